@@ -1,0 +1,1 @@
+"""Hearing and speaking: samples in, utterances out; sentences in, sound out."""

@@ -1,0 +1,1 @@
+"""Drawn decks, simulated tables and games, and loaders for measured data."""

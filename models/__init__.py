@@ -1,0 +1,18 @@
+"""The shipped ONNX weights and the scripts that train them."""
+
+from functools import cache
+from pathlib import Path
+
+import onnxruntime
+
+FOLDER = Path(__file__).parent
+
+
+@cache
+def load(name: str) -> onnxruntime.InferenceSession:
+    """The model `name`.onnx, on one thread: camera, microphone and voice share a small laptop."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.inter_op_num_threads = 1
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(FOLDER / f"{name}.onnx", options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,70 @@
+"""Reading files as people save them, and writing them so that a crash loses nothing."""
+
+import codecs
+import os
+import tempfile
+import unicodedata
+from collections.abc import Collection
+from pathlib import Path
+
+from cocotaki.referee.errors import FileError
+
+MAX_TEXT_BYTES = 50_000_000
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        if path.is_dir():
+            raise FileError(path, "this is a folder, not a file")
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise FileError(path, error.strerror or str(error)) from error
+    if len(data) > limit:
+        raise FileError(path, f"the file is larger than {limit // 1_000_000} MB")
+    return data
+
+
+def read_text(path: Path) -> str:
+    """The text of a file in UTF-8, UTF-16 or the Windows code page, with accents in one form."""
+    data = read_bytes(path, MAX_TEXT_BYTES)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in data[:2]:
+        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
+    else:
+        encodings = ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return unicodedata.normalize("NFC", text)
+    raise FileError(path, "this is not a text file")
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """The files of a folder that end in one of `suffixes`, in any letter case, without hidden ones."""
+    try:
+        found = sorted(folder.iterdir())
+    except OSError as error:
+        raise FileError(folder, error.strerror or str(error)) from error
+    return [path for path in found if path.suffix.lower() in suffixes and not path.name.startswith(".")]
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Afterwards `path` holds either all of `data` or what it held before."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(path, f"cannot be written: {error.strerror or error}") from error

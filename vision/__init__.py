@@ -1,0 +1,1 @@
+"""Sight: frames in, cards laid, taken back and drawn out."""
