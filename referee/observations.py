@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from cocotaki.referee.cards import NOISE
+
 # Probabilities by name. They add up to at most 1; what is missing is "none of these".
 Odds = dict[str, float]
 
@@ -23,6 +25,7 @@ class Laid:
     at: float
     faces: Odds
     seats: Odds
+    several: bool = False  # more of the pile changed than one card explains
     kind: Literal["laid"] = "laid"
 
 
@@ -53,6 +56,10 @@ class Heard:
     calls: Odds
     speaker: str | None = None  # set only when taught voices make it clear
     kind: Literal["heard"] = "heard"
+
+    @property
+    def likeliest(self) -> str:
+        return max(self.calls, key=self.calls.__getitem__, default=NOISE)
 
 
 @dataclass(frozen=True, slots=True)

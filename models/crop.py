@@ -1,0 +1,23 @@
+"""The refiner's input, cut the same way in training and in play."""
+
+import cv2
+import numpy as np
+
+CROP_SIZE = (80, 96)
+# Where the rough corners go. The margin shows the true edges and whatever covers them.
+CROP_CARD = np.array([[14.5, 12.5], [64.5, 12.5], [64.5, 82.5], [14.5, 82.5]], np.float32)
+
+
+def cut_out(picture: np.ndarray, warp: np.ndarray, size: tuple[int, int], shrink: float) -> np.ndarray:
+    """Warp a picture that gets `shrink` times smaller on the way, without aliasing."""
+    factor = int(np.clip(round(shrink), 1, 16))
+    enlarge = np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
+    large = cv2.warpPerspective(picture, enlarge @ warp, (size[0] * factor, size[1] * factor), borderValue=(114,) * 3)
+    return cv2.resize(large, size, interpolation=cv2.INTER_AREA)
+
+
+def crop_around(picture: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The crop, and the homography from the picture to it."""
+    warp = cv2.getPerspectiveTransform(corners.astype(np.float32), CROP_CARD)
+    shrink = np.linalg.norm(corners[3] - corners[0]) / np.linalg.norm(CROP_CARD[3] - CROP_CARD[0])
+    return cut_out(picture, warp, CROP_SIZE, float(shrink)), warp

@@ -1,0 +1,96 @@
+"""Verdicts in words: spoken at the table, or told afterwards. The sentences are in languages/."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from cocotaki.referee.cards import GREETING
+from cocotaki.referee.edition import Edition, Mistake
+from cocotaki.referee.files import read_text
+from cocotaki.referee.records import Standing, Verdict
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Parade, Played, Reminder, Returned, Reversal, Ruling, Win
+
+FOLDER = Path(__file__).parent / "languages"
+
+
+class Messages:
+    def __init__(self, edition: Edition, language: str = "en") -> None:
+        self._texts = tomllib.loads(read_text(FOLDER / f"{language}.toml"))
+        self._edition = edition
+        greeted = next((card for card, call in edition.calls.items() if call == GREETING), "")
+        self._terms = {"parades": edition.parades, "silent": edition.silent_colour, "greeted": greeted}
+
+    def text(self, key: str, **values: object) -> str:
+        section, name = key.split(".")
+        return str(self._texts[section][name]).format(**self._terms, **values)
+
+    def spoken(self, ruling: Ruling) -> list[str]:
+        """The sentences to say aloud; most rulings have none."""
+        match ruling:
+            case Fine(player, mistake, cards, following, parade):
+                take = "spoken.take-back" if mistake.forbids_card else "spoken.take"
+                return [
+                    self.text("spoken.fine", player=player, reason=self._reason(mistake)),
+                    self.text(take, cards=self._number(cards + parade)),
+                    self.text("spoken.turn", player=following),
+                ]
+            case Parade(count):
+                return [self.text("spoken.parade", count=self._number(count))]
+            case Reversal():
+                return [self.text("spoken.reversal")]
+            case Win(player):
+                return [self.text("spoken.win", player=player)]
+            case Reminder(player, cards):
+                return [self.text("spoken.reminder", player=player, cards=self._number(cards))]
+            case Doubt(about, player) if about in self._texts["question"]:
+                return [self.text(f"question.{about}", player=player)]
+        return []
+
+    def likely_sentences(self, players: Sequence[str]) -> list[str]:
+        """What is worth synthesising before it is needed."""
+        fines = [Fine(player, mistake, self._edition.cost(mistake), player) for mistake in Mistake for player in players]
+        return list(dict.fromkeys(sentence for fine in fines for sentence in self.spoken(fine)))
+
+    def told(self, verdict: Verdict) -> str:
+        return " ".join(self._tell(verdict))
+
+    def standing(self, standing: Standing) -> str:
+        hands = ", ".join(f"{player} {cards}" for player, cards in standing.hands.items())
+        parts = [self.text("told.hands", hands=hands)]
+        if standing.top:
+            parts.append(self.text("told.top", card=standing.top))
+        if standing.next:
+            parts.append(self.text("told.next", player=standing.next))
+        return " ".join(parts)
+
+    def _tell(self, verdict: Verdict) -> Iterator[str]:
+        match verdict.ruling:
+            case Played(player, card):
+                yield self.text("told.played", player=player, card=card or self.text("told.unknown-card"))
+            case Drawn(player, cards, in_turn):
+                yield self.text("told.drawn" if in_turn else "told.drawn-out-of-turn", player=player, cards=cards)
+            case Fine(player, mistake, cards, _, parade):
+                yield self.text("told.fine", player=player, cards=cards, mistake=mistake, reason=self._reason(mistake))
+                if parade:
+                    yield self.text("told.fine-parade", player=player, cards=parade)
+                if verdict.why.by_table:
+                    yield self.text("told.by-table")
+                elif verdict.why.heard and not mistake.forbids_card:
+                    yield self.text("told.heard", calls=", ".join(heard.likeliest for heard in verdict.why.heard))
+            case Parade(count):
+                yield self.text("told.parade", count=count)
+            case Reversal():
+                yield self.text("told.reversal")
+            case Win(player) | Returned(player):
+                yield self.text(f"told.{verdict.ruling.kind}", player=player)
+            case Reminder(player, cards):
+                yield self.text("told.reminder", player=player, cards=cards)
+            case Doubt(about, player):
+                yield self.text("told.doubt", doubt=self.text(f"doubt.{about}", player=player))
+
+    def _reason(self, mistake: Mistake) -> str:
+        return self.text(f"reason.{mistake}")
+
+    def _number(self, count: int) -> str:
+        words = self._texts["numbers"]
+        return str(words[count] if count < len(words) else count)

@@ -1,0 +1,32 @@
+"""How a game went: its verdicts and where it stands."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cocotaki.referee.records import Standing, Verdict
+from cocotaki.referee.rulings import Fine, Played
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdicts: tuple[Verdict, ...]
+    standing: Standing
+
+    def as_json(self) -> dict[str, Any]:
+        """The object that `judge`, `play`, `log` and `demo` print."""
+        plays, fines = [], []
+        for verdict in self.verdicts:
+            match verdict.ruling:
+                case Played(player, card):
+                    plays.append({"at": verdict.at, "player": player, "card": card})
+                case Fine(player, mistake, cards):
+                    fines.append({"at": verdict.at, "player": player, "mistake": str(mistake), "cards": cards})
+        standing = self.standing
+        return {
+            "plays": plays,
+            "fines": fines,
+            "hands": standing.hands,
+            "top": standing.top,
+            "next": standing.next,
+            "winner": standing.winner,
+        }

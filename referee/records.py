@@ -1,0 +1,143 @@
+"""The lines of a session log. See docs/formats.md."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from cocotaki.referee.acts import Order
+from cocotaki.referee.observations import Heard, Observation
+from cocotaki.referee.rulings import Ruling
+from cocotaki.referee.state import Game, State
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Windows:
+    """Seconds around a card's landing in which its calls count."""
+
+    call_before: float = 1.5
+    call_after: float = 2.0
+    last_card_after: float = 4.0
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    game: Game
+    calls: tuple[str, ...] = ()  # those the listener can name
+    windows: Windows = field(default_factory=Windows)
+    source: str = ""
+    simulated: bool = False
+    started: str = ""  # local date and time, for people; no ruling depends on it
+    format: int = FORMAT
+    kind: Literal["header"] = "header"
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    """All that was seen before `seen`, and all that began to sound before `heard`, has been reported."""
+
+    at: float
+    seen: float
+    heard: float
+    kind: Literal["clock"] = "clock"
+
+
+@dataclass(frozen=True, slots=True)
+class Announced:
+    at: float
+    until: float
+    text: str
+    kind: Literal["announced"] = "announced"
+
+
+@dataclass(frozen=True, slots=True)
+class Ordered:
+    at: float
+    order: Annotated[Order, Field(discriminator="kind")]
+    kind: Literal["ordered"] = "ordered"
+
+
+@dataclass(frozen=True, slots=True)
+class Paused:
+    at: float
+    paused: bool
+    kind: Literal["paused"] = "paused"
+
+
+@dataclass(frozen=True, slots=True)
+class Amended:
+    """People corrected what happened at the time `target`."""
+
+    at: float
+    target: float
+    card: str | None = None
+    player: str | None = None
+    no_fine: bool = False
+    void: bool = False  # it never happened
+    kind: Literal["amended"] = "amended"
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """The reason for a ruling: what the rules expected, and the utterances that were weighed."""
+
+    due: str | None = None
+    top: str | None = None
+    card: str | None = None
+    call: str | None = None
+    heard: tuple[Heard, ...] = ()
+    by_table: bool = False  # the players decided it, and the referee follows
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A ruling on what happened at `at`: seconds at a table, the line in a typed game."""
+
+    at: float
+    ruling: Annotated[Ruling, Field(discriminator="kind")]
+    why: Evidence = field(default_factory=Evidence, compare=False)
+    kind: Literal["verdict"] = "verdict"
+
+
+@dataclass(frozen=True, slots=True)
+class Withdrawn:
+    """A correction took an earlier verdict back."""
+
+    at: float
+    verdict: Verdict
+    kind: Literal["withdrawn"] = "withdrawn"
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """The game as the referee held it, stored so that an old session never depends on newer rules."""
+
+    hands: dict[str, int]
+    top: str | None
+    next: str | None
+    winner: str | None = None
+    clockwise: bool = True
+    parade: int = 0
+    red_alert: bool = False
+    kind: Literal["standing"] = "standing"
+
+    @classmethod
+    def of(cls, state: State) -> "Standing":
+        known = state.top.colour is not None or state.top.animal == state.game.edition.wild
+        reversing = state.turn is not None and state.turn.reverses
+        return cls(
+            hands=dict(zip(state.game.players, state.hands, strict=True)),
+            top=str(state.top) if known else None,
+            next=None if state.winner else state.next,
+            winner=state.winner,
+            clockwise=(state.direction > 0) != reversing,
+            parade=state.parade,
+            red_alert=state.red_alert,
+        )
+
+
+# What the referee is given; the rest is what it makes of that.
+Input = Observation | Clock | Announced | Ordered | Paused | Amended
+Record = Header | Input | Verdict | Withdrawn | Standing

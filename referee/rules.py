@@ -1,0 +1,179 @@
+"""The rules of Cocotaki as one pure step: `(state, act) -> (state, rulings)`. See docs/rules.md."""
+
+from dataclasses import replace
+
+from cocotaki.referee.acts import Accuse, Act, Draw, Penalise, Play, Say, SetHand, SetTop, SetTurn
+from cocotaki.referee.cards import GREETING, LAST_CARD, TALK, Card
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.errors import IllegalActError
+from cocotaki.referee.rulings import Drawn, Fine, Parade, Played, Reversal, Ruling, Win
+from cocotaki.referee.state import Rule, State, Turn
+
+
+def step(state: State, act: Act) -> tuple[State, tuple[Ruling, ...]]:
+    if state.winner is not None:
+        raise IllegalActError(f"the game is over: {state.winner} has won")
+    rulings: list[Ruling] = []
+    match act:
+        case Play():
+            state = _play(state, act, rulings)
+        case Draw(player):
+            state = _draw(state, player, rulings)
+        case Say(player, said):
+            state = _say(state, player, said, rulings)
+        case Accuse(player, accused):
+            state = _accuse(state, player, accused, rulings)
+        case Penalise(player, Mistake.NO_LAST_CARD):
+            state = _fine_last_card(state, player, rulings)
+        case Penalise(player, mistake):
+            state = _fine(state, player, mistake, rulings)
+        case SetHand(player, cards):
+            state = _check_win(state.with_hand(player, cards), player, rulings)
+        case SetTop(card):
+            state = replace(state, top=card, run=state.run if card.animal == state.top.animal else 0)
+        case SetTurn(player):
+            state = replace(_end_turn(state), due=player, also_due=None)
+    return state, tuple(rulings)
+
+
+def continues_turn(state: State, player: str, card: Card) -> bool:
+    turn, edition = state.turn, state.game.edition
+    if turn is None or turn.player != player:
+        return False
+    has_room = edition.cards_a_turn is None or turn.cards < edition.cards_a_turn
+    return has_room and turn.animal in (card.animal, edition.wild)
+
+
+def _play(state: State, play: Play, rulings: list[Ruling]) -> State:
+    player, card = play.player, play.card
+    state = replace(state, fined=state.fined - {player})
+    if not play.late and not continues_turn(state, player, card):
+        state = _close_turn(state, rulings)
+        if not play.pardoned and (forbidden := _forbidden(state, player, card)):
+            rulings.append(Played(player, str(card), stays=False))
+            return _fine(state, player, forbidden, rulings)
+        state = replace(state, turn=Turn(player, card.animal), due=player, also_due=None)
+    rulings.append(Played(player, str(card)))
+    state = _lay(state, play, rulings)
+    if mistake := _mistake_of_sound(state, play.said):
+        state = _fine(state, player, mistake, rulings)
+    return _check_win(state, player, rulings)
+
+
+def _forbidden(state: State, player: str, card: Card) -> Mistake | None:
+    if not state.is_due(player):
+        return Mistake.OUT_OF_TURN
+    if state.parade:
+        return None if card.animal == state.game.edition.parades else Mistake.NOT_DONKEY
+    top, wild = state.top, state.game.edition.wild
+    free = wild in (card.animal, top.animal) or None in (card.colour, top.colour)
+    return None if free or card.colour == top.colour or card.animal == top.animal else Mistake.NO_MATCH
+
+
+def _lay(state: State, play: Play, rulings: list[Ruling]) -> State:
+    """Put the card on the pile and apply its action."""
+    edition, animal, turn = state.game.edition, play.card.animal, state.turn
+    parade = state.parade + 1 if animal == edition.parades else state.parade if play.late else 0
+    if parade > state.parade:
+        rulings.append(Parade(parade))
+    run = state.run + 1 if animal == edition.reverses and Rule.THIRD_SHEEP in state.game.rules else 0
+    if turn is not None and not play.late:
+        reverses = run > 0 and run % edition.reverses_on == 0
+        if reverses:
+            rulings.append(Reversal())
+        skips = turn.skips + (animal == edition.skips)
+        turn = Turn(turn.player, animal, turn.cards + 1, skips, turn.reverses != reverses, LAST_CARD in play.said)
+    state = state.with_hand(play.player, state.hand(play.player) - 1)
+    return replace(state, top=play.card, turn=turn, parade=parade, run=run)
+
+
+def _mistake_of_sound(state: State, said: frozenset[str]) -> Mistake | None:
+    edition, calls = state.game.edition, said - {TALK, LAST_CARD}
+    if edition.is_silent(state.top):
+        if calls:
+            return Mistake.SOUND_ON_SILENT
+        return Mistake.SPOKE_IN_RED_ALERT if said and state.red_alert else None
+    owed = edition.call_for(state.top)
+    if owed is None or owed in calls:
+        return None
+    if owed == GREETING:
+        return Mistake.NO_GREETING
+    return Mistake.WRONG_SOUND if calls else Mistake.NO_SOUND
+
+
+def _draw(state: State, player: str, rulings: list[Ruling]) -> State:
+    state = replace(state, fined=state.fined - {player})
+    in_turn, owed = state.is_due(player), 1
+    if in_turn:
+        state = _close_turn(state, rulings)
+        owed = state.parade or 1
+        state = replace(state, parade=0, due=state.after(player), also_due=None)
+    state, taken = _take(state, player, owed)
+    rulings.append(Drawn(player, taken, in_turn))
+    return state
+
+
+def _say(state: State, player: str, said: frozenset[str], rulings: list[Ruling]) -> State:
+    if state.red_alert:
+        return _fine(state, player, Mistake.SPOKE_IN_RED_ALERT, rulings)
+    if LAST_CARD in said and state.turn and state.turn.player == player:
+        return replace(state, turn=replace(state.turn, called_last_card=True))
+    return state
+
+
+def _accuse(state: State, player: str, accused: str, rulings: list[Ruling]) -> State:
+    if state.turn and state.turn.player == accused:
+        state = _close_turn(state, rulings)
+    return state if accused in state.fined else _fine(state, player, Mistake.FALSE_ACCUSATION, rulings)
+
+
+def _close_turn(state: State, rulings: list[Ruling]) -> State:
+    """End the open turn, which is when a forgotten "last card" comes to light."""
+    turn = state.turn
+    if turn and state.hand(turn.player) == 1 and not (turn.called_last_card or state.red_alert or state.game.timed):
+        return _fine_last_card(state, turn.player, rulings)
+    return _end_turn(state)
+
+
+def _end_turn(state: State) -> State:
+    if state.turn is None:
+        return state
+    direction = -state.direction if state.turn.reverses else state.direction
+    return replace(state, turn=None, due=state.next, direction=direction)
+
+
+def _fine(state: State, player: str, mistake: Mistake, rulings: list[Ruling]) -> State:
+    own_turn = state.turn is not None and state.turn.player == player
+    state = _end_turn(state) if own_turn else _close_turn(state, rulings)
+    return _charge(replace(state, due=state.after(player), also_due=None), player, mistake, rulings)
+
+
+def _fine_last_card(state: State, player: str, rulings: list[Ruling]) -> State:
+    """This fine comes late, so it must not wrong whoever is due anyway or has already begun."""
+    if state.turn and state.turn.player == player:
+        state = _end_turn(state)
+        state = replace(state, due=state.after(player), also_due=state.due)
+    return _charge(state, player, Mistake.NO_LAST_CARD, rulings)
+
+
+def _charge(state: State, player: str, mistake: Mistake, rulings: list[Ruling]) -> State:
+    state, cards = _take(state, player, state.game.edition.cost(mistake))
+    parade = 0
+    if mistake is Mistake.NOT_DONKEY:
+        state, parade = _take(replace(state, parade=0), player, state.parade)
+    rulings.append(Fine(player, mistake, cards, state.next, parade))
+    return replace(state, fined=state.fined | {player})
+
+
+def _take(state: State, player: str, cards: int) -> tuple[State, int]:
+    """Every card outside the hands can be drawn, after a reshuffle, except the top one."""
+    if state.game.deck_size is not None:
+        cards = max(0, min(cards, state.game.deck_size - sum(state.hands) - 1))
+    return state.with_hand(player, state.hand(player) + cards), cards
+
+
+def _check_win(state: State, player: str, rulings: list[Ruling]) -> State:
+    if state.hand(player) > 0:
+        return state
+    rulings.append(Win(player))
+    return replace(state, winner=player, turn=None)

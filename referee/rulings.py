@@ -1,0 +1,94 @@
+"""What the referee decides: the output of the rules, and the doubts that fusion adds."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from cocotaki.referee.edition import Mistake
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    player: str
+    card: str | None  # None: it could not be read
+    stays: bool = True
+    kind: Literal["played"] = "played"
+
+
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    player: str
+    cards: int
+    in_turn: bool = True
+    kind: Literal["drawn"] = "drawn"
+
+
+@dataclass(frozen=True, slots=True)
+class Fine:
+    player: str
+    mistake: Mistake
+    cards: int
+    next: str
+    parade: int = 0  # cards he takes besides the fine
+    kind: Literal["fine"] = "fine"
+
+
+@dataclass(frozen=True, slots=True)
+class Parade:
+    count: int
+    kind: Literal["parade"] = "parade"
+
+
+@dataclass(frozen=True, slots=True)
+class Reversal:
+    """The direction changes when this turn ends."""
+
+    kind: Literal["reversal"] = "reversal"
+
+
+@dataclass(frozen=True, slots=True)
+class Win:
+    player: str
+    kind: Literal["win"] = "win"
+
+
+class Unclear(StrEnum):
+    CARD = "card"
+    SEAT = "seat"
+    SOUND = "sound"
+    TURN = "turn"
+    STACK = "stack"
+    HAND = "hand"
+    SPEAKER = "speaker"
+    WIN = "win"
+    ACCUSATION = "accusation"
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Something was unclear, and nobody is fined for it."""
+
+    about: Unclear
+    player: str | None = None
+    suspected: Mistake | None = None
+    kind: Literal["doubt"] = "doubt"
+
+
+@dataclass(frozen=True, slots=True)
+class Reminder:
+    """A fine has not been picked up."""
+
+    player: str
+    cards: int
+    kind: Literal["reminder"] = "reminder"
+
+
+@dataclass(frozen=True, slots=True)
+class Returned:
+    """A card that had stayed went back to its player's hand."""
+
+    player: str
+    kind: Literal["returned"] = "returned"
+
+
+Ruling = Played | Drawn | Fine | Parade | Reversal | Win | Doubt | Reminder | Returned

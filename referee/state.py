@@ -1,0 +1,107 @@
+"""A game's fixed terms and its changing state, as immutable values."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from cocotaki.referee.cards import Card, plain_name
+from cocotaki.referee.edition import Edition, rulebook
+from cocotaki.referee.errors import InputError
+
+MIN_PLAYERS, MAX_PLAYERS = 2, 10
+
+
+class Rule(StrEnum):
+    THIRD_SHEEP = "third-sheep"
+    RED_ALERT = "red-alert"
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    """What is agreed before the deal. Players are named clockwise, and the first one starts."""
+
+    players: tuple[str, ...]
+    hand: int
+    rules: frozenset[Rule] = frozenset()
+    edition: Edition = field(default_factory=rulebook, hash=False)
+    deck_size: int | None = None  # None: the draw pile never runs out
+    timed: bool = False  # at a table "last card" is owed by the clock, not when the turn closes
+
+    def __post_init__(self) -> None:
+        if not MIN_PLAYERS <= len(self.players) <= MAX_PLAYERS:
+            raise InputError(f"a game takes {MIN_PLAYERS} to {MAX_PLAYERS} players, not {len(self.players)}")
+        if self.hand < 1:
+            raise InputError(f"a hand needs at least 1 card, not {self.hand}")
+
+
+def parse_players(text: str) -> tuple[str, ...]:
+    names = tuple(" ".join(name.split()) for name in unicodedata.normalize("NFC", text).split(",") if name.strip())
+    for index, name in enumerate(names):
+        if name.casefold() in map(str.casefold, names[:index]):
+            raise InputError(f"two players are named '{name}'")
+    return names
+
+
+def parse_rules(text: str) -> frozenset[Rule]:
+    names = {plain_name(name).replace(" ", "-") for name in text.split(",")} - {"", "none"}
+    if unknown := sorted(names - set(Rule)):
+        raise InputError(f"there is no rule '{unknown[0]}' (there are: {', '.join(Rule)})")
+    return frozenset(map(Rule, names))
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A turn that is still open."""
+
+    player: str
+    animal: str  # of his latest card
+    cards: int = 0
+    skips: int = 0
+    reverses: bool = False
+    called_last_card: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    game: Game = field(compare=False, repr=False)
+    hands: tuple[int, ...]
+    top: Card
+    due: str  # while a turn is open, see `next`
+    also_due: str | None = None  # after `no-last-card`, the player who was due anyway
+    turn: Turn | None = None
+    direction: int = 1  # 1 is clockwise
+    parade: int = 0
+    run: int = 0  # reversing animals in a row on the pile
+    fined: frozenset[str] = frozenset()  # since just before their latest play or draw
+    winner: str | None = None
+
+    @classmethod
+    def deal(cls, game: Game, start: Card) -> "State":
+        return cls(game, (game.hand,) * len(game.players), start, game.players[0])
+
+    def hand(self, player: str) -> int:
+        return self.hands[self.game.players.index(player)]
+
+    def with_hand(self, player: str, cards: int) -> "State":
+        pairs: Iterable[tuple[str, int]] = zip(self.game.players, self.hands, strict=True)
+        return replace(self, hands=tuple(cards if name == player else held for name, held in pairs))
+
+    def after(self, player: str, steps: int = 1) -> str:
+        players = self.game.players
+        return players[(players.index(player) + steps * self.direction) % len(players)]
+
+    @property
+    def next(self) -> str:
+        """Who is due once any open turn closes without a fine."""
+        if self.turn is None:
+            return self.due
+        steps = min(1 + self.turn.skips, len(self.game.players))
+        return self.after(self.turn.player, -steps if self.turn.reverses else steps)
+
+    @property
+    def red_alert(self) -> bool:
+        return Rule.RED_ALERT in self.game.rules and self.game.edition.is_silent(self.top)
+
+    def is_due(self, player: str) -> bool:
+        return player in (self.next, self.also_due)
