@@ -1,0 +1,162 @@
+"""Finds the passages of a stream that stand out from the room's own noise.
+
+Energy decides, not a speech detector: those miss a third of all animal imitations.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cocotaki.audio import RATE, Samples
+
+# Hearing works in frames of 40 ms.
+FRAME = 640
+FRAME_SECONDS = FRAME / RATE
+
+LOUD_DB = 4.5  # above the floor
+_ONSET_DB = 7.0  # a passage must reach this somewhere
+_CLIP_PEAK_DB = 16.0
+_PAUSE_FRAMES = 13  # ends a passage; "Hello... Your Majesty" pauses for less
+_MARGIN_FRAMES = 4
+_MAX_FRAMES = 110
+_FLOOR_FRAMES = 200
+_FIRST_FLOOR_FRAMES = 25
+_BAND_EDGES = (np.array([125, 400, 800, 1400, 2400, 4000, 7000]) * FRAME // RATE).astype(int)
+_WINDOW = np.hanning(FRAME) / np.sqrt(FRAME * np.sum(np.hanning(FRAME) ** 2) / 2)
+_LOWEST_FLOOR = 1e-9
+# One step of 16-bit sound. The quietest room is louder, even after compression.
+_DEAD_RMS = 3e-5
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A stretch of sound with a quiet margin. `levels` holds each frame's decibels above the floor."""
+
+    start: int  # frames
+    samples: Samples
+    levels: NDArray[np.float32]
+
+
+def seconds(frames: int) -> float:
+    return int(frames) * FRAME / RATE
+
+
+def frames_of(samples: Samples) -> Samples:
+    return np.pad(samples, (0, -len(samples) % FRAME)).reshape(-1, FRAME)
+
+
+def is_dead(frame: Samples) -> bool:
+    return bool(frame.std() < _DEAD_RMS)
+
+
+def _bands(frames: Samples) -> NDArray:
+    return np.add.reduceat(np.abs(np.fft.rfft(frames * _WINDOW)) ** 2, _BAND_EDGES, axis=-1)[..., :-1]
+
+
+def _floor_of(bands: NDArray) -> NDArray:
+    # A band of steady noise averages about 1.4 times its 15th percentile.
+    return np.maximum(1.4 * np.percentile(bands, 15, axis=0), _LOWEST_FLOOR)
+
+
+def _level(bands: NDArray, floor: NDArray) -> NDArray:
+    return 10 * np.log10((bands / floor).mean(axis=-1) + 1e-3)
+
+
+def passages_of(samples: Samples) -> list[Passage]:
+    """The passages of a whole clip, which may be cut so close that it has no quiet part to take a floor from."""
+    frames = frames_of(samples)
+    bands = _bands(frames)
+    alive = frames.std(axis=1) >= _DEAD_RMS
+    if not alive.any():
+        return []
+    levels = _level(bands, _floor_of(bands[alive]))
+    levels += max(0, _CLIP_PEAK_DB - levels.max())
+    cutter = _Cutter()
+    found = [cutter.push(frame, level) for frame, level in zip(frames, levels, strict=True)]
+    return [passage for passage in [*found, cutter.flush()] if passage]
+
+
+class Gate:
+    """Takes a stream frame by frame. The floor of each band follows the quietest part of the last eight seconds."""
+
+    def __init__(self) -> None:
+        self._cutter = _Cutter()
+        self._history: deque[NDArray] = deque(maxlen=_FLOOR_FRAMES)
+        self._floor = np.full(len(_BAND_EDGES) - 1, _LOWEST_FLOOR)
+        self._waiting: list[tuple[Samples, NDArray]] = []
+        self._count = 0
+
+    @property
+    def settled(self) -> float:
+        """No passage still to come starts before this time."""
+        return self._cutter.settled
+
+    def push(self, frame: Samples) -> list[Passage]:
+        bands = _bands(frame)
+        self._waiting.append((frame, bands))
+        self._count += 1
+        self._history.append(bands)
+        # The stream may open with a call, so its first second waits for a floor.
+        return self._release() if self._count >= _FIRST_FLOOR_FRAMES else []
+
+    def skip(self) -> list[Passage]:
+        """Let a frame go by unheard, and leave the floor as it is."""
+        passages = self.flush()
+        self._cutter.push(np.zeros(FRAME, np.float32), 0)
+        return passages
+
+    def flush(self) -> list[Passage]:
+        return [passage for passage in [*self._release(), self._cutter.flush()] if passage]
+
+    def _release(self) -> list[Passage]:
+        if self._waiting and (self._count % 5 == 0 or len(self._waiting) > 1):
+            self._floor = _floor_of(np.array(self._history))
+        found = [self._cutter.push(frame, float(_level(bands, self._floor))) for frame, bands in self._waiting]
+        self._waiting.clear()
+        return [passage for passage in found if passage]
+
+
+class _Cutter:
+    """Groups frames into passages by their levels."""
+
+    def __init__(self) -> None:
+        self._start = 0
+        self._frames: list[Samples] = []
+        self._levels: list[float] = []
+
+    @property
+    def settled(self) -> float:
+        return seconds(self._start)
+
+    def push(self, frame: Samples, level: float) -> Passage | None:
+        self._frames.append(frame)
+        self._levels.append(level)
+        loud = self._loud()
+        if not loud:
+            self._drop(max(0, len(self._frames) - _MARGIN_FRAMES))
+        elif len(self._frames) - loud[-1] > _PAUSE_FRAMES:
+            return self.flush()
+        elif len(self._frames) >= _MAX_FRAMES:
+            # Talk that goes on is cut in its deepest lull, to keep both the delay and the encoder's work bounded.
+            lulls = np.convolve(self._levels, np.ones(5), "same")[_MAX_FRAMES // 2 : -_PAUSE_FRAMES]
+            return self._take(_MAX_FRAMES // 2 + int(lulls.argmin()))
+        return None
+
+    def flush(self) -> Passage | None:
+        loud = self._loud()
+        return self._take(min(loud[-1] + 1 + _MARGIN_FRAMES, len(self._frames))) if loud else None
+
+    def _loud(self) -> list[int]:
+        return [index for index, level in enumerate(self._levels) if level > LOUD_DB]
+
+    def _take(self, count: int) -> Passage | None:
+        levels = np.array(self._levels[:count], np.float32)
+        passage = Passage(self._start, np.concatenate(self._frames[:count]), levels)
+        self._drop(count)
+        return passage if levels.max() > _ONSET_DB else None
+
+    def _drop(self, count: int) -> None:
+        self._start += count
+        del self._frames[:count], self._levels[:count]

@@ -1,0 +1,126 @@
+"""A stream of samples in; what was heard, and when nothing could be, out."""
+
+from collections import OrderedDict, deque
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from cocotaki.audio import Samples
+from cocotaki.audio.energy import FRAME, FRAME_SECONDS, Gate, Passage, is_dead, seconds
+from cocotaki.audio.matching import Example
+from cocotaki.audio.own_voice import EARLY_SECONDS, Announcement
+from cocotaki.audio.recogniser import Recogniser
+from cocotaki.audio.voices import Voices
+from cocotaki.referee.cards import NOISE
+from cocotaki.referee.observations import Deaf, Heard, Sound
+
+Cause = Literal["own-voice", "no-signal"]
+
+# Frames wait this long before they are judged, since `own_voice` may come after the sound has begun.
+_HELD_FRAMES = round(EARLY_SECONDS / FRAME_SECONDS)
+_RECENT_FRAMES = 75
+_SHORTEST_DROPOUT = 0.2
+_LONGEST_DEAF = 1.0  # a longer span is reported in parts, so that `settled` keeps moving
+_REMEMBERED = 100
+
+
+class Listener:
+    """Not thread-safe. The stream starts at time 0, and the way it is cut into chunks changes nothing."""
+
+    def __init__(self, voices: Voices) -> None:
+        self._recogniser = Recogniser(voices)
+        self._gate = Gate()
+        self._remainder = np.zeros(0, np.float32)
+        self._held: deque[Samples] = deque()
+        self._recent: deque[Samples] = deque(maxlen=_RECENT_FRAMES)
+        self._judged = 0
+        self._announcements: list[Announcement] = []
+        self._deaf: Deaf | None = None
+        self._reported: deque[Deaf] = deque(maxlen=16)
+        self._examples: OrderedDict[float, Example] = OrderedDict()
+
+    @property
+    def settled(self) -> float:
+        """Every utterance and deaf span that starts before this time has been reported."""
+        return min(self._gate.settled, self._deaf.at) if self._deaf else self._gate.settled
+
+    def feed(self, samples: Samples) -> list[Sound]:
+        stream = np.concatenate([self._remainder, samples], dtype=np.float32)
+        whole = len(stream) - len(stream) % FRAME
+        self._remainder = stream[whole:]
+        sounds = []
+        for frame in stream[:whole].reshape(-1, FRAME):
+            self._held.append(frame)
+            self._recent.append(frame)
+            if len(self._held) > _HELD_FRAMES:
+                sounds += self._judge(self._held.popleft())
+        return sounds
+
+    def flush(self) -> list[Sound]:
+        """The stream has ended: report what is still open."""
+        sounds = []
+        while self._held:
+            sounds += self._judge(self._held.popleft())
+        return sounds + self._close_deaf() + self._hear(self._gate.flush())
+
+    def own_voice(self, at: float, samples: Samples) -> None:
+        """The referee starts to play `samples` at about `at`."""
+        if len(samples):
+            self._announcements.append(Announcement(at, samples))
+
+    def confirm(self, heard: Heard, call: str) -> None:
+        """Learn that a recent utterance was `call`, TALK or NOISE. Confirming it again replaces the label."""
+        if example := self._examples.get(heard.at):
+            self._recogniser.lexicon.learn(example, call)
+
+    def _judge(self, frame: Samples) -> list[Sound]:
+        at = seconds(self._judged)
+        self._judged += 1
+        cause: Cause | None = "own-voice" if self._is_speaking(at) else "no-signal" if is_dead(frame) else None
+        sounds: list[Sound] = []
+        if self._deaf and (self._deaf.cause != cause or at - self._deaf.at >= _LONGEST_DEAF):
+            sounds += self._close_deaf()
+        if cause:
+            self._deaf = Deaf(self._deaf.at if self._deaf else at, seconds(self._judged), cause)
+        return sounds + self._hear(self._gate.skip() if cause == "own-voice" else self._gate.push(frame))
+
+    def _is_speaking(self, at: float) -> bool:
+        self._announcements = [each for each in self._announcements if at < each.until]
+        if self._announcements and self._judged % 5 == 0:
+            for announcement in self._announcements:
+                announcement.locate(np.concatenate(self._recent), seconds(self._judged + len(self._held)))
+        return any(announcement.covers(at) for announcement in self._announcements)
+
+    def _close_deaf(self) -> list[Sound]:
+        deaf, self._deaf = self._deaf, None
+        if deaf is None:
+            return []
+        goes_on = bool(self._reported) and self._reported[-1].until == deaf.at
+        if deaf.cause == "no-signal" and deaf.until - deaf.at < _SHORTEST_DROPOUT and not goes_on:
+            return []
+        self._reported.append(deaf)
+        return [deaf]
+
+    def _hear(self, passages: list[Passage]) -> list[Sound]:
+        sounds: list[Sound] = []
+        for passage in passages:
+            for heard, example in self._recogniser.utterances(passage):
+                self._examples[heard.at] = example
+                sounds.append(_unsure(heard) if self._touches_own_voice(heard) else heard)
+        while len(self._examples) > _REMEMBERED:
+            self._examples.popitem(last=False)
+        return sounds
+
+    def _touches_own_voice(self, heard: Heard) -> bool:
+        slack = 2.5 * FRAME_SECONDS
+        return any(
+            deaf and deaf.cause == "own-voice" and deaf.at - slack < heard.until and heard.at < deaf.until + slack
+            for deaf in (*self._reported, self._deaf)
+        )
+
+
+def _unsure(heard: Heard) -> Heard:
+    """It may be part of a call that was cut off, or the referee's own echo: it can save a player, not fine one."""
+    calls = {call: odds / 2 for call, odds in heard.calls.items()}
+    return replace(heard, calls=calls | {NOISE: calls.get(NOISE, 0) + 0.5}, speaker=None)

@@ -1,0 +1,63 @@
+"""How much one sound is like another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cocotaki.audio import Samples
+from cocotaki.audio.encoder import KINDS, QUIET, Frames, Matrix, encode, unit
+from cocotaki.audio.energy import LOUD_DB, Passage, passages_of
+
+_RIDGE = 0.1
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Example:
+    """The voiced frames of one utterance. All but `sounds` are averaged."""
+
+    sounds: Matrix
+    layers: Matrix
+    kinds: Matrix
+    voice: Matrix
+
+    @classmethod
+    def of(cls, frames: Frames) -> "Example":
+        return cls(
+            frames.sounds, frames.layers.mean(axis=0), frames.kinds.mean(axis=0), unit(frames.voices.mean(axis=0))
+        )
+
+
+def voiced(passage: Passage, frames: Frames) -> NDArray[np.bool_]:
+    return (frames.kinds[:, KINDS.index(QUIET)] < 0.5) & (passage.levels > LOUD_DB / 2)
+
+
+def example_of(samples: Samples) -> Example | None:
+    """All the voice in a clip; None if there is none."""
+    parts = []
+    for passage in passages_of(samples):
+        frames = encode(passage.samples)
+        parts.append(frames[voiced(passage, frames)])
+    return Example.of(Frames.join(parts)) if sum(map(len, parts)) >= 2 else None
+
+
+def likeness(one: Example, other: Example) -> float:
+    """Each frame finds its nearest in the other, both ways. Order is free, so one woof is like three."""
+    cosines = one.sounds @ other.sounds.T
+    return float(cosines.max(axis=0).mean() + cosines.max(axis=1).mean()) / 2
+
+
+class Contrast:
+    """What tells one table's calls apart: a ridge regression that gives about 1 to the right call and 0 to others."""
+
+    def __init__(self, examples: list[Example], calls: list[int], count: int) -> None:
+        points = np.array([example.layers for example in examples])
+        targets = np.eye(count)[calls]
+        self._centre = points.mean(axis=0)
+        points = points - self._centre
+        kernel = points @ points.T
+        ridge = _RIDGE * np.trace(kernel) / len(points) + 1e-6
+        self._weights = points.T @ np.linalg.solve(kernel + ridge * np.eye(len(points)), targets - targets.mean(axis=0))
+
+    def scores(self, example: Example) -> Matrix:
+        return (example.layers - self._centre) @ self._weights

@@ -1,0 +1,145 @@
+"""The calls that a table has taught, and the file that keeps them."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from cocotaki.audio import RATE, Samples
+from cocotaki.audio.acoustics import in_rooms
+from cocotaki.audio.clips import SUFFIXES, call_and_speaker, read_clip
+from cocotaki.audio.encoder import BUILTIN_CALLS
+from cocotaki.audio.matching import Example, example_of, likeness
+from cocotaki.referee.cards import NOISE, TALK, plain_name
+from cocotaki.referee.errors import FileError, InputError, NewerFormatError
+from cocotaki.referee.files import files_in, read_bytes, write_atomically
+
+FORMAT_VERSION = 1
+MAX_TAKES = 1000
+MAX_TAKE_SECONDS = 30
+_MAX_FILE_BYTES = 1_000_000_000
+_QUIET_PEAK = 0.02
+_CLIPPED_SHARE = 0.005
+_TOO_ALIKE = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Take:
+    call: str  # or TALK or NOISE, which teach a person's voice and what to ignore
+    speaker: str
+    samples: Samples
+    examples: tuple[Example, ...]  # as it was recorded, then as other rooms would have it
+
+
+@dataclass(frozen=True, slots=True)
+class Voices:
+    takes: tuple[Take, ...]
+
+    @property
+    def calls(self) -> frozenset[str]:
+        """A table that teaches may speak any language, so then only the taught calls count as known."""
+        return frozenset({take.call for take in self.takes} - {TALK, NOISE} or BUILTIN_CALLS)
+
+    @classmethod
+    def builtin(cls) -> "Voices":
+        return cls(())
+
+    @classmethod
+    def from_takes(cls, takes: Iterable[tuple[str, str, Samples]]) -> "Voices":
+        """From (call, speaker, samples). A take with nothing in it is left out."""
+        heard = (_take(plain_name(call), plain_name(speaker), samples) for call, speaker, samples in takes)
+        return cls(tuple(take for take in heard if take))
+
+    @classmethod
+    def learn(cls, folder: Path) -> tuple["Voices", list[str]]:
+        """From a folder of `CALL__SPEAKER__TAKE` clips, with warnings about the takes worth recording again."""
+        paths = files_in(folder, SUFFIXES)
+        if not paths:
+            raise FileError(
+                folder, f"there are no clips here: expected files such as cow__ann__1.wav ({', '.join(SUFFIXES)})"
+            )
+        if len(paths) > MAX_TAKES:
+            raise FileError(folder, f"there are more than {MAX_TAKES} clips here; two takes of each call are enough")
+        takes, warnings = [], []
+        for path in paths:
+            (call, speaker), samples = call_and_speaker(path), read_clip(path)
+            if len(samples) > MAX_TAKE_SECONDS * RATE:
+                raise FileError(path, f"the clip is longer than {MAX_TAKE_SECONDS} s; a take holds one call")
+            if take := _take(call, speaker, samples):
+                takes.append(take)
+            if fault := _fault(samples) if take else "nothing can be heard in it, so it was left out":
+                warnings.append(f"{path.name}: {fault}")
+        if not takes:
+            raise FileError(folder, "nothing can be heard in any of the clips; was the microphone muted?")
+        return cls(tuple(takes)), warnings + _doubts(takes)
+
+    def save(self, path: Path) -> None:
+        """Keeps the sound itself, so that a later model can listen to it afresh."""
+        sound = np.concatenate([np.zeros(0), *(take.samples for take in self.takes)])
+        buffer = io.BytesIO()
+        np.savez_compressed(
+            buffer,
+            version=FORMAT_VERSION,
+            calls=np.array([take.call for take in self.takes], str),
+            speakers=np.array([take.speaker for take in self.takes], str),
+            lengths=np.array([len(take.samples) for take in self.takes], np.int64),
+            samples=(sound * 32768).round().clip(-32768, 32767).astype(np.int16),
+        )
+        write_atomically(path, buffer.getvalue())
+
+    @classmethod
+    def load(cls, path: Path) -> "Voices":
+        data = read_bytes(path, _MAX_FILE_BYTES)
+        try:
+            with np.load(io.BytesIO(data)) as stored:
+                if (version := int(stored["version"])) > FORMAT_VERSION:
+                    raise NewerFormatError(path, version, FORMAT_VERSION)
+                clips = np.split(stored["samples"].astype(np.float32) / 32768, np.cumsum(stored["lengths"]))[:-1]
+                takes = list(zip(map(str, stored["calls"]), map(str, stored["speakers"]), clips, strict=True))
+        except InputError:
+            raise
+        except (
+            ValueError,
+            TypeError,
+            KeyError,
+            EOFError,
+            OSError,
+            RuntimeError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
+            raise FileError(path, "this is not a set of voices, or it is damaged; teach the voices again") from error
+        return cls.from_takes(takes)
+
+
+def _take(call: str, speaker: str, samples: Samples) -> Take | None:
+    example = example_of(samples)
+    if example is None:
+        return None
+    return Take(call, speaker, samples, (example, *filter(None, map(example_of, in_rooms(samples)))))
+
+
+def _fault(samples: Samples) -> str | None:
+    peak = np.abs(samples).max()
+    if peak < _QUIET_PEAK:
+        return "it is very quiet; come closer to the microphone"
+    if peak > 0.9 and np.mean(np.abs(samples) > 0.97 * min(peak, 1)) > _CLIPPED_SHARE:
+        return "it is clipped; move back from the microphone or turn it down"
+    return None
+
+
+def _doubts(takes: list[Take]) -> list[str]:
+    by_call: dict[str, list[Example]] = {}
+    for take in takes:
+        if take.call not in (TALK, NOISE):
+            by_call.setdefault(take.call, []).append(take.examples[0])
+    doubts = [f"'{call}' has only one take; two are safer" for call, examples in by_call.items() if len(examples) == 1]
+    for (call, examples), (other_call, others) in combinations(by_call.items(), 2):
+        if max(likeness(example, other) for example in examples for other in others) > _TOO_ALIKE:
+            doubts.append(f"'{call}' and '{other_call}' sound too much alike; check the clips, or change one call")
+    return doubts

@@ -1,0 +1,65 @@
+"""What a room and a cheap microphone do to a sound, and the noises that a table makes."""
+
+import numpy as np
+
+from cocotaki.audio import RATE, Samples
+from cocotaki.audio.acoustics import POWER_FRAME, echoed, filtered, frame_powers, hiss, loudness
+
+
+def trimmed(samples: Samples, below_db: float = 38) -> Samples:
+    powers = frame_powers(samples)
+    loud = np.flatnonzero(powers >= powers.max() * 10 ** (-below_db / 10))
+    return samples[loud[0] * POWER_FRAME : (loud[-1] + 1) * POWER_FRAME]
+
+
+def in_room(samples: Samples, rng: np.random.Generator, snr_db: float = 15) -> Samples:
+    """The benchmark's room: 0.4 s of echo, and pink noise `snr_db` below the sound."""
+    wet = echoed(np.pad(samples, RATE // 3), rng)
+    wet += hiss(len(wet), rng) * loudness(wet) * 10 ** (-snr_db / 20)
+    return wet / max(1.0, float(np.abs(wet).max()))
+
+
+def clipped(samples: Samples, gain: float = 8) -> Samples:
+    """A shout too close to the microphone."""
+    return np.clip(samples * gain / (np.abs(samples).max() + 1e-9), -1, 1)
+
+
+def whispered(samples: Samples, rng: np.random.Generator) -> Samples:
+    """Breath shaped like the voice: each frame keeps its smoothed spectrum and loses its pitch."""
+    size, hop = 512, 128
+    window = np.hanning(size)
+    frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, size), size)[::hop]
+    cepstra = np.fft.irfft(np.log(np.abs(np.fft.rfft(frames * window)) + 1e-6))
+    cepstra[:, 24:-23] = 0
+    shapes = np.exp(np.fft.rfft(cepstra).real)
+    breaths = np.fft.irfft(shapes * np.fft.rfft(rng.standard_normal(frames.shape))) * window
+    breath = np.zeros(len(samples) + 2 * size)
+    for index, frame in enumerate(breaths):
+        breath[index * hop : index * hop + size] += frame
+    thin = filtered(breath[size:-size], [200, 900], [-18, 0])
+    return thin * loudness(samples) / loudness(thin)
+
+
+def knock(rng: np.random.Generator) -> Samples:
+    """A slap, a tap, a clink or a slide."""
+    times = np.arange(int(rng.uniform(0.08, 0.5) * RATE)) / RATE
+    decay = np.exp(-times / times[-1] * rng.uniform(4, 14))
+    sound = hiss(len(times), rng, rng.uniform(-7, 2)) * decay
+    if rng.random() < 0.25:
+        sound = hiss(len(times), rng, rng.uniform(-3, 3)) * np.hanning(len(times))
+    elif rng.random() < 0.5:
+        for hertz in np.exp(rng.uniform(np.log(80), np.log(5000), rng.integers(1, 5))):
+            sound += rng.uniform(0.5, 4) * np.sin(2 * np.pi * hertz * times) * decay
+    return (0.5 * sound / np.abs(sound).max()).astype(np.float32)
+
+
+def cough(vowel: Samples, rng: np.random.Generator) -> Samples:
+    """One to three bursts of breath with the colour of `vowel` and a little of its voice."""
+    bursts = []
+    for _ in range(rng.integers(1, 4)):
+        part = np.resize(vowel[len(vowel) // 3 :], int(rng.uniform(0.18, 0.35) * RATE))
+        course = np.linspace(0, 1, len(part))
+        breath = whispered(part, rng) + hiss(len(part), rng, -2) * loudness(part) * 0.5
+        burst = (breath + part * course * rng.uniform(0, 0.8)) * np.exp(-course * rng.uniform(2, 4))
+        bursts += [burst, np.zeros(int(rng.uniform(0.03, 0.2) * RATE))]
+    return np.concatenate(bursts).astype(np.float32)

@@ -1,0 +1,196 @@
+"""What the synthesised voices say. A line between slashes is written in ARPAbet phones, since nobody spells a moo."""
+
+import numpy as np
+
+from cocotaki.referee.cards import GREETING, LAST_CARD
+
+PHRASES = {
+    GREETING: ["Hello Your Majesty!", "Hello, Your Majesty.", "Hello your majesty", "Hello, your Majesty?"],
+    LAST_CARD: ["Last card!", "Last card.", "Last, card!", "Last card?"],
+}
+ANIMALS = {
+    "cow": ["/m uw/", "/m m uw/", "/m uw/", "/m ow/", "/m uh/", "/m uw uw/"],
+    "dog": ["/w uh f/", "/w uh f/", "/w uw f/", "/r ah f/", "/aa r f/", "/b aw w aw/", "/w ah f/", "/w aw/"],
+    "cat": ["/m iy aw/", "/m y aw/", "/m iy y aw/", "/m iy ow/", "/m iy aa uw/"],
+    "sheep": ["/b aa/", "/b ae/", "/m eh/", "/m ae/", "/b eh/", "/m b eh/"],
+    "frog": ["/r ih b ih t/", "/r ih b ih t/", "/r iy b ih t/", "/k r ow k/"],
+    "donkey": ["/hh iy hh ao/", "/iy ao/", "/hh iy hh aa/", "/iy y aa/", "/iy hh ao/"],
+    "rooster": ["/k aa k ax d uw d ax l d uw/", "/k ao k ax d uw d l d uw/"],
+    "pig": ["/oy ng k/"],
+    "lion": ["/r ao r/", "/r aa r/", "/r aa/", "/g r er/"],
+    "duck": ["/k w ae k/", "/k w aa k/"],
+    "horse": ["/n ey/", "/n ey hh ey hh ey/"],
+    "bird": ["/t w iy t/", "/t w iy t/", "/ch iy p/", "/ch er p/", "/t w ih t/"],
+}
+# Calls that are drawn out rather than said twice.
+LONG = {"cow", "cat", "sheep", "lion", "horse", "rooster"}
+LAUGHS = ["/hh aa hh aa hh aa/", "/hh eh hh eh hh eh hh eh/", "/hh iy hh iy hh iy/", "/hh ah hh ah hh ah hh ah hh ah/"]
+
+# Short things said at a card table, near misses of the phrases among them.
+REMARKS = [
+    "yes",
+    "no",
+    "okay",
+    "hey",
+    "wait",
+    "what",
+    "why",
+    "me",
+    "you",
+    "go",
+    "mine",
+    "stop",
+    "oh no",
+    "come on",
+    "your turn",
+    "my turn",
+    "not fair",
+    "hurry up",
+    "look",
+    "mum",
+    "mummy",
+    "daddy",
+    "sorry",
+    "oops",
+    "good",
+    "nice",
+    "again",
+    "take four",
+    "take one",
+    "that card",
+    "fast car",
+    "last time",
+    "my card",
+    "which card",
+    "red card",
+    "at last",
+    "so hard",
+    "hello everybody",
+    "hello there",
+    "yellow",
+    "blue",
+    "green",
+    "red",
+    "you must be",
+    "imagine that",
+    "I won",
+    "please",
+    "thank you",
+    "who is next",
+    "really",
+    "maybe",
+    "now",
+    "more",
+    "move",
+    "well",
+    "all right",
+    "I know",
+    "let me see",
+    "butterfly",
+]
+_WHO = [
+    "I",
+    "you",
+    "we",
+    "they",
+    "Grandma",
+    "my brother",
+    "Sam",
+    "the teacher",
+    "nobody",
+    "everybody",
+    "Maya",
+    "your sister",
+    "Daddy",
+]
+_DOES = [
+    "wanted",
+    "cannot find",
+    "never had",
+    "just took",
+    "should play",
+    "dropped",
+    "will get",
+    "saw",
+    "forgot",
+    "really liked",
+    "put down",
+    "must pick up",
+    "asked about",
+    "hid",
+    "was looking at",
+    "always gets",
+    "did not bring",
+]
+_WHAT = [
+    "the yellow one",
+    "another biscuit",
+    "all the good cards",
+    "some orange juice",
+    "a blue donkey",
+    "those shoes",
+    "the weather",
+    "three more",
+    "that funny picture",
+    "the other pile",
+    "a new game",
+    "the television",
+    "seven frogs",
+    "our homework",
+    "a red sheep",
+]
+_WHEN = [
+    "",
+    "",
+    "",
+    "",
+    "yesterday",
+    "again",
+    "after dinner",
+    "at school",
+    "this morning",
+    "under the table",
+    "too quickly",
+    "last week",
+]
+_ONSETS = [
+    "b",
+    "d",
+    "g",
+    "k",
+    "p",
+    "t",
+    "m",
+    "n",
+    "l",
+    "r",
+    "s",
+    "sh",
+    "f",
+    "v",
+    "z",
+    "ch",
+    "hh",
+    "w",
+    "y",
+    "k r",
+    "g r",
+    "k w",
+    "b r",
+    "t s",
+    "p l",
+]
+_VOWELS = ["aa", "ae", "eh", "iy", "ih", "ow", "uw", "aw", "ay", "ey", "ao"]
+_CODAS = ["", "", "", "", "", "k", "m", "n", "f", "r", "t", "s", "ng", "l", "p"]
+
+
+def sentence(rng: np.random.Generator) -> str:
+    words = " ".join(str(rng.choice(part)) for part in (_WHO, _DOES, _WHAT, _WHEN)).strip()
+    opening = f"{rng.choice(REMARKS)}, " if rng.random() < 0.3 else ""
+    return opening + words + str(rng.choice([".", "!", "?"]))
+
+
+def made_up_call(rng: np.random.Generator) -> str:
+    """Stands for a call in a language that the voices do not speak."""
+    syllables = [f"{rng.choice(_ONSETS)} {rng.choice(_VOWELS)}" for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 4]))]
+    return "/" + " ".join([*syllables, str(rng.choice(_CODAS))]).strip() + "/"

@@ -1,0 +1,80 @@
+"""Export the encoder of openai/whisper-tiny as `hearing-encoder.onnx`, with 8-bit weights and any length of input.
+
+python -m cocotaki.models.export_hearing_encoder
+"""
+
+import tempfile
+from pathlib import Path
+
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import nn
+from transformers import WhisperFeatureExtractor, WhisperModel
+
+from cocotaki.models import FOLDER
+
+MAX_POSITIONS = 400  # 8 s; Whisper's own 30 s window would cost forty times as much as a call needs
+RANGE_BELS = 6.0
+
+
+class Encoder(nn.Module):
+    """Power spectra (10 ms frames, 201 bins) in; every layer's output (40 ms frames, 4, 384) out."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.whisper = WhisperModel.from_pretrained("openai/whisper-tiny", attn_implementation="eager").encoder
+        self.positions = nn.Parameter(self.whisper.embed_positions.weight[:MAX_POSITIONS].clone())
+        self.mel = nn.Parameter(torch.tensor(WhisperFeatureExtractor().mel_filters, dtype=torch.float32))
+
+    def forward(self, power: torch.Tensor) -> torch.Tensor:
+        bels = torch.log10((power @ self.mel).clamp(min=1e-12))
+        # Relative to the loudest cell, so that neither distance nor microphone gain matters.
+        mel = (bels - bels.max()).clamp(min=-RANGE_BELS) / 4 + 1.25
+        hidden = nn.functional.gelu(self.whisper.conv1(mel.T[None]))
+        hidden = nn.functional.gelu(self.whisper.conv2(hidden))[0].T
+        hidden = hidden + self.positions[: hidden.shape[0]]
+        layers = []
+        for layer in self.whisper.layers:
+            hidden = hidden + _attend(layer.self_attn, layer.self_attn_layer_norm(hidden))
+            hidden = hidden + layer.fc2(nn.functional.gelu(layer.fc1(layer.final_layer_norm(hidden))))
+            layers.append(nn.functional.layer_norm(hidden, (384,)))
+        return torch.stack(layers, dim=1).reshape(-1, 2, 4, 384).mean(dim=1)
+
+
+def _attend(attention: nn.Module, hidden: torch.Tensor) -> torch.Tensor:
+    query, key, value = (
+        project(hidden).reshape(-1, 6, 64).transpose(0, 1)
+        for project in (attention.q_proj, attention.k_proj, attention.v_proj)
+    )
+    weights = (query @ key.transpose(1, 2) / 8).softmax(dim=-1)
+    return attention.out_proj((weights @ value).transpose(0, 1).reshape(-1, 384))
+
+
+def export(module: nn.Module, example: torch.Tensor, names: list[str], path: Path, exact: list[str]) -> None:
+    """Write a module of one input as quantised ONNX. `names` holds the input, then the outputs."""
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder) / "float.onnx"
+        torch.onnx.export(
+            module.eval(),
+            (example,),
+            draft,
+            input_names=names[:1],
+            output_names=names[1:],
+            dynamic_axes={name: {0: f"{name}_frames"} for name in names},
+            opset_version=17,
+            dynamo=False,
+        )
+        # Seven bits of the eight: processors without VNNI overflow on the full range.
+        quantize_dynamic(
+            draft,
+            path,
+            op_types_to_quantize=["MatMul"],
+            per_channel=True,
+            reduce_range=True,
+            weight_type=QuantType.QInt8,
+            nodes_to_exclude=exact,
+        )
+
+
+if __name__ == "__main__":
+    export(Encoder(), torch.rand(200, 201), ["power", "layers"], FOLDER / "hearing-encoder.onnx", exact=["/MatMul"])

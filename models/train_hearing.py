@@ -1,0 +1,151 @@
+"""Train `hearing-head.onnx` on the frozen encoder. hearing.md gives the whole recipe.
+
+python -m cocotaki.models.train_hearing CORPUS.npz DATA_FOLDER CACHE.pickle
+"""
+
+import pickle
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+from torch.nn import functional
+
+from cocotaki.audio.encoder import KINDS, QUIET, whisper_layers
+from cocotaki.datasets.sound_data import load_utterances
+from cocotaki.datasets.sound_scenes import NOBODY, real_utterances, scenes
+from cocotaki.models import FOLDER
+from cocotaki.models.export_hearing_encoder import export
+
+EPOCHS = 8
+BATCH = 96
+WIDTH = 160
+
+
+@dataclass
+class Example:
+    layers: NDArray[np.float16]
+    parts: list[tuple[str, str, str]]
+    owners: NDArray[np.int8]
+
+
+class Head(nn.Module):
+    def __init__(self, mean: torch.Tensor, spread: torch.Tensor) -> None:
+        super().__init__()
+        self.register_buffer("mean", mean)
+        self.register_buffer("spread", spread)
+        self.inlet = nn.Linear(3 * 384, WIDTH)
+        self.context = nn.ModuleList(nn.Conv1d(WIDTH, WIDTH, 3, padding=step, dilation=step) for step in (1, 3, 8))
+        self.kinds = nn.Linear(WIDTH, len(KINDS))
+        # Linear, so that it keeps what it knows of sounds that no training voice made.
+        self.sounds = nn.Linear(3 * 384, 128, bias=False)
+        self.voices = nn.Sequential(nn.Linear(384, 128), nn.GELU(), nn.Linear(128, 48))
+
+    def raw(self, layers: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        layers = (layers - self.mean) / self.spread
+        if self.training:
+            layers = layers * (torch.rand(4, 384) > 0.15) / 0.85
+        late = layers[:, 1:].flatten(1)
+        hidden = functional.gelu(self.inlet(late)).T[None]
+        for convolution in self.context:
+            hidden = hidden + functional.gelu(convolution(functional.dropout(hidden, 0.15, self.training)))
+        return self.kinds(hidden[0].T), functional.normalize(self.sounds(late), dim=1), self.voices(layers[:, 0])
+
+    def forward(self, layers: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        kinds, sounds, voices = self.raw(layers)
+        return kinds.softmax(dim=1), sounds, voices
+
+
+def examples(corpus: Path, data_folder: Path, cache: Path) -> list[Example]:
+    if not cache.exists():
+        rng = np.random.default_rng(0)
+        staged = scenes([*load_utterances(corpus), *real_utterances(data_folder, rng)], rng)
+        encoded = [(whisper_layers(scene.samples).astype(np.float16), scene.parts, scene.owners) for scene in staged]
+        cache.write_bytes(pickle.dumps(encoded))
+    return [Example(*fields) for fields in pickle.loads(cache.read_bytes())]
+
+
+def batches(data: list[Example], rng: np.random.Generator) -> Iterator[list[Example]]:
+    """One pass, in which each batch holds several takes of a word and several utterances of a speaker."""
+    by_word = defaultdict(list)
+    places = {speaker: rng.random() for speaker in sorted({example.parts[0][2] for example in data})}
+    for example in sorted(data, key=lambda example: places[example.parts[0][2]]):
+        _, word, speaker = example.parts[0]
+        by_word[word or speaker].append(example)
+    groups = [takes[start : start + 4] for takes in by_word.values() for start in range(0, len(takes), 4)]
+    ordered = [example for index in rng.permutation(len(groups)) for example in groups[index]]
+    for start in range(0, len(ordered) - BATCH + 1, BATCH):
+        yield [ordered[start + index] for index in rng.permutation(BATCH)]
+
+
+def pull_together(vectors: torch.Tensor, labels: list[str], temperature: float) -> torch.Tensor:
+    """Supervised contrastive loss. An empty label matches nothing."""
+    names = np.array(labels)
+    itself = torch.eye(len(labels), dtype=torch.bool)
+    same = torch.from_numpy((names[:, None] == names) & (names != "")) & ~itself
+    vectors = functional.normalize(vectors, dim=1)
+    scores = (vectors @ vectors.T / temperature).masked_fill(itself, -1e4).log_softmax(dim=1)
+    return -((scores * same).sum(dim=1) / same.sum(dim=1).clamp(min=1))[same.any(dim=1)].mean()
+
+
+def losses(head: Head, batch: list[Example]) -> torch.Tensor:
+    """The scenes are laid end to end, which wastes nothing on padding."""
+    kinds, sounds, voices = head.raw(torch.from_numpy(np.concatenate([each.layers for each in batch])).float())
+    targets, weights = np.full(len(kinds), -100), np.zeros(len(kinds), np.float32)
+    pools, words, speakers, start = [], [], [], 0
+    for example in batch:
+        quiet = start + np.flatnonzero(example.owners == NOBODY)
+        targets[quiet], weights[quiet] = KINDS.index(QUIET), 0.6
+        for index, (kind, word, speaker) in enumerate(example.parts):
+            rows = start + np.flatnonzero(example.owners == index)
+            if len(rows):
+                # A short bark counts for nearly as much as a long moo.
+                targets[rows], weights[rows] = KINDS.index(kind), (20 / len(rows)) ** 0.5
+                pools.append(np.bincount(rows, minlength=len(kinds)) / len(rows))
+                words.append(word)
+                speakers.append(speaker)
+        start += len(example.owners)
+    pool = torch.from_numpy(np.array(pools, np.float32))
+    named = np.flatnonzero(np.array(speakers) != "")
+    errors = functional.cross_entropy(kinds, torch.from_numpy(targets), reduction="none", label_smoothing=0.02)
+    return torch.stack(
+        [
+            (errors * torch.from_numpy(weights)).sum() / weights.sum(),
+            pull_together(pool @ sounds, words, 0.1),
+            pull_together(pool[named] @ voices, [speakers[index] for index in named], 0.1),
+        ]
+    )
+
+
+def train(data: list[Example]) -> Head:
+    torch.manual_seed(0)
+    rng = np.random.default_rng(0)
+    voiced = torch.from_numpy(np.concatenate([each.layers[each.owners >= 0] for each in data[::10]])).float()
+    head = Head(voiced.mean(dim=0), voiced.std(dim=0))
+    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 2e-3, total_steps=EPOCHS * (len(data) // BATCH), pct_start=0.15
+    )
+    for epoch in range(EPOCHS):
+        seen = []
+        for batch in batches(data, rng):
+            loss = losses(head, batch)
+            optimiser.zero_grad()
+            loss.sum().backward()
+            optimiser.step()
+            schedule.step()
+            seen.append(loss.detach())
+        print(f"pass {epoch + 1}: kinds, sounds, voices {torch.stack(seen).mean(dim=0).numpy().round(3)}", flush=True)
+    return head
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    trained = train(examples(*map(Path, sys.argv[1:4])))
+    names = ["layers", "kinds", "sounds", "voices"]
+    export(trained, torch.rand(50, 4, 384), names, FOLDER / "hearing-head.onnx", exact=[])
