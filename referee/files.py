@@ -25,8 +25,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path) -> str:
-    """The text of a file in UTF-8, UTF-16 or the Windows code page, with accents in one form."""
+def read_text(path: Path, torn: bool = False) -> str:
+    """The text of a file in UTF-8, UTF-16 or the Windows code page, with accents in one form.
+
+    With `torn`, a crash may have cut the file in the middle of a letter or padded it with zeros.
+    """
     data = read_bytes(path, MAX_TEXT_BYTES)
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf-16"]
@@ -36,9 +39,10 @@ def read_text(path: Path) -> str:
         encodings = ["utf-8-sig", "cp1252"]
     for encoding in encodings:
         try:
-            text = data.decode(encoding)
+            text = codecs.getincrementaldecoder(encoding)().decode(data, final=not torn)
         except UnicodeDecodeError:
             continue
+        text = text.rstrip("\0") if torn else text
         if "\0" not in text:
             return unicodedata.normalize("NFC", text)
     raise FileError(path, "this is not a text file")

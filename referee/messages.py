@@ -27,12 +27,11 @@ class Messages:
     def spoken(self, ruling: Ruling) -> list[str]:
         """The sentences to say aloud; most rulings have none."""
         match ruling:
-            case Fine(player, mistake, cards, following, parade):
+            case Fine(player, mistake, cards, parade):
                 take = "spoken.take-back" if mistake.forbids_card else "spoken.take"
                 return [
                     self.text("spoken.fine", player=player, reason=self._reason(mistake)),
                     self.text(take, cards=self._number(cards + parade)),
-                    self.text("spoken.turn", player=following),
                 ]
             case Parade(count):
                 return [self.text("spoken.parade", count=self._number(count))]
@@ -48,8 +47,9 @@ class Messages:
 
     def likely_sentences(self, players: Sequence[str]) -> list[str]:
         """What is worth synthesising before it is needed."""
-        fines = [Fine(player, mistake, self._edition.cost(mistake), player) for mistake in Mistake for player in players]
-        return list(dict.fromkeys(sentence for fine in fines for sentence in self.spoken(fine)))
+        fines = [Fine(player, mistake, self._edition.cost(mistake)) for mistake in Mistake for player in players]
+        turns = [self.text("spoken.turn", player=player) for player in players]
+        return list(dict.fromkeys([*turns, *(sentence for fine in fines for sentence in self.spoken(fine))]))
 
     def told(self, verdict: Verdict) -> str:
         return " ".join(self._tell(verdict))
@@ -69,7 +69,7 @@ class Messages:
                 yield self.text("told.played", player=player, card=card or self.text("told.unknown-card"))
             case Drawn(player, cards, in_turn):
                 yield self.text("told.drawn" if in_turn else "told.drawn-out-of-turn", player=player, cards=cards)
-            case Fine(player, mistake, cards, _, parade):
+            case Fine(player, mistake, cards, parade):
                 yield self.text("told.fine", player=player, cards=cards, mistake=mistake, reason=self._reason(mistake))
                 if parade:
                     yield self.text("told.fine-parade", player=player, cards=parade)

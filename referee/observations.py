@@ -25,6 +25,7 @@ class Laid:
     at: float
     faces: Odds
     seats: Odds
+    sure: float = 1.0  # the odds that it is a new card at all, and not the old one moved
     several: bool = False  # more of the pile changed than one card explains
     kind: Literal["laid"] = "laid"
 
@@ -68,7 +69,7 @@ class Deaf:
 
     at: float
     until: float
-    cause: Literal["own-voice", "no-signal"]
+    cause: Literal["own-voice", "no-signal", "ended"]
     kind: Literal["deaf"] = "deaf"
 
 

@@ -1,5 +1,6 @@
 """How a game went: its verdicts and where it stands."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,11 @@ from cocotaki.referee.rulings import Fine, Played
 class Outcome:
     verdicts: tuple[Verdict, ...]
     standing: Standing
+
+    @classmethod
+    def of(cls, verdicts: Iterable[Verdict], standing: Standing) -> "Outcome":
+        """Verdicts can come late, so they are put in the order of the events."""
+        return cls(tuple(sorted(verdicts, key=lambda v: (v.at, not isinstance(v.ruling, Played)))), standing)
 
     def as_json(self) -> dict[str, Any]:
         """The object that `judge`, `play`, `log` and `demo` print."""

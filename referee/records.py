@@ -49,6 +49,8 @@ class Announced:
     at: float
     until: float
     text: str
+    fine: bool = False  # a card played before this ends is not made out of turn by the fine
+    invites: str | None = None  # who is told that it is his turn
     kind: Literal["announced"] = "announced"
 
 

@@ -161,7 +161,7 @@ def _charge(state: State, player: str, mistake: Mistake, rulings: list[Ruling]) 
     parade = 0
     if mistake is Mistake.NOT_DONKEY:
         state, parade = _take(replace(state, parade=0), player, state.parade)
-    rulings.append(Fine(player, mistake, cards, state.next, parade))
+    rulings.append(Fine(player, mistake, cards, parade))
     return replace(state, fined=state.fined | {player})
 
 

@@ -28,7 +28,6 @@ class Fine:
     player: str
     mistake: Mistake
     cards: int
-    next: str
     parade: int = 0  # cards he takes besides the fine
     kind: Literal["fine"] = "fine"
 

@@ -19,15 +19,25 @@ Lines = list[tuple[int, str]]
 
 
 def judge(text: str, source: Path | str = "game", edition: Edition | None = None) -> Outcome:
+    state, acts = parse_game(text, source, edition)
+    verdicts: list[Verdict] = []
+    for number, act in acts.items():
+        with _blaming(source, number):
+            state, rulings = step(state, act)
+        verdicts += [Verdict(number, ruling) for ruling in rulings]
+    return Outcome(tuple(verdicts), Standing.of(state))
+
+
+def parse_game(text: str, source: Path | str = "game", edition: Edition | None = None) -> tuple[State, dict[int, Act]]:
+    """The deal, and the acts by line number."""
     lines = [(number, _bare(line)) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1) if _bare(line)]
     first_act = next((index for index, (_, line) in enumerate(lines) if not HEADER.fullmatch(line)), len(lines))
     state = _deal(lines[:first_act], lines[first_act:], source, edition or rulebook())
-    verdicts: list[Verdict] = []
+    acts = {}
     for number, line in lines[first_act:]:
         with _blaming(source, number):
-            state, rulings = step(state, parse_act(line, state.game))
-        verdicts += [Verdict(number, ruling) for ruling in rulings]
-    return Outcome(tuple(verdicts), Standing.of(state))
+            acts[number] = parse_act(line, state.game)
+    return state, acts
 
 
 def parse_act(line: str, game: Game) -> Act:
@@ -45,7 +55,9 @@ def parse_act(line: str, game: Game) -> Act:
             return Say(player, _words(rest))
         case "accuses":
             return Accuse(player, find_player(rest, game))
-    raise InputError(f"cannot read '{line}': after the name comes 'plays CARD', 'draws', 'says WORDS' or 'accuses NAME'")
+    raise InputError(
+        f"cannot read '{line}': after the name comes 'plays CARD', 'draws', 'says WORDS' or 'accuses NAME'"
+    )
 
 
 def parse_card(text: str, edition: Edition) -> Card:

@@ -1,0 +1,68 @@
+"""Chooses what the referee says, and when."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.observations import Deaf, Opened
+from cocotaki.referee.records import Announced, Record, Verdict, Withdrawn
+from cocotaki.referee.referee import Referee
+from cocotaki.referee.rulings import Fine
+
+SECONDS_A_WORD = 0.38
+# Whose turn it is waits for the cards already seen, but not for ever.
+LONGEST_WAIT = 3.0
+# Hearing must have failed for this long before the players are told.
+DEAF_FOR = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    fine: bool = False
+    invites: str | None = None
+
+    def announced(self, at: float, seconds: float | None = None) -> Announced:
+        """Without `seconds`, it takes as long as such a line usually does."""
+        length = SECONDS_A_WORD * len(self.text.split()) if seconds is None else seconds
+        return Announced(round(at, 2), round(at + length, 2), self.text, self.fine, self.invites)
+
+
+class Announcer:
+    def __init__(self, referee: Referee, messages: Messages) -> None:
+        self._referee, self._messages = referee, messages
+        self._started = False
+        self._turn_owed_since: float | None = None
+        self._deaf: Deaf | None = None
+
+    def lines(self, records: Iterable[Record], now: float) -> list[Line]:
+        """What to say about these records. Call it on every tick, also with none."""
+        lines = [line for record in records if (line := self._line(record, now))]
+        player = self._referee.standing.next
+        if self._turn_owed_since is not None and (
+            not self._referee.deciding or now > self._turn_owed_since + LONGEST_WAIT
+        ):
+            self._turn_owed_since = None
+            if player and not self._referee.deciding:
+                lines.append(Line(self._messages.text("spoken.turn", player=player), invites=player))
+        return lines
+
+    def _line(self, record: Record, now: float) -> Line | None:
+        text = self._messages.text
+        match record:
+            case Opened() if not self._started:
+                self._started = True
+                return Line(text("spoken.start", player=self._referee.standing.next))
+            case Verdict(_, ruling) if sentences := self._messages.spoken(ruling):
+                if isinstance(ruling, Fine):
+                    self._turn_owed_since = now
+                return Line(" ".join(sentences), fine=isinstance(ruling, Fine))
+            case Withdrawn(_, Verdict(_, Fine(player))):
+                self._turn_owed_since = now
+                return Line(text("spoken.overruled", player=player), fine=True)
+            case Deaf(at, until, "no-signal"):
+                since = self._deaf.at if self._deaf and at - self._deaf.until < DEAF_FOR * 3 else at
+                told = self._deaf is not None and self._deaf.until - since >= DEAF_FOR
+                self._deaf = Deaf(since, until, "no-signal")
+                return Line(text("spoken.no-sound")) if until - since >= DEAF_FOR and not told else None
+        return None

@@ -1,0 +1,58 @@
+"""The `cocotaki` command."""
+
+import io
+import os
+import sys
+
+import typer
+
+from cocotaki.app import bench_films, bench_hearing, deck_commands, game_commands, home, record_commands, voice_commands
+from cocotaki.referee.errors import InputError
+
+BAD_INPUT = 2
+
+
+def group(description: str) -> typer.Typer:
+    return typer.Typer(help=description, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def fetch_voice() -> None:
+    """Download the referee's natural voice, once. Nothing else uses the network."""
+    from cocotaki.audio import speech
+
+    typer.echo(f"The voice is in {speech.fetch_voice(home.speech_folder())}")
+
+
+app = group("A referee for the card game Cocotaki: it watches the table, listens, and speaks the fines.")
+for command in (game_commands.demo, game_commands.play, record_commands.log, record_commands.judge):
+    app.command()(command)
+app.command()(deck_commands.see)
+app.command()(voice_commands.hear)
+app.command()(fetch_voice)
+
+deck, voices, bench = group("Teach your cards."), group("Teach your calls."), group("Measure the referee.")
+deck.command("learn")(deck_commands.learn_deck)
+voices.command("learn")(voice_commands.learn_voices)
+bench.command("films")(bench_films.bench_films)
+bench.command("hearing")(bench_hearing.bench_hearing)
+for name, commands in (("deck", deck), ("voices", voices), ("bench", bench)):
+    app.add_typer(commands, name=name)
+
+
+def main() -> None:
+    # Small pictures and matrices gain nothing from more threads, and idle ones spin. Set before numpy and OpenCV load.
+    for variable, value in (
+        ("OPENBLAS_NUM_THREADS", "1"),
+        ("OPENCV_FOR_THREADS_NUM", "1"),
+        ("OPENCV_LOG_LEVEL", "OFF"),
+        ("OPENCV_FFMPEG_LOGLEVEL", "-8"),
+    ):
+        os.environ.setdefault(variable, value)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a terminal that cannot show a name must not end the game
+    try:
+        app()
+    except InputError as error:
+        typer.echo(f"cocotaki: {error}", err=True)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,139 @@
+"""`cocotaki play` and `cocotaki demo`. Models are imported late, so that other commands start at once."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cocotaki.app import home, terminal
+from cocotaki.app.options import AsJson, DeckName
+from cocotaki.referee.edition import largest_hand, rulebook
+from cocotaki.referee.errors import InputError
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.records import Header, Record, Windows
+from cocotaki.referee.state import Game, parse_players, parse_rules
+
+if TYPE_CHECKING:
+    from cocotaki.app.table import Setup, Table
+
+SECONDS: dict[str, Any] = {"min": 0.5, "max": 10, "rich_help_panel": "Seconds in which a call counts"}
+WINDOWS = Windows()
+
+
+def play(
+    players: Annotated[str, typer.Option(help="Names, clockwise in the picture, the youngest first: Ann,Ben,Cy.")],
+    video: Annotated[Path | None, typer.Option(help="Referee this recording instead of a live game.")] = None,
+    camera: Annotated[str, typer.Option(help="A webcam's number, or a stream's URL.")] = "0",
+    microphone: Annotated[str | None, typer.Option(help="Part of the microphone's name.")] = None,
+    deck: DeckName = None,
+    voices: Annotated[str | None, typer.Option(help="Taught voices; without them, the built-in English calls.")] = None,
+    hand: Annotated[int | None, typer.Option(min=1, help="Cards dealt to each player; 8 by the rulebook.")] = None,
+    cards: Annotated[int | None, typer.Option(min=10, help="Cards in the box; 80 by the rulebook.")] = None,
+    rules: Annotated[str, typer.Option(help="Wild rules: third-sheep,red-alert.")] = "",
+    seats: Annotated[str | None, typer.Option(help="Each seat, in degrees clockwise from the picture's top.")] = None,
+    call_before: Annotated[float, typer.Option(help="Before its card lands.", **SECONDS)] = WINDOWS.call_before,
+    call_after: Annotated[float, typer.Option(help="After its card lands.", **SECONDS)] = WINDOWS.call_after,
+    last_card_after: Annotated[float, typer.Option(help="For 'last card'.", **SECONDS)] = WINDOWS.last_card_after,
+    as_json: AsJson = False,
+) -> None:
+    """Referee a game, live or from a recording."""
+    from cocotaki.app.table import Setup
+
+    edition = rulebook()
+    game = Game(parse_players(players), hand or edition.hand, parse_rules(rules), edition, timed=True)
+    bearings = parse_seats(seats, game.players)
+    game = _fit_deal(game, cards or edition.deck_size, may_ask=video is None and not as_json and sys.stdin.isatty())
+    header = Header(
+        game, windows=Windows(call_before, call_after, last_card_after), source=video.name if video else "live"
+    )
+    setup = Setup(header, home.load_deck(deck), home.load_voices(voices), bearings)
+    if video:
+        table = referee_recording(setup, video, as_json)
+    else:
+        from cocotaki.app.live import LiveGame
+
+        table = LiveGame(setup, _teller(setup, as_json), terminal.warn).run(camera, microphone, aloud=not as_json)
+    _conclude(table, as_json)
+
+
+def demo(
+    as_json: AsJson = False,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Do not speak, even if there is a loudspeaker.")] = False,
+) -> None:
+    """Referee a short simulated game. It needs no camera or microphone."""
+    from cocotaki.app.demo import read_aloud, screen, stage_game
+    from cocotaki.app.playback import play_back
+    from cocotaki.app.table import Table
+
+    setup, film = stage_game()
+    typer.echo(Messages(setup.header.game.edition).text("told.simulated"), err=as_json)
+    tell = _teller(setup, as_json)
+    with nullcontext(tell) if as_json or quiet else read_aloud(tell) as show:
+        table = Table(setup, show)
+        play_back(table, screen(film), has_sound=True)
+    _conclude(table, as_json)
+
+
+def referee_recording(setup: Setup, video: Path, silent: bool) -> Table:
+    from cocotaki.app.playback import play_back
+    from cocotaki.app.recording import Recording
+    from cocotaki.app.table import Table
+
+    recording = Recording(video)
+    table = Table(setup, _teller(setup, silent))
+    with terminal.progress_bar("Refereeing", recording.seconds, beside_json=silent) as progress:
+        play_back(table, recording, recording.has_sound, progress)
+    if recording.damaged:
+        terminal.warn(f"{video}: {table.messages.text('told.damaged')}")
+    if silent and not recording.has_sound:
+        terminal.warn(f"{video}: {table.messages.text('spoken.no-sound')}")
+    return table
+
+
+def parse_seats(text: str | None, players: tuple[str, ...]) -> dict[str, float]:
+    from cocotaki.vision.seats import even_seats
+
+    if text is None:
+        return even_seats(players)
+    try:
+        bearings = [float(part) % 360 for part in text.split(",")]
+    except ValueError as error:
+        raise InputError(f"--seats takes degrees with commas between them, not '{text}'") from error
+    if len(bearings) != len(players) or not all(map(math.isfinite, bearings)):
+        raise InputError(f"--seats needs one number for each of the {len(players)} players, not '{text}'")
+    if len(set(bearings)) < len(bearings):
+        raise InputError(f"--seats puts two players in one place: '{text}'")
+    return dict(zip(players, bearings, strict=True))
+
+
+def _fit_deal(game: Game, deck_size: int, may_ask: bool) -> Game:
+    """A deal that the box cannot supply must come from a larger box, whose size is then unknown."""
+    largest, text = largest_hand(deck_size, len(game.players)), Messages(game.edition).text
+    if game.hand <= largest:
+        return replace(game, deck_size=deck_size)
+    terminal.warn(text("told.small-deck", players=len(game.players), hand=game.hand, deck=deck_size, largest=largest))
+    if may_ask and largest > 0 and typer.confirm(text("told.use-largest", largest=largest), default=True):
+        return replace(game, hand=largest, deck_size=deck_size)
+    return game
+
+
+def _teller(setup: Setup, silent: bool) -> Callable[[Record], None]:
+    return (lambda record: None) if silent else partial(terminal.tell, Messages(setup.header.game.edition))
+
+
+def _conclude(table: Table, as_json: bool) -> None:
+    if not table.opened:
+        terminal.warn(table.messages.text("told.no-pile"))
+    if as_json:
+        terminal.print_json(table.referee.outcome, session=table.session, simulated=table.referee.header.simulated)
+    else:
+        typer.echo(table.messages.standing(table.referee.standing))
+        typer.echo(table.messages.text("told.session", session=table.session))

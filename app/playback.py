@@ -1,0 +1,37 @@
+"""Referees a source that is not live, as fast as it can be read."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from cocotaki.app.recording import Frame
+from cocotaki.app.table import Table
+from cocotaki.audio import RATE
+
+# A sound track that lags the picture by this many seconds has ended.
+SOUND_LAG = 30.0
+
+
+def play_back(
+    table: Table,
+    source: Iterable[Frame | np.ndarray],
+    has_sound: bool,
+    progress: Callable[[float], None] = lambda at: None,
+) -> None:
+    now = heard = 0.0
+    for item in source:
+        if table.over:
+            break
+        if not isinstance(item, Frame):
+            table.hear(item)
+            heard += len(item) / RATE
+            continue
+        now = item.at
+        if not has_sound or now > heard + SOUND_LAG:
+            table.stop_hearing(heard)
+        if table.watcher.wants(now):
+            table.see(now, item.picture())
+            table.tick(now)
+            progress(now)
+    table.stop_hearing(heard, cause_for_warning=False)
+    table.finish(now)

@@ -1,0 +1,119 @@
+"""The running table: pictures and samples go in; a session log and things to say come out.
+
+A recording, the demo and a live game all drive this one class, each with its own clock.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+
+from cocotaki.app import home
+from cocotaki.app.announcer import Announcer, Line
+from cocotaki.audio.listener import Listener
+from cocotaki.audio.voices import Voices
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.observations import Deaf, Opened
+from cocotaki.referee.records import Clock, Header, Input, Record, Verdict
+from cocotaki.referee.referee import Referee
+from cocotaki.referee.rulings import Played
+from cocotaki.referee.session import SessionWriter
+from cocotaki.vision.deck import Deck
+from cocotaki.vision.watcher import Watcher
+
+# Seconds.
+FOR_EVER = 1e6
+LAST_WINDOW = 60.0
+
+
+@dataclass(frozen=True)
+class Setup:
+    header: Header
+    deck: Deck
+    voices: Voices
+    seats: dict[str, float]
+
+
+class Table:
+    def __init__(
+        self, setup: Setup, show: Callable[[Record], None], speak: Callable[[Line], None] | None = None
+    ) -> None:
+        """`speak` must not block, and reports back through `take`. Without it, lines get a nominal length."""
+        now = datetime.now().astimezone()
+        header = replace(
+            setup.header, calls=tuple(sorted(setup.voices.calls)), started=now.isoformat(timespec="seconds")
+        )
+        self.referee, self.messages = Referee(header), Messages(header.game.edition)
+        self.watcher, self.listener = Watcher(setup.deck, setup.seats), Listener(setup.voices)
+        self._log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
+        self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
+        self._news: list[Record] = []
+        self._hearing, self._said_until = True, 0.0
+        self.opened = False
+
+    @property
+    def session(self) -> str:
+        return self._log.path.stem
+
+    @property
+    def over(self) -> bool:
+        return self.referee.standing.winner is not None
+
+    def see(self, at: float, picture: np.ndarray) -> None:
+        self._take_all(self.watcher.see(at, picture))
+
+    def hear(self, samples: np.ndarray) -> None:
+        self._take_all(self.listener.feed(samples))
+
+    def stop_hearing(self, at: float, cause_for_warning: bool = True) -> None:
+        """There is no more sound, so from here on only the cards are judged."""
+        if self._hearing:
+            self._hearing = False
+            self._take_all(self.listener.flush())
+            self.take(Deaf(round(at, 2), FOR_EVER, "no-signal" if cause_for_warning else "ended"))
+
+    def take(self, item: Input) -> None:
+        records = self.referee.take(item)
+        self._log.append(records)
+        self._news += records
+        self.opened |= isinstance(item, Opened)
+        for record in records:
+            self._show(record)
+        self._learn_from([record for record in records if isinstance(record, Verdict)])
+
+    def tick(self, now: float) -> None:
+        """Rule on whatever can be ruled on by now, and announce it."""
+        heard = self.listener.settled if self._hearing else now
+        self._advance(Clock(round(now, 3), round(self.watcher.settled, 3), round(heard, 3)))
+
+    def finish(self, now: float) -> None:
+        """The source has ended. Windows that it cut short count as unheard."""
+        self.stop_hearing(now, cause_for_warning=False)
+        self._advance(Clock(round(now, 3), round(now + LAST_WINDOW, 3), round(now + LAST_WINDOW, 3)))
+
+    def say(self, line: Line, now: float) -> None:
+        if self._speak:
+            self._speak(line)
+            return
+        announced = line.announced(max(now, self._said_until))
+        self._said_until = announced.until
+        self.take(announced)
+
+    def _advance(self, clock: Clock) -> None:
+        self.take(clock)
+        news, self._news = self._news, []
+        for line in self._announcer.lines(news, clock.at):
+            self.say(line, clock.at)
+
+    def _take_all(self, items: Iterable[Input]) -> None:
+        for item in items:
+            self.take(item)
+
+    def _learn_from(self, verdicts: list[Verdict]) -> None:
+        """A card that came with its own call is one more example of that call."""
+        for verdict in verdicts:
+            why = verdict.why
+            undisputed = isinstance(verdict.ruling, Played) and verdict.ruling.stays and len(why.heard) == 1
+            if undisputed and why.call and why.heard[0].likeliest == why.call:
+                self.listener.confirm(why.heard[0], why.call)

@@ -1,0 +1,53 @@
+"""Doubt never fines: a fine stands only when every plausible reading agrees on it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from cocotaki.referee.readings import COMMON, RARE, Branch, Reading, distinct, plausible, unheeded
+from cocotaki.referee.records import Evidence
+from cocotaki.referee.rulings import Doubt, Fine, Played, Ruling, Unclear
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    readings: list[Reading]
+    rulings: tuple[Ruling, ...]
+    why: Evidence
+    fine: Fine | None = None
+
+
+def agree(branches: Iterable[Branch], pardon: bool = False) -> Agreement:
+    """Choose what to rule. With `pardon`, people have said that there is no fine."""
+    ranked = plausible(branches)
+    best = ranked[0]
+    culprits = {branch.fine.player if branch.fine and not branch.unclear else None for branch in ranked}
+    if best.fine and culprits == {best.fine.player} and not pardon:
+        readings = [reading for branch in ranked for reading in (branch.reading, *unheeded(branch))]
+        return Agreement(distinct(readings), best.rulings, best.why, best.fine)
+
+    kept = [_let_pass(branch, pardon) for branch in ranked]
+    legal = [branch for branch in ranked if not branch.fine]
+    lead = min(kept, key=lambda branch: branch.cost)
+    if legal and best.fine and not best.unclear and not pardon:
+        lead = legal[0]
+    rulings = lead.rulings
+    if best.fine and not pardon:
+        rulings += (Doubt(best.unclear or _disagreement(ranked), best.fine.player, best.fine.mistake),)
+    return Agreement(distinct(branch.reading for branch in kept), rulings, best.why if best.fine else lead.why)
+
+
+def _let_pass(branch: Branch, pardon: bool) -> Branch:
+    """A reading in which a mistake went unfined stays possible, but it is less likely than a legal one."""
+    if branch.mercy is None:
+        return branch
+    cost = 0 if pardon else COMMON if branch.unclear is Unclear.SOUND else RARE
+    return replace(branch.mercy, reading=branch.mercy.reading.costing(cost))
+
+
+def _disagreement(branches: list[Branch]) -> Unclear:
+    plays = [ruling for branch in branches for ruling in branch.rulings if isinstance(ruling, Played)]
+    if not plays:
+        return Unclear.HAND
+    if len({play.player for play in plays}) > 1:
+        return Unclear.SEAT
+    return Unclear.CARD if len({play.card for play in plays}) > 1 else Unclear.TURN

@@ -1,0 +1,170 @@
+"""The ways in which a reading can explain a card laid, a card taken back and a reach for the draw pile."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from cocotaki.referee.acts import Draw, Penalise, Play, SetTop, SetTurn
+from cocotaki.referee.calls import Calls, Said
+from cocotaki.referee.cards import Card
+from cocotaki.referee.debts import Debts
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.observations import Drew, Laid, Opened
+from cocotaki.referee.readings import COMMON, RARE, UNKNOWN, UNUSUAL, Branch, LaidCard, Reading, after, options
+from cocotaki.referee.records import Evidence
+from cocotaki.referee.rules import continues_turn
+from cocotaki.referee.rulings import Played, Returned, Unclear
+from cocotaki.referee.state import State
+
+# A card of the same animal still belongs to a player's turn for this long, whoever has begun.
+LATE_CARD = 3.0
+LARGEST_STACK = 3
+
+
+def opened(reading: Reading, seen: Opened | Laid) -> Iterator[Branch]:
+    for face, cost in options(seen.faces):
+        yield after(replace(reading, forbidden=None), SetTop(Card.parse(face) if face else UNKNOWN), cost=cost)
+
+
+def laid(reading: Reading, seen: Laid, calls: Calls, invited: Collection[str]) -> Iterator[Branch]:
+    """`invited` are those whom the referee has just told to play. Raises NotYet."""
+    for outcome, cost in options({"laid": seen.sure}):
+        if outcome is None:
+            yield Branch(reading.costing(cost))
+            continue
+        for base in _under_the_card(replace(reading, unheeded=None).costing(cost)):
+            for seat, seat_cost in options(seen.seats):
+                for player in [seat] if seat else base.state.game.players:
+                    unclear = Unclear.STACK if seen.several else None if seat else Unclear.SEAT
+                    for branch in _laid_by(base.costing(seat_cost), player, seen, calls, invited):
+                        yield replace(branch, unclear=unclear) if unclear and branch.fine else branch
+
+
+def _laid_by(reading: Reading, player: str, seen: Laid, calls: Calls, invited: Collection[str]) -> Iterator[Branch]:
+    for card, cost, readable in _faces(reading.state, seen):
+        for ready, play in _ways_to_play(reading.costing(cost), Play(player, card), seen.at, invited):
+            branch = _played(ready, play, seen.at, calls, readable)
+            yield branch
+            if seen.several:
+                yield from _stacks(branch.mercy or branch, play)
+
+
+def taken_back(reading: Reading) -> Iterator[Branch]:
+    if reading.forbidden:
+        yield Branch(replace(reading, forbidden=None))
+        return
+    if not reading.recent:
+        yield after(reading, SetTop(UNKNOWN), cost=UNUSUAL)
+        return
+    card, state = reading.recent[-1], reading.state
+    was = card.state_before
+    rest = replace(reading, recent=reading.recent[:-1])
+    held = state.with_hand(card.player, state.hand(card.player) + 1)
+    returned = replace(rest, state=replace(was, hands=held.hands, fined=state.fined))
+    # He may try again, or the table may have moved on.
+    yield Branch(returned.costing(COMMON), (Returned(card.player),))
+    for player in (was.after(card.player), state.next):
+        yield replace(after(returned, SetTurn(player), cost=COMMON), rulings=(Returned(card.player),))
+
+
+def drew(reading: Reading, seen: Drew, debts: Debts) -> Iterator[Branch]:
+    for player, cost in options(seen.seats):
+        start = reading.costing(cost)
+        if player is None:
+            yield Branch(start)
+            continue
+        debt = None if player in reading.never_took else debts.open_at(player, seen.at)
+        moved_on = replace(start, unheeded=None)
+        if reading.state.is_due(player):
+            expected = debt is not None and debt.reached is None and not debt.reminded
+            yield after(moved_on, Draw(player), cost=COMMON if expected else 0)
+            if debt:
+                yield Branch(start.costing(0 if expected else COMMON))
+        elif debt:
+            yield Branch(start.costing(0 if debt.cards > 1 else COMMON))
+        else:
+            yield after(start, Draw(player), cost=UNUSUAL)
+            # It was his turn after all, because a move went unseen.
+            yield after(moved_on, SetTurn(player), Draw(player), cost=RARE)
+            if reading.recent and reading.recent[-1].player == player:
+                # The table fined him for something that the referee did not notice.
+                yield Branch(after(moved_on, Penalise(player, Mistake.NO_SOUND), cost=RARE).reading)
+
+
+def _under_the_card(reading: Reading) -> Iterator[Reading]:
+    """A forbidden card that was not seen to leave is being played on, or it left unseen."""
+    if (lying := reading.forbidden) is None:
+        yield reading
+        return
+    cleared = replace(reading, forbidden=None)
+    state = after(cleared, SetTop(lying.card)).reading.state
+    yield replace(cleared, state=state.with_hand(lying.player, max(1, state.hand(lying.player) - 1)))
+    yield cleared.costing(UNUSUAL)
+
+
+def _faces(state: State, seen: Laid) -> Iterator[tuple[Card, float, bool]]:
+    """Cards with their cost, and whether they were read. An unread one may have any action."""
+    edition = state.game.edition
+    for face, cost in options(seen.faces):
+        if face:
+            yield Card.parse(face), cost, True
+            continue
+        yield UNKNOWN, cost, False
+        for animal in dict.fromkeys((edition.skips, edition.parades, edition.reverses, edition.wild, state.top.animal)):
+            if animal:
+                yield Card(None, animal), cost + COMMON, False
+
+
+def _ways_to_play(reading: Reading, play: Play, at: float, invited: Collection[str]) -> Iterator[tuple[Reading, Play]]:
+    state = reading.state
+    yield reading, play
+    if state.turn and state.turn.player == play.player and state.turn.animal == UNKNOWN.animal:
+        yield replace(reading, state=replace(state, turn=replace(state.turn, animal=play.card.animal))), play
+    if state.is_due(play.player) or continues_turn(state, play.player, play.card):
+        return
+    if play.player in invited:
+        yield after(reading, SetTurn(play.player), cost=COMMON).reading, play
+    his = [card for card in reading.recent if card.player == play.player]
+    if his and at - his[-1].at <= LATE_CARD and his[-1].card.animal == play.card.animal:
+        yield reading, replace(play, late=True)
+        if state.turn:
+            # Players go by either card after such a muddle.
+            muddled = after(reading, SetTurn(play.player), cost=COMMON)
+            yield muddled.reading, replace(play, pardoned=True)
+
+
+def _played(reading: Reading, play: Play, at: float, calls: Calls, readable: bool) -> Branch:
+    state, card = reading.state, play.card
+    owed = state.game.edition.call_for(card)
+    record = LaidCard(play.player, card, at, state)
+    stayed = replace(reading, recent=(*reading.recent[-3:], record))
+    proper = replace(play, said=frozenset([owed] if owed else []))
+    why = Evidence(state.next, str(state.top), str(card) if readable else None, owed if readable else None)
+
+    def shown(branch: Branch) -> Branch:
+        rulings = (replace(r, card=why.card) if isinstance(r, Played) else r for r in branch.rulings)
+        return replace(branch, rulings=tuple(rulings), why=why)
+
+    passed = after(stayed, proper)
+    if passed.fine:
+        # A forbidden card is settled at once: what was said with it is not judged.
+        forbidden = replace(passed.reading, recent=reading.recent, forbidden=record)
+        mercy = shown(after(stayed, replace(proper, pardoned=True)))
+        return replace(shown(passed), reading=forbidden, mercy=mercy, unclear=None if readable else Unclear.CARD)
+    said = calls.with_card(at, card, play.player) if readable else Said(proper.said)
+    why = replace(why, heard=said.heard)
+    judged = shown(after(stayed, replace(play, said=said.words)))
+    if not judged.fine:
+        return judged
+    return replace(judged, mercy=shown(passed), unclear=None if said.sure else Unclear.SOUND)
+
+
+def _stacks(single: Branch, play: Play) -> Iterator[Branch]:
+    """More cards of the same animal may lie under the one that shows."""
+    reading = single.reading
+    owed = reading.state.game.edition.call_for(play.card)
+    again = Play(play.player, play.card, frozenset([owed] if owed else []), pardoned=True)
+    for _ in range(LARGEST_STACK - 1):
+        if reading.state.winner:
+            return
+        reading = after(reading, again, cost=COMMON / 2).reading
+        yield replace(single, reading=reading)

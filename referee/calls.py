@@ -1,0 +1,204 @@
+"""Which utterances belong to which card."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card, plain_name
+from cocotaki.referee.observations import Deaf, Heard
+from cocotaki.referee.records import Clock, Header
+
+# A name with lower odds than this is ruled out; a fine needs every innocent name ruled out.
+POSSIBLE = 0.1
+# Cards closer than this may share one call.
+TOO_FAST = 0.9
+# A call that follows the same call within this gap may be its second half, as in "woof woof".
+TAIL = 0.35
+# One landing is "the nearest" only when it wins by this much.
+CLEARLY = 0.25
+MEMORY = 30.0
+
+
+class NotYet(Exception):
+    """The answer depends on what has not been seen or heard yet."""
+
+
+@dataclass(frozen=True, slots=True)
+class Landing:
+    at: float
+    cards: tuple[Card, ...]  # what it may show; empty when it could not be read
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """The best guess at what a player said. Only a sure one can bring a fine."""
+
+    words: frozenset[str] = frozenset()
+    sure: bool = True
+    heard: tuple[Heard, ...] = ()
+
+
+def fits(heard: Heard, name: str) -> bool:
+    return heard.calls.get(name, 0) + max(0.0, 1 - sum(heard.calls.values())) >= POSSIBLE
+
+
+def call_odds(heard: Heard) -> float:
+    """The odds of an animal's sound or the greeting."""
+    return sum(odds for name, odds in heard.calls.items() if name not in (TALK, NOISE, LAST_CARD))
+
+
+class Calls:
+    """The last half minute of sounds and landings."""
+
+    def __init__(self, header: Header) -> None:
+        self._game, self._windows, self._known = header.game, header.windows, header.calls
+        self._heard: list[Heard] = []
+        self._deaf: list[Deaf] = []
+        self._landings: list[Landing] = []
+        self.clock = Clock(0, 0, 0)
+
+    def add(self, item: Heard | Deaf | Landing) -> None:
+        if isinstance(item, Heard):
+            self._heard = sorted([*self._heard, item], key=lambda heard: heard.at)
+        elif isinstance(item, Deaf):
+            self._deaf.append(item)
+        else:
+            self._landings = sorted([*self._landings, item], key=lambda landing: landing.at)
+
+    def forget_before(self, at: float) -> None:
+        self._heard = [heard for heard in self._heard if heard.until > at - MEMORY]
+        self._deaf = [deaf for deaf in self._deaf if deaf.until > at - MEMORY]
+        self._landings = [landing for landing in self._landings if landing.at > at - MEMORY]
+
+    def speaker(self, heard: Heard) -> str | None:
+        return next((player for player in self._game.players if plain_name(player) == heard.speaker), None)
+
+    def with_card(self, at: float, card: Card, player: str) -> Said:
+        """What `player` said with the card that landed at `at`. Raises NotYet."""
+        edition = self._game.edition
+        near = [heard for heard in self._within(at, self._windows.call_after) if self.speaker(heard) in (None, player)]
+        if owed := edition.call_for(card):
+            return self._sounding(at, owed, near)
+        return self._silent(at, near) if edition.is_silent(card) else Said()
+
+    def last_card(self, at: float, player: str) -> Said:
+        """Whether `player` called his last card with the card that landed at `at`. Its window must be over."""
+        after = self._windows.last_card_after
+        near = tuple(heard for heard in self._within(at, after) if self.speaker(heard) in (None, player))
+        if any(heard.likeliest == LAST_CARD for heard in near):
+            return Said(frozenset({LAST_CARD}), heard=near)
+        possible = any(fits(heard, LAST_CARD) or self._unknowable(heard, LAST_CARD) for heard in near)
+        return Said(sure=not possible and not self._was_deaf(at, after), heard=near)
+
+    def cards_between(self, start: float, end: float) -> list[Landing]:
+        return [landing for landing in self._landings if start <= landing.at <= end]
+
+    def is_free_speech(self, heard: Heard) -> bool:
+        """Whether this was surely speech that no card accounts for. Raises NotYet."""
+        if fits(heard, NOISE) or any(deaf.at < heard.until and heard.at < deaf.until for deaf in self._deaf):
+            return False
+        self._await(seen=heard.until + self._windows.call_before)
+        around = [landing for landing in self._landings if self._in_window(heard, landing.at, self._windows.call_after)]
+        if around and call_odds(heard) >= POSSIBLE:
+            return False
+        is_silent = self._game.edition.is_silent
+        return all(landing.cards and all(map(is_silent, landing.cards)) for landing in around)
+
+    def _sounding(self, at: float, owed: str, near: list[Heard]) -> Said:
+        served = self._served_before(at)
+        free = [heard for heard in near if heard.at not in served]
+        if clear := [heard for heard in free if heard.likeliest == owed]:
+            return Said(frozenset({owed}), heard=tuple(clear[:1]))
+        self._await(heard=at + self._windows.call_after)
+        shared = [heard for heard in near if heard.at in served and fits(heard, owed)]
+        if any(at - served[heard.at] < TOO_FAST for heard in shared):
+            return Said(frozenset({owed}), heard=tuple(shared))
+
+        own = [heard for heard in free if call_odds(heard) > 0.5 and self._lead(heard, at) > 0]
+        words = frozenset(heard.likeliest for heard in own)
+        unsure = (
+            any(fits(heard, owed) or self._unknowable(heard, owed) for heard in free)
+            or any(heard.until > at + TAIL or self._lead(heard, at) > -CLEARLY for heard in shared)
+            or len(words) > 1
+            or self._was_deaf(at, self._windows.call_after)
+        )
+        return Said(words, not unsure, tuple(free))
+
+    def _silent(self, at: float, near: list[Heard]) -> Said:
+        served = self._served_before(at)
+        suspects = [heard for heard in near if heard.at not in served and call_odds(heard) > 0.5]
+        self._await(heard=at + self._windows.call_after)
+        if suspects:
+            # The next card may yet land and need this call.
+            self._await(seen=suspects[0].at + self._windows.call_before + CLEARLY)
+        own = [heard for heard in suspects if self._lead(heard, at) > -CLEARLY and not self._needed_later(heard, at)]
+        sure = [
+            heard
+            for heard in own
+            if call_odds(heard) > 1 - POSSIBLE
+            and heard.at >= at - self._windows.call_before
+            and self._lead(heard, at) > CLEARLY
+            and not self._is_tail(heard, served)
+        ]
+        if sure and sure[0] is not suspects[0]:
+            self._await(seen=sure[0].at + self._windows.call_before + CLEARLY)
+        words = frozenset(heard.likeliest for heard in own) - {TALK, NOISE, LAST_CARD}
+        return Said(words, not own or (bool(sure) and len(words) == 1), tuple(own))
+
+    def _served_before(self, at: float) -> dict[float, float]:
+        """Utterance time to landing time: each earlier card takes the first call that will do for it."""
+        served: dict[float, float] = {}
+        for landing in self._landings:
+            if landing.at >= at:
+                break
+            free = [heard for heard in self._options(landing) if heard.at not in served]
+            clear = [heard for heard in free if heard.likeliest in self._owed(landing)]
+            if landing.cards and free:
+                served[(clear or free)[0].at] = landing.at
+        return served
+
+    def _needed_later(self, heard: Heard, at: float) -> bool:
+        """Whether the later cards that this call could serve are short of calls without it."""
+        later = [landing for landing in self._landings if landing.at > at and heard in self._options(landing)]
+        others = {other.at for landing in later for other in self._options(landing) if other.at > heard.at}
+        if len(others) >= len(later):
+            return False
+        self._await(heard=later[-1].at + self._windows.call_after)
+        return True
+
+    def _owed(self, landing: Landing) -> set[str]:
+        return {call for card in landing.cards if (call := self._game.edition.call_for(card))}
+
+    def _options(self, landing: Landing) -> list[Heard]:
+        """The utterances that could be this card's call."""
+        near = self._within(landing.at, self._windows.call_after)
+        if not landing.cards:
+            return [heard for heard in near if call_odds(heard) >= POSSIBLE]
+        return [heard for heard in near if any(fits(heard, call) for call in self._owed(landing))]
+
+    def _lead(self, heard: Heard, at: float) -> float:
+        """By how many seconds the landing at `at` is nearer to the utterance than any other."""
+        others = [abs(heard.at - landing.at) for landing in self._landings if landing.at != at]
+        return min(others, default=MEMORY) - abs(heard.at - at)
+
+    def _is_tail(self, heard: Heard, served: Collection[float]) -> bool:
+        return any(
+            head.at in served and head.likeliest == heard.likeliest and head.at < heard.at < head.until + TAIL
+            for head in self._heard
+        )
+
+    def _unknowable(self, heard: Heard, call: str) -> bool:
+        """Any voice may be a call that the listener was never taught."""
+        return call not in self._known and heard.calls.get(NOISE, 0) < 1 - POSSIBLE
+
+    def _in_window(self, sound: Heard | Deaf, at: float, after: float) -> bool:
+        return sound.until >= at - self._windows.call_before and sound.at <= at + after
+
+    def _within(self, at: float, after: float) -> list[Heard]:
+        return [heard for heard in self._heard if self._in_window(heard, at, after)]
+
+    def _was_deaf(self, at: float, after: float) -> bool:
+        return any(self._in_window(deaf, at, after) for deaf in self._deaf)
+
+    def _await(self, seen: float = 0, heard: float = 0) -> None:
+        if self.clock.seen < seen or self.clock.heard < heard:
+            raise NotYet

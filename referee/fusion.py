@@ -1,0 +1,281 @@
+"""Joins what was seen, heard and ordered, in order of time, into verdicts."""
+
+import bisect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from cocotaki.referee import branching
+from cocotaki.referee.acts import Accuse, Order, Penalise, Say
+from cocotaki.referee.agreement import agree
+from cocotaki.referee.calls import POSSIBLE, Calls, Landing, NotYet
+from cocotaki.referee.cards import LAST_CARD, TALK, Card
+from cocotaki.referee.debts import Debts
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.observations import Deaf, Drew, Heard, Laid, Observation, Opened, TakenBack
+from cocotaki.referee.readings import COMMON, UNKNOWN, UNUSUAL, Branch, Reading, after, distinct, options
+from cocotaki.referee.records import Announced, Clock, Evidence, Header, Ordered, Paused, Verdict
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Reminder, Ruling, Unclear, Win
+from cocotaki.referee.state import Rule, State
+
+# All in seconds.
+NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is known
+REACTION = 0.7  # an arm that is already moving cannot be stopped
+INVITATION = 4.0  # "your turn" excuses a play for this long
+REMIND_AFTER = 15.0
+TABLE_FINE_WITHIN = 20.0
+ANSWER_WITHIN = 15.0
+SAME_SPEECH = 6.0  # under Red Alert, one sentence with pauses is one offence
+
+
+@dataclass(frozen=True, slots=True)
+class Timer:
+    at: float
+    ring: Callable[[], None]
+
+
+Event = Opened | Laid | TakenBack | Drew | Heard | Ordered | Paused | Timer
+
+
+class Fusion:
+    def __init__(self, header: Header, pardoned: Callable[[float], bool] = lambda at: False) -> None:
+        """`pardoned` says for which events people have ruled out a fine."""
+        self._game, self._windows, self._pardoned = header.game, header.windows, pardoned
+        self._readings = [Reading(State.deal(header.game, UNKNOWN))]
+        self._calls, self._debts = Calls(header), Debts()
+        self._queue: list[Event] = []
+        self._verdicts: list[Verdict] = []
+        self._invitations: list[Announced] = []
+        self._suspicions: list[tuple[float, Doubt]] = []
+        self._latest_play: dict[str, float] = {}
+        self._doubtful: set[str] = set()  # players whose latest move was unclear
+        self._news_until = 0.0
+        self._speech_until = 0.0
+        self._paused = False
+        self.settled = 0  # how many events have been dealt with
+
+    @property
+    def state(self) -> State:
+        """The best reading. A win counts only once no reading disputes it."""
+        return next((r.state for r in self._readings if not r.state.winner), self._readings[0].state)
+
+    @property
+    def deciding(self) -> bool:
+        """Whether a move has been seen that is not ruled on yet."""
+        return any(isinstance(event, Laid | Drew) for event in self._queue)
+
+    def add(self, item: Observation | Announced | Ordered | Paused) -> None:
+        if isinstance(item, Announced):
+            self._news_until = max(self._news_until, item.until if item.fine else 0)
+            self._invitations = [*self._invitations[-3:], item] if item.invites else self._invitations
+            return
+        if isinstance(item, Heard | Deaf):
+            self._calls.add(item)
+        elif isinstance(item, Laid):
+            faces = [face for face, _ in options(item.faces)]
+            self._calls.add(Landing(item.at, () if None in faces else tuple(Card.parse(str(face)) for face in faces)))
+        if not isinstance(item, Deaf) and (not isinstance(item, Heard) or Rule.RED_ALERT in self._game.rules):
+            self._enqueue(item)
+
+    def advance(self, clock: Clock) -> list[Verdict]:
+        """Rule on every event whose evidence is complete."""
+        self._calls.clock = clock
+        while self._queue and not self.state.winner:
+            event = self._queue[0]
+            if event.at > (min(clock.seen, clock.heard) if isinstance(event, Timer) else clock.seen):
+                break
+            del self._queue[0]
+            try:
+                self._handle(event)
+            except NotYet:
+                self._queue.insert(0, event)
+                break
+            self.settled += 1
+            self._calls.forget_before(event.at)
+        verdicts, self._verdicts = self._verdicts, []
+        return verdicts
+
+    def _enqueue(self, event: Event) -> None:
+        bisect.insort(self._queue, event, key=lambda queued: queued.at)
+
+    def _handle(self, event: Event) -> None:
+        match event:
+            case Paused(_, paused):
+                self._paused = paused
+            case Ordered(at, order):
+                self._order(at, order)
+            case Opened() | Laid() if self._paused or isinstance(event, Opened):
+                self._settle(event.at, [b for r in self._playing(event.at) for b in branching.opened(r, event)])
+            case _ if self._paused:
+                pass
+            case Laid():
+                self._laid(event)
+            case TakenBack(at):
+                self._settle(at, [b for r in self._playing(at) for b in branching.taken_back(r)])
+            case Drew():
+                self._drew(event)
+            case Heard():
+                self._red_alert(event)
+            case Timer(_, ring):
+                ring()
+
+    def _playing(self, at: float) -> list[Reading]:
+        """The readings in which somebody could still act at this time."""
+        alive = [reading for reading in self._readings if not reading.state.winner]
+        told = at > self._news_until + REACTION
+        return [r for r in alive if not (r.unheeded and told and not self._debts.unpaid(r.unheeded))] or alive
+
+    def _settle(self, at: float, branches: Iterable[Branch], why: Evidence | None = None) -> tuple[Ruling, ...]:
+        branches = list(branches)
+        agreement = agree(branches, self._pardoned(at))
+        self._readings = agreement.readings
+        for ruling in agreement.rulings:
+            if not isinstance(ruling, Win):
+                self._rule(at, ruling, why or agreement.why)
+        if agreement.fine:
+            self._charge(agreement.fine)
+        elif self._pardoned(at) and (waived := min(branches, key=lambda branch: branch.cost).fine):
+            # He may have picked the cards up before the fine was taken back.
+            self._debts.charge(waived.player, waived.cards, at)
+        self._check_win(at)
+        return agreement.rulings
+
+    def _rule(self, at: float, ruling: Ruling, why: Evidence | None = None) -> None:
+        self._verdicts.append(Verdict(at, ruling, why or Evidence()))
+        if isinstance(ruling, Played | Drawn):
+            self._doubtful.discard(ruling.player)
+        if isinstance(ruling, Doubt):
+            self._doubtful.update([ruling.player] if ruling.player else self._game.players)
+            if ruling.suspected:
+                self._suspicions = [*self._suspicions[-3:], (at, ruling)]
+
+    def _charge(self, fine: Fine) -> None:
+        now = self._calls.clock.at
+        self._news_until = max(self._news_until, now + NOMINAL_FINE)
+        if fine.cards + fine.parade:
+            self._debts.charge(fine.player, fine.cards + fine.parade, now)
+            self._enqueue(Timer(now + REMIND_AFTER, lambda: self._remind(fine.player, now)))
+
+    def _remind(self, player: str, since: float) -> None:
+        debt, at = self._debts.unpaid(player), since + REMIND_AFTER
+        if debt is None or debt.since != since or at > self._calls.clock.at:
+            return
+        debt.reminded = True
+        self._rule(at, Reminder(player, debt.cards))
+        lighter = [
+            replace(r, state=r.state.with_hand(player, left), never_took=r.never_took | {player}).costing(UNUSUAL)
+            for r in self._readings
+            if (left := r.state.hand(player) - debt.cards) > 0
+        ]
+        self._readings = distinct([*(replace(r, never_took=r.never_took - {player}) for r in self._readings), *lighter])
+
+    def _laid(self, seen: Laid) -> None:
+        at = seen.at
+        invited = {note.invites for note in self._invitations if note.invites and at < note.until + INVITATION}
+        branches = [b for r in self._playing(at) for b in branching.laid(r, seen, self._calls, invited)]
+        rulings = self._settle(at, branches)
+        play = next((ruling for ruling in rulings if isinstance(ruling, Played)), None)
+        if play is None:
+            return
+        self._invitations = [note for note in self._invitations if note.invites != play.player or at < note.until]
+        if not any(isinstance(ruling, Doubt) for ruling in rulings) and (seen.several or play.card is None):
+            self._rule(at, Doubt(Unclear.STACK if seen.several else Unclear.CARD, play.player))
+        self._latest_play[play.player] = at
+        if play.stays and any(reading.state.hand(play.player) == 1 for reading in self._readings):
+            self._enqueue(Timer(at + self._windows.last_card_after, lambda: self._last_card(play.player, at)))
+
+    def _last_card(self, player: str, at: float) -> None:
+        deadline = at + self._windows.last_card_after
+        if self._latest_play[player] != at or self._red_alert_between(at, deadline):
+            return
+        said = self._calls.last_card(at, player)
+        if LAST_CARD in said.words:
+            # The call is also evidence of how many cards he holds.
+            self._readings = distinct(r.costing(0 if r.state.hand(player) == 1 else COMMON) for r in self._readings)
+            return
+        branches = [
+            replace(after(r, Penalise(player, Mistake.NO_LAST_CARD)), unclear=None if said.sure else Unclear.SOUND)
+            if r.state.hand(player) == 1 and not r.state.winner
+            else Branch(r)
+            for r in self._readings
+        ]
+        self._settle(at, branches, Evidence(call=LAST_CARD, heard=said.heard))
+
+    def _red_alert_between(self, start: float, end: float) -> bool:
+        is_silent = self._game.edition.is_silent
+        landings = self._calls.cards_between(start, end)
+        maybe_silent = any(not landing.cards or any(map(is_silent, landing.cards)) for landing in landings)
+        return Rule.RED_ALERT in self._game.rules and maybe_silent
+
+    def _drew(self, seen: Drew) -> None:
+        player = max(seen.seats, key=seen.seats.__getitem__, default=None)
+        if player and seen.seats[player] > 1 - POSSIBLE and self._follow_table_fine(player, seen.at):
+            return
+        branches = [b for r in self._playing(seen.at) for b in branching.drew(r, seen, self._debts)]
+        drawn = [ruling for ruling in self._settle(seen.at, branches) if isinstance(ruling, Drawn)]
+        if drawn:
+            self._debts.reach(drawn[0].player, drawn[0].cards, seen.at)
+        elif owing := [name for name, _ in options(seen.seats) if name and self._debts.open_at(name, seen.at)]:
+            self._debts.reach(max(owing, key=seen.seats.__getitem__), 1, seen.at)
+
+    def _follow_table_fine(self, player: str, at: float) -> bool:
+        """A suspect who picks up cards out of turn has been fined by the table."""
+        his = [(t, d) for t, d in self._suspicions if d.player in (player, None) and at - t < TABLE_FINE_WITHIN]
+        readings = self._playing(at)
+        if not his or self._debts.open_at(player, at) or any(r.state.is_due(player) for r in distinct(readings)[:1]):
+            return False
+        when, doubt = his[-1]
+        if doubt.suspected is None or self._pardoned(when):
+            return False
+        self._suspicions.remove(his[-1])
+        self._settle(when, [after(r, Penalise(player, doubt.suspected)) for r in readings], Evidence(by_table=True))
+        self._debts.reach(player, 1, at)
+        return True
+
+    def _red_alert(self, heard: Heard) -> None:
+        readings = self._playing(heard.at)
+        if heard.at < self._speech_until or not all(r.state.red_alert and not r.forbidden for r in readings):
+            return
+        if not self._calls.is_free_speech(heard):
+            return
+        self._speech_until = heard.until + SAME_SPEECH
+        speaker, recent = self._calls.speaker(heard), readings[0].recent
+        if speaker is None and recent and heard.calls.get(LAST_CARD, 0) > 1 - POSSIBLE:
+            just_played = heard.at - recent[-1].at < self._windows.last_card_after
+            speaker = recent[-1].player if just_played and self.state.hand(recent[-1].player) == 1 else None
+        why = Evidence(top=str(self.state.top), heard=(heard,))
+        if speaker is None:
+            self._rule(heard.at, Doubt(Unclear.SPEAKER, None, Mistake.SPOKE_IN_RED_ALERT), why)
+        else:
+            self._settle(heard.at, [after(r, Say(speaker, frozenset({TALK}))) for r in readings], why)
+
+    def _order(self, at: float, order: Order) -> None:
+        if isinstance(order, Accuse):
+            deadline = self._latest_play.get(order.accused, -1e9) + self._windows.last_card_after
+            if at < deadline and self.state.hand(order.accused) == 1:
+                self._enqueue(Ordered(deadline, order))
+                return
+            if order.accused in self._doubtful:
+                self._rule(at, Doubt(Unclear.ACCUSATION, order.accused))
+                return
+        branches = [after(reading, order) for reading in self._playing(at)]
+        self._settle(at, branches, Evidence(by_table=not isinstance(order, Accuse)))
+
+    def _check_win(self, at: float) -> None:
+        winners = [reading for reading in self._readings if reading.state.winner]
+        if winners and len(winners) == len(self._readings):
+            self._rule(at, Win(str(winners[0].state.winner)))
+        elif (
+            winners and winners[0].cost <= UNUSUAL and not any(timer.ring == self._concede for timer in self._timers())
+        ):
+            self._rule(at, Doubt(Unclear.WIN, winners[0].state.winner))
+            self._enqueue(Timer(at + ANSWER_WITHIN, self._concede))
+        elif not winners:
+            self._queue = [e for e in self._queue if not (isinstance(e, Timer) and e.ring == self._concede)]
+
+    def _timers(self) -> list[Timer]:
+        return [event for event in self._queue if isinstance(event, Timer)]
+
+    def _concede(self) -> None:
+        """Nobody answered and nobody played on, so the empty hand wins."""
+        self._readings = distinct(reading for reading in self._readings if reading.state.winner)
+        self._check_win(self._latest_play[str(self._readings[0].state.winner)])

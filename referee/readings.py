@@ -1,0 +1,112 @@
+"""The plausible readings of a game, and how each one branches at an observation.
+
+A cost is a negative log of odds: a reading that costs 3 more than the best is 20 times less likely.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from cocotaki.referee.acts import Act
+from cocotaki.referee.cards import Card
+from cocotaki.referee.observations import Odds
+from cocotaki.referee.records import Evidence
+from cocotaki.referee.rules import step
+from cocotaki.referee.rulings import Fine, Ruling, Unclear
+from cocotaki.referee.state import State
+
+# Readings that cost this much more than the best are dropped, and so can no longer prevent a fine.
+MARGIN = 3.5
+MOST_READINGS = 12
+# What it costs to assume something that was not observed.
+COMMON, UNUSUAL, RARE = 1.0, 2.0, 3.0
+UNKNOWN = Card(None, "unknown")
+
+
+@dataclass(frozen=True, slots=True)
+class LaidCard:
+    player: str
+    card: Card
+    at: float = field(compare=False)
+    state_before: State = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    state: State
+    cost: float = field(default=0, compare=False)
+    forbidden: LaidCard | None = None  # still lying on the pile
+    recent: tuple[LaidCard, ...] = field(default=(), compare=False)  # the last cards that stayed
+    unheeded: str | None = None  # play goes on as if this player's fine had not been announced
+    never_took: frozenset[str] = frozenset()  # players who left a fine on the draw pile
+
+    def costing(self, extra: float) -> "Reading":
+        return replace(self, cost=self.cost + extra)
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """A reading after one more event, with the rulings that the event brings in it."""
+
+    reading: Reading
+    rulings: tuple[Ruling, ...] = ()
+    why: Evidence = field(default_factory=Evidence)
+    # For a branch with a fine:
+    mercy: "Branch | None" = None  # the same event, let pass
+    unclear: Unclear | None = None  # why the fine cannot be trusted
+
+    @property
+    def cost(self) -> float:
+        return self.reading.cost
+
+    @property
+    def fine(self) -> Fine | None:
+        return next((ruling for ruling in self.rulings if isinstance(ruling, Fine)), None)
+
+
+def after(reading: Reading, *acts: Act, cost: float = 0) -> Branch:
+    """The branch in which these acts happened. If they bring a fine, its mercy is that they did not."""
+    state, rulings = reading.state, list[Ruling]()
+    for act in acts:
+        state, more = step(state, act)
+        rulings += more
+    branch = Branch(replace(reading, state=state, cost=reading.cost + cost), tuple(rulings))
+    return replace(branch, mercy=Branch(reading.costing(cost))) if branch.fine else branch
+
+
+def options(odds: Odds) -> Iterator[tuple[str | None, float]]:
+    """Each name worth considering with its cost; None stands for "none of these"."""
+    for name, share in [*odds.items(), (None, 1 - sum(odds.values()))]:
+        if share > math.exp(-MARGIN):
+            yield name, -math.log(min(share, 1))
+
+
+def plausible(branches: Iterable[Branch]) -> list[Branch]:
+    """The branches within the margin, the best first."""
+    ranked = sorted(branches, key=lambda branch: branch.cost)
+    return [branch for branch in ranked if branch.cost <= ranked[0].cost + MARGIN]
+
+
+def distinct(readings: Iterable[Reading]) -> list[Reading]:
+    """The best few different readings, with costs counted from the best."""
+    ranked = list(dict.fromkeys(sorted(readings, key=lambda reading: reading.cost)))
+    best = ranked[0].cost
+    return [reading.costing(-best) for reading in ranked[:MOST_READINGS] if reading.cost <= best + MARGIN]
+
+
+def unheeded(branch: Branch) -> Iterator[Reading]:
+    """How play goes on among players who have not yet taken in this branch's fine."""
+    fine, fined = branch.fine, branch.reading
+    if fine is None or branch.mercy is None:
+        return
+    passed = branch.mercy.reading
+    if passed.state.winner is None:
+        held = passed.state.hand(fine.player) + fine.cards + fine.parade
+        state = replace(passed.state.with_hand(fine.player, held), fined=fined.state.fined)
+        recent = (replace(fined.forbidden, state_before=fined.state),) if fined.forbidden else passed.recent
+        cost = UNUSUAL if fined.forbidden else COMMON
+        yield replace(passed, state=state, recent=recent, unheeded=fine.player).costing(cost)
+    if fined.forbidden:
+        before = fined.forbidden.state_before
+        state = replace(before, hands=fined.state.hands, fined=fined.state.fined, parade=fined.state.parade)
+        yield replace(fined, state=state, unheeded=fine.player).costing(COMMON)

@@ -1,0 +1,106 @@
+"""The referee as a function of its inputs: the same inputs always give the same records."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from cocotaki.referee.errors import IllegalActError
+from cocotaki.referee.fusion import Fusion
+from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
+from cocotaki.referee.outcome import Outcome
+from cocotaki.referee.records import Amended, Clock, Header, Input, Ordered, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.rulings import Drawn, Fine, Played
+
+
+class Referee:
+    def __init__(self, header: Header) -> None:
+        self.header = header
+        self.verdicts: list[Verdict] = []
+        self._inputs: list[Input] = []
+        self._fusion = Fusion(header)
+        self._amendments: list[Amended] = []
+        self.standing = Standing.of(self._fusion.state)
+
+    @classmethod
+    def replay(cls, header: Header, records: Iterable[Record]) -> "Referee":
+        """Rebuild a referee from the inputs in a session log."""
+        referee = cls(header)
+        for record in records:
+            if isinstance(record, Input):
+                referee.take(record)
+        return referee
+
+    @property
+    def deciding(self) -> bool:
+        return self._fusion.deciding
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.of(self.verdicts, self.standing)
+
+    def take(self, item: Input) -> list[Record]:
+        """Take one input and return what belongs in the log: the input itself and all that follows from it."""
+        news: list[Record] = []
+        if isinstance(item, Amended):
+            news = self._recompute(item)
+        elif isinstance(item, Clock):
+            settled = self._fusion.settled
+            verdicts = self._fusion.advance(item)
+            if self._fusion.settled == settled:
+                return []  # a tick that decided nothing is not needed for a replay
+            self.verdicts += verdicts
+            news += verdicts
+            self._inputs.append(item)
+        else:
+            self._fusion.add(item)
+            self._inputs.append(item)
+        standing = Standing.of(self._fusion.state)
+        if standing != self.standing:
+            self.standing = standing
+            news.append(standing)
+        return [item, *news]
+
+    def undo(self, now: float) -> Amended:
+        """The correction that takes back the latest decision: a fine first, then the move or order behind it."""
+        voided = {amendment.target for amendment in self._amendments if amendment.void}
+        decisions = [
+            (v.at, isinstance(v.ruling, Fine)) for v in self.verdicts if isinstance(v.ruling, Fine | Played | Drawn)
+        ]
+        orders = [item.at for item in self._inputs if isinstance(item, Ordered) and item.at not in voided]
+        if not decisions and not orders:
+            raise IllegalActError("there is nothing to undo")
+        at, fine = max([*decisions, *((at, False) for at in orders)])
+        return Amended(now, at, no_fine=True) if fine and at not in orders else Amended(now, at, void=True)
+
+    def _recompute(self, amendment: Amended) -> list[Record]:
+        """Referee the game again with the correction. It brings no new fine for any other past move."""
+        self._amendments.append(amendment)
+        may_fine = {verdict.at for verdict in self.verdicts if isinstance(verdict.ruling, Fine)}
+        ruled_until = max((verdict.at for verdict in self.verdicts), default=0)
+        if amendment.no_fine or amendment.void:
+            may_fine.discard(amendment.target)
+        else:
+            may_fine.add(amendment.target)
+        self._fusion = Fusion(self.header, lambda at: at <= ruled_until and at not in may_fine)
+        verdicts: list[Verdict] = []
+        for item in filter(None, map(self._amended, self._inputs)):
+            if isinstance(item, Clock):
+                verdicts += self._fusion.advance(item)
+            elif not isinstance(item, Amended):
+                self._fusion.add(item)
+        before, now = set(self.verdicts), set(verdicts)
+        withdrawn = [Withdrawn(amendment.at, verdict) for verdict in self.verdicts if verdict not in now]
+        added = [verdict for verdict in verdicts if verdict not in before]
+        self.verdicts = [verdict for verdict in self.verdicts if verdict in now] + added
+        return [*withdrawn, *added]
+
+    def _amended(self, item: Input) -> Input | None:
+        for amendment in self._amendments:
+            if amendment.target != item.at or not isinstance(item, Opened | Laid | Drew | TakenBack | Ordered):
+                continue
+            if amendment.void:
+                return None
+            if amendment.card and isinstance(item, Opened | Laid):
+                item = replace(item, faces={amendment.card: 1.0})
+            if amendment.player and isinstance(item, Laid | Drew):
+                item = replace(item, seats={amendment.player: 1.0})
+        return item

@@ -1,0 +1,114 @@
+"""A taught deck: one or more flattened photos of each face, and the naming of a card from them."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from cocotaki.referee.cards import Card
+from cocotaki.referee.errors import FileError, NewerFormatError
+from cocotaki.referee.files import read_bytes, write_atomically
+from cocotaki.referee.observations import Odds
+from cocotaki.vision import flat, quads
+from cocotaki.vision.colours import Colours
+from cocotaki.vision.shapes import Match, Shapes
+
+FORMAT = 1
+# Faces are stored larger than they are compared, so that a later method loses nothing.
+STORED_ZOOM = 2
+MAX_BYTES = 500_000_000
+SURE = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    faces: Odds = field(default_factory=dict)
+    animal_confidence: float = 0
+    colour_confidence: float = 0
+    unlike: float = 1  # how far the drawing is from the nearest taught one
+
+    @property
+    def confidence(self) -> float:
+        return max(self.faces.values(), default=0)
+
+    @property
+    def name(self) -> str | None:
+        """The face, if it is sure."""
+        return max(self.faces, key=self.faces.__getitem__) if self.confidence >= SURE else None
+
+
+class Deck:
+    def __init__(self, takes: Sequence[tuple[str, np.ndarray]]) -> None:
+        """`takes` are face names with cards flattened at STORED_ZOOM."""
+        self.takes = list(takes)
+        self._cards = [Card.parse(name) for name, _ in takes]
+        self._animals = [card.animal for card in self._cards]
+        self.templates = [cv2.resize(picture, flat.SIZE, interpolation=cv2.INTER_AREA) for _, picture in takes]
+        self._shapes = Shapes(self.templates)
+        self._colours = Colours(self.templates, [card.colour for card in self._cards])
+
+    @classmethod
+    def from_artwork(cls, sprites: Mapping[str, np.ndarray]) -> "Deck":
+        takes = []
+        for name, sprite in sprites.items():
+            outline = quads.frame(sprite.shape[1], len(sprite))
+            takes.append((name, flat.flatten(np.ascontiguousarray(sprite[..., :3]), outline, STORED_ZOOM)))
+        return cls(takes)
+
+    @classmethod
+    def load(cls, path: Path) -> "Deck":
+        data = read_bytes(path, MAX_BYTES)
+        try:
+            with np.load(io.BytesIO(data)) as stored:
+                if (version := int(stored["format"])) > FORMAT:
+                    raise NewerFormatError(path, version, FORMAT)
+                return cls(list(zip(stored["names"].tolist(), stored["pictures"], strict=True)))
+        except NewerFormatError:
+            raise
+        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error, cv2.error) as error:
+            raise FileError(path, "this deck is damaged; teach it again") from error
+
+    def save(self, path: Path) -> None:
+        buffer = io.BytesIO()
+        names, pictures = zip(*self.takes, strict=True)
+        np.savez_compressed(buffer, format=FORMAT, names=np.array(names), pictures=np.array(pictures))
+        write_atomically(path, buffer.getvalue())
+
+    @property
+    def faces(self) -> set[Card]:
+        return set(self._cards)
+
+    def matches(self, card: np.ndarray) -> list[Match]:
+        return self._shapes.match(card, self._animals)
+
+    def name(self, card: np.ndarray) -> Naming:
+        """Name a flattened card. Animal and colour are judged apart, and only a taught pair of them is a face."""
+        matches = self.matches(card)
+        best = matches[0]
+        animal = self._animals[best.index]
+        rival = next((match for match in matches if self._animals[match.index] != animal), None)
+        animal_odds = _same_drawing(best, rival)
+        if self._cards[best.index].colour is None:
+            return Naming({animal: animal_odds}, animal_odds, 1, best.unlike)
+        colours = self._colours.odds(best.aligned, best.index)
+        faces = {
+            str(Card(colour, animal)): animal_odds * odds
+            for colour, odds in colours.items()
+            if Card(colour, animal) in self._cards and animal_odds * odds > 0.005
+        }
+        return Naming(faces, animal_odds, max(colours.values(), default=0), best.unlike)
+
+
+def _same_drawing(best: Match, rival: Match | None) -> float:
+    """The odds that the best template is the card's drawing: it must fit, everywhere, and far better than any other."""
+
+    def below(value: float, limit: float, softness: float) -> float:
+        return float(1 / (1 + np.exp(np.clip((value - limit) / softness, -30, 30))))
+
+    ratio = (best.unlike + 0.005) / ((rival.unlike if rival else 0.6) + 0.005)
+    return below(best.unlike, 0.42, 0.03) * below(ratio, 0.7, 0.04) * below(best.worst_patch, 1.5, 0.1)

@@ -1,0 +1,162 @@
+"""Watches the discard pile: decides when to look with the detector, and when a card has really come to rest."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from cocotaki.referee.cards import BACK
+from cocotaki.vision import flat, quads
+from cocotaki.vision.deck import Deck
+from cocotaki.vision.detector import ACCEPT, Found, find_cards, find_near, refine
+from cocotaki.vision.motion import LEAST_DIFFERENCE, Glimpse, Motion, difference
+from cocotaki.vision.pile import Change, News, Pile, Sighting, View, same_face
+from cocotaki.vision.seeing import Seen
+
+# In card heights: a card whose middle lands this near the top card's middle is on the pile.
+PILE_RADIUS = 1.0
+LEAST_SCORE = 0.15
+LEAST_CHANGE = 0.02  # of a card's area
+# Seconds.
+LOOK_AGAIN, UNREADABLE_AFTER, LOST_AFTER, SEARCH_AGAIN = 0.3, 0.55, 1.2, 4.0
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    news: News
+    card: Sighting
+    at: float  # when the pile began to look like this
+    place: np.ndarray  # where the hand must have been, in the small picture
+
+
+class DiscardWatch:
+    def __init__(self, motion: Motion, deck: Deck, picture: np.ndarray, first: Seen, radius: float) -> None:
+        self._motion, self._deck, self._radius = motion, deck, radius
+        self._card_height = quads.height(first.corners)
+        view = View.of(picture, np.zeros(motion.rest.shape[:2], bool), self._card_height)
+        self.pile = Pile(Sighting(first.corners, flat.flatten(picture, first.corners), first.naming, view))
+        self.busy_since: float | None = None
+        self._looked_at, self._looked = 0.0, motion.rest.copy()
+        self._still_since = 0.0
+        self._searched_at = -SEARCH_AGAIN
+        self._stale_view = self._must_look = False
+        self._place_zone()
+
+    def start_afresh(self) -> None:
+        """The picture at rest was replaced, so a change may have gone unnoticed."""
+        self._must_look = True
+
+    def see(self, glimpse: Glimpse, picture: np.ndarray) -> Finding | None:
+        area = quads.area(self._small_top)
+        changed = glimpse.changed & self.zone
+        if changed.sum() < LEAST_CHANGE * area and not self._must_look:
+            self.busy_since = None
+            if self._stale_view and not (glimpse.changed & self._surroundings).any():
+                self._stale_view = False
+                self.pile.refresh(View.of(picture, glimpse.arms, self._card_height))
+            return None
+        self.busy_since = self.busy_since or glimpse.at
+        if (glimpse.moving & self._core).sum() > 0.04 * area:
+            self._still_since = glimpse.at
+            return None
+        novel = (difference(glimpse.picture, self._looked) > LEAST_DIFFERENCE) & self._core
+        waited = glimpse.at - self._looked_at
+        if novel.sum() < LEAST_CHANGE * area and waited < max(LOOK_AGAIN, (glimpse.at - self._still_since) / 2):
+            return None
+        self._looked_at, self._looked = glimpse.at, glimpse.picture
+        seen = self._look(glimpse, picture)
+        return self._explain(seen, glimpse) if seen else None
+
+    def _look(self, glimpse: Glimpse, picture: np.ndarray) -> Sighting | None:
+        still_for = glimpse.at - self._still_since
+        if self._radius > PILE_RADIUS:
+            found = find_cards(picture)
+        else:
+            found = find_near(picture, self.pile.top.corners.mean(0), self._card_height, LEAST_SCORE)
+        cards = [card for card in found if self._distance(card) < self._radius and self._lies_free(card, glimpse)]
+        sightings = self._read(cards, glimpse, picture)
+        if not any(seen.naming.name for _, seen in sightings) and still_for > 0.15:
+            sightings += self._read(self._from_change(glimpse, picture), glimpse, picture)
+        named = [seen for _, seen in sightings if seen.naming.name not in (None, BACK)]
+        unnamed = [seen for score, seen in sightings if score >= ACCEPT and seen.naming.name is None]
+        choices = named or (unnamed if still_for > UNREADABLE_AFTER or self._radius > PILE_RADIUS else [])
+        if choices:
+            return min(choices, key=self.pile.knows)
+        clear = not (glimpse.arms & self._core).any()
+        if clear and still_for > LOST_AFTER and glimpse.at - self._searched_at > max(SEARCH_AGAIN, still_for / 2):
+            self._searched_at = glimpse.at
+            anywhere = self._read(find_cards(picture), glimpse, picture)
+            return next((seen for _, seen in anywhere if seen.naming.name and same_face(seen, self.pile.top)), None)
+        return None
+
+    def _read(self, cards: list[Found], glimpse: Glimpse, picture: np.ndarray) -> list[tuple[float, Sighting]]:
+        sightings = []
+        for card in cards:
+            own = quads.mask(quads.grown(self._motion.small(card.corners), 0.02), glimpse.arms.shape)
+            view = View.of(picture, glimpse.arms & ~own, self._card_height)
+            face = flat.flatten(picture, card.corners)
+            sightings.append((card.score, Sighting(card.corners, face, self._deck.name(face), view)))
+        return sightings
+
+    def _from_change(self, glimpse: Glimpse, picture: np.ndarray) -> list[Found]:
+        """Where the detector fails, the outline of what changed may still be the new card."""
+        points = np.argwhere(glimpse.changed & self.zone & ~glimpse.arms)[:, ::-1]
+        if len(points) < 0.2 * quads.area(self._small_top):
+            return []
+        found = [Found(quads.upright((cv2.boxPoints(cv2.minAreaRect(points)) + 0.5) / self._motion.scale), 0)]
+        if not 0.7 < quads.height(found[0].corners) / self._card_height < 1.4:
+            return []
+        for _ in range(2):
+            found = refine(picture, [found[0].corners])
+        return [Found(found[0].corners, 0)] if self._lies_free(found[0], glimpse) else []
+
+    def _distance(self, card: Found) -> float:
+        return float(np.linalg.norm(card.corners.mean(0) - self.pile.top.corners.mean(0))) / self._card_height
+
+    def _lies_free(self, card: Found, glimpse: Glimpse) -> bool:
+        """A card is not held when no arm is at its edge, or when that arm moves and the card does not."""
+        corners, shape = self._motion.small(card.corners), glimpse.changed.shape
+        inside = quads.mask(quads.grown(corners, -0.04), shape)
+        if not inside.any() or glimpse.moving[inside].mean() > 0.03:
+            return False
+        rim = quads.mask(quads.grown(corners, 0.25), shape) & ~quads.mask(quads.grown(corners, 0.1), shape)
+        held = (glimpse.arms & rim).sum()
+        return bool(held < 0.04 * rim.sum() or (glimpse.moving & rim).sum() > 0.4 * held)
+
+    def _explain(self, seen: Sighting, glimpse: Glimpse) -> Finding:
+        old, new = self._small_top, self._motion.small(seen.corners)
+        news = self.pile.explain(seen)
+        place = old if news.change is Change.TAKEN_BACK else new
+        at = self._changed_at(glimpse, place)
+        own = quads.mask(quads.grown(new, 0.07), glimpse.changed.shape)
+        # What is left of a blob once the card is taken out of it is an arm only if it still leads somewhere.
+        rest = Glimpse(glimpse.at, glimpse.picture, glimpse.changed & ~own, glimpse.moving, glimpse.card_height)
+        near_arm = cv2.dilate(rest.arms.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
+        self._motion.accept(glimpse, own | (self.zone & ~near_arm))
+        self._place_zone()
+        self.busy_since, self._must_look, self._stale_view = None, False, True
+        return Finding(news, seen, at, place.mean(0))
+
+    def _changed_at(self, glimpse: Glimpse, corners: np.ndarray) -> float:
+        """The time since which a good part of this place has looked as it does now."""
+        place = quads.mask(corners, glimpse.changed.shape)
+        telling = place & (difference(glimpse.picture, self._motion.rest) > 2 * LEAST_DIFFERENCE)
+        if telling.sum() < 8:
+            return glimpse.at
+        past = self._motion.between(self.busy_since or glimpse.at, glimpse.at)
+        shares = [(difference(old.picture, glimpse.picture)[telling] < 1.5 * LEAST_DIFFERENCE).mean() for old in past]
+        landed = len(past) - 1
+        while landed > 0 and shares[landed - 1] > 0.25:
+            landed -= 1
+        # A hand can hide nearly all of a card, so it landed no later than when an arm was last seen on it.
+        touched = [old.at for old in past if (old.arms & place).sum() > 0.2 * place.sum()]
+        return min(past[landed].at, touched[-1]) if touched else past[landed].at
+
+    def _place_zone(self) -> None:
+        self._small_top = self._motion.small(self.pile.top.corners)
+        y, x = np.indices(self._motion.rest.shape[:2])
+        centre = self._small_top.mean(0)
+        distance = np.hypot(x - centre[0], y - centre[1]) / self._motion.card_height
+        self._core = distance < self._radius - 0.5
+        self.zone = distance < self._radius - 0.1
+        self._surroundings = distance < self._radius + 0.2

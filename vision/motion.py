@@ -1,0 +1,116 @@
+"""What differs from the table at rest, and what is moving, in a small copy of each frame."""
+
+from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+CARD_PIXELS = 32
+MOST_PIXELS = 480 * 270
+HISTORY = 3.0
+# Differences below this many grey levels, or below this many times the camera's grain, are nothing.
+LEAST_DIFFERENCE, GRAIN = 13, 4.5
+# Seconds until something that lies still becomes part of the table.
+SETTLE, SETTLE_ARM = 0.4, 3.0
+SQUARE = np.ones((3, 3), np.uint8)
+
+
+def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The largest difference of the three colours, for each pixel."""
+    blue, green, red = cv2.split(cv2.absdiff(first, second))
+    return cv2.max(cv2.max(blue, green), red)
+
+
+def relit(picture: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """The picture in the reference's overall light, which undoes lamps and automatic exposure."""
+    step = max(1, len(picture) // 18)
+    gain = np.median((reference[::step, ::step] + 1.0) / (picture[::step, ::step] + 1.0), axis=(0, 1))
+    return picture if np.abs(gain - 1).max() < 0.01 else cv2.transform(picture, np.diag(gain))
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    at: float
+    picture: np.ndarray
+    changed: np.ndarray
+    moving: np.ndarray
+    card_height: float
+
+    @cached_property
+    def blobs(self) -> tuple[np.ndarray, np.ndarray]:
+        """A number for each changed pixel's blob, and each blob's left, top, width, height and area."""
+        joined = cv2.dilate(self.changed.view(np.uint8), SQUARE)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
+        return labels, stats
+
+    @cached_property
+    def arms(self) -> np.ndarray:
+        """The blobs that come in from the picture's edge, or are longer than any pile."""
+        labels, stats = self.blobs
+        left, top, width, height = stats[:, :4].T
+        at_edge = (left == 0) | (top == 0) | (left + width == labels.shape[1]) | (top + height == len(labels))
+        is_arm = at_edge | (np.maximum(width, height) > 2.3 * self.card_height)
+        is_arm[0] = False
+        return is_arm[labels] & self.changed
+
+
+class Motion:
+    def __init__(self, picture: np.ndarray, card_height: float) -> None:
+        height, width = picture.shape[:2]
+        self.scale = min(1, CARD_PIXELS / card_height, (MOST_PIXELS / (width * height)) ** 0.5)
+        self._size = round(width * self.scale), round(height * self.scale)
+        self.card_height = card_height * self.scale
+        self.rest = self._shrink(picture)
+        self.history: deque[Glimpse] = deque()
+        self._moved_at = np.zeros(self.rest.shape[:2], np.float32)
+
+    def small(self, points: np.ndarray) -> np.ndarray:
+        """Points of the full frame in the small copy."""
+        return ((points + 0.5) * self.scale - 0.5).astype(np.float32)
+
+    def see(self, at: float, picture: np.ndarray) -> Glimpse:
+        small = relit(self._shrink(picture), self.rest)
+        from_rest = difference(small, self.rest)
+        from_last = difference(small, self.history[-1].picture if self.history else small)
+        limit = max(LEAST_DIFFERENCE, GRAIN * float(np.median(from_last[::4, ::4])))
+        changed = cv2.morphologyEx((from_rest > limit).view(np.uint8), cv2.MORPH_CLOSE, SQUARE)
+        changed = cv2.medianBlur(changed, 3).view(bool)
+        glimpse = Glimpse(at, small, changed, from_last > limit, self.card_height)
+        self._moved_at[glimpse.moving] = at
+        self.history.append(glimpse)
+        while self.history[0].at < at - HISTORY:
+            self.history.popleft()
+        return glimpse
+
+    def between(self, start: float, end: float) -> list[Glimpse]:
+        return [glimpse for glimpse in self.history if start <= glimpse.at <= end]
+
+    def upset(self, glimpse: Glimpse) -> bool:
+        """Whether the picture has changed all over, as after a bump or a new lamp. Arms never cover so much."""
+        cells = cv2.resize(glimpse.changed.view(np.uint8) * 255, (8, 6), interpolation=cv2.INTER_AREA)
+        return bool((cells > 6).mean() > 0.7 or cells.mean() > 100)
+
+    def accept(self, glimpse: Glimpse, where: np.ndarray) -> None:
+        """Make this part of the picture part of the table at rest."""
+        cv2.copyTo(glimpse.picture, where.view(np.uint8), self.rest)
+
+    def settle(self, glimpse: Glimpse, watched: np.ndarray) -> None:
+        """Accept whatever has come to rest, except where a change still waits for an explanation."""
+        if glimpse.changed.any():
+            labels, stats = glimpse.blobs
+            still_for = glimpse.at - self._moved_at
+            restless = glimpse.changed & (watched | (still_for < np.where(glimpse.arms, SETTLE_ARM, SETTLE)))
+            at_rest = np.bincount(labels[restless], minlength=len(stats)) == 0
+            at_rest[0] = False
+            self.accept(glimpse, at_rest[labels])
+        else:
+            # Daylight drifts. Rounding ignores steps below three grey levels, which is harmless.
+            cv2.addWeighted(self.rest, 0.8, glimpse.picture, 0.2, 0, self.rest)
+
+    def _shrink(self, picture: np.ndarray) -> np.ndarray:
+        # Two cheap steps: an area filter over a whole 4K frame would cost more than everything else together.
+        if self.scale < 0.5:
+            picture = cv2.resize(picture, (2 * self._size[0], 2 * self._size[1]))
+        return cv2.blur(cv2.resize(picture, self._size, interpolation=cv2.INTER_AREA), (2, 2))

@@ -1,0 +1,158 @@
+"""The last few cards of the discard pile, and what a new sight of a card means for them.
+
+Duplicates exist, so a name says little: a card is new when the old top card is still there beneath it.
+"""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import cv2
+import numpy as np
+
+from cocotaki.vision import flat, quads
+from cocotaki.vision.deck import Naming
+from cocotaki.vision.motion import difference, relit
+
+DEPTH = 5
+VIEW_CARD_PIXELS = 96
+# In card heights.
+SAME_PLACE, NEARLY_SAME_PLACE = 0.03, 0.3
+DIFFERENT = 22  # grey levels
+# Shares of a card's area that changed around the new card.
+DISTURBED, REARRANGED = 0.16, 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """A frame at the scale that shows a card's edges, and where arms hide the table."""
+
+    picture: np.ndarray
+    hidden: np.ndarray
+    scale: float
+
+    @classmethod
+    def of(cls, picture: np.ndarray, arms: np.ndarray, card_height: float) -> "View":
+        scale = min(1.0, VIEW_CARD_PIXELS / card_height)
+        small = cv2.blur(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), (2, 2))
+        hidden = cv2.dilate(arms.view(np.uint8), np.ones((5, 5), np.uint8))
+        return cls(small, cv2.resize(hidden, small.shape[1::-1], interpolation=cv2.INTER_NEAREST).view(bool), scale)
+
+    def mask(self, corners: np.ndarray, margin: float) -> np.ndarray:
+        return quads.mask((quads.grown(corners, margin) + 0.5) * self.scale - 0.5, self.picture.shape)
+
+    def differs(self, other: "View") -> np.ndarray:
+        return difference(relit(other.picture, self.picture), self.picture) > DIFFERENT
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    corners: np.ndarray
+    card: np.ndarray  # flattened
+    naming: Naming
+    view: View
+
+
+class Change(Enum):
+    NONE = auto()
+    LAID = auto()
+    TAKEN_BACK = auto()
+    REBUILT = auto()  # another card is on top, and the pile beneath is not the old one
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    change: Change
+    sure: float = 1.0
+    several: bool = False
+    count: int = 1
+
+
+class Pile:
+    def __init__(self, first: Sighting) -> None:
+        self._cards = [first]
+
+    @property
+    def top(self) -> Sighting:
+        return self._cards[-1]
+
+    def refresh(self, view: View) -> None:
+        """Take a view of the unchanged pile with no arm in the way."""
+        self._cards[-1] = replace(self.top, view=view)
+
+    def knows(self, seen: Sighting) -> bool:
+        return any(
+            quads.shift(card.corners, seen.corners) < SAME_PLACE and same_face(card, seen) for card in self._cards
+        )
+
+    def explain(self, seen: Sighting) -> News:
+        """Say what happened, and bring the pile up to date."""
+        top, disturbed = self.top, self._disturbed(seen)
+        if same_face(top, seen) and quads.shift(top.corners, seen.corners) < SAME_PLACE:
+            self._cards[-1] = seen if seen.naming.name or not top.naming.name else replace(top, view=seen.view)
+            return News(Change.NONE)
+        for index in range(len(self._cards) - 2, -1, -1):
+            if news := self._explain_by_lower(index, seen):
+                return news
+        sure = 1.0
+        if same_face(top, seen):
+            sure = float(np.interp(self._still_there(-1, seen), [0.4, 0.75], [0, 1])) if disturbed < DISTURBED else 0
+            if sure == 0:
+                self._move_top(seen, whole_pile=disturbed >= DISTURBED)
+                return News(Change.NONE)
+        elif disturbed > REARRANGED:
+            self._cards = [seen]
+            return News(Change.REBUILT)
+        self._cards = [*self._cards[-DEPTH + 1 :], seen]
+        return News(Change.LAID, sure, several=disturbed >= DISTURBED)
+
+    def _explain_by_lower(self, index: int, seen: Sighting) -> News | None:
+        """The card may be an earlier one: uncovered again, or lying beside the later ones."""
+        card, above = self._cards[index], range(index + 1, len(self._cards))
+        if not same_face(card, seen):
+            return None
+        shift = quads.shift(card.corners, seen.corners)
+        covered = any(quads.overlap(card.corners, self._cards[upper].corners) > 0.03 for upper in above)
+        exact = shift < SAME_PLACE or (len(above) == 1 and shift < NEARLY_SAME_PLACE and not same_face(self.top, seen))
+        if exact and all(self._still_there(upper, seen) < 0.4 for upper in above):
+            self._cards[index:] = [seen]
+            return News(Change.TAKEN_BACK, count=len(above))
+        if not covered and (shift < SAME_PLACE or self._still_there(index, seen) < 0.5):
+            self._cards[index] = seen
+            self.refresh(seen.view)
+            return News(Change.NONE)
+        return None
+
+    def _still_there(self, index: int, seen: Sighting) -> float:
+        """How much of a card looks as it did, where `seen` does not cover it."""
+        card, view = self._cards[index], seen.view
+        sliver = view.mask(card.corners, 0.015) & ~view.mask(seen.corners, 0.015) & ~view.hidden & ~card.view.hidden
+        if (below := index % len(self._cards) - 1) >= 0:
+            # White on white proves nothing: count the pixels that this card changed when it landed.
+            telling = sliver & card.view.differs(self._cards[below].view)
+            sliver = telling if telling.sum() > 25 else sliver
+        return float(1 - card.view.differs(view)[sliver].mean()) if sliver.sum() > 12 else 0.5
+
+    def _disturbed(self, seen: Sighting) -> float:
+        """How much changed around the pile that neither this card nor a moved top card explains, in card areas."""
+        top, view = self.top, seen.view
+        own = view.mask(seen.corners, 0.07)
+        if same_face(top, seen):
+            own |= view.mask(top.corners, 0.07)
+        around = view.mask(top.corners, 0.45) & ~own & ~view.hidden & ~top.view.hidden
+        return float((top.view.differs(view) & around).sum() / (quads.area(top.corners) * view.scale**2))
+
+    def _move_top(self, seen: Sighting, whole_pile: bool) -> None:
+        if whole_pile:
+            step = seen.corners.mean(0) - self.top.corners.mean(0)
+            self._cards = [replace(card, corners=card.corners + step, view=seen.view) for card in self._cards[-2:]]
+        self._cards[-1] = seen if seen.naming.name else replace(seen, naming=self.top.naming, card=self.top.card)
+
+
+def same_face(first: Sighting, second: Sighting) -> bool:
+    """By name where both have one; otherwise by a blurred look, which a lost focus does not change."""
+    if first.naming.name and second.naming.name:
+        return first.naming.name == second.naming.name
+    one, two = (cv2.GaussianBlur(seen.card, (0, 0), 3)[flat.INSIDE].astype(np.float32) for seen in (first, second))
+    one, two = one / (one.mean() + 1), two / (two.mean() + 1)
+    spread = np.abs(one - one.mean((0, 1))).mean() + np.abs(two - two.mean((0, 1))).mean()
+    return bool(min(np.abs(one - view).mean() for view in (two, two[::-1, ::-1])) < 0.02 + 0.25 * spread)

@@ -1,0 +1,33 @@
+"""The cards in one photo, found and named."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cocotaki.vision import flat, quads
+from cocotaki.vision.deck import Deck, Naming
+from cocotaki.vision.detector import ACCEPT, find_cards
+from cocotaki.vision.teaching import LEAST_SCORE, scanned_card
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    corners: np.ndarray
+    naming: Naming
+
+
+def see(picture: np.ndarray, deck: Deck) -> list[Seen]:
+    """Every uncovered card, the largest first. A doubtful outline counts if it shows a whole taught face."""
+    candidates = [(found.corners, found.score) for found in find_cards(picture, LEAST_SCORE)]
+    if (whole := scanned_card(picture)) is not None:
+        candidates.append((whole, 0))
+    named = [(Seen(corners, deck.name(flat.flatten(picture, corners))), score) for corners, score in candidates]
+    cards: list[Seen] = []
+    for seen, score in sorted(named, key=lambda pair: -(pair[1] + pair[0].naming.confidence)):
+        size = quads.area(seen.corners)
+        clashes = any(
+            quads.common_area(seen.corners, c.corners) > 0.3 * min(size, quads.area(c.corners)) for c in cards
+        )
+        if not clashes and (score >= ACCEPT or seen.naming.name):
+            cards.append(seen)
+    return sorted(cards, key=lambda seen: -quads.area(seen.corners))

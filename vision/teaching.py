@@ -1,0 +1,109 @@
+"""Learning a deck from photos, with warnings about what will not work well."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from cocotaki.referee.cards import BACK, Card
+from cocotaki.referee.errors import FileError, InputError
+from cocotaki.referee.files import files_in
+from cocotaki.vision import flat, quads
+from cocotaki.vision.deck import STORED_ZOOM, Deck
+from cocotaki.vision.detector import SMALLEST_CARD, find_cards
+from cocotaki.vision.photos import SUFFIXES, read_photo
+
+# A card's outline must be this sure before a photo of one card is trusted to show it.
+LEAST_SCORE = 0.2
+BLURRED = 0.6  # of the deck's usual sharpness
+ALL_BLURRED = 0.5
+TWINS = 0.06
+
+
+def learn_deck(folder: Path) -> tuple[Deck, list[str]]:
+    """The deck in a folder of `blue-dog.jpg`, `blue-dog.2.jpg`..., and warnings."""
+    paths = files_in(folder, SUFFIXES)
+    if not paths:
+        raise FileError(folder, "there are no photos here; name them like blue-dog.jpg")
+    names = [face_in_name(path) for path in paths]
+    takes, warnings = [], []
+    for path, name in zip(paths, names, strict=True):
+        picture = read_photo(path)
+        corners = taught_card(picture)
+        if corners is None:
+            raise FileError(path, "no card was found; show one whole card, lying flat")
+        if quads.height(corners) < SMALLEST_CARD:
+            warnings.append(f"{path.name}: the card is very small; move the camera closer")
+        takes.append((name, flat.flatten(picture, corners, STORED_ZOOM)))
+    deck = Deck(takes)
+    return deck, [*warnings, *advice(deck, [path.name for path in paths])]
+
+
+def face_in_name(path: Path) -> str:
+    try:
+        return str(Card.parse(re.sub(r"\.\d+$| ?\(\d+\)$", "", path.stem)))
+    except InputError as error:
+        raise FileError(path, f"{error}, as in blue-dog.jpg") from error
+
+
+def taught_card(picture: np.ndarray) -> np.ndarray | None:
+    """The corners of the one card in a photo."""
+    found = find_cards(picture, LEAST_SCORE)
+    best = max(found, key=lambda card: card.score * quads.height(card.corners) ** 0.3, default=None)
+    if (whole := scanned_card(picture)) is not None:
+        doubtful = best is None or best.score < 0.7 or quads.overlap(best.corners, whole) > 0.8
+        if doubtful:
+            return whole
+    return best.corners if best else None
+
+
+def scanned_card(picture: np.ndarray) -> np.ndarray | None:
+    """The picture's own outline, if it may be a scan or a tight crop: a small one, shaped like a card, and not blank."""
+    short, long = sorted(picture.shape[:2])
+    if not 0.6 < short / long < 0.74 or long > 1100 or picture.std((0, 1)).max() < 3:
+        return None
+    return quads.upright(quads.frame(picture.shape[1], len(picture)))
+
+
+def advice(deck: Deck, labels: list[str]) -> Iterator[str]:
+    """`labels` say where each take came from."""
+    sharpness = [_sharpness(template) for template in deck.templates]
+    for label, sharp in zip(labels, sharpness, strict=True):
+        if sharp < max(BLURRED * float(np.median(sharpness)), ALL_BLURRED):
+            yield f"{label}: the photo is blurred; take it again"
+
+    coloured = [card for card in deck.faces if card.colour]
+    every = {Card(first.colour, second.animal) for first in coloured for second in coloured}
+    if missing := sorted(map(str, every - deck.faces)):
+        yield f"no photo of: {', '.join(missing)}; if the box has such cards, they will not be read"
+    if Card(None, BACK) not in deck.faces:
+        yield "no photo of the back (back.jpg); it helps to find the draw pile"
+
+    told: set[frozenset[str]] = set()
+    for (name, _), template, label in zip(deck.takes, deck.templates, labels, strict=True):
+        for match in deck.matches(template):
+            other = deck.takes[match.index][0]
+            pair = frozenset((name, other))
+            if (
+                other != name
+                and pair not in told
+                and match.unlike < TWINS
+                and _same_ink(match.aligned, deck.templates[match.index])
+            ):
+                told.add(pair)
+                yield f"{label} and {labels[match.index]} look the same; is one of them named wrongly?"
+
+
+def _sharpness(card: np.ndarray) -> float:
+    """How much of the edges' strength a further blur takes away, whatever the contrast."""
+    pixels = card.astype(np.float32)
+    fine, coarse = (np.abs(cv2.Laplacian(cv2.GaussianBlur(pixels, (0, 0), s), -1))[flat.INSIDE] for s in (0.6, 1.6))
+    return float(np.log(np.percentile(fine, 97) / (np.percentile(coarse, 97) + 1e-6) + 1e-6))
+
+
+def _same_ink(first: np.ndarray, second: np.ndarray) -> bool:
+    one, two = (cv2.blur(card, (5, 5))[flat.INSIDE] / (card[flat.INSIDE].mean((0, 1)) + 1) for card in (first, second))
+    tint = first[flat.INSIDE].mean((0, 1)) / (second[flat.INSIDE].mean((0, 1)) + 1)
+    return bool(np.percentile(np.abs(one - two).max(2), 99) < 0.15 and tint.max() < 1.3 * tint.min())
