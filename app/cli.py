@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from cocotaki.app import bench_films, bench_hearing, deck_commands, game_commands, home, record_commands, voice_commands
+from cocotaki.app import bench, deck_commands, game_commands, home, record_commands, voice_commands
 from cocotaki.referee.errors import InputError
 
 BAD_INPUT = 2
@@ -20,7 +20,7 @@ def fetch_voice() -> None:
     """Download the referee's natural voice, once. Nothing else uses the network."""
     from cocotaki.audio import speech
 
-    typer.echo(f"The voice is in {speech.fetch_voice(home.speech_folder())}")
+    speech.fetch_voice(home.speech_folder())
 
 
 app = group("A referee for the card game Cocotaki: it watches the table, listens, and speaks the fines.")
@@ -30,12 +30,10 @@ app.command()(deck_commands.see)
 app.command()(voice_commands.hear)
 app.command()(fetch_voice)
 
-deck, voices, bench = group("Teach your cards."), group("Teach your calls."), group("Measure the referee.")
+deck, voices = group("Teach your cards."), group("Teach your calls.")
 deck.command("learn")(deck_commands.learn_deck)
 voices.command("learn")(voice_commands.learn_voices)
-bench.command("films")(bench_films.bench_films)
-bench.command("hearing")(bench_hearing.bench_hearing)
-for name, commands in (("deck", deck), ("voices", voices), ("bench", bench)):
+for name, commands in (("deck", deck), ("voices", voices), ("bench", bench.commands)):
     app.add_typer(commands, name=name)
 
 

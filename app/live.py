@@ -52,7 +52,7 @@ class LiveGame:
                 self._speaker.prepare(table.messages.likely_sentences(self._setup.header.game.players))
             self._warn(table.messages.text("told.looking"))
             self._warn(table.messages.text("told.orders"))
-            threading.Thread(target=self._read_keyboard, name="keyboard", daemon=True).start()
+            threading.Thread(target=_read_keyboard, args=(self._typed,), name="keyboard", daemon=True).start()
             with suppress(KeyboardInterrupt):
                 while not table.over and self._obey(table):
                     self._listen(table)
@@ -115,12 +115,6 @@ class LiveGame:
             self._blind = True
             table.say(Line(table.messages.text("spoken.no-picture")), self._now)
 
-    def _read_keyboard(self) -> None:
-        # The raw stream: a thread that holds the buffered one's lock makes Python abort on exit.
-        with suppress(OSError, ValueError, AttributeError):
-            for line in sys.stdin.buffer.raw:  # type: ignore[union-attr]
-                self._typed.put(line.decode(errors="replace").strip())
-
     def _obey(self, table: Table) -> bool:
         """Carry out what was typed. False means stop."""
         while not self._typed.empty():
@@ -137,3 +131,10 @@ class LiveGame:
                     else table.messages.standing(table.referee.standing)
                 )
         return True
+
+
+def _read_keyboard(typed: queue.SimpleQueue[str]) -> None:
+    # The raw stream: a thread that holds the buffered one's lock makes Python abort on exit.
+    with suppress(OSError, ValueError, AttributeError):
+        for line in sys.stdin.buffer.raw:  # type: ignore[union-attr]
+            typed.put(line.decode(errors="replace").strip())

@@ -77,4 +77,4 @@ def paste(
         below[:] = cv2.blendLinear(below, np.zeros_like(below), 1 - dark, dark)
     below[:] = cv2.blendLinear(below, cv2.convertScaleAbs(colour, alpha=light), 1 - alpha, alpha)
     if owners is not None:
-        owners[top:bottom, left:right][alpha > 0.5] = owner
+        owners[top:bottom, left:right][alpha > 0.35] = owner  # a clear sleeve is part of its card

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from cocotaki.datasets.paint import rounded_mask
+from cocotaki.datasets.paint import rectangle, rounded_mask
 from cocotaki.datasets.poker import load_photos
 from cocotaki.referee.files import files_in
 
@@ -16,18 +16,28 @@ from cocotaki.referee.files import files_in
 class RealParts:
     tables: list[np.ndarray] = field(default_factory=list)
     faces: list[np.ndarray] = field(default_factory=list)
-    # Whole photos with the corners of their uncovered cards.
-    photos: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)
+    # Whole photos with the corners of their uncovered and of their covered cards.
+    photos: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = field(default_factory=list)
 
     @classmethod
     def load(cls, data: Path) -> "RealParts":
         """Cut the parts from the training share of `data`/poker and from `data`/set-crops."""
         parts, rng = cls(), np.random.default_rng(0)
         for photo in load_photos(data / "poker"):
-            if not photo.held_out:
-                parts.tables += _bare_patches(rng, photo.picture(), photo.boxes)
+            if photo.held_out:
+                continue
+            picture = photo.picture()
+            parts.tables += _bare_patches(rng, picture, photo.boxes)
+            if photo.corners is not None:
+                uncovered = photo.corners[photo.uncovered]
+                parts.photos.append((picture, uncovered, photo.corners[~photo.uncovered]))
+                for corners in uncovered:
+                    warp = cv2.getPerspectiveTransform(corners, rectangle((67.5, 99.5), 138, 202, 0))
+                    parts.faces.append(_as_sprite(cv2.warpPerspective(picture, warp, (136, 200))))
         # Only first takes, so that the other takes can measure naming.
-        parts.faces += [_as_sprite(cv2.imread(str(p))) for p in files_in(data / "set-crops", {".jpg"}) if ".1." in p.name]
+        parts.faces += [
+            _as_sprite(cv2.imread(str(p))) for p in files_in(data / "set-crops", {".jpg"}) if ".1." in p.name
+        ]
         return parts
 
     def table(self, rng: Generator, side: int) -> np.ndarray:

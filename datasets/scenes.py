@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.random import Generator
 
 from cocotaki.datasets import lens, tables
 from cocotaki.datasets.arms import arm_corners, heading, random_arm
@@ -33,7 +32,7 @@ class SceneMaker:
 
     def scene(self) -> Scene:
         rng, side = self.rng, self.side
-        if self.real and self.real.photos and rng.random() < 0.12:
+        if self.real and self.real.photos and rng.random() < 0.1:
             return self._real_photo(*self.real.photos[rng.integers(len(self.real.photos))])
         self._renew_stock()
         real_table = self.real and rng.random() < 0.45
@@ -66,11 +65,33 @@ class SceneMaker:
 
         showing = np.bincount(owners.ravel(), minlength=256)[1:]
         uncovered = np.array(
-            [thing[2] and self._uncovered(outline, n) for thing, outline, n in zip(things, outlines, showing, strict=False)],
+            [
+                thing[2] and self._uncovered(outline, n)
+                for thing, outline, n in zip(things, outlines, showing, strict=False)
+            ],
             bool,
         )
         stacked = np.array(outlines, np.float32).reshape(-1, 4, 2)
-        return Scene(lens.photograph(rng, picture), stacked[uncovered], stacked[~uncovered])
+        # What shows of a covered card often has a card's shape, and must be refused too.
+        remnants = [
+            cv2.boxPoints(cv2.minAreaRect(cv2.findNonZero((owners == index + 1).view(np.uint8))))
+            for index in np.flatnonzero(~uncovered)[-3:]
+            if things[index][2]
+            and 0.25 < showing[index] / cv2.contourArea(stacked[index]) < 0.75
+            and self._share_inside(stacked[index]) > 0.95
+        ]
+        others = np.array([*stacked[~uncovered], *remnants], np.float32).reshape(-1, 4, 2)
+        return Scene(self._padded(lens.photograph(rng, picture), stacked[uncovered]), stacked[uncovered], others)
+
+    def _padded(self, picture: np.ndarray, cards: np.ndarray) -> np.ndarray:
+        """The detector pads a picture with grey, so some scenes get a grey band where no card lies."""
+        if self.rng.random() < 0.2:
+            view = picture if self.rng.random() < 0.5 else picture.transpose(1, 0, 2)
+            reach = cards[..., int(view is picture)].ravel()
+            band = int(self.rng.integers(4, 32))
+            view[: int(np.clip(reach.min(initial=band), 0, band))] = 114
+            view[int(np.clip(reach.max(initial=0), self.side - band, self.side)) :] = 114
+        return picture
 
     def _share_inside(self, outline: np.ndarray) -> float:
         frame = rectangle(((self.side - 1) / 2,) * 2, self.side, self.side, 0)
@@ -107,7 +128,7 @@ class SceneMaker:
         if len(self.decks) >= 10 and rng.random() > RENEWAL:
             return
         design = Design.random(rng)
-        if self.real and rng.random() < 0.15:
+        if self.real and rng.random() < 0.2:
             faces = [self.real.faces[n] for n in rng.integers(len(self.real.faces), size=6)]
             back = cv2.resize(design.back(), faces[0].shape[1::-1])
         else:
@@ -117,15 +138,19 @@ class SceneMaker:
         self.decks = [*self.decks[-STOCK:], [back, *faces]]
         self.arms = [*self.arms[-STOCK:], random_arm(rng)]
 
-    def _real_photo(self, picture: np.ndarray, cards: np.ndarray) -> Scene:
+    def _real_photo(self, picture: np.ndarray, cards: np.ndarray, covered: np.ndarray) -> Scene:
         rng, side = self.rng, self.side
-        chosen = cards[rng.integers(len(cards))]
+        every = np.concatenate([cards, covered])
+        chosen = every[rng.integers(len(every))]
         scale = side * rng.uniform(0.22, 0.75) / np.linalg.norm(chosen[3] - chosen[0])
         centre = chosen.mean(0) + rng.normal(0, 0.22, 2) * side / scale
+        if rng.random() < 0.25:
+            centre = rng.uniform(0.2, 0.8, 2) * picture.shape[1::-1]
         move = cv2.getRotationMatrix2D(centre.tolist(), rng.uniform(0, 360), scale)
         move[:, 2] += side / 2 - centre
         smooth = cv2.GaussianBlur(picture, (0, 0), 0.35 / scale) if scale < 0.8 else picture
         moved = cv2.warpAffine(smooth, move, (side, side), borderValue=random_ink(rng, (0, 100)))
-        outlines = cv2.transform(cards.astype(np.float32), move)
+        outlines = cv2.transform(every, move)
         inside = np.array([self._share_inside(outline) >= IN_PICTURE for outline in outlines])
+        inside[len(cards) :] = False
         return Scene(lens.photograph(rng, moved), outlines[inside], outlines[~inside])

@@ -84,4 +84,11 @@ def clutter(rng: Generator) -> np.ndarray:
     if kind == 5 and rng.random() < 0.6:
         for y in range(12, rng.integers(20, 92), int(rng.integers(4, 9))):
             cv2.line(body, (6, y), (int(rng.integers(width // 2, width - 5)), y), (130, 120, 120), 1)
+    if kind == 5 and rng.random() < 0.4:  # a book, a letter or a label
+        ink, size = random_ink(rng, value=(0, 160)), rng.uniform(0.2, 0.6)
+        body = cv2.rotate(body, cv2.ROTATE_90_CLOCKWISE)
+        for y in rng.integers(10, width - 4, rng.integers(1, 6)).tolist():
+            word = "".join(rng.choice(list("etaoinshrdlu ETAOIN  "), 16))
+            cv2.putText(body, word, (int(rng.integers(4, 40)), y), cv2.FONT_HERSHEY_SIMPLEX, size, ink, 1, cv2.LINE_AA)
+        body = cv2.rotate(body, cv2.ROTATE_90_COUNTERCLOCKWISE)
     return np.dstack([body, rounded_mask(width, 100, 0 if kind == 5 else min(7, width // 3))])

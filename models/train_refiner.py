@@ -67,8 +67,8 @@ def examples(scene: Scene, rng: Generator) -> list[Example]:
         crop, warp = crop_around(scene.picture, roughen(true, rng))
         found.append((crop, cv2.perspectiveTransform(true[None], warp)[0] - CROP_CARD, 1))
     # The last things laid are the hardest to refuse: they are barely covered.
-    wrong = [roughen(upright(corners, rng), rng) for corners in scene.others[-3:] if rng.random() < 0.5]
-    if rng.random() < 0.4:
+    wrong = [roughen(upright(corners, rng), rng) for corners in scene.others[-4:] if rng.random() < 0.6]
+    if rng.random() < 0.6:
         height = rng.uniform(25, 130)
         wrong.append(rectangle(rng.uniform(30, 160, 2), height * 0.66, height, rng.uniform(0, 180)))
     for rough in wrong:
@@ -80,7 +80,12 @@ def examples(scene: Scene, rng: Generator) -> list[Example]:
 
 
 def train(
-    data: Path, minutes: float = 30, run: Path = Path("runs/refiner"), start: Path | None = None, seed: int = 100
+    data: Path,
+    minutes: float = 30,
+    run: Path = Path("runs/refiner"),
+    start: Path | None = None,
+    rate: float = 0.001,
+    seed: int = 100,
 ) -> None:
     """Train, from the checkpoint START if given, and write RUN/refiner.onnx."""
     cv2.setNumThreads(1)
@@ -99,7 +104,7 @@ def train(
             pool += examples(maker.scene(), rng)
         batch = [pool.pop(rng.integers(len(pool))) for _ in range(BATCH)]
         crops, offsets, uncovered = (torch.from_numpy(np.array(column)) for column in zip(*batch, strict=True))
-        optimiser.param_groups[0]["lr"] = 0.001 * min(progress * 30 + 0.01, 1.02 - progress)
+        optimiser.param_groups[0]["lr"] = rate * min(progress * 30 + 0.01, 1.02 - progress)
         guess = net(crops)
         misses = nn.functional.smooth_l1_loss(guess[:, :8], offsets.flatten(1).float(), reduction="none", beta=0.3)
         corner_loss = misses[uncovered > 0].mean()
@@ -118,7 +123,9 @@ def train(
 
 def export(net: Refiner, target: Path) -> None:
     crops = torch.zeros(1, CROP_SIZE[1], CROP_SIZE[0], 3, dtype=torch.uint8)
-    torch.onnx.export(net.eval(), (crops,), target, input_names=["crops"], dynamic_axes={"crops": [0]}, dynamo=False)
+    torch.onnx.export(
+        net.eval(), (crops,), target, input_names=["crops"], dynamic_axes={"crops": {0: "count"}}, dynamo=False
+    )
 
 
 if __name__ == "__main__":

@@ -51,6 +51,7 @@ class Fusion:
         self._news_until = 0.0
         self._speech_until = 0.0
         self._paused = False
+        self._win_asked: State | None = None
         self.settled = 0  # how many events have been dealt with
 
     @property
@@ -192,6 +193,8 @@ class Fusion:
             # The call is also evidence of how many cards he holds.
             self._readings = distinct(r.costing(0 if r.state.hand(player) == 1 else COMMON) for r in self._readings)
             return
+        if any(when == at and doubt.player == player for when, doubt in self._suspicions):
+            return  # the table may fine him for the card itself, and then no call is owed
         branches = [
             replace(after(r, Penalise(player, Mistake.NO_LAST_CARD)), unclear=None if said.sure else Unclear.SOUND)
             if r.state.hand(player) == 1 and not r.state.winner
@@ -262,20 +265,15 @@ class Fusion:
 
     def _check_win(self, at: float) -> None:
         winners = [reading for reading in self._readings if reading.state.winner]
-        if winners and len(winners) == len(self._readings):
+        if len(winners) == len(self._readings):
             self._rule(at, Win(str(winners[0].state.winner)))
-        elif (
-            winners and winners[0].cost <= UNUSUAL and not any(timer.ring == self._concede for timer in self._timers())
-        ):
-            self._rule(at, Doubt(Unclear.WIN, winners[0].state.winner))
-            self._enqueue(Timer(at + ANSWER_WITHIN, self._concede))
-        elif not winners:
-            self._queue = [e for e in self._queue if not (isinstance(e, Timer) and e.ring == self._concede)]
+        elif winners and winners[0].cost <= UNUSUAL and self._win_asked != winners[0].state:
+            asked = self._win_asked = winners[0].state
+            self._rule(at, Doubt(Unclear.WIN, asked.winner))
+            self._enqueue(Timer(at + ANSWER_WITHIN, lambda: self._concede(at, asked)))
 
-    def _timers(self) -> list[Timer]:
-        return [event for event in self._queue if isinstance(event, Timer)]
-
-    def _concede(self) -> None:
-        """Nobody answered and nobody played on, so the empty hand wins."""
-        self._readings = distinct(reading for reading in self._readings if reading.state.winner)
-        self._check_win(self._latest_play[str(self._readings[0].state.winner)])
+    def _concede(self, at: float, won: State) -> None:
+        """If nobody has answered or played on, the empty hand wins."""
+        if any(reading.state == won for reading in self._readings):
+            self._readings = [Reading(won)]
+            self._check_win(at)

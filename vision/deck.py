@@ -30,7 +30,6 @@ class Naming:
     faces: Odds = field(default_factory=dict)
     animal_confidence: float = 0
     colour_confidence: float = 0
-    unlike: float = 1  # how far the drawing is from the nearest taught one
 
     @property
     def confidence(self) -> float:
@@ -40,6 +39,12 @@ class Naming:
     def name(self) -> str | None:
         """The face, if it is sure."""
         return max(self.faces, key=self.faces.__getitem__) if self.confidence >= SURE else None
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    corners: np.ndarray
+    naming: Naming
 
 
 class Deck:
@@ -86,22 +91,27 @@ class Deck:
     def matches(self, card: np.ndarray) -> list[Match]:
         return self._shapes.match(card, self._animals)
 
-    def name(self, card: np.ndarray) -> Naming:
-        """Name a flattened card. Animal and colour are judged apart, and only a taught pair of them is a face."""
-        matches = self.matches(card)
+    def read(self, picture: np.ndarray, corners: np.ndarray) -> Seen:
+        """Name the card at `corners`. A card that is known gets exact corners from its drawing."""
+        matches = self.matches(flat.flatten(picture, corners))
+        naming = self._name(matches)
+        return Seen(quads.upright(flat.unflatten(matches[0].outline, corners)) if naming.name else corners, naming)
+
+    def _name(self, matches: list[Match]) -> Naming:
+        """Animal and colour are judged apart, and only a taught pair of them is a face."""
         best = matches[0]
         animal = self._animals[best.index]
         rival = next((match for match in matches if self._animals[match.index] != animal), None)
         animal_odds = _same_drawing(best, rival)
         if self._cards[best.index].colour is None:
-            return Naming({animal: animal_odds}, animal_odds, 1, best.unlike)
+            return Naming({animal: animal_odds}, animal_odds, 1)
         colours = self._colours.odds(best.aligned, best.index)
         faces = {
             str(Card(colour, animal)): animal_odds * odds
             for colour, odds in colours.items()
             if Card(colour, animal) in self._cards and animal_odds * odds > 0.005
         }
-        return Naming(faces, animal_odds, max(colours.values(), default=0), best.unlike)
+        return Naming(faces, animal_odds, max(colours.values(), default=0))
 
 
 def _same_drawing(best: Match, rival: Match | None) -> float:

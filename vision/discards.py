@@ -7,16 +7,16 @@ import numpy as np
 
 from cocotaki.referee.cards import BACK
 from cocotaki.vision import flat, quads
-from cocotaki.vision.deck import Deck
+from cocotaki.vision.deck import Deck, Seen
 from cocotaki.vision.detector import ACCEPT, Found, find_cards, find_near, refine
 from cocotaki.vision.motion import LEAST_DIFFERENCE, Glimpse, Motion, difference
 from cocotaki.vision.pile import Change, News, Pile, Sighting, View, same_face
-from cocotaki.vision.seeing import Seen
 
 # In card heights: a card whose middle lands this near the top card's middle is on the pile.
 PILE_RADIUS = 1.0
 LEAST_SCORE = 0.15
-LEAST_CHANGE = 0.02  # of a card's area
+# Shares of a card's area.
+LEAST_CHANGE, BESIDE = 0.02, 0.15
 # Seconds.
 LOOK_AGAIN, UNREADABLE_AFTER, LOST_AFTER, SEARCH_AGAIN = 0.3, 0.55, 1.2, 4.0
 
@@ -36,6 +36,7 @@ class DiscardWatch:
         view = View.of(picture, np.zeros(motion.rest.shape[:2], bool), self._card_height)
         self.pile = Pile(Sighting(first.corners, flat.flatten(picture, first.corners), first.naming, view))
         self.busy_since: float | None = None
+        self.unexplained = False
         self._looked_at, self._looked = 0.0, motion.rest.copy()
         self._still_since = 0.0
         self._searched_at = -SEARCH_AGAIN
@@ -50,12 +51,18 @@ class DiscardWatch:
         area = quads.area(self._small_top)
         changed = glimpse.changed & self.zone
         if changed.sum() < LEAST_CHANGE * area and not self._must_look:
-            self.busy_since = None
+            self.busy_since, self.unexplained = None, False
             if self._stale_view and not (glimpse.changed & self._surroundings).any():
                 self._stale_view = False
                 self.pile.refresh(View.of(picture, glimpse.arms, self._card_height))
             return None
         self.busy_since = self.busy_since or glimpse.at
+        on_top = glimpse.changed[self._top_place].mean() > LEAST_CHANGE
+        beside = (changed & ~glimpse.restless).sum() > BESIDE * area
+        self.unexplained = bool(on_top or beside or self._must_look)
+        if not self.unexplained:
+            self._still_since = glimpse.at
+            return None
         if (glimpse.moving & self._core).sum() > 0.04 * area:
             self._still_since = glimpse.at
             return None
@@ -92,10 +99,11 @@ class DiscardWatch:
     def _read(self, cards: list[Found], glimpse: Glimpse, picture: np.ndarray) -> list[tuple[float, Sighting]]:
         sightings = []
         for card in cards:
-            own = quads.mask(quads.grown(self._motion.small(card.corners), 0.02), glimpse.arms.shape)
-            view = View.of(picture, glimpse.arms & ~own, self._card_height)
-            face = flat.flatten(picture, card.corners)
-            sightings.append((card.score, Sighting(card.corners, face, self._deck.name(face), view)))
+            seen = self._deck.read(picture, card.corners)
+            view = View.of(picture, glimpse.without(self._place_of(seen.corners)).restless, self._card_height)
+            sightings.append(
+                (card.score, Sighting(seen.corners, flat.flatten(picture, seen.corners), seen.naming, view))
+            )
         return sightings
 
     def _from_change(self, glimpse: Glimpse, picture: np.ndarray) -> list[Found]:
@@ -128,10 +136,8 @@ class DiscardWatch:
         news = self.pile.explain(seen)
         place = old if news.change is Change.TAKEN_BACK else new
         at = self._changed_at(glimpse, place)
-        own = quads.mask(quads.grown(new, 0.07), glimpse.changed.shape)
-        # What is left of a blob once the card is taken out of it is an arm only if it still leads somewhere.
-        rest = Glimpse(glimpse.at, glimpse.picture, glimpse.changed & ~own, glimpse.moving, glimpse.card_height)
-        near_arm = cv2.dilate(rest.arms.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
+        own = self._place_of(seen.corners)
+        near_arm = cv2.dilate(glimpse.without(own).restless.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
         self._motion.accept(glimpse, own | (self.zone & ~near_arm))
         self._place_zone()
         self.busy_since, self._must_look, self._stale_view = None, False, True
@@ -152,8 +158,13 @@ class DiscardWatch:
         touched = [old.at for old in past if (old.arms & place).sum() > 0.2 * place.sum()]
         return min(past[landed].at, touched[-1]) if touched else past[landed].at
 
+    def _place_of(self, corners: np.ndarray) -> np.ndarray:
+        """A card with its shadow, in the small picture."""
+        return quads.mask(quads.grown(self._motion.small(corners), 0.05), self._motion.rest.shape)
+
     def _place_zone(self) -> None:
         self._small_top = self._motion.small(self.pile.top.corners)
+        self._top_place = quads.mask(self._small_top, self._motion.rest.shape)
         y, x = np.indices(self._motion.rest.shape[:2])
         centre = self._small_top.mean(0)
         distance = np.hypot(x - centre[0], y - centre[1]) / self._motion.card_height

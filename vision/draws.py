@@ -7,7 +7,7 @@ import numpy as np
 
 from cocotaki.vision import quads
 from cocotaki.vision.motion import Glimpse, Motion
-from cocotaki.vision.seats import FAINT_TRAIL, Reach, reaches
+from cocotaki.vision.seats import Reach, reaches
 
 TOUCHING = 0.1  # of the pile's area
 SLOW = 2.0  # card heights a second
@@ -64,7 +64,7 @@ class DrawWatch:
             return None
         centre, height = self.corners.mean(0), glimpse.card_height
         arms = reaches([glimpse], centre)
-        if not arms or arms[0].strength < FAINT_TRAIL:
+        if not arms:
             return None
         labels = glimpse.blobs[0]
         points = np.argwhere((labels == np.bincount(labels[covered]).argmax()) & glimpse.changed)[:, ::-1]

@@ -1,7 +1,7 @@
 """What differs from the table at rest, and what is moving, in a small copy of each frame."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -11,7 +11,7 @@ CARD_PIXELS = 32
 MOST_PIXELS = 480 * 270
 HISTORY = 3.0
 # Differences below this many grey levels, or below this many times the camera's grain, are nothing.
-LEAST_DIFFERENCE, GRAIN = 13, 4.5
+LEAST_DIFFERENCE, GRAIN = 10, 4.5
 # Seconds until something that lies still becomes part of the table.
 SETTLE, SETTLE_ARM = 0.4, 3.0
 SQUARE = np.ones((3, 3), np.uint8)
@@ -41,7 +41,7 @@ class Glimpse:
     @cached_property
     def blobs(self) -> tuple[np.ndarray, np.ndarray]:
         """A number for each changed pixel's blob, and each blob's left, top, width, height and area."""
-        joined = cv2.dilate(self.changed.view(np.uint8), SQUARE)
+        joined = cv2.dilate(self.changed.view(np.uint8), SQUARE, iterations=2)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
         return labels, stats
 
@@ -54,6 +54,16 @@ class Glimpse:
         is_arm = at_edge | (np.maximum(width, height) > 2.3 * self.card_height)
         is_arm[0] = False
         return is_arm[labels] & self.changed
+
+    @cached_property
+    def restless(self) -> np.ndarray:
+        """Arms, and every other blob that moves: an arm as dark as the table shows only in pieces."""
+        labels, stats = self.blobs
+        moves = np.bincount(labels[self.moving & self.changed], minlength=len(stats)) > 2
+        return self.arms | (moves[labels] & self.changed)
+
+    def without(self, place: np.ndarray) -> "Glimpse":
+        return replace(self, changed=self.changed & ~place)
 
 
 class Motion:

@@ -87,8 +87,8 @@ class Pile:
     def explain(self, seen: Sighting) -> News:
         """Say what happened, and bring the pile up to date."""
         top, disturbed = self.top, self._disturbed(seen)
-        if same_face(top, seen) and quads.shift(top.corners, seen.corners) < SAME_PLACE:
-            self._cards[-1] = seen if seen.naming.name or not top.naming.name else replace(top, view=seen.view)
+        if self._unchanged(seen) or (same_face(top, seen) and quads.shift(top.corners, seen.corners) < SAME_PLACE):
+            self._cards[-1] = top if top.naming.name else seen
             return News(Change.NONE)
         for index in range(len(self._cards) - 2, -1, -1):
             if news := self._explain_by_lower(index, seen):
@@ -104,6 +104,12 @@ class Pile:
             return News(Change.REBUILT)
         self._cards = [*self._cards[-DEPTH + 1 :], seen]
         return News(Change.LAID, sure, several=disturbed >= DISTURBED)
+
+    def _unchanged(self, seen: Sighting) -> bool:
+        """Whether the top card's own pixels are as they were, however its corners were placed this time."""
+        top = self.top
+        inside = seen.view.mask(top.corners, -0.02)
+        return quads.overlap(top.corners, seen.corners) > 0.7 and top.view.differs(seen.view)[inside].mean() < 0.01
 
     def _explain_by_lower(self, index: int, seen: Sighting) -> News | None:
         """The card may be an earlier one: uncovered again, or lying beside the later ones."""

@@ -38,6 +38,7 @@ def reaches(glimpses: Sequence[Glimpse], target: np.ndarray) -> list[Reach]:
     if not glimpses:
         return []
     near, far = _ray_cover(glimpses, target)
+    near = 0.2 + 0.8 * near  # a hand as dark as the table leaves only its sleeve to go by
     strength = (near * far).max(0)
     if strength.max() < FAINT_TRAIL:
         # No arm came all the way, so follow the trail of a tossed card.

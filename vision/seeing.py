@@ -1,19 +1,11 @@
 """The cards in one photo, found and named."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from cocotaki.vision import flat, quads
-from cocotaki.vision.deck import Deck, Naming
+from cocotaki.vision import quads
+from cocotaki.vision.deck import Deck, Seen
 from cocotaki.vision.detector import ACCEPT, find_cards
 from cocotaki.vision.teaching import LEAST_SCORE, scanned_card
-
-
-@dataclass(frozen=True, slots=True)
-class Seen:
-    corners: np.ndarray
-    naming: Naming
 
 
 def see(picture: np.ndarray, deck: Deck) -> list[Seen]:
@@ -21,7 +13,7 @@ def see(picture: np.ndarray, deck: Deck) -> list[Seen]:
     candidates = [(found.corners, found.score) for found in find_cards(picture, LEAST_SCORE)]
     if (whole := scanned_card(picture)) is not None:
         candidates.append((whole, 0))
-    named = [(Seen(corners, deck.name(flat.flatten(picture, corners))), score) for corners, score in candidates]
+    named = [(deck.read(picture, corners), score) for corners, score in candidates]
     cards: list[Seen] = []
     for seen, score in sorted(named, key=lambda pair: -(pair[1] + pair[0].naming.confidence)):
         size = quads.area(seen.corners)

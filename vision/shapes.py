@@ -5,7 +5,7 @@ an edge, but hardly its direction.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -70,6 +70,7 @@ class Match:
     unlike: float  # 0 for the same drawing, about 1 for an unrelated one
     worst_patch: float  # the same for the patch that fits worst, which shows a covered part or a look-alike
     aligned: np.ndarray  # the card, laid exactly over the template
+    outline: np.ndarray  # where the template's corners fall in the flattened card
 
 
 class Shapes:
@@ -91,7 +92,8 @@ class Shapes:
             # An animal's four colours must not crowd out its rivals.
             tried[drawings[index], view] += 1
             if tried[drawings[index], view] <= 2:
-                matches.append(self._align(index, views[view], fields[view], MOVES[scores[row].argmax()]))
+                match = self._align(index, views[view], fields[view], MOVES[scores[row].argmax()])
+                matches.append(replace(match, outline=flat.OUTLINE[[0, 2]].sum(0) - match.outline) if view else match)
             best = min(match.unlike for match in matches)
             rivals = len({drawings[match.index] for match in matches}) > 1
             if len(matches) >= (SHORTLIST if rivals and not CLOSE < best < HOPELESS else LONG_LIST):
@@ -106,12 +108,12 @@ class Shapes:
             strengths = np.ascontiguousarray(template[..., 2]), np.ascontiguousarray(field[..., 2])
             _, found = cv2.findTransformECC(*strengths, move @ inset, cv2.MOTION_HOMOGRAPHY, ALIGN_STOP, None, 3)
             exact = found @ np.linalg.inv(inset)
-            outline = np.array([[[8, 8], [72, 8], [72, 104], [8, 104]]], np.float32)
-            if np.abs(cv2.perspectiveTransform(outline, exact) - outline).max() < 1.25 * flat.MARGIN:
+            if np.abs(cv2.perspectiveTransform(flat.OUTLINE[None], exact) - flat.OUTLINE).max() < 1.25 * flat.MARGIN:
                 move = exact
         except cv2.error:
             pass  # it does not converge on an unrelated drawing, and the rough fit then serves
         seen, taught = _unit(_moved(field, move)[flat.INSIDE]), _unit(template)
         error = ((seen - taught) ** 2).reshape(template.shape).sum(2) / 2
         worst = cv2.blur(error, (PATCH, PATCH)).max() * error.size
-        return Match(index, float(error.sum()), float(worst), _moved(card, move))
+        outline = cv2.perspectiveTransform(flat.OUTLINE[None], move)[0]
+        return Match(index, float(error.sum()), float(worst), _moved(card, move), outline)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from cocotaki.referee.observations import Drew, Laid, Odds, Opened, Sight, TakenBack
-from cocotaki.vision import flat, quads
-from cocotaki.vision.deck import Deck
+from cocotaki.vision import quads
+from cocotaki.vision.deck import Deck, Seen
 from cocotaki.vision.detector import find_near
 from cocotaki.vision.discards import PILE_RADIUS, DiscardWatch, Finding
 from cocotaki.vision.draws import DrawWatch, Touch
@@ -14,7 +14,7 @@ from cocotaki.vision.layout import draw_pile, find_layout
 from cocotaki.vision.motion import Glimpse, Motion, difference
 from cocotaki.vision.pile import Change
 from cocotaki.vision.seats import Reach, reaches, seat_odds
-from cocotaki.vision.seeing import Seen, see
+from cocotaki.vision.seeing import see
 
 # Seconds. Arms are followed at about 15 frames a second.
 FRAME_GAP = 0.055
@@ -26,7 +26,9 @@ ARM_BEFORE, ARM_AFTER, TOSS_BEFORE = 0.2, 0.2, 0.7
 class Watcher:
     def __init__(self, deck: Deck, seats: Mapping[str, float], radius: float = PILE_RADIUS) -> None:
         """`seats` are bearings from the discard pile. A card counts within `radius` card heights of the last one."""
-        self._deck, self._seats, self._radius = deck, seats, radius
+        self._deck, self._seats, self._radius = deck, dict(seats), radius
+        self._discard_hint: np.ndarray | None = None
+        self._draw_hint: np.ndarray | None = None
         self._table: _Table | None = None
         self._frame_at = self._searched_at = -np.inf
         self._searched: np.ndarray | None = None
@@ -36,6 +38,15 @@ class Watcher:
     def piles(self) -> tuple[np.ndarray | None, np.ndarray | None]:
         """The corners of the top card and of the draw pile, as far as they are found."""
         return (self._table.discards.pile.top.corners, self._table.draw_corners) if self._table else (None, None)
+
+    def reseat(self, seats: Mapping[str, float]) -> None:
+        self._seats.clear()
+        self._seats.update(seats)
+
+    def point_at(self, discard: tuple[float, float] | None, draw: tuple[float, float] | None) -> None:
+        """Find the piles afresh, near these pixels."""
+        self._discard_hint, self._draw_hint = (None if point is None else np.array(point) for point in (discard, draw))
+        self._table = self._searched = None
 
     def wants(self, at: float) -> bool:
         """Whether a frame at this time would be used; others need not even be converted."""
@@ -64,10 +75,15 @@ class Watcher:
         if at - self._searched_at < (10 if same else 1) * SEARCH_GAP:
             return []
         self._searched_at, self._searched = at, sample
-        if (layout := find_layout(picture, self._deck)) is None:
+        if (layout := find_layout(picture, self._deck, self._discard_hint)) is None:
             return []
         self._table = _Table(self._deck, self._seats, picture, layout.discard, self._radius)
-        self._table.place_draw_pile(layout.draw)
+        draw = layout.draw
+        if (hint := self._draw_hint) is not None and (
+            draw is None or np.linalg.norm(draw.mean(0) - hint) > quads.height(draw) / 2
+        ):
+            draw = (layout.discard.corners - layout.discard.corners.mean(0) + hint).astype(np.float32)
+        self._table.place_draw_pile(draw)
         return [Opened(round(at, 2), _rounded(layout.discard.naming.faces))]
 
 
@@ -110,7 +126,7 @@ class _Table:
             top = self.discards.pile.top.naming
             if finding.news.change is Change.NONE and top.name and not named:
                 sights.append(Opened(round(at, 2), _rounded(top.faces)))
-        self._motion.settle(glimpse, self.discards.zone)
+        self._motion.settle(glimpse, self.discards.zone & self.discards.unexplained)
         self._follow_draw_pile(glimpse, picture)
         return sights
 
@@ -156,7 +172,7 @@ class _Table:
             ):
                 return
             near = find_near(picture, self.draw_corners.mean(0), quads.height(top))
-            cards = [Seen(card.corners, self._deck.name(flat.flatten(picture, card.corners))) for card in near]
+            cards = [self._deck.read(picture, card.corners) for card in near]
         elif glimpse.moving.mean() < 0.002:
             cards = see(picture, self._deck)
         else:

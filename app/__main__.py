@@ -1,0 +1,3 @@
+from cocotaki.app.cli import main
+
+main()

@@ -1,0 +1,9 @@
+"""`cocotaki bench`: the commands that measure the referee."""
+
+import typer
+
+from cocotaki.app import bench_films, bench_hearing
+
+commands = typer.Typer(help="Measure the referee.", no_args_is_help=True)
+commands.command("films")(bench_films.bench_films)
+commands.command("hearing")(bench_hearing.bench_hearing)

@@ -1,0 +1,148 @@
+"""Sets Cocotaki up on a fresh machine, then runs it. It needs only Python 3.11 or later.
+
+python3 start.py [--yes] [ARGUMENTS]   set up, then run `cocotaki ARGUMENTS`
+python3 start.py [--yes] test          set up, then run the tests
+python3 start.py [--yes] lint          set up, then run ruff and mypy
+
+System packages are installed only after asking; --yes answers for you.
+"""
+
+from __future__ import annotations
+
+import ctypes.util
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+INSTALLERS = {
+    "apt-get": ["apt-get", "install", "-y", "--no-install-recommends"],
+    "dnf": ["dnf", "install", "-y"],
+    "pacman": ["pacman", "-S", "--needed", "--noconfirm"],
+    "brew": ["brew", "install"],
+}
+# For each need, its packages with each installer above.
+PACKAGES = {
+    "Python's venv": ("python3-venv", "", "", ""),
+    "Python's headers": ("python3-dev", "python3-devel", "", ""),
+    "a C compiler": ("gcc libc6-dev", "gcc", "gcc", ""),
+    "OpenCV's libraries": ("libgl1 libglib2.0-0", "mesa-libGL glib2", "libglvnd glib2", ""),
+    "PortAudio": ("portaudio19-dev libasound2-plugins", "portaudio-devel", "portaudio", "portaudio"),
+    "a spare voice": ("espeak-ng", "espeak-ng", "espeak-ng", ""),
+    "PulseAudio for the tests": ("pulseaudio pulseaudio-utils libasound2-plugins", "pulseaudio-utils", "libpulse", ""),
+}
+
+
+def missing_needs(testing: bool) -> list[str]:
+    if os.name == "nt":
+        return []  # the wheels bring everything
+    includes = ("/usr/include", "/usr/local/include", "/opt/homebrew/include")
+    present = {"PortAudio": any(Path(folder, "portaudio.h").exists() for folder in includes)}
+    if sys.platform == "linux":
+        plugins = [
+            *Path("/usr").glob("lib*/*/alsa-lib/*pcm_pulse.so"),
+            *Path("/usr").glob("lib*/alsa-lib/*pcm_pulse.so"),
+        ]
+        pulse = shutil.which("pulseaudio") and shutil.which("pactl") and plugins
+        present |= {
+            "Python's venv": bool(importlib.util.find_spec("ensurepip")),
+            "Python's headers": Path(sysconfig.get_path("include"), "Python.h").exists(),
+            "a C compiler": bool(shutil.which("gcc")),
+            "OpenCV's libraries": all(map(ctypes.util.find_library, ("GL", "glib-2.0"))),
+            "a spare voice": bool(shutil.which("espeak-ng")),
+            "PulseAudio for the tests": bool(pulse) or not testing,
+        }
+    return [need for need, found in present.items() if not found]
+
+
+def install_system_packages(needs: Sequence[str], agreed: bool) -> None:
+    print(f"This computer lacks: {', '.join(needs)}.", file=sys.stderr)
+    installer = next((name for name in INSTALLERS if shutil.which(name)), None)
+    if installer is None:
+        print("Please install that yourself (on a Mac, first get Homebrew from brew.sh).", file=sys.stderr)
+        return
+    column = list(INSTALLERS).index(installer)
+    packages = [package for need in needs for package in PACKAGES[need][column].split()]
+    as_root = [] if installer == "brew" or os.geteuid() == 0 else ["sudo"]
+    command = [*as_root, *INSTALLERS[installer], *dict.fromkeys(packages)]
+    if not packages or not (agreed or ask(f"Run `{' '.join(command)}`?")):
+        print("Going on without it. To install it, run this again with --yes.", file=sys.stderr)
+        return
+    if installer == "apt-get":
+        succeeds([*as_root, "apt-get", "update", "-qq"])
+    if not succeeds(command):
+        print("That did not work; going on without it.", file=sys.stderr)
+
+
+def ask(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def succeeds(command: Sequence[str | Path]) -> bool:
+    """Set-up talks on standard error, so that standard output holds only what Cocotaki prints."""
+    environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+    try:
+        return subprocess.run(command, cwd=ROOT, stdout=sys.stderr, env=environment, check=False).returncode == 0
+    except OSError:
+        return False
+
+
+def install(extra: str = "") -> bool:
+    """Install the project or one extra, unless that was done for this very pyproject.toml in this very folder."""
+    stamp = ENVIRONMENT / f"installed-{extra or 'base'}"
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return True
+    print(f"Installing {extra or 'Cocotaki'}. The first time, this takes a few minutes.", file=sys.stderr)
+    if not succeeds([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else "."]):
+        return False
+    stamp.write_text(wanted)
+    return True
+
+
+def set_up(testing: bool, agreed: bool) -> None:
+    if needs := missing_needs(testing):
+        install_system_packages(needs, agreed)
+    has_pip = PYTHON.exists() and any(PYTHON.parent.glob("pip*"))
+    if not has_pip and not succeeds([sys.executable, "-m", "venv", "--clear", ENVIRONMENT]):
+        sys.exit(f"Python could not make its environment in {ENVIRONMENT}.")
+    if not install() or (testing and not install("test")):
+        sys.exit("The installation failed; the lines above say why. Is this computer online?")
+    if "PortAudio" in missing_needs(testing=False) or not install("live"):
+        print("Without PortAudio there is no microphone and no voice. Recordings still work.", file=sys.stderr)
+    if not succeeds([PYTHON, "-m", "cocotaki.app", "fetch-voice"]):
+        print("The system's own voice will be used for now.", file=sys.stderr)
+
+
+def main(arguments: Sequence[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Cocotaki needs Python 3.11 or later: https://www.python.org/downloads/")
+    agreed = "--yes" in arguments
+    arguments = [argument for argument in arguments if argument != "--yes"]
+    task = arguments[0] if arguments else ""
+    set_up(task in ("test", "lint"), agreed)
+    if task == "lint":
+        tools = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "start.py"])
+        return max(subprocess.call([str(PYTHON), "-m", *tool], cwd=ROOT) for tool in tools)
+    if task == "test":
+        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    with subprocess.Popen([str(PYTHON), "-P", "-m", "cocotaki.app", *arguments]) as referee:
+        while True:
+            try:
+                return referee.wait()
+            except KeyboardInterrupt:
+                continue  # the referee got it too, and closes its log
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,222 @@
+import pytest
+from observed import Watched, drew, heard, laid, taken_back
+
+from cocotaki.referee.acts import Accuse, SetHand, SetTop, SetTurn
+from cocotaki.referee.cards import Card
+from cocotaki.referee.observations import Deaf
+from cocotaki.referee.records import Amended, Announced, Ordered, Paused
+from cocotaki.referee.rulings import Fine, Played, Reminder
+
+DOG = laid(3, "Ann", "blue dog")
+WOOF = heard(3.1, "dog")
+RED = laid(3, "Ann", "red cow")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "fines"),
+    [
+        pytest.param([DOG, heard(1.7, "dog")], [], id="early call"),
+        pytest.param([DOG, heard(4.9, "dog")], [], id="late call"),
+        pytest.param([DOG, heard(5.4, "dog")], ["Ann no-sound"], id="too late"),
+        pytest.param([DOG, heard(3, "talk")], ["Ann no-sound"], id="talk is no call"),
+        pytest.param([DOG, heard(3, "cat")], ["Ann wrong-sound"], id="wrong call"),
+        pytest.param([DOG, heard(3, "cat"), heard(4, "dog")], [], id="right call among others"),
+        pytest.param([DOG, heard(3, "cat", speaker="ben")], ["Ann no-sound"], id="another's call does not fine"),
+        pytest.param([DOG, heard(3, "dog", speaker="ben")], ["Ann no-sound"], id="nor does it save"),
+        pytest.param([RED, heard(3, "cow")], ["Ann sound-on-silent"], id="call on red"),
+        pytest.param([RED, heard(3, "cow", speaker="cy"), heard(4, "talk")], [], id="others on red"),
+        pytest.param([RED, heard(3.3, "cow"), laid(4.7, "Ben", "blue cow")], [], id="next card's early call"),
+        pytest.param(
+            [RED, heard(3.1, "cow"), laid(4.4, "Ben", "blue cow"), heard(4.5, "cow")],
+            ["Ann sound-on-silent"],
+            id="both call",
+        ),
+        pytest.param([DOG, laid(4.2, "Ann", "red dog"), heard(4.3, "dog")], [], id="previous card's late call"),
+        pytest.param([DOG, WOOF, heard(3.7, "dog"), laid(4, "Ann", "red dog")], [], id="woof woof"),
+        pytest.param([DOG, WOOF, laid(3.7, "Ann", "green dog")], [], id="too fast to tell"),
+        pytest.param([DOG, WOOF, laid(4.6, "Ann", "green dog")], ["Ann no-sound"], id="one call serves one card"),
+        pytest.param([DOG, laid(4.8, "Ben", "green dog"), heard(4.8, "dog")], [], id="either may have forgotten"),
+        pytest.param([laid(3, "Ann", "blue bee"), heard(3, "talk")], [], id="call never taught"),
+        pytest.param([laid(3, "Ann", "blue bee")], ["Ann no-sound"], id="silence is no call at all"),
+        pytest.param([laid(3, "Ben", "blue dog"), WOOF], ["Ben out-of-turn"], id="out of turn"),
+        pytest.param([laid(3, {"Ann": 0.1, "Ben": 0.9}, "blue dog"), WOOF], [], id="legal seat is taken"),
+        pytest.param([laid(3, "Ann", {"green dog": 0.8, "blue dog": 0.2}), WOOF], [], id="legal card is taken"),
+        pytest.param([laid(3, {"Ben": 0.5, "Cy": 0.5}, "blue dog"), WOOF], [], id="culprit unknown"),
+        pytest.param([drew(2, {"Ann": 0.6}), DOG, WOOF], [], id="he only touched the draw pile"),
+        pytest.param([drew(2, {"Ann": 0.6}), laid(3, "Ben", "blue dog"), WOOF], [], id="or he drew"),
+        pytest.param([drew(2, "Ann"), DOG, WOOF], ["Ann out-of-turn"], id="drawn card must wait"),
+        pytest.param([laid(3, "Ann", {}), laid(6, "Cy", "red frog")], [], id="unread card may be a frog"),
+        pytest.param([laid(3, "Ann", "green dog", several=True)], [], id="stack"),
+        pytest.param(
+            [RED, laid(4, "Ben", "red dog"), laid(5, "Ann", "red cow"), laid(8, "Cy", "red cat")], [], id="late card"
+        ),
+        pytest.param(
+            [RED, laid(4, "Ben", "red dog"), laid(7, "Ann", "red cow")], ["Ann out-of-turn"], id="too late a card"
+        ),
+    ],
+)
+def test_fines(inputs, fines):
+    assert Watched(*inputs).fines == fines
+
+
+@pytest.mark.parametrize(
+    "unclear",
+    [
+        [DOG, heard(3, {"cat": 0.8, "dog": 0.2})],
+        [DOG, Deaf(2, 4, "own-voice")],
+        [DOG, heard(3, "cat"), heard(3.2, "cow")],
+        [RED, heard(3, {"cow": 0.7, "talk": 0.3})],
+    ],
+)
+def test_an_unclear_call_is_a_doubt_and_accusing_it_fines_nobody(unclear):
+    game = Watched(*unclear, Ordered(6, Accuse("Cy", "Ann")))
+    assert (game.fines, game.doubts, game.standing.next) == ([], ["sound", "accusation"], "Ben")
+
+
+def test_a_clear_play_makes_the_accusation_false():
+    assert Watched(DOG, WOOF, Ordered(6, Accuse("Cy", "Ann"))).fines == ["Cy false-accusation"]
+
+
+def test_the_table_fines_a_doubtful_play():
+    game = Watched(DOG, heard(3, {"cat": 0.8, "dog": 0.2}), drew(9, "Ann"), drew(10, "Ann"))
+    assert (game.fines, game.standing.hands["Ann"]) == (["Ann wrong-sound"], 11)
+
+
+def test_a_forbidden_card_is_ruled_on_at_once_and_a_missing_call_when_its_window_closes():
+    for card, decided in (("green dog", 3), ("blue dog", 5)):
+        game = Watched(laid(3, "Ann", card))
+        assert [at for verdict, at in game.decided_at.items() if isinstance(verdict.ruling, Fine)] == [decided]
+
+
+def test_a_card_played_before_the_fine_is_announced_is_not_out_of_turn():
+    frog = laid(3, "Ann", "blue frog")
+    assert Watched(frog, laid(4.5, "Cy", "red frog")).fines == ["Ann no-sound"]
+    assert Watched(frog, drew(10, "Ann"), laid(13, "Cy", "red frog")).fines == ["Ann no-sound", "Cy out-of-turn"]
+    long_speech = Announced(5, 14, "...", fine=True)
+    assert Watched(frog, long_speech, drew(10, "Ann"), laid(13, "Cy", "red frog")).fines == ["Ann no-sound"]
+
+
+def test_whoever_is_told_to_play_may_play():
+    told = Announced(5, 6, "Cy, your turn.", invites="Cy")
+    assert Watched(RED, told, laid(7, "Cy", "red dog")).fines == []
+
+
+def test_picking_up_a_fine_is_no_draw():
+    game = Watched(DOG, *(drew(at, "Ann") for at in (9, 10, 11, 12)), wait=30)
+    assert (game.standing.hands["Ann"], game.rulings(Reminder)) == (11, [])
+
+
+def test_picking_up_a_parade_is_one_draw():
+    game = Watched(
+        laid(3, "Ann", "red donkey"), laid(4, "Ann", "red donkey"), drew(7, "Ben"), drew(8, "Ben"), start="red cow"
+    )
+    assert (game.standing.hands["Ben"], game.standing.next) == (10, "Cy")
+
+
+def test_a_fine_left_lying_gets_one_reminder():
+    game = Watched(DOG, wait=60)
+    assert (game.fines, game.rulings(Reminder)) == (["Ann no-sound"], [Reminder("Ann", 4)])
+
+
+def test_a_forbidden_card_that_is_played_on_sets_the_pile_without_its_action():
+    game = Watched(laid(3, "Ann", "red frog"), drew(9, "Ann"), laid(12, "Ben", "red cat"))
+    assert (game.fines, game.standing.hands["Ann"], game.standing.next) == (["Ann no-match"], 11, "Cy")
+
+
+def test_a_forbidden_card_that_is_taken_back_leaves_the_old_top():
+    game = Watched(laid(3, "Ann", "red frog"), taken_back(8, "Ann"), drew(9, "Ann"), laid(12, "Ben", "red cat"))
+    assert (game.fines, game.standing.top) == (["Ann no-match", "Ben no-match"], "blue cow")
+
+
+def test_a_good_card_taken_back_returns_to_the_hand():
+    game = Watched(RED, taken_back(6, "Ann"), laid(8, "Ann", "blue cat"), heard(8, "cat"))
+    assert (game.fines, game.standing.hands["Ann"]) == ([], 7)
+
+
+@pytest.mark.parametrize(
+    ("more", "fines"),
+    [
+        ([], ["Ann no-last-card"]),
+        ([laid(4, "Ben", "red dog"), heard(5, "last card"), heard(6.8, "last card")], []),
+        ([laid(6, "Ann", "red cow")], []),
+        ([heard(5, {"talk": 0.8, "last card": 0.2})], []),
+        ([Ordered(4, Accuse("Cy", "Ann"))], ["Ann no-last-card"]),
+    ],
+)
+def test_last_card_is_owed_by_the_clock(more, fines):
+    assert Watched(RED, *more, hand=2).fines == fines
+
+
+def test_a_late_last_card_fine_leaves_the_turn_alone():
+    game = Watched(Ordered(1, SetHand("Ann", 2)), RED, laid(4, "Ben", "red dog"))
+    assert (game.fines, game.standing.next) == (["Ann no-last-card"], "Cy")
+
+
+def test_a_doubtful_hand_count_brings_a_question_and_no_fine():
+    game = Watched(drew(1, {"Ben": 0.99}), laid(3, "Ann", "red cow", sure=0.6), hand=2)
+    assert (game.fines, game.doubts) == ([], ["hand"])
+
+
+def test_a_doubtful_win_is_asked_about_and_stands_unless_play_goes_on():
+    last = laid(3, "Ann", "red cow", sure=0.6)
+    game = Watched(last, hand=1)
+    assert (game.doubts, game.standing.winner) == (["win"], None)
+    assert game.give(wait=15).standing.winner == "Ann"
+    assert Watched(last, drew(6, "Ann"), hand=1, wait=30).standing.winner is None
+
+
+@pytest.mark.parametrize(
+    ("speech", "fines", "doubts"),
+    [
+        ([heard(7, "talk", speaker="cy"), heard(8, "talk", speaker="cy")], ["Cy spoke-in-red-alert"], []),
+        ([heard(7, "talk")], [], ["speaker"]),
+        ([heard(7, "talk"), drew(12, "Dee")], ["Dee spoke-in-red-alert"], ["speaker"]),
+        ([heard(7, "noise", speaker="cy")], [], []),
+        ([heard(7, "talk", speaker="cy"), Deaf(6, 8, "own-voice")], [], []),
+        ([heard(7, "cow", speaker="ben"), laid(8, "Ben", "blue cow")], [], []),
+        ([heard(3, "cow", speaker="ann")], ["Ann sound-on-silent"], []),
+    ],
+)
+def test_red_alert(speech, fines, doubts):
+    game = Watched(RED, *speech, rules="red-alert")
+    assert (game.fines, game.doubts) == (fines, doubts)
+
+
+def test_no_last_card_is_owed_under_red_alert_and_saying_it_is_fined():
+    assert Watched(RED, hand=2, rules="red-alert").fines == []
+    assert Watched(RED, heard(3.5, "last card"), hand=2, rules="red-alert").fines == ["Ann spoke-in-red-alert"]
+
+
+def test_people_set_the_count_the_top_and_the_turn():
+    orders = [SetHand("Ben", 3), SetTop(Card.parse("red cat")), SetTurn("Cy")]
+    game = Watched(*(Ordered(at, order) for at, order in enumerate(orders, 1)), laid(5, "Cy", "red dog"))
+    assert (game.fines, game.standing.hands["Ben"], game.standing.next) == ([], 3, "Dee")
+
+
+def test_nothing_is_judged_during_a_pause_but_the_pile_is_followed():
+    game = Watched(Paused(1, True), laid(3, "Dee", "red dog"), Paused(5, False), laid(7, "Ann", "red cat"))
+    assert (game.fines, len(game.rulings(Played))) == ([], 1)
+
+
+def test_undo_takes_back_a_fine_and_leaves_its_card():
+    game = Watched(DOG, drew(9, "Ann"))
+    game.give(game.referee.undo(game.now))
+    assert (game.fines, game.standing.hands["Ann"], game.standing.top) == ([], 7, "blue dog")
+
+
+def test_undo_takes_back_an_order_and_a_play():
+    game = Watched(RED, Ordered(6, SetHand("Cy", 2)))
+    assert game.give(game.referee.undo(game.now)).standing.hands["Cy"] == 8
+    assert game.give(game.referee.undo(game.now)).standing.top == "blue cow"
+
+
+def test_a_correction_recomputes_the_game_without_fining_others_in_hindsight():
+    game = Watched(RED, laid(6, "Ben", "red dog"), start="red cat")
+    game.give(Amended(game.now, 3, card="red frog"))
+    assert (game.fines, game.rulings(Played)[0].card, game.standing.next) == ([], "red frog", "Cy")
+
+
+def test_correcting_the_player_lifts_his_fine():
+    game = Watched(laid(3, "Ben", "red cow"))
+    game.give(Amended(game.now, 3, player="Ann"))
+    assert (game.fines, game.standing.hands) == ([], {"Ann": 7, "Ben": 8, "Cy": 8, "Dee": 8})
