@@ -41,11 +41,16 @@ def echoed(samples: Samples, rng: np.random.Generator, seconds: float = 0.4, dir
     return np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size))[: len(samples)].astype(np.float32)
 
 
+def clipped(samples: Samples, gain: float = 8) -> Samples:
+    """A shout too close to the microphone."""
+    return np.clip(samples * gain / (np.abs(samples).max() + 1e-9), -1, 1)
+
+
 def in_rooms(samples: Samples) -> list[Samples]:
-    """The same sound in a small quiet room, and far from the microphone in a noisy one."""
+    """The same sound in a small quiet room, far from the microphone in a noisy one, and shouted."""
     rng = np.random.default_rng(len(samples))
     heard = []
     for echo_seconds, direct_db, snr_db, slope_db in ((0.3, 6, 22, -4), (0.55, 1, 12, -2)):
         wet = echoed(np.pad(samples, RATE // 5), rng, echo_seconds, direct_db)
         heard.append(wet + hiss(len(wet), rng, slope_db) * loudness(wet) * 10 ** (-snr_db / 20))
-    return heard
+    return [*heard, clipped(heard[0], 6)]

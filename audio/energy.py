@@ -20,9 +20,10 @@ _ONSET_DB = 7.0  # a passage must reach this somewhere
 _CLIP_PEAK_DB = 16.0
 _PAUSE_FRAMES = 13  # ends a passage; "Hello... Your Majesty" pauses for less
 _MARGIN_FRAMES = 4
-_MAX_FRAMES = 110
+MAX_FRAMES = 110
 _FLOOR_FRAMES = 200
 _FIRST_FLOOR_FRAMES = 25
+_REVIVAL_FRAMES = 50
 _BAND_EDGES = (np.array([125, 400, 800, 1400, 2400, 4000, 7000]) * FRAME // RATE).astype(int)
 _WINDOW = np.hanning(FRAME) / np.sqrt(FRAME * np.sum(np.hanning(FRAME) ** 2) / 2)
 _LOWEST_FLOOR = 1e-9
@@ -72,6 +73,8 @@ def passages_of(samples: Samples) -> list[Passage]:
     if not alive.any():
         return []
     levels = _level(bands, _floor_of(bands[alive]))
+    if levels.max() < LOUD_DB:
+        return []
     levels += max(0, _CLIP_PEAK_DB - levels.max())
     cutter = _Cutter()
     found = [cutter.push(frame, level) for frame, level in zip(frames, levels, strict=True)]
@@ -87,6 +90,7 @@ class Gate:
         self._floor = np.full(len(_BAND_EDGES) - 1, _LOWEST_FLOOR)
         self._waiting: list[tuple[Samples, NDArray]] = []
         self._count = 0
+        self._revives_at = 0
 
     @property
     def settled(self) -> float:
@@ -98,6 +102,11 @@ class Gate:
         self._waiting.append((frame, bands))
         self._count += 1
         self._history.append(bands)
+        if is_dead(frame):
+            self._revives_at = self._count + _REVIVAL_FRAMES
+        elif self._count == self._revives_at:
+            # The microphone is back for good, so forget the silence, which no room could match.
+            self._history = deque(list(self._history)[-_REVIVAL_FRAMES:], _FLOOR_FRAMES)
         # The stream may open with a call, so its first second waits for a floor.
         return self._release() if self._count >= _FIRST_FLOOR_FRAMES else []
 
@@ -138,10 +147,10 @@ class _Cutter:
             self._drop(max(0, len(self._frames) - _MARGIN_FRAMES))
         elif len(self._frames) - loud[-1] > _PAUSE_FRAMES:
             return self.flush()
-        elif len(self._frames) >= _MAX_FRAMES:
+        elif len(self._frames) >= MAX_FRAMES:
             # Talk that goes on is cut in its deepest lull, to keep both the delay and the encoder's work bounded.
-            lulls = np.convolve(self._levels, np.ones(5), "same")[_MAX_FRAMES // 2 : -_PAUSE_FRAMES]
-            return self._take(_MAX_FRAMES // 2 + int(lulls.argmin()))
+            lulls = np.convolve(self._levels, np.ones(5), "same")[MAX_FRAMES // 2 : -_PAUSE_FRAMES]
+            return self._take(MAX_FRAMES // 2 + int(lulls.argmin()))
         return None
 
     def flush(self) -> Passage | None:

@@ -1,91 +1,121 @@
 """The odds of each call for one utterance, from the head's own opinion and from the table's examples."""
 
-from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
-from cocotaki.audio.encoder import KINDS, QUIET, Frames, Matrix
+from cocotaki.audio.encoder import KINDS, OTHER_CALL, QUIET, Frames, Matrix
 from cocotaki.audio.matching import Contrast, Example, likeness
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.observations import Odds
 
-_LEARNED_PER_CALL = 8
-SLOPE, EVEN, AGREE = 30.0, 0.46, 2.0
-SHARP, LIKE, PRIOR = 6.0, 20.0, 0.3
-KSHARP = 2.0
+# Talk is seldom more like a take than this, and the same call seldom less.
+_ALIKE = 0.64
+# Two different calls are seldom more alike than this.
+_SAME = 0.75
+_BORNE_OUT = 0.72
+# Log odds for each unit of likeness, of agreement in kind and of contrast.
+_LIKENESS_WEIGHT, _AGREEMENT_WEIGHT = 35, 4
+_RIVAL_LIKENESS_WEIGHT, _RIVAL_CONTRAST_WEIGHT = 20, 6
+# Many frames say more than their average does.
+_SHARPNESS = 1.5
+_UNKNOWN_WEIGHT = 0.3
+_LEARNED_PER_NAME = 8
+
+_IS_NOISE = np.isin(KINDS, [QUIET, NOISE])
+_IS_TALK = np.isin(KINDS, [TALK])
+_IS_CALL = ~(_IS_NOISE | _IS_TALK)
 
 
 class Lexicon:
     def __init__(self, voices: Voices) -> None:
-        self.calls = sorted(voices.calls)
-        self._taught = {
-            call: [e for take in voices.takes if take.call == call for e in take.examples] for call in self.calls
-        }
-        self._learned: dict[str, deque[Example]] = {name: deque(maxlen=_LEARNED_PER_CALL) for name in self.calls}
-        self._is_taught = any(self._taught.values())
-        self._builtin = np.array([[kind == call for call in self.calls] for kind in KINDS], np.float32)
+        self._calls = sorted(voices.calls)
+        self._taught: dict[str, list[Example]] = {name: [] for name in [*self._calls, TALK, NOISE]}
+        for take in voices.takes:
+            self._taught[take.call] += take.examples
+        # With each learned example, how like it another of its name must be to bear it out.
+        self._learned: dict[str, dict[Example, float]] = {name: {} for name in self._taught}
+        self._is_taught = bool(self._taught[self._calls[0]])
+        self._kind_to_call = np.array([[kind == call for call in self._calls] for kind in KINDS], np.float32)
         self._refit()
 
-    def learn(self, example: Example, call: str) -> None:
+    def learn(self, example: Example, name: str) -> None:
+        """Keep a labelled example. It counts only once another example of that name bears it out."""
         for examples in self._learned.values():
-            if example in examples:
-                examples.remove(example)
-        if call in self._learned:
-            self._learned[call].append(example)
+            examples.pop(example, None)
+        if name in self._learned:
+            rivals = (each for rival, taught in self._taught.items() if rival != name for each in taught)
+            needed = max([_BORNE_OUT, *(likeness(example, rival) for rival in rivals)])
+            self._learned[name] = dict([*self._learned[name].items(), (example, needed)][-_LEARNED_PER_NAME:])
         self._refit()
-
-    def _refit(self) -> None:
-        self._examples = [[*self._taught[call], *self._learned[call]] for call in self.calls]
-        flat = [(example, index) for index, examples in enumerate(self._examples) for example in examples]
-        if self._is_taught:
-            self._contrast = Contrast([example for example, _ in flat], [index for _, index in flat], len(self.calls))
-
-    def frame_scores(self, frames: Frames) -> Matrix:
-        """Log odds for each frame: one column for each call, then talk and noise."""
-        kinds = frames.kinds
-        calls = kinds @ self._builtin
-        spare = kinds[:, 3:].sum(axis=1, keepdims=True) - calls.sum(axis=1, keepdims=True)
-        if self._is_taught:
-            near = np.array(
-                [(frames.sounds @ np.concatenate([e.sounds for e in es]).T).max(axis=1) for es in self._examples]
-            ).T
-            which = softmax(12 * near + PRIOR * np.log(calls + 0.02))
-            calls = which * (
-                kinds[:, 3:].sum(axis=1, keepdims=True) + np.exp(15 * (near.max(axis=1, keepdims=True) - 0.6))
-            )
-        else:
-            calls = calls + spare / 2
-        odds = np.column_stack([calls, kinds[:, KINDS.index(TALK)], kinds[:, :2].sum(axis=1)])
-        return np.log(odds / odds.sum(axis=1, keepdims=True) + 0.03)
 
     def odds(self, example: Example) -> Odds:
-        kinds = example.kinds
-        noise, talk = kinds[KINDS.index(QUIET)] + kinds[KINDS.index(NOISE)], kinds[KINDS.index(TALK)]
-        named = kinds @ self._builtin
-        any_call = 1 - noise - talk
-        noise, talk, any_call = np.array([noise, talk, any_call]).clip(1e-3) ** KSHARP
+        """What is missing from 1 is a call that it cannot name."""
+        any_call, talk, noise = (example.kinds[mask].sum() ** _SHARPNESS for mask in (_IS_CALL, _IS_TALK, _IS_NOISE))
+        like = np.array([_closeness(example, examples) for examples in self._examples.values()])
         if self._is_taught:
-            like = np.array(
-                [np.mean(sorted(likeness(example, each) for each in examples)[-2:]) for examples in self._examples]
-            )
-            agree = np.array(
-                [max(np.sqrt(kinds) @ np.sqrt(each.kinds) for each in examples) for examples in self._examples]
-            )
-            which = softmax(SHARP * self._contrast.scores(example) + LIKE * like + PRIOR * np.log(named + 0.05))
-            match = np.exp(which @ (SLOPE * (like - EVEN) + AGREE * np.log(agree)))
-            calls = which * (match + any_call * match / (match + 0.1))
-            unknown = any_call * 0.1 / (match + 0.1)
+            calls, unknown = self._by_example(example, like[:-2]), _UNKNOWN_WEIGHT * any_call
         else:
-            which = named**KSHARP
-            spare = (0.5 * kinds[3]) ** KSHARP
-            calls, unknown = any_call * which / (which.sum() + spare), any_call * spare / (which.sum() + spare)
-        odds = np.array([*calls, talk, noise]) / (calls.sum() + talk + noise + unknown)
-        return {
-            name: int(1000 * p) / 1000 for name, p in zip([*self.calls, TALK, NOISE], odds, strict=True) if p >= 0.001
+            calls, unknown = self._by_kind(example, any_call)
+        weights = np.array([*calls, talk, noise])
+        # Examples that have no part in the above still win where they are nearly the same sound.
+        overrule = weights.sum() * np.exp(_LIKENESS_WEIGHT * (like - _SAME))
+        if self._is_taught:
+            overrule[:-2] = 0
+            overrule[-2:] *= like[-2:] > like[:-2].max()
+        weights += overrule
+        odds = weights / (weights.sum() + unknown)
+        return {name: int(1000 * p) / 1000 for name, p in zip(self._examples, odds, strict=True) if p >= 0.001}
+
+    def frame_scores(self, frames: Frames) -> Matrix:
+        """Rough log odds for each frame alone, to split by: a column for each call, then talk and noise."""
+        kinds = frames.kinds
+        if self._is_taught:
+            near = np.column_stack([(frames.sounds @ sounds.T).max(axis=1) for sounds in self._sounds])
+            any_call = kinds[:, _IS_CALL].sum(axis=1) + np.exp(_RIVAL_LIKENESS_WEIGHT * (near.max(axis=1) - _SAME))
+            calls = _softmax(_RIVAL_LIKENESS_WEIGHT * near) * any_call[:, None]
+        else:
+            calls = kinds @ self._kind_to_call + kinds[:, [KINDS.index(OTHER_CALL)]] / 2
+        odds = np.column_stack([calls, kinds @ _IS_TALK, kinds @ _IS_NOISE])
+        return np.log(odds / odds.sum(axis=1, keepdims=True) + 0.03)
+
+    def _by_example(self, example: Example, like: Matrix) -> Matrix:
+        """Which taught call fits best is one question; whether even that one fits is another."""
+        contrast = self._contrast.scores(example.layers)
+        which = _softmax(_RIVAL_CONTRAST_WEIGHT * contrast + _RIVAL_LIKENESS_WEIGHT * like)
+        # A taught word may well be talk to the head, but then so were its takes.
+        agreement = np.array([(kinds @ np.sqrt(example.kinds)).max() for kinds in self._root_kinds])
+        return which * np.exp(which @ (_LIKENESS_WEIGHT * (like - _ALIKE) + _AGREEMENT_WEIGHT * np.log(agreement)))
+
+    def _by_kind(self, example: Example, any_call: float) -> tuple[Matrix, float]:
+        named = (example.kinds @ self._kind_to_call) ** _SHARPNESS
+        unnamed = _UNKNOWN_WEIGHT * example.kinds[KINDS.index(OTHER_CALL)] + 1e-9
+        scale = any_call / (named.sum() + unnamed)
+        return scale * named, scale * unnamed
+
+    def _refit(self) -> None:
+        self._examples = {
+            name: [*taught, *(each for each in self._learned[name] if self._is_borne_out(each, name))]
+            for name, taught in self._taught.items()
         }
+        if self._is_taught:
+            groups = [self._examples[call] for call in self._calls]
+            self._contrast = Contrast([[each.layers for each in group] for group in groups])
+            self._sounds = [np.concatenate([each.sounds for each in group]) for group in groups]
+            self._root_kinds = [np.sqrt([each.kinds for each in group]) for group in groups]
+
+    def _is_borne_out(self, example: Example, name: str) -> bool:
+        others = [each for each in (*self._taught[name], *self._learned[name]) if each is not example]
+        support = max((likeness(example, other) for other in others), default=0)
+        return support > self._learned[name][example]
 
 
-def softmax(scores: Matrix) -> Matrix:
+def _closeness(example: Example, examples: Sequence[Example]) -> float:
+    best = sorted(likeness(example, each) for each in examples)[-2:]
+    return sum(best) / len(best) if best else 0.0
+
+
+def _softmax(scores: Matrix) -> Matrix:
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)

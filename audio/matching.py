@@ -48,16 +48,16 @@ def likeness(one: Example, other: Example) -> float:
 
 
 class Contrast:
-    """What tells one table's calls apart: a ridge regression that gives about 1 to the right call and 0 to others."""
+    """What tells a few groups of vectors apart: a ridge regression whose score for the right group leads by about 1."""
 
-    def __init__(self, examples: list[Example], calls: list[int], count: int) -> None:
-        points = np.array([example.layers for example in examples])
-        targets = np.eye(count)[calls]
+    def __init__(self, groups: list[list[Matrix]]) -> None:
+        points = np.array([point for group in groups for point in group])
+        targets = np.eye(len(groups)).repeat([len(group) for group in groups], axis=0)
         self._centre = points.mean(axis=0)
         points = points - self._centre
         kernel = points @ points.T
         ridge = _RIDGE * np.trace(kernel) / len(points) + 1e-6
         self._weights = points.T @ np.linalg.solve(kernel + ridge * np.eye(len(points)), targets - targets.mean(axis=0))
 
-    def scores(self, example: Example) -> Matrix:
-        return (example.layers - self._centre) @ self._weights
+    def scores(self, point: Matrix) -> Matrix:
+        return (point - self._centre) @ self._weights

@@ -11,6 +11,7 @@ from cocotaki.audio.lexicon import Lexicon
 from cocotaki.audio.matching import Example, voiced
 from cocotaki.audio.splitting import Rows, split_by_reading, split_repeats
 from cocotaki.audio.voices import Voices
+from cocotaki.audio.who import Speakers
 from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK
 from cocotaki.referee.observations import Heard
 
@@ -22,6 +23,7 @@ _SHORTEST_ANIMAL = 4
 class Recogniser:
     def __init__(self, voices: Voices) -> None:
         self.lexicon = Lexicon(voices)
+        self._speakers = Speakers(voices)
         longest_first = sorted(voices.takes, key=lambda take: -len(take.examples[0].sounds))
         self._shortest = _SHORTEST | {take.call: len(take.examples[0].sounds) for take in longest_first}
 
@@ -30,7 +32,7 @@ class Recogniser:
         for rows in self._split(np.flatnonzero(voiced(passage, frames)), frames):
             example = Example.of(frames[rows])
             at, until = seconds(passage.start + rows[0]), seconds(passage.start + rows[-1] + 1)
-            yield Heard(at, until, self.lexicon.odds(example)), example
+            yield Heard(at, until, self.lexicon.odds(example), self._speakers.name(example)), example
 
     def _split(self, rows: Rows, frames: Frames) -> Iterator[Rows]:
         if len(rows) < 2:

@@ -10,7 +10,7 @@ from cocotaki.audio.recogniser import Recogniser
 from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.observations import Heard
 
-_SURE = 0.55
+_SURE = 0.6
 
 
 @dataclass(frozen=True, slots=True)

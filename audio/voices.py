@@ -25,7 +25,7 @@ MAX_TAKE_SECONDS = 30
 _MAX_FILE_BYTES = 1_000_000_000
 _QUIET_PEAK = 0.02
 _CLIPPED_SHARE = 0.005
-_TOO_ALIKE = 0.8
+_TOO_ALIKE = 0.82
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,10 +72,10 @@ class Voices:
                 raise FileError(path, f"the clip is longer than {MAX_TAKE_SECONDS} s; a take holds one call")
             if take := _take(call, speaker, samples):
                 takes.append(take)
-            if fault := _fault(samples) if take else "nothing can be heard in it, so it was left out":
+            if fault := _fault(samples) if take else "no voice can be heard in it, so it was left out":
                 warnings.append(f"{path.name}: {fault}")
         if not takes:
-            raise FileError(folder, "nothing can be heard in any of the clips; was the microphone muted?")
+            raise FileError(folder, "no voice can be heard in any of the clips; was the microphone muted?")
         return cls(tuple(takes)), warnings + _doubts(takes)
 
     def save(self, path: Path) -> None:

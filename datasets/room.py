@@ -19,11 +19,6 @@ def in_room(samples: Samples, rng: np.random.Generator, snr_db: float = 15) -> S
     return wet / max(1.0, float(np.abs(wet).max()))
 
 
-def clipped(samples: Samples, gain: float = 8) -> Samples:
-    """A shout too close to the microphone."""
-    return np.clip(samples * gain / (np.abs(samples).max() + 1e-9), -1, 1)
-
-
 def whispered(samples: Samples, rng: np.random.Generator) -> Samples:
     """Breath shaped like the voice: each frame keeps its smoothed spectrum and loses its pitch."""
     size, hop = 512, 128
@@ -63,3 +58,21 @@ def cough(vowel: Samples, rng: np.random.Generator) -> Samples:
         burst = (breath + part * course * rng.uniform(0, 0.8)) * np.exp(-course * rng.uniform(2, 4))
         bursts += [burst, np.zeros(int(rng.uniform(0.03, 0.2) * RATE))]
     return np.concatenate(bursts).astype(np.float32)
+
+
+def sneeze(start: Samples, end: Samples, rng: np.random.Generator) -> Samples:
+    """A catch of the voice, a held breath, and a blast that dies into the voice of `end`."""
+    course = np.linspace(0, 1, len(end))
+    blast = filtered(hiss(len(end), rng, 0), [200, 800, 2500, 5000, 8000], rng.normal([-12, -3, 3, 0, -6], 4))
+    breath = blast / blast.std() * np.exp(-course * rng.uniform(2, 8)) + whispered(end, rng) / loudness(end)
+    voice = end / loudness(end) * rng.uniform(0.2, 1.5)
+    catch = start / loudness(start) * rng.uniform(0.1, 1) * (rng.random() < 0.7)
+    held = np.zeros(int(rng.uniform(0.02, 0.2) * RATE))
+    return trimmed(0.1 * np.concatenate([catch, held, (breath + voice) * np.exp(-course)]).astype(np.float32))
+
+
+def hum(count: int, rng: np.random.Generator) -> Samples:
+    """Mains or a motor, of RMS 1."""
+    phases = 2 * np.pi * rng.choice([50, 60, 100, rng.uniform(50, 300)]) * np.arange(count) / RATE
+    sound = np.sum([rng.random() ** 3 * np.sin(order * phases + rng.normal(0, 3)) for order in range(1, 9)], axis=0)
+    return (sound / sound.std()).astype(np.float32)

@@ -5,12 +5,13 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.acoustics import loudness
+from cocotaki.audio.acoustics import clipped, loudness
 from cocotaki.audio.recogniser import Recogniser
 from cocotaki.audio.verdict import Verdict, verdict_on
 from cocotaki.audio.voices import Voices
@@ -28,7 +29,7 @@ FOLDS = 3
 
 Condition = Callable[[Samples, np.random.Generator], Samples]
 CONDITIONS: dict[str, Condition] = {"clean": lambda samples, _: samples, "room": room.in_room}
-STRAINS: dict[str, Condition] = {"whispered": room.whispered, "clipped": lambda samples, _: room.clipped(samples)}
+STRAINS: dict[str, Condition] = {"whispered": room.whispered, "clipped": lambda samples, _: clipped(samples)}
 Results = list[tuple[Utterance, Verdict]]
 
 
@@ -44,7 +45,7 @@ def figures(data_folder: Path) -> Iterator[str]:
     for name, condition in CONDITIONS.items():
         yield f"real, calls, two takes, {name}: {_naming(_after_teaching(folds(calls), condition))}"
         yield f"real, words, two takes, {name}: {_naming(_after_teaching(folds(words), condition))}"
-        yield f"real, calls, taught by the other person, {name}: {_naming(_after_teaching(strangers(calls), condition))}"
+        yield f"real, calls, the other's takes, {name}: {_naming(_after_teaching(strangers(calls), condition))}"
         yield f"real, calls, no teaching, {name}: {_naming(_judge(calls, [builtin], condition))}"
         yield f"synthesised, the two phrases, no teaching, {name}: {_naming(_judge(phrases, [builtin], condition))}"
         for label, sounds in (("children", children), ("table noise", table), ("sneezes", sneezes)):
@@ -164,11 +165,15 @@ def _speakers(calls: list[Utterance], words: list[Utterance], children: list[Utt
     ]
     for label, groups in (("adults", [calls, words]), ("children", families)):
         for name, condition in CONDITIONS.items():
-            lessons = [tuple(sum(half, []) for half in zip(*folds(group, 1), strict=True)) for group in groups]
-            results = _after_teaching([(lesson, rest) for lesson, rest in lessons], condition)
+            results = _after_teaching(map(_whole_table, groups), condition)
             right = sum(verdict.speaker == sound.speaker for sound, verdict in results)
             wrong = sum(verdict.speaker not in (sound.speaker, None) for sound, verdict in results)
             yield f"real, who spoke, {label}, {name}: {_shares({'right': right, 'wrong': wrong}, len(results))}"
+
+
+def _whole_table(utterances: list[Utterance]) -> tuple[list[Utterance], list[Utterance]]:
+    lessons, rests = zip(*folds(utterances, 1), strict=True)
+    return list(chain(*lessons)), list(chain(*rests))
 
 
 def _cost(calls: list[Utterance], recogniser: Recogniser) -> str:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.acoustics import echoed, filtered, frame_powers, hiss, loudness
+from cocotaki.audio.acoustics import clipped, echoed, filtered, frame_powers, hiss, loudness
 from cocotaki.audio.clips import resample
 from cocotaki.audio.encoder import OTHER_CALL, QUIET
-from cocotaki.audio.energy import FRAME, passages_of
+from cocotaki.audio.energy import FRAME, MAX_FRAMES, passages_of
 from cocotaki.datasets import room
 from cocotaki.datasets.sound_data import Utterance, recordings
 from cocotaki.datasets.voice_acting import Person, act, again, some_manner
@@ -43,6 +43,7 @@ def real_utterances(data_folder: Path, rng: np.random.Generator) -> Iterator[Utt
             start = rng.integers(max(1, len(speech) - RATE))
             piece = speech[start : start + int(rng.uniform(0.5, 1.6) * RATE)]
             yield Utterance(room.trimmed(piece, 25), TALK, "", child.speaker)
+        yield from (Utterance(word, TALK, "", "") for word in _between_pauses(speech))
         yield from _drawn_out(speech, child.speaker, rng)
     for word in recordings(data_folder, "words", trained_on=True):
         yield from [replace(word, samples=_sounding(word.samples), kind=TALK)] * 2
@@ -59,6 +60,13 @@ def real_utterances(data_folder: Path, rng: np.random.Generator) -> Iterator[Utt
 def _sounding(samples: Samples) -> Samples:
     passage = max(passages_of(samples), key=lambda passage: np.square(passage.samples).sum())
     return room.trimmed(passage.samples, 25)
+
+
+def _between_pauses(speech: Samples) -> list[Samples]:
+    """Young readers stop between words, and a word on its own is the talk most like a call."""
+    sounding = np.flatnonzero(frame_powers(speech, FRAME) > loudness(speech) ** 2 / 60)
+    runs = np.split(sounding, np.flatnonzero(np.diff(sounding) > 2) + 1)
+    return [speech[run[0] * FRAME : (run[-1] + 1) * FRAME] for run in runs if 4 < len(run) < 25]
 
 
 def _drawn_out(speech: Samples, speaker: str, rng: np.random.Generator) -> Iterator[Utterance]:
@@ -85,7 +93,9 @@ def scenes(utterances: list[Utterance], rng: np.random.Generator) -> Iterator[Sc
         if len(main.samples) < 2 * RATE and main.kind != QUIET and rng.random() < 0.2:
             pool = (last_cards, talk, utterances)[rng.integers(3)]
             row.insert(rng.integers(2), pool[rng.integers(len(pool))])
-        behind = talk[rng.integers(len(talk))] if main.kind not in (TALK, QUIET, NOISE) and rng.random() < 0.1 else None
+        behind = (
+            talk[rng.integers(len(talk))] if main.kind not in (TALK, QUIET, NOISE) and rng.random() < 0.15 else None
+        )
         slaps = [
             room.knock(rng) if rng.random() < 0.5 else knocks[rng.integers(len(knocks))]
             for _ in range(rng.choice([0, 0, 0, 1, 1, 2]))
@@ -96,15 +106,17 @@ def scenes(utterances: list[Utterance], rng: np.random.Generator) -> Iterator[Sc
 
 
 def _stage(row: list[Utterance], behind: Utterance | None, slaps: list[Samples], rng: np.random.Generator) -> Scene:
-    placed, end = [], _margin(rng)
+    lead, tail = (int(rng.uniform(0, 0.8) * RATE) if behind else 0 for _ in range(2))
+    placed, end = [], lead + _margin(rng)
     for utterance in row:
         sound = _delivered(utterance, rng)[: 4 * RATE]
         placed.append((utterance, end, sound))
         end += len(sound) + int(rng.uniform(0, 0.4) * RATE)
-    length = (placed[-1][1] + len(placed[-1][2]) + _margin(rng)) // FRAME * FRAME + FRAME
+    length = (placed[-1][1] + len(placed[-1][2]) + tail + _margin(rng)) // FRAME * FRAME + FRAME
+    length = min(length, MAX_FRAMES * FRAME)
     if behind:
-        sound = _delivered(behind, rng) * _gain(rng, -14, -5)
-        placed.append((replace(behind, word="", speaker=""), int(rng.integers(length // 3)), sound))
+        sound = _delivered(behind, rng) * _gain(rng, -12, -2)
+        placed.append((replace(behind, word="", speaker=""), int(rng.integers(length // 6)), sound))
     tracks = np.array([_at(sound, start, length) for _, start, sound in placed])
     mix = tracks.sum(axis=0)
     for slap in slaps:
@@ -114,6 +126,8 @@ def _stage(row: list[Utterance], behind: Utterance | None, slaps: list[Samples],
         [frame_powers(track, FRAME) * (part.kind != QUIET) for track, (part, *_) in zip(tracks, placed, strict=True)]
     )
     owners = powers.argmax(axis=0).astype(np.int8)
+    if behind:
+        owners[powers[0] > 0.03] = 0  # a call counts even where the talk is louder
     owners[powers.max(axis=0) < max(10**-2.2, noise_gain**2 / 2)] = UNCLEAR
     owners[powers.max(axis=0) < 1e-4] = NOBODY
     parts = [(part.kind, part.word, part.speaker) for part, *_ in placed]
@@ -122,9 +136,12 @@ def _stage(row: list[Utterance], behind: Utterance | None, slaps: list[Samples],
 
 def _delivered(utterance: Utterance, rng: np.random.Generator) -> Samples:
     wide = utterance.kind in (QUIET, NOISE) or not utterance.speaker
-    sound = resample(utterance.samples, round(RATE * np.exp(rng.normal(0, 0.15 if wide else 0.03)), -2))
+    sound = resample(utterance.samples, round(RATE * np.exp(rng.normal(0, 0.12 if wide else 0.04)), -2))
     if utterance.kind not in (QUIET, NOISE) and utterance.speaker and rng.random() < 0.05:
         sound = room.whispered(sound, rng)
+    if len(sound) > RATE // 2 and utterance.kind != QUIET and rng.random() < 0.08:
+        cut = int(len(sound) * rng.uniform(0.1, 0.35))
+        sound = sound[cut:] if rng.random() < 0.5 else sound[:-cut]
     swell = np.interp(np.linspace(0, 3, len(sound)), range(4), 10 ** (rng.normal(0, 3, 4) / 20))
     sound = (sound * swell).astype(np.float32)
     return sound / loudness(sound) * _gain(rng, -3, 3)
@@ -135,13 +152,13 @@ def _recorded(mix: Samples, noise_gain: float, rng: np.random.Generator) -> Samp
         mix = echoed(mix, rng, rng.uniform(0.15, 0.7), rng.uniform(-2, 12))
     mix = mix + hiss(len(mix), rng, rng.uniform(-6, 0)) * noise_gain
     if rng.random() < 0.1:
-        mix += np.sin(2 * np.pi * rng.uniform(50, 400) * np.arange(len(mix)) / RATE) * noise_gain
+        mix += room.hum(len(mix), rng) * noise_gain
     gains = rng.normal(0, 4, 7)
     gains[0] -= rng.uniform(0, 15)
     gains[-2:] -= 40 * (rng.random() < 0.12)
     mix = filtered(mix, [60, 250, 600, 1500, 3400, 4500, 8000], gains)
-    if rng.random() < 0.15:
-        mix = room.clipped(mix, rng.uniform(1.5, 12))
+    if rng.random() < 0.2:
+        mix = clipped(mix, rng.uniform(1.5, 12))
     return (0.5 * mix / np.abs(mix).max()).astype(np.float32)
 
 

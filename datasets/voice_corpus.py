@@ -13,13 +13,14 @@ import numpy as np
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.encoder import OTHER_CALL
 from cocotaki.datasets import voice_lines as lines
-from cocotaki.datasets.room import cough, trimmed
+from cocotaki.datasets.room import cough, sneeze, trimmed
 from cocotaki.datasets.sound_data import Utterance, save_utterances
 from cocotaki.datasets.voice_acting import Manner, Person, act, again, some_manner
 from cocotaki.datasets.voice_engines import TRAINING_VOICES, speak
-from cocotaki.referee.cards import NOISE, TALK
+from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 
 PEOPLE = 90
+PASSERS_BY = 70
 MADE_UP_CALLS = 160
 _ENGINE_SHARES = {"piper": 0.5, "flite": 0.32, "espeak": 0.18}
 
@@ -73,6 +74,22 @@ def repertoire(person: Person, name: str, made_up: list[str], rng: np.random.Gen
     yield Utterance(cough(perform(person, "/hh ah/", Manner(2), 1, rng, 2), rng), NOISE, "", name)
 
 
+def passing_words(person: Person, rng: np.random.Generator) -> Iterator[Utterance]:
+    """The two phrases in other accents, remarks to tell them from, and sneezes."""
+    for call, ways in lines.ACCENTED_PHRASES.items():
+        for way in rng.choice(ways, 3 if call == LAST_CARD else 2):
+            manner = some_manner(rng, long=False) if rng.random() < 0.4 else Manner(rng.uniform(0.8, 1.4))
+            yield Utterance(perform(person, str(way), manner, 1, rng, 6), call, call, "")
+    for remark in map(str, rng.choice(lines.REMARKS, 3)):
+        yield Utterance(perform(person, f"{remark}!", Manner(), 1, rng, 2), TALK, remark, "")
+    for _ in range(3):
+        high = rng.uniform(4, 14)
+        start = perform(person, str(rng.choice(lines.SNEEZE_STARTS)), Manner(0.7, (high - 3, high)), 1, rng, 2)
+        falling = Manner(rng.uniform(0.6, 2), (high, high - 2, high - rng.uniform(3, 10)))
+        end = perform(person, str(rng.choice(lines.SNEEZE_ENDS)), falling, 1, rng, 2)
+        yield Utterance(sneeze(start, end, rng), NOISE, "", "")
+
+
 def corpus(seed: int = 0) -> Iterator[Utterance]:
     rng = np.random.default_rng(seed)
     known = {line for ways in lines.ANIMALS.values() for line in ways}
@@ -81,6 +98,8 @@ def corpus(seed: int = 0) -> Iterator[Utterance]:
         person = some_person(rng)
         print(number, person, flush=True)
         yield from repertoire(person, f"{person.voice}/{number}", made_up, rng)
+    for _ in range(PASSERS_BY):
+        yield from passing_words(some_person(rng), rng)
 
 
 if __name__ == "__main__":

@@ -30,14 +30,11 @@ BANK_VOICE = "piper:en_GB-cori-high"
 UNHEARD_VOICES = ["flite:rms", "espeak:en-gb-x-gbclan+linda", "espeak:en-us-nyc+m7", "espeak:en-gb-x-gbcwmd+steph"]
 
 # ARPAbet, then IPA for piper, then espeak's own letters. Other consonants are the same in all three.
-_PHONES = {
-    phone: (ipa, letters)
-    for phone, ipa, letters in map(
-        str.split,
-        "aa ɑː A:|ae æ a|ah ʌ V|ao ɔː O:|aw aʊ aU|ax ə @|ay aɪ aI|eh ɛ E|er ɜː 3:|ey eɪ eI|ih ɪ I|iy iː i:|"  # noqa: RUF001
-        "ow oʊ oU|oy ɔɪ OI|uh ʊ U|uw uː u:|ch tʃ tS|g ɡ g|hh h h|ng ŋ N|r ɹ r|sh ʃ S|y j j".split("|"),  # noqa: RUF001
-    )
-}
+_PHONE_TABLE = (
+    "aa ɑː A:|ae æ a|ah ʌ V|ao ɔː O:|aw aʊ aU|ax ə @|ay aɪ aI|eh ɛ E|er ɜː 3:|ey eɪ eI|ih ɪ I|iy iː i:|"  # noqa: RUF001
+    "ow oʊ oU|oy ɔɪ OI|uh ʊ U|uw uː u:|ch tʃ tS|g ɡ g|hh h h|jh dʒ dZ|ng ŋ N|r ɹ r|sh ʃ S|y j j"  # noqa: RUF001
+)
+_PHONES = {phone: spellings for phone, *spellings in map(str.split, _PHONE_TABLE.split("|"))}
 
 
 def speak(voice: str, line: str, slowness: float = 1.0) -> Samples:
@@ -55,7 +52,7 @@ def speak(voice: str, line: str, slowness: float = 1.0) -> Samples:
 def _spell(phones: list[str], alphabet: int) -> str:
     stress = "ˈ'"[alphabet]  # noqa: RUF001
     return "".join(
-        (stress if phone[0] in "aeiou" and phone != "ax" else "") + _PHONES.get(phone, (phone, phone))[alphabet]
+        (stress if phone[0] in "aeiou" and phone != "ax" else "") + _PHONES.get(phone, [phone, phone])[alphabet]
         for phone in phones
     )
 

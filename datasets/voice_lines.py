@@ -1,12 +1,31 @@
-"""What the synthesised voices say. A line between slashes is written in ARPAbet phones, since nobody spells a moo."""
+"""What the synthesised voices say. A line between slashes is in ARPAbet phones, since nobody spells a moo."""
 
 import numpy as np
 
 from cocotaki.referee.cards import GREETING, LAST_CARD
 
+
+def _list(text: str) -> list[str]:
+    return text.split("|")
+
+
 PHRASES = {
     GREETING: ["Hello Your Majesty!", "Hello, Your Majesty.", "Hello your majesty", "Hello, your Majesty?"],
     LAST_CARD: ["Last card!", "Last card.", "Last, card!", "Last card?"],
+}
+ACCENTED_PHRASES = {
+    GREETING: [
+        "/hh eh l ow y ao m ae jh ax s t iy/",
+        "/hh ah l ow y uh r m ae jh eh s t iy/",
+        "/eh l ow y ao m aa jh ih s t ih/",
+    ],
+    LAST_CARD: [
+        "/l aa s t k aa d/",
+        "/l aa s k aa d/",
+        "/l ae s t k aa d/",
+        "/l ah s t k aa r t/",
+        "/w ae s k aa r d/",
+    ],
 }
 ANIMALS = {
     "cow": ["/m uw/", "/m m uw/", "/m uw/", "/m ow/", "/m uh/", "/m uw uw/"],
@@ -25,163 +44,29 @@ ANIMALS = {
 # Calls that are drawn out rather than said twice.
 LONG = {"cow", "cat", "sheep", "lion", "horse", "rooster"}
 LAUGHS = ["/hh aa hh aa hh aa/", "/hh eh hh eh hh eh hh eh/", "/hh iy hh iy hh iy/", "/hh ah hh ah hh ah hh ah hh ah/"]
+SNEEZE_STARTS = ["/hh aa/", "/ae/", "/hh eh/", "/ih/"]
+SNEEZE_ENDS = ["/ch uw/", "/sh uw/", "/ch y uw/", "/hh uw/", "/ch ah/", "/sh aa/", "/hh aw/"]
 
 # Short things said at a card table, near misses of the phrases among them.
-REMARKS = [
-    "yes",
-    "no",
-    "okay",
-    "hey",
-    "wait",
-    "what",
-    "why",
-    "me",
-    "you",
-    "go",
-    "mine",
-    "stop",
-    "oh no",
-    "come on",
-    "your turn",
-    "my turn",
-    "not fair",
-    "hurry up",
-    "look",
-    "mum",
-    "mummy",
-    "daddy",
-    "sorry",
-    "oops",
-    "good",
-    "nice",
-    "again",
-    "take four",
-    "take one",
-    "that card",
-    "fast car",
-    "last time",
-    "my card",
-    "which card",
-    "red card",
-    "at last",
-    "so hard",
-    "hello everybody",
-    "hello there",
-    "yellow",
-    "blue",
-    "green",
-    "red",
-    "you must be",
-    "imagine that",
-    "I won",
-    "please",
-    "thank you",
-    "who is next",
-    "really",
-    "maybe",
-    "now",
-    "more",
-    "move",
-    "well",
-    "all right",
-    "I know",
-    "let me see",
-    "butterfly",
-]
-_WHO = [
-    "I",
-    "you",
-    "we",
-    "they",
-    "Grandma",
-    "my brother",
-    "Sam",
-    "the teacher",
-    "nobody",
-    "everybody",
-    "Maya",
-    "your sister",
-    "Daddy",
-]
-_DOES = [
-    "wanted",
-    "cannot find",
-    "never had",
-    "just took",
-    "should play",
-    "dropped",
-    "will get",
-    "saw",
-    "forgot",
-    "really liked",
-    "put down",
-    "must pick up",
-    "asked about",
-    "hid",
-    "was looking at",
-    "always gets",
-    "did not bring",
-]
-_WHAT = [
-    "the yellow one",
-    "another biscuit",
-    "all the good cards",
-    "some orange juice",
-    "a blue donkey",
-    "those shoes",
-    "the weather",
-    "three more",
-    "that funny picture",
-    "the other pile",
-    "a new game",
-    "the television",
-    "seven frogs",
-    "our homework",
-    "a red sheep",
-]
-_WHEN = [
-    "",
-    "",
-    "",
-    "",
-    "yesterday",
-    "again",
-    "after dinner",
-    "at school",
-    "this morning",
-    "under the table",
-    "too quickly",
-    "last week",
-]
-_ONSETS = [
-    "b",
-    "d",
-    "g",
-    "k",
-    "p",
-    "t",
-    "m",
-    "n",
-    "l",
-    "r",
-    "s",
-    "sh",
-    "f",
-    "v",
-    "z",
-    "ch",
-    "hh",
-    "w",
-    "y",
-    "k r",
-    "g r",
-    "k w",
-    "b r",
-    "t s",
-    "p l",
-]
+REMARKS = _list(
+    "yes|no|okay|hey|wait|what|why|me|you|go|mine|stop|oh no|come on|your turn|my turn|not fair|hurry up|look|mum|"
+    "mummy|daddy|sorry|oops|good|nice|again|take four|take one|that card|fast car|last time|my card|which card|"
+    "red card|at last|so hard|hello everybody|hello there|yellow|blue|green|red|you must be|imagine that|I won|"
+    "please|thank you|who is next|really|maybe|now|more|move|well|all right|I know|let me see|butterfly"
+)
+_WHO = _list("I|you|we|they|Grandma|my brother|Sam|the teacher|nobody|everybody|Maya|your sister|Daddy")
+_DOES = _list(
+    "wanted|cannot find|never had|just took|should play|dropped|will get|saw|forgot|really liked|put down|"
+    "must pick up|asked about|hid|was looking at|always gets|did not bring"
+)
+_WHAT = _list(
+    "the yellow one|another biscuit|all the good cards|some orange juice|a blue donkey|those shoes|the weather|"
+    "three more|that funny picture|the other pile|a new game|the television|seven frogs|our homework|a red sheep"
+)
+_WHEN = _list("||||yesterday|again|after dinner|at school|this morning|under the table|too quickly|last week")
+_ONSETS = _list("b|d|g|k|p|t|m|n|l|r|s|sh|f|v|z|ch|hh|w|y|k r|g r|k w|b r|t s|p l")
 _VOWELS = ["aa", "ae", "eh", "iy", "ih", "ow", "uw", "aw", "ay", "ey", "ao"]
-_CODAS = ["", "", "", "", "", "k", "m", "n", "f", "r", "t", "s", "ng", "l", "p"]
+_CODAS = _list("|||||k|m|n|f|r|t|s|ng|l|p")
 
 
 def sentence(rng: np.random.Generator) -> str:

@@ -22,7 +22,8 @@ from cocotaki.datasets.sound_scenes import NOBODY, real_utterances, scenes
 from cocotaki.models import FOLDER
 from cocotaki.models.export_hearing_encoder import export
 
-EPOCHS = 8
+STAGINGS = 2  # of each utterance, in different rooms
+EPOCHS = 4
 BATCH = 96
 WIDTH = 160
 
@@ -43,7 +44,7 @@ class Head(nn.Module):
         self.context = nn.ModuleList(nn.Conv1d(WIDTH, WIDTH, 3, padding=step, dilation=step) for step in (1, 3, 8))
         self.kinds = nn.Linear(WIDTH, len(KINDS))
         # Linear, so that it keeps what it knows of sounds that no training voice made.
-        self.sounds = nn.Linear(3 * 384, 128, bias=False)
+        self.sounds = nn.Linear(4 * 384, 128, bias=False)
         self.voices = nn.Sequential(nn.Linear(384, 128), nn.GELU(), nn.Linear(128, 48))
 
     def raw(self, layers: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
@@ -54,7 +55,11 @@ class Head(nn.Module):
         hidden = functional.gelu(self.inlet(late)).T[None]
         for convolution in self.context:
             hidden = hidden + functional.gelu(convolution(functional.dropout(hidden, 0.15, self.training)))
-        return self.kinds(hidden[0].T), functional.normalize(self.sounds(late), dim=1), self.voices(layers[:, 0])
+        return (
+            self.kinds(hidden[0].T),
+            functional.normalize(self.sounds(layers.flatten(1)), dim=1),
+            self.voices(layers[:, 0]),
+        )
 
     def forward(self, layers: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         kinds, sounds, voices = self.raw(layers)
@@ -64,7 +69,8 @@ class Head(nn.Module):
 def examples(corpus: Path, data_folder: Path, cache: Path) -> list[Example]:
     if not cache.exists():
         rng = np.random.default_rng(0)
-        staged = scenes([*load_utterances(corpus), *real_utterances(data_folder, rng)], rng)
+        utterances = [*load_utterances(corpus), *real_utterances(data_folder, rng)]
+        staged = (scene for _ in range(STAGINGS) for scene in scenes(utterances, rng))
         encoded = [(whisper_layers(scene.samples).astype(np.float16), scene.parts, scene.owners) for scene in staged]
         cache.write_bytes(pickle.dumps(encoded))
     return [Example(*fields) for fields in pickle.loads(cache.read_bytes())]
@@ -74,7 +80,7 @@ def batches(data: list[Example], rng: np.random.Generator) -> Iterator[list[Exam
     """One pass, in which each batch holds several takes of a word and several utterances of a speaker."""
     by_word = defaultdict(list)
     places = {speaker: rng.random() for speaker in sorted({example.parts[0][2] for example in data})}
-    for example in sorted(data, key=lambda example: places[example.parts[0][2]]):
+    for example in sorted(data, key=lambda example: places[example.parts[0][2]] + rng.normal(0, 0.01)):
         _, word, speaker = example.parts[0]
         by_word[word or speaker].append(example)
     groups = [takes[start : start + 4] for takes in by_word.values() for start in range(0, len(takes), 4)]
@@ -83,13 +89,25 @@ def batches(data: list[Example], rng: np.random.Generator) -> Iterator[list[Exam
         yield [ordered[start + index] for index in rng.permutation(BATCH)]
 
 
-def pull_together(vectors: torch.Tensor, labels: list[str], temperature: float) -> torch.Tensor:
+def cosines(vectors: torch.Tensor) -> torch.Tensor:
+    vectors = functional.normalize(vectors, dim=1)
+    return vectors @ vectors.T
+
+
+def likenesses(sounds: torch.Tensor) -> torch.Tensor:
+    """`matching.likeness` between all pairs of utterances, given as (utterance, frame, value)."""
+    count, frames, _ = sounds.shape
+    flat = sounds.flatten(0, 1)
+    one_way = (flat @ flat.T).reshape(count, frames, count, frames).max(dim=3).values.mean(dim=1)
+    return (one_way + one_way.T) / 2
+
+
+def pull_together(closeness: torch.Tensor, labels: list[str], temperature: float) -> torch.Tensor:
     """Supervised contrastive loss. An empty label matches nothing."""
     names = np.array(labels)
     itself = torch.eye(len(labels), dtype=torch.bool)
     same = torch.from_numpy((names[:, None] == names) & (names != "")) & ~itself
-    vectors = functional.normalize(vectors, dim=1)
-    scores = (vectors @ vectors.T / temperature).masked_fill(itself, -1e4).log_softmax(dim=1)
+    scores = (closeness / temperature).masked_fill(itself, -1e4).log_softmax(dim=1)
     return -((scores * same).sum(dim=1) / same.sum(dim=1).clamp(min=1))[same.any(dim=1)].mean()
 
 
@@ -97,7 +115,7 @@ def losses(head: Head, batch: list[Example]) -> torch.Tensor:
     """The scenes are laid end to end, which wastes nothing on padding."""
     kinds, sounds, voices = head.raw(torch.from_numpy(np.concatenate([each.layers for each in batch])).float())
     targets, weights = np.full(len(kinds), -100), np.zeros(len(kinds), np.float32)
-    pools, words, speakers, start = [], [], [], 0
+    pools, picks, words, speakers, start = [], [], [], [], 0
     for example in batch:
         quiet = start + np.flatnonzero(example.owners == NOBODY)
         targets[quiet], weights[quiet] = KINDS.index(QUIET), 0.6
@@ -107,6 +125,7 @@ def losses(head: Head, batch: list[Example]) -> torch.Tensor:
                 # A short bark counts for nearly as much as a long moo.
                 targets[rows], weights[rows] = KINDS.index(kind), (20 / len(rows)) ** 0.5
                 pools.append(np.bincount(rows, minlength=len(kinds)) / len(rows))
+                picks.append(rows[np.linspace(0, len(rows) - 1, 12).round().astype(int)])
                 words.append(word)
                 speakers.append(speaker)
         start += len(example.owners)
@@ -116,8 +135,8 @@ def losses(head: Head, batch: list[Example]) -> torch.Tensor:
     return torch.stack(
         [
             (errors * torch.from_numpy(weights)).sum() / weights.sum(),
-            pull_together(pool @ sounds, words, 0.1),
-            pull_together(pool[named] @ voices, [speakers[index] for index in named], 0.1),
+            pull_together(likenesses(sounds[torch.from_numpy(np.array(picks))]), words, 0.05),
+            pull_together(cosines(pool[named] @ voices), [speakers[index] for index in named], 0.1),
         ]
     )
 
