@@ -7,7 +7,7 @@ from cocotaki.referee.messages import Messages
 from cocotaki.referee.observations import Deaf, Opened
 from cocotaki.referee.records import Announced, Record, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Fine
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling, Unclear, Win
 
 SECONDS_A_WORD = 0.38
 # Whose turn it is waits for the cards already seen, but not for ever.
@@ -28,17 +28,28 @@ class Line:
         return Announced(round(at, 2), round(at + length, 2), self.text, self.fine, self.invites)
 
 
+def breaks_quiet(ruling: Ruling) -> bool:
+    """Whether even a quiet referee speaks of this."""
+    asked = isinstance(ruling, Doubt) and ruling.about in (Unclear.ACCUSATION, Unclear.WIN)
+    return asked or isinstance(ruling, Fine | Win)
+
+
 class Announcer:
     def __init__(self, referee: Referee, messages: Messages) -> None:
         self._referee, self._messages = referee, messages
         self._started = False
         self._turn_owed_since: float | None = None
         self._deaf: Deaf | None = None
+        self._passed: tuple[str, str | None] | None = None
 
     def lines(self, records: Iterable[Record], now: float) -> list[Line]:
         """What to say about these records. Call it on every tick, also with none."""
-        lines = [line for record in records if (line := self._line(record, now))]
-        player = self._referee.standing.next
+        lines, player = [], self._referee.standing.next
+        for record in records:
+            if line := self._line(record, now):
+                lines.append(line)
+            if self._referee.header.announce_turns and self._passes_turn(record, player):
+                self._turn_owed_since = now
         if self._turn_owed_since is not None and (
             not self._referee.deciding or now > self._turn_owed_since + LONGEST_WAIT
         ):
@@ -47,12 +58,21 @@ class Announcer:
                 lines.append(Line(self._messages.text("spoken.turn", player=player), invites=player))
         return lines
 
+    def _passes_turn(self, record: Record, player: str | None) -> bool:
+        """A second card in one turn passes it on only if it changes who is next."""
+        if not isinstance(record, Verdict) or not isinstance(record.ruling, Played | Drawn):
+            return False
+        before, self._passed = self._passed, (record.ruling.player, player)
+        return before != self._passed
+
     def _line(self, record: Record, now: float) -> Line | None:
         text = self._messages.text
         match record:
             case Opened() if not self._started:
                 self._started = True
                 return Line(text("spoken.start", player=self._referee.standing.next))
+            case Verdict(_, ruling) if self._referee.header.quiet and not breaks_quiet(ruling):
+                return None
             case Verdict(_, ruling) if sentences := self._messages.spoken(ruling):
                 if isinstance(ruling, Fine):
                     self._turn_owed_since = now

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import typer
 
-from cocotaki.datasets.scoring import FINE_TOLERANCE, PLAY_TOLERANCE, Score, pair_up, score
+from cocotaki.datasets.scoring import FINE_TOLERANCE, PLAY_TOLERANCE, Score, pair_up, score, share
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import read_text
 from cocotaki.referee.records import Header
@@ -58,14 +58,11 @@ def referee_film(folder: Path) -> tuple[dict[str, Any], dict[str, Any], float]:
 
 def summary(total: Score) -> str:
     return (
-        f"{share(total.plays_right, total.plays)} plays with the right card and player, {total.plays_invented} invented; "
+        f"{share(total.plays_right, total.plays)} plays with the right card and player, "
+        f"{total.plays_invented} invented; "
         f"{share(total.fines_right, total.fines)} fines with the right player and mistake, {total.unjust} unjust; "
         f"{total.winners_right} of {total.games} winners right."
     )
-
-
-def share(part: int, whole: int) -> str:
-    return f"{part} of {whole} ({part / whole:.1%})" if whole else "0 of 0"
 
 
 def misses(result: dict[str, Any], truth: dict[str, Any]) -> list[str]:

@@ -32,6 +32,18 @@ def sessions_folder() -> Path:
     return folder() / "sessions"
 
 
+def clips_folder() -> Path:
+    return folder() / "clips"
+
+
+def settings_path() -> Path:
+    return folder() / "settings.json"
+
+
+def deck_names() -> list[str]:
+    return sorted(path.stem for path in (folder() / "decks").glob("*.npz"))
+
+
 def deck_path(name: str) -> Path:
     return folder() / "decks" / f"{_file_name(name)}.npz"
 

@@ -4,7 +4,7 @@ A recording, the demo and a live game all drive this one class, each with its ow
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 import numpy as np
@@ -14,8 +14,8 @@ from cocotaki.app.announcer import Announcer, Line
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.messages import Messages
-from cocotaki.referee.observations import Deaf, Opened
-from cocotaki.referee.records import Clock, Header, Input, Record, Verdict
+from cocotaki.referee.observations import Deaf, Drew, Laid, Odds, Opened, Sight, TakenBack
+from cocotaki.referee.records import Clock, Header, Input, Paused, Record, Seated, Standing, Verdict
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Played
 from cocotaki.referee.session import SessionWriter
@@ -25,6 +25,8 @@ from cocotaki.vision.watcher import Watcher
 # Seconds.
 FOR_EVER = 1e6
 LAST_WINDOW = 60.0
+# Marks a helper's seat for the watcher. No player's name holds a comma.
+HELPER = ",helper"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Setup:
     deck: Deck
     voices: Voices
     seats: dict[str, float]
+    helpers: dict[str, float] = field(default_factory=dict)  # by child, where the grown-up sits
 
 
 class Table:
@@ -50,7 +53,9 @@ class Table:
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
-        self.opened = False
+        self.opened = self.paused = False
+        self.seats = Seated(0, setup.seats, setup.helpers)
+        self.take(self.seats)
 
     @property
     def session(self) -> str:
@@ -61,7 +66,7 @@ class Table:
         return self.referee.standing.winner is not None
 
     def see(self, at: float, picture: np.ndarray) -> None:
-        self._take_all(self.watcher.see(at, picture))
+        self._take_all(map(_credit_helpers, self.watcher.see(at, picture)))
 
     def hear(self, samples: np.ndarray) -> None:
         self._take_all(self.listener.feed(samples))
@@ -78,14 +83,21 @@ class Table:
         self._log.append(records)
         self._news += records
         self.opened |= isinstance(item, Opened)
+        if isinstance(item, Paused):
+            self.paused = item.paused
+        if isinstance(item, Seated):
+            self.seats = item
+        if any(isinstance(record, Seated | Standing) for record in records):
+            self._reseat()
         for record in records:
             self._show(record)
         self._learn_from([record for record in records if isinstance(record, Verdict)])
 
-    def tick(self, now: float) -> None:
-        """Rule on whatever can be ruled on by now, and announce it."""
+    def tick(self, now: float, blind: bool = False) -> None:
+        """Rule on whatever can be ruled on by now, and announce it. When `blind`, no picture is waited for."""
+        seen = now if blind else self.watcher.settled
         heard = self.listener.settled if self._hearing else now
-        self._advance(Clock(round(now, 3), round(self.watcher.settled, 3), round(heard, 3)))
+        self._advance(Clock(round(now, 3), round(seen, 3), round(heard, 3)))
 
     def finish(self, now: float) -> None:
         """The source has ended. Windows that it cut short count as unheard."""
@@ -107,8 +119,14 @@ class Table:
             self.say(line, clock.at)
 
     def _take_all(self, items: Iterable[Input]) -> None:
-        for item in items:
+        # Tidying up after the win must not become plays, should the win be undone.
+        for item in () if self.over else items:
             self.take(item)
+
+    def _reseat(self) -> None:
+        playing = self.referee.standing.hands
+        seats = {name: bearing for name, bearing in self.seats.seats.items() if name in playing}
+        self.watcher.reseat(seats | {name + HELPER: at for name, at in self.seats.helpers.items() if name in playing})
 
     def _learn_from(self, verdicts: list[Verdict]) -> None:
         """A card that came with its own call is one more example of that call."""
@@ -117,3 +135,13 @@ class Table:
             undisputed = isinstance(verdict.ruling, Played) and verdict.ruling.stays and len(why.heard) == 1
             if undisputed and why.call and why.heard[0].likeliest == why.call:
                 self.listener.confirm(why.heard[0], why.call)
+
+
+def _credit_helpers(sight: Sight) -> Sight:
+    if not isinstance(sight, Laid | Drew | TakenBack):
+        return sight
+    seats: Odds = {}
+    for seat, odds in sight.seats.items():
+        player = seat.removesuffix(HELPER)
+        seats[player] = round(seats.get(player, 0) + odds, 3)
+    return replace(sight, seats=seats)

@@ -29,7 +29,9 @@ class Example:
 
 
 def voiced(passage: Passage, frames: Frames) -> NDArray[np.bool_]:
-    return (frames.kinds[:, KINDS.index(QUIET)] < 0.5) & (passage.levels > LOUD_DB / 2)
+    """The frames that hold a voice or, if there are none, that might: a whisper is much like a sliding card."""
+    quiet = np.where(passage.levels > LOUD_DB / 2, frames.kinds[:, KINDS.index(QUIET)], 1)
+    return quiet < (0.5 if np.sum(quiet < 0.5) >= 2 else 0.8)
 
 
 def example_of(samples: Samples) -> Example | None:

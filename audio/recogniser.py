@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from cocotaki.audio.encoder import Frames, encode
+from cocotaki.audio.encoder import OTHER_CALL, Frames, encode
 from cocotaki.audio.energy import Passage, seconds
 from cocotaki.audio.lexicon import Lexicon
 from cocotaki.audio.matching import Example, voiced
@@ -18,6 +18,7 @@ from cocotaki.referee.observations import Heard
 # Voiced frames in a brief rendering of a call that nobody has taught.
 _SHORTEST = {GREETING: 28, LAST_CARD: 14, "rooster": 22}
 _SHORTEST_ANIMAL = 4
+_PLAIN = 0.85
 
 
 class Recogniser:
@@ -40,7 +41,10 @@ class Recogniser:
 
         def name_of(part: Rows) -> str:
             odds = self.lexicon.odds(Example.of(frames[part]))
-            return max(odds, key=odds.__getitem__, default=TALK)
+            if odds.get(TALK, 0) + odds.get(NOISE, 0) < _PLAIN:
+                # It may be a call, so it must not vanish into the talk around it.
+                odds = {name: p for name, p in odds.items() if name not in (TALK, NOISE)}
+            return max(odds, key=odds.__getitem__, default=OTHER_CALL)
 
         for name, parts in groupby(split_by_reading(rows, self.lexicon.frame_scores(frames[rows])), name_of):
             run = np.concatenate(list(parts))

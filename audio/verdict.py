@@ -11,6 +11,7 @@ from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.observations import Heard
 
 _SURE = 0.6
+_BEYOND_DOUBT = 0.95
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,23 +20,25 @@ class Verdict:
     call: str | None
     confidence: float  # of the call; with none, that there was no known call
     speaker: str | None
-    utterances: tuple[Heard, ...]
+    utterances: list[Heard]
 
 
 def verdict_on(samples: Samples, recogniser: Recogniser) -> Verdict:
-    """Each utterance counts by its length. Of two different calls, the longer is named."""
-    found = [pair for passage in passages_of(samples) for pair in recogniser.utterances(passage)]
-    utterances = tuple(heard for heard, _ in found)
-    spoken = [(heard, len(example.sounds)) for heard, example in found if heard.calls.get(NOISE, 0) < 0.5]
+    return verdict_of([heard for passage in passages_of(samples) for heard, _ in recogniser.utterances(passage)])
+
+
+def verdict_of(utterances: list[Heard]) -> Verdict:
+    """Each utterance counts by its length, but a call beyond doubt outweighs whatever is said around it."""
+    spoken = [heard for heard in utterances if heard.calls.get(NOISE, 0) < 0.5]
     if not spoken:
         return Verdict(False, None, min((heard.calls[NOISE] for heard in utterances), default=1.0), None, utterances)
-    lengths = [length for _, length in spoken]
-    calls = {call for heard, _ in spoken for call in heard.calls} - {TALK, NOISE}
-    odds = {
-        call: float(np.average([heard.calls.get(call, 0) for heard, _ in spoken], weights=lengths)) for call in calls
-    }
-    best = max(sorted(odds), key=odds.__getitem__, default=None)
-    speaker = max(spoken, key=lambda pair: pair[1])[0].speaker
+    clear = [heard for heard in spoken if heard.likeliest not in (TALK, NOISE) and max(heard.calls.values(), default=0) > _BEYOND_DOUBT]
+    counted = clear or spoken
+    lengths = [heard.until - heard.at for heard in counted]
+    calls = sorted({call for heard in counted for call in heard.calls} - {TALK, NOISE})
+    odds = {call: float(np.average([heard.calls.get(call, 0) for heard in counted], weights=lengths)) for call in calls}
+    best = max(odds, key=odds.__getitem__, default=None)
+    speaker = counted[int(np.argmax(lengths))].speaker
     if best and odds[best] >= _SURE:
         return Verdict(True, best, odds[best], speaker, utterances)
     return Verdict(True, None, max(0.0, 1 - sum(odds.values())), speaker, utterances)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from cocotaki.audio import RATE
+from cocotaki.datasets.scoring import Entry
 from cocotaki.datasets.stage import Stage
 from cocotaki.referee.acts import Act, Draw, Play, Say
 from cocotaki.referee.cards import LAST_CARD
@@ -36,6 +37,7 @@ class Film:
         self._rng, self.stage, self._clips, self._fidget = rng, stage, clips, fidget
         self._players = deal.game.players
         self._sounds: list[tuple[float, np.ndarray]] = []
+        self.draws: list[Entry] = []  # every reach for the draw pile, also for a fine
         self._now, self._quiet_at = lead_in, 0.0
         state, verdicts, played_at = replace(deal, game=replace(deal.game, timed=True)), [], 0.0
         for act in acts:
@@ -62,15 +64,17 @@ class Film:
             self._distract(self._now + 1.5)
         pause = rng.uniform(1.2, 1.8) if goes_on else rng.uniform(1.7, 3)
         self._now = max(self._now + pause, self._quiet_at + 0.5)
+        if rng.random() < self._fidget:
+            self.stage.lean_in(self._now - 1.2, seat)
         if isinstance(act, Draw):
-            self.stage.draw(self._now, seat)
+            self._draw(act.player)
             return
         if isinstance(act, Play):
             tossed = rng.random() < self._fidget / 2
             (self.stage.toss if tossed else self.stage.lay)(self._now, seat, str(act.card))
         at = self._now + rng.uniform(-0.3, 0.4)
         for word in sorted(act.said, key=lambda word: (word == LAST_CARD, word)):
-            clip = self._clips[word][rng.integers(len(self._clips[word]))]
+            clip = self._clips[word][int(rng.integers(len(self._clips[word])))]
             self._sounds.append((at, clip * rng.uniform(0.15, 0.4) / np.abs(clip).max()))
             self._quiet_at = at + len(clip) / RATE
             at = self._quiet_at + 0.25
@@ -82,7 +86,11 @@ class Film:
             self.stage.take_back(self._now - 1.5, seat)
         for _ in range(self._rng.choice([1, 1, 2, 4])):
             self._now += 1.2
-            self.stage.draw(self._now, seat)
+            self._draw(fine.player)
+
+    def _draw(self, player: str) -> None:
+        self.stage.draw(self._now, self._players.index(player))
+        self.draws.append({"at": round(self._now, 2), "player": player})
 
     def _distract(self, at: float) -> None:
         stage, seat = self.stage, int(self._rng.integers(len(self._players)))

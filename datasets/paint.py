@@ -1,5 +1,7 @@
 """Small painting tools shared by the renderers. Pictures are BGR; sprites are BGRA."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -50,7 +52,7 @@ def paste(
     picture: np.ndarray,
     sprite: np.ndarray,
     corners: np.ndarray,
-    shadow: tuple[float, float, float] = (0, 0, 0),
+    shadow: Sequence[float] = (0, 0, 0),
     owners: np.ndarray | None = None,
     owner: int = 0,
     light: float = 1,

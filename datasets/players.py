@@ -77,7 +77,7 @@ class Players:
         return frozenset() if self._rng.random() < 0.6 else self._words(self._any(self._cards))
 
     def _any(self, cards: Sequence[Card]) -> Card:
-        return cards[self._rng.integers(len(cards))]
+        return cards[int(self._rng.integers(len(cards)))]
 
     def _fill_hands(self) -> None:
         for player, hand in self._hands.items():

@@ -41,7 +41,7 @@ class RealParts:
         return parts
 
     def table(self, rng: Generator, side: int) -> np.ndarray:
-        patch = np.rot90(self.tables[rng.integers(len(self.tables))], rng.integers(4))
+        patch = np.rot90(self.tables[rng.integers(len(self.tables))], int(rng.integers(4)))
         if len(patch) < side and rng.random() < 0.6:
             patch = np.pad(patch, ((0, side - len(patch)),) * 2 + ((0, 0),), "symmetric")
         if rng.random() < 0.25:

@@ -40,6 +40,7 @@ class SceneMaker:
         deck = self.decks[rng.integers(len(self.decks))]
         height = side * float(np.exp(rng.uniform(np.log(0.2), np.log(0.8))))
         view = lens.tilt(side, side, 35 * rng.random() ** 2, rng.uniform(0, 360), side * rng.uniform(2, 5))
+        cards: list[tuple[np.ndarray, np.ndarray, float]]
         if rng.random() < 0.06:
             height = side * rng.uniform(0.8, 1)
             cards = [(deck[rng.integers(len(deck))], np.full(2, side / 2), rng.integers(4) * 90 + rng.normal(0, 3))]
@@ -111,7 +112,7 @@ class SceneMaker:
             kind = rng.choice(["single", "heap", "tidy", "backs", "row"], p=[0.36, 0.38, 0.08, 0.1, 0.08])
             scatter, twist = (rng.uniform(0.05, 0.25), rng.uniform(10, 80)) if kind == "heap" else (0.012, 1.5)
             step = heading(degrees + 90) * height * rng.uniform(0.2, 0.9) * (kind == "row")
-            count = {"single": 1, "heap": rng.integers(2, 11), "row": rng.integers(2, 4)}.get(str(kind), 4)
+            count = {"single": 1, "heap": int(rng.integers(2, 11)), "row": int(rng.integers(2, 4))}.get(str(kind), 4)
             for n in range(count):
                 sprite = deck[0 if kind == "backs" else rng.integers(len(deck))]
                 place = centre + step * n + rng.normal(0, scatter, 2) * height

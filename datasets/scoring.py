@@ -51,3 +51,7 @@ def pair_up(found: Sequence[Entry], true: Sequence[Entry], tolerance: float, *sa
         if t not in pairs and f not in pairs.values():
             pairs[t] = f
     return pairs
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / whole:.1%})" if whole else "0 of 0"

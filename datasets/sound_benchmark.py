@@ -141,9 +141,10 @@ def _run_together(calls: list[Utterance], children: list[Utterance]) -> Iterator
             followed = np.concatenate([call, np.zeros(RATE // 10, "f"), _levelled(last_cards[2 + index % 4])])
             talk = _levelled(children[index % len(children)].samples) / 2
             over = np.pad(talk, (0, len(call))) + np.pad(call, (len(talk) // 3, len(talk) - len(talk) // 3))
-            names = [{heard.likeliest for heard in _in_room(mix, recogniser, rng)} for mix in (followed, over)]
-            counts["'last card' 0.1 s later, both named"] += names[0] >= {take.word, LAST_CARD}
-            counts["over a child's talk 6 dB quieter, named"] += take.word in names[1]
+            in_turn, at_once = (_in_room(mix, recogniser, rng) for mix in (followed, over))
+            counts["'last card' 0.1 s later, both named"] += {heard.likeliest for heard in in_turn} >= {take.word, LAST_CARD}
+            counts["over a child's talk 6 dB quieter, named"] += take.word in {heard.likeliest for heard in at_once}
+            counts["ruled out there"] += not any(_allows(heard, take.word) for heard in at_once)
             total += 1
     yield f"real calls, mixed by program, room: {_shares(counts, total)}"
 
@@ -152,7 +153,7 @@ def _levelled(samples: Samples) -> Samples:
     return 0.1 * room.trimmed(samples, 25) / loudness(samples)
 
 
-def _in_room(samples: Samples, recogniser: Recogniser, rng: np.random.Generator) -> tuple[Heard, ...]:
+def _in_room(samples: Samples, recogniser: Recogniser, rng: np.random.Generator) -> list[Heard]:
     return verdict_on(room.in_room(samples, rng), recogniser).utterances
 
 

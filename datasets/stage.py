@@ -71,6 +71,7 @@ class Stage:
         self._gestures: list[Gesture] = []
         self._lamps, self._bumps = [(0.0, np.ones(3))], [(0.0, np.zeros(2))]
         self._blurs: list[tuple[float, float]] = []
+        self._leans: list[tuple[float, float, np.ndarray]] = []
         self._drawn: tuple[int, np.ndarray] | None = None
         self._show(-1)
 
@@ -176,6 +177,10 @@ class Stage:
     def switch_light(self, at: float) -> None:
         self._lamps.append((at, self._rng.choice([0.6, 1.2]) * self._rng.uniform(0.9, 1.1, 3)))
 
+    def lean_in(self, at: float, seat: int, seconds: float = 2.5) -> None:
+        """Somebody's soft shadow sweeps over the table."""
+        self._leans.append((at, at + seconds, self._toward(self._shoulder(seat), 1.2)))
+
     def refocus(self, at: float, seconds: float = 1.2) -> None:
         self._blurs.append((at, at + seconds))
 
@@ -192,6 +197,12 @@ class Stage:
             picture = cv2.warpAffine(
                 picture, np.column_stack([np.eye(2), offset]), self.size, borderMode=cv2.BORDER_REFLECT
             )
+        for start, end, centre in self._leans:
+            if start < at < end:
+                y, x = np.indices(picture.shape[:2], np.float32)
+                depth = 0.4 * np.sin(np.pi * (at - start) / (end - start))
+                shade = 1 - depth * np.exp(-((np.hypot(x - centre[0], y - centre[1]) / (2 * self._height)) ** 2))
+                picture = to_bytes(picture * shade[..., None])
         for start, end in self._blurs:
             if start < at < end:
                 picture = cv2.GaussianBlur(
@@ -203,9 +214,12 @@ class Stage:
         return cv2.add(picture, self._grain[round(at * 30) % len(self._grain)], dtype=cv2.CV_8U)
 
     def teaching_photo(self, face: str) -> np.ndarray:
+        """The middle of the table, with one card on it."""
         picture = self._table.copy()
         self._paint(picture, self._landed(face))
-        return cv2.add(cv2.multiply(picture, self._light, scale=1 / 255), self._grain[0], dtype=cv2.CV_8U)
+        picture = cv2.add(cv2.multiply(picture, self._light, scale=1 / 255), self._grain[0], dtype=cv2.CV_8U)
+        left, top = (np.array(self.size) / 2 - 1.15 * self._height).astype(int)
+        return picture[top:-top, left:-left]
 
     def any_face(self) -> str:
         return str(self._rng.choice([face for face in self._sprites if face != BACK]))

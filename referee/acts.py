@@ -1,10 +1,13 @@
 """What can happen in a game: the input of the rules."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Mistake
+from cocotaki.referee.errors import IllegalActError
+from cocotaki.referee.state import MAX_PLAYERS, MIN_PLAYERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +67,39 @@ class SetTurn:
     kind: Literal["set-turn"] = "set-turn"
 
 
+@dataclass(frozen=True, slots=True)
+class Join:
+    """A new player sits down clockwise of `after`."""
+
+    player: str
+    after: str
+    cards: int
+    kind: Literal["join"] = "join"
+
+
+@dataclass(frozen=True, slots=True)
+class Leave:
+    player: str
+    kind: Literal["leave"] = "leave"
+
+
 # What people can tell the referee while they play.
-Order = Accuse | Penalise | SetHand | SetTop | SetTurn
+Order = Accuse | Penalise | SetHand | SetTop | SetTurn | Join | Leave
 Act = Play | Draw | Say | Order
+
+
+def check_order(order: Order, players: Collection[str]) -> None:
+    """Raises IllegalActError if the order makes no sense among these players."""
+    match order:
+        case Join(player) if player.casefold() in map(str.casefold, players):
+            raise IllegalActError(f"two players are named '{player}'")
+        case Join() if len(players) >= MAX_PLAYERS:
+            raise IllegalActError(f"a game takes at most {MAX_PLAYERS} players")
+        case Leave() if len(players) <= MIN_PLAYERS:
+            raise IllegalActError(f"a game takes at least {MIN_PLAYERS} players")
+        case Join(cards=cards) | SetHand(cards=cards) if cards < (1 if isinstance(order, Join) else 0):
+            raise IllegalActError(f"a hand cannot have {cards} cards")
+        case Join(after=name) | Accuse(accused=name) if name not in players:
+            raise IllegalActError(f"'{name}' is not one of the players")
+        case Accuse(name) | Penalise(name) | SetHand(name) | SetTurn(name) | Leave(name) if name not in players:
+            raise IllegalActError(f"'{name}' is not one of the players")

@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from cocotaki.referee import branching
-from cocotaki.referee.acts import Accuse, Order, Penalise, Say
-from cocotaki.referee.agreement import agree
+from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, Say, check_order
+from cocotaki.referee.agreement import Agreement, agree
 from cocotaki.referee.calls import POSSIBLE, Calls, Landing, NotYet
 from cocotaki.referee.cards import LAST_CARD, TALK, Card
 from cocotaki.referee.debts import Debts
 from cocotaki.referee.edition import Mistake
+from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.observations import Deaf, Drew, Heard, Laid, Observation, Opened, TakenBack
+from cocotaki.referee.quiet import Unaccused, awaiting_accusation
 from cocotaki.referee.readings import COMMON, UNKNOWN, UNUSUAL, Branch, Reading, after, distinct, options
 from cocotaki.referee.records import Announced, Clock, Evidence, Header, Ordered, Paused, Verdict
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Reminder, Ruling, Unclear, Win
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Reminder, Ruling, Unclear, Win
 from cocotaki.referee.state import Rule, State
 
 # All in seconds.
@@ -42,6 +44,7 @@ class Fusion:
         self._game, self._windows, self._pardoned = header.game, header.windows, pardoned
         self._readings = [Reading(State.deal(header.game, UNKNOWN))]
         self._calls, self._debts = Calls(header), Debts()
+        self._quiet, self._unaccused = header.quiet, Unaccused()
         self._queue: list[Event] = []
         self._verdicts: list[Verdict] = []
         self._invitations: list[Announced] = []
@@ -58,6 +61,10 @@ class Fusion:
     def state(self) -> State:
         """The best reading. A win counts only once no reading disputes it."""
         return next((r.state for r in self._readings if not r.state.winner), self._readings[0].state)
+
+    @property
+    def _players(self) -> tuple[str, ...]:
+        return self.state.game.players
 
     @property
     def deciding(self) -> bool:
@@ -99,6 +106,8 @@ class Fusion:
         bisect.insort(self._queue, event, key=lambda queued: queued.at)
 
     def _handle(self, event: Event) -> None:
+        if isinstance(event, Laid | Drew):
+            event = replace(event, seats={name: odds for name, odds in event.seats.items() if name in self._players})
         match event:
             case Paused(_, paused):
                 self._paused = paused
@@ -125,9 +134,14 @@ class Fusion:
         told = at > self._news_until + REACTION
         return [r for r in alive if not (r.unheeded and told and not self._debts.unpaid(r.unheeded))] or alive
 
-    def _settle(self, at: float, branches: Iterable[Branch], why: Evidence | None = None) -> tuple[Ruling, ...]:
+    def _settle(
+        self, at: float, branches: Iterable[Branch], why: Evidence | None = None, asked: bool = False
+    ) -> tuple[Ruling, ...]:
+        """With `asked`, people want a ruling, so even a quiet referee fines."""
         branches = list(branches)
         agreement = agree(branches, self._pardoned(at))
+        if agreement.fine and self._quiet and not asked:
+            agreement = self._overlook(at, branches, replace(agreement, why=why or agreement.why), agreement.fine)
         self._readings = agreement.readings
         for ruling in agreement.rulings:
             if not isinstance(ruling, Win):
@@ -137,20 +151,30 @@ class Fusion:
         elif self._pardoned(at) and (waived := min(branches, key=lambda branch: branch.cost).fine):
             # He may have picked the cards up before the fine was taken back.
             self._debts.charge(waived.player, waived.cards, at)
+            self._doubtful.add(waived.player)  # whoever accuses him of it is not wrong
         self._check_win(at)
         return agreement.rulings
+
+    def _overlook(self, at: float, branches: list[Branch], fined: Agreement, fine: Fine) -> Agreement:
+        passed = agree(branches, pardon=True)
+        readings = awaiting_accusation(passed.readings)
+        self._unaccused.note(at, fined, fine, readings)
+        self._suspicions = [*self._suspicions[-3:], (at, Doubt(Unclear.TURN, fine.player, fine.mistake))]
+        return Agreement(readings, (*passed.rulings, Overlooked(fine.player, fine.mistake)), fined.why)
 
     def _rule(self, at: float, ruling: Ruling, why: Evidence | None = None) -> None:
         self._verdicts.append(Verdict(at, ruling, why or Evidence()))
         if isinstance(ruling, Played | Drawn):
             self._doubtful.discard(ruling.player)
+            self._unaccused.moved(ruling.player, at)
         if isinstance(ruling, Doubt):
-            self._doubtful.update([ruling.player] if ruling.player else self._game.players)
+            self._doubtful.update([ruling.player] if ruling.player else self._players)
             if ruling.suspected:
                 self._suspicions = [*self._suspicions[-3:], (at, ruling)]
 
     def _charge(self, fine: Fine) -> None:
         now = self._calls.clock.at
+        self._unaccused.forget(fine.player)
         self._news_until = max(self._news_until, now + NOMINAL_FINE)
         if fine.cards + fine.parade:
             self._debts.charge(fine.player, fine.cards + fine.parade, now)
@@ -158,7 +182,7 @@ class Fusion:
 
     def _remind(self, player: str, since: float) -> None:
         debt, at = self._debts.unpaid(player), since + REMIND_AFTER
-        if debt is None or debt.since != since or at > self._calls.clock.at:
+        if debt is None or debt.since != since or at > self._calls.clock.at or player not in self._players:
             return
         debt.reminded = True
         self._rule(at, Reminder(player, debt.cards))
@@ -186,7 +210,7 @@ class Fusion:
 
     def _last_card(self, player: str, at: float) -> None:
         deadline = at + self._windows.last_card_after
-        if self._latest_play[player] != at or self._red_alert_between(at, deadline):
+        if self._latest_play[player] != at or player not in self._players or self._red_alert_between(at, deadline):
             return
         said = self._calls.last_card(at, player)
         if LAST_CARD in said.words:
@@ -230,7 +254,8 @@ class Fusion:
         if doubt.suspected is None or self._pardoned(when):
             return False
         self._suspicions.remove(his[-1])
-        self._settle(when, [after(r, Penalise(player, doubt.suspected)) for r in readings], Evidence(by_table=True))
+        fined = [after(r, Penalise(player, doubt.suspected)) for r in readings]
+        self._settle(when, fined, Evidence(by_table=True), asked=True)
         self._debts.reach(player, 1, at)
         return True
 
@@ -246,22 +271,34 @@ class Fusion:
             just_played = heard.at - recent[-1].at < self._windows.last_card_after
             speaker = recent[-1].player if just_played and self.state.hand(recent[-1].player) == 1 else None
         why = Evidence(top=str(self.state.top), heard=(heard,))
-        if speaker is None:
+        if speaker is None or speaker not in self._players:
             self._rule(heard.at, Doubt(Unclear.SPEAKER, None, Mistake.SPOKE_IN_RED_ALERT), why)
         else:
             self._settle(heard.at, [after(r, Say(speaker, frozenset({TALK}))) for r in readings], why)
 
     def _order(self, at: float, order: Order) -> None:
+        try:
+            check_order(order, self._players)
+        except IllegalActError:
+            return  # a correction has changed who plays
         if isinstance(order, Accuse):
             deadline = self._latest_play.get(order.accused, -1e9) + self._windows.last_card_after
             if at < deadline and self.state.hand(order.accused) == 1:
                 self._enqueue(Ordered(deadline, order))
                 return
+            if upheld := self._unaccused.uphold(order.accused, at, self._readings):
+                self._suspicions = [each for each in self._suspicions if each[1].player != order.accused]
+                self._settle(upheld.at, upheld.branches, upheld.why, asked=True)
+                return
             if order.accused in self._doubtful:
                 self._rule(at, Doubt(Unclear.ACCUSATION, order.accused))
                 return
-        branches = [after(reading, order) for reading in self._playing(at)]
-        self._settle(at, branches, Evidence(by_table=not isinstance(order, Accuse)))
+        readings = self._playing(at)
+        if isinstance(order, Join | Leave):
+            # What is remembered of the last cards names the old players.
+            readings = [Reading(reading.state, reading.cost) for reading in readings]
+        branches = [after(reading, order) for reading in readings]
+        self._settle(at, branches, Evidence(by_table=not isinstance(order, Accuse)), asked=True)
 
     def _check_win(self, at: float) -> None:
         winners = [reading for reading in self._readings if reading.state.winner]

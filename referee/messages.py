@@ -2,20 +2,28 @@
 
 import tomllib
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from cocotaki.referee.cards import GREETING
 from cocotaki.referee.edition import Edition, Mistake
 from cocotaki.referee.files import read_text
 from cocotaki.referee.records import Standing, Verdict
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Parade, Played, Reminder, Returned, Reversal, Ruling, Win
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Parade, Played, Reminder, Returned, Reversal, Ruling, Win
 
 FOLDER = Path(__file__).parent / "languages"
 
 
+@cache
+def _sentences(language: str) -> dict[str, Any]:
+    game, pages = (tomllib.loads(read_text(FOLDER / f"{language}{part}.toml")) for part in ("", "-pages"))
+    return game | pages
+
+
 class Messages:
     def __init__(self, edition: Edition, language: str = "en") -> None:
-        self._texts = tomllib.loads(read_text(FOLDER / f"{language}.toml"))
+        self._texts = _sentences(language)
         self._edition = edition
         greeted = next((card for card, call in edition.calls.items() if call == GREETING), "")
         self._terms = {"parades": edition.parades, "silent": edition.silent_colour, "greeted": greeted}
@@ -24,15 +32,20 @@ class Messages:
         section, name = key.split(".")
         return str(self._texts[section][name]).format(**self._terms, **values)
 
+    def catalogue(self) -> dict[str, str]:
+        """Every sentence by its key, with the blanks left in."""
+        sections = {name: section for name, section in self._texts.items() if isinstance(section, dict)}
+        return {f"{name}.{key}": text for name, section in sections.items() for key, text in section.items()}
+
     def spoken(self, ruling: Ruling) -> list[str]:
         """The sentences to say aloud; most rulings have none."""
         match ruling:
             case Fine(player, mistake, cards, parade):
+                reason = self.text("spoken.fine", player=player, reason=self._reason(mistake))
+                if not cards + parade:
+                    return [reason, self.text("spoken.pick-up")] if mistake.forbids_card else [reason]
                 take = "spoken.take-back" if mistake.forbids_card else "spoken.take"
-                return [
-                    self.text("spoken.fine", player=player, reason=self._reason(mistake)),
-                    self.text(take, cards=self._number(cards + parade)),
-                ]
+                return [reason, self.text(take, cards=self._number(cards + parade))]
             case Parade(count):
                 return [self.text("spoken.parade", count=self._number(count))]
             case Reversal():
@@ -85,6 +98,8 @@ class Messages:
                 yield self.text(f"told.{verdict.ruling.kind}", player=player)
             case Reminder(player, cards):
                 yield self.text("told.reminder", player=player, cards=cards)
+            case Overlooked(player, mistake):
+                yield self.text("told.overlooked", player=player, reason=self._reason(mistake))
             case Doubt(about, player):
                 yield self.text("told.doubt", doubt=self.text(f"doubt.{about}", player=player))
 

@@ -27,6 +27,8 @@ class Header:
     game: Game
     calls: tuple[str, ...] = ()  # those the listener can name
     windows: Windows = field(default_factory=Windows)
+    quiet: bool = False  # a mistake is fined only when somebody accuses
+    announce_turns: bool = False
     source: str = ""
     simulated: bool = False
     started: str = ""  # local date and time, for people; no ruling depends on it
@@ -78,7 +80,36 @@ class Amended:
     player: str | None = None
     no_fine: bool = False
     void: bool = False  # it never happened
+    count: int | None = None  # this many cards landed at once
     kind: Literal["amended"] = "amended"
+
+
+@dataclass(frozen=True, slots=True)
+class Struck:
+    """After the game, people struck the fine at `target` from the record. Its cards stay dealt."""
+
+    at: float
+    target: float
+    kind: Literal["struck"] = "struck"
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    """People have dealt with the doubt at `target`. What they decided is an input of its own."""
+
+    at: float
+    target: float
+    kind: Literal["answered"] = "answered"
+
+
+@dataclass(frozen=True, slots=True)
+class Seated:
+    """Bearings of the players, and of the grown-ups who help some. Later sights count a helper's arm as the child's."""
+
+    at: float
+    seats: dict[str, float]
+    helpers: dict[str, float]
+    kind: Literal["seated"] = "seated"
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,5 +172,5 @@ class Standing:
 
 
 # What the referee is given; the rest is what it makes of that.
-Input = Observation | Clock | Announced | Ordered | Paused | Amended
+Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated
 Record = Header | Input | Verdict | Withdrawn | Standing

@@ -7,8 +7,11 @@ from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.fusion import Fusion
 from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
 from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import Amended, Clock, Header, Input, Ordered, Record, Standing, Verdict, Withdrawn
-from cocotaki.referee.rulings import Drawn, Fine, Played
+from cocotaki.referee.records import Amended, Answered, Clock, Header, Input, Ordered, Record, Seated, Standing, Struck, Verdict, Withdrawn
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
+
+# Seconds between the cards of a stack, so that each has a time of its own.
+STACKED = 0.001
 
 
 class Referee:
@@ -42,6 +45,10 @@ class Referee:
         news: list[Record] = []
         if isinstance(item, Amended):
             news = self._recompute(item)
+        elif isinstance(item, Struck):
+            struck = [v for v in self.verdicts if v.at == item.target and isinstance(v.ruling, Fine)]
+            self.verdicts = [verdict for verdict in self.verdicts if verdict not in struck]
+            news += [Withdrawn(item.at, verdict) for verdict in struck]
         elif isinstance(item, Clock):
             settled = self._fusion.settled
             verdicts = self._fusion.advance(item)
@@ -50,7 +57,7 @@ class Referee:
             self.verdicts += verdicts
             news += verdicts
             self._inputs.append(item)
-        else:
+        elif not isinstance(item, Answered | Seated):
             self._fusion.add(item)
             self._inputs.append(item)
         standing = Standing.of(self._fusion.state)
@@ -74,7 +81,7 @@ class Referee:
     def _recompute(self, amendment: Amended) -> list[Record]:
         """Referee the game again with the correction. It brings no new fine for any other past move."""
         self._amendments.append(amendment)
-        may_fine = {verdict.at for verdict in self.verdicts if isinstance(verdict.ruling, Fine)}
+        may_fine = {verdict.at for verdict in self.verdicts if isinstance(verdict.ruling, Fine | Overlooked)}
         ruled_until = max((verdict.at for verdict in self.verdicts), default=0)
         if amendment.no_fine or amendment.void:
             may_fine.discard(amendment.target)
@@ -82,25 +89,30 @@ class Referee:
             may_fine.add(amendment.target)
         self._fusion = Fusion(self.header, lambda at: at <= ruled_until and at not in may_fine)
         verdicts: list[Verdict] = []
-        for item in filter(None, map(self._amended, self._inputs)):
+        for item in (amended for given in self._inputs for amended in self._amended(given)):
             if isinstance(item, Clock):
                 verdicts += self._fusion.advance(item)
-            elif not isinstance(item, Amended):
+            elif not isinstance(item, Amended | Struck | Answered | Seated):
                 self._fusion.add(item)
-        before, now = set(self.verdicts), set(verdicts)
+        # A pardoned move raises no doubt the second time, but its doubt stays on record.
+        doubts = {v for v in self.verdicts if isinstance(v.ruling, Doubt) and v.at != amendment.target}
+        before, now = set(self.verdicts), set(verdicts) | doubts
         withdrawn = [Withdrawn(amendment.at, verdict) for verdict in self.verdicts if verdict not in now]
         added = [verdict for verdict in verdicts if verdict not in before]
         self.verdicts = [verdict for verdict in self.verdicts if verdict in now] + added
         return [*withdrawn, *added]
 
-    def _amended(self, item: Input) -> Input | None:
+    def _amended(self, item: Input) -> list[Input]:
+        count = 1
         for amendment in self._amendments:
             if amendment.target != item.at or not isinstance(item, Opened | Laid | Drew | TakenBack | Ordered):
                 continue
             if amendment.void:
-                return None
+                return []
             if amendment.card and isinstance(item, Opened | Laid):
                 item = replace(item, faces={amendment.card: 1.0})
             if amendment.player and isinstance(item, Laid | Drew):
                 item = replace(item, seats={amendment.player: 1.0})
-        return item
+            if amendment.count and isinstance(item, Laid):
+                item, count = replace(item, several=False, sure=1.0), amendment.count
+        return [*(replace(item, at=round(item.at - STACKED * under, 3)) for under in range(1, count)), item]

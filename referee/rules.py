@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cocotaki.referee.acts import Accuse, Act, Draw, Penalise, Play, Say, SetHand, SetTop, SetTurn
+from cocotaki.referee.acts import Accuse, Act, Draw, Join, Leave, Penalise, Play, Say, SetHand, SetTop, SetTurn
 from cocotaki.referee.cards import GREETING, LAST_CARD, TALK, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import IllegalActError
@@ -33,6 +33,12 @@ def step(state: State, act: Act) -> tuple[State, tuple[Ruling, ...]]:
             state = replace(state, top=card, run=state.run if card.animal == state.top.animal else 0)
         case SetTurn(player):
             state = replace(_end_turn(state), due=player, also_due=None)
+        case Join(player, after, cards):
+            hands = list(zip(state.game.players, state.hands, strict=True))
+            hands.insert(state.game.players.index(after) + 1, (player, cards))
+            state = _reseat(state, dict(hands))
+        case Leave(player):
+            state = _leave(state, player)
     return state, tuple(rulings)
 
 
@@ -125,6 +131,18 @@ def _accuse(state: State, player: str, accused: str, rulings: list[Ruling]) -> S
     if state.turn and state.turn.player == accused:
         state = _close_turn(state, rulings)
     return state if accused in state.fined else _fine(state, player, Mistake.FALSE_ACCUSATION, rulings)
+
+
+def _leave(state: State, player: str) -> State:
+    state = _end_turn(state)
+    state = replace(state, due=state.after(player) if state.due == player else state.due, also_due=None)
+    return _reseat(state, {name: state.hand(name) for name in state.game.players if name != player})
+
+
+def _reseat(state: State, hands: dict[str, int]) -> State:
+    """Whoever was about to play still is, so that a child who is already reaching is not out of turn."""
+    seated = replace(state, game=replace(state.game, players=tuple(hands)), hands=tuple(hands.values()))
+    return seated if seated.next == state.next else replace(seated, also_due=state.next)
 
 
 def _close_turn(state: State, rulings: list[Ruling]) -> State:

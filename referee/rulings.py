@@ -90,4 +90,13 @@ class Returned:
     kind: Literal["returned"] = "returned"
 
 
-Ruling = Played | Drawn | Fine | Parade | Reversal | Win | Doubt | Reminder | Returned
+@dataclass(frozen=True, slots=True)
+class Overlooked:
+    """A mistake about which a quiet referee says nothing, unless somebody accuses."""
+
+    player: str
+    mistake: Mistake
+    kind: Literal["overlooked"] = "overlooked"
+
+
+Ruling = Played | Drawn | Fine | Parade | Reversal | Win | Doubt | Reminder | Returned | Overlooked

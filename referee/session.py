@@ -12,7 +12,7 @@ from typing import Annotated
 from pydantic import Field, TypeAdapter, ValidationError
 
 from cocotaki.referee.errors import FileError, NewerFormatError
-from cocotaki.referee.files import read_text
+from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, read_text, write_atomically
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import FORMAT, Header, Record, Standing, Verdict, Withdrawn
 
@@ -20,6 +20,16 @@ from cocotaki.referee.records import FORMAT, Header, Record, Standing, Verdict, 
 @cache
 def _codec() -> TypeAdapter[Record]:
     return TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+
+
+def _lines(records: Sequence[Record]) -> bytes:
+    return b"".join(_codec().dump_json(record) + b"\n" for record in records)
+
+
+def append_afterwards(path: Path, records: Sequence[Record]) -> None:
+    """Add to a finished session, without the unfinished line that a crash may have left."""
+    data = read_bytes(path, MAX_TEXT_BYTES)
+    write_atomically(path, data[: data.rfind(b"\n") + 1] + _lines(records))
 
 
 class SessionWriter:
@@ -44,7 +54,7 @@ class SessionWriter:
             return
         try:
             with self.path.open("ab") as file:
-                file.write(b"".join(_codec().dump_json(record) + b"\n" for record in records))
+                file.write(_lines(records))
                 if any(isinstance(record, Header | Verdict | Withdrawn) for record in records):
                     file.flush()
                     os.fsync(file.fileno())

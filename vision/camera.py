@@ -7,6 +7,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from cv2_enumerate_cameras import enumerate_cameras
 
 from cocotaki.referee.errors import DeviceError
 
@@ -15,11 +16,20 @@ TIMEOUT_MS = 8000
 RETRY = 1.0
 
 
+def webcams() -> dict[str, int]:
+    """This computer's webcams: each one's number by its name, which unlike the number survives a restart."""
+    backend = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
+    found: dict[str, int] = {}
+    for camera in sorted(enumerate_cameras(backend), key=lambda camera: camera.index):
+        found[f"{camera.name} ({camera.index})" if camera.name in found else camera.name] = camera.index
+    return found
+
+
 class Camera:
-    """A context manager. `source` is a webcam's number or a stream's URL."""
+    """A context manager. `source` is a webcam's name or number, or a stream's URL."""
 
     def __init__(self, source: str) -> None:
-        self._source = source
+        self._source = source if source.isdecimal() or "://" in source else str(webcams().get(source, source))
         self._newest: tuple[float, np.ndarray] | None = None
         self._lock = threading.Lock()
         self._closing = threading.Event()
@@ -28,9 +38,9 @@ class Camera:
         capture = self._open()
         if not capture.isOpened():
             advice = (
-                "Is it plugged in, allowed, and free of other programs?"
-                if self._source.isdecimal()
-                else "Is the address right?"
+                "Is the address right?"
+                if "://" in self._source
+                else "Is it plugged in, allowed, and free of other programs?"
             )
             raise DeviceError(f"camera {self._source} cannot be opened. {advice}")
         self._reader = threading.Thread(target=self._read, args=(capture,), name="camera", daemon=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cocotaki.referee.cards import Card
+from cocotaki.referee.cards import Card, Colour
 from cocotaki.referee.errors import FileError, NewerFormatError
 from cocotaki.referee.files import read_bytes, write_atomically
 from cocotaki.referee.observations import Odds
@@ -30,6 +30,7 @@ class Naming:
     faces: Odds = field(default_factory=dict)
     animal_confidence: float = 0
     colour_confidence: float = 0
+    colour: Colour | None = None  # the likeliest, even when the animal is not known
 
     @property
     def confidence(self) -> float:
@@ -111,7 +112,7 @@ class Deck:
             for colour, odds in colours.items()
             if Card(colour, animal) in self._cards and animal_odds * odds > 0.005
         }
-        return Naming(faces, animal_odds, max(colours.values(), default=0))
+        return Naming(faces, animal_odds, max(colours.values(), default=0), max(colours, key=colours.__getitem__, default=None))
 
 
 def _same_drawing(best: Match, rival: Match | None) -> float:

@@ -1,5 +1,6 @@
 """Watches the discard pile: decides when to look with the detector, and when a card has really come to rest."""
 
+from collections import deque
 from dataclasses import dataclass
 
 import cv2
@@ -9,7 +10,8 @@ from cocotaki.referee.cards import BACK
 from cocotaki.vision import flat, quads
 from cocotaki.vision.deck import Deck, Seen
 from cocotaki.vision.detector import ACCEPT, Found, find_cards, find_near, refine
-from cocotaki.vision.motion import LEAST_DIFFERENCE, Glimpse, Motion, difference
+from cocotaki.vision.light import difference
+from cocotaki.vision.motion import LEAST_DIFFERENCE, Glimpse, Motion
 from cocotaki.vision.pile import Change, News, Pile, Sighting, View, same_face
 
 # In card heights: a card whose middle lands this near the top card's middle is on the pile.
@@ -19,6 +21,7 @@ LEAST_SCORE = 0.15
 LEAST_CHANGE, BESIDE = 0.02, 0.15
 # Seconds.
 LOOK_AGAIN, UNREADABLE_AFTER, LOST_AFTER, SEARCH_AGAIN = 0.3, 0.55, 1.2, 4.0
+NO_HAND_SO_STILL = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +42,7 @@ class DiscardWatch:
         self.unexplained = False
         self._looked_at, self._looked = 0.0, motion.rest.copy()
         self._still_since = 0.0
+        self._fruitless: deque[tuple[int, int]] = deque(maxlen=2)  # places looked at since the pile last moved
         self._searched_at = -SEARCH_AGAIN
         self._stale_view = self._must_look = False
         self._place_zone()
@@ -58,12 +62,13 @@ class DiscardWatch:
             return None
         self.busy_since = self.busy_since or glimpse.at
         on_top = glimpse.changed[self._top_place].mean() > LEAST_CHANGE
-        beside = (changed & ~glimpse.restless).sum() > BESIDE * area
+        beside = (changed & ~glimpse.stirring).sum() > BESIDE * area
         self.unexplained = bool(on_top or beside or self._must_look)
         if not self.unexplained:
             self._still_since = glimpse.at
             return None
         if (glimpse.moving & self._core).sum() > 0.04 * area:
+            self._fruitless.clear()
             self._still_since = glimpse.at
             return None
         novel = (difference(glimpse.picture, self._looked) > LEAST_DIFFERENCE) & self._core
@@ -71,22 +76,38 @@ class DiscardWatch:
         if novel.sum() < LEAST_CHANGE * area and waited < max(LOOK_AGAIN, (glimpse.at - self._still_since) / 2):
             return None
         self._looked_at, self._looked = glimpse.at, glimpse.picture
-        seen = self._look(glimpse, picture)
+        seen = self._look(glimpse, picture, self._where_to_look(glimpse))
         return self._explain(seen, glimpse) if seen else None
 
-    def _look(self, glimpse: Glimpse, picture: np.ndarray) -> Sighting | None:
+    def _where_to_look(self, glimpse: Glimpse) -> np.ndarray:
+        """The card-sized place that has changed most and lies still."""
+        change = difference(glimpse.picture, self._motion.rest) * (glimpse.changed & self.zone & ~glimpse.moving)
+        top, side = self.pile.top.corners.mean(0), round(0.8 * self._motion.card_height)
+        if self._must_look or not change.any():
+            return top
+        promise = cv2.blur(change.astype(np.float32), (side, side))
+        for place in self._fruitless:
+            promise[cv2.circle(np.zeros(promise.shape, np.uint8), place, side, 1, -1) > 0] *= 0.2
+        self._fruitless.append(cv2.minMaxLoc(promise)[3])
+        peak = np.array(self._fruitless[-1]) / self._motion.scale
+        # On the pile itself, the old top card must stay in view as well.
+        return (top + peak) / 2 if np.linalg.norm(peak - top) < 0.6 * self._card_height else peak
+
+    def _look(self, glimpse: Glimpse, picture: np.ndarray, centre: np.ndarray) -> Sighting | None:
         still_for = glimpse.at - self._still_since
-        if self._radius > PILE_RADIUS:
-            found = find_cards(picture)
-        else:
-            found = find_near(picture, self.pile.top.corners.mean(0), self._card_height, LEAST_SCORE)
+        found = find_near(picture, centre, self._card_height, LEAST_SCORE)
         cards = [card for card in found if self._distance(card) < self._radius and self._lies_free(card, glimpse)]
         sightings = self._read(cards, glimpse, picture)
         if not any(seen.naming.name for _, seen in sightings) and still_for > 0.15:
             sightings += self._read(self._from_change(glimpse, picture), glimpse, picture)
         named = [seen for _, seen in sightings if seen.naming.name not in (None, BACK)]
         unnamed = [seen for score, seen in sightings if score >= ACCEPT and seen.naming.name is None]
-        choices = named or (unnamed if still_for > UNREADABLE_AFTER or self._radius > PILE_RADIUS else [])
+        if (top := self.pile.top).naming.name:
+            # The top card itself, under a cup or out of focus.
+            unnamed = [seen for seen in unnamed if quads.shift(top.corners, seen.corners) > 0.08]
+        choices = named or (unnamed if still_for > UNREADABLE_AFTER else [])
+        # A card that has lain there all along, such as the draw pile, is no news.
+        choices = [seen for seen in choices if self.pile.knows(seen) or self._must_look or not self._lay_there(seen, glimpse)]
         if choices:
             return min(choices, key=self.pile.knows)
         clear = not (glimpse.arms & self._core).any()
@@ -118,6 +139,15 @@ class DiscardWatch:
             found = refine(picture, [found[0].corners])
         return [Found(found[0].corners, 0)] if self._lies_free(found[0], glimpse) else []
 
+    def _lay_there(self, seen: Sighting, glimpse: Glimpse) -> bool:
+        """Whether this card, which is not on the pile, is part of the table at rest."""
+        if quads.overlap(seen.corners, self.pile.top.corners) > 0.1:
+            return False
+        place = self._place_of(seen.corners)
+        now, then = (picture[place].astype(np.float32).ravel() for picture in (glimpse.picture, self._motion.rest))
+        now, then = now - now.mean(), then - then.mean()
+        return bool(now @ then > 0.93 * np.linalg.norm(now) * np.linalg.norm(then))
+
     def _distance(self, card: Found) -> float:
         return float(np.linalg.norm(card.corners.mean(0) - self.pile.top.corners.mean(0))) / self._card_height
 
@@ -127,6 +157,8 @@ class DiscardWatch:
         inside = quads.mask(quads.grown(corners, -0.04), shape)
         if not inside.any() or glimpse.moving[inside].mean() > 0.03:
             return False
+        if card.score >= ACCEPT and self._motion.still_for(glimpse, inside) > NO_HAND_SO_STILL:
+            return True
         rim = quads.mask(quads.grown(corners, 0.25), shape) & ~quads.mask(quads.grown(corners, 0.1), shape)
         held = (glimpse.arms & rim).sum()
         return bool(held < 0.04 * rim.sum() or (glimpse.moving & rim).sum() > 0.4 * held)
@@ -138,7 +170,10 @@ class DiscardWatch:
         at = self._changed_at(glimpse, place)
         own = self._place_of(seen.corners)
         near_arm = cv2.dilate(glimpse.without(own).restless.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
-        self._motion.accept(glimpse, own | (self.zone & ~near_arm))
+        # Another card may lie beside this one, so the surroundings are accepted only after some more looks.
+        patient = glimpse.at - self._still_since > LOST_AFTER
+        around = self.zone if patient else quads.mask(quads.grown(old, 0.05), own.shape)
+        self._motion.accept(glimpse, own | (around & ~near_arm))
         self._place_zone()
         self.busy_since, self._must_look, self._stale_view = None, False, True
         return Finding(news, seen, at, place.mean(0))

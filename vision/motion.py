@@ -7,27 +7,18 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from cocotaki.vision.light import difference, relit
+
 CARD_PIXELS = 32
 MOST_PIXELS = 480 * 270
 HISTORY = 3.0
 # Differences below this many grey levels, or below this many times the camera's grain, are nothing.
 LEAST_DIFFERENCE, GRAIN = 10, 4.5
+# So is one part in this many of a place's brightness: exposure never holds quite still.
+FLICKER = 10
 # Seconds until something that lies still becomes part of the table.
 SETTLE, SETTLE_ARM = 0.4, 3.0
 SQUARE = np.ones((3, 3), np.uint8)
-
-
-def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The largest difference of the three colours, for each pixel."""
-    blue, green, red = cv2.split(cv2.absdiff(first, second))
-    return cv2.max(cv2.max(blue, green), red)
-
-
-def relit(picture: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """The picture in the reference's overall light, which undoes lamps and automatic exposure."""
-    step = max(1, len(picture) // 18)
-    gain = np.median((reference[::step, ::step] + 1.0) / (picture[::step, ::step] + 1.0), axis=(0, 1))
-    return picture if np.abs(gain - 1).max() < 0.01 else cv2.transform(picture, np.diag(gain))
 
 
 @dataclass(frozen=True)
@@ -56,11 +47,16 @@ class Glimpse:
         return is_arm[labels] & self.changed
 
     @cached_property
-    def restless(self) -> np.ndarray:
-        """Arms, and every other blob that moves: an arm as dark as the table shows only in pieces."""
+    def stirring(self) -> np.ndarray:
+        """The blobs that move."""
         labels, stats = self.blobs
         moves = np.bincount(labels[self.moving & self.changed], minlength=len(stats)) > 2
-        return self.arms | (moves[labels] & self.changed)
+        return moves[labels] & self.changed
+
+    @property
+    def restless(self) -> np.ndarray:
+        """All that may be an arm: one as dark as the table shows only in moving pieces."""
+        return self.arms | self.stirring
 
     def without(self, place: np.ndarray) -> "Glimpse":
         return replace(self, changed=self.changed & ~place)
@@ -81,10 +77,11 @@ class Motion:
         return ((points + 0.5) * self.scale - 0.5).astype(np.float32)
 
     def see(self, at: float, picture: np.ndarray) -> Glimpse:
-        small = relit(self._shrink(picture), self.rest)
+        small = relit(self._shrink(picture), self.rest, self.card_height)
         from_rest = difference(small, self.rest)
         from_last = difference(small, self.history[-1].picture if self.history else small)
-        limit = max(LEAST_DIFFERENCE, GRAIN * float(np.median(from_last[::4, ::4])))
+        floor = max(LEAST_DIFFERENCE, GRAIN * float(np.median(from_last[::4, ::4])))
+        limit = np.maximum(difference(self.rest, np.zeros_like(small)) // FLICKER, round(min(floor, 255)))
         changed = cv2.morphologyEx((from_rest > limit).view(np.uint8), cv2.MORPH_CLOSE, SQUARE)
         changed = cv2.medianBlur(changed, 3).view(bool)
         glimpse = Glimpse(at, small, changed, from_last > limit, self.card_height)
@@ -96,6 +93,10 @@ class Motion:
 
     def between(self, start: float, end: float) -> list[Glimpse]:
         return [glimpse for glimpse in self.history if start <= glimpse.at <= end]
+
+    def still_for(self, glimpse: Glimpse, place: np.ndarray) -> float:
+        """For how many seconds nearly all of a place has not moved."""
+        return float(glimpse.at - np.percentile(self._moved_at[place], 95))
 
     def upset(self, glimpse: Glimpse) -> bool:
         """Whether the picture has changed all over, as after a bump or a new lamp. Arms never cover so much."""

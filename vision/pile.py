@@ -11,7 +11,7 @@ import numpy as np
 
 from cocotaki.vision import flat, quads
 from cocotaki.vision.deck import Naming
-from cocotaki.vision.motion import difference, relit
+from cocotaki.vision.light import difference, relit
 
 DEPTH = 5
 VIEW_CARD_PIXELS = 96
@@ -40,8 +40,13 @@ class View:
     def mask(self, corners: np.ndarray, margin: float) -> np.ndarray:
         return quads.mask((quads.grown(corners, margin) + 0.5) * self.scale - 0.5, self.picture.shape)
 
-    def differs(self, other: "View") -> np.ndarray:
-        return difference(relit(other.picture, self.picture), self.picture) > DIFFERENT
+    def differs(self, other: "View", place: np.ndarray) -> np.ndarray:
+        """For each pixel of `place`, whether it looks different in the other view."""
+        left, top, width, height = cv2.boundingRect(place.view(np.uint8))
+        margin = VIEW_CARD_PIXELS
+        window = np.s_[max(0, top - margin) : top + height + margin, max(0, left - margin) : left + width + margin]
+        mine = self.picture[window]
+        return difference(relit(other.picture[window], mine, VIEW_CARD_PIXELS), mine)[place[window]] > DIFFERENT
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +114,7 @@ class Pile:
         """Whether the top card's own pixels are as they were, however its corners were placed this time."""
         top = self.top
         inside = seen.view.mask(top.corners, -0.02)
-        return quads.overlap(top.corners, seen.corners) > 0.7 and top.view.differs(seen.view)[inside].mean() < 0.01
+        return quads.overlap(top.corners, seen.corners) > 0.7 and top.view.differs(seen.view, inside).mean() < 0.01
 
     def _explain_by_lower(self, index: int, seen: Sighting) -> News | None:
         """The card may be an earlier one: uncovered again, or lying beside the later ones."""
@@ -134,9 +139,10 @@ class Pile:
         sliver = view.mask(card.corners, 0.015) & ~view.mask(seen.corners, 0.015) & ~view.hidden & ~card.view.hidden
         if (below := index % len(self._cards) - 1) >= 0:
             # White on white proves nothing: count the pixels that this card changed when it landed.
-            telling = sliver & card.view.differs(self._cards[below].view)
-            sliver = telling if telling.sum() > 25 else sliver
-        return float(1 - card.view.differs(view)[sliver].mean()) if sliver.sum() > 12 else 0.5
+            telling = card.view.differs(self._cards[below].view, sliver)
+            if telling.sum() > 25:
+                sliver[sliver.copy()] = telling
+        return float(1 - card.view.differs(view, sliver).mean()) if sliver.sum() > 12 else 0.5
 
     def _disturbed(self, seen: Sighting) -> float:
         """How much changed around the pile that neither this card nor a moved top card explains, in card areas."""
@@ -145,7 +151,7 @@ class Pile:
         if same_face(top, seen):
             own |= view.mask(top.corners, 0.07)
         around = view.mask(top.corners, 0.45) & ~own & ~view.hidden & ~top.view.hidden
-        return float((top.view.differs(view) & around).sum() / (quads.area(top.corners) * view.scale**2))
+        return float(top.view.differs(view, around).sum() / (quads.area(top.corners) * view.scale**2))
 
     def _move_top(self, seen: Sighting, whole_pile: bool) -> None:
         if whole_pile:

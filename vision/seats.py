@@ -45,7 +45,7 @@ def reaches(glimpses: Sequence[Glimpse], target: np.ndarray) -> list[Reach]:
         strength = near.max(0) * far.max(0)
     else:
         strength = strength * np.sqrt((near * far).sum(0) / (near * far).sum(0).max())
-    found = []
+    found: list[Reach] = []
     while (peak := float(strength.max())) > 0.04 and len(found) < 3:
         centre = int(strength.argmax())
         ring = np.roll(strength, RAYS // 2 - centre)

@@ -60,7 +60,7 @@ def taught_card(picture: np.ndarray) -> np.ndarray | None:
 
 
 def scanned_card(picture: np.ndarray) -> np.ndarray | None:
-    """The picture's own outline, if it may be a scan or a tight crop: a small one, shaped like a card, and not blank."""
+    """The picture's own outline, if it may be a scan or a tight crop: small, shaped like a card and not blank."""
     short, long = sorted(picture.shape[:2])
     if not 0.6 < short / long < 0.74 or long > 1100 or picture.std((0, 1)).max() < 3:
         return None

@@ -11,7 +11,8 @@ from cocotaki.vision.detector import find_near
 from cocotaki.vision.discards import PILE_RADIUS, DiscardWatch, Finding
 from cocotaki.vision.draws import DrawWatch, Touch
 from cocotaki.vision.layout import draw_pile, find_layout
-from cocotaki.vision.motion import Glimpse, Motion, difference
+from cocotaki.vision.light import difference
+from cocotaki.vision.motion import Glimpse, Motion
 from cocotaki.vision.pile import Change
 from cocotaki.vision.seats import Reach, reaches, seat_odds
 from cocotaki.vision.seeing import see

@@ -92,7 +92,8 @@ def test_a_second_parade_counts_from_one():
 def test_the_edition_decides_what_animals_do_and_what_mistakes_cost():
     changes = {"skips": "rooster", "cards_a_turn": 1, "fine": 2, "fines": {"no-match": 0}, "never_silent": ["rooster"]}
     edition = Edition(**{**rulebook().model_dump(), **changes, "calls": {"red rooster": "cocotaki"}})
-    moves = "Ann plays red rooster saying cocotaki; Cy plays red frog; Cy plays red frog; Dee plays blue cat; Ann plays red lion"
+    moves = "Ann plays red rooster saying cocotaki; Cy plays red frog; Cy plays red frog; "
+    moves += "Dee plays blue cat; Ann plays red lion"
     game = result(moves, edition, start="red cow")
     assert fines(game) == "Cy out-of-turn; Dee no-match"
     assert game["hands"] == {"Ann": 6, "Ben": 8, "Cy": 9, "Dee": 8}

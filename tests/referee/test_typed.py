@@ -6,7 +6,13 @@ from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import read_text
 from cocotaki.referee.typed import judge
 
-CLEAN = "# a game\nplayers: Zoë, Mary Ann, Mary\nstart: blue cow\nZoë plays blue dog saying dog, last card\nMary Ann draws\nMary plays red dog saying dog\n"
+CLEAN = """# a game
+players: Zoë, Mary Ann, Mary
+start: blue cow
+Zoë plays blue dog saying dog, last card
+Mary Ann draws
+Mary plays red dog saying dog
+"""
 
 
 @pytest.mark.parametrize(

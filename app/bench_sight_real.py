@@ -1,0 +1,121 @@
+"""Measures sight on real photos and film."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from cocotaki.app.recording import Frame, Recording
+from cocotaki.datasets.poker import LABELS, box_overlap, load_photos
+from cocotaki.datasets.scoring import share
+from cocotaki.referee.cards import Card
+from cocotaki.referee.files import files_in, read_text
+from cocotaki.vision import flat, quads
+from cocotaki.vision.deck import STORED_ZOOM, Deck, Naming, Seen
+from cocotaki.vision.detector import Found, find_cards
+from cocotaki.vision.discards import DiscardWatch
+from cocotaki.vision.motion import Motion
+from cocotaki.vision.photos import SUFFIXES, read_photo
+from cocotaki.vision.pile import Change
+from cocotaki.vision.seeing import see
+from cocotaki.vision.teaching import face_in_name, learn_deck, taught_card
+
+Finder = Callable[[np.ndarray], list[Found]]
+# Upright boxes must overlap this much to be the same card, or this little to be nothing of it.
+SAME, APART = 0.6, 0.2
+
+
+def report(data: Path) -> Iterator[str]:
+    yield from uno(data / "uno")
+    yield poker(data / "poker")
+    yield table(data / "table")
+    yield set_colours(data / "set-crops")
+    times = cards_laid(data / "four-cards-laid.mp4")
+    yield f"four-cards-laid.mp4: {len(times)} cards laid, at {', '.join(f'{at:.1f}' for at in times)} s"
+
+
+def uno(folder: Path) -> Iterator[str]:
+    deck, _ = learn_deck(folder / "learn")
+    photos = [(face_in_name(path), read_photo(path)) for path in files_in(folder / "test", SUFFIXES)]
+    seen = [see(picture, deck) for _, picture in photos]
+    names = [cards[0].naming.name if cards else None for cards in seen]
+    right = sum(name == face for name, (face, _) in zip(names, photos, strict=True))
+    wrong, extra = len(photos) - right - names.count(None), sum(len(cards[1:]) for cards in seen)
+    yield f"uno, one photo a face: {share(right, len(photos))} read right, {wrong} wrong, {extra} cards invented"
+
+    aspects: dict[str, Callable[[Card], object]] = {"face": str, "symbol": lambda c: c.animal, "colour": lambda c: c.colour}
+    for left_out, aspect in aspects.items():
+        named = 0
+        for (face, picture), cards in zip(photos, seen, strict=True):
+            rest = Deck([take for take in deck.takes if aspect(Card.parse(take[0])) != aspect(Card.parse(face))])
+            named += bool(cards and rest.read(picture, cards[0].corners).naming.name)
+        yield f"uno, the card's {left_out} left untaught: {share(named, len(photos))} get a name"
+
+
+def poker(folder: Path, find: Finder = find_cards) -> str:
+    photos = [photo for photo in load_photos(folder) if photo.held_out]
+    found = invented = hidden = 0
+    overlaps: list[float] = []
+    for photo in photos:
+        fits = np.array([box_overlap(card.corners, photo.boxes) for card in find(photo.picture())]).reshape(-1, len(photo.boxes))
+        best = fits.max(0, initial=0)
+        found += int((best[photo.uncovered] > SAME).sum())
+        hidden += int((best[~photo.uncovered] > SAME).sum())
+        invented += int((fits.max(1) < APART).sum())
+        overlaps += best[photo.uncovered & (best > SAME)].tolist()
+    return (
+        f"poker, {len(photos)} photos not trained on: {share(found, sum(int(p.uncovered.sum()) for p in photos))} "
+        f"uncovered cards found (box overlap {np.mean(overlaps):.3f}), {invented} invented, {hidden} partly hidden ones listed"
+    )
+
+
+def table(folder: Path, find: Finder = find_cards) -> str:
+    counts = json.loads(read_text(LABELS / "table.json"))
+    found = {name: len(find(read_photo(folder / f"{name}.jpg"))) for name in counts}
+    right = sum(min(found[name], count) for name, count in counts.items())
+    return (
+        f"table, {len(counts)} photos with model-labelled counts: {share(right, sum(counts.values()))} uncovered cards found, "
+        f"{sum(found.values()) - right} too many"
+    )
+
+
+def set_colours(folder: Path) -> str:
+    """The first take of each card teaches it. Purple stands for blue, and the rest of the name for the animal."""
+
+    def face(path: Path) -> Card:
+        count, colour, shading, shape = path.name.split(".")[0].split("-")
+        return Card.parse(f"{colour.replace('purple', 'blue')} {count}{shading}{shape}")
+
+    paths = files_in(folder, SUFFIXES)
+    takes = []
+    for path in (path for path in paths if ".1." in path.name):
+        picture = read_photo(path)
+        if (corners := taught_card(picture)) is not None:
+            takes.append((str(face(path)), flat.flatten(picture, corners, STORED_ZOOM)))
+    deck, tally = Deck(takes), Counter[str]()
+    tests = [path for path in paths if ".1." not in path.name]
+    for path in tests:
+        if cards := see(read_photo(path), deck):
+            naming = cards[0].naming
+            tally["colour"] += naming.colour == face(path).colour
+            tally["face" if naming.name == str(face(path)) else "wrong" if naming.name else "unsure"] += 1
+    return (
+        f"set-crops, one crop a card: colour right in {share(tally['colour'], len(tests))}; "
+        f"whole face right in {share(tally['face'], len(tests))}, wrong in {tally['wrong']}"
+    )
+
+
+def cards_laid(film: Path) -> list[float]:
+    """When cards were laid anywhere on a bare table. Their faces are taught from the last frame."""
+    frames = [item for item in Recording(film) if isinstance(item, Frame)]
+    last, first = frames[-1].picture(), frames[0].picture()
+    found = find_cards(last)
+    deck = Deck([(f"face{n}", flat.flatten(last, card.corners, STORED_ZOOM)) for n, card in enumerate(found)])
+    # There is no opening card, so a bare patch in the picture's corner stands in for one.
+    height = float(np.median([quads.height(card.corners) for card in found]))
+    motion = Motion(first, height)
+    watch = DiscardWatch(motion, deck, first, Seen(quads.frame(0.7 * height, height), Naming()), radius=np.inf)
+    findings = (watch.see(motion.see(frame.at, picture := frame.picture()), picture) for frame in frames)
+    return [finding.at for finding in findings if finding and finding.news.change is Change.LAID]

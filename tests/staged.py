@@ -1,0 +1,34 @@
+"""Small simulated tables, and what the eyes make of them."""
+
+from functools import cache
+
+import numpy as np
+
+from cocotaki.app.bench_sight_simulated import likeliest, watch
+from cocotaki.datasets.builtin_deck import sprites
+from cocotaki.datasets.stage import Stage
+from cocotaki.datasets.tournament import NAMES
+from cocotaki.vision.deck import Deck
+from cocotaki.vision.seats import even_seats
+from cocotaki.vision.watcher import Watcher
+
+
+@cache
+def builtin():
+    return Deck.from_artwork(sprites())
+
+
+def stage(players=4, seed=0, **more):
+    seats = list(even_seats(NAMES[:players]).values())
+    return Stage(np.random.default_rng(seed), sprites(), seats, "blue cow", (560, 400), 68, **more)
+
+
+def story(table, seconds, deck=None):
+    """What was seen after the opening card, as short phrases."""
+    sights = watch(table, Watcher(deck or builtin(), even_seats(NAMES[: len(table.seats)])), seconds)
+    assert likeliest(sights[0].faces, 0.8) == "blue cow"
+    return [
+        " ".join(filter(None, [likeliest(getattr(s, "seats", {}), 0.9), s.kind, likeliest(getattr(s, "faces", {}), 0.8)]))
+        for s in sights[1:]
+        if s.kind != "drew" or sum(s.seats.values()) > 0.8
+    ]

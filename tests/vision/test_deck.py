@@ -1,0 +1,99 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+from pillow_heif import register_heif_opener
+from samples import sample
+from staged import builtin, stage
+
+from cocotaki.app.bench_sight_real import cards_laid
+from cocotaki.datasets.builtin_deck import sprites
+from cocotaki.datasets.paint import paste, rectangle
+from cocotaki.referee.errors import FileError, NewerFormatError
+from cocotaki.vision import quads
+from cocotaki.vision.deck import Deck
+from cocotaki.vision.photos import read_photo
+from cocotaki.vision.seeing import see
+from cocotaki.vision.teaching import face_in_name, learn_deck
+
+
+def photo(*cards, size=(420, 300)):
+    picture = np.full((size[1], size[0], 3), (70, 110, 150), np.uint8)
+    for face, corners in cards:
+        paste(picture, sprites()[face], corners, (1, 1, 0.3))
+    return picture
+
+
+MIDDLE = rectangle((200, 150), 100, 140, 25)
+
+
+def test_uncovered_cards_are_listed_the_largest_first_with_their_corners():
+    under, small = rectangle((170, 150), 100, 140, -20), rectangle((350, 200), 50, 70, 100)
+    cards = see(photo(("red cat", under), ("green frog", MIDDLE), ("back", small)), builtin())
+    assert [card.naming.name for card in cards] == ["green frog", "back"]
+    assert quads.shift(cards[0].corners, MIDDLE) < 0.015
+
+
+def test_a_bare_table_holds_no_card():
+    assert see(photo(), builtin()) == []
+
+
+def test_a_scan_that_fills_the_frame_is_read():
+    assert [card.naming.name for card in see(sprites()["red lion"][..., :3].copy(), builtin())] == ["red lion"]
+
+
+@pytest.mark.parametrize("untaught", ["green frog", "green", "frog"])
+def test_an_untaught_card_is_never_its_look_alike(untaught):
+    deck = Deck([take for take in builtin().takes if untaught not in take[0]])
+    assert [card.naming.name for card in see(photo(("green frog", MIDDLE)), deck)] == [None]
+
+
+def test_a_half_hidden_card_is_not_sure():
+    picture = photo(("green frog", MIDDLE), ("back", rectangle((175, 205), 140, 100, 25)))
+    assert builtin().read(picture, MIDDLE).naming.name is None
+
+
+def test_teaching_warns_of_blur_missing_faces_and_twins(tmp_path):
+    table = stage()
+    shown = {"Red Dog.JPG": "red dog", "red-cat.png": "red dog", "blue_dog.jpg": "blue dog", "blue-dog.2.jpg": "blue dog"}
+    for name, face in shown.items():
+        cv2.imwrite(str(tmp_path / name), table.teaching_photo(face))
+    cv2.imwrite(str(tmp_path / "butterfly.jpg"), cv2.GaussianBlur(table.teaching_photo("butterfly"), (0, 0), 2))
+    (tmp_path / ".DS_Store").write_bytes(b"\0")
+    deck, warnings = learn_deck(tmp_path)
+    assert sorted(map(str, deck.faces)) == ["blue dog", "butterfly", "red cat", "red dog"]
+    assert [warning.split(";")[0] for warning in warnings] == [
+        "butterfly.jpg: the photo is blurred",
+        "no photo of: blue cat",
+        "no photo of the back (back.jpg)",
+        "Red Dog.JPG and red-cat.png look the same",
+    ]
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "heic", "png"])
+def test_a_phone_photo_is_turned_upright(tmp_path, suffix):
+    register_heif_opener()
+    picture, exif = photo(("red cat", MIDDLE)), Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(picture[..., ::-1])).save(path := tmp_path / f"Zoë's card.{suffix}", exif=exif.tobytes())
+    assert np.abs(read_photo(path).astype(int) - picture).mean() < 4
+
+
+def test_a_damaged_or_newer_deck_is_refused(tmp_path):
+    builtin().save(path := tmp_path / "deck.npz")
+    path.write_bytes(path.read_bytes()[:5000])
+    with pytest.raises(FileError, match="damaged"):
+        Deck.load(path)
+    np.savez(path, format=2)
+    with pytest.raises(NewerFormatError):
+        Deck.load(path)
+
+
+def test_real_photos_are_read_from_one_photo_a_face():
+    deck, _ = learn_deck(sample("data/uno/learn"))
+    paths = sorted(sample("data/uno/test").iterdir())[::4]
+    assert [see(read_photo(path), deck)[0].naming.name for path in paths] == [face_in_name(path) for path in paths]
+
+
+def test_real_hands_lay_four_cards_and_nudge_one():
+    assert len(cards_laid(sample("data/four-cards-laid.mp4"))) == 4

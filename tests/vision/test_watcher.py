@@ -1,0 +1,83 @@
+import pytest
+from staged import builtin, stage, story
+
+from cocotaki.datasets.tournament import NAMES
+from cocotaki.vision.deck import Deck
+
+
+def test_the_same_face_on_the_same_face_is_a_play_and_so_is_its_taking_back():
+    table = stage()
+    table.lay(1, 0, "blue cow")
+    table.lay(2.5, 1, "blue cow")
+    table.take_back(4, 1)
+    assert story(table, 5.5) == ["Ann laid blue cow", "Ben laid blue cow", "Ben taken-back"]
+
+
+def test_a_tossed_card():
+    table = stage()
+    table.toss(1, 1, "red dog")
+    assert story(table, 2) == ["Ben laid red dog"]
+
+
+def test_a_quick_run_with_the_hand_in_view():
+    table, run = stage(), ["red dog", "green dog", "green dog", "blue dog"]
+    table.lay(1, 2, *run, gap=0.7)
+    assert story(table, 4.5) == [f"Cy laid {face}" for face in run]
+
+
+def test_an_untaught_card_is_a_play_without_a_name():
+    table = stage()
+    table.lay(1, 0, "red dog")
+    assert story(table, 3, Deck([take for take in builtin().takes if "dog" not in take[0]])) == ["Ann laid"]
+
+
+DISTRACTIONS = {
+    "nudge": lambda table: table.nudge(4, 2),
+    "tidy": lambda table: table.tidy(4, 2),
+    "reshuffle": lambda table: table.reshuffle(4, 2),
+    "drift": lambda table: table.drift(4, 2),
+    "hover": lambda table: table.hover(4, 2, "green cat", seconds=2.5),
+    "passing hand": lambda table: table.wave(4, 2),
+    "cup": lambda table: table.cup(4, 2),
+    "autofocus": lambda table: table.refocus(4),
+    "light": lambda table: table.switch_light(4),
+    "shadow": lambda table: table.lean_in(4, 2),
+    "bump": lambda table: table.bump(4),
+    "resting arm": lambda table: table.rest_arm(4, 2, 20),
+    "card held at the edge": lambda table: table.rest_arm(4, 2, 20, "green cat"),
+    "card left at the edge": lambda table: table.leave_at_edge(4, 2, "green cat"),
+}
+
+
+@pytest.mark.parametrize("name", DISTRACTIONS)
+def test_this_is_no_play_and_the_piles_are_still_followed(name):
+    table = stage(seed=list(DISTRACTIONS).index(name))
+    table.lay(0.6, 0, "red dog", "yellow dog", gap=1.2)
+    DISTRACTIONS[name](table)
+    table.lay(8, 1, "yellow cat")
+    table.draw(9.5, 3)
+    assert story(table, 11) == ["Ann laid red dog", "Ann laid yellow dog", "Ben laid yellow cat", "Dee drew"]
+
+
+def test_a_card_at_the_edge_from_the_start_is_not_the_pile():
+    table = stage()
+    table.leave_at_edge(-0.5, 1, "green cat")
+    table.lay(1, 0, "red dog")
+    assert story(table, 2) == ["Ann laid red dog"]
+
+
+def test_two_arms_at_once():
+    table = stage()
+    table.lay(1, 0, "red dog")
+    table.draw(1, 2)
+    assert sorted(story(table, 2.5)) == ["Ann laid red dog", "Cy drew"]
+
+
+@pytest.mark.parametrize(("players", "tilt"), [(2, 35), (6, 20), (10, 0)])
+def test_every_seat_with_either_hand(players, tilt):
+    table, expected = stage(players, seed=players, tilt=tilt), []
+    for seat, name in enumerate(NAMES[:players]):
+        table.lay(1 + 2.6 * seat, seat, face := ("red dog", "green cat")[seat % 2])
+        table.draw(2.2 + 2.6 * seat, seat)
+        expected += [f"{name} laid {face}", f"{name} drew"]
+    assert story(table, 1 + 2.6 * players) == expected
