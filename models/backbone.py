@@ -17,3 +17,8 @@ def pretrained_stages() -> torch.nn.Sequential:
         net.conv1.weight /= IMAGENET_DEVIATION[:, None, None]
         net.bn1.running_mean += (net.conv1.weight * IMAGENET_MEAN[:, None, None]).sum((1, 2, 3))
     return torch.nn.Sequential(*list(net.children())[:-3])
+
+
+def quick_floats() -> torch.autocast:
+    """16-bit arithmetic where the processor has it, which about doubles the speed of training."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())

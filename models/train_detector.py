@@ -6,6 +6,7 @@ import os
 os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="false")
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -21,9 +22,11 @@ from ultralytics.utils.ops import xyxyxyxy2xywhr
 from cocotaki.datasets.real_parts import RealParts
 from cocotaki.datasets.scenes import SceneMaker
 from cocotaki.models import FOLDER
-from cocotaki.models.backbone import pretrained_stages
+from cocotaki.models.backbone import pretrained_stages, quick_floats
+from cocotaki.models.resume import load_exported
 
 SIDE = 192
+DESIGN = str(FOLDER / "detector.yaml")
 SCENES = {"train": 3200, "val": 96}
 
 
@@ -59,11 +62,11 @@ def train(
     data: Path,
     minutes: float = 90,
     run: Path = Path("runs/detector"),
-    start: str = str(FOLDER / "detector.yaml"),
+    start: str = DESIGN,
     rate: float = 0.001,
     seed: int = 0,
 ) -> None:
-    """Train from START (a model description or a checkpoint) and write RUN/detector.onnx."""
+    """Train from START (a model description, a checkpoint or an exported model) and write RUN/detector.onnx."""
     cv2.setNumThreads(1)
     real = RealParts.load(data)
 
@@ -78,12 +81,20 @@ def train(
             model = super().get_model(cfg, weights, verbose)
             if weights is None and hasattr(model.model[0], "m"):
                 model.model[0].m.load_state_dict(pretrained_stages().state_dict())
+            if start.endswith(".onnx"):
+                scenes = self.build_dataset("")
+                load_exported(model, Path(start), torch.stack([scenes[n]["img"] for n in range(96)]) / 255)
             return model.to(memory_format=torch.channels_last)
+
+        def _setup_train(self) -> None:
+            super()._setup_train()
+            # Only now, so that the averaged copy, which is what gets saved, stays as it is.
+            self.model.model[0].forward = _quick(self.model.model[0].forward)
 
         def final_eval(self) -> None:
             """Skipped: it wants a data set on disk, and the figures that count come from real photos."""
 
-    YOLO(start, task="obb").train(
+    YOLO(DESIGN if start.endswith(".onnx") else start, task="obb").train(
         trainer=Trainer,
         data="scenes",
         time=minutes / 60,
@@ -106,6 +117,14 @@ def train(
         exist_ok=True,
     )
     export(run / "weights" / "last.pt", run / "detector.onnx")
+
+
+def _quick(forward: Callable[[torch.Tensor], torch.Tensor]) -> Callable[[torch.Tensor], torch.Tensor]:
+    def quick(pictures: torch.Tensor) -> torch.Tensor:
+        with quick_floats():
+            return forward(pictures.contiguous(memory_format=torch.channels_last)).float()
+
+    return quick
 
 
 def export(checkpoint: Path, target: Path) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import cv2
@@ -14,8 +15,9 @@ from torch import nn
 from cocotaki.datasets.paint import rectangle
 from cocotaki.datasets.real_parts import RealParts
 from cocotaki.datasets.scenes import Scene, SceneMaker
-from cocotaki.models.backbone import pretrained_stages
+from cocotaki.models.backbone import pretrained_stages, quick_floats
 from cocotaki.models.crop import CROP_CARD, CROP_SIZE, crop_around
+from cocotaki.models.resume import load_exported
 
 BATCH = 32
 Example = tuple[np.ndarray, np.ndarray, float]  # crop, pixels from the rough to the true corners, is it uncovered
@@ -35,7 +37,9 @@ class Refiner(nn.Module):
         self.out = nn.Linear(256, 9)
 
     def forward(self, crops: torch.Tensor) -> torch.Tensor:
-        return 3 * self.out(self.head(self.stages(crops.flip(3).permute(0, 3, 1, 2).float() / 255)))
+        with quick_floats() if self.training else nullcontext():
+            features = self.stages(crops.flip(3).permute(0, 3, 1, 2).float() / 255)
+        return 3 * self.out(self.head(features.float()))
 
 
 def upright(corners: np.ndarray, rng: Generator) -> np.ndarray:
@@ -87,13 +91,16 @@ def train(
     rate: float = 0.001,
     seed: int = 100,
 ) -> None:
-    """Train, from the checkpoint START if given, and write RUN/refiner.onnx."""
+    """Train, from START (a checkpoint or an exported model) if given, and write RUN/refiner.onnx."""
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
     run.mkdir(parents=True, exist_ok=True)
     rng, maker = np.random.default_rng(seed), SceneMaker(seed, 192, RealParts.load(data))
     net = Refiner().to(memory_format=torch.channels_last)
-    if start:
+    if start and start.suffix == ".onnx":
+        sample = [example[0] for _ in range(60) for example in examples(maker.scene(), rng)]
+        load_exported(net, start, torch.from_numpy(np.array(sample)))
+    elif start:
         net.load_state_dict(torch.load(start))
     net.stages[:2].requires_grad_(False)
     optimiser = torch.optim.AdamW([p for p in net.parameters() if p.requires_grad], weight_decay=0.01)

@@ -18,6 +18,8 @@ LEAST_DIFFERENCE, GRAIN = 10, 4.5
 FLICKER = 10
 # Seconds until something that lies still becomes part of the table.
 SETTLE, SETTLE_ARM = 0.4, 3.0
+# A long shape that has not stirred for this long is no arm, but piles that were shoved along.
+LIFELESS = 0.8
 SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -27,6 +29,7 @@ class Glimpse:
     picture: np.ndarray
     changed: np.ndarray
     moving: np.ndarray
+    lively: np.ndarray  # moved a moment ago
     card_height: float
 
     @cached_property
@@ -38,11 +41,12 @@ class Glimpse:
 
     @cached_property
     def arms(self) -> np.ndarray:
-        """The blobs that come in from the picture's edge, or are longer than any pile."""
+        """The blobs that come in from the picture's edge, or are alive and longer than any pile."""
         labels, stats = self.blobs
         left, top, width, height = stats[:, :4].T
         at_edge = (left == 0) | (top == 0) | (left + width == labels.shape[1]) | (top + height == len(labels))
-        is_arm = at_edge | (np.maximum(width, height) > 2.3 * self.card_height)
+        alive = np.bincount(labels[self.lively & self.changed], minlength=len(stats)) > 8
+        is_arm = at_edge | (alive & (np.maximum(width, height) > 2.3 * self.card_height))
         is_arm[0] = False
         return is_arm[labels] & self.changed
 
@@ -84,8 +88,9 @@ class Motion:
         limit = np.maximum(difference(self.rest, np.zeros_like(small)) // FLICKER, round(min(floor, 255)))
         changed = cv2.morphologyEx((from_rest > limit).view(np.uint8), cv2.MORPH_CLOSE, SQUARE)
         changed = cv2.medianBlur(changed, 3).view(bool)
-        glimpse = Glimpse(at, small, changed, from_last > limit, self.card_height)
-        self._moved_at[glimpse.moving] = at
+        moving = from_last > limit
+        self._moved_at[moving] = at
+        glimpse = Glimpse(at, small, changed, moving, self._moved_at > at - LIFELESS, self.card_height)
         self.history.append(glimpse)
         while self.history[0].at < at - HISTORY:
             self.history.popleft()

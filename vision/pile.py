@@ -37,6 +37,11 @@ class View:
         hidden = cv2.dilate(arms.view(np.uint8), np.ones((5, 5), np.uint8))
         return cls(small, cv2.resize(hidden, small.shape[1::-1], interpolation=cv2.INTER_NEAREST).view(bool), scale)
 
+    @property
+    def lines(self) -> np.ndarray:
+        grey = cv2.cvtColor(self.picture, cv2.COLOR_BGR2GRAY)
+        return cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 2 * DIFFERENT
+
     def mask(self, corners: np.ndarray, margin: float) -> np.ndarray:
         return quads.mask((quads.grown(corners, margin) + 0.5) * self.scale - 0.5, self.picture.shape)
 
@@ -113,8 +118,13 @@ class Pile:
     def _unchanged(self, seen: Sighting) -> bool:
         """Whether the top card's own pixels are as they were, however its corners were placed this time."""
         top = self.top
+        if quads.overlap(top.corners, seen.corners) < 0.7:
+            return False
         inside = seen.view.mask(top.corners, -0.02)
-        return quads.overlap(top.corners, seen.corners) > 0.7 and top.view.differs(seen.view, inside).mean() < 0.01
+        changed = top.view.differs(seen.view, inside)
+        # A hand may lie over part of it, but its twin would have moved nearly every line of the drawing.
+        lines = top.view.lines[inside]
+        return bool(changed.mean() < 0.01 or (same_face(top, seen) and lines.any() and changed[lines].mean() < 0.35))
 
     def _explain_by_lower(self, index: int, seen: Sighting) -> News | None:
         """The card may be an earlier one: uncovered again, or lying beside the later ones."""
