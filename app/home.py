@@ -36,6 +36,11 @@ def clips_folder() -> Path:
     return folder() / "clips"
 
 
+def editions_folder() -> Path:
+    """A family's own editions."""
+    return folder() / "editions"
+
+
 def settings_path() -> Path:
     return folder() / "settings.json"
 

@@ -5,7 +5,6 @@ import numpy as np
 
 from cocotaki.datasets.paint import Ink
 
-SCALE = 5
 OUTLINE: Ink = (45, 35, 40)
 WHITE: Ink = (252, 252, 252)
 PINK: Ink = (185, 170, 250)
@@ -15,22 +14,24 @@ Point = tuple[float, float]
 class Pen:
     """Draws outlined shapes. Each one is mirrored about the middle, unless `both` is off."""
 
-    def __init__(self) -> None:
-        self.sprite = np.zeros((100 * SCALE, 100 * SCALE, 4), np.uint8)
+    def __init__(self, scale: int) -> None:
+        """`scale` is pixels to a step of the grid."""
+        self._scale, self._width = scale, round(1.6 * scale)
+        self.sprite = np.zeros((100 * scale, 100 * scale, 4), np.uint8)
         self.sprite[..., :3] = OUTLINE
 
     def oval(self, centre: Point, radii: Point, ink: Ink, lean: int = 0, both: bool = True, edge: bool = True) -> None:
-        scaled = np.round(np.array([centre, radii]) * SCALE).astype(int).tolist()
-        self.shape((cv2.ellipse2Poly(*scaled, lean, 0, 360, 4) / SCALE).tolist(), ink, both, edge)
+        scaled = np.round(np.array([centre, radii]) * self._scale).astype(int).tolist()
+        self.shape((cv2.ellipse2Poly(*scaled, lean, 0, 360, 4) / self._scale).tolist(), ink, both, edge)
 
     def shape(self, points: list[Point], ink: Ink, both: bool = True, edge: bool = True) -> None:
         for path in self._paths(points, both):
             cv2.fillPoly(self.sprite, [path], (*ink, 255), cv2.LINE_AA)
             if edge:
-                cv2.polylines(self.sprite, [path], True, (*OUTLINE, 255), 8, cv2.LINE_AA)
+                cv2.polylines(self.sprite, [path], True, (*OUTLINE, 255), self._width, cv2.LINE_AA)
 
     def line(self, points: list[Point], both: bool = True) -> None:
-        cv2.polylines(self.sprite, self._paths(points, both), False, (*OUTLINE, 255), 8, cv2.LINE_AA)
+        cv2.polylines(self.sprite, self._paths(points, both), False, (*OUTLINE, 255), self._width, cv2.LINE_AA)
 
     def eyes(self, x: float, y: float, size: float = 4, both: bool = True) -> None:
         self.oval((x, y), (size, size * 1.15), OUTLINE, both=both)
@@ -46,12 +47,10 @@ class Pen:
             )
         self.oval(centre, (radius + puff / 3,) * 2, ink, edge=False)
 
-    @staticmethod
-    def _paths(points: list[Point], both: bool) -> list[np.ndarray]:
+    def _paths(self, points: list[Point], both: bool) -> list[np.ndarray]:
         path = np.array(points)
-        return [
-            np.round(each * SCALE).astype(np.int32) for each in ([path, path * (-1, 1) + (100, 0)] if both else [path])
-        ]
+        paths = [path, path * (-1, 1) + (100, 0)] if both else [path]
+        return [np.round(each * self._scale).astype(np.int32) for each in paths]
 
 
 def cow(pen: Pen) -> None:
@@ -95,7 +94,7 @@ def sheep(pen: Pen) -> None:
     pen.oval((40, 34), (9, 8), WHITE)
     pen.oval((50, 32), (9, 9), WHITE)
     pen.eyes(41, 54, 3.2)
-    pen.line([(46, 65), (50, 69), (50, 74), (45, 76)])
+    pen.line([(46, 65), (50, 69), (50, 75), (46, 76), (43, 73)])
 
 
 def frog(pen: Pen) -> None:
@@ -161,7 +160,7 @@ def butterfly(pen: Pen) -> None:
 ANIMALS = {draw.__name__: draw for draw in (cow, dog, cat, sheep, frog, donkey, rooster, lion, butterfly)}
 
 
-def portrait(animal: str) -> np.ndarray:
-    pen = Pen()
+def portrait(animal: str, scale: int = 5) -> np.ndarray:
+    pen = Pen(scale)
     ANIMALS[animal](pen)
     return pen.sprite

@@ -43,6 +43,7 @@ class Penalise:
 
     player: str
     mistake: Mistake
+    may_warn: bool = False  # the referee found it, so it is a warning if the player has one left
     kind: Literal["penalise"] = "penalise"
 
 

@@ -59,7 +59,7 @@ def taken_back(reading: Reading) -> Iterator[Branch]:
     was = card.state_before
     rest = replace(reading, recent=reading.recent[:-1])
     held = state.with_hand(card.player, state.hand(card.player) + 1)
-    returned = replace(rest, state=replace(was, hands=held.hands, fined=state.fined))
+    returned = replace(rest, state=replace(was, hands=held.hands, fined=state.fined, warned=state.warned))
     # He may try again, or the table may have moved on.
     yield Branch(returned.costing(COMMON), (Returned(card.player),))
     for player in (was.after(card.player), state.next):
@@ -124,7 +124,8 @@ def _ways_to_play(reading: Reading, play: Play, at: float, invited: Collection[s
     if play.player in invited:
         yield after(reading, SetTurn(play.player), cost=COMMON).reading, play
     his = [card for card in reading.recent if card.player == play.player]
-    if his and at - his[-1].at <= LATE_CARD and his[-1].card.animal == play.card.animal:
+    several = state.game.edition.cards_a_turn != 1
+    if several and his and at - his[-1].at <= LATE_CARD and his[-1].card.animal == play.card.animal:
         yield reading, replace(play, late=True)
         if state.turn:
             # Players go by either card after such a muddle.

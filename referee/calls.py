@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card, plain_name
+from cocotaki.referee.edition import Windows
 from cocotaki.referee.observations import Deaf, Heard
 from cocotaki.referee.records import Clock, Header
 
@@ -16,6 +17,8 @@ TAIL = 0.35
 # One landing is "the nearest" only when it wins by this much.
 CLEARLY = 0.25
 MEMORY = 30.0
+# Longer windows give a child more time to call. They must not pin more sounds on a silent card.
+USUAL = Windows()
 
 
 class NotYet(Exception):
@@ -135,7 +138,7 @@ class Calls:
             heard
             for heard in own
             if call_odds(heard) > 1 - POSSIBLE
-            and heard.at >= at - self._windows.call_before
+            and at - min(self._windows.call_before, USUAL.call_before) <= heard.at <= at + USUAL.call_after
             and self._lead(heard, at) > CLEARLY
             and not self._is_tail(heard, served)
         ]

@@ -17,7 +17,7 @@ from cocotaki.referee.quiet import Unaccused, awaiting_accusation
 from cocotaki.referee.readings import COMMON, UNKNOWN, UNUSUAL, Branch, Reading, after, distinct, options
 from cocotaki.referee.records import Announced, Clock, Evidence, Header, Ordered, Paused, Verdict
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Reminder, Ruling, Unclear, Win
-from cocotaki.referee.state import Rule, State
+from cocotaki.referee.state import State
 
 # All in seconds.
 NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is known
@@ -81,7 +81,7 @@ class Fusion:
         elif isinstance(item, Laid):
             faces = [face for face, _ in options(item.faces)]
             self._calls.add(Landing(item.at, () if None in faces else tuple(Card.parse(str(face)) for face in faces)))
-        if not isinstance(item, Deaf) and (not isinstance(item, Heard) or Rule.RED_ALERT in self._game.rules):
+        if not isinstance(item, Deaf) and (not isinstance(item, Heard) or self._game.edition.red_alert):
             self._enqueue(item)
 
     def advance(self, clock: Clock) -> list[Verdict]:
@@ -219,8 +219,9 @@ class Fusion:
             return
         if any(when == at and doubt.player == player for when, doubt in self._suspicions):
             return  # the table may fine him for the card itself, and then no call is owed
+        forgot = Penalise(player, Mistake.NO_LAST_CARD, may_warn=True)
         branches = [
-            replace(after(r, Penalise(player, Mistake.NO_LAST_CARD)), unclear=None if said.sure else Unclear.SOUND)
+            replace(after(r, forgot), unclear=None if said.sure else Unclear.SOUND)
             if r.state.hand(player) == 1 and not r.state.winner
             else Branch(r)
             for r in self._readings
@@ -231,7 +232,7 @@ class Fusion:
         is_silent = self._game.edition.is_silent
         landings = self._calls.cards_between(start, end)
         maybe_silent = any(not landing.cards or any(map(is_silent, landing.cards)) for landing in landings)
-        return Rule.RED_ALERT in self._game.rules and maybe_silent
+        return self._game.edition.red_alert and maybe_silent
 
     def _drew(self, seen: Drew) -> None:
         player = max(seen.seats, key=seen.seats.__getitem__, default=None)

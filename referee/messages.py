@@ -1,36 +1,93 @@
 """Verdicts in words: spoken at the table, or told afterwards. The sentences are in languages/."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cocotaki.referee.cards import GREETING
+from cocotaki.referee.cards import GREETING, Card
 from cocotaki.referee.edition import Edition, Mistake
+from cocotaki.referee.errors import InputError
 from cocotaki.referee.files import read_text
 from cocotaki.referee.records import Standing, Verdict
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Parade, Played, Reminder, Returned, Reversal, Ruling, Win
+from cocotaki.referee.rulings import (
+    Doubt,
+    Drawn,
+    Fine,
+    Overlooked,
+    Parade,
+    Played,
+    Reminder,
+    Returned,
+    Reversal,
+    Ruling,
+    Win,
+)
 
 FOLDER = Path(__file__).parent / "languages"
+ENGLISH = "en"
+
+
+@dataclass(frozen=True, slots=True)
+class Language:
+    code: str
+    name: str  # in the language itself
+    direction: str  # "ltr" or "rtl"
+
+
+def languages() -> list[Language]:
+    """English first."""
+    codes = dict.fromkeys([ENGLISH, *sorted(path.stem for path in FOLDER.glob("??.toml"))])
+    return [Language(code, *(_sentences(code)["language"][key] for key in ("name", "direction"))) for code in codes]
+
+
+def find_language(name: str) -> Language:
+    """By its code, its own name, or a locale such as de_AT."""
+    for language in languages():
+        if re.split("[-_]", name.strip().casefold())[0] in (language.code, language.name.casefold()):
+            return language
+    known = ", ".join(f"{language.code} ({language.name})" for language in languages())
+    raise InputError(f"there is no language '{name}' (there are: {known})")
 
 
 @cache
 def _sentences(language: str) -> dict[str, Any]:
-    game, pages = (tomllib.loads(read_text(FOLDER / f"{language}{part}.toml")) for part in ("", "-pages"))
-    return game | pages
+    """A sentence that a language lacks is given in English."""
+    texts: dict[str, Any] = {}
+    for name in (f"{ENGLISH}-pages", ENGLISH, language):
+        path = FOLDER / f"{name}.toml"
+        for key, value in tomllib.loads(read_text(path) if path.is_file() else "").items():
+            texts[key] = texts.get(key, {}) | value if isinstance(value, dict) else value
+    return texts
 
 
 class Messages:
-    def __init__(self, edition: Edition, language: str = "en") -> None:
+    def __init__(self, edition: Edition, language: str = ENGLISH) -> None:
+        self.language = language
         self._texts = _sentences(language)
         self._edition = edition
         greeted = next((card for card, call in edition.calls.items() if call == GREETING), "")
-        self._terms = {"parades": edition.parades, "silent": edition.silent_colour, "greeted": greeted}
+        terms = {"parades": edition.parades, "silent": edition.silent_colour, "greeted": greeted.rpartition(" ")[2]}
+        self._terms = {term: self.name(word or "") for term, word in terms.items()}
 
     def text(self, key: str, **values: object) -> str:
         section, name = key.split(".")
         return str(self._texts[section][name]).format(**self._terms, **values)
+
+    def name(self, word: str) -> str:
+        """An animal, a colour or a call. One that the family made up stays as they wrote it."""
+        return str(self._texts["name"].get(word) or self._texts["colour"].get(word, word))
+
+    def card(self, written: str) -> str:
+        card = Card.parse(written)
+        animal = self.name(card.animal)
+        return self.text("name.card", colour=self.name(card.colour), animal=animal) if card.colour else animal
+
+    def title(self, edition: Edition) -> str:
+        return edition.title or self._texts["edition"].get(edition.name, edition.name)
 
     def catalogue(self) -> dict[str, str]:
         """Every sentence by its key, with the blanks left in."""
@@ -40,12 +97,15 @@ class Messages:
     def spoken(self, ruling: Ruling) -> list[str]:
         """The sentences to say aloud; most rulings have none."""
         match ruling:
-            case Fine(player, mistake, cards, parade):
+            case Fine(player, mistake, cards, parade, warning):
                 reason = self.text("spoken.fine", player=player, reason=self._reason(mistake))
                 if not cards + parade:
-                    return [reason, self.text("spoken.pick-up")] if mistake.forbids_card else [reason]
+                    more = {"spoken.pick-up": mistake.forbids_card, "spoken.warning": warning}
+                    return [reason, *(self.text(key) for key, applies in more.items() if applies)]
                 take = "spoken.take-back" if mistake.forbids_card else "spoken.take"
                 return [reason, self.text(take, cards=self._number(cards + parade))]
+            case Parade() if self._edition.parade_lasts == "one round":
+                return [self.text("spoken.parade-round")]
             case Parade(count):
                 return [self.text("spoken.parade", count=self._number(count))]
             case Reversal():
@@ -71,7 +131,7 @@ class Messages:
         hands = ", ".join(f"{player} {cards}" for player, cards in standing.hands.items())
         parts = [self.text("told.hands", hands=hands)]
         if standing.top:
-            parts.append(self.text("told.top", card=standing.top))
+            parts.append(self.text("told.top", card=self.card(standing.top)))
         if standing.next:
             parts.append(self.text("told.next", player=standing.next))
         return " ".join(parts)
@@ -79,17 +139,23 @@ class Messages:
     def _tell(self, verdict: Verdict) -> Iterator[str]:
         match verdict.ruling:
             case Played(player, card):
-                yield self.text("told.played", player=player, card=card or self.text("told.unknown-card"))
+                shown = self.card(card) if card else self.text("told.unknown-card")
+                yield self.text("told.played", player=player, card=shown)
             case Drawn(player, cards, in_turn):
                 yield self.text("told.drawn" if in_turn else "told.drawn-out-of-turn", player=player, cards=cards)
-            case Fine(player, mistake, cards, parade):
-                yield self.text("told.fine", player=player, cards=cards, mistake=mistake, reason=self._reason(mistake))
+            case Fine(player, mistake, cards, parade, warning):
+                key = "told.warning" if warning else "told.fine" if cards else "told.no-cards"
+                yield self.text(key, player=player, cards=cards, mistake=mistake, reason=self._reason(mistake))
                 if parade:
                     yield self.text("told.fine-parade", player=player, cards=parade)
                 if verdict.why.by_table:
                     yield self.text("told.by-table")
                 elif verdict.why.heard and not mistake.forbids_card:
-                    yield self.text("told.heard", calls=", ".join(heard.likeliest for heard in verdict.why.heard))
+                    yield self.text(
+                        "told.heard", calls=", ".join(self.name(heard.likeliest) for heard in verdict.why.heard)
+                    )
+            case Parade() if self._edition.parade_lasts == "one round":
+                yield self.text("spoken.parade-round")
             case Parade(count):
                 yield self.text("told.parade", count=count)
             case Reversal():

@@ -25,8 +25,9 @@ class Outcome:
             match verdict.ruling:
                 case Played(player, card):
                     plays.append({"at": verdict.at, "player": player, "card": card})
-                case Fine(player, mistake, cards):
-                    fines.append({"at": verdict.at, "player": player, "mistake": str(mistake), "cards": cards})
+                case Fine(player, mistake, cards, warning=warning):
+                    fine = {"at": verdict.at, "player": player, "mistake": str(mistake), "cards": cards}
+                    fines.append(fine | {"warning": True} if warning else fine)
         standing = self.standing
         return {
             "plays": plays,

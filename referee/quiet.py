@@ -54,7 +54,8 @@ class Unaccused:
             fined = [reading for reading in mistake.fined.readings if not reading.unheeded]
             branches = [Branch(reading, (mistake.fine,), mercy=Branch(readings[0])) for reading in fined]
         else:
-            branches = [after(r, Penalise(accused, mistake.fine.mistake)) for r in readings if not r.state.winner]
+            penalty = Penalise(accused, mistake.fine.mistake, may_warn=True)
+            branches = [after(r, penalty) for r in readings if not r.state.winner]
         return Upheld(mistake.at, branches, mistake.fined.why)
 
 

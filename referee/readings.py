@@ -102,11 +102,12 @@ def unheeded(branch: Branch) -> Iterator[Reading]:
     passed = branch.mercy.reading
     if passed.state.winner is None:
         held = passed.state.hand(fine.player) + fine.cards + fine.parade
-        state = replace(passed.state.with_hand(fine.player, held), fined=fined.state.fined)
+        state = replace(passed.state.with_hand(fine.player, held), fined=fined.state.fined, warned=fined.state.warned)
         recent = (replace(fined.forbidden, state_before=fined.state),) if fined.forbidden else passed.recent
         cost = UNUSUAL if fined.forbidden else COMMON
         yield replace(passed, state=state, recent=recent, unheeded=fine.player).costing(cost)
     if fined.forbidden:
         before = fined.forbidden.state_before
-        state = replace(before, hands=fined.state.hands, fined=fined.state.fined, parade=fined.state.parade)
+        now = fined.state
+        state = replace(before, hands=now.hands, fined=now.fined, warned=now.warned, parade=now.parade)
         yield replace(fined, state=state, unheeded=fine.player).costing(COMMON)

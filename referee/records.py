@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from cocotaki.referee.acts import Order
+from cocotaki.referee.edition import Windows
 from cocotaki.referee.observations import Heard, Observation
 from cocotaki.referee.rulings import Ruling
 from cocotaki.referee.state import Game, State
@@ -14,21 +15,14 @@ FORMAT = 1
 
 
 @dataclass(frozen=True, slots=True)
-class Windows:
-    """Seconds around a card's landing in which its calls count."""
-
-    call_before: float = 1.5
-    call_after: float = 2.0
-    last_card_after: float = 4.0
-
-
-@dataclass(frozen=True, slots=True)
 class Header:
     game: Game
     calls: tuple[str, ...] = ()  # those the listener can name
     windows: Windows = field(default_factory=Windows)
     quiet: bool = False  # a mistake is fined only when somebody accuses
+    careful: bool = False  # a call that was not heard, or a move that was not seen, is only ever a doubt
     announce_turns: bool = False
+    language: str = "en"
     source: str = ""
     simulated: bool = False
     started: str = ""  # local date and time, for people; no ruling depends on it
@@ -166,7 +160,7 @@ class Standing:
             next=None if state.winner else state.next,
             winner=state.winner,
             clockwise=(state.direction > 0) != reversing,
-            parade=state.parade,
+            parade=state.parade or int(state.next in state.parade_round),
             red_alert=state.red_alert,
         )
 

@@ -7,7 +7,7 @@ from cocotaki.referee.cards import GREETING, LAST_CARD, TALK, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.rulings import Drawn, Fine, Parade, Played, Reversal, Ruling, Win
-from cocotaki.referee.state import Rule, State, Turn
+from cocotaki.referee.state import State, Turn
 
 
 def step(state: State, act: Act) -> tuple[State, tuple[Ruling, ...]]:
@@ -23,10 +23,10 @@ def step(state: State, act: Act) -> tuple[State, tuple[Ruling, ...]]:
             state = _say(state, player, said, rulings)
         case Accuse(player, accused):
             state = _accuse(state, player, accused, rulings)
-        case Penalise(player, Mistake.NO_LAST_CARD):
-            state = _fine_last_card(state, player, rulings)
-        case Penalise(player, mistake):
-            state = _fine(state, player, mistake, rulings)
+        case Penalise(player, Mistake.NO_LAST_CARD, may_warn):
+            state = _fine_last_card(state, player, rulings, may_warn)
+        case Penalise(player, mistake, may_warn):
+            state = _fine(state, player, mistake, rulings, may_warn)
         case SetHand(player, cards):
             state = _check_win(state.with_hand(player, cards), player, rulings)
         case SetTop(card):
@@ -69,7 +69,7 @@ def _play(state: State, play: Play, rulings: list[Ruling]) -> State:
 def _forbidden(state: State, player: str, card: Card) -> Mistake | None:
     if not state.is_due(player):
         return Mistake.OUT_OF_TURN
-    if state.parade:
+    if state.parade or player in state.parade_round:
         return None if card.animal == state.game.edition.parades else Mistake.NOT_DONKEY
     top, wild = state.top, state.game.edition.wild
     free = wild in (card.animal, top.animal) or None in (card.colour, top.colour)
@@ -79,10 +79,11 @@ def _forbidden(state: State, player: str, card: Card) -> Mistake | None:
 def _lay(state: State, play: Play, rulings: list[Ruling]) -> State:
     """Put the card on the pile and apply its action."""
     edition, animal, turn = state.game.edition, play.card.animal, state.turn
-    parade = state.parade + 1 if animal == edition.parades else state.parade if play.late else 0
-    if parade > state.parade:
-        rulings.append(Parade(parade))
-    run = state.run + 1 if animal == edition.reverses and Rule.THIRD_SHEEP in state.game.rules else 0
+    if animal == edition.parades:
+        state = _join_parade(state, play, rulings)
+    elif not play.late:
+        state = replace(state, parade=0, parade_round=frozenset())
+    run = state.run + 1 if animal == edition.reverses else 0
     if turn is not None and not play.late:
         reverses = run > 0 and run % edition.reverses_on == 0
         if reverses:
@@ -90,7 +91,24 @@ def _lay(state: State, play: Play, rulings: list[Ruling]) -> State:
         skips = turn.skips + (animal == edition.skips)
         turn = Turn(turn.player, animal, turn.cards + 1, skips, turn.reverses != reverses, LAST_CARD in play.said)
     state = state.with_hand(play.player, state.hand(play.player) - 1)
-    return replace(state, top=play.card, turn=turn, parade=parade, run=run)
+    return replace(state, top=play.card, turn=turn, run=run)
+
+
+def _join_parade(state: State, play: Play, rulings: list[Ruling]) -> State:
+    if state.game.edition.parade_lasts == "until drawn":
+        rulings.append(Parade(state.parade + 1))
+        return replace(state, parade=state.parade + 1)
+    others = frozenset(state.game.players) - {play.player}
+    if play.late or play.player in state.parade_round or state.parade_round == others:
+        return state
+    rulings.append(Parade(1))
+    return replace(state, parade_round=others)
+
+
+def _leave_parade(state: State, player: str) -> State:
+    """He has drawn instead of following. A round is over once play reaches someone who owes it nothing."""
+    owing = state.parade_round
+    return replace(state, parade=0, parade_round=owing - {player} if player in owing else frozenset())
 
 
 def _mistake_of_sound(state: State, said: frozenset[str]) -> Mistake | None:
@@ -113,7 +131,7 @@ def _draw(state: State, player: str, rulings: list[Ruling]) -> State:
     if in_turn:
         state = _close_turn(state, rulings)
         owed = state.parade or 1
-        state = replace(state, parade=0, due=state.after(player), also_due=None)
+        state = replace(_leave_parade(state, player), due=state.after(player), also_due=None)
     state, taken = _take(state, player, owed)
     rulings.append(Drawn(player, taken, in_turn))
     return state
@@ -157,28 +175,47 @@ def _end_turn(state: State) -> State:
     if state.turn is None:
         return state
     direction = -state.direction if state.turn.reverses else state.direction
-    return replace(state, turn=None, due=state.next, direction=direction)
+    owing = state.parade_round - {state.turn.player}
+    return replace(state, turn=None, due=state.next, direction=direction, parade_round=owing)
 
 
-def _fine(state: State, player: str, mistake: Mistake, rulings: list[Ruling]) -> State:
+def _fine(state: State, player: str, mistake: Mistake, rulings: list[Ruling], may_warn: bool = True) -> State:
+    if excused := _excuse(state, player, mistake, rulings, may_warn):
+        if mistake.forbids_card and state.turn is None and state.is_due(player):
+            # He may try again, or the table may move on.
+            return replace(excused, due=player, also_due=state.after(player) if state.due == player else state.due)
+        return excused
     own_turn = state.turn is not None and state.turn.player == player
     state = _end_turn(state) if own_turn else _close_turn(state, rulings)
     return _charge(replace(state, due=state.after(player), also_due=None), player, mistake, rulings)
 
 
-def _fine_last_card(state: State, player: str, rulings: list[Ruling]) -> State:
+def _fine_last_card(state: State, player: str, rulings: list[Ruling], may_warn: bool = True) -> State:
     """This fine comes late, so it must not wrong whoever is due anyway or has already begun."""
-    if state.turn and state.turn.player == player:
+    own_turn = state.turn is not None and state.turn.player == player
+    if excused := _excuse(state, player, Mistake.NO_LAST_CARD, rulings, may_warn):
+        return _end_turn(excused) if own_turn else excused
+    if own_turn:
         state = _end_turn(state)
         state = replace(state, due=state.after(player), also_due=state.due)
     return _charge(state, player, Mistake.NO_LAST_CARD, rulings)
+
+
+def _excuse(state: State, player: str, mistake: Mistake, rulings: list[Ruling], may_warn: bool) -> State | None:
+    """A mistake that costs no cards is named, and leaves the order of play alone. None if it does cost."""
+    edition = state.game.edition
+    costs = edition.cost(mistake) > 0
+    if costs and not (may_warn and state.warned.count(player) < edition.warnings):
+        return None
+    rulings.append(Fine(player, mistake, 0, warning=costs))
+    return replace(state, fined=state.fined | {player}, warned=(*state.warned, player) if costs else state.warned)
 
 
 def _charge(state: State, player: str, mistake: Mistake, rulings: list[Ruling]) -> State:
     state, cards = _take(state, player, state.game.edition.cost(mistake))
     parade = 0
     if mistake is Mistake.NOT_DONKEY:
-        state, parade = _take(replace(state, parade=0), player, state.parade)
+        state, parade = _take(_leave_parade(state, player), player, state.parade)
     rulings.append(Fine(player, mistake, cards, parade))
     return replace(state, fined=state.fined | {player})
 

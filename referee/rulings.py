@@ -29,6 +29,7 @@ class Fine:
     mistake: Mistake
     cards: int
     parade: int = 0  # cards he takes besides the fine
+    warning: bool = False  # it would have cost cards, but the edition warns first
     kind: Literal["fine"] = "fine"
 
 

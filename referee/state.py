@@ -13,6 +13,8 @@ MIN_PLAYERS, MAX_PLAYERS = 2, 10
 
 
 class Rule(StrEnum):
+    """The rulebook's options. Other editions have their own."""
+
     THIRD_SHEEP = "third-sheep"
     RED_ALERT = "red-alert"
 
@@ -23,8 +25,8 @@ class Game:
 
     players: tuple[str, ...]
     hand: int
-    rules: frozenset[Rule] = frozenset()
-    edition: Edition = field(default_factory=rulebook, hash=False)
+    rules: frozenset[str] = frozenset()  # the edition's options that are switched on
+    edition: Edition = field(default_factory=rulebook, hash=False)  # kept with those options applied
     deck_size: int | None = None  # None: the draw pile never runs out
     timed: bool = False  # at a table "last card" is owed by the clock, not when the turn closes
 
@@ -33,6 +35,7 @@ class Game:
             raise InputError(f"a game takes {MIN_PLAYERS} to {MAX_PLAYERS} players, not {len(self.players)}")
         if self.hand < 1:
             raise InputError(f"a hand needs at least 1 card, not {self.hand}")
+        object.__setattr__(self, "edition", self.edition.with_options(self.rules))
 
 
 def parse_players(text: str) -> tuple[str, ...]:
@@ -43,11 +46,10 @@ def parse_players(text: str) -> tuple[str, ...]:
     return names
 
 
-def parse_rules(text: str) -> frozenset[Rule]:
-    names = {plain_name(name).replace(" ", "-") for name in text.split(",")} - {"", "none"}
-    if unknown := sorted(names - set(Rule)):
-        raise InputError(f"there is no rule '{unknown[0]}' (there are: {', '.join(Rule)})")
-    return frozenset(map(Rule, names))
+def parse_rules(text: str, edition: Edition | None = None) -> frozenset[str]:
+    names = frozenset(plain_name(name).replace(" ", "-") for name in text.split(",")) - {"", "none"}
+    (edition or rulebook()).with_options(names)  # refuses an unknown one
+    return names
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +70,14 @@ class State:
     hands: tuple[int, ...]
     top: Card
     due: str  # while a turn is open, see `next`
-    also_due: str | None = None  # after `no-last-card`, the player who was due anyway
+    also_due: str | None = None  # after a late fine or a card taken back, a second player who may act
     turn: Turn | None = None
     direction: int = 1  # 1 is clockwise
     parade: int = 0
+    parade_round: frozenset[str] = frozenset()  # who must still follow a parade that lasts one round
     run: int = 0  # reversing animals in a row on the pile
     fined: frozenset[str] = frozenset()  # since just before their latest play or draw
+    warned: tuple[str, ...] = ()  # a name for each warning given
     winner: str | None = None
 
     @classmethod
@@ -101,7 +105,7 @@ class State:
 
     @property
     def red_alert(self) -> bool:
-        return Rule.RED_ALERT in self.game.rules and self.game.edition.is_silent(self.top)
+        return self.game.edition.red_alert and self.game.edition.is_silent(self.top)
 
     def is_due(self, player: str) -> bool:
         return player in (self.next, self.also_due)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import LAST_CARD, TALK, Card
-from cocotaki.referee.edition import Mistake
+from cocotaki.referee.edition import DEFAULT, Mistake
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import Messages
 from cocotaki.referee.records import Ordered, Standing, Verdict
@@ -24,6 +24,7 @@ def typed_game(session: Session) -> str:
     if start is None:
         raise InputError(messages.text("told.no-pile"))
     lines = [f"players: {', '.join(game.players)}", f"rules: {', '.join(sorted(game.rules)) or 'none'}"]
+    lines += [] if game.edition.name == DEFAULT else [f"edition: {game.edition.name}"]
     lines += [f"hand: {game.hand}", f"start: {start}"]
     state = State.deal(game, Card.parse(start))
     for verdict in verdicts:

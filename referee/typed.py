@@ -8,13 +8,14 @@ from pathlib import Path
 from cocotaki.referee.acts import Accuse, Act, Draw, Play, Say
 from cocotaki.referee.cards import Card, Colour, plain_name
 from cocotaki.referee.edition import Edition, rulebook
+from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Standing, Verdict
 from cocotaki.referee.rules import step
 from cocotaki.referee.state import Game, State, parse_players, parse_rules
 
-HEADER = re.compile(r"(players|rules|hand|start) ?: ?(.*)", re.IGNORECASE)
+HEADER = re.compile(r"(players|edition|rules|hand|start) ?: ?(.*)", re.IGNORECASE)
 Lines = list[tuple[int, str]]
 
 
@@ -32,7 +33,7 @@ def parse_game(text: str, source: Path | str = "game", edition: Edition | None =
     """The deal, and the acts by line number."""
     lines = [(number, _bare(line)) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1) if _bare(line)]
     first_act = next((index for index, (_, line) in enumerate(lines) if not HEADER.fullmatch(line)), len(lines))
-    state = _deal(lines[:first_act], lines[first_act:], source, edition or rulebook())
+    state = _deal(lines[:first_act], lines[first_act:], source, edition)
     acts = {}
     for number, line in lines[first_act:]:
         with _blaming(source, number):
@@ -99,7 +100,7 @@ def _words(text: str) -> frozenset[str]:
     return words
 
 
-def _deal(headers: Lines, acts: Lines, source: Path | str, edition: Edition) -> State:
+def _deal(headers: Lines, acts: Lines, source: Path | str, edition: Edition | None) -> State:
     values: dict[str, tuple[int, str]] = {}
     for number, line in headers:
         key, value = (part.strip() for part in line.split(":", 1))
@@ -112,13 +113,17 @@ def _deal(headers: Lines, acts: Lines, source: Path | str, edition: Edition) -> 
         if key not in values:
             raise FileError(source, f"the '{key}:' line is missing")
 
+    if edition is None:
+        number, value = values.get("edition", (0, ""))
+        with _blaming(source, number):
+            edition = load_edition(value, Path(source).parent) if value else rulebook()
     number, value = values.get("hand", (0, str(edition.hand)))
     if not re.fullmatch(r"0*[1-9][0-9]{0,3}", value):
         raise FileError(source, f"the hand must be a whole number from 1 to 9999, not '{value}'", number)
     hand = int(value)
     number, value = values.get("rules", (0, ""))
     with _blaming(source, number):
-        rules = parse_rules(value)
+        rules = parse_rules(value, edition)
     number, value = values["players"]
     with _blaming(source, number):
         game = Game(parse_players(value), hand, rules, edition)
