@@ -1,7 +1,7 @@
 """A short simulated game. The referee gets only its pixels and samples."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -18,7 +18,6 @@ from cocotaki.datasets.film import Film
 from cocotaki.datasets.stage import Stage
 from cocotaki.datasets.voices import clip_bank
 from cocotaki.referee.cards import TALK
-from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.records import Announced, Header, Record
 from cocotaki.referee.typed import parse_game
 from cocotaki.vision.deck import Deck
@@ -74,14 +73,11 @@ def screen(film: Film) -> Iterator[Frame | np.ndarray]:
 @contextmanager
 def read_aloud(show: Callable[[Record], None]) -> Iterator[Callable[[Record], None]]:
     """Wrap `show` so that announcements are also spoken, if there is a loudspeaker."""
-    with ExitStack() as stack:
-        speaker = None
-        with suppress(DeviceError):
-            speaker = stack.enter_context(Speaker(home.speech_folder(), lambda at, samples: None))
+    with Speaker(home.speech_folder()) as speaker:
 
         def show_and_say(record: Record) -> None:
             show(record)
-            if speaker and isinstance(record, Announced):
+            if isinstance(record, Announced):
                 speaker.say(record.text)
                 speaker.wait()  # the simulated players can wait, and voice and text stay together
 

@@ -16,7 +16,7 @@ import typer
 from cocotaki.app import home, terminal
 from cocotaki.app.options import AsJson, DeckName
 from cocotaki.referee.edition import largest_hand, rulebook
-from cocotaki.referee.errors import InputError
+from cocotaki.referee.errors import DeviceError, InputError
 from cocotaki.referee.messages import Messages
 from cocotaki.referee.records import Header, Record, Windows
 from cocotaki.referee.state import Game, parse_players, parse_rules
@@ -31,7 +31,7 @@ WINDOWS = Windows()
 def play(
     players: Annotated[str, typer.Option(help="Names, clockwise in the picture, the youngest first: Ann,Ben,Cy.")],
     video: Annotated[Path | None, typer.Option(help="Referee this recording instead of a live game.")] = None,
-    camera: Annotated[str, typer.Option(help="A webcam's number, or a stream's URL.")] = "0",
+    camera: Annotated[str, typer.Option(help="A webcam's name or number, or a stream's URL.")] = "0",
     microphone: Annotated[str | None, typer.Option(help="Part of the microphone's name.")] = None,
     deck: DeckName = None,
     voices: Annotated[str | None, typer.Option(help="Taught voices; without them, the built-in English calls.")] = None,
@@ -58,9 +58,7 @@ def play(
     if video:
         table = referee_recording(setup, video, as_json)
     else:
-        from cocotaki.app.live import LiveGame
-
-        table = LiveGame(setup, _teller(setup, as_json), terminal.warn).run(camera, microphone, aloud=not as_json)
+        table = referee_live(setup, camera, microphone, as_json)
     _conclude(table, as_json)
 
 
@@ -80,6 +78,20 @@ def demo(
         table = Table(setup, show)
         play_back(table, screen(film), has_sound=True)
     _conclude(table, as_json)
+
+
+def referee_live(setup: Setup, camera: str, microphone: str | None, silent: bool) -> Table:
+    from cocotaki.app import keyboard
+    from cocotaki.app.live import LiveGame
+    from cocotaki.app.rig import USUAL, Rig
+
+    with Rig(camera, microphone or USUAL, None if silent else "en") as rig:
+        for status in (rig.wait_for("camera"), *([rig.wait_for("microphone")] if microphone else [])):
+            if status.state == "lost":
+                raise DeviceError(status.cause)
+        game = LiveGame(rig, setup, _teller(setup, silent))
+        keyboard.run(game, rig)
+    return game.table
 
 
 def referee_recording(setup: Setup, video: Path, silent: bool) -> Table:

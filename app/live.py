@@ -1,140 +1,108 @@
-"""Referees a live game from a camera and a microphone, and speaks."""
+"""A live game: it joins a rig's devices to a table, one step at a time."""
 
-import queue
-import sys
-import threading
-import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from concurrent.futures import Future
+from dataclasses import dataclass
 
-import numpy as np
-
-from cocotaki.app import home
 from cocotaki.app.announcer import Line
-from cocotaki.app.orders import parse_order
+from cocotaki.app.awake import Awake
+from cocotaki.app.rig import Rig, Shot, Spoken
 from cocotaki.app.table import Setup, Table
-from cocotaki.audio import RATE
-from cocotaki.audio.microphone import Microphone
-from cocotaki.audio.speaker import Speaker
-from cocotaki.referee.errors import DeviceError, InputError
+from cocotaki.audio import RATE, Samples
 from cocotaki.referee.records import Record
-from cocotaki.vision.camera import Camera
 
 # Seconds.
-POLL, BLIND_AFTER = 0.02, 3.0
+POLL = 0.02
+BLIND_AFTER = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What one step consumed, on the game's clock. The samples of successive steps join without a gap."""
+
+    shot: Shot | None  # about 15 steps a second have one
+    samples: Samples
+    samples_at: float
 
 
 class LiveGame:
-    """Devices run on threads of their own and only fill queues; all judging happens on the caller's thread."""
+    """Making one starts a session, or continues the one in `setup`; call `step` in a loop, then `finish`.
 
-    def __init__(self, setup: Setup, show: Callable[[Record], None], warn: Callable[[str], None]) -> None:
-        self._setup, self._show, self._warn = setup, show, warn
-        self._speaker: Speaker | None = None
-        self._microphone: Microphone | None = None
-        self._unspoken: deque[Line] = deque()
-        self._speech: queue.SimpleQueue[tuple[float, np.ndarray]] = queue.SimpleQueue()
-        self._typed: queue.SimpleQueue[str] = queue.SimpleQueue()
-        self._seen_at, self._blind = 0.0, False
+    All judging happens inside those calls, and `show` is called from them with each record once it is stored. The
+    game and its `table` belong to one thread at a time; only `now` may be read from any. Between steps, give the
+    table what people decide, dated `now`: `game.table.take(Paused(game.now, True))`.
 
-    def run(self, camera_source: str, microphone: str | None, aloud: bool) -> Table:
-        """Referee until somebody wins, or until `quit` or Ctrl-C."""
-        with ExitStack() as devices:
-            camera = devices.enter_context(Camera(camera_source))
-            if aloud:
-                self._open_speaker(devices)
-            table = Table(self._setup, self._show, self._speak if self._speaker else None)
-            self._open_microphone(devices, microphone)
-            self._began = self._microphone.started if self._microphone else time.monotonic()
-            if self._microphone is None:
-                table.stop_hearing(0)
-            if self._speaker:
-                self._speaker.prepare(table.messages.likely_sentences(self._setup.header.game.players))
-            self._warn(table.messages.text("told.looking"))
-            self._warn(table.messages.text("told.orders"))
-            threading.Thread(target=_read_keyboard, args=(self._typed,), name="keyboard", daemon=True).start()
-            with suppress(KeyboardInterrupt):
-                while not table.over and self._obey(table):
-                    self._listen(table)
-                    self._watch(table, camera)
-                    table.tick(self._now)
-                if self._speaker and table.over:
-                    self._speaker.wait()
-            table.finish(self._now)
-            self._note_speech(table)
-        return table
+    Steps go on after `table.over`, so that the win is spoken to its end and can be undone. Lost devices are
+    announced and waited for; `rig.status` tells of them.
+    """
+
+    def __init__(self, rig: Rig, setup: Setup, show: Callable[[Record], None]) -> None:
+        self._rig = rig
+        self._unspoken: deque[tuple[Line, Future[Spoken]]] = deque()
+        self.table = Table(setup, show, self._speak)
+        rig.prepare(self.table.messages.likely_sentences(list(self.table.referee.standing.hands)))
+        self._tap, self._awake = rig.listen(), Awake()
+        self._zero = self._tap.started
+        self._heard = 0
+        self._seen_at = self._said_until = self.now
+        self._blind = False
 
     @property
-    def _now(self) -> float:
-        return round(time.monotonic() - self._began, 3)
+    def now(self) -> float:
+        """Seconds since the game began."""
+        return round(self._rig.now - self._zero, 3)
 
-    def _open_speaker(self, devices: ExitStack) -> None:
-        try:
-            speaker = Speaker(home.speech_folder(), lambda at, samples: self._speech.put((at, samples)))
-            self._speaker = devices.enter_context(speaker)
-        except DeviceError as error:
-            self._warn(f"Fines will be written, not spoken: {error}")
+    def step(self) -> Step:
+        """Judge all new sound and the newest frame, after waiting a fiftieth of a second at most.
 
-    def _open_microphone(self, devices: ExitStack, name: str | None) -> None:
-        try:
-            self._microphone = devices.enter_context(Microphone(name))
-        except DeviceError as error:
-            if name is not None:
-                raise
-            self._warn(f"Only the cards will be judged: {error}")
+        However seldom it is called, only frames are skipped, never sound.
+        """
+        samples, samples_at = self._tap.read(POLL), self._tap.started - self._zero + self._heard / RATE
+        self._heard += len(samples)
+        # The listener must know of the referee's voice before it gets the samples that hold it.
+        self._note_speech()
+        self.table.hear(samples)
+        shot = self._watch()
+        self.table.tick(self.now, self._blind)
+        return Step(shot, samples, samples_at)
+
+    def finish(self) -> None:
+        """Rule on what is still open and close the session. The rig stays open. A second call does nothing."""
+        if self._tap.closed:
+            return
+        self._tap.close()
+        self._awake.release()
+        self.table.finish(self.now)
+        self._note_speech()
+        while self._unspoken:
+            self._note_unspoken(self._unspoken.popleft()[0])
 
     def _speak(self, line: Line) -> None:
-        if self._speaker:
-            self._unspoken.append(line)
-            self._speaker.say(line.text)
+        self._unspoken.append((line, self._rig.say(line.text)))
 
-    def _listen(self, table: Table) -> None:
-        if self._microphone:
-            samples = self._microphone.read(POLL)
-            # The listener must know of the referee's voice before it gets the samples that hold it.
-            self._note_speech(table)
-            table.hear(samples)
-        else:
-            time.sleep(POLL)
-            self._note_speech(table)
+    def _note_speech(self) -> None:
+        while self._unspoken and self._unspoken[0][1].done():
+            line, future = self._unspoken.popleft()
+            spoken = future.result()
+            if len(spoken.samples):
+                self.table.listener.own_voice(spoken.at - self._zero, spoken.samples)
+                self.table.take(line.announced(spoken.at - self._zero, len(spoken.samples) / RATE))
+            else:
+                self._note_unspoken(line)
 
-    def _note_speech(self, table: Table) -> None:
-        while not self._speech.empty():
-            started, samples = self._speech.get()
-            table.listener.own_voice(started - self._began, samples)
-            table.take(self._unspoken.popleft().announced(started - self._began, len(samples) / RATE))
-        if self._speaker and self._speaker.note:
-            self._warn(self._speaker.note)
-            self._speaker.note = None
+    def _note_unspoken(self, line: Line) -> None:
+        announced = line.announced(max(self.now, self._said_until))
+        self._said_until = announced.until
+        self.table.take(announced)
 
-    def _watch(self, table: Table, camera: Camera) -> None:
-        if frame := camera.take():
-            self._seen_at, self._blind = max(0, frame[0] - self._began), False
-            table.see(self._seen_at, frame[1])
-        elif not self._blind and self._now - self._seen_at > BLIND_AFTER:
+    def _watch(self) -> Shot | None:
+        shot = self._rig.frame(after=self._seen_at + self._zero)
+        if shot and self.table.watcher.wants(at := shot.at - self._zero):
+            self._seen_at, self._blind = at, False
+            self.table.see(at, shot.picture)
+            return Shot(at, shot.picture)
+        if not self._blind and self.now - self._seen_at > BLIND_AFTER:
             self._blind = True
-            table.say(Line(table.messages.text("spoken.no-picture")), self._now)
-
-    def _obey(self, table: Table) -> bool:
-        """Carry out what was typed. False means stop."""
-        while not self._typed.empty():
-            line = self._typed.get()
-            if line.lower() == "quit":
-                return False
-            try:
-                table.take(parse_order(line, table.referee, self._now))
-                table.tick(self._now)
-            except InputError as error:
-                self._warn(
-                    f"{error}. {table.messages.text('told.orders')}"
-                    if line
-                    else table.messages.standing(table.referee.standing)
-                )
-        return True
-
-
-def _read_keyboard(typed: queue.SimpleQueue[str]) -> None:
-    # The raw stream: a thread that holds the buffered one's lock makes Python abort on exit.
-    with suppress(OSError, ValueError, AttributeError):
-        for line in sys.stdin.buffer.raw:  # type: ignore[union-attr]
-            typed.put(line.decode(errors="replace").strip())
+            self.table.say(Line(self.table.messages.text("spoken.no-picture")), self.now)
+        return None

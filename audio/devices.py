@@ -13,6 +13,7 @@ Direction = Literal["input", "output"]
 _NOUNS = {"input": "microphone", "output": "speaker"}
 # PortAudio's set-up is not thread-safe, and neither is swapping standard error.
 _LOCK = threading.RLock()
+_INT16 = 8  # pyaudio.paInt16
 
 
 @contextlib.contextmanager
@@ -29,6 +30,37 @@ def _quietly() -> Iterator[None]:
             os.close(kept)
 
 
+def microphones() -> list[str]:
+    """The names of this computer's microphones. While any device is open, one plugged in since is not among them."""
+    with _quietly():
+        try:
+            system = _start("input")
+        except DeviceError:
+            return []
+        try:
+            return list(dict.fromkeys(info["name"] for info in _listed(system, "input")))
+        finally:
+            system.terminate()
+
+
+def _start(direction: Direction) -> Any:
+    try:
+        import pyaudio
+
+        return pyaudio.PyAudio()
+    except ImportError as error:
+        raise DeviceError(
+            f"the {_NOUNS[direction]} needs PyAudio: install PortAudio, then `pip install '.[live]'`"
+        ) from error
+    except OSError as error:
+        raise DeviceError(f"the sound system does not start ({error}): check the sound settings") from error
+
+
+def _listed(system: Any, direction: Direction) -> list[dict[str, Any]]:
+    devices = [system.get_device_info_by_index(index) for index in range(system.get_device_count())]
+    return [info for info in devices if info[f"max{direction.title()}Channels"] > 0]
+
+
 class Device:
     """One open PyAudio stream of 16-bit samples, at a `rate` and number of `channels` that the hardware accepts.
 
@@ -36,16 +68,10 @@ class Device:
     """
 
     def __init__(self, direction: Direction, name: str | None = None, **options: Any) -> None:
-        try:
-            import pyaudio
-        except ImportError as error:
-            raise DeviceError(
-                f"the {_NOUNS[direction]} needs PyAudio: install PortAudio, then `pip install '.[live]'`"
-            ) from error
         with _quietly():
-            self._system = pyaudio.PyAudio()
+            self._system = _start(direction)
             try:
-                self._open(direction, name, {"format": pyaudio.paInt16, **options})
+                self._open(direction, name, {"format": _INT16, **options})
             except BaseException:
                 self._system.terminate()
                 raise
@@ -53,7 +79,7 @@ class Device:
     def _open(self, direction: Direction, name: str | None, options: dict[str, Any]) -> None:
         info = self._find(direction, name)
         options |= {direction: True, f"{direction}_device_index": info["index"]}
-        refusal = None
+        self.name, refusal = str(info["name"]), None
         for self.rate in dict.fromkeys([int(info["defaultSampleRate"]), 48_000, 44_100, 16_000]):
             for self.channels in dict.fromkeys([1, 2, info[f"max{direction.title()}Channels"]]):
                 try:
@@ -69,8 +95,7 @@ class Device:
         )
 
     def _find(self, direction: Direction, name: str | None) -> dict[str, Any]:
-        devices = [self._system.get_device_info_by_index(index) for index in range(self._system.get_device_count())]
-        devices = [info for info in devices if info[f"max{direction.title()}Channels"] > 0]
+        devices = _listed(self._system, direction)
         if not devices:
             raise DeviceError(f"no {_NOUNS[direction]} was found: plug one in, or choose one in the sound settings")
         if name is None:

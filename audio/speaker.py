@@ -1,11 +1,13 @@
 """The referee's voice through the loudspeaker, without ever holding up the game."""
 
+import contextlib
 import queue
 import threading
 import time
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -18,76 +20,166 @@ from cocotaki.audio.speech import Synthesiser, sentences_of
 from cocotaki.referee.errors import DeviceError
 
 _PAUSE = np.zeros(RATE // 8, np.float32)
-_CACHED_SENTENCES = 512
+_CACHED_SENTENCES = 400
+_IDLE_SECONDS, _RETRY_SECONDS, _CLOSING_SECONDS = 0.05, 5.0, 5.0
+
+
+@dataclass(frozen=True, slots=True)
+class Spoken:
+    """What began to play at `at`. There are no samples if it could not be spoken."""
+
+    at: float
+    samples: Samples
+
+
+class _Sentences:
+    """Synthesised sentences. One that is ready never waits for one that is being made."""
+
+    def __init__(self, load: Callable[[], Synthesiser]) -> None:
+        self._load = load
+        self.synthesiser: Synthesiser | None = None
+        self._ready: OrderedDict[str, Samples] = OrderedDict()
+        self._making = threading.Lock()
+
+    def load(self) -> Synthesiser:
+        with self._making:
+            self.synthesiser = self.synthesiser or self._load()
+            return self.synthesiser
+
+    def get(self, sentence: str) -> Samples:
+        with contextlib.suppress(KeyError):
+            self._ready.move_to_end(sentence)
+            return self._ready[sentence]
+        synthesiser = self.load()
+        with self._making:
+            if sentence not in self._ready:
+                self._ready[sentence] = synthesiser.synthesise(sentence)
+            if len(self._ready) > _CACHED_SENTENCES:
+                self._ready.popitem(last=False)
+            return self._ready[sentence]
 
 
 class Speaker:
-    """A context manager; leaving it cuts speech short, so `wait` first to hear the end.
+    """A context manager that loads its voice, and opens and reopens its device, in the background.
 
-    `on_start` is called on the speaker's thread with the monotonic time and the samples about to be played.
-    `note` is for the parent: it says that the voice is the system's, or why something could not be spoken.
+    Leaving it cuts speech short, so `wait` first to hear the end.
     """
 
-    def __init__(self, voice_folder: Path, on_start: Callable[[float, Samples], None]) -> None:
-        synthesiser = Synthesiser(voice_folder)
-        self.note = synthesiser.note
-        self._synthesise = lru_cache(_CACHED_SENTENCES)(synthesiser.synthesise)
-        self._on_start = on_start
-        self._to_say: queue.Queue[str] = queue.Queue()
-        self._to_prepare: deque[str] = deque()
+    def __init__(self, voice_folder: Path, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._sentences = _Sentences(lambda: Synthesiser(voice_folder))
+        self.working = False
+        self.fault: str | None = None  # why nothing can be spoken
+        self._device: Device | None = None
+        self._device_lock = threading.RLock()
+        self._to_say: queue.Queue[tuple[str, Future[Spoken]]] = queue.Queue()
+        self._to_prepare: queue.Queue[str] = queue.Queue()
         self._closing = threading.Event()
-        self._worker = threading.Thread(target=self._work, name="speaker", daemon=True)
+        self._threads = [
+            threading.Thread(target=work, name=name, daemon=True)
+            for work, name in ((self._keep_speaking, "speaker"), (self._keep_preparing, "voice"))
+        ]
 
     def __enter__(self) -> Self:
-        self._device = Device("output", start=False)
-        self._worker.start()
+        for thread in self._threads:
+            thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
-        self._worker.join()
-        self._device.close()
+        for thread in self._threads:
+            thread.join(_CLOSING_SECONDS)
 
-    def say(self, text: str) -> None:
-        self._to_say.put(text)
+    @property
+    def note(self) -> str | None:
+        """For the parent, when the voice is not the natural one."""
+        return self._sentences.synthesiser.note if self._sentences.synthesiser else None
 
-    def prepare(self, sentences: Iterable[str]) -> None:
-        """Synthesise these whenever there is nothing to say, so that they start at once when needed."""
-        self._to_prepare.extend(sentence for text in sentences for sentence in sentences_of(text))
+    @property
+    def speaking(self) -> bool:
+        return self._to_say.unfinished_tasks > 0 and not self._closing.is_set()
+
+    @property
+    def prepared(self) -> bool:
+        return self._to_prepare.unfinished_tasks == 0
+
+    def say(self, text: str) -> Future[Spoken]:
+        """Queue the text. The future is settled just before its first sound, or as soon as it fails."""
+        spoken: Future[Spoken] = Future()
+        self._to_say.put((text, spoken))
+        return spoken
+
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Synthesise these in the background, so that they start at once when needed."""
+        for sentence in dict.fromkeys(sentence for text in texts for sentence in sentences_of(text)):
+            self._to_prepare.put(sentence)
 
     def wait(self) -> None:
-        while self._to_say.unfinished_tasks and self._worker.is_alive():
+        while self.speaking and self._threads[0].is_alive():
             time.sleep(0.02)
 
-    def _work(self) -> None:
+    def release(self) -> None:
+        """Close the device until there is something to say."""
+        with self._device_lock:
+            device, self._device = self._device, None
+            if device:
+                device.close()
+
+    def _keep_preparing(self) -> None:
+        self._sentences.load()
         while not self._closing.is_set():
-            try:
-                self._take_turn()
-            except (DeviceError, OSError) as error:
-                self.note = f"The referee could not speak: {error}"
+            # A sentence that is needed now goes first.
+            if self.speaking or self.fault or self._to_prepare.empty():
+                self._closing.wait(_IDLE_SECONDS)
+                continue
+            with contextlib.suppress(DeviceError):  # `say` reports it
+                self._sentences.get(self._to_prepare.get())
+            self._to_prepare.task_done()
 
-    def _take_turn(self) -> None:
+    def _keep_speaking(self) -> None:
+        tried_at = -_RETRY_SECONDS
+        while not (self._closing.is_set() and self._to_say.empty()):
+            if not self.working and time.monotonic() - tried_at >= _RETRY_SECONDS:
+                self._attempt(None, Future())
+                tried_at = time.monotonic()
+            with contextlib.suppress(queue.Empty):
+                self._attempt(*self._to_say.get(timeout=_IDLE_SECONDS))
+                self._to_say.task_done()
+        self.release()
+
+    def _attempt(self, text: str | None, spoken: Future[Spoken]) -> None:
+        """Without a text, only find out whether speaking would work."""
         try:
-            text = self._to_say.get(timeout=0 if self._to_prepare else 0.05)
-        except queue.Empty:
-            if self._to_prepare:
-                self._synthesise(self._to_prepare.popleft())
-            return
-        try:
-            if parts := [part for sentence in sentences_of(text) for part in (self._synthesise(sentence), _PAUSE)]:
-                self._play(np.concatenate(parts))
+            if not self._closing.is_set():
+                self._open()
+                if text is None and self._sentences.load().note:
+                    self._sentences.get("Cocotaki.")  # the system may have no voice either
+                if parts := [part for each in sentences_of(text or "") for part in (self._sentences.get(each), _PAUSE)]:
+                    self._play(np.concatenate(parts), spoken)
+                self.working, self.fault = True, None
+        except (DeviceError, OSError) as error:
+            self.working = False
+            self.fault = str(error) if isinstance(error, DeviceError) else f"the speaker has stopped ({error})"
+            self.release()
         finally:
-            self._to_say.task_done()
+            if not spoken.done():
+                spoken.set_result(Spoken(self._clock(), _PAUSE[:0]))
 
-    def _play(self, samples: Samples) -> None:
-        device = self._device
-        frames = (resample(samples, RATE, device.rate).clip(-1, 1) * 32767).astype(np.int16)
-        block = device.rate // 10
-        device.stream.start_stream()
-        self._on_start(time.monotonic(), samples)
-        for start in range(0, len(frames), block):
-            if self._closing.is_set():
-                break
-            device.stream.write(frames[start : start + block].repeat(device.channels).tobytes())
-        # Stopping plays out the buffer, and a stream left running dry makes ALSA print underruns.
-        device.stream.stop_stream()
+    def _open(self) -> Device:
+        with self._device_lock:
+            self._device = self._device or Device("output", start=False)
+            return self._device
+
+    def _play(self, samples: Samples, spoken: Future[Spoken]) -> None:
+        with self._device_lock:
+            device = self._open()
+            frames = (resample(samples, RATE, device.rate).clip(-1, 1) * 32767).astype(np.int16)
+            block = device.rate // 10
+            device.stream.start_stream()
+            spoken.set_result(Spoken(self._clock(), samples))
+            for start in range(0, len(frames), block):
+                if self._closing.is_set():
+                    break
+                device.stream.write(frames[start : start + block].repeat(device.channels).tobytes())
+            # Stopping plays out the buffer, and a stream left running dry makes ALSA print underruns.
+            device.stream.stop_stream()

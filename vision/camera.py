@@ -1,82 +1,102 @@
-"""A live camera or stream. It is read without pause and only the newest frame is kept, so none is ever stale."""
+"""A live camera that reconnects by itself. It is read without pause and only the newest frame is kept."""
 
-import sys
+import contextlib
 import threading
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Self
 
-import cv2
 import numpy as np
-from cv2_enumerate_cameras import enumerate_cameras
 
 from cocotaki.referee.errors import DeviceError
+from cocotaki.vision.capture import Capture, asks_permission, open_capture
 
-WIDTH, HEIGHT = 1280, 720
-TIMEOUT_MS = 8000
-RETRY = 1.0
+# Seconds.
+RETRY, LOST_AFTER, CLOSING = 1.0, 3.0, 3.0
+# A camera has shown sensor noise once this many frames in a row changed in this share of their pixels.
+NOISY_FRAMES, NOISY_SHARE = 30, 0.25
+BLANK_RANGE = 6
 
 
-def webcams() -> dict[str, int]:
-    """This computer's webcams: each one's number by its name, which unlike the number survives a restart."""
-    backend = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
-    found: dict[str, int] = {}
-    for camera in sorted(enumerate_cameras(backend), key=lambda camera: camera.index):
-        found[f"{camera.name} ({camera.index})" if camera.name in found else camera.name] = camera.index
-    return found
+@dataclass(frozen=True, slots=True)
+class Shot:
+    at: float
+    picture: np.ndarray  # BGR; shared between readers, so copy it before drawing on it
+
+
+class Staleness:
+    """Tells frames that show nothing of the present: a closed shutter, or a driver that repeats its last frame.
+
+    Virtual cameras and compressed streams repeat a still scene exactly, so only a camera with noise can be frozen.
+    """
+
+    def __init__(self) -> None:
+        self._sample = np.zeros(0)
+        self._noisy = 0
+
+    def fault(self, picture: np.ndarray) -> str | None:
+        before, sample = self._sample, picture[::16, ::16].copy()
+        self._sample = sample
+        if np.ptp(sample, axis=(0, 1)).max() < BLANK_RANGE:
+            return "shows a blank picture: open its shutter, and switch on a light"
+        changed = (sample != before).any(axis=2).mean() if sample.shape == before.shape else 1
+        if self._noisy >= NOISY_FRAMES:
+            return None if changed else "has frozen: unplug it, and plug it in again"
+        if changed:
+            self._noisy = self._noisy + 1 if changed > NOISY_SHARE else 0
+        return None
 
 
 class Camera:
-    """A context manager. `source` is a webcam's name or number, or a stream's URL."""
+    """A context manager. `source` is a webcam's name or number, or a stream's URL. Entering it waits for nothing."""
 
-    def __init__(self, source: str) -> None:
-        self._source = source if source.isdecimal() or "://" in source else str(webcams().get(source, source))
-        self._newest: tuple[float, np.ndarray] | None = None
-        self._lock = threading.Lock()
+    def __init__(self, source: str, clock: Callable[[], float] = time.monotonic) -> None:
+        self.source, self._clock = source, clock
+        self.newest: Shot | None = None
+        self._fault: str | None = None
+        self._opened_at: float | None = None
+        self._staleness = Staleness()
         self._closing = threading.Event()
+        self._reader = threading.Thread(target=self._keep_reading, name="camera", daemon=True)
 
     def __enter__(self) -> Self:
-        capture = self._open()
-        if not capture.isOpened():
-            advice = (
-                "Is the address right?"
-                if "://" in self._source
-                else "Is it plugged in, allowed, and free of other programs?"
-            )
-            raise DeviceError(f"camera {self._source} cannot be opened. {advice}")
-        self._reader = threading.Thread(target=self._read, args=(capture,), name="camera", daemon=True)
+        if asks_permission(self.source):
+            with contextlib.suppress(DeviceError):
+                open_capture(self.source, self._clock).close()
         self._reader.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
-        self._reader.join(TIMEOUT_MS / 1000)
+        self._reader.join(CLOSING)
 
-    def take(self) -> tuple[float, np.ndarray] | None:
-        """The newest frame with its monotonic time, if one has come since the last call."""
-        with self._lock:
-            newest, self._newest = self._newest, None
-        return newest
+    @property
+    def working(self) -> bool:
+        return self.newest is not None and self._clock() - self.newest.at < LOST_AFTER
 
-    def _open(self) -> cv2.VideoCapture:
-        if not self._source.isdecimal():
-            limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MS]
-            return cv2.VideoCapture(self._source, cv2.CAP_FFMPEG, limits)
-        # Windows' default back end can take half a minute to open a webcam.
-        capture = cv2.VideoCapture(int(self._source), cv2.CAP_DSHOW if sys.platform == "win32" else cv2.CAP_ANY)
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, WIDTH)
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, HEIGHT)
-        # Uncompressed, most USB webcams manage only 10 frames a second at this size.
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-        return capture
+    @property
+    def fault(self) -> str | None:
+        """Why there is no picture. None while there is one, and while the camera is first being opened."""
+        if self.working:
+            return None
+        silent = self.newest is not None or (self._opened_at is not None and self._clock() - self._opened_at > 10)
+        return self._fault or (f"camera {self.source} sends no picture" if silent else None)
 
-    def _read(self, capture: cv2.VideoCapture) -> None:
+    def _keep_reading(self) -> None:
         while not self._closing.is_set():
-            delivered, picture = capture.read()
-            if delivered:
-                with self._lock:
-                    self._newest = time.monotonic(), picture
-            else:
-                capture.release()
-                if not self._closing.wait(RETRY):
-                    capture = self._open()
-        capture.release()
+            try:
+                with contextlib.closing(open_capture(self.source, self._clock)) as capture:
+                    self._read(capture)
+            except DeviceError as error:
+                self._fault = str(error)
+            self._closing.wait(RETRY)
+
+    def _read(self, capture: Capture) -> None:
+        good_at = self._opened_at = self._clock()
+        while not self._closing.is_set():
+            at, picture = capture.read()
+            if (fault := self._staleness.fault(picture)) is None:
+                self.newest, self._fault, good_at = Shot(at, picture), None, at
+            elif at - good_at > LOST_AFTER:  # webcams start with a few black frames
+                raise DeviceError(f"camera {self.source} {fault}")

@@ -44,7 +44,7 @@ def run(count, voice_folder, scratch):
     listener, starts, sounds = Listener(Voices.builtin()), queue.SimpleQueue(), []
     room = play(0.002 * hiss(RATE * (20 + 6 * count), np.random.default_rng(0)), scratch / "room")
     try:
-        with Speaker(voice_folder, lambda *start: starts.put(start)) as speaker, Microphone() as microphone:
+        with Speaker(voice_folder) as speaker, Microphone() as microphone:
             counted = 0
 
             def listen(seconds):
@@ -53,14 +53,14 @@ def run(count, voice_folder, scratch):
                 while time.monotonic() < until:
                     samples = microphone.read(0.1)
                     while not starts.empty():
-                        at, said = starts.get()
-                        listener.own_voice(at - microphone.started, said)
+                        said = starts.get().result()
+                        listener.own_voice(said.at - microphone.started, said.samples)
                     counted += len(samples)
                     sounds.extend(listener.feed(samples))
 
             listen(1.5)
             for name, reason in islice(cycle(product(NAMES, REASONS)), count):
-                speaker.say(f"{name}, {reason}")
+                speaker.say(f"{name}, {reason}").add_done_callback(starts.put)
                 speaker.wait()
                 listen(1.0)
             listen(1.0)

@@ -9,7 +9,8 @@ import pytest
 from pulse import pulse_room
 
 from cocotaki.audio import RATE
-from cocotaki.audio.microphone import Microphone, Pacer
+from cocotaki.audio.devices import Device
+from cocotaki.audio.microphone import Pacer
 from cocotaki.audio.speech import VOICE, Synthesiser, sentences_of
 from cocotaki.referee.errors import DeviceError
 
@@ -40,13 +41,13 @@ def test_a_stalled_device_gives_silence():
 
 def test_without_pyaudio_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyaudio", None)
-    with pytest.raises(DeviceError, match="PortAudio"), Microphone():
-        pass
+    with pytest.raises(DeviceError, match="PortAudio"):
+        Device("input")
 
 
 def test_an_unknown_microphone_is_refused_with_the_choices():
     with pulse_room() as environment:
-        code = "from cocotaki.audio.microphone import Microphone; Microphone('kazoo').__enter__()"
+        code = "from cocotaki.audio.devices import Device; Device('input', 'kazoo')"
         result = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
     assert "no microphone is called 'kazoo'; there are: 'default'" in result.stderr
 
