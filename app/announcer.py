@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cocotaki.referee.messages import Messages
+from cocotaki.referee.messages import Messages, joined
 from cocotaki.referee.observations import Deaf, Opened
 from cocotaki.referee.records import Announced, Record, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
@@ -76,7 +76,7 @@ class Announcer:
             case Verdict(_, ruling) if sentences := self._messages.spoken(ruling):
                 if isinstance(ruling, Fine):
                     self._turn_owed_since = now
-                return Line(" ".join(sentences), fine=isinstance(ruling, Fine))
+                return Line(joined(sentences), fine=isinstance(ruling, Fine))
             case Withdrawn(_, Verdict(_, Fine(player))):
                 self._turn_owed_since = now
                 return Line(text("spoken.overruled", player=player), fine=True)

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from cocotaki.app import bench, deck_commands, game_commands, home, record_commands, voice_commands
+from cocotaki.app import bench, deck_commands, edition_commands, game_commands, record_commands, voice_commands
 from cocotaki.referee.errors import InputError
 
 BAD_INPUT = 2
@@ -16,22 +16,17 @@ def group(description: str) -> typer.Typer:
     return typer.Typer(help=description, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
-def fetch_voice() -> None:
-    """Download the referee's natural voice, once. Nothing else uses the network."""
-    from cocotaki.audio import speech
-
-    speech.fetch_voice(home.speech_folder())
-
-
 app = group("A referee for the card game Cocotaki: it watches the table, listens, and speaks the fines.")
 for command in (game_commands.demo, game_commands.play, record_commands.log, record_commands.judge):
     app.command()(command)
 app.command()(deck_commands.see)
 app.command()(voice_commands.hear)
-app.command()(fetch_voice)
+app.command()(edition_commands.editions)
+app.command()(edition_commands.fetch_voice)
 
-deck, voices = group("Teach your cards."), group("Teach your calls.")
+deck, voices = group("Teach your cards, or print ours."), group("Teach your calls.")
 deck.command("learn")(deck_commands.learn_deck)
+deck.command("print")(edition_commands.print_deck)
 voices.command("learn")(voice_commands.learn_voices)
 for name, commands in (("deck", deck), ("voices", voices), ("bench", bench.commands)):
     app.add_typer(commands, name=name)

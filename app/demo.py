@@ -71,9 +71,9 @@ def screen(film: Film) -> Iterator[Frame | np.ndarray]:
 
 
 @contextmanager
-def read_aloud(show: Callable[[Record], None]) -> Iterator[Callable[[Record], None]]:
+def read_aloud(show: Callable[[Record], None], language: str) -> Iterator[Callable[[Record], None]]:
     """Wrap `show` so that announcements are also spoken, if there is a loudspeaker."""
-    with Speaker(home.speech_folder()) as speaker:
+    with Speaker(home.speech_folder(), language=language) as speaker:
 
         def show_and_say(record: Record) -> None:
             show(record)

@@ -14,18 +14,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cocotaki.app import home, terminal
-from cocotaki.app.options import AsJson, DeckName
-from cocotaki.referee.edition import largest_hand, rulebook
+from cocotaki.app.options import AsJson, DeckName, EditionName, LanguageCode
+from cocotaki.referee.edition import DEFAULT, largest_hand
+from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import DeviceError, InputError
-from cocotaki.referee.messages import Messages
-from cocotaki.referee.records import Header, Record, Windows
+from cocotaki.referee.messages import ENGLISH, Messages
+from cocotaki.referee.records import Header, Record
 from cocotaki.referee.state import Game, parse_players, parse_rules
 
 if TYPE_CHECKING:
     from cocotaki.app.table import Setup, Table
 
 SECONDS: dict[str, Any] = {"min": 0.5, "max": 10, "rich_help_panel": "Seconds in which a call counts"}
-WINDOWS = Windows()
 
 
 def play(
@@ -35,36 +35,38 @@ def play(
     microphone: Annotated[str | None, typer.Option(help="Part of the microphone's name.")] = None,
     deck: DeckName = None,
     voices: Annotated[str | None, typer.Option(help="Taught voices; without them, the built-in English calls.")] = None,
+    edition_name: EditionName = None,
     hand: Annotated[int | None, typer.Option(min=1, help="Cards dealt to each player; 8 by the rulebook.")] = None,
     cards: Annotated[int | None, typer.Option(min=10, help="Cards in the box; 80 by the rulebook.")] = None,
-    rules: Annotated[str, typer.Option(help="Wild rules: third-sheep,red-alert.")] = "",
+    rules: Annotated[str, typer.Option(help="The edition's options, such as third-sheep,red-alert.")] = "",
     seats: Annotated[str | None, typer.Option(help="Each seat, in degrees clockwise from the picture's top.")] = None,
-    call_before: Annotated[float, typer.Option(help="Before its card lands.", **SECONDS)] = WINDOWS.call_before,
-    call_after: Annotated[float, typer.Option(help="After its card lands.", **SECONDS)] = WINDOWS.call_after,
-    last_card_after: Annotated[float, typer.Option(help="For 'last card'.", **SECONDS)] = WINDOWS.last_card_after,
+    call_before: Annotated[float | None, typer.Option(help="Before its card lands.", **SECONDS)] = None,
+    call_after: Annotated[float | None, typer.Option(help="After its card lands.", **SECONDS)] = None,
+    last_card_after: Annotated[float | None, typer.Option(help="For 'last card'.", **SECONDS)] = None,
+    language: LanguageCode = ENGLISH,
     as_json: AsJson = False,
 ) -> None:
     """Referee a game, live or from a recording."""
     from cocotaki.app.table import Setup
 
-    edition = rulebook()
-    game = Game(parse_players(players), hand or edition.hand, parse_rules(rules), edition, timed=True)
+    edition = load_edition(edition_name or DEFAULT, home.editions_folder())
+    game = Game(parse_players(players), edition.hand, parse_rules(rules, edition), edition, timed=True)
+    game = replace(game, hand=hand or game.edition.hand)
     bearings = parse_seats(seats, game.players)
-    game = _fit_deal(game, cards or edition.deck_size, may_ask=video is None and not as_json and sys.stdin.isatty())
-    header = Header(
-        game, windows=Windows(call_before, call_after, last_card_after), source=video.name if video else "live"
-    )
+    may_ask = video is None and not as_json and sys.stdin.isatty()
+    game = _fit_deal(game, cards or game.edition.deck_size, may_ask, language)
+    seconds = {"call_before": call_before, "call_after": call_after, "last_card_after": last_card_after}
+    windows = replace(game.edition.windows, **{window: value for window, value in seconds.items() if value})
+    header = Header(game, windows=windows, language=language, source=video.name if video else "live")
     setup = Setup(header, home.load_deck(deck), home.load_voices(voices), bearings)
-    if video:
-        table = referee_recording(setup, video, as_json)
-    else:
-        table = referee_live(setup, camera, microphone, as_json)
+    table = referee_recording(setup, video, as_json) if video else referee_live(setup, camera, microphone, as_json)
     _conclude(table, as_json)
 
 
 def demo(
     as_json: AsJson = False,
     quiet: Annotated[bool, typer.Option("--quiet", help="Do not speak, even if there is a loudspeaker.")] = False,
+    language: LanguageCode = ENGLISH,
 ) -> None:
     """Referee a short simulated game. It needs no camera or microphone."""
     from cocotaki.app.demo import read_aloud, screen, stage_game
@@ -72,9 +74,10 @@ def demo(
     from cocotaki.app.table import Table
 
     setup, film = stage_game()
-    typer.echo(Messages(setup.header.game.edition).text("told.simulated"), err=as_json)
+    setup = replace(setup, header=replace(setup.header, language=language))
+    typer.echo(Messages(setup.header.game.edition, language).text("told.simulated"), err=as_json)
     tell = _teller(setup, as_json)
-    with nullcontext(tell) if as_json or quiet else read_aloud(tell) as show:
+    with nullcontext(tell) if as_json or quiet else read_aloud(tell, language) as show:
         table = Table(setup, show)
         play_back(table, screen(film), has_sound=True)
     _conclude(table, as_json)
@@ -85,7 +88,7 @@ def referee_live(setup: Setup, camera: str, microphone: str | None, silent: bool
     from cocotaki.app.live import LiveGame
     from cocotaki.app.rig import USUAL, Rig
 
-    with Rig(camera, microphone or USUAL, None if silent else "en") as rig:
+    with Rig(camera, microphone or USUAL, None if silent else setup.header.language) as rig:
         for status in (rig.wait_for("camera"), *([rig.wait_for("microphone")] if microphone else [])):
             if status.state == "lost":
                 raise DeviceError(status.cause)
@@ -126,9 +129,9 @@ def parse_seats(text: str | None, players: tuple[str, ...]) -> dict[str, float]:
     return dict(zip(players, bearings, strict=True))
 
 
-def _fit_deal(game: Game, deck_size: int, may_ask: bool) -> Game:
+def _fit_deal(game: Game, deck_size: int, may_ask: bool, language: str) -> Game:
     """A deal that the box cannot supply must come from a larger box, whose size is then unknown."""
-    largest, text = largest_hand(deck_size, len(game.players)), Messages(game.edition).text
+    largest, text = largest_hand(deck_size, len(game.players)), Messages(game.edition, language).text
     if game.hand <= largest:
         return replace(game, deck_size=deck_size)
     terminal.warn(text("told.small-deck", players=len(game.players), hand=game.hand, deck=deck_size, largest=largest))
@@ -138,7 +141,8 @@ def _fit_deal(game: Game, deck_size: int, may_ask: bool) -> Game:
 
 
 def _teller(setup: Setup, silent: bool) -> Callable[[Record], None]:
-    return (lambda record: None) if silent else partial(terminal.tell, Messages(setup.header.game.edition))
+    messages = Messages(setup.header.game.edition, setup.header.language)
+    return (lambda record: None) if silent else partial(terminal.tell, messages)
 
 
 def _conclude(table: Table, as_json: bool) -> None:

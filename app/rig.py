@@ -135,7 +135,8 @@ class Rig:
                 old, self._speaker, self._voice = self._speaker, None, language
                 if old:
                     old.__exit__()
-                self._speaker = None if language is None else Speaker(home.speech_folder(), self._clock).__enter__()
+                if language is not None:
+                    self._speaker = Speaker(home.speech_folder(), self._clock, language).__enter__()
 
     @property
     def status(self) -> dict[Stream, Status]:

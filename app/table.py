@@ -47,7 +47,7 @@ class Table:
         header = replace(
             setup.header, calls=tuple(sorted(setup.voices.calls)), started=now.isoformat(timespec="seconds")
         )
-        self.referee, self.messages = Referee(header), Messages(header.game.edition)
+        self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
         self.watcher, self.listener = Watcher(setup.deck, setup.seats), Listener(setup.voices)
         self._log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak

@@ -16,8 +16,9 @@ import numpy as np
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.clips import resample
 from cocotaki.audio.devices import Device
-from cocotaki.audio.speech import Synthesiser, sentences_of
+from cocotaki.audio.speech import Synthesiser, sentences_of, spoken_language
 from cocotaki.referee.errors import DeviceError
+from cocotaki.referee.messages import ENGLISH, in_english
 
 _PAUSE = np.zeros(RATE // 8, np.float32)
 _CACHED_SENTENCES = 400
@@ -65,9 +66,12 @@ class Speaker:
     Leaving it cuts speech short, so `wait` first to hear the end.
     """
 
-    def __init__(self, voice_folder: Path, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, voice_folder: Path, clock: Callable[[], float] = time.monotonic, language: str = ENGLISH
+    ) -> None:
         self._clock = clock
-        self._sentences = _Sentences(lambda: Synthesiser(voice_folder))
+        self._sentences = _Sentences(lambda: Synthesiser(voice_folder, language))
+        self._sayable: Callable[[str], str] = in_english if spoken_language(voice_folder, language) == ENGLISH else str
         self.working = False
         self.fault: str | None = None  # why nothing can be spoken
         self._device: Device | None = None
@@ -106,12 +110,12 @@ class Speaker:
     def say(self, text: str) -> Future[Spoken]:
         """Queue the text. The future is settled just before its first sound, or as soon as it fails."""
         spoken: Future[Spoken] = Future()
-        self._to_say.put((text, spoken))
+        self._to_say.put((self._sayable(text), spoken))
         return spoken
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Synthesise these in the background, so that they start at once when needed."""
-        for sentence in dict.fromkeys(sentence for text in texts for sentence in sentences_of(text)):
+        for sentence in dict.fromkeys(sentence for text in texts for sentence in sentences_of(self._sayable(text))):
             self._to_prepare.put(sentence)
 
     def wait(self) -> None:

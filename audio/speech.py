@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,17 +14,23 @@ import numpy as np
 
 from cocotaki.audio import Samples
 from cocotaki.audio.clips import read_clip, resample
+from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import DeviceError, FileError
 from cocotaki.referee.files import write_atomically
+from cocotaki.referee.messages import ENGLISH, Language, Messages, find_language
 
 if TYPE_CHECKING:
     from piper import PiperVoice
 
-VOICE = "en_US-ljspeech-medium"
+VOICE = find_language(ENGLISH).piper
 _REPOSITORY = "rhasspy/piper-voices"
+_POWERSHELL = ("powershell", "-NoProfile", "-Command")
 _SAPI = (
     "Add-Type -AssemblyName System.Speech; [Console]::InputEncoding = [Text.Encoding]::UTF8;"
     "$voice = New-Object System.Speech.Synthesis.SpeechSynthesizer;"
+)
+_SAPI_LIST = "$voice.GetInstalledVoices().VoiceInfo | ForEach-Object { $_.Name + ' ' + $_.Culture.Name }"
+_SAPI_SPEAK = (
     "$voice.SetOutputToWaveFile((Join-Path (Get-Location) 'said.wav'));"
     "$voice.Speak([Console]::In.ReadToEnd()); $voice.Dispose()"
 )
@@ -62,35 +69,66 @@ def load_piper(model: Path) -> "PiperVoice":
     return PiperVoice(onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]), config)
 
 
-class Synthesiser:
-    """The best voice to be had. `note` tells the parent when that is not the natural one."""
+def spoken_language(voice_folder: Path, language: str) -> str:
+    """The language in which to hand over sentences: this one if it has a voice here, else English."""
+    wanted = find_language(language)
+    has_voice = wanted.code == ENGLISH or _model(voice_folder, wanted).is_file() or _system_voice(wanted)
+    return wanted.code if has_voice else ENGLISH
 
-    def __init__(self, voice_folder: Path) -> None:
-        model = voice_folder / f"{VOICE}.onnx"
+
+class Synthesiser:
+    """The best voice to be had for `spoken_language`. `note` tells the parent when that is not the natural one."""
+
+    def __init__(self, voice_folder: Path, language: str = ENGLISH) -> None:
+        wanted, self._language = find_language(language), find_language(spoken_language(voice_folder, language))
         self._piper: PiperVoice | None = None
-        self.note: str | None = None
-        if not model.is_file():
-            self.note = "The natural voice has not been downloaded, so the system's voice speaks."
-            return
+        model, lack = _model(voice_folder, self._language), None
         try:
             self._piper = load_piper(model)
         except Exception:  # onnxruntime's errors share no base class
-            self.note = f"The natural voice in {voice_folder} is damaged, so the system's voice speaks."
+            lack = "voice.damaged" if model.is_file() else "voice.not-fetched"
+        lack = lack if wanted == self._language else "voice.english"
+        blanks = {"folder": voice_folder, "language": wanted.name, "command": f"cocotaki fetch-voice {wanted.code}"}
+        self.note = Messages(rulebook(), wanted.code).text(lack, **blanks) if lack else None
 
     def synthesise(self, text: str) -> Samples:
         if self._piper is None:
-            return _system_voice(text)
+            return _say_with_system(text, _system_voice(self._language))
         sentences = [resample(said.audio_float_array, said.sample_rate) for said in self._piper.synthesize(text)]
         return 0.8 * np.concatenate([np.zeros(0, np.float32), *sentences])
 
 
-def _system_voice(text: str) -> Samples:
+def _model(voice_folder: Path, language: Language) -> Path:
+    return voice_folder / f"{language.piper}.onnx"
+
+
+def _system_voice(language: Language) -> str | None:
+    if sys.platform in ("darwin", "win32"):
+        # A Mac's list of English voices starts with joke ones, and its default is good.
+        joke = sys.platform == "darwin" and language.code == ENGLISH
+        found = re.search(rf"^(\w[^'#\n]*?) +{language.code}[-_][A-Z]{{2}}\b", _installed_voices(), re.MULTILINE)
+        return found[1] if found and not joke else None
+    return language.espeak if language.espeak and shutil.which("espeak-ng") else None
+
+
+@cache
+def _installed_voices() -> str:
+    """A line for each: its name, then its locale."""
+    command = ["say", "-v", "?"] if sys.platform == "darwin" else [*_POWERSHELL, _SAPI + _SAPI_LIST]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=30).stdout
+    except (OSError, subprocess.SubprocessError):
+        return ""
+
+
+def _say_with_system(text: str, voice: str | None) -> Samples:
+    choice = ["-v", voice] if voice else []
     if sys.platform == "darwin":
-        command = ["say", "--data-format=LEI16@22050", "-o", "said.wav", "-f", "-"]
+        command = ["say", *choice, "--data-format=LEI16@22050", "-o", "said.wav", "-f", "-"]
     elif sys.platform == "win32":
-        command = ["powershell", "-NoProfile", "-Command", _SAPI]
+        command = [*_POWERSHELL, _SAPI + (f"$voice.SelectVoice('{voice}');" if voice else "") + _SAPI_SPEAK]
     else:
-        command = ["espeak-ng", "-v", "en-us", "-s", "160", "-w", "said.wav", "--stdin"]
+        command = ["espeak-ng", *choice, "-s", "160", "-w", "said.wav", "--stdin"]
     if not shutil.which(command[0]):
         raise DeviceError(f"there is no voice to speak with: run the set-up again, or install {command[0]}")
     with tempfile.TemporaryDirectory() as folder:

@@ -36,12 +36,34 @@ class Language:
     code: str
     name: str  # in the language itself
     direction: str  # "ltr" or "rtl"
+    piper: str  # the natural voice to download
+    espeak: str  # the spare voice on Linux; empty if there is no usable one
+
+
+class Sentence(str):
+    """Text that remembers its English, for a computer that has no voice in the family's language."""
+
+    english: str
+
+    @classmethod
+    def of(cls, text: str, english: str) -> "Sentence":
+        sentence = cls(text)
+        sentence.english = english
+        return sentence
+
+
+def in_english(text: object) -> str:
+    return text.english if isinstance(text, Sentence) else str(text)
+
+
+def joined(sentences: Sequence[str]) -> str:
+    return Sentence.of(" ".join(sentences), " ".join(map(in_english, sentences)))
 
 
 def languages() -> list[Language]:
     """English first."""
     codes = dict.fromkeys([ENGLISH, *sorted(path.stem for path in FOLDER.glob("??.toml"))])
-    return [Language(code, *(_sentences(code)["language"][key] for key in ("name", "direction"))) for code in codes]
+    return [Language(**_sentences(code)["language"]) for code in codes]
 
 
 def find_language(name: str) -> Language:
@@ -75,11 +97,16 @@ class Messages:
 
     def text(self, key: str, **values: object) -> str:
         section, name = key.split(".")
-        return str(self._texts[section][name]).format(**self._terms, **values)
+        blanks = self._terms | values
+        english = {blank: in_english(value) for blank, value in blanks.items()}
+        return Sentence.of(
+            self._texts[section][name].format(**blanks), _sentences(ENGLISH)[section][name].format(**english)
+        )
 
     def name(self, word: str) -> str:
         """An animal, a colour or a call. One that the family made up stays as they wrote it."""
-        return str(self._texts["name"].get(word) or self._texts["colour"].get(word, word))
+        both = (self._texts, _sentences(ENGLISH))
+        return Sentence.of(*(texts["name"].get(word) or texts["colour"].get(word, word) for texts in both))
 
     def card(self, written: str) -> str:
         card = Card.parse(written)
@@ -173,5 +200,5 @@ class Messages:
         return self.text(f"reason.{mistake}")
 
     def _number(self, count: int) -> str:
-        words = self._texts["numbers"]
-        return str(words[count] if count < len(words) else count)
+        both = (self._texts["numbers"], _sentences(ENGLISH)["numbers"])
+        return Sentence.of(*(words[count] if count < len(words) else str(count) for words in both))

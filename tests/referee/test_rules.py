@@ -10,9 +10,10 @@ from cocotaki.datasets.players import Players
 from cocotaki.referee.acts import Accuse, Draw, Play, Say
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Edition, Mistake, largest_hand, rulebook
+from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Drawn, Fine, Played
-from cocotaki.referee.state import Game, Rule, State
+from cocotaki.referee.state import Game, State
 from cocotaki.referee.typed import judge
 
 NAMES = ("Ann", "Ben", "Cy", "Dee", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo")
@@ -106,12 +107,17 @@ def test_a_player_takes_what_there_is():
     assert largest_hand(80, 10) == 7
 
 
-games = st.builds(
-    Game, st.integers(2, 10).map(lambda count: NAMES[:count]), st.integers(1, 7), st.frozensets(st.sampled_from(Rule))
-)
+EDITIONS = {name: load_edition(name) for name in ("rulebook", "amigo", "gentle")}
 
 
-@given(games, st.integers(0, 10_000))
+@st.composite
+def any_game(draw):
+    edition = EDITIONS[draw(st.sampled_from(list(EDITIONS)))]
+    options = draw(st.frozensets(st.sampled_from(list(edition.options))))
+    return Game(NAMES[: draw(st.integers(2, 10))], draw(st.integers(1, 7)), options, edition)
+
+
+@given(any_game(), st.integers(0, 10_000))
 def test_legal_play_is_never_fined(game, seed):
     players = Players(np.random.default_rng(seed), game, CARDS)
     state = players.deal
@@ -120,7 +126,7 @@ def test_legal_play_is_never_fined(game, seed):
         assert not any(isinstance(ruling, Fine) for ruling in rulings)
 
 
-@given(games, st.data())
+@given(any_game(), st.data())
 def test_cards_are_conserved_whatever_people_do(game, data):
     names, words = (
         st.sampled_from(game.players),
