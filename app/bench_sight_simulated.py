@@ -1,13 +1,13 @@
 """Measures sight on simulated games, with no sound and no rules to lean on."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from cocotaki.datasets.scoring import PLAY_TOLERANCE, pair_up, share
 from cocotaki.datasets.stage import Stage
-from cocotaki.datasets.tournament import seeded_game
+from cocotaki.datasets.tournament import seeded_film, seeded_voices
 from cocotaki.referee.observations import Drew, Laid, Odds, Sight
 from cocotaki.vision import flat
 from cocotaki.vision.deck import STORED_ZOOM, Deck
@@ -30,7 +30,9 @@ def taught_deck(stage: Stage, faces: Iterable[str]) -> Deck:
 
 
 def watch(stage: Stage, watcher: Watcher, seconds: float) -> list[Sight]:
-    return [sight for at in np.arange(0, seconds, 1 / FRAME_RATE).tolist() for sight in watcher.see(at, stage.frame(at))]
+    return [
+        sight for at in np.arange(0, seconds, 1 / FRAME_RATE).tolist() for sight in watcher.see(at, stage.frame(at))
+    ]
 
 
 def likeliest(odds: Odds, least: float) -> str | None:
@@ -39,9 +41,14 @@ def likeliest(odds: Odds, least: float) -> str | None:
 
 def score_game(seed: int) -> tuple[int, Counter[str], list[str]]:
     """The number of players, the tally, and what went wrong."""
-    game, sprites, film = seeded_game(seed, defaultdict(lambda: [np.ones(8000, np.float32)]))
+    sprites, film = seeded_film(seed, seeded_voices(seed)[1])
+    game = film.script.deal.game
     sights = watch(film.stage, Watcher(taught_deck(film.stage, sprites), even_seats(game.players)), film.seconds)
-    plays = [{"at": s.at, "card": likeliest(s.faces, 0.8), "seats": s.seats} for s in sights if isinstance(s, Laid) and s.sure > 0.5]
+    plays = [
+        {"at": s.at, "card": likeliest(s.faces, 0.8), "seats": s.seats}
+        for s in sights
+        if isinstance(s, Laid) and s.sure > 0.5
+    ]
     draws = [{"at": s.at, "seats": s.seats} for s in sights if isinstance(s, Drew) and sum(s.seats.values()) > 0.8]
     tally, notes = Counter[str](), []
     for kind, found, true in (("plays", plays, film.truth.as_json()["plays"]), ("draws", draws, film.draws)):

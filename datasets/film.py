@@ -1,25 +1,22 @@
-"""Acts a game out on a simulated table: its pictures, its sound track and what truly happened."""
+"""Acts a script out on a simulated table: its pictures and its sound track."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
 from cocotaki.audio import RATE
+from cocotaki.datasets.habits import CALM, Habits
+from cocotaki.datasets.players import Move
 from cocotaki.datasets.scoring import Entry
+from cocotaki.datasets.script import Deed, Script
 from cocotaki.datasets.stage import Stage
-from cocotaki.referee.acts import Act, Draw, Play, Say
-from cocotaki.referee.cards import LAST_CARD
-from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import Standing, Verdict
-from cocotaki.referee.rules import continues_turn, step
-from cocotaki.referee.rulings import Fine
+from cocotaki.referee.acts import Act
 from cocotaki.referee.state import State
 
-# Seconds from a mistake until the players have heard its fine and act on it.
-FINE_PAUSE = 7.0
 ROOM_NOISE = 0.002
+# Cards that follow within this many seconds are laid without the hand leaving.
+HAND_STAYS = 1.2
 
 
 class Film:
@@ -28,73 +25,57 @@ class Film:
         rng: Generator,
         stage: Stage,
         deal: State,
-        acts: Iterable[Act],
+        moves: Iterable[Move | Act],
         clips: Mapping[str, Sequence[np.ndarray]],
-        fidget: float = 0,
+        habits: Habits = CALM,
         lead_in: float = 2,
     ) -> None:
-        """`clips` are takes of each call; `fidget` is the chance of a distraction before each turn."""
-        self._rng, self.stage, self._clips, self._fidget = rng, stage, clips, fidget
-        self._players = deal.game.players
-        self._sounds: list[tuple[float, np.ndarray]] = []
-        self.draws: list[Entry] = []  # every reach for the draw pile, also for a fine
-        self._now, self._quiet_at = lead_in, 0.0
-        state, verdicts, played_at = replace(deal, game=replace(deal.game, timed=True)), [], 0.0
-        for act in acts:
-            if isinstance(act, Play | Draw | Say):
-                self._perform(act, goes_on=isinstance(act, Play) and continues_turn(state, act.player, act.card))
-                played_at = round(self._now, 2)
-            state, rulings = step(state, act)
-            verdicts += [Verdict(played_at, ruling) for ruling in rulings]
-            for fine in (ruling for ruling in rulings if isinstance(ruling, Fine)):
-                self._pay(fine)
-        self.truth = Outcome(tuple(verdicts), Standing.of(state))
-        self.seconds = self._now + 4.5
+        """`clips` are takes of each call, and of the talk and noise that `habits` ask for."""
+        lengths = {word: [len(take) / RATE for take in takes] for word, takes in clips.items()}
+        self.script = Script(rng, deal, moves, lengths, habits, lead_in)
+        self.stage, self.truth, self.seconds = stage, self.script.truth, self.script.seconds
+        self._rng, self._clips, self._fidget = rng, clips, habits.fidget
+        runs: list[list[Deed]] = []
+        for deed in self.script.deeds:
+            if runs and _same_reach(runs[-1][-1], deed):
+                runs[-1].append(deed)
+            else:
+                runs.append([deed])
+        for run in runs:
+            self._act_out(run, deal.game.players.index(run[0].player))
+
+    @property
+    def draws(self) -> list[Entry]:
+        """Every reach for the draw pile, also for a fine."""
+        return [{"at": round(deed.at, 2), "player": deed.player} for deed in self.script.deeds if deed.kind == "draw"]
 
     def sound(self) -> np.ndarray:
-        track = np.random.default_rng(0).normal(0, ROOM_NOISE, round(self.seconds * RATE)).astype(np.float32)
-        for at, clip in self._sounds:
-            part = track[round(at * RATE) :][: len(clip)]
-            part += clip[: len(part)]
+        rng = np.random.default_rng(0)
+        track = rng.normal(0, ROOM_NOISE, round(self.seconds * RATE)).astype(np.float32)
+        for sound in self.script.sounds:
+            clip, peak = self._clips[sound.word][sound.take], rng.uniform(0.15, 0.4) * (0.5 if sound.aside else 1)
+            part = track[round(sound.at * RATE) :][: len(clip)]
+            part += clip[: len(part)] * peak / np.abs(clip).max()
         return track
 
-    def _perform(self, act: Play | Draw | Say, goes_on: bool) -> None:
-        rng, seat = self._rng, self._players.index(act.player)
-        if not goes_on and rng.random() < self._fidget:
-            self._distract(self._now + 1.5)
-        pause = rng.uniform(1.2, 1.8) if goes_on else rng.uniform(1.7, 3)
-        self._now = max(self._now + pause, self._quiet_at + 0.5)
-        if rng.random() < self._fidget:
-            self.stage.lean_in(self._now - 1.2, seat)
-        if isinstance(act, Draw):
-            self._draw(act.player)
-            return
-        if isinstance(act, Play):
-            tossed = rng.random() < self._fidget / 2
-            (self.stage.toss if tossed else self.stage.lay)(self._now, seat, str(act.card))
-        at = self._now + rng.uniform(-0.3, 0.4)
-        for word in sorted(act.said, key=lambda word: (word == LAST_CARD, word)):
-            clip = self._clips[word][int(rng.integers(len(self._clips[word])))]
-            self._sounds.append((at, clip * rng.uniform(0.15, 0.4) / np.abs(clip).max()))
-            self._quiet_at = at + len(clip) / RATE
-            at = self._quiet_at + 0.25
+    def _act_out(self, run: list[Deed], seat: int) -> None:
+        stage, first = self.stage, run[0]
+        if self._rng.random() < self._fidget:
+            stage.lean_in(first.at - 1.2, seat)
+        match first.kind:
+            case "lay" if len(run) == len(first.faces) == 1 and self._rng.random() < self._fidget / 2:
+                stage.toss(first.at, seat, first.faces[0])
+            case "lay":
+                stage.lay_run(seat, [(deed.at, deed.faces) for deed in run])
+            case "draw":
+                stage.draw(first.at, seat)
+            case "take-back":
+                stage.take_back(first.at, seat)
+            case "fidget":
+                self._distract(first.at, seat)
 
-    def _pay(self, fine: Fine) -> None:
-        seat = self._players.index(fine.player)
-        self._now += FINE_PAUSE
-        if fine.mistake.forbids_card:
-            self.stage.take_back(self._now - 1.5, seat)
-        for _ in range(self._rng.choice([1, 1, 2, 4])):
-            self._now += 1.2
-            self._draw(fine.player)
-
-    def _draw(self, player: str) -> None:
-        self.stage.draw(self._now, self._players.index(player))
-        self.draws.append({"at": round(self._now, 2), "player": player})
-
-    def _distract(self, at: float) -> None:
-        stage, seat = self.stage, int(self._rng.integers(len(self._players)))
-        kind = self._rng.integers(12)
+    def _distract(self, at: float, seat: int) -> None:
+        stage, kind = self.stage, self._rng.integers(12)
         if kind < 7:
             [stage.nudge, stage.nudge, stage.tidy, stage.reshuffle, stage.wave, stage.cup, stage.drift][kind](at, seat)
         elif kind < 10:
@@ -103,4 +84,7 @@ class Film:
             stage.hover(at, seat, stage.any_face())
         else:
             stage.rest_arm(at, seat, 12, stage.any_face() if self._rng.random() < 0.5 else None)
-        self._now = at + 2.6
+
+
+def _same_reach(first: Deed, second: Deed) -> bool:
+    return first.kind == second.kind == "lay" and first.player == second.player and second.at - first.at < HAND_STAYS

@@ -76,16 +76,21 @@ class Stage:
         self._show(-1)
 
     def lay(self, at: float, seat: int, *faces: str, gap: float = 0.7) -> None:
-        """Lay cards one after the other; the hand stays in view between them."""
+        self.lay_run(seat, [(at + index * gap, [face]) for index, face in enumerate(faces)])
+
+    def lay_run(self, seat: int, landings: Sequence[tuple[float, Sequence[str]]]) -> None:
+        """Lay cards, or stacks of them, one after the other; the hand stays in view between them."""
         path, carried = [], []
         shoulder = self._shoulder(seat)
-        for index, face in enumerate(faces):
-            card, lands = self._landed(face), at + index * gap
-            picked = lands - (0.27 if index else APPROACH)
+        for index, (lands, faces) in enumerate(landings):
+            card, picked = self._landed(faces[-1]), lands - (0.27 if index else APPROACH)
             path += [(picked, self._toward(shoulder, RESTING) if index else shoulder), (lands, card.centre)]
             path += [(lands + HOLD, card.centre), (lands + HOLD + 0.2, self._toward(shoulder, RESTING))]
-            carried.append((picked, lands, card))
-            self._discards.append(card)
+            fanned = [
+                replace(self._landed(face), degrees=card.degrees + self._rng.normal(0, 25)) for face in faces[:-1]
+            ]
+            carried += [(picked, lands, each) for each in (*fanned, card)]
+            self._discards += [*fanned, card]
             self._show(lands)
         path[-1] = (path[-2][0] + RETREAT, shoulder)
         self._gestures.append(Gesture(path, self._arms[seat], shoulder, carried))

@@ -9,7 +9,8 @@ from cocotaki.referee.cards import Card
 from cocotaki.referee.debts import Debts
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Drew, Laid, Opened
-from cocotaki.referee.readings import COMMON, RARE, UNKNOWN, UNUSUAL, Branch, LaidCard, Reading, after, options
+from cocotaki.referee.pauses import Pause, with_unseen_move
+from cocotaki.referee.readings import COMMON, UNKNOWN, UNUSUAL, Branch, LaidCard, Reading, after, options
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import continues_turn
 from cocotaki.referee.rulings import Played, Returned, Unclear
@@ -25,7 +26,7 @@ def opened(reading: Reading, seen: Opened | Laid) -> Iterator[Branch]:
         yield after(replace(reading, forbidden=None), SetTop(Card.parse(face) if face else UNKNOWN), cost=cost)
 
 
-def laid(reading: Reading, seen: Laid, calls: Calls, invited: Collection[str]) -> Iterator[Branch]:
+def laid(reading: Reading, seen: Laid, calls: Calls, invited: Collection[str], pause: Pause) -> Iterator[Branch]:
     """`invited` are those whom the referee has just told to play. Raises NotYet."""
     for outcome, cost in options({"laid": seen.sure}):
         if outcome is None:
@@ -35,11 +36,24 @@ def laid(reading: Reading, seen: Laid, calls: Calls, invited: Collection[str]) -
             for seat, seat_cost in options(seen.seats):
                 for player in [seat] if seat else base.state.game.players:
                     unclear = Unclear.STACK if seen.several else None if seat else Unclear.SEAT
-                    for branch in _laid_by(base.costing(seat_cost), player, seen, calls, invited):
+                    for branch in _laid_by(base.costing(seat_cost), player, seen, calls, invited, pause):
                         yield replace(branch, unclear=unclear) if unclear and branch.fine else branch
 
 
-def _laid_by(reading: Reading, player: str, seen: Laid, calls: Calls, invited: Collection[str]) -> Iterator[Branch]:
+def _laid_by(
+    reading: Reading, player: str, seen: Laid, calls: Calls, invited: Collection[str], pause: Pause
+) -> Iterator[Branch]:
+    def explained(start: Reading) -> list[Branch]:
+        return [branch for each in start.recounted(player) for branch in _explain(each, player, seen, calls, invited)]
+
+    branches = explained(reading)
+    yield from branches
+    if any(branch.reading.forbidden for branch in branches):
+        for later in with_unseen_move(reading, pause):
+            yield from (branch for branch in explained(later) if not branch.reading.forbidden)
+
+
+def _explain(reading: Reading, player: str, seen: Laid, calls: Calls, invited: Collection[str]) -> Iterator[Branch]:
     for card, cost, readable in _faces(reading.state, seen):
         for ready, play in _ways_to_play(reading.costing(cost), Play(player, card), seen.at, invited):
             branch = _played(ready, play, seen.at, calls, readable)
@@ -66,13 +80,13 @@ def taken_back(reading: Reading) -> Iterator[Branch]:
         yield replace(after(returned, SetTurn(player), cost=COMMON), rulings=(Returned(card.player),))
 
 
-def drew(reading: Reading, seen: Drew, debts: Debts) -> Iterator[Branch]:
+def drew(reading: Reading, seen: Drew, debts: Debts, pause: Pause) -> Iterator[Branch]:
     for player, cost in options(seen.seats):
         start = reading.costing(cost)
         if player is None:
             yield Branch(start)
             continue
-        debt = None if player in reading.never_took else debts.open_at(player, seen.at)
+        debt = debts.open_at(player, seen.at)
         moved_on = replace(start, unheeded=None)
         if reading.state.is_due(player):
             expected = debt is not None and debt.reached is None and not debt.reminded
@@ -80,14 +94,15 @@ def drew(reading: Reading, seen: Drew, debts: Debts) -> Iterator[Branch]:
             if debt:
                 yield Branch(start.costing(0 if expected else COMMON))
         elif debt:
-            yield Branch(start.costing(0 if debt.cards > 1 else COMMON))
+            yield Branch(start.counted(player, but=-debt.cards).costing(0 if debt.cards > 1 else COMMON))
         else:
-            yield after(start, Draw(player), cost=UNUSUAL)
-            # It was his turn after all, because a move went unseen.
-            yield after(moved_on, SetTurn(player), Draw(player), cost=RARE)
+            yield after(start, Draw(player), cost=UNUSUAL + COMMON)
+            for later in with_unseen_move(start, replace(pause, roomy=True)):
+                if later.state.is_due(player):
+                    yield after(later, Draw(player), cost=0 if pause.roomy else COMMON)
             if reading.recent and reading.recent[-1].player == player:
                 # The table fined him for something that the referee did not notice.
-                yield Branch(after(moved_on, Penalise(player, Mistake.NO_SOUND), cost=RARE).reading)
+                yield Branch(after(moved_on, Penalise(player, Mistake.NO_SOUND), cost=UNUSUAL + COMMON).reading)
 
 
 def _under_the_card(reading: Reading) -> Iterator[Reading]:

@@ -16,6 +16,8 @@ TOO_FAST = 0.9
 TAIL = 0.35
 # One landing is "the nearest" only when it wins by this much.
 CLEARLY = 0.25
+# Nearly every call begins within this long of its card's landing.
+ON_THE_BEAT = 1.1
 MEMORY = 30.0
 # Longer windows give a child more time to call. They must not pin more sounds on a silent card.
 USUAL = Windows()
@@ -57,6 +59,7 @@ class Calls:
         self._heard: list[Heard] = []
         self._deaf: list[Deaf] = []
         self._landings: list[Landing] = []
+        self._careful = header.careful
         self.clock = Clock(0, 0, 0)
 
     def add(self, item: Heard | Deaf | Landing) -> None:
@@ -81,7 +84,7 @@ class Calls:
         near = [heard for heard in self._within(at, self._windows.call_after) if self.speaker(heard) in (None, player)]
         if owed := edition.call_for(card):
             return self._sounding(at, owed, near)
-        return self._silent(at, near) if edition.is_silent(card) else Said()
+        return self._silent(at, card, near) if edition.is_silent(card) else Said()
 
     def last_card(self, at: float, player: str) -> Said:
         """Whether `player` called his last card with the card that landed at `at`. Its window must be over."""
@@ -90,10 +93,20 @@ class Calls:
         if any(heard.likeliest == LAST_CARD for heard in near):
             return Said(frozenset({LAST_CARD}), heard=near)
         possible = any(fits(heard, LAST_CARD) or self._unknowable(heard, LAST_CARD) for heard in near)
-        return Said(sure=not possible and not self._was_deaf(at, after), heard=near)
+        return Said(sure=not possible and not self._careful and not self._was_deaf(at, after), heard=near)
 
     def cards_between(self, start: float, end: float) -> list[Landing]:
         return [landing for landing in self._landings if start <= landing.at <= end]
+
+    def stray_call(self, start: float, end: float) -> bool:
+        """Whether a call between two moves belongs to no card, and is no second voice joining in."""
+        served = self._served_before(end + 0.001)
+        taken = [heard for heard in self._heard if heard.at in served]
+        return any(
+            call_odds(heard) > 0.5 and not any(each.at <= heard.at < each.until for each in taken)
+            for heard in self._heard
+            if start < heard.at < end
+        )
 
     def is_free_speech(self, heard: Heard) -> bool:
         """Whether this was surely speech that no card accounts for. Raises NotYet."""
@@ -122,11 +135,12 @@ class Calls:
             any(fits(heard, owed) or self._unknowable(heard, owed) for heard in free)
             or any(heard.until > at + TAIL or self._lead(heard, at) > -CLEARLY for heard in shared)
             or len(words) > 1
+            or (self._careful and not words)
             or self._was_deaf(at, self._windows.call_after)
         )
         return Said(words, not unsure, tuple(free))
 
-    def _silent(self, at: float, near: list[Heard]) -> Said:
+    def _silent(self, at: float, card: Card, near: list[Heard]) -> Said:
         served = self._served_before(at)
         suspects = [heard for heard in near if heard.at not in served and call_odds(heard) > 0.5]
         self._await(heard=at + self._windows.call_after)
@@ -139,6 +153,7 @@ class Calls:
             for heard in own
             if call_odds(heard) > 1 - POSSIBLE
             and at - min(self._windows.call_before, USUAL.call_before) <= heard.at <= at + USUAL.call_after
+            and (abs(heard.at - at) < ON_THE_BEAT or fits(heard, card.animal))
             and self._lead(heard, at) > CLEARLY
             and not self._is_tail(heard, served)
         ]
@@ -162,7 +177,12 @@ class Calls:
     def _needed_later(self, heard: Heard, at: float) -> bool:
         """Whether the later cards that this call could serve are short of calls without it."""
         later = [landing for landing in self._landings if landing.at > at and heard in self._options(landing)]
-        others = {other.at for landing in later for other in self._options(landing) if other.at > heard.at}
+        others = {
+            other.at
+            for landing in later
+            for other in self._options(landing)
+            if heard.at < other.at < landing.at + max(ON_THE_BEAT, landing.at - heard.at)
+        }
         if len(others) >= len(later):
             return False
         self._await(heard=later[-1].at + self._windows.call_after)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from cocotaki.referee import branching
-from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, Say, check_order
+from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, Say, SetHand, check_order
 from cocotaki.referee.agreement import Agreement, agree
 from cocotaki.referee.calls import POSSIBLE, Calls, Landing, NotYet
 from cocotaki.referee.cards import LAST_CARD, TALK, Card
@@ -13,8 +13,20 @@ from cocotaki.referee.debts import Debts
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.observations import Deaf, Drew, Heard, Laid, Observation, Opened, TakenBack
+from cocotaki.referee.pauses import Pace, Pause
 from cocotaki.referee.quiet import Unaccused, awaiting_accusation
-from cocotaki.referee.readings import COMMON, UNKNOWN, UNUSUAL, Branch, Reading, after, distinct, options
+from cocotaki.referee.readings import (
+    COMMON,
+    MARGIN,
+    UNKNOWN,
+    UNUSUAL,
+    Branch,
+    Miscount,
+    Reading,
+    after,
+    distinct,
+    options,
+)
 from cocotaki.referee.records import Announced, Clock, Evidence, Header, Ordered, Paused, Verdict
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Reminder, Ruling, Unclear, Win
 from cocotaki.referee.state import State
@@ -44,6 +56,7 @@ class Fusion:
         self._game, self._windows, self._pardoned = header.game, header.windows, pardoned
         self._readings = [Reading(State.deal(header.game, UNKNOWN))]
         self._calls, self._debts = Calls(header), Debts()
+        self._pace, self._careful = Pace(), header.careful
         self._quiet, self._unaccused = header.quiet, Unaccused()
         self._queue: list[Event] = []
         self._verdicts: list[Verdict] = []
@@ -81,6 +94,8 @@ class Fusion:
         elif isinstance(item, Laid):
             faces = [face for face, _ in options(item.faces)]
             self._calls.add(Landing(item.at, () if None in faces else tuple(Card.parse(str(face)) for face in faces)))
+        if isinstance(item, Heard) and item.calls.get(LAST_CARD, 0) > 1 - POSSIBLE:
+            self._enqueue(Timer(item.until, lambda: self._called_last_card(item)))
         if not isinstance(item, Deaf) and (not isinstance(item, Heard) or self._game.edition.red_alert):
             self._enqueue(item)
 
@@ -127,6 +142,12 @@ class Fusion:
                 self._red_alert(event)
             case Timer(_, ring):
                 ring()
+        if isinstance(event, Opened | Laid | TakenBack | Drew):
+            seats = {} if isinstance(event, Opened) else event.seats
+            self._pace.note(event.at, max(seats, key=seats.__getitem__, default=None))
+
+    def _pause(self, at: float) -> Pause:
+        return Pause(self._careful or self._pace.roomy(at), self._calls.stray_call(self._pace.moved_at, at))
 
     def _playing(self, at: float) -> list[Reading]:
         """The readings in which somebody could still act at this time."""
@@ -186,17 +207,14 @@ class Fusion:
             return
         debt.reminded = True
         self._rule(at, Reminder(player, debt.cards))
-        lighter = [
-            replace(r, state=r.state.with_hand(player, left), never_took=r.never_took | {player}).costing(UNUSUAL)
-            for r in self._readings
-            if (left := r.state.hand(player) - debt.cards) > 0
-        ]
-        self._readings = distinct([*(replace(r, never_took=r.never_took - {player}) for r in self._readings), *lighter])
+        self._readings = [reading.allowing(Miscount(COMMON, player, -debt.cards)) for reading in self._readings]
 
     def _laid(self, seen: Laid) -> None:
         at = seen.at
         invited = {note.invites for note in self._invitations if note.invites and at < note.until + INVITATION}
-        branches = [b for r in self._playing(at) for b in branching.laid(r, seen, self._calls, invited)]
+        branches = [
+            b for r in self._playing(at) for b in branching.laid(r, seen, self._calls, invited, self._pause(at))
+        ]
         rulings = self._settle(at, branches)
         play = next((ruling for ruling in rulings if isinstance(ruling, Played)), None)
         if play is None:
@@ -205,17 +223,28 @@ class Fusion:
         if not any(isinstance(ruling, Doubt) for ruling in rulings) and (seen.several or play.card is None):
             self._rule(at, Doubt(Unclear.STACK if seen.several else Unclear.CARD, play.player))
         self._latest_play[play.player] = at
-        if play.stays and any(reading.state.hand(play.player) == 1 for reading in self._readings):
+        if play.stays and any(reading.state.hand(play.player) == 1 for reading in self._recounted(play.player)):
             self._enqueue(Timer(at + self._windows.last_card_after, lambda: self._last_card(play.player, at)))
+
+    def _recounted(self, player: str) -> list[Reading]:
+        return [each for reading in self._readings for each in reading.recounted(player)]
+
+    def _called_last_card(self, heard: Heard) -> None:
+        """If nobody was thought to be down to one card, whoever just played may be."""
+        near = {name: at for name, at in self._latest_play.items() if heard.at - at < self._windows.last_card_after}
+        counts = {name: self.state.hand(name) for name in near if name in self._players}
+        if counts and 1 not in counts.values() and not self._paused:
+            player = min(counts, key=lambda name: abs(heard.at - near[name]))
+            self._readings = [r.allowing(Miscount(UNUSUAL, player, 1 - r.state.hand(player))) for r in self._readings]
 
     def _last_card(self, player: str, at: float) -> None:
         deadline = at + self._windows.last_card_after
         if self._latest_play[player] != at or player not in self._players or self._red_alert_between(at, deadline):
             return
-        said = self._calls.last_card(at, player)
+        said, readings = self._calls.last_card(at, player), self._recounted(player)
         if LAST_CARD in said.words:
             # The call is also evidence of how many cards he holds.
-            self._readings = distinct(r.costing(0 if r.state.hand(player) == 1 else COMMON) for r in self._readings)
+            self._readings = distinct(r.costing(0 if r.state.hand(player) == 1 else MARGIN) for r in readings)
             return
         if any(when == at and doubt.player == player for when, doubt in self._suspicions):
             return  # the table may fine him for the card itself, and then no call is owed
@@ -224,7 +253,7 @@ class Fusion:
             replace(after(r, forgot), unclear=None if said.sure else Unclear.SOUND)
             if r.state.hand(player) == 1 and not r.state.winner
             else Branch(r)
-            for r in self._readings
+            for r in readings
         ]
         self._settle(at, branches, Evidence(call=LAST_CARD, heard=said.heard))
 
@@ -238,7 +267,9 @@ class Fusion:
         player = max(seen.seats, key=seen.seats.__getitem__, default=None)
         if player and seen.seats[player] > 1 - POSSIBLE and self._follow_table_fine(player, seen.at):
             return
-        branches = [b for r in self._playing(seen.at) for b in branching.drew(r, seen, self._debts)]
+        branches = [
+            b for r in self._playing(seen.at) for b in branching.drew(r, seen, self._debts, self._pause(seen.at))
+        ]
         drawn = [ruling for ruling in self._settle(seen.at, branches) if isinstance(ruling, Drawn)]
         if drawn:
             self._debts.reach(drawn[0].player, drawn[0].cards, seen.at)
@@ -298,6 +329,8 @@ class Fusion:
         if isinstance(order, Join | Leave):
             # What is remembered of the last cards names the old players.
             readings = [Reading(reading.state, reading.cost) for reading in readings]
+        if isinstance(order, SetHand):
+            readings = [reading.counted(order.player) for reading in readings]
         branches = [after(reading, order) for reading in readings]
         self._settle(at, branches, Evidence(by_table=not isinstance(order, Accuse)), asked=True)
 

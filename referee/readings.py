@@ -31,6 +31,15 @@ class LaidCard:
     state_before: State = field(compare=False)
 
 
+@dataclass(frozen=True, slots=True, order=True)
+class Miscount:
+    """At this further cost, the player holds this many cards more."""
+
+    cost: float
+    player: str
+    cards: int
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     state: State
@@ -38,10 +47,32 @@ class Reading:
     forbidden: LaidCard | None = None  # still lying on the pile
     recent: tuple[LaidCard, ...] = field(default=(), compare=False)  # the last cards that stayed
     unheeded: str | None = None  # play goes on as if this player's fine had not been announced
-    never_took: frozenset[str] = frozenset()  # players who left a fine on the draw pile
+    # Other hand counts are kept here and not as readings of their own, whose number would double with each doubt.
+    miscounts: tuple[Miscount, ...] = field(default=(), compare=False)
 
     def costing(self, extra: float) -> "Reading":
         return replace(self, cost=self.cost + extra)
+
+    def allowing(self, *miscounts: Miscount) -> "Reading":
+        cheapest: dict[tuple[str, int], Miscount] = {}
+        for miscount in sorted((*self.miscounts, *miscounts)):
+            if miscount.cards and miscount.cost <= MARGIN:
+                cheapest.setdefault((miscount.player, miscount.cards), miscount)
+        return replace(self, miscounts=tuple(cheapest.values()))
+
+    def counted(self, player: str, but: int | None = None) -> "Reading":
+        """With no doubt left about this player's hand, or about these `but` cards of it."""
+        kept = (each for each in self.miscounts if each.player != player or but not in (None, each.cards))
+        return replace(self, miscounts=tuple(kept))
+
+    def recounted(self, player: str) -> list["Reading"]:
+        """A reading for each count of this player's hand, once he may be close to winning."""
+        held, sure = self.state.hand(player), self.counted(player)
+        counts = [(held + each.cards, each.cost) for each in self.miscounts if each.player == player]
+        if min([held, *(cards for cards, _ in counts)]) > 1:
+            return [self]
+        others = (replace(sure, state=self.state.with_hand(player, n)).costing(cost) for n, cost in counts if n > 0)
+        return [sure, *others]
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,9 +120,21 @@ def plausible(branches: Iterable[Branch]) -> list[Branch]:
 
 def distinct(readings: Iterable[Reading]) -> list[Reading]:
     """The best few different readings, with costs counted from the best."""
-    ranked = list(dict.fromkeys(sorted(readings, key=lambda reading: reading.cost)))
+    merged: dict[Reading, Reading] = {}
+    for reading in sorted(readings, key=lambda reading: reading.cost):
+        but_for_hands = replace(reading, state=replace(reading.state, hands=()))
+        first = merged.get(but_for_hands)
+        merged[but_for_hands] = first.allowing(*_differences(reading, first)) if first else reading
+    ranked = list(merged.values())
     best = ranked[0].cost
     return [reading.costing(-best) for reading in ranked[:MOST_READINGS] if reading.cost <= best + MARGIN]
+
+
+def _differences(reading: Reading, better: Reading) -> Iterator[Miscount]:
+    extra = reading.cost - better.cost
+    more = {player: reading.state.hand(player) - better.state.hand(player) for player in reading.state.game.players}
+    yield from (Miscount(extra, player, cards) for player, cards in more.items())
+    yield from (Miscount(extra + m.cost, m.player, more[m.player] + m.cards) for m in reading.miscounts)
 
 
 def unheeded(branch: Branch) -> Iterator[Reading]:
