@@ -1,10 +1,12 @@
 """Sets Cocotaki up on a fresh machine, then runs it. It needs only Python 3.11 or later.
 
-python3 start.py [--yes] [ARGUMENTS]   set up, then run `cocotaki ARGUMENTS`
+python3 start.py [--yes]               set up, then open the referee's pages
+python3 start.py [--yes] ARGUMENTS     set up, then run `cocotaki ARGUMENTS`, such as `demo`
 python3 start.py [--yes] test          set up, then run the tests
 python3 start.py [--yes] lint          set up, then run ruff and mypy
 
 System packages are installed only after asking; --yes answers for you.
+On Windows, type `py` for `python3`. Only Debian has been tried; other Linuxes, macOS and Windows have not.
 """
 
 from __future__ import annotations
@@ -30,6 +32,7 @@ INSTALLERS = {
     "pacman": ["pacman", "-S", "--needed", "--noconfirm"],
     "brew": ["brew", "install"],
 }
+ONLY_FOR_TESTS = ("PulseAudio", "Chromium", "poppler")
 # For each need, its packages with each installer above.
 PACKAGES = {
     "Python's venv": ("python3-venv", "", "", ""),
@@ -38,7 +41,14 @@ PACKAGES = {
     "OpenCV's libraries": ("libgl1 libglib2.0-0", "mesa-libGL glib2", "libglvnd glib2", ""),
     "PortAudio": ("portaudio19-dev libasound2-plugins", "portaudio-devel", "portaudio", "portaudio"),
     "a spare voice": ("espeak-ng", "espeak-ng", "espeak-ng", ""),
-    "PulseAudio for the tests": ("pulseaudio pulseaudio-utils libasound2-plugins", "pulseaudio-utils", "libpulse", ""),
+    "PulseAudio": ("pulseaudio pulseaudio-utils libasound2-plugins", "pulseaudio-utils", "libpulse", ""),
+    "Chromium": ("chromium", "chromium", "chromium", ""),
+    "poppler": ("poppler-utils", "poppler-utils", "poppler", "poppler"),
+}
+INSTALLING = {
+    "": "Installing Cocotaki. The first time, this takes a few minutes.",
+    "live": "Installing the microphone and loudspeaker.",
+    "test": "Installing what the tests need.",
 }
 
 
@@ -46,7 +56,10 @@ def missing_needs(testing: bool) -> list[str]:
     if os.name == "nt":
         return []  # the wheels bring everything
     includes = ("/usr/include", "/usr/local/include", "/opt/homebrew/include")
-    present = {"PortAudio": any(Path(folder, "portaudio.h").exists() for folder in includes)}
+    present = {
+        "PortAudio": any(Path(folder, "portaudio.h").exists() for folder in includes),
+        "poppler": bool(shutil.which("pdftoppm")),
+    }
     if sys.platform == "linux":
         plugins = [
             *Path("/usr").glob("lib*/*/alsa-lib/*pcm_pulse.so"),
@@ -59,9 +72,10 @@ def missing_needs(testing: bool) -> list[str]:
             "a C compiler": bool(shutil.which("gcc")),
             "OpenCV's libraries": all(map(ctypes.util.find_library, ("GL", "glib-2.0"))),
             "a spare voice": bool(shutil.which("espeak-ng")),
-            "PulseAudio for the tests": bool(pulse) or not testing,
+            "PulseAudio": bool(pulse),
+            "Chromium": any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))),
         }
-    return [need for need, found in present.items() if not found]
+    return [need for need, found in present.items() if not found and (testing or need not in ONLY_FOR_TESTS)]
 
 
 def install_system_packages(needs: Sequence[str], agreed: bool) -> None:
@@ -74,7 +88,9 @@ def install_system_packages(needs: Sequence[str], agreed: bool) -> None:
     packages = [package for need in needs for package in PACKAGES[need][column].split()]
     as_root = [] if installer == "brew" or os.geteuid() == 0 else ["sudo"]
     command = [*as_root, *INSTALLERS[installer], *dict.fromkeys(packages)]
-    if not packages or not (agreed or ask(f"Run `{' '.join(command)}`?")):
+    if not packages:
+        return
+    if not (agreed or ask(f"Run `{' '.join(command)}`?")):
         print("Going on without it. To install it, run this again with --yes.", file=sys.stderr)
         return
     if installer == "apt-get":
@@ -84,13 +100,17 @@ def install_system_packages(needs: Sequence[str], agreed: bool) -> None:
 
 
 def ask(question: str) -> bool:
+    if not sys.stdin.isatty():
+        return False  # nobody is there to answer
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def succeeds(command: Sequence[str | Path]) -> bool:
     """Set-up talks on standard error, so that standard output holds only what Cocotaki prints."""
-    environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+    environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+    if Path("/opt/homebrew").is_dir():  # the compiler does not look there by itself
+        environment = {"CPATH": "/opt/homebrew/include", "LIBRARY_PATH": "/opt/homebrew/lib", **environment}
     try:
         return subprocess.run(command, cwd=ROOT, stdout=sys.stderr, env=environment, check=False).returncode == 0
     except OSError:
@@ -103,8 +123,9 @@ def install(extra: str = "") -> bool:
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return True
-    print(f"Installing {extra or 'Cocotaki'}. The first time, this takes a few minutes.", file=sys.stderr)
-    if not succeeds([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else "."]):
+    print(INSTALLING[extra], file=sys.stderr)
+    project = f".[{extra}]" if extra else "."
+    if not succeeds([PYTHON, "-m", "pip", "install", "--quiet", "--prefer-binary", "--editable", project]):
         return False
     stamp.write_text(wanted)
     return True
@@ -120,19 +141,22 @@ def set_up(testing: bool, agreed: bool) -> None:
         sys.exit("The installation failed; the lines above say why. Is this computer online?")
     if "PortAudio" in missing_needs(testing=False) or not install("live"):
         print("Without PortAudio there is no microphone and no voice. Recordings still work.", file=sys.stderr)
-    if not succeeds([PYTHON, "-m", "cocotaki.app", "fetch-voice"]):
+    if not succeeds([PYTHON, "-P", "-m", "cocotaki.app", "fetch-voice"]):
         print("The system's own voice will be used for now.", file=sys.stderr)
 
 
 def main(arguments: Sequence[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
+        # A Mac's own Python is too old, and stays first on the path when a newer one is installed.
+        if newer := next(filter(None, (shutil.which(f"python3.{minor}") for minor in range(11, 20))), None):
+            os.execv(newer, [newer, __file__, *arguments])
         sys.exit("Cocotaki needs Python 3.11 or later: https://www.python.org/downloads/")
     agreed = "--yes" in arguments
     arguments = [argument for argument in arguments if argument != "--yes"]
     task = arguments[0] if arguments else ""
     set_up(task in ("test", "lint"), agreed)
     if task == "lint":
-        tools = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "start.py"])
+        tools = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "start.py", ".ci"])
         return max(subprocess.call([str(PYTHON), "-m", *tool], cwd=ROOT) for tool in tools)
     if task == "test":
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
@@ -145,4 +169,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Run this again to go on.")

@@ -49,3 +49,7 @@ def main() -> None:
     except InputError as error:
         typer.echo(f"cocotaki: {error}", err=True)
         sys.exit(BAD_INPUT)
+    except ImportError as error:
+        if not str(error).startswith(("libGL", "libgthread", "libglib")):
+            raise
+        sys.exit(f"cocotaki: {error}. On Debian or Ubuntu, run: sudo apt-get install libgl1 libglib2.0-0")

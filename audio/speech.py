@@ -38,18 +38,23 @@ _SAPI_SPEAK = (
 
 def fetch_voice(voice_folder: Path, name: str = VOICE) -> Path:
     """Download a piper voice unless it is there. Nothing else in the referee uses the internet."""
-    from huggingface_hub import hf_hub_download
-
     locale, person, quality = name.split("-")
     for file in (f"{name}.onnx.json", f"{name}.onnx"):
-        if (voice_folder / file).is_file():
-            continue
-        try:
-            fetched = hf_hub_download(_REPOSITORY, f"{locale[:2]}/{locale}/{person}/{quality}/{file}")
-        except Exception as error:  # the hub passes on whatever its HTTP library raises
-            raise FileError(voice_folder / file, f"cannot be downloaded from {_REPOSITORY}: {error}") from error
-        write_atomically(voice_folder / file, Path(fetched).read_bytes())
+        if not (voice_folder / file).is_file():
+            write_atomically(voice_folder / file, _download(f"{locale[:2]}/{locale}/{person}/{quality}/{file}"))
     return voice_folder / f"{name}.onnx"
+
+
+def _download(file: str) -> bytes:
+    from huggingface_hub import hf_hub_download
+
+    # Not into the hub's own cache, where a second copy would stay for good.
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            return Path(hf_hub_download(_REPOSITORY, file, local_dir=folder)).read_bytes()
+        except Exception as error:  # the hub passes on whatever its HTTP library raises
+            cause = f"cannot be downloaded from huggingface.co/{_REPOSITORY} ({type(error).__name__}). Are you online?"
+            raise FileError(Path(file).name, cause) from error
 
 
 def sentences_of(text: str) -> list[str]:
