@@ -1,0 +1,1 @@
+"""The family's pages. The routes are internal: only the pages in static/ may rely on them."""
