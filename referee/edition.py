@@ -61,9 +61,11 @@ def _call(name: str) -> str:
 Name = Annotated[str, BeforeValidator(_plain)]
 Animal = Annotated[Name, AfterValidator(_animal)]
 Role = Annotated[Animal | None, BeforeValidator(_unset)]
-Count = Annotated[int, Field(strict=True, ge=0, le=999)]
-Positive = Annotated[int, Field(strict=True, ge=1, le=999)]
-Seconds = Annotated[float, Field(ge=0.5, le=10)]
+# Otherwise `true` would pass for 1.
+NOT_A_FLAG = BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)
+Count = Annotated[int, Field(ge=0, le=999), NOT_A_FLAG]
+Positive = Annotated[int, Field(ge=1, le=999), NOT_A_FLAG]
+Seconds = Annotated[float, Field(ge=0.5, le=10), NOT_A_FLAG]
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,23 +40,30 @@ def load_edition(name_or_path: str, own_folder: Path | None = None) -> Edition:
 
 
 def _read(path: Path) -> Edition:
-    text = re.sub(r"\r\n?", "\n", read_text(path))
+    text = re.sub(r"\r\n?", "\n", read_text(path)).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        written = tomllib.loads(text)
+        written = _parse(text)
     except (ValueError, RecursionError) as error:
-        raise FileError(path, f'this is not TOML: {error}. A word needs straight quotes, as in "frog"') from error
+        raise FileError(path, f'this is not TOML: {error}. A line looks like: skips = "frog"') from error
     with _blaming(path, text):
         keys = _tidy(written, ["format", "based_on", "title", "options", *_RULE_KEYS])
         version, base = keys.pop("format", FORMAT), keys.pop("based_on", None)
-        if not isinstance(version, int):
+        if not str(version).isdecimal():
             raise InputError(f"'format' must be {FORMAT}")
-        if version > FORMAT:
-            raise NewerFormatError(path, version, FORMAT)
+        if int(version) > FORMAT:
+            raise NewerFormatError(path, int(version), FORMAT)
         keys = {"title": "", **keys, "name": path.stem.lower()}
         edition = Edition.model_validate(keys) if base is None else _base(str(base)).changed(keys)
         for option in edition.options:
             edition.with_options([option])
         return edition
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return tomllib.loads(re.sub("[“”„]", '"', text))  # some editors curl quotes unasked
 
 
 def _base(name: str) -> Edition:

@@ -174,7 +174,7 @@ def test_a_session_is_typed_out_with_its_edition():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_house_rules_are_read_as_people_write_them(tmp_path, encoding):
-    text = 'Based-On = "Rulebook"\r\nSKIPS = "none"\r\n[Fines]\r\nNo_Match = 1\r\n[calls]\r\n"Blue Dog" = "Yap"'
+    text = 'Based-On = "Rulebook"\r\nSKIPS =\xa0“none”\r\n[Fines]\r\nNo_Match = "1"\r\n[calls]\r\n"Blue Dog" = "Yap"'
     (tmp_path / "Zoë.TOML").write_bytes(text.encode(encoding))
     edition = load_edition("zoë", tmp_path)
     changes = {"name": "zoë", "skips": None, "fines": {"no-match": 1}, "calls": {"blue dog": "yap"}}
