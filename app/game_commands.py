@@ -29,10 +29,12 @@ SECONDS: dict[str, Any] = {"min": 0.5, "max": 10, "rich_help_panel": "Seconds in
 
 
 def play(
-    players: Annotated[str, typer.Option(help="Names, clockwise in the picture, the youngest first: Ann,Ben,Cy.")],
+    players: Annotated[str, typer.Option(help="Names, clockwise in the picture, the youngest first: Ann,Ben,Cy.")] = "",
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the latest live game, if nobody won.")] = False,
     video: Annotated[Path | None, typer.Option(help="Referee this recording instead of a live game.")] = None,
     camera: Annotated[str, typer.Option(help="A webcam's name or number, or a stream's URL.")] = "0",
-    microphone: Annotated[str | None, typer.Option(help="Part of the microphone's name.")] = None,
+    microphone: Annotated[str | None, typer.Option(help="Part of the microphone's name, or 'none'.")] = None,
+    mirrored: Annotated[bool, typer.Option("--mirrored", help="The picture is a mirror image: flip it.")] = False,
     deck: DeckName = None,
     voices: Annotated[str | None, typer.Option(help="Taught voices; without them, the built-in English calls.")] = None,
     edition_name: EditionName = None,
@@ -47,8 +49,18 @@ def play(
     as_json: AsJson = False,
 ) -> None:
     """Referee a game, live or from a recording."""
+    if resume:
+        terms = (players, video, deck, voices, edition_name, hand, cards, rules, seats)
+        if any((*terms, call_before, call_after, last_card_after)):
+            raise InputError("--resume goes on with the game as it was set up: give only the camera and microphone")
+    elif not players:
+        raise InputError("name the players, as in --players Ann,Ben,Cy, or go on with a game with --resume")
+    from cocotaki.app.resuming import LIVE, resumed_setup
     from cocotaki.app.table import Setup
 
+    if resume:
+        _conclude(referee_live(resumed_setup, camera, microphone, mirrored, as_json), as_json)
+        return
     edition = load_edition(edition_name or DEFAULT, home.editions_folder())
     game = Game(parse_players(players), edition.hand, parse_rules(rules, edition), edition, timed=True)
     game = replace(game, hand=hand or game.edition.hand)
@@ -57,10 +69,16 @@ def play(
     game = _fit_deal(game, cards or game.edition.deck_size, may_ask, language)
     seconds = {"call_before": call_before, "call_after": call_after, "last_card_after": last_card_after}
     windows = replace(game.edition.windows, **{window: value for window, value in seconds.items() if value})
-    header = Header(game, windows=windows, language=language, source=video.name if video else "live")
-    setup = Setup(header, home.load_deck(deck), home.load_voices(voices), bearings)
-    table = referee_recording(setup, video, as_json) if video else referee_live(setup, camera, microphone, as_json)
-    _conclude(table, as_json)
+    source = (f"./{video.name}" if video.name == LIVE else video.name) if video else LIVE
+    header = Header(game, windows=windows, language=language, deck=deck, voices=voices, source=source)
+
+    def load() -> Setup:
+        return Setup(header, home.load_deck(deck), home.load_voices(voices), bearings)
+
+    if video:
+        _conclude(referee_recording(load(), video, as_json, mirrored), as_json)
+    else:
+        _conclude(referee_live(load, camera, microphone, mirrored, as_json), as_json)
 
 
 def demo(
@@ -83,12 +101,14 @@ def demo(
     _conclude(table, as_json)
 
 
-def referee_live(setup: Setup, camera: str, microphone: str | None, silent: bool) -> Table:
+def referee_live(load: Callable[[], Setup], camera: str, microphone: str | None, mirrored: bool, silent: bool) -> Table:
     from cocotaki.app import keyboard
     from cocotaki.app.live import LiveGame
     from cocotaki.app.rig import USUAL, Rig
 
-    with Rig(camera, microphone or USUAL, None if silent else setup.header.language) as rig:
+    with Rig(camera, None if (microphone or "").lower() == "none" else microphone or USUAL, mirrored=mirrored) as rig:
+        setup = load()  # while the devices open
+        rig.use_voice(None if silent else setup.header.language)
         for status in (rig.wait_for("camera"), *([rig.wait_for("microphone")] if microphone else [])):
             if status.state == "lost":
                 raise DeviceError(status.cause)
@@ -97,12 +117,12 @@ def referee_live(setup: Setup, camera: str, microphone: str | None, silent: bool
     return game.table
 
 
-def referee_recording(setup: Setup, video: Path, silent: bool) -> Table:
+def referee_recording(setup: Setup, video: Path, silent: bool, mirrored: bool = False) -> Table:
     from cocotaki.app.playback import play_back
     from cocotaki.app.recording import Recording
     from cocotaki.app.table import Table
 
-    recording = Recording(video)
+    recording = Recording(video, mirrored)
     table = Table(setup, _teller(setup, silent))
     with terminal.progress_bar("Refereeing", recording.seconds, beside_json=silent) as progress:
         play_back(table, recording, recording.has_sound, progress)
@@ -148,6 +168,8 @@ def _teller(setup: Setup, silent: bool) -> Callable[[Record], None]:
 def _conclude(table: Table, as_json: bool) -> None:
     if not table.opened:
         terminal.warn(table.messages.text("told.no-pile"))
+    if table.unsaved:
+        terminal.warn(table.messages.text("told.unsaved", cause=table.unsaved))
     if as_json:
         terminal.print_json(table.referee.outcome, session=table.session, simulated=table.referee.header.simulated)
     else:

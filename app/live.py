@@ -1,9 +1,12 @@
 """A live game: it joins a rig's devices to a table, one step at a time."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+
+import numpy as np
 
 from cocotaki.app.announcer import Line
 from cocotaki.app.awake import Awake
@@ -14,7 +17,10 @@ from cocotaki.referee.records import Record
 
 # Seconds.
 POLL = 0.02
-BLIND_AFTER = 3.0
+# A move can hide in a hole of this length between frames, whether the camera or a slow machine made it.
+HOLE, BLIND_AFTER = 1.5, 3.0
+# The piles are looked for this long where they were, and then anywhere.
+NEAR_SEARCH = 6.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +49,12 @@ class LiveGame:
         self.table = Table(setup, show, self._speak)
         rig.prepare(self.table.messages.likely_sentences(list(self.table.referee.standing.hands)))
         self._tap, self._awake = rig.listen(), Awake()
-        self._zero = self._tap.started
+        self._zero = self._tap.started - self.table.began
         self._heard = 0
         self._seen_at = self._said_until = self.now
-        self._blind = False
+        self._blind = self._deaf = self._unsaved = False
+        self._searching_since: float | None = self.now if setup.resumes else None
+        self._search_widens_at = math.inf
 
     @property
     def now(self) -> float:
@@ -64,6 +72,7 @@ class LiveGame:
         self._note_speech()
         self.table.hear(samples)
         shot = self._watch()
+        self._tell_of_troubles()
         self.table.tick(self.now, self._blind)
         return Step(shot, samples, samples_at)
 
@@ -99,10 +108,42 @@ class LiveGame:
     def _watch(self) -> Shot | None:
         shot = self._rig.frame(after=self._seen_at + self._zero)
         if shot and self.table.watcher.wants(at := shot.at - self._zero):
-            self._seen_at, self._blind = at, False
-            self.table.see(at, shot.picture)
+            self._see(at, shot.picture)
             return Shot(at, shot.picture)
         if not self._blind and self.now - self._seen_at > BLIND_AFTER:
             self._blind = True
-            self.table.say(Line(self.table.messages.text("spoken.no-picture")), self.now)
+            self.table.miss(self._seen_at, self.now)
+            self._say("spoken.no-picture")
         return None
+
+    def _see(self, at: float, picture: np.ndarray) -> None:
+        watcher = self.table.watcher
+        if at - self._seen_at > HOLE:
+            self.table.miss(self._seen_at, at)
+        if self._blind:
+            self._say("spoken.picture-back")
+            if watcher.piles[0] is not None:
+                # Many cards may have come, so the pile is read afresh, not as one more play.
+                watcher.point_at(*(None if pile is None else tuple(pile.mean(0)) for pile in watcher.piles))
+                self._searching_since, self._search_widens_at = at, at + NEAR_SEARCH
+        elif at > self._search_widens_at:
+            watcher.point_at(None, None)
+            self._search_widens_at = math.inf
+        self._seen_at, self._blind = at, False
+        self.table.see(at, picture)
+        if self._searching_since is not None and watcher.piles[0] is not None:
+            self.table.miss(self._searching_since, at)
+            self._searching_since, self._search_widens_at = None, math.inf
+
+    def _tell_of_troubles(self) -> None:
+        """That sound is lost, the announcer learns from the listener."""
+        microphone = self._rig.status["microphone"].state
+        if self._deaf and microphone == "on":
+            self._say("spoken.sound-back")
+        self._deaf = microphone == "lost" or (self._deaf and microphone != "on")
+        if self.table.unsaved and not self._unsaved:
+            self._unsaved = True
+            self._say("spoken.unsaved")
+
+    def _say(self, key: str) -> None:
+        self.table.say(Line(self.table.messages.text(key)), self.now)

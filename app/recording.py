@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import av
@@ -21,8 +22,8 @@ class Frame:
 
 
 class Recording:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, mirrored: bool = False) -> None:
+        self._path, self._mirrored = path, mirrored
         if not path.is_file():
             raise FileError(path, "there is no such file")
         with self._open() as container:
@@ -42,7 +43,7 @@ class Recording:
             for frame in self._decode(container):
                 if isinstance(frame, av.VideoFrame):
                     latest = latest + 1 / rate if frame.time is None else max(latest, frame.time - start)
-                    yield Frame(latest, _upright(frame))
+                    yield Frame(latest, partial(_upright, frame, self._mirrored))
                     continue
                 hole = 0 if frame.time is None else round((frame.time - start) * RATE) - sounded
                 pieces = [np.zeros(hole, np.float32)] if HOLE * RATE < hole < 3600 * RATE else []
@@ -70,5 +71,6 @@ class Recording:
             raise FileError(self._path, f"this is not a video that can be read ({error.strerror})") from error
 
 
-def _upright(frame: av.VideoFrame) -> Callable[[], np.ndarray]:
-    return lambda: np.ascontiguousarray(np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90)))
+def _upright(frame: av.VideoFrame, mirrored: bool) -> np.ndarray:
+    picture = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+    return np.ascontiguousarray(picture[:, ::-1] if mirrored else picture)

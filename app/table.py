@@ -6,16 +6,19 @@ A recording, the demo and a live game all drive this one class, each with its ow
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 
 from cocotaki.app import home
 from cocotaki.app.announcer import Announcer, Line
+from cocotaki.audio.late_listener import LateListener
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.messages import Messages
-from cocotaki.referee.observations import Deaf, Drew, Laid, Odds, Opened, Sight, TakenBack
+from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Odds, Opened, Sight, TakenBack
 from cocotaki.referee.records import Clock, Header, Input, Paused, Record, Seated, Standing, Verdict
+from cocotaki.referee.recovery import recover
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Played
 from cocotaki.referee.session import SessionWriter
@@ -25,6 +28,7 @@ from cocotaki.vision.watcher import Watcher
 # Seconds.
 FOR_EVER = 1e6
 LAST_WINDOW = 60.0
+STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
 # Marks a helper's seat for the watcher. No player's name holds a comma.
 HELPER = ",helper"
 
@@ -36,6 +40,7 @@ class Setup:
     voices: Voices
     seats: dict[str, float]
     helpers: dict[str, float] = field(default_factory=dict)  # by child, where the grown-up sits
+    resumes: Path | None = None  # the session to go on with; see `resuming`
 
 
 class Table:
@@ -49,17 +54,27 @@ class Table:
         )
         self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
         self.watcher, self.listener = Watcher(setup.deck, setup.seats), Listener(setup.voices)
-        self._log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
         self.opened = self.paused = False
         self.seats = Seated(0, setup.seats, setup.helpers)
-        self.take(self.seats)
+        self.began = 0.0  # the time of the first sample; later in a resumed game
+        self.earlier: tuple[Record, ...] = ()  # what a resumed game had stored, which `show` does not get
+        if setup.resumes:
+            self._resume(setup.resumes, setup.voices)
+        else:
+            self._log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
+        self.take(replace(self.seats, at=self.began))
 
     @property
     def session(self) -> str:
         return self._log.path.stem
+
+    @property
+    def unsaved(self) -> str | None:
+        """Why the latest records are not on the disk."""
+        return self._log.trouble
 
     @property
     def over(self) -> bool:
@@ -67,6 +82,11 @@ class Table:
 
     def see(self, at: float, picture: np.ndarray) -> None:
         self._take_all(map(_credit_helpers, self.watcher.see(at, picture)))
+
+    def miss(self, at: float, until: float) -> None:
+        """There was no picture between these times."""
+        if self.opened or until - at > STARTS_WITHOUT_US:
+            self._take_all([Blind(round(at, 2), round(until, 2))])
 
     def hear(self, samples: np.ndarray) -> None:
         self._take_all(self.listener.feed(samples))
@@ -79,7 +99,9 @@ class Table:
             self.take(Deaf(round(at, 2), FOR_EVER, "no-signal" if cause_for_warning else "ended"))
 
     def take(self, item: Input) -> None:
-        records = self.referee.take(item)
+        self._record(item, self.referee.take(item))
+
+    def _record(self, item: Input | None, records: list[Record]) -> None:
         self._log.append(records)
         self._news += records
         self.opened |= isinstance(item, Opened)
@@ -101,8 +123,12 @@ class Table:
 
     def finish(self, now: float) -> None:
         """The source has ended. Windows that it cut short count as unheard."""
-        self.stop_hearing(now, cause_for_warning=False)
-        self._advance(Clock(round(now, 3), round(now + LAST_WINDOW, 3), round(now + LAST_WINDOW, 3)))
+        end = round(now + LAST_WINDOW, 3)
+        if self._hearing:  # not deaf for ever, since the game may be resumed
+            self._hearing = False
+            self._take_all([*self.listener.flush(), Deaf(round(now, 2), end, "ended")])
+        self._advance(Clock(round(now, 3), end, end))
+        self._log.close()
 
     def say(self, line: Line, now: float) -> None:
         if self._speak:
@@ -111,6 +137,17 @@ class Table:
         announced = line.announced(max(now, self._said_until))
         self._said_until = announced.until
         self.take(announced)
+
+    def _resume(self, path: Path, voices: Voices) -> None:
+        self._log = SessionWriter.reopen(path)
+        recovered = recover(path)
+        self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
+        self.listener, self._announcer = LateListener(voices, self.began), Announcer(self.referee, self.messages)
+        self.opened = any(isinstance(record, Opened) for record in self.earlier)
+        self.paused = next((record.paused for record in reversed(self.earlier) if isinstance(record, Paused)), False)
+        self._record(None, recovered.unwritten)
+        for unwitnessed in recovered.gap:
+            self.take(unwitnessed)
 
     def _advance(self, clock: Clock) -> None:
         self.take(clock)

@@ -73,6 +73,15 @@ class Deaf:
     kind: Literal["deaf"] = "deaf"
 
 
+@dataclass(frozen=True, slots=True)
+class Blind:
+    """There was no picture, so any move could have gone unseen here."""
+
+    at: float
+    until: float
+    kind: Literal["blind"] = "blind"
+
+
 Sight = Opened | Laid | TakenBack | Drew
 Sound = Heard | Deaf
-Observation = Sight | Sound
+Observation = Sight | Sound | Blind

@@ -23,6 +23,8 @@ class Header:
     careful: bool = False  # a call that was not heard, or a move that was not seen, is only ever a doubt
     announce_turns: bool = False
     language: str = "en"
+    deck: str | None = None  # the names of what was taught, for resuming; None is the built-in one
+    voices: str | None = None
     source: str = ""
     simulated: bool = False
     started: str = ""  # local date and time, for people; no ruling depends on it

@@ -3,11 +3,12 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -15,6 +16,12 @@ from cocotaki.referee.errors import FileError, NewerFormatError
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, read_text, write_atomically
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import FORMAT, Header, Record, Standing, Verdict, Withdrawn
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+# Seconds. `is_running` holds a lock for a moment, which must not look like a game.
+_LOCK_PATIENCE = 0.1
 
 
 @cache
@@ -27,39 +34,101 @@ def _lines(records: Sequence[Record]) -> bytes:
 
 
 def append_afterwards(path: Path, records: Sequence[Record]) -> None:
-    """Add to a finished session, without the unfinished line that a crash may have left."""
-    data = read_bytes(path, MAX_TEXT_BYTES)
-    write_atomically(path, data[: data.rfind(b"\n") + 1] + _lines(records))
+    """Add to a session that is not running, all or nothing."""
+    with closing(SessionWriter.reopen(path)):
+        write_atomically(path, read_bytes(path, MAX_TEXT_BYTES) + _lines(records))
+
+
+def is_running(path: Path) -> bool:
+    """Whether this or another copy of the program is writing the session."""
+    if (lock := _lock(path)) is None:
+        return True
+    lock.release()
+    return False
+
+
+def _lock(path: Path) -> "BaseFileLock | None":
+    """None if it is taken. The system releases it when its process dies, however that happens."""
+    from filelock import FileLock, Timeout  # slow to import, and `judge` has no use for it
+
+    lock = FileLock(path.parent / ".locks" / path.stem, thread_local=False)
+    try:
+        (path.parent / ".locks").mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=_LOCK_PATIENCE)
+    except Timeout:
+        return None
+    except OSError as error:
+        raise FileError(path.parent, f"cannot hold a session: {error.strerror}") from error
+    return lock
 
 
 class SessionWriter:
+    """Holds its session against other writers until `close`."""
+
     def __init__(self, folder: Path, name: str, header: Header) -> None:
         """Start the session `name`, or `name`-2 and so on if that is taken."""
+        for attempt in count(1):
+            path = folder / (f"{name}.jsonl" if attempt == 1 else f"{name}-{attempt}.jsonl")
+            if (lock := _lock(path)) and not path.exists():
+                self._hold(path, lock)
+                write_atomically(path, _lines([header]))
+                return
+            if lock:
+                lock.release()
+
+    @classmethod
+    def reopen(cls, path: Path) -> "SessionWriter":
+        """Go on with a session, without the unfinished line that a crash may have left."""
+        if (lock := _lock(path)) is None:
+            raise FileError(path, "this game is still running")
+        writer = cls.__new__(cls)
+        writer._hold(path, lock)
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            for attempt in count(1):
-                self.path = folder / (f"{name}.jsonl" if attempt == 1 else f"{name}-{attempt}.jsonl")
-                try:
-                    self.path.touch(exist_ok=False)
-                    break
-                except FileExistsError:
-                    continue
-        except OSError as error:
-            raise FileError(folder, f"cannot hold a session: {error.strerror}") from error
-        self.append([header])
+            whole, _, last = read_text(path, torn=True).rpartition("\n")
+            mended = "".join(f"{part}\n" for part in (whole, last if _is_record(last) else "") if part).encode()
+            if mended != read_bytes(path, MAX_TEXT_BYTES):
+                write_atomically(path, mended)
+        except FileError:
+            writer.close()
+            raise
+        return writer
+
+    def _hold(self, path: Path, lock: "BaseFileLock") -> None:
+        self.path, self._lock = path, lock
+        self._unwritten, self._must_sync = b"", False
+        self.trouble: str | None = None  # why records are waiting in memory
 
     def append(self, records: Sequence[Record]) -> None:
-        """Verdicts are on the disk when this returns, so that none is spoken and then lost."""
-        if not records:
+        """Verdicts are on the disk when this returns, so that none is spoken and then lost.
+
+        A full disk does not stop the game: the records wait in memory, and every later call tries again.
+        """
+        self._unwritten += _lines(records)
+        self._must_sync |= any(isinstance(record, Verdict | Withdrawn) for record in records)
+        if not self._unwritten:
             return
         try:
-            with self.path.open("ab") as file:
-                file.write(_lines(records))
-                if any(isinstance(record, Header | Verdict | Withdrawn) for record in records):
-                    file.flush()
+            with self.path.open("r+b", buffering=0) as file:
+                file.seek(0, os.SEEK_END)
+                while self._unwritten:
+                    self._unwritten = self._unwritten[file.write(self._unwritten) :]
+                if self._must_sync:
                     os.fsync(file.fileno())
+            self.trouble, self._must_sync = None, False
         except OSError as error:
-            raise FileError(self.path, f"cannot be written: {error.strerror}") from error
+            self.trouble = f"{self.path}: {error.strerror}"
+
+    def close(self) -> None:
+        self.append([])
+        self._lock.release()
+
+
+def _is_record(line: str) -> bool:
+    try:
+        _codec().validate_json(line)
+    except ValidationError:
+        return False
+    return True
 
 
 @dataclass(frozen=True)
