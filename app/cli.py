@@ -6,7 +6,15 @@ import sys
 
 import typer
 
-from cocotaki.app import bench, deck_commands, edition_commands, game_commands, record_commands, voice_commands
+from cocotaki.app import (
+    bench,
+    deck_commands,
+    edition_commands,
+    game_commands,
+    page_command,
+    record_commands,
+    voice_commands,
+)
 from cocotaki.referee.errors import InputError
 
 BAD_INPUT = 2
@@ -16,7 +24,8 @@ def group(description: str) -> typer.Typer:
     return typer.Typer(help=description, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
-app = group("A referee for the card game Cocotaki: it watches the table, listens, and speaks the fines.")
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.callback(invoke_without_command=True)(page_command.open_pages)
 for command in (game_commands.demo, game_commands.play, record_commands.log, record_commands.judge):
     app.command()(command)
 app.command()(deck_commands.see)

@@ -96,6 +96,19 @@ def advice(deck: Deck, labels: list[str]) -> Iterator[str]:
                 yield f"{label} and {labels[match.index]} look the same; is one of them named wrongly?"
 
 
+def is_blurred(card: np.ndarray) -> bool:
+    """Of a flattened card."""
+    return _sharpness(card) < ALL_BLURRED
+
+
+def twin_of(deck: Deck, card: np.ndarray) -> str | None:
+    """The taught face that a flattened card shows too. Unlike naming, this works while colours are still missing."""
+    for match in deck.matches(card):
+        if match.unlike < 3 * TWINS and _same_ink(match.aligned, deck.templates[match.index]):
+            return deck.takes[match.index][0]
+    return None
+
+
 def _sharpness(card: np.ndarray) -> float:
     """How much of the edges' strength a further blur takes away, whatever the contrast."""
     pixels = card.astype(np.float32)

@@ -1,0 +1,27 @@
+"""A game as CSV, one row a ruling. See docs/pages.md."""
+
+import csv
+import io
+from dataclasses import asdict
+
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.session import Session
+
+COLUMNS = ("seconds", "kind", "player", "card", "mistake", "cards", "heard", "text")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def spreadsheet(session: Session, messages: Messages) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, COLUMNS, extrasaction="ignore")
+    writer.writeheader()
+    for verdict in session.outcome.verdicts:
+        heard = ", ".join(each.likeliest for each in verdict.why.heard)
+        row = {"seconds": verdict.at, **asdict(verdict.ruling), "heard": heard, "text": messages.told(verdict)}
+        writer.writerow({column: _as_text(cell) if isinstance(cell, str) else cell for column, cell in row.items()})
+    # Without the byte order mark, Excel shows Zoë as ZoÃ«.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell

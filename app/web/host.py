@@ -1,0 +1,228 @@
+"""The one thread that owns the devices, the set-up and the game. Requests queue their work for it."""
+
+import logging
+import queue
+import re
+import threading
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from cocotaki.app import home
+from cocotaki.app.live import POLL, LiveGame
+from cocotaki.app.resuming import resumed_setup
+from cocotaki.app.rig import Rig, Shot, webcams
+from cocotaki.app.settings import Settings
+from cocotaki.app.table import Setup
+from cocotaki.app.web.choices import choices
+from cocotaki.app.web.paced_demo import PacedDemo
+from cocotaki.app.web.preparing import Preparing
+from cocotaki.app.web.running import RunningGame
+from cocotaki.datasets.builtin_deck import CARDS
+from cocotaki.referee.cards import BACK, Card
+from cocotaki.referee.edition import rulebook
+from cocotaki.referee.errors import FileError, InputError, NewerFormatError
+from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, write_atomically
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.state import MIN_PLAYERS
+
+Result = TypeVar("Result")
+# Seconds. Outside a game, the camera and the microphone are on only this long after a set-up page has called in.
+ATTENDED_FOR = 10.0
+IDLE_POLL, AFTER_FAULT = 0.1, 1.0
+ADDRESS = re.compile(r"(https?|rtsp)://\S+", re.IGNORECASE)
+
+
+class Host:
+    """A context manager. Any thread may read it, and call `attend` and `shot`; all else goes through `do`."""
+
+    def __init__(self) -> None:
+        self.notice: str | None = None  # stays on every page until people close it
+        self._take_settings(Settings())
+        self._load_settings()
+        self.rig = Rig()
+        self.preparing = Preparing(self.rig, self.settings, self.change)
+        self.game: RunningGame | None = None
+        self._attended_until = 0.0
+        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="host", daemon=True)
+        self._publish()
+
+    def __enter__(self) -> Self:
+        self.rig.__enter__()
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        self._thread.join()
+        self.rig.__exit__()
+
+    def do(self, job: Callable[[], Result]) -> Result:
+        """When this returns, `view` shows what the job did."""
+        done: Future[Result] = Future()
+        self._jobs.put((job, done))
+        return done.result()
+
+    def attend(self) -> None:
+        self._attended_until = time.monotonic() + ATTENDED_FOR
+
+    def shot(self) -> Shot | None:
+        game = self.game
+        return game.shot if game and game.simulated else self.rig.frame()
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        settings = self.settings.changed(changes)
+        camera = settings.camera
+        if camera != self.settings.camera and not (ADDRESS.fullmatch(camera) or camera == "0" or camera in webcams()):
+            raise InputError(self.messages.text("error.camera", name=camera))
+        moved_piles = (settings.discard, settings.draw) != (self.settings.discard, self.settings.draw)
+        self._take_settings(settings)
+        self.preparing.follow(settings)
+        if self.game and moved_piles:
+            self.game.point_at_piles(settings)
+        try:
+            settings.save(home.settings_path())
+        except FileError as error:
+            self.notice = str(error)  # the choice still holds for this evening
+
+    def require_players(self) -> None:
+        if len(self.settings.players) < MIN_PLAYERS:
+            raise InputError(self.messages.text("error.players"))
+
+    def free(self) -> Preparing:
+        """The set-up, once no game is in its way. A demo or a won game gives way."""
+        if self.game and not (self.game.simulated or self.game.table.over):
+            raise InputError(self.messages.text("error.playing"))
+        self.end_game()
+        return self.preparing
+
+    def running(self) -> RunningGame:
+        if self.game is None:
+            raise InputError(self.messages.text("error.no-game"))
+        return self.game
+
+    def start_game(self) -> None:
+        self.require_players()
+        settings = self.settings
+        deck, voices = home.load_deck(settings.deck), home.load_voices(settings.voices)
+        self._start_live(Setup(settings.header(), deck, voices, settings.seats, settings.helpers))
+
+    def resume_game(self, name: str) -> None:
+        self._start_live(resumed_setup(name))
+
+    def start_demo(self) -> None:
+        self.free().stop()
+        self.rig.use_voice(self.settings.language)
+        self.game = RunningGame(
+            partial(PacedDemo, self.rig, self.settings.language), self.settings, _listed(set(CARDS))
+        )
+
+    def end_game(self) -> None:
+        game, self.game = self.game, None
+        if game:
+            game.finish()
+
+    def _start_live(self, setup: Setup) -> None:
+        self.free().stop()
+        self._switch_devices(watching=True, speaking=True)
+        self.game = RunningGame(partial(LiveGame, self.rig, setup), self.settings, _listed(setup.deck.faces))
+
+    def _take_settings(self, settings: Settings) -> None:
+        self._choices = choices(settings)
+        self.settings, self.messages = settings, Messages(settings.chosen_edition(), settings.language)
+        self._shown_settings = settings.model_dump(mode="json")
+
+    def _load_settings(self) -> None:
+        path = home.settings_path()
+        try:
+            settings = Settings.load(path)
+        except NewerFormatError:
+            raise
+        except FileError as error:
+            kept = path.with_name(f"settings-unreadable-{time.strftime('%Y-%m-%d-%H%M%S')}.json")
+            write_atomically(kept, read_bytes(path, MAX_TEXT_BYTES))
+            self.settings.save(path)
+            self.notice = Messages(rulebook()).text("error.settings", cause=error, kept=kept.name)
+            return
+        # A deck or an edition that has gone must not cost the family its other choices.
+        for fallback in ({}, {"deck": None}, {"edition": rulebook().name}, {"deck": None, "edition": rulebook().name}):
+            try:
+                self._take_settings(settings.changed(fallback))
+                return
+            except InputError as error:
+                self.notice = self.notice or str(error)
+
+    def _run(self) -> None:
+        while not self._closing.is_set():
+            attended = time.monotonic() < self._attended_until
+            with suppress(queue.Empty):
+                self._work(*self._jobs.get(timeout=0 if self.game else POLL if attended else IDLE_POLL))
+            self._survive(partial(self._step, attended))
+        self._survive(self.end_game)
+        self._survive(self.preparing.stop)
+
+    def _work(self, job: Callable[[], Any], done: Future[Any]) -> None:
+        try:
+            result = job()
+            self._publish()
+        except Exception as error:
+            done.set_exception(error)
+        else:
+            done.set_result(result)
+
+    def _step(self, attended: bool) -> None:
+        live = self.game is not None and not self.game.simulated
+        self._switch_devices(watching=live or (attended and not self.game), speaking=attended or self.game is not None)
+        if self.game:
+            self.game.step()
+        else:
+            self.preparing.step(attended)
+        self._publish()
+
+    def _survive(self, work: Callable[[], None]) -> None:
+        """A fault is shown, and the pages go on working."""
+        try:
+            work()
+        except Exception as error:
+            notice = (
+                str(error) if isinstance(error, InputError) else self.messages.text("error.unexpected", cause=error)
+            )
+            if notice != self.notice and not isinstance(error, InputError):
+                logging.getLogger(__name__).exception(notice)
+            self.notice = notice
+            self.view = self.view | {"notice": notice}
+            self._closing.wait(AFTER_FAULT)
+
+    def _switch_devices(self, watching: bool, speaking: bool) -> None:
+        settings, rig = self.settings, self.rig
+        rig.mirrored = settings.mirrored
+        rig.use_camera(settings.camera if watching else None)
+        rig.use_microphone(settings.microphone if watching else None)
+        if speaking:  # and it then stays, since a voice is slow to load
+            rig.use_voice(self.game.table.referee.header.language if self.game else settings.language)
+
+    def _publish(self) -> None:
+        game, failure = self.game, self.game.clips_failure if self.game else None
+        self.view: dict[str, Any] = {
+            "settings": self._shown_settings,
+            "choices": self._choices,
+            "notice": self.notice,
+            "clips": failure and self.messages.text("table.no-clips", cause=failure),
+            "unsaved": game and game.table.unsaved and self.messages.text("spoken.unsaved"),
+            "streams": {stream: asdict(status) for stream, status in self.rig.status.items()},
+            "level": 0 if game else round(self.rig.level**0.5, 1),
+            "preparing": None if game else self.preparing.view(),
+            "game": game.view() if game else None,
+        }
+
+
+def _listed(faces: set[Card]) -> list[str]:
+    """Animal by animal, with the colourless ones last."""
+    ranked = sorted(faces, key=lambda card: (card.colour is None, card.animal, card.colour))
+    return [str(card) for card in ranked if card.animal != BACK]

@@ -1,0 +1,148 @@
+"""Routes for what is happening now: the set-up and the running game."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+import cv2
+import numpy as np
+from fastapi import APIRouter, Body, Depends, Response, WebSocket, WebSocketDisconnect
+from starlette.requests import HTTPConnection
+
+from cocotaki.app.deck_lesson import DeckLesson
+from cocotaki.app.rig import microphones, webcams
+from cocotaki.app.web.corrections import Correction
+from cocotaki.app.web.host import Host
+from cocotaki.app.web.report import BADGES
+from cocotaki.datasets.printing import deck_pdf
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.errors import DeviceError
+from cocotaki.referee.messages import find_language
+
+PICTURE_WIDTH = 960
+PUSH_GAP = 0.04  # seconds
+
+router = APIRouter(prefix="/api")
+
+
+async def _host(connection: HTTPConnection) -> Host:
+    return connection.app.state.host
+
+
+TheHost = Annotated[Host, Depends(_host)]
+
+
+@router.websocket("/view")
+async def push_view(socket: WebSocket, host: TheHost) -> None:
+    """Sends the parts of the view that have changed. Any message from the page says that the set-up is open on it."""
+    await socket.accept()
+    sent: dict[str, Any] = {}
+    with suppress(WebSocketDisconnect):
+        while True:
+            if news := {key: part for key, part in host.view.items() if key not in sent or sent[key] != part}:
+                sent |= news
+                await socket.send_json(news)
+            with suppress(TimeoutError):
+                if (await asyncio.wait_for(socket.receive(), PUSH_GAP))["type"] == "websocket.disconnect":
+                    return
+                host.attend()
+
+
+@router.get("/words")
+def words(host: TheHost) -> dict[str, Any]:
+    language = find_language(host.settings.language)
+    return {
+        "code": language.code,
+        "direction": language.direction,
+        "sentences": host.messages.catalogue(),
+        "badges": BADGES,
+        "mistakes": list(Mistake),
+    }
+
+
+@router.get("/picture")
+def picture(host: TheHost) -> Response:
+    return _jpeg(shot.picture if (shot := host.shot()) else None)
+
+
+@router.get("/devices")
+def devices() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {"cameras": list(webcams()), "microphones": []}
+    with suppress(DeviceError):  # the microphone's status says why
+        found["microphones"] = list(microphones())
+    return found
+
+
+@router.post("/settings")
+def change_settings(host: TheHost, changes: Annotated[dict[str, Any], Body()]) -> dict[str, Any]:
+    host.do(lambda: host.change(changes))
+    return {key: host.view[key] for key in ("settings", "choices")}
+
+
+@router.post("/notice/close")
+def close_notice(host: TheHost) -> None:
+    host.do(lambda: setattr(host, "notice", None))
+
+
+@router.post("/speaker/test")
+def test_speaker(host: TheHost) -> None:
+    host.rig.say(host.messages.text("camera.test-sentence"))
+
+
+@router.get("/deck.pdf")
+def printable_deck(paper: str) -> Response:
+    return Response(deck_pdf(paper), media_type="application/pdf")
+
+
+@router.post("/lessons/{kind}")
+def start_lesson(host: TheHost, kind: Literal["seats", "cards", "more-cards", "sounds"]) -> None:
+    def start() -> None:
+        preparing = host.free()
+        if kind in ("cards", "more-cards"):
+            preparing.teach_cards(afresh=kind == "cards")
+        else:
+            host.require_players()
+            (preparing.find_seats if kind == "seats" else preparing.warm_up)()
+
+    host.do(start)
+
+
+@router.post("/lesson/{move}")
+def steer_lesson(host: TheHost, move: str, face: Annotated[str | None, Body(embed=True, max_length=60)] = None) -> None:
+    host.do(lambda: host.preparing.steer(move, face))
+
+
+@router.get("/lesson/photo")
+def taught_photo(host: TheHost, face: str) -> Response:
+    lesson = host.preparing.lesson
+    return _jpeg(dict(lesson.takes).get(face) if isinstance(lesson, DeckLesson) else None)
+
+
+@router.post("/game/correct")
+def correct(host: TheHost, correction: Correction) -> None:
+    host.do(lambda: host.running().correct(correction))
+
+
+@router.post("/game/resume")
+def resume(host: TheHost, name: Annotated[str, Body(embed=True)]) -> None:
+    host.do(lambda: host.resume_game(name))
+
+
+@router.post("/game/{move}")
+def start_or_end(host: TheHost, move: Literal["start", "demo", "end", "give-way"]) -> None:
+    jobs: dict[str, Callable[[], object]] = {
+        "start": host.start_game,
+        "demo": host.start_demo,
+        "end": host.end_game,
+        "give-way": host.free,
+    }
+    host.do(jobs[move])
+
+
+def _jpeg(picture: np.ndarray | None) -> Response:
+    if picture is None:
+        return Response(status_code=204)
+    if picture.shape[1] > PICTURE_WIDTH:
+        picture = cv2.resize(picture, (PICTURE_WIDTH, round(PICTURE_WIDTH * len(picture) / picture.shape[1])))
+    return Response(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes(), media_type="image/jpeg")

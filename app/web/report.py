@@ -1,0 +1,76 @@
+"""The review of one game as HTML: a part of the pages, or one file that needs nothing else, not even a script."""
+
+import base64
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+
+from cocotaki.app import clips, review
+from cocotaki.app.terminal import clock
+from cocotaki.app.web.chart import chart
+from cocotaki.app.web.portraits import picture_of
+from cocotaki.referee.cards import Card
+from cocotaki.referee.messages import Messages, find_language
+from cocotaki.referee.session import Session
+
+FOLDER = Path(__file__).parent
+STYLES = ("base.css", "pieces.css", "review.css")
+# One for each player, so that colour is never the only sign.
+BADGES = ("⭐", "🚀", "🌈", "⚽", "🍓", "🎸", "🎈", "🌻", "🍦", "🚂")
+MEDIA_TYPES = {clips.CLIP: "video/mp4", clips.THUMBNAIL: "image/jpeg"}
+
+
+def review_part(name: str, session: Session, messages: Messages) -> str:
+    files = {file: f"/api/games/{quote(name)}/clips/{file}" for file in clips.stored(name)}
+    return _render("review.html", session, messages, files, lambda animal: f"/art/{quote(animal, safe='')}", name=name)
+
+
+def review_file(name: str, session: Session, messages: Messages, with_clips: bool) -> str:
+    files = {
+        file: _inline(path.read_bytes(), MEDIA_TYPES[path.suffix])
+        for file, path in clips.stored(name).items()
+        if with_clips or path.suffix == clips.THUMBNAIL
+    }
+    style = "".join((FOLDER / "static" / sheet).read_text("utf-8") for sheet in STYLES)
+    return _render("export.html", session, messages, files, lambda animal: _inline(*picture_of(animal)), style=style)
+
+
+def _inline(data: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader(FOLDER / "templates")
+    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+
+
+def _render(
+    template: str, session: Session, messages: Messages, files: dict[str, str], art: Callable[[str], str], **more: str
+) -> str:
+    hands = review.hands_over_time(session)
+    return (
+        _templates()
+        .get_template(template)
+        .render(
+            header=session.header,
+            winner=session.outcome.standing.winner,
+            moments=review.moments(session),
+            mistakes=review.mistakes(session),
+            chart=chart(hands),
+            places={player: index % len(BADGES) for index, player in enumerate(hands)},
+            badges=BADGES,
+            messages=messages,
+            language=find_language(messages.language),
+            say=messages.text,
+            clip=lambda at: files.get(clips.moment_name(at) + clips.CLIP),
+            thumbnail=lambda at: files.get(clips.moment_name(at) + clips.THUMBNAIL),
+            parse=Card.parse,
+            art=art,
+            clock=lambda at: clock(at).strip(),
+            **more,
+        )
+    )

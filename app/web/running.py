@@ -1,0 +1,94 @@
+"""The game that is on the table page: live or simulated, with its clips and corrections."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from cocotaki.app.clips import ClipRecorder
+from cocotaki.app.live import LiveGame
+from cocotaki.app.rig import Shot
+from cocotaki.app.settings import Settings
+from cocotaki.app.web.board import Board
+from cocotaki.app.web.corrections import Correction
+from cocotaki.app.web.paced_demo import PacedDemo
+from cocotaki.referee.records import Record
+
+Show = Callable[[Record], None]
+Piles = tuple[np.ndarray | None, np.ndarray | None]
+
+
+def outlines(piles: Piles, picture: np.ndarray | None) -> dict[str, list[list[float]] | None]:
+    """Corners as shares of the picture, for a page of any size."""
+    size = np.array(picture.shape[1::-1]) if picture is not None else None
+    return {
+        name: None if corners is None or size is None else (corners / size).round(3).tolist()
+        for name, corners in zip(("discard", "draw"), piles, strict=True)
+    }
+
+
+class RunningGame:
+    def __init__(self, start: Callable[[Show], LiveGame | PacedDemo], settings: Settings, faces: list[str]) -> None:
+        """`faces` are the cards that people can choose from."""
+        self._board, self._faces = Board(), faces
+        self._clips: ClipRecorder | None = None
+        self._game = start(self._note)
+        self.table, self.simulated = self._game.table, isinstance(self._game, PacedDemo)
+        self._pointed = None if self.simulated else settings
+        self._board.remember(self.table.earlier)
+        self.shot: Shot | None = None
+        if settings.clips != "off":
+            windows, limit = self.table.referee.header.windows, settings.clip_megabytes * 1_000_000
+            self._clips = ClipRecorder(self.table.session, windows, settings.clips == "table", limit)
+
+    @property
+    def clips_failure(self) -> str | None:
+        return self._clips.failure if self._clips else None
+
+    def step(self) -> None:
+        step = self._game.step()
+        self.shot = step.shot or self.shot
+        if self._pointed and self.shot:
+            self._point(self._pointed, self.shot.picture)
+        if self._clips:
+            # What people do during a pause is no part of the game.
+            if not self.table.paused:
+                self._clips.hear(step.samples_at, step.samples)
+            if step.shot and not self.table.paused:
+                self._clips.see(step.shot.at, step.shot.picture, *self.table.watcher.piles)
+            self._clips.cut_until(self._game.now)
+
+    def point_at_piles(self, settings: Settings) -> None:
+        self._pointed = settings
+
+    def correct(self, correction: Correction) -> None:
+        for item in correction.inputs(self.table, self._game.now):
+            self.table.take(item)
+
+    def finish(self) -> None:
+        try:
+            self._game.finish()
+        finally:
+            if self._clips:
+                self._clips.close()
+
+    def view(self) -> dict[str, Any]:
+        edition = self.table.referee.header.game.edition
+        return {
+            **self._board.view(self.table, self._game.now),
+            "piles": outlines(self.table.watcher.piles, self.shot.picture if self.shot else None),
+            "faces": self._faces,
+            "symbols": edition.symbols,
+            "parades": edition.parades,
+        }
+
+    def _point(self, settings: Settings, picture: np.ndarray) -> None:
+        self._pointed, (height, width) = None, picture.shape[:2]
+        discard, draw = (place and (place[0] * width, place[1] * height) for place in (settings.discard, settings.draw))
+        if discard or draw:
+            self.table.watcher.point_at(discard, draw)
+
+    def _note(self, record: Record) -> None:
+        self._board.note(record)
+        if self._clips:
+            self._clips.note(record)

@@ -1,0 +1,60 @@
+"""The web application: the static pages and the routes, behind the guard."""
+
+import mimetypes
+from collections.abc import Callable
+from pathlib import Path
+
+import segno
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from cocotaki.app.settings import cause_of
+from cocotaki.app.web import live_routes, review_routes
+from cocotaki.app.web.guard import Guard
+from cocotaki.app.web.host import Host
+from cocotaki.app.web.portraits import picture_of
+from cocotaki.referee.errors import InputError
+
+STATIC = Path(__file__).parent / "static"
+
+
+def site(host: Host, token: str | None = None, phone_urls: Callable[[], list[str]] = list) -> ASGIApp:
+    # Some Windows registries call these text/plain, and browsers then refuse them.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    app = FastAPI(openapi_url=None)
+    app.state.host = host
+    app.include_router(live_routes.router)
+    app.include_router(review_routes.router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @app.get("/")
+    def front_page() -> FileResponse:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/art/{name}")
+    def art(name: str) -> Response:
+        data, media_type = picture_of(name)
+        return Response(data, media_type=media_type, headers={"cache-control": "max-age=3600"})
+
+    @app.get("/api/phones")
+    def phones() -> list[str] | None:
+        return phone_urls() if token else None
+
+    @app.get("/api/phones/code")
+    def code(url: str) -> Response:
+        if url not in phone_urls():
+            raise InputError(host.messages.text("page.no-network"))
+        svg = segno.make(url).svg_inline(scale=8, light="white", omitsize=True)
+        return Response(svg.replace("<svg ", '<svg xmlns="http://www.w3.org/2000/svg" '), media_type="image/svg+xml")
+
+    @app.exception_handler(InputError)
+    @app.exception_handler(RequestValidationError)
+    def refuse(_: Request, error: Exception) -> JSONResponse:
+        cause = cause_of(error.errors()[0]) if isinstance(error, RequestValidationError) else str(error)
+        return JSONResponse({"error": cause.encode(errors="replace").decode()}, 400)
+
+    return Guard(app, token, host.messages.text("page.refused"))

@@ -1,0 +1,66 @@
+// The front page: a second game is one tap away.
+import { button, fill, h, sign } from "./dom.js";
+import { get, live, post, save } from "./link.js";
+import { ask, card, select, who } from "./pieces.js";
+import { say, text } from "./words.js";
+
+const FAN = ["blue cow", "green frog", "red lion", "yellow sheep", "blue donkey"];
+
+export const letters = () => h("span.letters", [...text("page.title")].map((letter) => h("span", letter)));
+
+export async function start(how, body) {
+  await post(`game/${how}`, body);
+  location.hash = "#/table";
+}
+
+export function homePage() {
+  const fan = FAN.map((face, index) => h("span", { style: { "--off": index - 2 } }, card(face)));
+  const unfinished = h(".row");
+  get("games").then((games) => {
+    const latest = games.find((game) => game.resumable);
+    if (latest) fill(unfinished, resumeButton(latest), h("span.hint", when(latest.started)));
+  });
+  return h(".home",
+    h(".fan", { "aria-hidden": true }, fan),
+    h("h1", letters()),
+    h("p", text("page.tagline")),
+    live(".stack.centred", ({ game, settings, choices }) => ({
+      playing: Boolean(game && !game.simulated && !game.winner),
+      players: settings.players.map((player) => player.name),
+      hand: choices.hand,
+    }), wayIn),
+    unfinished,
+    h(".row",
+      button("", () => start("demo"), sign("🍿"), text("page.demo")),
+      button("", phones, sign("📱"), text("page.phones")),
+      live(".language", (v) => [v.choices.languages, v.settings.language], ([languages, chosen]) =>
+        select(text("page.language"), languages.map(({ code, name }) => [code, name]), chosen, (language) => save({ language }))),
+    ),
+    h("p.hint", sign("🔒"), " ", text("page.private")),
+  );
+}
+
+export const when = (started) =>
+  started && new Date(started).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+
+export const resumeButton = ({ name }) => button(".sun", () => start("resume", { name }), sign("⏯️"), text("page.go-on"));
+
+function wayIn({ playing, players, hand }) {
+  if (playing) return h("a.button.go.big", { href: "#/table" }, sign("🃏"), text("page.resume"));
+  if (players.length < 2) return h("a.button.go.big", { href: "#/set-up" }, sign("🧩"), text("page.begin"));
+  return [
+    h(".row", players.map((player) => who(player, players))),
+    h("p.note", say("rules.deal", { hand })),
+    button(".go.big", () => start("start"), sign("▶"), text("page.play")),
+  ];
+}
+
+async function phones() {
+  const urls = await get("phones");
+  const code = (url) => [
+    h("img.code", { src: `/api/phones/code?url=${encodeURIComponent(url)}`, alt: text("page.scan") }),
+    h("p.hint", { dir: "ltr" }, url),
+  ];
+  const hint = !urls ? "page.no-lan" : urls.length ? "page.scan" : "page.no-network";
+  ask(text("page.phones"), () => h(".stack.centred", h("p", text(hint)), urls?.map(code)));
+}

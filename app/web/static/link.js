@@ -1,0 +1,91 @@
+// The link to the referee: its view of things comes in, and requests go out.
+import { fill, h, toast } from "./dom.js";
+
+export const view = { online: true };
+const watchers = new Set();
+let socket;
+let saving = Promise.resolve();
+
+/** Resolves when the first view has come. */
+export function connect() {
+  return new Promise((resolve) => {
+    socket = new WebSocket(`ws://${location.host}/api/view`);
+    socket.onmessage = ({ data }) => resolve(update({ ...JSON.parse(data), online: true }));
+    socket.onclose = () => {
+      update({ online: false });
+      setTimeout(() => resolve(connect()), 1500);
+    };
+  });
+}
+
+/** Keeps the camera and the microphone on for the set-up. */
+export function attend() {
+  if (socket.readyState === WebSocket.OPEN) socket.send("set-up");
+}
+
+function update(news) {
+  Object.assign(view, news);
+  for (const watcher of [...watchers]) {
+    if (watcher.element.isConnected) watcher.check();
+    else watchers.delete(watcher);
+  }
+}
+
+/** Calls `react` now and whenever what `pick` takes from the view changes, while `element` is on the page. */
+export function watch(element, pick, react) {
+  let shown = null;
+  const check = () => {
+    const picked = pick(view);
+    const key = JSON.stringify(picked);
+    if (key === shown) return;
+    shown = key;
+    react(picked, element);
+  };
+  watchers.add({ element, check });
+  check();
+  return element;
+}
+
+/** An element whose children `build` makes afresh at each change. The keyboard's focus keeps its place. */
+export function live(selector, pick, build) {
+  return watch(h(selector), pick, (picked, element) => {
+    const controls = () => [...element.querySelectorAll("button, input, select, [tabindex]")];
+    const focused = controls().indexOf(document.activeElement);
+    fill(element, build(picked, element));
+    controls()[focused]?.focus({ preventScroll: true });
+  });
+}
+
+/** A request that the referee turned down. It ends the action that made it, and is shown as a message. */
+class Refusal extends Error {}
+
+addEventListener("unhandledrejection", (event) => {
+  if (!(event.reason instanceof Refusal)) return;
+  event.preventDefault();
+  if (event.reason.message) toast(event.reason.message);
+});
+
+export async function request(path, options) {
+  const response = await fetch(`/api/${path}`, options).catch(() => {
+    throw new Refusal(); // the page already says that it is offline
+  });
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => ({}));
+  throw new Refusal(refusal.error ?? response.statusText);
+}
+
+export const get = async (path) => (await request(path)).json();
+
+export async function post(path, body = {}) {
+  const headers = { "content-type": "application/json" };
+  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+/** Changes settings. `changes` may be a function of the settings as they are once earlier changes are through. */
+export function save(changes) {
+  const saved = saving.then(async () => {
+    update(await post("settings", changes instanceof Function ? changes(view.settings) : changes));
+  });
+  saving = saved.catch(() => {});
+  return saved.then();
+}

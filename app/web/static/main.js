@@ -1,0 +1,59 @@
+// The frame around the pages, and which page the address asks for.
+import { fill, h, sign } from "./dom.js";
+import { gamesPage, reviewPage } from "./games.js";
+import { homePage, letters } from "./home.js";
+import { connect, live, post, view, watch } from "./link.js";
+import { art, iconButton } from "./pieces.js";
+import { setUpPage } from "./setup.js";
+import { tablePage } from "./table.js";
+import { loadWords, text, words } from "./words.js";
+
+const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage };
+
+function show() {
+  const [, page, part] = location.hash.split("/");
+  document.querySelector("dialog")?.close();
+  document.querySelector("nav").replaceWith(live("nav", (v) => Boolean(v.game), (playing) => links(page, playing)));
+  fill(document.querySelector("#alarms"), live(".stack", alarms, (lines) => lines.map(alarm)));
+  fill(document.querySelector("main"), (Object.hasOwn(PAGES, page) ? PAGES[page] : homePage)(part));
+  scrollTo(0, 0);
+}
+
+function links(current, playing) {
+  const link = (page, emoji) =>
+    h("a", { href: `#/${page}`, "aria-current": page === current ? "page" : null },
+      sign(emoji), h("span.label", text(`page.${page}`)));
+  return [
+    h("a.logo", { href: "#/" }, art("rooster"), letters()),
+    playing && link("table", "🃏"),
+    link("set-up", "🧩"),
+    link("games", "📖"),
+  ];
+}
+
+function alarms({ online, notice, unsaved, clips, streams, game }) {
+  if (!online) return [{ emoji: "🔌", line: text("page.offline") }];
+  const emojis = { camera: "📷", microphone: "🎤", speaker: "🔈" };
+  const lost = game && !game.simulated ? Object.values(streams).filter((s) => ["lost", "silent"].includes(s.state)) : [];
+  return [
+    ...lost.map(({ stream, state }) => ({ emoji: emojis[stream], line: text(`stream.${stream}-${state}`) })),
+    unsaved && { emoji: "💾", line: unsaved },
+    clips && { emoji: "🎬", line: clips },
+    notice && { emoji: "⚠️", line: notice, closable: true },
+  ].filter(Boolean);
+}
+
+const alarm = ({ emoji, line, closable }) =>
+  h("p.note", h("span", sign(emoji), " ", line), closable && iconButton("✕", text("page.close"), () => post("notice/close")));
+
+await connect();
+await loadWords();
+addEventListener("hashchange", show);
+show();
+watch(document.body, (v) => v.settings.language, (code) => code !== words.code && loadWords().then(show));
+// A game that starts on one screen comes up on all that are waiting for it.
+let session = view.game?.session;
+watch(document.body, (v) => v.game?.session, (now) => {
+  if (now && now !== session && !/^#\/(games|review)/.test(location.hash)) location.hash = "#/table";
+  session = now;
+});

@@ -1,0 +1,90 @@
+// The things of the game, and the controls that several pages share.
+import { button, fill, h } from "./dom.js";
+import { cardName, nameOf, text, words } from "./words.js";
+
+export const art = (name, selector = "") => h(`img${selector}`, { src: `/art/${encodeURIComponent(name)}`, alt: "" });
+
+export function card(face) {
+  if (!face) return h("span.card.blank", "?");
+  const [animal, colour] = face.split(" ").reverse();
+  const label = { role: "img", "aria-label": cardName(face) };
+  return face === "back" ? h("span.card.back", label) : h(`span.card.${colour ?? "wild"}`, label, art(animal));
+}
+
+/** `places` are everybody's names, in the order that gives each a colour and a badge. */
+export const colourOf = (player, places) => `p${Math.max(0, places.indexOf(player)) % words.badges.length}`;
+
+export function badge(player, places) {
+  const colour = colourOf(player, places);
+  return h(`span.badge.${colour}`, { "aria-hidden": true }, words.badges[colour.slice(1)]);
+}
+
+export const who = (player, places) => h("span.who", badge(player, places), h("bdi", player));
+
+/** Which symbol is which animal, when another game's cards stand in. */
+export function legend(symbols) {
+  const chip = ([animal, symbol]) => h("li.chip", h("b", { dir: "ltr" }, symbol), "=", art(animal), nameOf(animal));
+  return Object.keys(symbols).length > 0 && h("ul.legend", Object.entries(symbols).map(chip));
+}
+
+export const iconButton = (emoji, label, action, more = {}) =>
+  button(".round", action, { "aria-label": label, title: label, ...more }, emoji);
+
+export function toggle(label, checked, change, hint) {
+  const input = h("input", { type: "checkbox", checked, onchange: () => change(input.checked) });
+  return h("label.switch", input, h("span", label, hint && h("small", hint)));
+}
+
+/** `options` are pairs of a value and its label. */
+export function select(label, options, chosen, change) {
+  const option = ([value, name]) => h("option", { selected: value === chosen }, name);
+  const menu = h("select", { onchange: () => change(options[menu.selectedIndex][0]) }, options.map(option));
+  return h("label.field", h("span", label), menu);
+}
+
+export function stepper(label, value, [min, max], change, step = 1) {
+  const input = h("input", { type: "number", value, min, max, "aria-label": label, onchange: () => move(0) });
+  function move(by) {
+    value = Math.min(max, Math.max(min, Math.round(input.value === "" ? value : input.valueAsNumber) + by));
+    input.value = value;
+    change(value);
+  }
+  const nudge = (emoji, key, by) => h("button.round", { "aria-label": text(key), onclick: () => move(by) }, emoji);
+  return h("span.stepper", nudge("−", "page.fewer", -step), input, nudge("+", "page.more", step));
+}
+
+/** A line of text with its button. What was typed stays if `submit` is refused. */
+export function entry(label, action, submit) {
+  const input = h("input", { placeholder: label, "aria-label": label, required: true, dir: "auto", autocomplete: "off" });
+  async function onsubmit(event) {
+    event.preventDefault();
+    const typed = input.value.trim();
+    input.value = "";
+    await submit(typed).catch((refusal) => {
+      input.value ||= typed;
+      throw refusal;
+    });
+  }
+  return h("form.entry", { onsubmit }, input, h("button.sun", action));
+}
+
+/** A dialog. `build` gets the function that closes it with an answer; closing it otherwise answers undefined. */
+export function ask(title, build) {
+  return new Promise((resolve) => {
+    const dialog = h("dialog.sheet", { closedby: "any", onclose: () => answer() });
+    function answer(value) {
+      dialog.remove();
+      resolve(value);
+    }
+    const close = iconButton("✕", text("page.close"), () => answer());
+    document.body.append(fill(dialog, h("header", h("h2", title), close), h(".stack", build(answer))));
+    dialog.showModal();
+  });
+}
+
+/** `options` are pairs of a value and what its button shows. */
+export const choices = (options, choose) =>
+  h(".choices", options.map(([value, shown]) => button("", () => choose(value), shown)));
+
+export const confirm = (title) =>
+  ask(title, (answer) => choices([[true, ["👍 ", text("page.yes")]], [false, ["✋ ", text("page.no")]]], answer));

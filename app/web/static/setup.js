@@ -1,0 +1,50 @@
+// The set-up's five steps. Every choice is saved as it is made.
+import { button, h, sign } from "./dom.js";
+import { start } from "./home.js";
+import { attend, live, post, view } from "./link.js";
+import { cameraStep } from "./step-camera.js";
+import { deckStep } from "./step-deck.js";
+import { playersStep } from "./step-players.js";
+import { rulesStep } from "./step-rules.js";
+import { soundsStep } from "./step-sounds.js";
+import { text } from "./words.js";
+
+const STEPS = {
+  camera: ["📷", cameraStep],
+  players: ["🧒", playersStep],
+  deck: ["🃏", deckStep],
+  sounds: ["🎤", soundsStep],
+  rules: ["📜", rulesStep],
+};
+const LESSONS = { seats: "players", cards: "deck", sounds: "sounds" };
+const NAMES = Object.keys(STEPS);
+
+export function setUpPage(wanted) {
+  const step = NAMES.includes(wanted) ? wanted : NAMES[0];
+  const lesson = view.preparing?.lesson;
+  // A lesson must not go on learning behind another step.
+  if (lesson && LESSONS[lesson.kind] !== step) post("lesson/stop");
+  if (view.game?.simulated || view.game?.winner) post("game/give-way");
+  const tab = (name) =>
+    h("a", { href: `#/set-up/${name}`, "aria-current": name === step ? "step" : null }, sign(STEPS[name][0]), text(`step.${name}`));
+  const page = h(".stack",
+    h(".steps", NAMES.map(tab)),
+    h("header", h("h1", text(`${step}.title`)), h("p.hint", text(`${step}.hint`))),
+    live(".stack", (v) => Boolean(v.game), (playing) =>
+      // Devices can be swapped in mid-game; the rest is for the next one.
+      playing && step !== "camera" ? h("p.note", text("error.playing")) : [STEPS[step][1](), !playing && onward(step)]),
+  );
+  const callIn = () => page.isConnected && (document.hidden || attend(), setTimeout(callIn, 1000));
+  setTimeout(callIn);
+  return page;
+}
+
+function onward(step) {
+  const [before, after] = [-1, 1].map((way) => NAMES[NAMES.indexOf(step) + way]);
+  return h(".row.onward",
+    before && h("a.button", { href: `#/set-up/${before}` }, text("page.back")),
+    after
+      ? h("a.button.go.big", { href: `#/set-up/${after}` }, text("page.next"))
+      : button(".go.big", () => start("start"), sign("▶"), text("rules.start")),
+  );
+}

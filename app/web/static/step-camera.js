@@ -1,0 +1,58 @@
+import { button, fill, h, sign } from "./dom.js";
+import { get, live, post, save, watch } from "./link.js";
+import { picture } from "./picture.js";
+import { entry, select, toggle } from "./pieces.js";
+import { text } from "./words.js";
+
+const ADVICE = { good: "👍", dark: "🌙", glare: "☀️", blurred: "🌫️", far: "🔍", "no-card": "🃏" };
+
+export const level = () =>
+  watch(h(".level", { role: "meter", "aria-label": text("camera.microphone") }, h("div")), (v) => v.level, (now, bar) => {
+    bar.style.setProperty("--level", now);
+    bar.setAttribute("aria-valuenow", now * 100);
+  });
+
+/** Says so when a device is not simply working. */
+export const trouble = (stream) =>
+  live("div", (v) => v.streams[stream], ({ state, cause }) =>
+    (["lost", "silent"].includes(state) || cause) &&
+    h("p.note", state !== "on" && text(`stream.${stream}-${state}`), cause && h("small.cause", { dir: "auto" }, cause)));
+
+export function cameraStep() {
+  const cameras = h("div");
+  const microphones = h("div");
+  async function listDevices() {
+    const devices = await get("devices");
+    fill(cameras, chooser("camera", [["0", text("camera.first")]], devices.cameras));
+    fill(microphones, chooser("microphone", [["", text("camera.usual")], [null, text("camera.deaf")]], devices.microphones));
+  }
+  listDevices();
+  return h(".halves",
+    h(".stack",
+      picture(),
+      live("div", (v) => v.streams.camera.state === "on" && v.preparing?.advice, (advice) =>
+        advice && h(`p.note.advice${advice === "good" ? ".good" : ""}`, sign(ADVICE[advice]), " ", text(`advice.${advice}`))),
+      trouble("camera"),
+    ),
+    h(".panel.stack",
+      cameras,
+      entry(text("camera.address"), text("camera.use"), (camera) => save({ camera })),
+      live("div", (v) => v.settings.mirrored, (on) => toggle(text("players.flip"), on, (mirrored) => save({ mirrored }))),
+      microphones,
+      h(".field", h("span.hint", text("camera.level")), level()),
+      trouble("microphone"),
+      h(".row",
+        button("", () => post("speaker/test"), sign("🔊"), text("camera.test")),
+        button("", listDevices, sign("🔄"), text("camera.look-again")),
+      ),
+      trouble("speaker"),
+    ),
+  );
+}
+
+const chooser = (key, fixed, names) =>
+  live("div", (v) => v.settings[key], (chosen) => {
+    const options = [...fixed, ...names.map((name) => [name, name])];
+    if (!options.some(([value]) => value === chosen)) options.push([chosen, chosen]);
+    return select(text(`camera.${key}`), options, chosen, (value) => save({ [key]: value }));
+  });

@@ -1,0 +1,76 @@
+import { button, h, sign } from "./dom.js";
+import { live, post, save, view } from "./link.js";
+import { picture } from "./picture.js";
+import { badge, entry, iconButton, who } from "./pieces.js";
+import { say, text } from "./words.js";
+
+// Degrees from the child, until the grown-up's seat is marked or dragged.
+export const HELPER_BESIDE = 25;
+
+export const namesOf = (v) => v.settings.players.map((player) => player.name);
+const seating = (v) => (v.preparing?.lesson?.kind === "seats" ? v.preparing.lesson : null);
+const changePlayers = (change) => save(({ players }) => ({ players: change([...players]) }));
+const changePlayer = (name, change) =>
+  changePlayers((players) => players.map((player) => (player.name === name ? { ...player, ...change } : player)));
+
+export function playersStep() {
+  const seats = (v) => ({
+    places: namesOf(v),
+    seats: seating(v)?.seats ?? v.choices.seats,
+    helpers: seating(v) ? {} : v.choices.helpers,
+  });
+  return h(".halves",
+    h(".stack",
+      picture(seats, { moveSeat, movePile: (name, place) => save({ [name]: place }) }),
+      live(".stack", (v) => [seating(v), namesOf(v), v.choices.order, Boolean(v.settings.discard ?? v.settings.draw)], seatHelp),
+    ),
+    h(".panel.stack",
+      live("ol.stack.roster", (v) => [namesOf(v), v.choices.helpers], ([names, helpers]) =>
+        names.map((player, index) => row(player, index, names, Object.hasOwn(helpers, player)))),
+      entry(text("players.name"), text("page.add"), (name) => changePlayers((players) => [...players, { name }])),
+      h("p.hint", sign("🤝"), " ", text("players.helped-hint")),
+    ),
+  );
+}
+
+function moveSeat(key, name, bearing) {
+  if (key === "helpers") return changePlayer(name, { helper: bearing });
+  const seat = (player) => (player.name === name ? bearing : view.choices.seats[player.name]);
+  return changePlayers((players) => players.map((player) => ({ ...player, seat: seat(player) })));
+}
+
+function row(player, index, names, helped) {
+  const help = () => changePlayer(player, { helper: helped ? null : view.choices.seats[player] + HELPER_BESIDE });
+  const moveUp = () => changePlayers((players) => players.toSpliced(index - 1, 2, players[index], players[index - 1]));
+  const remove = () => changePlayers((players) => players.filter(({ name }) => name !== player));
+  return h("li",
+    who(player, names),
+    iconButton("🤝", text("players.helped", { player }), help, { "aria-pressed": helped }),
+    iconButton("↑", text("players.earlier", { player }), moveUp, { disabled: index === 0 }),
+    iconButton("✕", text("players.remove", { player }), remove),
+  );
+}
+
+function seatHelp([lesson, names, order, pilesDragged]) {
+  if (lesson) {
+    const player = lesson.is_helper ? text("players.helper", lesson) : lesson.player;
+    return h(".note.row.between",
+      h("h1.who", badge(lesson.player, names), say("players.reach", { player })),
+      button("", () => post("lesson/stop"), text("page.stop")));
+  }
+  return [
+    order !== "clockwise" && h(".note.row",
+      text(`players.${order}`),
+      order === "mirrored" && button(".sun", () => save(({ mirrored }) => ({ mirrored: !mirrored })), text("players.flip")),
+      button("", sortBySeat, text("players.sort"))),
+    h(".row",
+      button(".sun", () => post("lessons/seats"), { disabled: names.length < 2 }, sign("👋"), text("players.mark")),
+      pilesDragged && button("", () => save({ discard: null, draw: null }), text("players.find-piles")),
+      h("span.hint", text("players.drag"))),
+  ];
+}
+
+function sortBySeat() {
+  const fromFirst = (player, first) => (player.seat - first.seat + 360) % 360;
+  return changePlayers((all) => all.toSorted((one, other) => fromFirst(one, all[0]) - fromFirst(other, all[0])));
+}

@@ -1,0 +1,48 @@
+import { button, h, sign } from "./dom.js";
+import { live, save, view } from "./link.js";
+import { stepper, toggle } from "./pieces.js";
+import { known, say, text } from "./words.js";
+
+const STRICTNESS = { learning: "🐣", easy: "🙂", full: "🧐" };
+const CLIPS = { pile: "🃏", table: "🖼️", off: "🚫" };
+
+export const rulesStep = () =>
+  h(".stack",
+    h(".halves",
+      h(".panel.stack",
+        live("div", (v) => v.choices.largest_hand, (largest) => number("hand", view.choices.hand, [1, Math.min(largest, 99)])),
+        number("box", view.choices.box, [15, 999]),
+        live("div", (v) => [v.choices.options, v.settings.rules], ([options, on]) => options.map((name) => option(name, on))),
+        h("div", ["announce_turns", "quiet"].map(flag)),
+      ),
+      h(".panel.stack",
+        oneOf("strictness", STRICTNESS),
+        oneOf("clips", CLIPS),
+        number("clip_megabytes", view.settings.clip_megabytes, [10, 100000], 100),
+      ),
+    ),
+    live("p.note.deal", (v) => v.choices.hand, (hand) => [sign("🃏"), " ", say("rules.deal", { hand })]),
+  );
+
+const sentence = (key) => `rules.${key.replace("_", "-")}`;
+
+const number = (key, value, range, step) =>
+  h(".row.between", text(sentence(key)), stepper(text(sentence(key)), value, range, (now) => save({ [key]: now }), step));
+
+const flag = (key) =>
+  live("div", (v) => v.settings[key], (on) => toggle(text(sentence(key)), on, (now) => save({ [key]: now }), text(`${sentence(key)}-hint`)));
+
+/** A family's own edition may have options that no message file names. */
+function option(name, on) {
+  const change = (now) => save(({ rules }) => ({ rules: [...rules.filter((rule) => rule !== name), ...(now ? [name] : [])] }));
+  const key = `option.${name}`;
+  return toggle(known(key) ? text(key) : name, on.includes(name), change, known(key) && text(`${key}-hint`));
+}
+
+const oneOf = (key, emojis) => [
+  h("h3", text(`rules.${key}`)),
+  live(".options", (v) => [v.settings[key], v.choices.fine], ([chosen, cards]) =>
+    Object.entries(emojis).map(([value, emoji]) =>
+      button("", () => save({ [key]: value }), { "aria-pressed": value === chosen },
+        sign(emoji), text(`rules.${key}-${value}`), h("small", text(`rules.${key}-${value}-hint`, { cards }))))),
+];

@@ -1,0 +1,99 @@
+// The table page: the game as the referee sees it, readable from across the table.
+import { question, setCount, setTop, TOOLS } from "./corrections.js";
+import { button, h, sign } from "./dom.js";
+import { live, view, watch } from "./link.js";
+import { picture } from "./picture.js";
+import { art, badge, card, colourOf, legend, who } from "./pieces.js";
+import { nameOf, say, text } from "./words.js";
+
+const MOST_CARDS_DRAWN = 12;
+
+/** Takes these keys of the running game. */
+const part = (selector, keys, build) =>
+  live(selector, ({ game }) => game && Object.fromEntries(keys.map((key) => [key, game[key]])), (picked, element) =>
+    picked && build(picked, element));
+
+export const tablePage = () => live("div", (v) => v.game?.session, (session) => (session ? table() : noGame()));
+
+const noGame = () =>
+  h(".home", h("h1", "🃏"), h("h2", text("error.no-game")), h("a.button.go.big", { href: "#/" }, text("table.new")));
+
+function table() {
+  const seats = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
+  const page = h(".table",
+    part("header", ["next", "winner", "paused", "opened", "places", "clockwise", "parade", "red_alert"], turn),
+    h(".view.stack",
+      picture(seats),
+      part(".heard", ["heard"], ({ heard }) => heard && h("p.bubble", art(heard.call), say("table.heard", { call: nameOf(heard.call) }))),
+      legend(view.game.symbols),
+    ),
+    h(".side",
+      part(".ruling", ["top", "ruling", "opened"], ruling),
+      part(".panel.stack.question", ["question"], (picked) => picked.question && question(picked.question)),
+      part("ul.hands", ["hands", "next", "places"], hands),
+    ),
+    h(".tools", TOOLS.map(tool)),
+  );
+  stayAwake(page);
+  return page;
+}
+
+function turn({ next, winner, paused, opened, places, clockwise, parade, red_alert: redAlert }, element) {
+  const waiting = !winner && (paused || !opened);
+  element.className = `turn ${winner ? "won" : waiting ? "" : colourOf(next, places)}`;
+  if (winner) {
+    return [
+      h("h1", badge(winner, places), say("table.wins", { player: winner }), sign("🏆")),
+      h("a.button", { href: `#/review/${encodeURIComponent(view.game.session)}` }, sign("📖"), text("table.review")),
+      h("a.button.go", { href: "#/" }, sign("▶"), text("table.again")),
+    ];
+  }
+  return [
+    waiting
+      ? h("h1", sign(paused ? "⏸️" : "👀"), text(paused ? "table.paused" : "table.looking"))
+      : h("h1", badge(next, places), say("table.turn", { player: next })),
+    h(".row",
+      view.game.simulated && h("span.chip", sign("🍿"), text("review.simulated")),
+      redAlert && h("span.chip.alert", sign("🤫"), text("table.red-alert")),
+      parade > 0 && h("span.chip", art(view.game.parades), say("table.parade", { count: parade })),
+      h("span.chip", h("b.arrow", { "aria-hidden": true }, clockwise ? "↻" : "↺"), text(clockwise ? "table.clockwise" : "table.anticlockwise")),
+    ),
+  ];
+}
+
+function ruling({ top, ruling: last, opened }, element) {
+  element.className = `panel ruling ${last?.fined ? "fine" : ""}`;
+  return [
+    button(".bare", setTop, { title: text("table.ask-top") }, card(top)),
+    h(".words", { "aria-live": "polite" },
+      last?.fined && h(".row", badge(last.fined, view.game.places), h("b.penalty", { dir: "ltr" }, "✋", last.cards > 0 && ` +${last.cards}`)),
+      h("span", last?.text ?? text(opened ? "table.ready" : "table.show-piles")),
+      last?.why && h("small", last.why),
+    ),
+  ];
+}
+
+function hands({ hands: held, next, places }, element) {
+  element.classList.toggle("many", Object.keys(held).length > 4);
+  const hand = (player) =>
+    button(`.${colourOf(player, places)}`, () => setCount(player), { "aria-current": player === next ? "true" : null },
+      who(player, places),
+      h("b", held[player]),
+      h("span.held", Array.from({ length: Math.min(held[player], MOST_CARDS_DRAWN) }, () => h("i"))));
+  return view.game.players.map((player) => h("li", hand(player)));
+}
+
+function tool({ action, look, needs }) {
+  const element = live("div", ({ game }) => game && look(game), (shown) =>
+    shown && button(shown[0] === "undo" ? ".sun" : "", action, sign(shown[1]), text(`table.${shown[0]}`)));
+  return watch(element, ({ game }) => game && [look(game), needs(game)], (picked) => {
+    if (picked) element.firstChild.disabled = !picked[1];
+  });
+}
+
+/** Nobody touches the screen during a good game. Browsers allow this on the referee's own computer only. */
+async function stayAwake(page) {
+  const lock = await navigator.wakeLock?.request("screen").catch(() => null);
+  const check = () => (page.isConnected ? setTimeout(check, 5000) : lock.release());
+  if (lock) setTimeout(check, 5000);
+}

@@ -1,0 +1,83 @@
+"""The real command serving its pages, and a real browser on them."""
+
+import contextlib
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from command import COMMAND
+from playwright.sync_api import expect, sync_playwright
+
+# Milliseconds. Only a failing test waits this long.
+PATIENCE = 120_000
+LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 800}
+expect.set_options(timeout=PATIENCE)
+
+
+@contextlib.contextmanager
+def serving(*arguments, environment=None):
+    """Yields the process, with the address that it printed as `url`."""
+    command = [*COMMAND, "--no-browser", "--port", "0", *arguments]
+    # Without a room of its own, it gets no sound card at all.
+    environment = environment or os.environ | {"ALSA_CONFIG_PATH": str(Path(__file__).with_name("no-sound.conf"))}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            server.url = re.search(r"http://\S+", server.stdout.readline())[0]
+            yield server
+            if server.poll() is None:
+                server.send_signal(signal.SIGINT)
+                assert server.wait(PATIENCE / 1000) == 0
+        finally:
+            server.kill()
+
+
+@contextlib.contextmanager
+def chromium():
+    if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--mute-audio", "--disable-gpu"])
+
+
+@contextlib.contextmanager
+def visiting(browser, url, size=LAPTOP, expected=()):
+    """Yields the page. Any error in its console fails the test, unless it holds one of the `expected` texts."""
+    errors = []
+    with browser.new_context(viewport=size, reduced_motion="reduce") as context:
+        page = context.new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        page.goto(url)
+        try:
+            yield page
+        finally:
+            print(*errors, sep="\n")
+    assert [error for error in errors if not any(text in error for text in expected)] == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).last.click()
+
+
+def choose(page, *names):
+    """Answer one dialog after another."""
+    for name in names:
+        page.locator("dialog").last.get_by_role("button", name=name, exact=True).click()
+
+
+def fits_screen(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
