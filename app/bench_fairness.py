@@ -28,7 +28,8 @@ def summary(counts: Counter[str]) -> Iterator[str]:
     plays, unjust = counts["plays"], counts["unjust"]
     yield f"{counts['games']} games, {counts['won']} of them played to a win"
     yield f"unjust fines: {unjust} in {plays} plays" + (f" (1 in {plays // unjust})" if unjust else "")
-    yield f"mistakes caught: {share(counts['caught'], counts['fines'])}, and {counts['followed']} more once the table fined"
+    yield f"mistakes caught: {share(counts['caught'], counts['fines'])}"
+    yield f"more that were recorded once the table had fined: {counts['followed']}"
     yield f"doubts: {share(counts['doubts'], plays)}"
     yield f"winner right: {share(counts['winners_right'], counts['games'])}"
     yield f"card and player right: {share(counts['plays_right'], plays)}, {counts['plays_invented']} plays invented"

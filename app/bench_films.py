@@ -4,9 +4,10 @@ import json
 import os
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
-from unittest.mock import patch
 
 import typer
 
@@ -51,9 +52,18 @@ def referee_film(folder: Path) -> tuple[dict[str, Any], dict[str, Any], float]:
         raise FileError(path, f"it needs players, hand, plays, fines and winner ({error})") from error
     setup = Setup(Header(game), learn_deck(folder / "deck")[0], Voices.learn(folder / "voices")[0], seats)
     began = time.process_time()
-    with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, COCOTAKI_HOME=scratch):
+    with scratch_home():
         table = referee_recording(setup, folder / "game.mp4", silent=True)
     return table.referee.outcome.as_json(), truth, time.process_time() - began
+
+
+@contextmanager
+def scratch_home() -> Iterator[None]:
+    """Keeps a benchmark's sessions out of the family's list of games."""
+    from unittest.mock import patch
+
+    with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, COCOTAKI_HOME=scratch):
+        yield
 
 
 def summary(total: Score) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from cocotaki.datasets.film import Film
 from cocotaki.datasets.scoring import PLAY_TOLERANCE, pair_up, share
 from cocotaki.datasets.stage import Stage
 from cocotaki.datasets.tournament import seeded_film, seeded_voices
 from cocotaki.referee.observations import Drew, Laid, Odds, Sight
 from cocotaki.vision import flat
-from cocotaki.vision.deck import STORED_ZOOM, Deck
+from cocotaki.vision.deck import STORED_ZOOM, SURE, Deck
 from cocotaki.vision.seats import even_seats
 from cocotaki.vision.teaching import taught_card
 from cocotaki.vision.watcher import Watcher
@@ -18,6 +19,7 @@ from cocotaki.vision.watcher import Watcher
 FRAME_RATE = 15
 # A seat with lower odds than this is a doubt.
 SURE_SEAT = 0.9
+TABLES = {"2-6": 6, "7-9": 9, "10": 10}
 
 
 def taught_deck(stage: Stage, faces: Iterable[str]) -> Deck:
@@ -39,44 +41,51 @@ def likeliest(odds: Odds, least: float) -> str | None:
     return next((name for name, value in odds.items() if value >= least), None)
 
 
-def score_game(seed: int) -> tuple[int, Counter[str], list[str]]:
-    """The number of players, the tally, and what went wrong."""
-    sprites, film = seeded_film(seed, seeded_voices(seed)[1])
-    game = film.script.deal.game
-    sights = watch(film.stage, Watcher(taught_deck(film.stage, sprites), even_seats(game.players)), film.seconds)
-    plays = [
-        {"at": s.at, "card": likeliest(s.faces, 0.8), "seats": s.seats}
-        for s in sights
-        if isinstance(s, Laid) and s.sure > 0.5
+def tally(film: Film, sights: list[Sight], until: float = np.inf) -> tuple[Counter[str], list[str]]:
+    """The counts up to the time `until`, and what went wrong."""
+    laid = [sight for sight in sights if isinstance(sight, Laid) and sight.sure > 0.5]
+    plays = [{"at": sight.at, "card": likeliest(sight.faces, SURE), "seats": sight.seats} for sight in laid]
+    draws = [
+        {"at": sight.at, "seats": {name: odds / total for name, odds in sight.seats.items()}}
+        for sight in sights
+        if isinstance(sight, Drew) and (total := sum(sight.seats.values())) > 0.5
     ]
-    draws = [{"at": s.at, "seats": s.seats} for s in sights if isinstance(s, Drew) and sum(s.seats.values()) > 0.8]
-    tally, notes = Counter[str](), []
-    for kind, found, true in (("plays", plays, film.truth.as_json()["plays"]), ("draws", draws, film.draws)):
+    table = next(name for name, most in TABLES.items() if len(film.stage.seats) <= most)
+    counts, notes = Counter[str](), []
+    for kind, found, every in (("plays", plays, film.truth.as_json()["plays"]), ("draws", draws, film.draws)):
+        true = [entry for entry in every if entry["at"] <= until]
         pairs = pair_up(found, true, PLAY_TOLERANCE)
         invented = [entry for index, entry in enumerate(found) if index not in pairs.values()]
-        tally.update({kind: len(true), f"{kind} invented": len(invented)})
+        counts.update({kind: len(true), f"{kind} invented": len(invented)})
         notes += [f"invented {entry}" for entry in invented]
         for index, entry in enumerate(true):
             mine = found[pairs[index]] if index in pairs else None
             right = mine is not None and mine.get("card") == entry.get("card")
             seat = likeliest(mine["seats"], SURE_SEAT) if mine else entry["player"]
-            tally[f"{kind} right"] += right
+            counts[f"{kind} right"] += right
             if mine:
-                tally["seat right" if seat == entry["player"] else "seat wrong" if seat else "seat doubt"] += 1
+                counts[f"{table} {'right' if seat == entry['player'] else 'wrong' if seat else 'doubt'}"] += 1
+                counts["misread"] += not right and mine["card"] is not None
             if not right or seat != entry["player"]:
                 notes.append(f"true {entry}, seen {mine}")
-    return len(game.players), tally, notes
+    return counts, notes
+
+
+def summary(counts: Counter[str]) -> Iterator[str]:
+    for kind in ("plays", "draws"):
+        yield f"{kind}: {share(counts[f'{kind} right'], counts[kind])} right, {counts[f'{kind} invented']} invented"
+    yield f"cards given a wrong name: {counts['misread']}"
+    for table in TABLES:
+        right, doubts, wrong = (counts[f"{table} {verdict}"] for verdict in ("right", "doubt", "wrong"))
+        yield f"seats, {table} players: {share(right, right + doubts + wrong)} right, {doubts} doubts, {wrong} wrong"
 
 
 def report(seeds: Iterable[int]) -> Iterator[str]:
-    tallies: dict[str, Counter[str]] = {"2-6": Counter(), "7-9": Counter(), "10": Counter()}
+    total = Counter[str]()
     for seed in seeds:
-        players, tally, notes = score_game(seed)
-        tallies["2-6" if players <= 6 else "7-9" if players < 10 else "10"] += tally
-        yield from (f"game {seed}, {players} players: {note}" for note in notes)
-    total = sum(tallies.values(), Counter[str]())
-    for kind in ("plays", "draws"):
-        yield f"{kind}: {share(total[f'{kind} right'], total[kind])} right, {total[f'{kind} invented']} invented"
-    for players_named, tally in tallies.items():
-        right, doubts, wrong = (tally[f"seat {verdict}"] for verdict in ("right", "doubt", "wrong"))
-        yield f"seats, {players_named} players: {share(right, right + doubts + wrong)} right, {doubts} doubts, {wrong} wrong"
+        sprites, film = seeded_film(seed, seeded_voices(seed)[1])
+        watcher = Watcher(taught_deck(film.stage, sprites), even_seats(film.script.deal.game.players))
+        counts, notes = tally(film, watch(film.stage, watcher, film.seconds))
+        total += counts
+        yield from (f"game {seed}: {note}" for note in notes)
+    yield from summary(total)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from cocotaki.referee.readings import COMMON, RARE, Branch, Reading, distinct, plausible, unheeded
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.readings import COMMON, RARE, UNUSUAL, Branch, Reading, distinct, plausible, unheeded
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rulings import Doubt, Fine, Played, Ruling, Unclear
 
@@ -22,6 +23,8 @@ def agree(branches: Iterable[Branch], pardon: bool = False) -> Agreement:
     best = ranked[0]
     culprits = {branch.fine.player if branch.fine and not branch.unclear else None for branch in ranked}
     if best.fine and culprits == {best.fine.player} and not pardon:
+        # Where the turn itself is in question, name what he did wrong in any case.
+        best = min(ranked, key=lambda branch: branch.cost + UNUSUAL * _out_of_turn(branch))
         readings = [reading for branch in ranked for reading in (branch.reading, *unheeded(branch))]
         return Agreement(distinct(readings), best.rulings, best.why, best.fine)
 
@@ -33,7 +36,20 @@ def agree(branches: Iterable[Branch], pardon: bool = False) -> Agreement:
     rulings = lead.rulings
     if best.fine and not pardon:
         rulings += (Doubt(best.unclear or _disagreement(ranked), best.fine.player, best.fine.mistake),)
-    return Agreement(distinct(branch.reading for branch in kept), rulings, best.why if best.fine else lead.why)
+    readings = [branch.reading for branch in kept]
+    if best.fine and not pardon and all(reading.state.winner for reading in readings):
+        readings.append(_still_playing(best.reading, best.fine))
+    return Agreement(distinct(readings), rulings, best.why if best.fine else lead.why)
+
+
+def _still_playing(fined: Reading, fine: Fine) -> Reading:
+    """A doubtful last card does not end the game at once: the table may yet fine him for it."""
+    held = max(1, fined.state.hand(fine.player) - fine.cards - fine.parade)
+    return replace(fined, state=fined.state.with_hand(fine.player, held)).costing(RARE)
+
+
+def _out_of_turn(branch: Branch) -> bool:
+    return branch.fine is not None and branch.fine.mistake is Mistake.OUT_OF_TURN
 
 
 def _let_pass(branch: Branch, pardon: bool) -> Branch:

@@ -9,8 +9,8 @@ from cocotaki.referee.cards import Card
 from cocotaki.referee.debts import Debts
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Drew, Laid, Opened
-from cocotaki.referee.pauses import Pause, with_unseen_move
-from cocotaki.referee.readings import COMMON, UNKNOWN, UNUSUAL, Branch, LaidCard, Reading, after, options
+from cocotaki.referee.pauses import Pause, allowing_for, with_unseen_move
+from cocotaki.referee.readings import COMMON, UNKNOWN, UNUSUAL, Branch, LaidCard, Miscount, Reading, after, options
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import continues_turn
 from cocotaki.referee.rulings import Played, Returned, Unclear
@@ -46,10 +46,10 @@ def _laid_by(
     def explained(start: Reading) -> list[Branch]:
         return [branch for each in start.recounted(player) for branch in _explain(each, player, seen, calls, invited)]
 
-    branches = explained(reading)
+    branches = explained(allowing_for(reading, pause))
     yield from branches
     if any(branch.reading.forbidden for branch in branches):
-        for later in with_unseen_move(reading, pause):
+        for later in with_unseen_move(reading, pause, player):
             yield from (branch for branch in explained(later) if not branch.reading.forbidden)
 
 
@@ -82,22 +82,27 @@ def taken_back(reading: Reading) -> Iterator[Branch]:
 
 def drew(reading: Reading, seen: Drew, debts: Debts, pause: Pause) -> Iterator[Branch]:
     for player, cost in options(seen.seats):
-        start = reading.costing(cost)
+        start = allowing_for(reading, pause).costing(cost)
         if player is None:
             yield Branch(start)
             continue
         debt = debts.open_at(player, seen.at)
         moved_on = replace(start, unheeded=None)
+        # How many cards a hand takes cannot be seen, and the table may have fined him.
+        a_whole_fine = Miscount(COMMON, player, reading.state.game.edition.fine - 1)
         if reading.state.is_due(player):
             expected = debt is not None and debt.reached is None and not debt.reminded
             yield after(moved_on, Draw(player), cost=COMMON if expected else 0)
             if debt:
                 yield Branch(start.costing(0 if expected else COMMON))
+        elif debt and (debt.cards > 1 or debt.reached is None):
+            yield Branch(start.counted(player, but=-debt.cards))
         elif debt:
-            yield Branch(start.counted(player, but=-debt.cards).costing(0 if debt.cards > 1 else COMMON))
+            yield Branch(start.allowing(a_whole_fine).costing(COMMON))
         else:
+            start = start.allowing(a_whole_fine)
             yield after(start, Draw(player), cost=UNUSUAL + COMMON)
-            for later in with_unseen_move(start, replace(pause, roomy=True)):
+            for later in with_unseen_move(start, replace(pause, roomy=True), player):
                 if later.state.is_due(player):
                     yield after(later, Draw(player), cost=0 if pause.roomy else COMMON)
             if reading.recent and reading.recent[-1].player == player:

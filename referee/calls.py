@@ -1,11 +1,11 @@
 """Which utterances belong to which card."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card, plain_name
 from cocotaki.referee.edition import Windows
-from cocotaki.referee.observations import Deaf, Heard
+from cocotaki.referee.observations import Blind, Deaf, Heard
 from cocotaki.referee.records import Clock, Header
 
 # A name with lower odds than this is ruled out; a fine needs every innocent name ruled out.
@@ -58,15 +58,18 @@ class Calls:
         self._game, self._windows, self._known = header.game, header.windows, header.calls
         self._heard: list[Heard] = []
         self._deaf: list[Deaf] = []
+        self._blind: list[Blind] = []
         self._landings: list[Landing] = []
         self._careful = header.careful
         self.clock = Clock(0, 0, 0)
 
-    def add(self, item: Heard | Deaf | Landing) -> None:
+    def add(self, item: Heard | Deaf | Blind | Landing) -> None:
         if isinstance(item, Heard):
             self._heard = sorted([*self._heard, item], key=lambda heard: heard.at)
         elif isinstance(item, Deaf):
             self._deaf.append(item)
+        elif isinstance(item, Blind):
+            self._blind = [*self._blind[-9:], item]
         else:
             self._landings = sorted([*self._landings, item], key=lambda landing: landing.at)
 
@@ -83,8 +86,11 @@ class Calls:
         edition = self._game.edition
         near = [heard for heard in self._within(at, self._windows.call_after) if self.speaker(heard) in (None, player)]
         if owed := edition.call_for(card):
-            return self._sounding(at, owed, near)
-        return self._silent(at, card, near) if edition.is_silent(card) else Said()
+            said = self._sounding(at, owed, near)
+        else:
+            said = self._silent(at, card, near) if edition.is_silent(card) else Said()
+        # A call may belong to a card that was laid unseen.
+        return replace(said, sure=False) if any(map(self._while_blind, said.heard)) else said
 
     def last_card(self, at: float, player: str) -> Said:
         """Whether `player` called his last card with the card that landed at `at`. Its window must be over."""
@@ -102,8 +108,11 @@ class Calls:
         """Whether a call between two moves belongs to no card, and is no second voice joining in."""
         served = self._served_before(end + 0.001)
         taken = [heard for heard in self._heard if heard.at in served]
+        unserved = [landing.at for landing in self._landings if landing.at not in served.values()]
         return any(
-            call_odds(heard) > 0.5 and not any(each.at <= heard.at < each.until for each in taken)
+            call_odds(heard) > 0.5
+            and not any(each.at <= heard.at < each.until + TAIL / 2 for each in taken)
+            and not any(abs(heard.at - at) < ON_THE_BEAT for at in unserved)
             for heard in self._heard
             if start < heard.at < end
         )
@@ -113,6 +122,8 @@ class Calls:
         if fits(heard, NOISE) or any(deaf.at < heard.until and heard.at < deaf.until for deaf in self._deaf):
             return False
         self._await(seen=heard.until + self._windows.call_before)
+        if self._while_blind(heard):
+            return False
         around = [landing for landing in self._landings if self._in_window(heard, landing.at, self._windows.call_after)]
         if around and call_odds(heard) >= POSSIBLE:
             return False
@@ -218,6 +229,10 @@ class Calls:
 
     def _within(self, at: float, after: float) -> list[Heard]:
         return [heard for heard in self._heard if self._in_window(heard, at, after)]
+
+    def _while_blind(self, heard: Heard) -> bool:
+        before, after = self._windows.call_before, self._windows.call_after
+        return any(blind.at - before <= heard.until and heard.at <= blind.until + after for blind in self._blind)
 
     def _was_deaf(self, at: float, after: float) -> bool:
         return any(self._in_window(deaf, at, after) for deaf in self._deaf)

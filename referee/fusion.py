@@ -7,17 +7,19 @@ from dataclasses import dataclass, replace
 from cocotaki.referee import branching
 from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, Say, SetHand, check_order
 from cocotaki.referee.agreement import Agreement, agree
+from cocotaki.referee.blindness import Blindness
 from cocotaki.referee.calls import POSSIBLE, Calls, Landing, NotYet
 from cocotaki.referee.cards import LAST_CARD, TALK, Card
 from cocotaki.referee.debts import Debts
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import IllegalActError
-from cocotaki.referee.observations import Deaf, Drew, Heard, Laid, Observation, Opened, TakenBack
+from cocotaki.referee.observations import Blind, Deaf, Drew, Heard, Laid, Observation, Opened, TakenBack
 from cocotaki.referee.pauses import Pace, Pause
 from cocotaki.referee.quiet import Unaccused, awaiting_accusation
 from cocotaki.referee.readings import (
     COMMON,
     MARGIN,
+    RARE,
     UNKNOWN,
     UNUSUAL,
     Branch,
@@ -47,7 +49,7 @@ class Timer:
     ring: Callable[[], None]
 
 
-Event = Opened | Laid | TakenBack | Drew | Heard | Ordered | Paused | Timer
+Event = Opened | Laid | TakenBack | Drew | Blind | Heard | Ordered | Paused | Timer
 
 
 class Fusion:
@@ -58,13 +60,14 @@ class Fusion:
         self._calls, self._debts = Calls(header), Debts()
         self._pace, self._careful = Pace(), header.careful
         self._quiet, self._unaccused = header.quiet, Unaccused()
+        self._blindness = Blindness()
         self._queue: list[Event] = []
         self._verdicts: list[Verdict] = []
         self._invitations: list[Announced] = []
         self._suspicions: list[tuple[float, Doubt]] = []
         self._latest_play: dict[str, float] = {}
         self._doubtful: set[str] = set()  # players whose latest move was unclear
-        self._news_until = 0.0
+        self._news_until = self._taken_back_at = 0.0
         self._speech_until = 0.0
         self._paused = False
         self._win_asked: State | None = None
@@ -89,7 +92,7 @@ class Fusion:
             self._news_until = max(self._news_until, item.until if item.fine else 0)
             self._invitations = [*self._invitations[-3:], item] if item.invites else self._invitations
             return
-        if isinstance(item, Heard | Deaf):
+        if isinstance(item, Heard | Deaf | Blind):
             self._calls.add(item)
         elif isinstance(item, Laid):
             faces = [face for face, _ in options(item.faces)]
@@ -132,9 +135,13 @@ class Fusion:
                 self._settle(event.at, [b for r in self._playing(event.at) for b in branching.opened(r, event)])
             case _ if self._paused:
                 pass
+            case Blind(at):
+                self._readings = self._blindness.missed(event, self._playing(at))
+                self._doubtful.update(self._blindness.uncounted)
             case Laid():
                 self._laid(event)
             case TakenBack(at):
+                self._taken_back_at = at
                 self._settle(at, [b for r in self._playing(at) for b in branching.taken_back(r)])
             case Drew():
                 self._drew(event)
@@ -212,9 +219,8 @@ class Fusion:
     def _laid(self, seen: Laid) -> None:
         at = seen.at
         invited = {note.invites for note in self._invitations if note.invites and at < note.until + INVITATION}
-        branches = [
-            b for r in self._playing(at) for b in branching.laid(r, seen, self._calls, invited, self._pause(at))
-        ]
+        readings = self._blindness.before_move(self._playing(at), seen)
+        branches = [b for r in readings for b in branching.laid(r, seen, self._calls, invited, self._pause(at))]
         rulings = self._settle(at, branches)
         play = next((ruling for ruling in rulings if isinstance(ruling, Played)), None)
         if play is None:
@@ -223,6 +229,7 @@ class Fusion:
         if not any(isinstance(ruling, Doubt) for ruling in rulings) and (seen.several or play.card is None):
             self._rule(at, Doubt(Unclear.STACK if seen.several else Unclear.CARD, play.player))
         self._latest_play[play.player] = at
+        self._blindness.played(play, self.state)
         if play.stays and any(reading.state.hand(play.player) == 1 for reading in self._recounted(play.player)):
             self._enqueue(Timer(at + self._windows.last_card_after, lambda: self._last_card(play.player, at)))
 
@@ -244,13 +251,15 @@ class Fusion:
         said, readings = self._calls.last_card(at, player), self._recounted(player)
         if LAST_CARD in said.words:
             # The call is also evidence of how many cards he holds.
+            self._blindness.counted(player, at)
             self._readings = distinct(r.costing(0 if r.state.hand(player) == 1 else MARGIN) for r in readings)
             return
         if any(when == at and doubt.player == player for when, doubt in self._suspicions):
             return  # the table may fine him for the card itself, and then no call is owed
         forgot = Penalise(player, Mistake.NO_LAST_CARD, may_warn=True)
+        unclear = Unclear.HAND if player in self._blindness.uncounted else None if said.sure else Unclear.SOUND
         branches = [
-            replace(after(r, forgot), unclear=None if said.sure else Unclear.SOUND)
+            replace(after(r, forgot), unclear=unclear)
             if r.state.hand(player) == 1 and not r.state.winner
             else Branch(r)
             for r in readings
@@ -267,9 +276,8 @@ class Fusion:
         player = max(seen.seats, key=seen.seats.__getitem__, default=None)
         if player and seen.seats[player] > 1 - POSSIBLE and self._follow_table_fine(player, seen.at):
             return
-        branches = [
-            b for r in self._playing(seen.at) for b in branching.drew(r, seen, self._debts, self._pause(seen.at))
-        ]
+        readings = self._blindness.before_move(self._playing(seen.at), seen)
+        branches = [b for r in readings for b in branching.drew(r, seen, self._debts, self._pause(seen.at))]
         drawn = [ruling for ruling in self._settle(seen.at, branches) if isinstance(ruling, Drawn)]
         if drawn:
             self._debts.reach(drawn[0].player, drawn[0].cards, seen.at)
@@ -280,10 +288,13 @@ class Fusion:
         """A suspect who picks up cards out of turn has been fined by the table."""
         his = [(t, d) for t, d in self._suspicions if d.player in (player, None) and at - t < TABLE_FINE_WITHIN]
         readings = self._playing(at)
-        if not his or self._debts.open_at(player, at) or any(r.state.is_due(player) for r in distinct(readings)[:1]):
+        if not his or self._debts.open_at(player, at):
             return False
         when, doubt = his[-1]
         if doubt.suspected is None or self._pardoned(when):
+            return False
+        sent_back = doubt.suspected.forbids_card and self._latest_play.get(player) == when < self._taken_back_at
+        if not sent_back and any(r.state.is_due(player) for r in distinct(readings) if r.cost <= COMMON):
             return False
         self._suspicions.remove(his[-1])
         fined = [after(r, Penalise(player, doubt.suspected)) for r in readings]
@@ -305,6 +316,9 @@ class Fusion:
         why = Evidence(top=str(self.state.top), heard=(heard,))
         if speaker is None or speaker not in self._players:
             self._rule(heard.at, Doubt(Unclear.SPEAKER, None, Mistake.SPOKE_IN_RED_ALERT), why)
+            # The table knows who spoke, and may fine him without a word to the referee.
+            fined = [after(readings[0], Say(name, frozenset({TALK})), cost=RARE).reading for name in self._players]
+            self._readings = distinct([*readings, *fined])
         else:
             self._settle(heard.at, [after(r, Say(speaker, frozenset({TALK}))) for r in readings], why)
 
@@ -330,13 +344,15 @@ class Fusion:
             # What is remembered of the last cards names the old players.
             readings = [Reading(reading.state, reading.cost) for reading in readings]
         if isinstance(order, SetHand):
+            self._blindness.counted(order.player, at)
             readings = [reading.counted(order.player) for reading in readings]
         branches = [after(reading, order) for reading in readings]
         self._settle(at, branches, Evidence(by_table=not isinstance(order, Accuse)), asked=True)
 
     def _check_win(self, at: float) -> None:
         winners = [reading for reading in self._readings if reading.state.winner]
-        if len(winners) == len(self._readings):
+        if all(r.state.winner or r.cost > UNUSUAL for r in self._readings):
+            self._readings = winners
             self._rule(at, Win(str(winners[0].state.winner)))
         elif winners and winners[0].cost <= UNUSUAL and self._win_asked != winners[0].state:
             asked = self._win_asked = winners[0].state

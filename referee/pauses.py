@@ -8,7 +8,7 @@ from statistics import median
 from cocotaki.referee.acts import Act, Draw, Penalise, Play
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.readings import COMMON, RARE, UNKNOWN, UNUSUAL, Reading, after
+from cocotaki.referee.readings import COMMON, RARE, UNKNOWN, UNUSUAL, Miscount, Reading, after
 from cocotaki.referee.state import State
 
 # A pause this many times the table's usual one has room for another move.
@@ -39,15 +39,23 @@ class Pace:
         self.moved_at, self._mover = at, player
 
 
-def with_unseen_move(reading: Reading, pause: Pause) -> Iterator[Reading]:
-    for act, cost in _moves(reading, pause):
+def allowing_for(reading: Reading, pause: Pause) -> Reading:
+    """A stray call may have come with a card, even if play goes on as the rules expect."""
+    state = reading.state
+    players = {state.next, state.due} if pause.stray_call else ()
+    return reading.allowing(*(Miscount(RARE, player, -1) for player in players))
+
+
+def with_unseen_move(reading: Reading, pause: Pause, mover: str) -> Iterator[Reading]:
+    """The readings just before `mover` acts."""
+    for act, cost in _moves(reading.state, pause, mover):
         branch = after(replace(reading, unheeded=None), act, cost=cost)
         if not branch.reading.state.winner:
             yield branch.reading
 
 
-def _moves(reading: Reading, pause: Pause) -> Iterator[tuple[Act, float]]:
-    state, edition = reading.state, reading.state.game.edition
+def _moves(state: State, pause: Pause, mover: str) -> Iterator[tuple[Act, float]]:
+    edition = state.game.edition
     if pause.roomy:
         yield Draw(state.next), UNUSUAL + COMMON / 2
         if state.turn:
@@ -57,7 +65,7 @@ def _moves(reading: Reading, pause: Pause) -> Iterator[tuple[Act, float]]:
         return
     cost = COMMON if pause.stray_call else RARE
     for animal in dict.fromkeys((UNKNOWN.animal, edition.skips, edition.parades, edition.reverses)):
-        if animal:
+        if animal and (pause.stray_call or mover != state.next):
             yield _faultless(state, state.next, Card(None, animal)), cost + (animal != UNKNOWN.animal) * COMMON / 4
     if state.turn:
         colour = None if pause.stray_call else edition.silent_colour

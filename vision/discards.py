@@ -105,9 +105,12 @@ class DiscardWatch:
         if (top := self.pile.top).naming.name:
             # The top card itself, under a cup or out of focus.
             unnamed = [seen for seen in unnamed if quads.shift(top.corners, seen.corners) > 0.08]
+            unnamed = [seen for seen in unnamed if not self.pile.only_blurred(seen)]
         choices = named or (unnamed if still_for > UNREADABLE_AFTER else [])
         # A card that has lain there all along, such as the draw pile, is no news.
-        choices = [seen for seen in choices if self.pile.knows(seen) or self._must_look or not self._lay_there(seen, glimpse)]
+        choices = [
+            seen for seen in choices if self.pile.knows(seen) or self._must_look or not self._lay_there(seen, glimpse)
+        ]
         if choices:
             return min(choices, key=self.pile.knows)
         clear = not (glimpse.arms & self._core).any()
@@ -163,9 +166,10 @@ class DiscardWatch:
         held = (glimpse.arms & rim).sum()
         return bool(held < 0.04 * rim.sum() or (glimpse.moving & rim).sum() > 0.4 * held)
 
-    def _explain(self, seen: Sighting, glimpse: Glimpse) -> Finding:
+    def _explain(self, seen: Sighting, glimpse: Glimpse) -> Finding | None:
         old, new = self._small_top, self._motion.small(seen.corners)
-        news = self.pile.explain(seen)
+        if (news := self.pile.explain(seen)) is None:
+            return None
         place = old if news.change is Change.TAKEN_BACK else new
         at = self._changed_at(glimpse, place)
         own = self._place_of(seen.corners)

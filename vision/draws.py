@@ -7,13 +7,15 @@ import numpy as np
 
 from cocotaki.vision import quads
 from cocotaki.vision.motion import Glimpse, Motion
-from cocotaki.vision.seats import Reach, reaches
+from cocotaki.vision.seats import SHOULDER, Reach, reaches
 
 TOUCHING = 0.1  # of the pile's area
 SLOW = 2.0  # card heights a second
 LINGER, LEAVE, LONGEST = 0.25, 0.25, 2.0  # seconds
 # The odds of a draw when a card back was seen to leave with the hand, and when not.
 CARRIED, EMPTY_HANDED = 0.995, 0.6
+# And when the whole pile was shoved along.
+SHOVED = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,7 @@ class DrawWatch:
         elif visit is not None and glimpse.at - visit.latest > LEAVE:
             self._visit = None
             if visit.stopped is not None:
-                return self._touch(max(visit.stopped, visit.latest - LONGEST), visit.latest)
+                return self._touch(max(visit.stopped, visit.latest - LONGEST), visit.latest, discard)
         return None
 
     def _fingertips(self, glimpse: Glimpse, discard: np.ndarray) -> np.ndarray | None:
@@ -77,11 +79,28 @@ class DrawWatch:
         on_pile = cv2.pointPolygonTest(self.corners, tip.tolist(), True) > -0.15 * height
         return tip if on_pile and np.linalg.norm(tip - centre) < np.linalg.norm(tip - discard) else None
 
-    def _touch(self, start: float, end: float) -> Touch:
+    def _touch(self, start: float, end: float, discard: np.ndarray) -> Touch | None:
         during, leaving = self._motion.between(start, end), self._motion.between(end - 0.1, end + LEAVE + 0.1)
+        arms = reaches(during, self.corners.mean(0))
+        if arms and self._went_on(arms[0], leaving, discard):
+            return None
+        if leaving and self._was_shoved(leaving[-1]):
+            return Touch(start, arms, SHOVED)
         before = min(map(self._back_showing, during), default=0)
         carried = max(map(self._back_showing, leaving), default=0) - before > 0.15
-        return Touch(start, reaches(during, self.corners.mean(0)), CARRIED if carried else EMPTY_HANDED)
+        return Touch(start, arms, CARRIED if carried else EMPTY_HANDED)
+
+    def _went_on(self, arm: Reach, leaving: list[Glimpse], discard: np.ndarray) -> bool:
+        """Whether the hand only waited here, between two cards of a run, on its way to the discard pile."""
+        centre, height = self.corners.mean(0), self._motion.card_height
+        if (discard - centre) @ arm.heading > 0.5 * height:
+            return False  # the way back leads over the discard pile
+        way = quads.bearing(discard, centre + arm.heading * SHOULDER * height)
+        onward = reaches(leaving[-2:], discard)
+        return any(reach.strength > 0.6 and quads.degrees_apart(reach.bearing, way) < 20 for reach in onward)
+
+    def _was_shoved(self, glimpse: Glimpse) -> bool:
+        return bool((glimpse.changed & ~glimpse.moving)[quads.mask(self.corners, glimpse.changed.shape)].mean() > 0.3)
 
     def _back_showing(self, glimpse: Glimpse) -> float:
         """How much of a card back's colours shows beside the pile, in card areas."""

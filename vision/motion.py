@@ -121,9 +121,21 @@ class Motion:
             at_rest = np.bincount(labels[restless], minlength=len(stats)) == 0
             at_rest[0] = False
             self.accept(glimpse, at_rest[labels])
+            if (still := glimpse.arms & ~watched & (still_for > SETTLE)).sum() > self.card_height**2 / 2:
+                self._accept_ghosts(glimpse, still)
         else:
             # Daylight drifts. Rounding ignores steps below three grey levels, which is harmless.
             cv2.addWeighted(self.rest, 0.8, glimpse.picture, 0.2, 0, self.rest)
+
+    def _accept_ghosts(self, glimpse: Glimpse, still: np.ndarray) -> None:
+        """An arm that had become part of the table leaves a ghost, whose outline shows only in the picture at rest."""
+        count, labels = cv2.connectedComponents(cv2.dilate(still.view(np.uint8), SQUARE))
+        outline = cv2.morphologyEx(glimpse.changed.view(np.uint8), cv2.MORPH_GRADIENT, SQUARE).view(bool)
+        now, then = (
+            np.bincount(labels[outline], cv2.morphologyEx(each, cv2.MORPH_GRADIENT, SQUARE)[outline].max(1), count)
+            for each in (glimpse.picture, self.rest)
+        )
+        self.accept(glimpse, (now < 0.6 * then)[labels] & (labels > 0))
 
     def _shrink(self, picture: np.ndarray) -> np.ndarray:
         # Two cheap steps: an area filter over a whole 4K frame would cost more than everything else together.

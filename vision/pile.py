@@ -89,13 +89,18 @@ class Pile:
         """Take a view of the unchanged pile with no arm in the way."""
         self._cards[-1] = replace(self.top, view=view)
 
+    def only_blurred(self, seen: Sighting) -> bool:
+        """Whether the place looks as it did but for the focus, which can make a heap look like another card."""
+        then, now = (replace(v, picture=cv2.GaussianBlur(v.picture, (0, 0), 5)) for v in (self.top.view, seen.view))
+        return bool(then.differs(now, now.mask(seen.corners, 0.05)).mean() < 0.04)
+
     def knows(self, seen: Sighting) -> bool:
         return any(
             quads.shift(card.corners, seen.corners) < SAME_PLACE and same_face(card, seen) for card in self._cards
         )
 
-    def explain(self, seen: Sighting) -> News:
-        """Say what happened, and bring the pile up to date."""
+    def explain(self, seen: Sighting) -> News | None:
+        """Say what happened, and bring the pile up to date. None: an arm hides what would tell."""
         top, disturbed = self.top, self._disturbed(seen)
         if self._unchanged(seen) or (same_face(top, seen) and quads.shift(top.corners, seen.corners) < SAME_PLACE):
             self._cards[-1] = top if top.naming.name else seen
@@ -105,6 +110,9 @@ class Pile:
                 return news
         sure = 1.0
         if same_face(top, seen):
+            sliver = seen.view.mask(top.corners, 0.015) & ~seen.view.mask(seen.corners, 0.015)
+            if sliver.any() and seen.view.hidden[sliver].mean() > 0.85:
+                return None
             sure = float(np.interp(self._still_there(-1, seen), [0.4, 0.75], [0, 1])) if disturbed < DISTURBED else 0
             if sure == 0:
                 self._move_top(seen, whole_pile=disturbed >= DISTURBED)

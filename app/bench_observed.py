@@ -1,0 +1,62 @@
+"""Simulated games at the level of observations: quick enough for thousands."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from cocotaki.app.announcer import Announcer
+from cocotaki.datasets import builtin_deck
+from cocotaki.datasets.habits import CHILDREN
+from cocotaki.datasets.reports import Faults, reports
+from cocotaki.datasets.script import Script
+from cocotaki.datasets.tournament import MOST_TURNS, seeded_players
+from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.observations import Heard, Observation
+from cocotaki.referee.outcome import Outcome
+from cocotaki.referee.records import Clock, Header, Input
+from cocotaki.referee.referee import Referee
+
+# Seconds.
+TICK, SIGHT_LAG = 0.2, 0.4
+TAKE_LENGTHS = (0.5, 0.7, 0.9)
+
+
+def observed_game(seed: int, faults: Faults, careful: bool = False) -> tuple[Outcome, Outcome]:
+    """What the referee made of one game, and the truth."""
+    rng = np.random.default_rng([seed, 9])
+    players = seeded_players(rng, seed)
+    game = players.deal.game
+    calls = {
+        LAST_CARD,
+        *(call for card in builtin_deck.CARDS for call in (card.animal, game.edition.call_for(card)) if call),
+    }
+    lengths = dict.fromkeys([*calls, TALK, NOISE], TAKE_LENGTHS)
+    script = Script(rng, players.deal, players.moves(MOST_TURNS), lengths, CHILDREN)
+    header = Header(game, tuple(sorted(calls)), careful=careful)
+    return referee_inputs(header, _as_time_passes(reports(script, faults, rng), script.seconds)).outcome, script.truth
+
+
+def referee_inputs(header: Header, inputs: Iterable[Input]) -> Referee:
+    """Referee with announcements of the usual length, since rulings depend on them."""
+    referee = Referee(header)
+    announcer, said_until = Announcer(referee, Messages(header.game.edition)), 0.0
+    for item in inputs:
+        for line in announcer.lines(referee.take(item), item.at):
+            announced = line.announced(max(item.at, said_until))
+            said_until = announced.until
+            referee.take(announced)
+    return referee
+
+
+def _as_time_passes(observations: list[Observation], seconds: float) -> Iterator[Input]:
+    def known_at(item: Observation) -> float:
+        return item.until + TICK if isinstance(item, Heard) else item.at + SIGHT_LAG
+
+    waiting = sorted(observations, key=known_at)
+    for now in np.arange(TICK, seconds, TICK).round(2).tolist():
+        while waiting and known_at(waiting[0]) <= now:
+            yield waiting.pop(0)
+        sounding = [item.at for item in waiting[:6] if isinstance(item, Heard)]
+        yield Clock(now, now - SIGHT_LAG, min([now - TICK, *sounding]))
+    yield Clock(seconds, seconds + 60, seconds + 60)

@@ -1,0 +1,42 @@
+"""One simulated game through the whole referee, which is taught its cards and calls as a family would teach them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from cocotaki.app import bench_fairness, bench_sight_simulated
+from cocotaki.app.bench_films import misses, scratch_home
+from cocotaki.app.demo import screen
+from cocotaki.app.playback import play_back
+from cocotaki.app.table import Setup, Table
+from cocotaki.audio.voices import Voices
+from cocotaki.datasets.tournament import seeded_film, seeded_voices
+from cocotaki.referee.observations import Sight
+from cocotaki.referee.records import Header, Record
+from cocotaki.vision.seats import even_seats
+
+
+@dataclass(frozen=True)
+class Result:
+    seed: int
+    fairness: Counter[str]
+    sight: Counter[str]
+    misses: list[str]
+
+
+def filmed_game(seed: int, real_voices: Path | None = None) -> Result:
+    taught, played = seeded_voices(seed, real_voices)
+    sprites, film = seeded_film(seed, played)
+    game = film.script.deal.game
+    deck = bench_sight_simulated.taught_deck(film.stage, sprites)
+    voices = Voices.from_takes((call, "table", take) for call, takes in taught.items() for take in takes)
+    records: list[Record] = []
+    with scratch_home():
+        table = Table(Setup(Header(game, simulated=True), deck, voices, even_seats(game.players)), records.append)
+        play_back(table, screen(film), has_sound=True)
+    sights = [record for record in records if isinstance(record, Sight)]
+    sight, _ = bench_sight_simulated.tally(film, sights, until=table.watcher.settled)
+    outcome = table.referee.outcome
+    return Result(
+        seed, bench_fairness.tally(outcome, film.truth), sight, misses(outcome.as_json(), film.truth.as_json())
+    )
