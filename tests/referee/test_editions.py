@@ -156,7 +156,7 @@ def test_uno_has_a_symbol_of_its_own_for_every_animal():
 
 def test_a_session_replays_when_its_edition_file_is_gone(tmp_path):
     (path := tmp_path / "ours.toml").write_text('based_on = "amigo"\nfine = 3\nwarnings = 1')
-    moves = laid(3, "Ann", "blue lion"), laid(12, "Ann", "red lion")
+    moves = laid(3, "Ann", "blue lion"), laid(9, "Dee", "red lion"), laid(14, "Ann", "blue lion")
     referee, records = watched(load_edition(str(path)), *moves, rules="lion-reverses")
     writer = SessionWriter(tmp_path, "game", referee.header)
     writer.append(records)
@@ -164,7 +164,7 @@ def test_a_session_replays_when_its_edition_file_is_gone(tmp_path):
     stored = Session.read(writer.path)
     assert stored.header == referee.header
     replayed = Referee.replay(stored.header, stored.records).outcome
-    assert (fines(replayed), replayed) == ("Ann no-sound warned; Ann out-of-turn 3", stored.outcome)
+    assert (fines(replayed), replayed) == ("Ann no-sound warned; Ann no-sound 3", stored.outcome)
 
 
 def test_a_session_is_typed_out_with_its_edition():
