@@ -7,8 +7,8 @@ import sys
 import typer
 
 from cocotaki.app import (
-    bench,
     deck_commands,
+    doctor,
     edition_commands,
     game_commands,
     page_command,
@@ -24,12 +24,23 @@ def group(description: str) -> typer.Typer:
     return typer.Typer(help=description, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+def benchmarks() -> typer.Typer:
+    """Imported only when one may be wanted, so that the other commands start at once."""
+    if "bench" not in sys.argv:
+        return group("Measure the referee.")
+    from cocotaki.app import bench
+
+    return bench.commands
+
+
+# Plain help appears in half the time, and plain errors are not wrapped in the middle of a file's name.
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(page_command.open_pages)
 for command in (game_commands.demo, game_commands.play, record_commands.log, record_commands.judge):
     app.command()(command)
 app.command()(deck_commands.see)
 app.command()(voice_commands.hear)
+app.command()(doctor.doctor)
 app.command()(edition_commands.editions)
 app.command()(edition_commands.fetch_voice)
 
@@ -37,7 +48,7 @@ deck, voices = group("Teach your cards, or print ours."), group("Teach your call
 deck.command("learn")(deck_commands.learn_deck)
 deck.command("print")(edition_commands.print_deck)
 voices.command("learn")(voice_commands.learn_voices)
-for name, commands in (("deck", deck), ("voices", voices), ("bench", bench.commands)):
+for name, commands in (("deck", deck), ("voices", voices), ("bench", benchmarks())):
     app.add_typer(commands, name=name)
 
 
@@ -57,6 +68,11 @@ def main() -> None:
         app()
     except InputError as error:
         typer.echo(f"cocotaki: {error}", err=True)
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        typer.echo(f"cocotaki: {error.filename}: {error.strerror}", err=True)
         sys.exit(BAD_INPUT)
     except ImportError as error:
         if not str(error).startswith(("libGL", "libgthread", "libglib")):

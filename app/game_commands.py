@@ -25,7 +25,7 @@ from cocotaki.referee.state import Game, parse_players, parse_rules
 if TYPE_CHECKING:
     from cocotaki.app.table import Setup, Table
 
-SECONDS: dict[str, Any] = {"min": 0.5, "max": 10, "rich_help_panel": "Seconds in which a call counts"}
+SECONDS: dict[str, Any] = {"min": 0.5, "max": 10}
 
 
 def play(
@@ -42,9 +42,9 @@ def play(
     cards: Annotated[int | None, typer.Option(min=10, help="Cards in the box; 80 by the rulebook.")] = None,
     rules: Annotated[str, typer.Option(help="The edition's options, such as third-sheep,red-alert.")] = "",
     seats: Annotated[str | None, typer.Option(help="Each seat, in degrees clockwise from the picture's top.")] = None,
-    call_before: Annotated[float | None, typer.Option(help="Before its card lands.", **SECONDS)] = None,
-    call_after: Annotated[float | None, typer.Option(help="After its card lands.", **SECONDS)] = None,
-    last_card_after: Annotated[float | None, typer.Option(help="For 'last card'.", **SECONDS)] = None,
+    call_before: Annotated[float | None, typer.Option(help="Seconds a call may precede its card.", **SECONDS)] = None,
+    call_after: Annotated[float | None, typer.Option(help="Seconds a call may follow its card.", **SECONDS)] = None,
+    last_card_after: Annotated[float | None, typer.Option(help="The same, for 'last card'.", **SECONDS)] = None,
     language: LanguageCode = ENGLISH,
     as_json: AsJson = False,
 ) -> None:
@@ -55,6 +55,8 @@ def play(
             raise InputError("--resume goes on with the game as it was set up: give only the camera and microphone")
     elif not players:
         raise InputError("name the players, as in --players Ann,Ben,Cy, or go on with a game with --resume")
+    elif players.encode(errors="replace").decode() != players:
+        raise InputError("--players is not in this terminal's encoding; set the terminal to UTF-8")
     from cocotaki.app.resuming import LIVE, resumed_setup
     from cocotaki.app.table import Setup
 
@@ -69,7 +71,7 @@ def play(
     game = _fit_deal(game, cards or game.edition.deck_size, may_ask, language)
     seconds = {"call_before": call_before, "call_after": call_after, "last_card_after": last_card_after}
     windows = replace(game.edition.windows, **{window: value for window, value in seconds.items() if value})
-    source = (f"./{video.name}" if video.name == LIVE else video.name) if video else LIVE
+    source = _source_of(video) if video else LIVE
     header = Header(game, windows=windows, language=language, deck=deck, voices=voices, source=source)
 
     def load() -> Setup:
@@ -147,6 +149,12 @@ def parse_seats(text: str | None, players: tuple[str, ...]) -> dict[str, float]:
     if len(set(bearings)) < len(bearings):
         raise InputError(f"--seats puts two players in one place: '{text}'")
     return dict(zip(players, bearings, strict=True))
+
+
+def _source_of(video: Path) -> str:
+    """A file's name need not be valid text, and must not pass for a camera."""
+    name = video.name.encode(errors="replace").decode()
+    return f"./{name}" if name == "live" else name
 
 
 def _fit_deal(game: Game, deck_size: int, may_ask: bool, language: str) -> Game:

@@ -11,14 +11,13 @@ import numpy as np
 from cocotaki.app.announcer import Line
 from cocotaki.app.awake import Awake
 from cocotaki.app.rig import Rig, Shot, Spoken
-from cocotaki.app.table import Setup, Table
+from cocotaki.app.table import HOLE, Setup, Table
 from cocotaki.audio import RATE, Samples
 from cocotaki.referee.records import Record
 
 # Seconds.
 POLL = 0.02
-# A move can hide in a hole of this length between frames, whether the camera or a slow machine made it.
-HOLE, BLIND_AFTER = 1.5, 3.0
+BLIND_AFTER = 3.0
 # The piles are looked for this long where they were, and then anywhere.
 NEAR_SEARCH = 6.0
 
@@ -118,7 +117,7 @@ class LiveGame:
 
     def _see(self, at: float, picture: np.ndarray) -> None:
         watcher = self.table.watcher
-        if at - self._seen_at > HOLE:
+        if at - self._seen_at > HOLE:  # whether the camera or a slow machine made it
             self.table.miss(self._seen_at, at)
         if self._blind:
             self._say("spoken.picture-back")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from cocotaki.app.recording import Frame
-from cocotaki.app.table import Table
+from cocotaki.app.table import HOLE, Table
 from cocotaki.audio import RATE
 
 # A sound track that lags the picture by this many seconds has ended.
@@ -26,6 +26,8 @@ def play_back(
             table.hear(item)
             heard += len(item) / RATE
             continue
+        if item.after_damage and item.at - now > HOLE:
+            table.miss(now, item.at)
         now = item.at
         if not has_sound or now > heard + SOUND_LAG:
             table.stop_hearing(heard)

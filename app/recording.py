@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -10,56 +11,73 @@ import numpy as np
 
 from cocotaki.audio import RATE
 from cocotaki.referee.errors import FileError
+from cocotaki.referee.files import require_file
 
-# A hole of more than this many seconds in the sound track is filled with silence.
-HOLE = 0.1
+MAX_HOURS, MAX_SIDE = 6, 8192
+# Seconds. A longer hole in the sound track is filled with silence; a picture that ends earlier was cut short.
+HOLE, EARLY_END = 0.1, 3.0
+# FFmpeg shows photos, and even text files, as video.
+NOT_VIDEO = ("image2", "_pipe", "tty")
 
 
 @dataclass(frozen=True, slots=True)
 class Frame:
     at: float
     picture: Callable[[], np.ndarray]  # converting costs as much as decoding, and most frames are skipped
+    after_damage: bool = False  # frames before it may have been lost
 
 
 class Recording:
     def __init__(self, path: Path, mirrored: bool = False) -> None:
         self._path, self._mirrored = path, mirrored
-        if not path.is_file():
-            raise FileError(path, "there is no such file")
+        require_file(path)
         with self._open() as container:
-            if not container.streams.video:
-                raise FileError(path, "this file has no picture")
-            self.has_sound = bool(container.streams.audio)
+            video, audio = self._streams(container)
+            self.has_sound = audio is not None
             self.seconds = container.duration / av.time_base if container.duration else None
+            self._picture_seconds = float(video.duration * video.time_base) if video.duration and video.time_base else 0
+            if max(video.width, video.height) > MAX_SIDE:
+                raise FileError(path, f"the picture is more than {MAX_SIDE} pixels wide or high")
+        if (self.seconds or 0) > MAX_HOURS * 3600:
+            raise FileError(path, f"the recording is longer than {MAX_HOURS} hours")
         self.damaged = False
 
     def __iter__(self) -> Iterator[Frame | np.ndarray]:
         """Frames and mono samples at RATE, in the file's order."""
         with self._open() as container:
-            start = (container.start_time or 0) / av.time_base
-            rate = float(container.streams.video[0].average_rate or 30)
-            resampler = av.AudioResampler("flt", "mono", RATE)
-            latest, sounded = -1 / rate, 0
-            for frame in self._decode(container):
-                if isinstance(frame, av.VideoFrame):
-                    latest = latest + 1 / rate if frame.time is None else max(latest, frame.time - start)
-                    yield Frame(latest, partial(_upright, frame, self._mirrored))
+            video, audio = self._streams(container)
+            start, gap = (container.start_time or 0) / av.time_base, 1 / float(video.average_rate or 30)
+            stretch, track, latest = float(video.sample_aspect_ratio or 1), _Track(), -gap
+            for frame in self._decode(container, [video, audio] if audio else [video]):
+                at = None if frame.time is None or frame.time - start > MAX_HOURS * 3600 else frame.time - start
+                if isinstance(frame, av.AudioFrame):
+                    yield from track.samples(frame, at)
                     continue
-                hole = 0 if frame.time is None else round((frame.time - start) * RATE) - sounded
-                pieces = [np.zeros(hole, np.float32)] if HOLE * RATE < hole < 3600 * RATE else []
-                for samples in pieces + [piece.to_ndarray()[0] for piece in resampler.resample(frame)]:
-                    sounded += len(samples)
-                    yield samples
+                self.damaged |= frame.is_corrupt
+                latest = latest + gap if at is None else max(latest, at, 0)
+                yield Frame(latest, partial(_upright, frame, stretch, self._mirrored), self.damaged)
             if latest < 0:
                 raise FileError(self._path, "no picture in this file can be decoded")
+            self.damaged |= latest < self._picture_seconds - EARLY_END
 
-    def _decode(self, container: av.container.InputContainer) -> Iterator[av.VideoFrame | av.AudioFrame]:
+    def _streams(self, container: av.container.InputContainer) -> tuple[av.VideoStream, av.AudioStream | None]:
+        """The first that can be decoded. Phones add tracks that cannot, and music files carry a cover."""
+        videos = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
+        if container.format.name.endswith(NOT_VIDEO) or not videos:
+            raise FileError(self._path, "this file has no moving picture")
+        if (video := next((stream for stream in videos if stream.codec_context), None)) is None:
+            raise FileError(self._path, "the picture's format is unknown; save the video as H.264")
+        return video, next((stream for stream in container.streams.audio if stream.codec_context), None)
+
+    def _decode(
+        self, container: av.container.InputContainer, streams: list[av.VideoStream | av.AudioStream]
+    ) -> Iterator[av.VideoFrame | av.AudioFrame]:
         """A recording that is damaged or cut short is read as far as it goes."""
         try:
-            for packet in container.demux(container.streams.video[0], *container.streams.audio[:1]):
+            for packet in container.demux(*streams):
                 try:
                     yield from (f for f in packet.decode() if isinstance(f, av.VideoFrame | av.AudioFrame))
-                except av.InvalidDataError:
+                except av.FFmpegError:
                     self.damaged = True
         except av.FFmpegError:
             self.damaged = True
@@ -68,9 +86,29 @@ class Recording:
         try:
             return av.open(str(self._path.resolve()), metadata_errors="ignore")
         except av.FFmpegError as error:
-            raise FileError(self._path, f"this is not a video that can be read ({error.strerror})") from error
+            cause = "this is not a video, or it was cut short before its index was written"
+            raise FileError(self._path, error.strerror if isinstance(error, PermissionError) else cause) from error
 
 
-def _upright(frame: av.VideoFrame, mirrored: bool) -> np.ndarray:
-    picture = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+class _Track:
+    """Keeps the count of samples on the file's clock."""
+
+    def __init__(self) -> None:
+        self._count, self._form = 0, ("", "", 0)
+
+    def samples(self, frame: av.AudioFrame, at: float | None) -> Iterator[np.ndarray]:
+        if (form := (frame.format.name, frame.layout.name, frame.sample_rate)) != self._form:
+            self._form, self._resampler = form, av.AudioResampler("flt", "mono", RATE)
+        hole = 0 if at is None else round(at * RATE) - self._count
+        silence = (np.zeros(min(RATE, hole - done), np.float32) for done in range(0, hole * (hole > HOLE * RATE), RATE))
+        pieces = [np.nan_to_num(piece.to_ndarray()[0], posinf=0, neginf=0) for piece in self._resampler.resample(frame)]
+        # Sound that runs ahead of its timestamps would drift away from the picture.
+        for samples in chain(silence, pieces if hole > -2 * HOLE * RATE else ()):
+            self._count += len(samples)
+            yield samples
+
+
+def _upright(frame: av.VideoFrame, stretch: float, mirrored: bool) -> np.ndarray:
+    picture = frame.to_ndarray(format="bgr24", width=round(frame.width * min(max(stretch, 0.5), 2)))
+    picture = np.rot90(picture, round(frame.rotation / 90))
     return np.ascontiguousarray(picture[:, ::-1] if mirrored else picture)

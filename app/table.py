@@ -28,6 +28,7 @@ from cocotaki.vision.watcher import Watcher
 # Seconds.
 FOR_EVER = 1e6
 LAST_WINDOW = 60.0
+HOLE = 1.5  # a move can hide between frames that are this far apart
 STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
 # Marks a helper's seat for the watcher. No player's name holds a comma.
 HELPER = ",helper"

@@ -1,5 +1,6 @@
 """Sound files, and the `CALL__SPEAKER__TAKE` names that label them."""
 
+from itertools import groupby
 from pathlib import Path
 
 import av
@@ -9,8 +10,9 @@ import soxr
 from cocotaki.audio import RATE, Samples
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.errors import FileError
+from cocotaki.referee.files import require_file
 
-SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a")
+SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".amr", ".caf", ".webm", ".wma")
 MAX_SECONDS = 600
 # The speaker of takes that the whole table shares.
 TABLE = "table"
@@ -18,12 +20,11 @@ TABLE = "table"
 
 def read_clip(path: Path) -> Samples:
     """The sound of a file at any rate, depth and number of channels."""
-    if not path.is_file():
-        raise FileError(path, "this is a folder, not a file" if path.is_dir() else "there is no such file")
+    require_file(path)
     try:
         # An open file, because FFmpeg would read a name with a colon in it as a network address.
         with path.open("rb") as file, av.open(file, "r", metadata_errors="ignore") as container:
-            if not container.streams.audio:
+            if not (container.streams.audio and container.streams.audio[0].codec_context):
                 raise FileError(path, "this file has no sound")
             samples = _decode(container, path)
     except av.FFmpegError as error:
@@ -37,16 +38,21 @@ def read_clip(path: Path) -> Samples:
 
 
 def _decode(container: av.container.InputContainer, path: Path) -> Samples:
-    to_float = av.AudioResampler(format="flt")
-    pieces, seconds, rate = [np.zeros(0, np.float32)], 0.0, RATE
-    for frame in container.decode(audio=0):
-        rate = frame.sample_rate
-        seconds += frame.samples / rate
-        if seconds > MAX_SECONDS:
-            raise FileError(path, f"the clip is longer than {MAX_SECONDS // 60} minutes")
-        for packed in to_float.resample(frame):
-            pieces.append(packed.to_ndarray().reshape(packed.samples, -1).mean(axis=1))
-    return resample(np.nan_to_num(np.concatenate(pieces), posinf=0, neginf=0), rate)
+    parts, seconds = [np.zeros(0, np.float32)], 0.0
+    # Files that were joined end to end can change their rate and channels midway.
+    for (rate, *_), frames in groupby(
+        container.decode(audio=0), lambda f: (f.sample_rate, f.layout.name, f.format.name)
+    ):
+        to_float, pieces = av.AudioResampler(format="flt"), [np.zeros(0, np.float32)]
+        for frame in frames:
+            seconds += frame.samples / rate
+            if seconds > MAX_SECONDS:
+                raise FileError(path, f"the clip is longer than {MAX_SECONDS // 60} minutes")
+            pieces += [
+                packed.to_ndarray().reshape(packed.samples, -1).mean(axis=1) for packed in to_float.resample(frame)
+            ]
+        parts.append(resample(np.nan_to_num(np.concatenate(pieces), posinf=0, neginf=0), rate))
+    return np.concatenate(parts)
 
 
 def resample(samples: Samples, rate: float, to: float = RATE) -> Samples:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+LONGEST_CAUSE = 500
+
 
 class InputError(ValueError):
     """A value, file or device that cannot be used. The command line prints it and exits with status 2."""
@@ -11,6 +13,8 @@ class FileError(InputError):
     """A file or folder that cannot be used."""
 
     def __init__(self, path: Path | str, cause: str, line: int | None = None) -> None:
+        if len(cause) > LONGEST_CAUSE:  # it may quote a line of any length
+            cause = f"{cause[: LONGEST_CAUSE // 2]}…{cause[-LONGEST_CAUSE // 2 :]}"
         super().__init__(f"{path}: {cause}" if line is None else f"{path}, line {line}: {cause}")
 
 

@@ -1,15 +1,30 @@
 """Reading files as people save them, and writing them so that a crash loses nothing."""
 
 import codecs
+import locale
 import os
 import tempfile
+import time
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from cocotaki.referee.errors import FileError
 
 MAX_TEXT_BYTES = 50_000_000
+
+
+def require_file(path: Path) -> None:
+    try:
+        if path.is_dir():
+            raise FileError(path, "this is a folder, not a file")
+        if not path.is_file():
+            raise FileError(path, "there is no such file")
+        if not path.stat().st_size:
+            raise FileError(path, "the file is empty")
+    except OSError as error:
+        raise FileError(path, error.strerror or str(error)) from error
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -36,7 +51,7 @@ def read_text(path: Path, torn: bool = False) -> str:
     elif b"\0" in data[:2]:
         encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
     else:
-        encodings = ["utf-8-sig", "cp1252"]
+        encodings = ["utf-8-sig", locale.getencoding(), "cp1252"]
     for encoding in encodings:
         try:
             text = codecs.getincrementaldecoder(encoding)().decode(data, final=not torn)
@@ -67,8 +82,18 @@ def write_atomically(path: Path, data: bytes) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            Path(draft).replace(path)
+            _replace(Path(draft), path)
         finally:
             Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"cannot be written: {error.strerror or error}") from error
+
+
+def _replace(draft: Path, path: Path) -> None:
+    # Windows refuses while another copy of the program, or a virus scanner, is reading the file.
+    for _ in range(10):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(0.05)
+    draft.replace(path)

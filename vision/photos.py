@@ -1,5 +1,6 @@
 """Reading photos as cameras and phones save them."""
 
+import struct
 import warnings
 from pathlib import Path
 
@@ -8,18 +9,16 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from cocotaki.referee.errors import FileError
+from cocotaki.referee.files import require_file
 
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif"}
+SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif"}
 
 
 def read_photo(path: Path) -> np.ndarray:
     """The upright picture in BGR. Transparent parts become white."""
-    if path.suffix.lower() in (".heic", ".heif"):
-        from pillow_heif import register_heif_opener
-
-        register_heif_opener()
+    require_file(path)
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as stored:
+        with warnings.catch_warnings(action="ignore"), _open(path) as stored:
             image = ImageOps.exif_transpose(stored)
             if image.mode.startswith("I"):
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
@@ -32,5 +31,16 @@ def read_photo(path: Path) -> np.ndarray:
         raise FileError(path, "the picture has more than 178 megapixels") from error
     except OSError as error:
         raise FileError(path, error.strerror or f"the picture is damaged ({error})") from error
-    except (ValueError, SyntaxError, EOFError) as error:
+    except (ValueError, SyntaxError, EOFError, TypeError, RuntimeError, struct.error) as error:
         raise FileError(path, f"the picture is damaged ({error})") from error
+
+
+def _open(path: Path) -> Image.Image:
+    try:
+        return Image.open(path)
+    except UnidentifiedImageError:
+        # By its content, since people rename an iPhone's photos to .jpg.
+        from pillow_heif import register_heif_opener
+
+        register_heif_opener()
+        return Image.open(path)

@@ -35,7 +35,7 @@ def test_any_format_gives_the_same_sound(tmp_path, write_clip, name, rate, layou
 def test_a_file_that_is_not_sound_is_refused_by_name(tmp_path, suffix, content):
     path = tmp_path / f"moo{suffix}"
     path.write_bytes(content)
-    with pytest.raises(FileError, match=r"moo\..*(not a sound file|no sound)"):
+    with pytest.raises(FileError, match=r"moo\..*(not a sound file|no sound|empty)"):
         read_clip(path)
 
 
