@@ -18,6 +18,7 @@ from cocotaki.vision.detector import Found, find_cards
 from cocotaki.vision.discards import DiscardWatch
 from cocotaki.vision.motion import Motion
 from cocotaki.vision.photos import SUFFIXES, read_photo
+from cocotaki.vision.picture import Picture
 from cocotaki.vision.pile import Change
 from cocotaki.vision.seeing import see
 from cocotaki.vision.teaching import face_in_name, learn_deck, taught_card
@@ -45,7 +46,11 @@ def uno(folder: Path) -> Iterator[str]:
     wrong, extra = len(photos) - right - names.count(None), sum(len(cards[1:]) for cards in seen)
     yield f"uno, one photo a face: {share(right, len(photos))} read right, {wrong} wrong, {extra} cards invented"
 
-    aspects: dict[str, Callable[[Card], object]] = {"face": str, "symbol": lambda c: c.animal, "colour": lambda c: c.colour}
+    aspects: dict[str, Callable[[Card], object]] = {
+        "face": str,
+        "symbol": lambda c: c.animal,
+        "colour": lambda c: c.colour,
+    }
     for left_out, aspect in aspects.items():
         named = 0
         for (face, picture), cards in zip(photos, seen, strict=True):
@@ -59,7 +64,9 @@ def poker(folder: Path, find: Finder = find_cards) -> str:
     found = invented = hidden = 0
     overlaps: list[float] = []
     for photo in photos:
-        fits = np.array([box_overlap(card.corners, photo.boxes) for card in find(photo.picture())]).reshape(-1, len(photo.boxes))
+        fits = np.array([box_overlap(card.corners, photo.boxes) for card in find(photo.picture())]).reshape(
+            -1, len(photo.boxes)
+        )
         best = fits.max(0, initial=0)
         found += int((best[photo.uncovered] > SAME).sum())
         hidden += int((best[~photo.uncovered] > SAME).sum())
@@ -117,5 +124,5 @@ def cards_laid(film: Path) -> list[float]:
     height = float(np.median([quads.height(card.corners) for card in found]))
     motion = Motion(first, height)
     watch = DiscardWatch(motion, deck, first, Seen(quads.frame(0.7 * height, height), Naming()), radius=np.inf)
-    findings = (watch.see(motion.see(frame.at, picture := frame.picture()), picture) for frame in frames)
+    findings = (watch.see(motion.see(frame.at, picture := Picture.of(frame.picture())), picture) for frame in frames)
     return [finding.at for finding in findings if finding and finding.news.change is Change.LAID]

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from cocotaki.audio import RATE
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import require_file
+from cocotaki.vision.picture import Picture, Size
 
 MAX_HOURS, MAX_SIDE = 6, 8192
 # Seconds. A longer hole in the sound track is filled with silence; a picture that ends earlier was cut short.
@@ -25,6 +27,7 @@ class Frame:
     at: float
     picture: Callable[[], np.ndarray]  # converting costs as much as decoding, and most frames are skipped
     after_damage: bool = False  # frames before it may have been lost
+    lazy: Picture | None = None  # the same, where a small copy can be had without the whole
 
 
 class Recording:
@@ -47,7 +50,8 @@ class Recording:
         with self._open() as container:
             video, audio = self._streams(container)
             start, gap = (container.start_time or 0) / av.time_base, 1 / float(video.average_rate or 30)
-            stretch, track, latest = float(video.sample_aspect_ratio or 1), _Track(), -gap
+            converter = _Converter(float(video.sample_aspect_ratio or 1), self._mirrored)
+            track, latest = _Track(), -gap
             for frame in self._decode(container, [video, audio] if audio else [video]):
                 at = None if frame.time is None or frame.time - start > MAX_HOURS * 3600 else frame.time - start
                 if isinstance(frame, av.AudioFrame):
@@ -55,7 +59,8 @@ class Recording:
                     continue
                 self.damaged |= frame.is_corrupt
                 latest = latest + gap if at is None else max(latest, at, 0)
-                yield Frame(latest, partial(_upright, frame, stretch, self._mirrored), self.damaged)
+                picture = converter.picture(frame)
+                yield Frame(latest, partial(getattr, picture, "full"), self.damaged, picture)
             if latest < 0:
                 raise FileError(self._path, "no picture in this file can be decoded")
             self.damaged |= latest < self._picture_seconds - EARLY_END
@@ -108,7 +113,23 @@ class _Track:
             yield samples
 
 
-def _upright(frame: av.VideoFrame, stretch: float, mirrored: bool) -> np.ndarray:
-    picture = frame.to_ndarray(format="bgr24", width=round(frame.width * min(max(stretch, 0.5), 2)))
-    picture = np.rot90(picture, round(frame.rotation / 90))
-    return np.ascontiguousarray(picture[:, ::-1] if mirrored else picture)
+class _Converter:
+    """Gives frames upright, with square pixels."""
+
+    def __init__(self, stretch: float, mirrored: bool) -> None:
+        self._stretch, self._mirrored = min(max(stretch, 0.5), 2), mirrored
+        # One for each size, since setting one up costs more than using it.
+        self._whole, self._small = VideoReformatter(), VideoReformatter()
+
+    def picture(self, frame: av.VideoFrame) -> Picture:
+        turns, width = round(frame.rotation / 90), round(frame.width * self._stretch)
+
+        def convert(reformatter: VideoReformatter, method: str, size: Size) -> np.ndarray:
+            wide, high = size[::-1] if turns % 2 else size
+            pixels = np.rot90(
+                reformatter.reformat(frame, wide, high, "bgr24", interpolation=method).to_ndarray(), turns
+            )
+            return np.ascontiguousarray(pixels[:, ::-1] if self._mirrored else pixels)
+
+        size = (frame.height, width) if turns % 2 else (width, frame.height)
+        return Picture(size, partial(convert, self._whole, "BILINEAR", size), partial(convert, self._small, "POINT"))

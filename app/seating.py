@@ -8,6 +8,7 @@ import numpy as np
 
 from cocotaki.vision import quads
 from cocotaki.vision.motion import Motion
+from cocotaki.vision.picture import Picture
 from cocotaki.vision.seats import FAINT_TRAIL, reaches
 
 # Seconds: a hand that stays on the pile counts after the first; the pile is free again after the second.
@@ -38,7 +39,7 @@ class Seating:
         self.bearings: dict[Sitter, float] = {}
 
     def see(self, at: float, picture: np.ndarray) -> None:
-        glimpse = self._motion.see(at, picture)
+        glimpse = self._motion.see(at, Picture.of(picture))
         if glimpse.restless[self._zone].mean() > TOUCHED:
             self._touch = (self._touch[0] if self._touch else at), at
         if self._touch:

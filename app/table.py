@@ -23,6 +23,7 @@ from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Played
 from cocotaki.referee.session import SessionWriter
 from cocotaki.vision.deck import Deck
+from cocotaki.vision.picture import Picture
 from cocotaki.vision.watcher import Watcher
 
 # Seconds.
@@ -81,7 +82,7 @@ class Table:
     def over(self) -> bool:
         return self.referee.standing.winner is not None
 
-    def see(self, at: float, picture: np.ndarray) -> None:
+    def see(self, at: float, picture: Picture | np.ndarray) -> None:
         self._take_all(map(_credit_helpers, self.watcher.see(at, picture)))
 
     def miss(self, at: float, until: float) -> None:

@@ -26,6 +26,9 @@ USUAL = Windows()
 class NotYet(Exception):
     """The answer depends on what has not been seen or heard yet."""
 
+    def __init__(self, seen: float, heard: float) -> None:
+        self.seen, self.heard = seen, heard
+
 
 @dataclass(frozen=True, slots=True)
 class Landing:
@@ -239,4 +242,4 @@ class Calls:
 
     def _await(self, seen: float = 0, heard: float = 0) -> None:
         if self.clock.seen < seen or self.clock.heard < heard:
-            raise NotYet
+            raise NotYet(seen, heard)

@@ -62,6 +62,7 @@ class Fusion:
         self._quiet, self._unaccused = header.quiet, Unaccused()
         self._blindness = Blindness()
         self._queue: list[Event] = []
+        self._awaited: NotYet | None = None  # nothing can be ruled before this, unless there is news
         self._verdicts: list[Verdict] = []
         self._invitations: list[Announced] = []
         self._suspicions: list[tuple[float, Doubt]] = []
@@ -88,6 +89,7 @@ class Fusion:
         return any(isinstance(event, Laid | Drew) for event in self._queue)
 
     def add(self, item: Observation | Announced | Ordered | Paused) -> None:
+        self._awaited = None
         if isinstance(item, Announced):
             self._news_until = max(self._news_until, item.until if item.fine else 0)
             self._invitations = [*self._invitations[-3:], item] if item.invites else self._invitations
@@ -105,6 +107,9 @@ class Fusion:
     def advance(self, clock: Clock) -> list[Verdict]:
         """Rule on every event whose evidence is complete."""
         self._calls.clock = clock
+        if self._awaited and (clock.seen < self._awaited.seen or clock.heard < self._awaited.heard):
+            return []
+        self._awaited = None
         while self._queue and not self.state.winner:
             event = self._queue[0]
             if event.at > (min(clock.seen, clock.heard) if isinstance(event, Timer) else clock.seen):
@@ -112,7 +117,8 @@ class Fusion:
             del self._queue[0]
             try:
                 self._handle(event)
-            except NotYet:
+            except NotYet as awaited:
+                self._awaited = awaited
                 self._queue.insert(0, event)
                 break
             self.settled += 1

@@ -12,6 +12,7 @@ from cocotaki.vision.deck import Deck, Seen
 from cocotaki.vision.detector import ACCEPT, Found, find_cards, find_near, refine
 from cocotaki.vision.light import difference
 from cocotaki.vision.motion import LEAST_DIFFERENCE, Glimpse, Motion
+from cocotaki.vision.picture import Picture
 from cocotaki.vision.pile import Change, News, Pile, Sighting, View, same_face
 
 # In card heights: a card whose middle lands this near the top card's middle is on the pile.
@@ -51,14 +52,14 @@ class DiscardWatch:
         """The picture at rest was replaced, so a change may have gone unnoticed."""
         self._must_look = True
 
-    def see(self, glimpse: Glimpse, picture: np.ndarray) -> Finding | None:
+    def see(self, glimpse: Glimpse, picture: Picture) -> Finding | None:
         area = quads.area(self._small_top)
         changed = glimpse.changed & self.zone
         if changed.sum() < LEAST_CHANGE * area and not self._must_look:
             self.busy_since, self.unexplained = None, False
             if self._stale_view and not (glimpse.changed & self._surroundings).any():
                 self._stale_view = False
-                self.pile.refresh(View.of(picture, glimpse.arms, self._card_height))
+                self.pile.refresh(View.of(picture.full, glimpse.arms, self._card_height))
             return None
         self.busy_since = self.busy_since or glimpse.at
         on_top = glimpse.changed[self._top_place].mean() > LEAST_CHANGE
@@ -76,7 +77,7 @@ class DiscardWatch:
         if novel.sum() < LEAST_CHANGE * area and waited < max(LOOK_AGAIN, (glimpse.at - self._still_since) / 2):
             return None
         self._looked_at, self._looked = glimpse.at, glimpse.picture
-        seen = self._look(glimpse, picture, self._where_to_look(glimpse))
+        seen = self._look(glimpse, picture.full, self._where_to_look(glimpse))
         return self._explain(seen, glimpse) if seen else None
 
     def _where_to_look(self, glimpse: Glimpse) -> np.ndarray:

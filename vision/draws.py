@@ -38,6 +38,7 @@ class DrawWatch:
 
     def __init__(self, motion: Motion, corners: np.ndarray) -> None:
         self._motion, self.corners = motion, corners
+        self._place = quads.mask(corners, motion.rest.shape)
         self._visit: _Visit | None = None
 
     @property
@@ -61,8 +62,8 @@ class DrawWatch:
 
     def _fingertips(self, glimpse: Glimpse, discard: np.ndarray) -> np.ndarray | None:
         """Where the arm ends, if that is on the draw pile."""
-        covered = glimpse.changed & quads.mask(self.corners, glimpse.changed.shape)
-        if covered.sum() < TOUCHING * quads.area(self.corners):
+        covered = glimpse.changed & self._place
+        if np.count_nonzero(covered) < TOUCHING * quads.area(self.corners):
             return None
         centre, height = self.corners.mean(0), glimpse.card_height
         arms = reaches([glimpse], centre)
@@ -100,12 +101,12 @@ class DrawWatch:
         return any(reach.strength > 0.6 and quads.degrees_apart(reach.bearing, way) < 20 for reach in onward)
 
     def _was_shoved(self, glimpse: Glimpse) -> bool:
-        return bool((glimpse.changed & ~glimpse.moving)[quads.mask(self.corners, glimpse.changed.shape)].mean() > 0.3)
+        return bool((glimpse.changed & ~glimpse.moving)[self._place].mean() > 0.3)
 
     def _back_showing(self, glimpse: Glimpse) -> float:
         """How much of a card back's colours shows beside the pile, in card areas."""
         shape = glimpse.changed.shape
-        back = self._motion.rest[quads.mask(self.corners, shape)][::12].astype(np.int16)
-        beside = glimpse.changed & quads.mask(quads.grown(self.corners, 1.5), shape) & ~quads.mask(self.corners, shape)
+        back = self._motion.rest[self._place][::12].astype(np.int16)
+        beside = glimpse.changed & quads.mask(quads.grown(self.corners, 1.5), shape) & ~self._place
         distance = np.abs(glimpse.picture[beside][:, None].astype(np.int16) - back).max(2)
         return float(((distance < 18).mean(1) > 0.04).sum() / quads.area(self.corners))

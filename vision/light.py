@@ -8,12 +8,22 @@ CELLS, WINDOW = 6, 9
 # The most that a shadow or a lamp is taken to change one place against the rest, and its colour.
 DARKEST, BRIGHTEST, TINT = 0.5, 1.6, 0.12
 STEPS = 160  # for each unit of log brightness, since the median filter takes bytes
+ADD = np.ones((1, 3), np.float32)  # sums the three colours
 
 
 def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The largest difference of the three colours, for each pixel."""
-    blue, green, red = cv2.split(cv2.absdiff(first, second))
+    return brightest(cv2.absdiff(first, second))
+
+
+def brightest(picture: np.ndarray) -> np.ndarray:
+    blue, green, red = cv2.split(picture)
     return cv2.max(cv2.max(blue, green), red)
+
+
+def middle(values: np.ndarray) -> float:
+    """The median, at a fifth of numpy's cost on small arrays."""
+    return float(np.sort(values, axis=None)[values.size // 2])
 
 
 def relit(picture: np.ndarray, reference: np.ndarray, card_height: float) -> np.ndarray:
@@ -23,9 +33,9 @@ def relit(picture: np.ndarray, reference: np.ndarray, card_height: float) -> np.
     now, then = (cv2.resize(cv2.blur(each, (5, 5)), grid).astype(np.float32) + 2 for each in (picture, reference))
     overall = _overall_gain(now, then)
     now *= overall
-    bright_now, bright_then = now.sum(2), then.sum(2)
+    bright_now, bright_then = cv2.transform(now, ADD), cv2.transform(then, ADD)
     ratio = bright_now / bright_then
-    tint = np.abs(now / bright_now[..., None] - then / bright_then[..., None]).sum(2)
+    tint = cv2.transform(cv2.absdiff(now / bright_now[..., None], then / bright_then[..., None]), ADD)
     coded = np.clip(128 + STEPS * np.log(ratio), 0, 255).round().astype(np.uint8)
     # Cells that light cannot explain vote alternately for both extremes, which leaves the median alone.
     objects = (tint > TINT) | (ratio < DARKEST) | (ratio > BRIGHTEST)
@@ -43,6 +53,6 @@ def _overall_gain(now: np.ndarray, then: np.ndarray) -> np.ndarray:
     now, then = now[::2, ::2], then[::2, ::2]
     telling = (np.minimum(now, then) > 14) & (np.maximum(now, then) < 252)
     ratio = then / now
-    common = np.median(ratio[telling]) if telling.any() else 1
-    gains = [np.median(ratio[..., c][telling[..., c]]) if telling[..., c].mean() > 0.15 else common for c in range(3)]
-    return np.array(gains, np.float32)
+    ratios = [ratio[..., colour][telling[..., colour]] for colour in range(3)]
+    common = middle(ratio[telling]) if telling.any() else 1
+    return np.array([middle(each) if each.size > 0.05 * ratio.size else common for each in ratios], np.float32)

@@ -7,7 +7,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from cocotaki.vision.light import difference, relit
+from cocotaki.vision.light import brightest, difference, middle, relit
+from cocotaki.vision.picture import Picture
 
 CARD_PIXELS = 32
 MOST_PIXELS = 480 * 270
@@ -16,6 +17,8 @@ HISTORY = 3.0
 LEAST_DIFFERENCE, GRAIN = 10, 4.5
 # So is one part in this many of a place's brightness: exposure never holds quite still.
 FLICKER = 10
+# A frame within this many grey levels of a calm one is calm too, and is not examined.
+CALM = 7
 # Seconds until something that lies still becomes part of the table.
 SETTLE, SETTLE_ARM = 0.4, 3.0
 # A long shape that has not stirred for this long is no arm, but piles that were shoved along.
@@ -72,29 +75,39 @@ class Motion:
         self.scale = min(1, CARD_PIXELS / card_height, (MOST_PIXELS / (width * height)) ** 0.5)
         self._size = round(width * self.scale), round(height * self.scale)
         self.card_height = card_height * self.scale
-        self.rest = self._shrink(picture)
+        self.rest = Picture.of(picture).shrunk(self._size)
         self.history: deque[Glimpse] = deque()
+        self._calm: np.ndarray | None = None  # a thumbnail of the last frame, if nothing was going on in it
         self._moved_at = np.zeros(self.rest.shape[:2], np.float32)
 
     def small(self, points: np.ndarray) -> np.ndarray:
         """Points of the full frame in the small copy."""
         return ((points + 0.5) * self.scale - 0.5).astype(np.float32)
 
-    def see(self, at: float, picture: np.ndarray) -> Glimpse:
-        small = relit(self._shrink(picture), self.rest, self.card_height)
-        from_rest = difference(small, self.rest)
-        from_last = difference(small, self.history[-1].picture if self.history else small)
-        floor = max(LEAST_DIFFERENCE, GRAIN * float(np.median(from_last[::4, ::4])))
-        limit = np.maximum(difference(self.rest, np.zeros_like(small)) // FLICKER, round(min(floor, 255)))
-        changed = cv2.morphologyEx((from_rest > limit).view(np.uint8), cv2.MORPH_CLOSE, SQUARE)
-        changed = cv2.medianBlur(changed, 3).view(bool)
-        moving = from_last > limit
-        self._moved_at[moving] = at
-        glimpse = Glimpse(at, small, changed, moving, self._moved_at > at - LIFELESS, self.card_height)
+    def see(self, at: float, picture: Picture) -> Glimpse:
+        small = picture.shrunk(self._size)
+        thumbnail = cv2.resize(small, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+        if self.history and self._calm is not None and cv2.norm(thumbnail, self._calm, cv2.NORM_INF) < CALM:
+            glimpse = replace(self.history[-1], at=at)
+        else:
+            glimpse = self._compare(at, small)
+            self._calm = None if glimpse.changed.any() or glimpse.lively.sum() > 20 else thumbnail
         self.history.append(glimpse)
         while self.history[0].at < at - HISTORY:
             self.history.popleft()
         return glimpse
+
+    def _compare(self, at: float, small: np.ndarray) -> Glimpse:
+        small = relit(small, self.rest, self.card_height)
+        from_rest = difference(small, self.rest)
+        from_last = difference(small, self.history[-1].picture if self.history else small)
+        floor = max(LEAST_DIFFERENCE, GRAIN * middle(from_last[::6, ::6]))
+        limit = np.maximum(brightest(self.rest) // FLICKER, round(min(floor, 255)))
+        changed = cv2.morphologyEx((from_rest > limit).view(np.uint8), cv2.MORPH_CLOSE, SQUARE)
+        changed = cv2.medianBlur(changed, 3).view(bool)
+        moving = from_last > limit
+        self._moved_at[moving] = at
+        return Glimpse(at, small, changed, moving, self._moved_at > at - LIFELESS, self.card_height)
 
     def between(self, start: float, end: float) -> list[Glimpse]:
         return [glimpse for glimpse in self.history if start <= glimpse.at <= end]
@@ -136,9 +149,3 @@ class Motion:
             for each in (glimpse.picture, self.rest)
         )
         self.accept(glimpse, (now < 0.6 * then)[labels] & (labels > 0))
-
-    def _shrink(self, picture: np.ndarray) -> np.ndarray:
-        # Two cheap steps: an area filter over a whole 4K frame would cost more than everything else together.
-        if self.scale < 0.5:
-            picture = cv2.resize(picture, (2 * self._size[0], 2 * self._size[1]))
-        return cv2.blur(cv2.resize(picture, self._size, interpolation=cv2.INTER_AREA), (2, 2))

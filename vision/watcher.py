@@ -13,6 +13,7 @@ from cocotaki.vision.draws import DrawWatch, Touch
 from cocotaki.vision.layout import draw_pile, find_layout
 from cocotaki.vision.light import difference
 from cocotaki.vision.motion import Glimpse, Motion
+from cocotaki.vision.picture import Picture
 from cocotaki.vision.pile import Change
 from cocotaki.vision.seats import Reach, reaches, seat_odds
 from cocotaki.vision.seeing import see
@@ -53,13 +54,14 @@ class Watcher:
         """Whether a frame at this time would be used; others need not even be converted."""
         return at - self._frame_at >= FRAME_GAP
 
-    def see(self, at: float, picture: np.ndarray) -> list[Sight]:
+    def see(self, at: float, picture: Picture | np.ndarray) -> list[Sight]:
         if not self.wants(at):
             return []
         self._frame_at = at
-        if self._table is None or self._table.shape != picture.shape:
+        picture = Picture.of(picture) if isinstance(picture, np.ndarray) else picture
+        if self._table is None or self._table.size != picture.size:
             self.settled = at
-            return self._search(at, picture)
+            return self._search(at, picture.full)
         sights = self._table.see(at, picture, self.settled)
         waiting = min(self._table.busy_since(), default=at)
         self.settled = max(self.settled, waiting, at - LONGEST_WAIT)
@@ -92,7 +94,7 @@ class _Table:
     """The watching of a table whose piles have been found."""
 
     def __init__(self, deck: Deck, seats: Mapping[str, float], picture: np.ndarray, top: Seen, radius: float) -> None:
-        self.shape, self._deck, self._seats = picture.shape, deck, seats
+        self.size, self._deck, self._seats = picture.shape[1::-1], deck, seats
         self._motion = Motion(picture, quads.height(top.corners))
         self.discards = DiscardWatch(self._motion, deck, picture, top, radius)
         self.draw_corners: np.ndarray | None = None
@@ -110,7 +112,7 @@ class _Table:
         if corners is not None:
             self.draw_corners, self._draws = corners, DrawWatch(self._motion, self._motion.small(corners))
 
-    def see(self, at: float, picture: np.ndarray, earliest: float) -> list[Sight]:
+    def see(self, at: float, picture: Picture, earliest: float) -> list[Sight]:
         glimpse = self._motion.see(at, picture)
         if self._motion.upset(glimpse):
             if glimpse.moving.mean() < 0.02:
@@ -159,7 +161,7 @@ class _Table:
             return [TakenBack(at, seats)] * news.count
         return [Laid(at, faces, seats, round(news.sure, 2), news.several)]
 
-    def _follow_draw_pile(self, glimpse: Glimpse, picture: np.ndarray) -> None:
+    def _follow_draw_pile(self, glimpse: Glimpse, picture: Picture) -> None:
         """Find the draw pile again, in a calm moment, when the table has changed where it lay."""
         if self.busy_since() or glimpse.at - self._draw_checked_at < DRAW_SEARCH_GAP * self._draw_misses + 0.5:
             return
@@ -172,10 +174,10 @@ class _Table:
                 or (difference(self._motion.rest, self._draw_look)[place] > 30).mean() < 0.15
             ):
                 return
-            near = find_near(picture, self.draw_corners.mean(0), quads.height(top))
-            cards = [self._deck.read(picture, card.corners) for card in near]
+            near = find_near(picture.full, self.draw_corners.mean(0), quads.height(top))
+            cards = [self._deck.read(picture.full, card.corners) for card in near]
         elif glimpse.moving.mean() < 0.002:
-            cards = see(picture, self._deck)
+            cards = see(picture.full, self._deck)
         else:
             return
         self._draw_checked_at = glimpse.at
