@@ -16,6 +16,7 @@ FRAME = 640
 FRAME_SECONDS = FRAME / RATE
 
 LOUD_DB = 4.5  # above the floor
+_SURELY_QUIET_DB = 3.0  # however the floor moves in the next moments
 _ONSET_DB = 7.0  # a passage must reach this somewhere
 _CLIP_PEAK_DB = 16.0
 _PAUSE_FRAMES = 13  # ends a passage; "Hello... Your Majesty" pauses for less
@@ -97,6 +98,14 @@ class Gate:
         """No passage still to come starts before this time."""
         return self._cutter.settled
 
+    def stays_quiet(self, frames: Samples) -> bool:
+        """Whether no passage is open and these frames, which come next, would surely open none."""
+        if self._waiting or self._cutter.open or self._count <= self._revives_at:
+            return False
+        return bool(
+            frames.std(axis=1).min() >= _DEAD_RMS and _level(_bands(frames), self._floor).max() < _SURELY_QUIET_DB
+        )
+
     def push(self, frame: Samples) -> list[Passage]:
         bands = _bands(frame)
         self._waiting.append((frame, bands))
@@ -138,6 +147,10 @@ class _Cutter:
     @property
     def settled(self) -> float:
         return seconds(self._start)
+
+    @property
+    def open(self) -> bool:
+        return bool(self._loud())
 
     def push(self, frame: Samples, level: float) -> Passage | None:
         self._frames.append(frame)

@@ -34,7 +34,7 @@ class Listener:
         self._remainder = np.zeros(0, np.float32)
         self._held: deque[Samples] = deque()
         self._recent: deque[Samples] = deque(maxlen=_RECENT_FRAMES)
-        self._judged = 0
+        self._judged, self._settled = 0, 0.0
         self._announcements: list[Announcement] = []
         self._deaf: Deaf | None = None
         self._reported: deque[Deaf] = deque(maxlen=16)
@@ -42,8 +42,15 @@ class Listener:
 
     @property
     def settled(self) -> float:
-        """Every utterance and deaf span that starts before this time has been reported."""
-        return min(self._gate.settled, self._deaf.at) if self._deaf else self._gate.settled
+        """Every utterance and deaf span that starts before this time has been reported.
+
+        Held frames count when they are plainly quiet, or every fine for a missing call would wait for them.
+        """
+        settled = min(self._gate.settled, self._deaf.at) if self._deaf else self._gate.settled
+        if self._held and not (self._deaf or self._announcements) and self._gate.stays_quiet(np.array(self._held)):
+            settled += seconds(len(self._held))
+        self._settled = max(self._settled, settled)
+        return self._settled
 
     def feed(self, samples: Samples) -> list[Sound]:
         stream = np.concatenate([self._remainder, samples], dtype=np.float32)

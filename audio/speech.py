@@ -69,6 +69,9 @@ def load_piper(model: Path) -> "PiperVoice":
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
+    # Optimising this model takes twice as long as loading it and gains nothing; the arena would only hold memory.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_cpu_mem_arena = False
     onnxruntime.disable_telemetry_events()
     config = PiperConfig.from_dict(json.loads(model.with_suffix(".onnx.json").read_text("utf-8")))
     return PiperVoice(onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]), config)
