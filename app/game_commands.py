@@ -57,6 +57,8 @@ def play(
         raise InputError("name the players, as in --players Ann,Ben,Cy, or go on with a game with --resume")
     elif players.encode(errors="replace").decode() != players:
         raise InputError("--players is not in this terminal's encoding; set the terminal to UTF-8")
+    from concurrent.futures import ThreadPoolExecutor
+
     from cocotaki.app.resuming import LIVE, resumed_setup
     from cocotaki.app.table import Setup
 
@@ -75,7 +77,9 @@ def play(
     header = Header(game, windows=windows, language=language, deck=deck, voices=voices, source=source)
 
     def load() -> Setup:
-        return Setup(header, home.load_deck(deck), home.load_voices(voices), bearings)
+        with ThreadPoolExecutor() as beside:
+            loading = beside.submit(home.load_voices, voices)
+            return Setup(header, home.load_deck(deck), loading.result(), bearings)
 
     if video:
         _conclude(referee_recording(load(), video, as_json, mirrored), as_json)
