@@ -24,7 +24,7 @@ def agree(branches: Iterable[Branch], pardon: bool = False) -> Agreement:
     culprits = {branch.fine.player if branch.fine and not branch.unclear else None for branch in ranked}
     if best.fine and culprits == {best.fine.player} and not pardon:
         # Where the turn itself is in question, name what he did wrong in any case.
-        best = min(ranked, key=lambda branch: branch.cost + UNUSUAL * _out_of_turn(branch))
+        best = min(ranked, key=lambda branch: branch.cost + UNUSUAL * _fined_for(branch, Mistake.OUT_OF_TURN))
         readings = [reading for branch in ranked for reading in (branch.reading, *unheeded(branch))]
         return Agreement(distinct(readings), best.rulings, best.why, best.fine)
 
@@ -48,15 +48,16 @@ def _still_playing(fined: Reading, fine: Fine) -> Reading:
     return replace(fined, state=fined.state.with_hand(fine.player, held)).costing(RARE)
 
 
-def _out_of_turn(branch: Branch) -> bool:
-    return branch.fine is not None and branch.fine.mistake is Mistake.OUT_OF_TURN
+def _fined_for(branch: Branch, mistake: Mistake) -> bool:
+    return branch.fine is not None and branch.fine.mistake is mistake
 
 
 def _let_pass(branch: Branch, pardon: bool) -> Branch:
     """A reading in which a mistake went unfined stays possible, but it is less likely than a legal one."""
     if branch.mercy is None:
         return branch
-    cost = 0 if pardon else COMMON if branch.unclear is Unclear.SOUND else RARE
+    slight = branch.unclear is Unclear.SOUND or _fined_for(branch, Mistake.NO_LAST_CARD)
+    cost = 0 if pardon else COMMON if slight else RARE
     return replace(branch.mercy, reading=branch.mercy.reading.costing(cost))
 
 

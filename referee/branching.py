@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from cocotaki.referee.acts import Draw, Penalise, Play, SetTop, SetTurn
 from cocotaki.referee.calls import Calls, Said
@@ -10,7 +11,18 @@ from cocotaki.referee.debts import Debts
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Drew, Laid, Opened
 from cocotaki.referee.pauses import Pause, allowing_for, with_unseen_move
-from cocotaki.referee.readings import COMMON, UNKNOWN, UNUSUAL, Branch, LaidCard, Miscount, Reading, after, options
+from cocotaki.referee.readings import (
+    COMMON,
+    UNKNOWN,
+    UNUSUAL,
+    Branch,
+    LaidCard,
+    Miscount,
+    Reading,
+    after,
+    faultless,
+    options,
+)
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import continues_turn
 from cocotaki.referee.rulings import Played, Returned, Unclear
@@ -55,7 +67,8 @@ def _laid_by(
 
 def _explain(reading: Reading, player: str, seen: Laid, calls: Calls, invited: Collection[str]) -> Iterator[Branch]:
     for card, cost, readable in _faces(reading.state, seen):
-        for ready, play in _ways_to_play(reading.costing(cost), Play(player, card), seen.at, invited):
+        ways = _ways_to_play(reading.costing(cost), Play(player, card), seen.at, invited)
+        for ready, play in chain(ways, _on_a_hidden_card(reading.costing(cost), Play(player, card), seen)):
             branch = _played(ready, play, seen.at, calls, readable)
             yield branch
             if seen.several:
@@ -153,6 +166,15 @@ def _ways_to_play(reading: Reading, play: Play, at: float, invited: Collection[s
             yield muddled.reading, replace(play, pardoned=True)
 
 
+def _on_a_hidden_card(reading: Reading, play: Play, seen: Laid) -> Iterator[tuple[Reading, Play]]:
+    """A neat stack shows only its top card, and the one beneath may be the one that matched."""
+    for outcome, cost in options({"hidden": seen.beneath}):
+        if outcome and not seen.several:
+            hidden = after(reading, faultless(reading.state, play.player, Card(None, play.card.animal)), cost=cost)
+            if not hidden.fine and not hidden.reading.state.winner:
+                yield hidden.reading, play
+
+
 def _played(reading: Reading, play: Play, at: float, calls: Calls, readable: bool) -> Branch:
     state, card = reading.state, play.card
     owed = state.game.edition.call_for(card)
@@ -182,8 +204,7 @@ def _played(reading: Reading, play: Play, at: float, calls: Calls, readable: boo
 def _stacks(single: Branch, play: Play) -> Iterator[Branch]:
     """More cards of the same animal may lie under the one that shows."""
     reading = single.reading
-    owed = reading.state.game.edition.call_for(play.card)
-    again = Play(play.player, play.card, frozenset([owed] if owed else []), pardoned=True)
+    again = replace(faultless(reading.state, play.player, play.card), pardoned=True)
     for _ in range(LARGEST_STACK - 1):
         if reading.state.winner:
             return

@@ -135,16 +135,19 @@ class Calls:
 
     def _sounding(self, at: float, owed: str, near: list[Heard]) -> Said:
         served = self._served_before(at)
-        free = [heard for heard in near if heard.at not in served]
+        free = [heard for heard in near if heard.at not in served and not self._left_over(heard, at, served)]
         if clear := [heard for heard in free if heard.likeliest == owed]:
             return Said(frozenset({owed}), heard=tuple(clear[:1]))
         self._await(heard=at + self._windows.call_after)
         shared = [heard for heard in near if heard.at in served and fits(heard, owed)]
-        if any(at - served[heard.at] < TOO_FAST for heard in shared):
-            return Said(frozenset({owed}), heard=tuple(shared))
-
         own = [heard for heard in free if call_odds(heard) > 0.5 and self._lead(heard, at) > 0]
         words = frozenset(heard.likeliest for heard in own)
+        if any(at - served[heard.at] < TOO_FAST for heard in shared):
+            if own:
+                self._await(seen=own[0].at + self._windows.call_before)  # it may be the next card's
+            if not own or self._needed_later(own[0], at):
+                return Said(frozenset({owed}), heard=tuple(shared))
+
         unsure = (
             any(fits(heard, owed) or self._unknowable(heard, owed) for heard in free)
             or any(heard.until > at + TAIL or self._lead(heard, at) > -CLEARLY for heard in shared)
@@ -187,6 +190,11 @@ class Calls:
             if landing.cards and free:
                 served[(clear or free)[0].at] = landing.at
         return served
+
+    def _left_over(self, heard: Heard, at: float, served: dict[float, float]) -> bool:
+        """Whether this is more of the call of an earlier card, being well ahead of this one and nearer to that."""
+        ahead = at - heard.at
+        return ahead > ON_THE_BEAT and any(abs(heard.at - earlier) < ahead - CLEARLY for earlier in served.values())
 
     def _needed_later(self, heard: Heard, at: float) -> bool:
         """Whether the later cards that this call could serve are short of calls without it."""

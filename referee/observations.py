@@ -27,6 +27,7 @@ class Laid:
     seats: Odds
     sure: float = 1.0  # the odds that it is a new card at all, and not the old one moved
     several: bool = False  # more of the pile changed than one card explains
+    beneath: float = 0.0  # short of that, the odds that another card landed under this one
     kind: Literal["laid"] = "laid"
 
 

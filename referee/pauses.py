@@ -8,7 +8,7 @@ from statistics import median
 from cocotaki.referee.acts import Act, Draw, Penalise, Play
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.readings import COMMON, RARE, UNKNOWN, UNUSUAL, Miscount, Reading, after
+from cocotaki.referee.readings import COMMON, RARE, UNKNOWN, UNUSUAL, Miscount, Reading, after, faultless
 from cocotaki.referee.state import State
 
 # A pause this many times the table's usual one has room for another move.
@@ -66,12 +66,11 @@ def _moves(state: State, pause: Pause, mover: str) -> Iterator[tuple[Act, float]
     cost = COMMON if pause.stray_call else RARE
     for animal in dict.fromkeys((UNKNOWN.animal, edition.skips, edition.parades, edition.reverses)):
         if animal and (pause.stray_call or mover != state.next):
-            yield _faultless(state, state.next, Card(None, animal)), cost + (animal != UNKNOWN.animal) * COMMON / 4
+            yield _allowed(state, state.next, Card(None, animal)), cost + (animal != UNKNOWN.animal) * COMMON / 4
     if state.turn:
         colour = None if pause.stray_call else edition.silent_colour
-        yield _faultless(state, state.turn.player, Card(colour, state.turn.animal)), cost
+        yield _allowed(state, state.turn.player, Card(colour, state.turn.animal)), cost
 
 
-def _faultless(state: State, player: str, card: Card) -> Play:
-    owed = state.game.edition.call_for(card)
-    return Play(player, card, frozenset([owed] if owed else []), pardoned=True)
+def _allowed(state: State, player: str, card: Card) -> Play:
+    return replace(faultless(state, player, card), pardoned=True)

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from cocotaki.referee.acts import Act
+from cocotaki.referee.acts import Act, Play
 from cocotaki.referee.cards import Card
 from cocotaki.referee.observations import Odds
 from cocotaki.referee.records import Evidence
@@ -103,6 +103,12 @@ def after(reading: Reading, *acts: Act, cost: float = 0) -> Branch:
         rulings += more
     branch = Branch(replace(reading, state=state, cost=reading.cost + cost), tuple(rulings))
     return replace(branch, mercy=Branch(reading.costing(cost))) if branch.fine else branch
+
+
+def faultless(state: State, player: str, card: Card) -> Play:
+    """The card, played with the call that it asks for."""
+    owed = state.game.edition.call_for(card)
+    return Play(player, card, frozenset([owed] if owed else []))
 
 
 def options(odds: Odds) -> Iterator[tuple[str | None, float]]:

@@ -27,7 +27,7 @@ def middle(values: np.ndarray) -> float:
 
 
 def relit(picture: np.ndarray, reference: np.ndarray, card_height: float) -> np.ndarray:
-    """The picture in the reference's light: without the lamp, the exposure and the soft shadows of people leaning in."""
+    """The picture in the reference's light: without the lamp, the exposure and the shadows of people leaning in."""
     size = picture.shape[1::-1]
     grid = [max(2, round(side * CELLS / card_height)) for side in size]
     now, then = (cv2.resize(cv2.blur(each, (5, 5)), grid).astype(np.float32) + 2 for each in (picture, reference))

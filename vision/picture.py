@@ -1,4 +1,4 @@
-"""A frame that is converted only as far as it is needed. Most are looked at only in small, whatever the camera's size."""
+"""A frame that is converted only as far as it is needed. Most are looked at only in small."""
 
 from collections.abc import Callable
 from functools import cached_property

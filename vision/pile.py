@@ -19,7 +19,7 @@ VIEW_CARD_PIXELS = 96
 SAME_PLACE, NEARLY_SAME_PLACE = 0.03, 0.3
 DIFFERENT = 22  # grey levels
 # Shares of a card's area that changed around the new card.
-DISTURBED, REARRANGED = 0.16, 0.9
+STIRRED, DISTURBED, REARRANGED = 0.025, 0.16, 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +75,7 @@ class News:
     sure: float = 1.0
     several: bool = False
     count: int = 1
+    beneath: float = 0.0
 
 
 class Pile:
@@ -121,7 +122,8 @@ class Pile:
             self._cards = [seen]
             return News(Change.REBUILT)
         self._cards = [*self._cards[-DEPTH + 1 :], seen]
-        return News(Change.LAID, sure, several=disturbed >= DISTURBED)
+        beneath = float(np.interp(disturbed, [STIRRED, DISTURBED], [0, 0.5]))
+        return News(Change.LAID, sure, several=disturbed >= DISTURBED, beneath=beneath)
 
     def _unchanged(self, seen: Sighting) -> bool:
         """Whether the top card's own pixels are as they were, however its corners were placed this time."""
@@ -165,7 +167,7 @@ class Pile:
     def _disturbed(self, seen: Sighting) -> float:
         """How much changed around the pile that neither this card nor a moved top card explains, in card areas."""
         top, view = self.top, seen.view
-        own = view.mask(seen.corners, 0.07)
+        own = view.mask(seen.corners, 0.05)
         if same_face(top, seen):
             own |= view.mask(top.corners, 0.07)
         around = view.mask(top.corners, 0.45) & ~own & ~view.hidden & ~top.view.hidden

@@ -159,7 +159,7 @@ class _Table:
         seats = self._odds(arms, finding.place)
         if news.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * news.count
-        return [Laid(at, faces, seats, round(news.sure, 2), news.several)]
+        return [Laid(at, faces, seats, round(news.sure, 2), news.several, round(news.beneath, 2))]
 
     def _follow_draw_pile(self, glimpse: Glimpse, picture: Picture) -> None:
         """Find the draw pile again, in a calm moment, when the table has changed where it lay."""

@@ -1,8 +1,11 @@
 import pytest
 from staged import builtin, stage, story
 
+from cocotaki.app.bench_sight_simulated import likeliest, watch
 from cocotaki.datasets.tournament import NAMES
 from cocotaki.vision.deck import Deck
+from cocotaki.vision.seats import even_seats
+from cocotaki.vision.watcher import Watcher
 
 
 def test_the_same_face_on_the_same_face_is_a_play_and_so_is_its_taking_back():
@@ -64,6 +67,20 @@ def test_a_card_at_the_edge_from_the_start_is_not_the_pile():
     table.leave_at_edge(-0.5, 1, "green cat")
     table.lay(1, 0, "red dog")
     assert story(table, 2) == ["Ann laid red dog"]
+
+
+def test_a_stack_is_flagged():
+    table = stage(seed=1)
+    table.lay_run(0, [(1, ["red dog", "yellow dog", "green dog"])])
+    sights = watch(table, Watcher(builtin(), even_seats(NAMES[:4])), 2.5)
+    assert [(likeliest(sight.faces, 0.8), sight.several) for sight in sights[1:]] == [("green dog", True)]
+
+
+@pytest.mark.parametrize("seat", [1, 3])
+def test_a_hand_that_waits_over_the_draw_pile_within_a_run_has_not_drawn(seat):
+    table, run = stage(seed=2), ["red dog", "green dog", "blue dog"]
+    table.lay(1, seat, *run, gap=1)
+    assert story(table, 4.2) == [f"{NAMES[seat]} laid {face}" for face in run]
 
 
 def test_two_arms_at_once():

@@ -1,0 +1,93 @@
+"""One missed observation must not start a chain of unjust fines."""
+
+from dataclasses import replace
+
+import pytest
+from observed import Watched, drew, heard, laid, taken_back
+
+from cocotaki.app.bench_fairness import tally
+from cocotaki.app.bench_observed import observed_game
+from cocotaki.datasets.reports import Faults
+from cocotaki.referee.referee import Referee
+
+
+def play(at, player, card):
+    return laid(at, player, card), heard(at, card.split()[1])
+
+
+def test_a_player_skipped_at_the_usual_pace_is_out_of_turn():
+    assert Watched(*play(2, "Ann", "blue dog"), *play(4, "Cy", "blue cat")).fines == ["Cy out-of-turn"]
+
+
+def test_a_pause_with_room_for_a_draw_is_a_doubt_and_play_goes_on_from_there():
+    table = Watched(*play(2, "Ann", "blue dog"), *play(7, "Cy", "blue cat"), *play(9, "Dee", "green cat"))
+    assert (table.fines, table.doubts, table.standing.next) == ([], ["turn"], "Ann")
+    assert table.standing.hands["Ben"] == 9
+
+
+def test_a_call_without_a_card_excuses_the_card_that_follows():
+    table = Watched(*play(2, "Ann", "blue dog"), heard(3.3, "dog"), *play(4.8, "Ben", "green cat"))
+    assert table.fines == []
+    assert sum(table.standing.hands.values()) == 4 * 8 - 3
+
+
+@pytest.mark.parametrize(("beneath", "fines"), [(0, ["Ann no-match"]), (0.1, [])])
+def test_a_card_that_may_hide_another_is_not_fined_for_its_colour(beneath, fines):
+    assert Watched(laid(2, "Ann", "green dog", beneath=beneath), heard(2, "dog")).fines == fines
+
+
+def test_mooing_along_excuses_nothing():
+    table = Watched(*play(2, "Ann", "blue dog"), heard(2.3, "dog"), *play(4.5, "Ben", "green cat"))
+    assert table.fines == ["Ben no-match"]
+
+
+def test_a_doubtful_card_that_is_sent_back_and_paid_for_is_the_tables_fine():
+    table = Watched(*play(2, "Ann", "blue dog"), *play(7, "Cy", "blue cat"), taken_back(10, "Cy"), drew(12, "Cy"))
+    assert (table.fines, table.standing.hands["Cy"]) == (["Cy out-of-turn"], 12)
+
+
+def test_after_a_reach_out_of_turn_his_count_is_asked_about_and_not_fined():
+    moves = [drew(1, "Ben"), *play(3, "Ann", "blue dog"), heard(3.6, "last card")]
+    moves += [*play(5, "Ben", "blue cat"), *play(6.5, "Ben", "green cat")]
+    table = Watched(*moves, hand=2, players=("Ann", "Ben", "Cy"))
+    assert (table.fines, table.standing.hands["Ben"]) == ([], 1)
+    assert "hand" in table.doubts
+
+
+def test_last_card_from_a_player_thought_to_hold_two_saves_his_win():
+    moves = [*play(2, "Ann", "blue dog"), heard(2.7, "last card"), drew(4.5, "Ben"), *play(7, "Ann", "blue cat")]
+    table = Watched(*moves, hand=3, players=("Ann", "Ben"), wait=20)
+    assert (table.fines, table.standing.winner) == ([], "Ann")
+
+
+def test_the_tail_of_one_call_does_not_serve_the_next_card():
+    moves = [*play(2, "Ann", "blue dog"), heard(2.8, "dog", 0.2), laid(4.2, "Ann", "green dog"), heard(4.4, "frog")]
+    assert Watched(*moves).fines == ["Ann wrong-sound"]
+
+
+@pytest.mark.parametrize(
+    ("moves", "fines"),
+    [
+        ([laid(2, "Ann", "blue dog")], []),
+        ([*play(2, "Ann", "blue dog"), *play(4, "Cy", "blue cat")], []),
+        ([laid(2, "Ann", "blue dog"), heard(2, "cat")], ["Ann wrong-sound"]),
+        (play(2, "Ann", "red cow"), ["Ann sound-on-silent"]),
+    ],
+)
+def test_a_careful_referee_fines_only_what_it_saw_or_heard(moves, fines):
+    table = Watched(*moves)
+    assert len(table.fines) == 1
+    table.referee = Referee.replay(replace(table.header, careful=True), table.records)
+    assert table.give().fines == fines
+
+
+def test_simulated_children_are_refereed_fairly_and_the_tally_shows_faults():
+    def total(faults):
+        games = [tally(*observed_game(seed, faults)) for seed in range(2000, 2009)]
+        return {key: sum(game[key] for game in games) for key in ("plays", "fines", "caught", "unjust")}
+
+    clean, deaf = total(Faults()), total(Faults(unheard=0.3))
+    assert clean["plays"] > 200
+    assert clean["unjust"] <= 1
+    assert clean["caught"] >= 0.8 * clean["fines"]
+    assert deaf["unjust"] > 10
