@@ -14,7 +14,7 @@ from cocotaki.referee.cards import Card
 from cocotaki.referee.files import files_in, read_text
 from cocotaki.vision import flat, quads
 from cocotaki.vision.deck import STORED_ZOOM, Deck, Naming, Seen
-from cocotaki.vision.detector import Found, find_cards
+from cocotaki.vision.detector import ACCEPT, Found, find_cards, rough_boxes, without_twins
 from cocotaki.vision.discards import DiscardWatch
 from cocotaki.vision.motion import Motion
 from cocotaki.vision.photos import SUFFIXES, read_photo
@@ -28,10 +28,17 @@ Finder = Callable[[np.ndarray], list[Found]]
 SAME, APART = 0.6, 0.2
 
 
+def boxes_alone(picture: np.ndarray) -> list[Found]:
+    """The design that the shipped one is compared with: YOLO's turned boxes, with no second network."""
+    return without_twins(sorted((b for b in rough_boxes(picture) if b.score >= ACCEPT), key=lambda b: -b.score), 0.25)
+
+
 def report(data: Path) -> Iterator[str]:
     yield from uno(data / "uno")
     yield poker(data / "poker")
     yield table(data / "table")
+    yield f"boxes alone on {poker(data / 'poker', boxes_alone)}"
+    yield f"boxes alone on {table(data / 'table', boxes_alone)}"
     yield set_colours(data / "set-crops")
     times = cards_laid(data / "four-cards-laid.mp4")
     yield f"four-cards-laid.mp4: {len(times)} cards laid, at {', '.join(f'{at:.1f}' for at in times)} s"
@@ -74,7 +81,8 @@ def poker(folder: Path, find: Finder = find_cards) -> str:
         overlaps += best[photo.uncovered & (best > SAME)].tolist()
     return (
         f"poker, {len(photos)} photos not trained on: {share(found, sum(int(p.uncovered.sum()) for p in photos))} "
-        f"uncovered cards found (box overlap {np.mean(overlaps):.3f}), {invented} invented, {hidden} partly hidden ones listed"
+        f"uncovered cards found (box overlap {np.mean(overlaps):.3f}), {invented} invented, "
+        f"{hidden} partly hidden ones listed"
     )
 
 
@@ -83,8 +91,8 @@ def table(folder: Path, find: Finder = find_cards) -> str:
     found = {name: len(find(read_photo(folder / f"{name}.jpg"))) for name in counts}
     right = sum(min(found[name], count) for name, count in counts.items())
     return (
-        f"table, {len(counts)} photos with model-labelled counts: {share(right, sum(counts.values()))} uncovered cards found, "
-        f"{sum(found.values()) - right} too many"
+        f"table, {len(counts)} photos with model-labelled counts: "
+        f"{share(right, sum(counts.values()))} uncovered cards found, {sum(found.values()) - right} too many"
     )
 
 

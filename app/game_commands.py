@@ -45,12 +45,13 @@ def play(
     call_before: Annotated[float | None, typer.Option(help="Seconds a call may precede its card.", **SECONDS)] = None,
     call_after: Annotated[float | None, typer.Option(help="Seconds a call may follow its card.", **SECONDS)] = None,
     last_card_after: Annotated[float | None, typer.Option(help="The same, for 'last card'.", **SECONDS)] = None,
+    careful: Annotated[bool, typer.Option("--careful", help="Only ask about a missing call or turn.")] = False,
     language: LanguageCode = ENGLISH,
     as_json: AsJson = False,
 ) -> None:
     """Referee a game, live or from a recording."""
     if resume:
-        terms = (players, video, deck, voices, edition_name, hand, cards, rules, seats)
+        terms = (players, video, deck, voices, edition_name, hand, cards, rules, seats, careful)
         if any((*terms, call_before, call_after, last_card_after)):
             raise InputError("--resume goes on with the game as it was set up: give only the camera and microphone")
     elif not players:
@@ -74,7 +75,7 @@ def play(
     seconds = {"call_before": call_before, "call_after": call_after, "last_card_after": last_card_after}
     windows = replace(game.edition.windows, **{window: value for window, value in seconds.items() if value})
     source = _source_of(video) if video else LIVE
-    header = Header(game, windows=windows, language=language, deck=deck, voices=voices, source=source)
+    header = Header(game, windows=windows, careful=careful, language=language, deck=deck, voices=voices, source=source)
 
     def load() -> Setup:
         with ThreadPoolExecutor() as beside:

@@ -27,12 +27,16 @@ class Found:
 
 def find_cards(picture: np.ndarray, least: float = ACCEPT) -> list[Found]:
     """Cards of any size, the largest first."""
+    return sorted(_select(picture, rough_boxes(picture), least), key=lambda found: -quads.area(found.corners))
+
+
+def rough_boxes(picture: np.ndarray) -> list[Found]:
+    """YOLO's boxes at every scale."""
     longest = max(picture.shape[:2])
     low = SIDE / longest
     high = min(SMALLEST_SEEN / SMALLEST_CARD, LARGEST_SEARCH / longest)
     steps = int(np.ceil(np.log(high / low) / np.log(2.2))) if high > 1.2 * low else 0
-    proposals = [box for scale in np.geomspace(low, max(high, low), steps + 1) for box in propose(picture, scale)]
-    return sorted(_select(picture, proposals, least), key=lambda found: -quads.area(found.corners))
+    return [box for scale in np.geomspace(low, max(high, low), steps + 1) for box in propose(picture, scale)]
 
 
 def find_near(picture: np.ndarray, centre: np.ndarray, card_height: float, least: float = ACCEPT) -> list[Found]:
@@ -63,7 +67,7 @@ def propose(picture: np.ndarray, scale: float) -> list[Found]:
     for x, y, width, height, score, angle in rows[np.argsort(-rows[:, 4])].tolist():
         corners = cv2.boxPoints(((x - left, y - top), (width, height), float(np.degrees(angle))))
         boxes.append(Found(quads.upright(corners * (np.array(picture.shape[1::-1]) / size)), score))
-    return _without_twins(boxes, 0.7)
+    return without_twins(boxes, 0.7)
 
 
 def refine(picture: np.ndarray, outlines: list[np.ndarray]) -> list[Found]:
@@ -82,7 +86,7 @@ def refine(picture: np.ndarray, outlines: list[np.ndarray]) -> list[Found]:
 
 
 def _select(picture: np.ndarray, proposals: list[Found], least: float) -> list[Found]:
-    boxes = _without_twins(sorted(proposals, key=lambda box: -box.score), 0.75)[:MOST_PROPOSALS]
+    boxes = without_twins(sorted(proposals, key=lambda box: -box.score), 0.75)[:MOST_PROPOSALS]
     first = refine(picture, [box.corners for box in boxes])
     hopeful = [(box, once) for box, once in zip(boxes, first, strict=True) if once.score > 0.03]
     second = refine(picture, [once.corners for _, once in hopeful])
@@ -92,7 +96,7 @@ def _select(picture: np.ndarray, proposals: list[Found], least: float) -> list[F
         for (box, _), twice in zip(hopeful, second, strict=True)
     ]
     ranked = sorted((card for card in found if card.score >= least), key=lambda card: -card.score)
-    kept = _without_twins(ranked, 0.6 if least < ACCEPT else 0.25)
+    kept = without_twins(ranked, 0.6 if least < ACCEPT else 0.25)
     return [card for card in kept if not any(_is_panel(card, other) for other in kept)]
 
 
@@ -103,7 +107,7 @@ def _is_panel(card: Found, other: Found) -> bool:
     return inside and size < 0.7 * quads.area(other.corners) and other.score > card.score - 0.15
 
 
-def _without_twins(ranked: list[Found], most_overlap: float) -> list[Found]:
+def without_twins(ranked: list[Found], most_overlap: float) -> list[Found]:
     kept: list[Found] = []
     for card in ranked:
         if all(quads.overlap(card.corners, other.corners) < most_overlap for other in kept):
