@@ -15,7 +15,7 @@ from cocotaki.app.announcer import Announcer, Line
 from cocotaki.audio.late_listener import LateListener
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
-from cocotaki.referee.messages import Messages
+from cocotaki.referee.messages import ENGLISH, Messages
 from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Odds, Opened, Sight, TakenBack
 from cocotaki.referee.records import Clock, Header, Input, Paused, Record, Seated, Standing, Verdict
 from cocotaki.referee.recovery import recover
@@ -51,9 +51,9 @@ class Table:
     ) -> None:
         """`speak` must not block, and reports back through `take`. Without it, lines get a nominal length."""
         now = datetime.now().astimezone()
-        header = replace(
-            setup.header, calls=tuple(sorted(setup.voices.calls)), started=now.isoformat(timespec="seconds")
-        )
+        # The built-in calls are English. To them "Letzte Karte" is talk, which must be a doubt and not a fine.
+        calls = setup.voices.calls if setup.voices.takes or setup.header.language == ENGLISH else ()
+        header = replace(setup.header, calls=tuple(sorted(calls)), started=now.isoformat(timespec="seconds"))
         self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
         self.watcher, self.listener = Watcher(setup.deck, setup.seats), Listener(setup.voices)
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
