@@ -20,6 +20,7 @@ from cocotaki.referee.observations import Laid
 from cocotaki.referee.records import Record, Verdict, Windows
 from cocotaki.referee.rulings import Reminder
 from cocotaki.vision import flat, quads
+from cocotaki.vision.deck import Deck
 
 CLIP, THUMBNAIL = ".mp4", ".jpg"
 # Seconds.
@@ -71,7 +72,8 @@ def _files(folder: Path) -> list[Path]:
 class ClipRecorder:
     """Remembers the last seconds, and encodes on a thread of its own. No failure here reaches the game."""
 
-    def __init__(self, session: str, windows: Windows, whole_picture: bool, limit: int) -> None:
+    def __init__(self, session: str, deck: Deck, windows: Windows, whole_picture: bool, limit: int) -> None:
+        self._deck = deck
         self._folder, self._whole_picture, self._limit = home.clips_folder() / session, whole_picture, limit
         self._before, self._after = windows.call_before + MARGIN, windows.last_card_after + MARGIN
         self._frames: deque[tuple[float, np.ndarray]] = deque()
@@ -95,8 +97,7 @@ class ClipRecorder:
             return
         landed, self._landed = self._landed, []
         for moment in landed if top is not None else ():
-            card = _jpeg(flat.flatten(picture, np.asarray(top), zoom=2))
-            self._encoder.submit(self._keep, moment_name(moment) + THUMBNAIL, card.tobytes())
+            self._encoder.submit(self._keep_thumbnail, moment, flat.flatten(picture, np.asarray(top), zoom=2))
         due = not self._frames or at >= self._frames[-1][0] + FRAME_GAP
         if due and (frame := self._framed(picture, top, draw)) is not None:
             _remember(self._frames, at, _jpeg(frame))
@@ -134,6 +135,12 @@ class ClipRecorder:
             zoom = (PILE_SIZE / (high - low + 2 * AROUND_PILES * quads.height(top))).min()
             self._view = np.column_stack([np.eye(2) * zoom, np.array(PILE_SIZE) / 2 - zoom * (low + high) / 2])
         return cv2.warpAffine(picture, self._view, PILE_SIZE)
+
+    def _keep_thumbnail(self, moment: float, card: np.ndarray) -> None:
+        """Cards land either way up; the taught face tells which is right."""
+        outline = self._deck.matches(cv2.resize(card, flat.SIZE, interpolation=cv2.INTER_AREA))[0].outline
+        upright = card if outline[0, 1] < outline[2, 1] else cv2.rotate(card, cv2.ROTATE_180)
+        self._keep(moment_name(moment) + THUMBNAIL, _jpeg(upright).tobytes())
 
     def _encode(
         self, moment: float, frames: list[tuple[float, np.ndarray]], sounds: list[tuple[float, np.ndarray]]

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from cocotaki.app.framing import changed, glance
+from cocotaki.app.framing import MOVING, changed, glance
 from cocotaki.referee.cards import BACK, Card, Colour
 from cocotaki.vision import flat, quads
 from cocotaki.vision.deck import STORED_ZOOM, Deck
@@ -13,8 +13,7 @@ from cocotaki.vision.detector import find_cards, find_near
 from cocotaki.vision.teaching import twin_of
 
 STILL_FOR = 0.35  # seconds
-# Shares: of the picture, for a movement; of a card, for it to be a new one.
-MOVING, NEW = 0.001, 0.06
+NEW = 0.06  # the share of a card that must have changed
 
 
 def faces_of(animals: Iterable[str], wild: str | None) -> list[str]:

@@ -8,14 +8,16 @@ import numpy as np
 from cocotaki.referee.cards import BACK
 from cocotaki.vision import flat, quads
 from cocotaki.vision.deck import Deck
-from cocotaki.vision.detector import SMALLEST_CARD
+from cocotaki.vision.detector import SMALLEST_CARD, find_cards
 from cocotaki.vision.layout import draw_pile
 from cocotaki.vision.seeing import see
 from cocotaki.vision.teaching import is_blurred
 
+Point = tuple[float, float]
 Advice = Literal["good", "dark", "glare", "blurred", "far", "no-card"]
 
-LOOK_GAP = 1.0  # seconds
+SOON, LATER = 0.7, 4.0  # seconds until the next search
+MOVING = 0.001  # the share of a glance that differs from the last
 # Grey levels, and the share of a card that may be burnt out.
 DARK, BURNT, MOST_BURNT = 70, 252, 0.3
 GLANCE_WIDTH, NOTICEABLE = 160, 24
@@ -38,25 +40,35 @@ class Framing:
     def __init__(self, deck: Deck, near: tuple[float, float] | None) -> None:
         """`near` is where people have put the discard pile, as shares of the picture. The deck may be the wrong one."""
         self._deck, self._near = deck, np.array(near or (0.5, 0.5))
-        self._looked_at, self._glance = -np.inf, np.zeros((0, 0, 3), np.uint8)
+        self._looked_at = -np.inf
+        self._looked: np.ndarray | None = None
+        self._latest: np.ndarray | None = None
         self.advice: Advice | None = None
         self.piles: tuple[np.ndarray | None, np.ndarray | None] = None, None
 
     def see(self, at: float, picture: np.ndarray) -> None:
-        if at < self._looked_at + LOOK_GAP:
+        """A search is costly, so it waits for a change, and for the hand that made it to leave."""
+        before, now = self._latest, glance(picture)
+        self._latest = now
+        settled_anew = changed(now, self._looked).any() and changed(now, before).mean() <= MOVING
+        if at < self._looked_at + (SOON if settled_anew else LATER):
             return
-        now = glance(picture)
-        # Focus does not show in a glance, so a picture that is not good yet is looked at again.
-        if not changed(now, self._glance).any() and at < self._looked_at + LOOK_GAP * (
-            10 if self.advice == "good" else 2
-        ):
-            return
-        self._looked_at, self._glance = at, now
+        self._looked_at, self._looked = at, now
         cards, centre = see(picture, self._deck), self._near * picture.shape[1::-1]
-        ranked = sorted(cards, key=lambda c: (c.naming.name == BACK, np.linalg.norm(c.corners.mean(0) - centre)))
-        top = ranked[0].corners if ranked else None
+        cards.sort(key=lambda card: float(np.linalg.norm(card.corners.mean(0) - centre)))
+        top = next((card.corners for card in cards if card.naming.name != BACK), None)
         self.piles = top, None if top is None else draw_pile(cards, top)
         self.advice = advice(picture, top)
+
+
+def still_there(picture: np.ndarray, discard: Point | None, draw: Point | None) -> tuple[Point | None, Point | None]:
+    """Where people once put the piles, without a place that the cards have clearly left."""
+    cards = [found.corners for found in find_cards(picture)]
+
+    def holds_card(place: Point | None) -> bool:
+        return place is not None and any(np.linalg.norm(card.mean(0) - place) < quads.height(card) for card in cards)
+
+    return discard if holds_card(discard) else None, draw if holds_card(draw) or len(cards) < 2 else None
 
 
 def advice(picture: np.ndarray, card: np.ndarray | None) -> Advice:

@@ -1,13 +1,14 @@
 """A stored game, arranged for looking back: its moments, the hands over time and each player's mistakes."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.observations import Laid
+from cocotaki.referee.observations import Deaf, Laid
 from cocotaki.referee.records import Evidence, Standing, Struck, Verdict, Withdrawn
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Returned, Win
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Returned, Unclear, Win
 from cocotaki.referee.session import Session, append_afterwards
 
 # What a moment is known by, when several rulings fall on it: the first that applies.
@@ -44,10 +45,18 @@ class Moment:
         return next((verdict.why for verdict in ranked if verdict.why != Evidence()), Evidence())
 
 
+def is_unheard(verdict: Verdict, silences: Iterable[Deaf]) -> bool:
+    """Without a microphone every call is unclear, and a doubt on every card would hide the real ones."""
+    about_sound = isinstance(verdict.ruling, Doubt) and verdict.ruling.about is Unclear.SOUND
+    return about_sound and any(deaf.cause == "no-signal" and deaf.at <= verdict.at <= deaf.until for deaf in silences)
+
+
 def moments(session: Session) -> list[Moment]:
     standing, overruled = defaultdict[float, list[Verdict]](list), defaultdict[float, list[Verdict]](list)
+    silences = [record for record in session.records if isinstance(record, Deaf)]
     for verdict in session.outcome.verdicts:
-        standing[verdict.at].append(verdict)
+        if not is_unheard(verdict, silences):
+            standing[verdict.at].append(verdict)
     for verdict in dict.fromkeys(record.verdict for record in session.records if isinstance(record, Withdrawn)):
         if isinstance(verdict.ruling, Fine) and verdict not in standing[verdict.at]:
             overruled[verdict.at].append(verdict)

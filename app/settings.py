@@ -2,21 +2,30 @@
 
 import json
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 
 from cocotaki.app import home
 from cocotaki.app.resuming import LIVE
 from cocotaki.referee.cards import plain_name
-from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, largest_hand
+from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, largest_hand, rulebook
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import read_text, write_atomically
-from cocotaki.referee.messages import ENGLISH, find_language
+from cocotaki.referee.messages import ENGLISH, Messages, find_language
 from cocotaki.referee.records import Header
 from cocotaki.referee.state import MAX_PLAYERS, Game
 from cocotaki.vision.seats import even_seats
@@ -27,15 +36,39 @@ JOINERS, DIRECTION_MARKS = "\u200c\u200d", "\u200e\u200f"
 MORE_TIME, LONGEST_WINDOW = 1.5, 10
 
 
+class Refusal(InputError):
+    """An everyday slip, which the pages explain in the family's language."""
+
+    def __init__(self, key: str, **values: object) -> None:
+        super().__init__(Messages(rulebook()).text(key, **values))
+        self.key, self.values = key, values
+
+
 def player_name(text: str) -> str:
     """Commas, colons and # would change the meaning of a typed game."""
     name = " ".join("".join(c for c in unicodedata.normalize("NFC", text) if c not in DIRECTION_MARKS).split())
     if not 0 < len(name) <= MAX_NAME or any(c in ",:#" or not (c.isprintable() or c in JOINERS) for c in name):
-        raise InputError(f"{text[:40]!r} cannot be a name: use 1 to {MAX_NAME} letters, without a comma, colon or #")
+        raise Refusal("error.name", longest=MAX_NAME)
     return name
 
 
+def check_players(names: list[str]) -> None:
+    if len(names) > MAX_PLAYERS:
+        raise Refusal("error.full", most=MAX_PLAYERS)
+    folded = [name.casefold() for name in names]
+    if twice := [name for name in names if folded.count(name.casefold()) > 1]:
+        raise Refusal("error.twice", player=twice[0])
+
+
+def _animal(text: object, check: Callable[[object], str]) -> str:
+    try:
+        return check(text)
+    except ValidationError as error:
+        raise Refusal("error.animal") from error
+
+
 PlayerName = Annotated[str, AfterValidator(player_name)]
+AnimalName = Annotated[Animal, WrapValidator(_animal)]
 Bearing = Annotated[float, Field(allow_inf_nan=False), AfterValidator(lambda degrees: round(degrees % 360, 1))]
 Share = Annotated[float, Field(ge=0, le=1)]
 Place = tuple[Share, Share]  # across and down the picture
@@ -63,11 +96,11 @@ class Settings(_Keys):
     camera: Annotated[str, Field(min_length=1, max_length=500)] = "0"
     mirrored: bool = False
     microphone: Annotated[str, Field(max_length=500)] | None = ""  # "" is the usual one
-    players: Annotated[tuple[Player, ...], Field(max_length=MAX_PLAYERS)] = ()
+    players: tuple[Player, ...] = ()
     discard: Place | None = None
     draw: Place | None = None
     edition: Name = DEFAULT
-    animals: Annotated[tuple[Animal, ...], Field(min_length=1, max_length=30)] | None = None
+    animals: Annotated[tuple[AnimalName, ...], Field(min_length=1, max_length=30)] | None = None
     deck: str | None = None
     voices: str | None = None
     hand: Annotated[int, Field(ge=1, le=99)] | None = None
@@ -80,10 +113,8 @@ class Settings(_Keys):
     clip_megabytes: Annotated[int, Field(ge=10, le=100_000)] = 500
 
     @model_validator(mode="after")
-    def _names_differ(self) -> Self:
-        names = [player.name.casefold() for player in self.players]
-        if twice := [player.name for player in self.players if names.count(player.name.casefold()) > 1]:
-            raise InputError(f"two players are named '{twice[-1]}'")
+    def _players_fit(self) -> Self:
+        check_players([player.name for player in self.players])
         return self
 
     @classmethod
@@ -104,7 +135,7 @@ class Settings(_Keys):
         try:
             return cls.model_validate(keys)
         except ValidationError as error:
-            raise FileError(path, cause_of(error.errors()[0])) from error
+            raise FileError(path, str(cause_of(error.errors()[0]))) from error
 
     def save(self, path: Path) -> None:
         write_atomically(path, (self.model_dump_json(indent=2) + "\n").encode())
@@ -121,7 +152,7 @@ class Settings(_Keys):
         try:
             return Settings.model_validate(keys | dict(changes))
         except ValidationError as error:
-            raise InputError(cause_of(error.errors()[0])) from error
+            raise cause_of(error.errors()[0]) from error
 
     def _reflection(self) -> dict[str, Any]:
         piles = {"discard": self.discard, "draw": self.draw}
@@ -167,12 +198,12 @@ class Settings(_Keys):
         )
 
 
-def cause_of(error: Mapping[str, Any]) -> str:
-    """One of pydantic's errors as a sentence."""
-    if error["type"] == "value_error":
-        return str(error["msg"]).removeprefix("Value error, ")
+def cause_of(error: Mapping[str, Any]) -> InputError:
+    """One of pydantic's errors as ours."""
+    if isinstance(own := error.get("ctx", {}).get("error"), InputError):
+        return own
     key = next((part for part in reversed(error["loc"]) if isinstance(part, str)), "")
-    return f"'{key}' is not a setting" if error["type"] == "extra_forbidden" else f"'{key}': {error['msg']}"
+    return InputError(f"'{key}' is not a setting" if error["type"] == "extra_forbidden" else f"'{key}': {error['msg']}")
 
 
 def _softened(edition: Edition, strictness: str) -> Edition:

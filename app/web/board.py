@@ -1,20 +1,22 @@
 """What the table page shows, kept up to date from the session's records."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 from cocotaki.app.announcer import breaks_quiet
+from cocotaki.app.review import is_unheard
 from cocotaki.app.table import Table
 from cocotaki.referee.cards import NOISE
-from cocotaki.referee.observations import Heard, Laid
+from cocotaki.referee.observations import Deaf, Heard, Laid
 from cocotaki.referee.records import Amended, Answered, Record, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Unclear, Win
 
 # Seconds on the page.
 HEARD_FOR, FINE_FOR, QUESTION_FOR = 4.0, 8.0, 25.0
 LIKELY = 0.5
-RECENT_VERDICTS = 20
+RECENT = 20
 
 
 class Board:
@@ -22,6 +24,8 @@ class Board:
         self._places: dict[str, None] = {}
         self._heard: Heard | None = None
         self._laid: Laid | None = None
+        self._silences: deque[Deaf] = deque(maxlen=RECENT)
+        self._unheard: deque[Verdict] = deque(maxlen=RECENT)
         self._fresh: list[Record] = []
         self._fine: tuple[float, Verdict] | None = None  # with the time it came up
         self._pardon: tuple[float, str] | None = None
@@ -39,13 +43,16 @@ class Board:
         for record in fresh:
             self._follow(record, now, referee.header.quiet)
         self._places |= dict.fromkeys([*referee.header.game.players, *referee.standing.hands])
-        recent = referee.verdicts[-RECENT_VERDICTS:]
+        recent = referee.verdicts[-RECENT:]
         plays = [verdict for verdict in recent if isinstance(verdict.ruling, Played)]
         moves = [verdict for verdict in recent if isinstance(verdict.ruling, Played | Drawn)]
         heard = self._heard if self._heard and now < self._heard.until + HEARD_FOR else None
+        unruled, ruling = self._unruled_card(table, plays), self._ruling(table, recent, now)
+        if unruled and not (ruling and "fined" in ruling):
+            ruling = {"text": f"{table.messages.card(unruled)}…"}
         return {
             **asdict(referee.standing),
-            "top": self._unruled_card(table, plays) or referee.standing.top,
+            "top": unruled or referee.standing.top,
             "session": table.session,
             "simulated": referee.header.simulated,
             "players": list(referee.standing.hands),  # a page would put a name such as "7" first among the keys
@@ -58,7 +65,7 @@ class Board:
             "heard": heard and {"at": heard.at, "call": heard.likeliest},
             "last_play": max((verdict.at for verdict in plays), default=None),
             "last_move": max((verdict.at for verdict in moves), default=None),
-            "ruling": self._ruling(table, recent, now),
+            "ruling": ruling,
             "question": self._open_question(table, now),
         }
 
@@ -66,6 +73,10 @@ class Board:
         match record:
             case Heard() if record.likeliest != NOISE:
                 self._heard = record
+            case Deaf():
+                self._silences.append(record)
+            case Verdict() if is_unheard(record, self._silences):
+                self._unheard.append(record)
             case Laid():
                 self._laid = record
             case Verdict(_, Fine()):
@@ -91,7 +102,7 @@ class Board:
 
     def _ruling(self, table: Table, recent: list[Verdict], now: float) -> dict[str, Any] | None:
         messages, quiet = table.messages, table.referee.header.quiet
-        shown = [v for v in recent if not isinstance(v.ruling, Overlooked)]
+        shown = [v for v in recent if not isinstance(v.ruling, Overlooked) and v not in self._unheard]
         shown = [v for v in shown if not (quiet and isinstance(v.ruling, Doubt)) or breaks_quiet(v.ruling)]
         if self._pardon and now < self._pardon[0] + FINE_FOR:
             return {"text": messages.text("spoken.overruled", player=self._pardon[1])}
@@ -105,8 +116,13 @@ class Board:
         facts = [messages.told(verdict) for verdict in together if isinstance(verdict.ruling, Played)]
         if calls := [messages.name(heard.likeliest) for heard in lead.why.heard]:
             facts.append(messages.text("told.heard", calls=", ".join(calls)))
-        cards = fine.cards + fine.parade
-        return {"text": " ".join(messages.spoken(fine)), "why": " ".join(facts), "fined": fine.player, "cards": cards}
+        return {
+            "text": " ".join(messages.spoken(fine)),
+            "why": " ".join(facts),
+            "fined": fine.player,
+            "card": lead.why.card,
+            "cards": fine.cards + fine.parade,
+        }
 
     def _open_question(self, table: Table, now: float) -> dict[str, Any] | None:
         if self._question is None or now > self._question[0] + QUESTION_FOR or table.over:

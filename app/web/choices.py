@@ -23,6 +23,8 @@ def choices(settings: Settings) -> dict[str, Any]:
     edition = settings.chosen_edition()
     messages, animals = Messages(edition, settings.language), settings.animals or edition.animals
     taught = set(map(str, home.load_deck(settings.deck).faces if settings.deck else CARDS))
+    if edition.symbols and not settings.deck:
+        taught.clear()  # the built-in cards look nothing like those that stand in
     editions = {}
     for name in edition_files(home.editions_folder()):
         editions[name] = name  # choosing a faulty one tells what is wrong with it

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cocotaki.app.settings import Bearing, PlayerName
+from cocotaki.app.settings import Bearing, PlayerName, Refusal, check_players
 from cocotaki.app.table import Table
 from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, SetHand, SetTop, SetTurn, check_order
 from cocotaki.referee.edition import Mistake
@@ -38,15 +38,18 @@ class Correction(BaseModel):
         return [*self._inputs(table, now), *answered]
 
     def _inputs(self, table: Table, now: float) -> list[Input]:
-        referee, text = table.referee, table.messages.text
+        referee = table.referee
         card = parse_card(self.card, referee.header.game.edition) if self.card else None
         if self.target is not None and all(verdict.at != self.target for verdict in referee.verdicts):
-            raise IllegalActError(text("error.gone"))
+            raise Refusal("error.gone")
         match self:
             case Correction(kind="nothing"):
                 return []
             case Correction(kind="undo"):
-                return [referee.undo(now)]
+                try:
+                    return [referee.undo(now)]
+                except IllegalActError as error:
+                    raise Refusal("error.no-undo") from error
             case Correction(kind="pause" | "go"):
                 return [Paused(now, self.kind == "pause")]
             case Correction(kind="card", target=float(target)) if card:
@@ -60,8 +63,10 @@ class Correction(BaseModel):
             case Correction(kind="seats", seats=dict(seats), helpers=dict(helpers)):
                 return [Seated(now, table.seats.seats | seats, helpers)]
         if table.over:
-            raise IllegalActError(text("error.over"))
+            raise Refusal("error.over")
         order = SetTop(card) if self.kind == "top" and card else self._order()
+        if isinstance(order, Join):
+            check_players([*referee.standing.hands, order.player])
         check_order(order, referee.standing.hands)
         return [Ordered(now, order), *([_seat_newcomer(table, order, now)] if isinstance(order, Join) else [])]
 

@@ -16,14 +16,13 @@ from cocotaki.app import home
 from cocotaki.app.live import POLL, LiveGame
 from cocotaki.app.resuming import resumed_setup
 from cocotaki.app.rig import Rig, Shot, webcams
-from cocotaki.app.settings import Settings
+from cocotaki.app.settings import Refusal, Settings
 from cocotaki.app.table import Setup
 from cocotaki.app.web.choices import choices
+from cocotaki.app.web.corrections import Correction
 from cocotaki.app.web.paced_demo import PacedDemo
 from cocotaki.app.web.preparing import Preparing
 from cocotaki.app.web.running import RunningGame
-from cocotaki.datasets.builtin_deck import CARDS
-from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, write_atomically
@@ -47,6 +46,7 @@ class Host:
         self.rig = Rig()
         self.preparing = Preparing(self.rig, self.settings, self.change)
         self.game: RunningGame | None = None
+        self.view: dict[str, Any] = {}
         self._attended_until = 0.0
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
         self._closing = threading.Event()
@@ -80,9 +80,14 @@ class Host:
         settings = self.settings.changed(changes)
         camera = settings.camera
         if camera != self.settings.camera and not (ADDRESS.fullmatch(camera) or camera == "0" or camera in webcams()):
-            raise InputError(self.messages.text("error.camera", name=camera))
+            raise Refusal("error.camera", name=camera)
+        if settings.mirrored != self.settings.mirrored:
+            self.free()  # in mid-game, every arm would come from somebody else's seat
         moved_piles = (settings.discard, settings.draw) != (self.settings.discard, self.settings.draw)
+        moved_camera = camera != self.settings.camera
         self._take_settings(settings)
+        if self.game and moved_camera:
+            self.game.correct(Correction(kind="pause"))  # until people have checked the seats in the new picture
         self.preparing.follow(settings)
         if self.game and moved_piles:
             self.game.point_at_piles(settings)
@@ -93,18 +98,18 @@ class Host:
 
     def require_players(self) -> None:
         if len(self.settings.players) < MIN_PLAYERS:
-            raise InputError(self.messages.text("error.players"))
+            raise Refusal("error.players")
 
     def free(self) -> Preparing:
         """The set-up, once no game is in its way. A demo or a won game gives way."""
         if self.game and not (self.game.simulated or self.game.table.over):
-            raise InputError(self.messages.text("error.playing"))
+            raise Refusal("error.playing")
         self.end_game()
         return self.preparing
 
     def running(self) -> RunningGame:
         if self.game is None:
-            raise InputError(self.messages.text("error.no-game"))
+            raise Refusal("error.no-game")
         return self.game
 
     def start_game(self) -> None:
@@ -120,7 +125,7 @@ class Host:
         self.free().stop()
         self.rig.use_voice(self.settings.language)
         self.game = RunningGame(
-            partial(PacedDemo, self.rig, self.settings.language), self.settings, _listed(set(CARDS))
+            partial(PacedDemo, self.rig, self.settings.language), self.settings, home.load_deck(None)
         )
 
     def end_game(self) -> None:
@@ -131,7 +136,7 @@ class Host:
     def _start_live(self, setup: Setup) -> None:
         self.free().stop()
         self._switch_devices(watching=True, speaking=True)
-        self.game = RunningGame(partial(LiveGame, self.rig, setup), self.settings, _listed(setup.deck.faces))
+        self.game = RunningGame(partial(LiveGame, self.rig, setup), self.settings, setup.deck)
 
     def _take_settings(self, settings: Settings) -> None:
         self._choices = choices(settings)
@@ -177,6 +182,8 @@ class Host:
             done.set_result(result)
 
     def _step(self, attended: bool) -> None:
+        if self.game and self.game.long_over:
+            self.end_game()
         live = self.game is not None and not self.game.simulated
         self._switch_devices(watching=live or (attended and not self.game), speaking=attended or self.game is not None)
         if self.game:
@@ -209,7 +216,7 @@ class Host:
 
     def _publish(self) -> None:
         game, failure = self.game, self.game.clips_failure if self.game else None
-        self.view: dict[str, Any] = {
+        self.view = {
             "settings": self._shown_settings,
             "choices": self._choices,
             "notice": self.notice,
@@ -220,9 +227,3 @@ class Host:
             "preparing": None if game else self.preparing.view(),
             "game": game.view() if game else None,
         }
-
-
-def _listed(faces: set[Card]) -> list[str]:
-    """Animal by animal, with the colourless ones last."""
-    ranked = sorted(faces, key=lambda card: (card.colour is None, card.animal, card.colour))
-    return [str(card) for card in ranked if card.animal != BACK]

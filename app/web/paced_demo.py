@@ -14,6 +14,7 @@ from cocotaki.audio import RATE
 from cocotaki.referee.records import Announced, Record
 
 SAMPLES_A_FRAME = RATE // FRAME_RATE
+WOODEN_TABLE = 2  # a seed
 
 
 class PacedDemo:
@@ -25,7 +26,7 @@ class PacedDemo:
             if isinstance(record, Announced):
                 rig.say(record.text)
 
-        setup, self._film = stage_game(lead_in=3)
+        setup, self._film = stage_game(seed=WOODEN_TABLE, lead_in=3)
         self.table = Table(replace(setup, header=replace(setup.header, language=language)), show_and_say)
         self._sound, self._played, self._due = self._film.sound(), 0, 0.0
 
@@ -35,9 +36,10 @@ class PacedDemo:
 
     def step(self) -> Step:
         at, wait = self.now, self._due - time.monotonic()
-        if wait > POLL or self.table.paused:
+        halted = self.table.paused or self.table.over
+        if halted or wait > POLL:
             time.sleep(POLL)
-            self.table.tick(at, blind=self.table.paused)
+            self.table.tick(at, blind=halted)
             return Step(None, np.zeros(0, np.float32), at)
         time.sleep(max(0, wait))
         self._due = time.monotonic() + 1 / FRAME_RATE

@@ -11,10 +11,10 @@ from cocotaki.app.deck_lesson import DeckLesson, faces_of
 from cocotaki.app.framing import Framing
 from cocotaki.app.rig import Rig, Shot, Tap
 from cocotaki.app.seating import Seating, Sitter
-from cocotaki.app.settings import Settings
+from cocotaki.app.settings import Refusal, Settings
 from cocotaki.app.warm_up import WarmUp, calls_of
 from cocotaki.app.web.running import outlines
-from cocotaki.referee.cards import BACK, Card
+from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import Messages
 from cocotaki.referee.typed import parse_card
@@ -28,7 +28,8 @@ FRAME_GAP, ECHO = 0.06, 0.3
 class Preparing:
     def __init__(self, rig: Rig, settings: Settings, change: Callable[[Mapping[str, Any]], None]) -> None:
         """`change` stores what a lesson has found in the settings."""
-        self._rig, self._change = rig, change
+        self._rig, self._settings, self._change = rig, settings, change
+        self._framing: Framing | None = None
         self._shot: Shot | None = None
         self._tap: Tap | None = None
         self._asked: object = None
@@ -37,9 +38,10 @@ class Preparing:
         self.follow(settings)
 
     def follow(self, settings: Settings) -> None:
+        if any(getattr(settings, key) != getattr(self._settings, key) for key in ("camera", "mirrored", "discard")):
+            self._framing = None
         self._settings, self._edition = settings, settings.chosen_edition()
         self._messages = Messages(self._edition, settings.language)
-        self._framing: Framing | None = None
 
     def step(self, attended: bool) -> None:
         """With nobody on the set-up page, a lesson waits and learns nothing."""
@@ -57,7 +59,7 @@ class Preparing:
     def find_seats(self) -> None:
         settings, pile = self._settings, self._framing.piles[0] if self._framing else None
         if pile is None:
-            raise InputError(self._messages.text("advice.no-card"))
+            raise Refusal("advice.no-card")
         sitters = [Sitter(name, helper) for name in settings.seats for helper in (False, True)]
         sitters = [sitter for sitter in sitters if not sitter.is_helper or sitter.player in settings.helpers]
         self._begin(Seating(sitters, self._picture(), pile))
@@ -72,7 +74,7 @@ class Preparing:
 
     def warm_up(self) -> None:
         if self._rig.status["microphone"].state in ("off", "lost"):
-            raise InputError(self._messages.text("error.no-microphone"))
+            raise Refusal("error.no-microphone")
         self._begin(WarmUp(list(self._settings.seats), calls_of(self._edition, self._animals)))
         self._tap = self._rig.listen()
 
@@ -83,7 +85,7 @@ class Preparing:
             case DeckLesson() as lesson, "take":
                 lesson.take_now(self._picture())
             case DeckLesson() as lesson, "again" if face:
-                lesson.ask_for(face if face == BACK else str(parse_card(face, self._edition)))
+                lesson.ask_for(face if face in lesson.faces else self._new_face(face))
             case DeckLesson() as lesson, "done":
                 self._keep_cards(lesson, choose=True)
                 self.stop()
@@ -92,7 +94,7 @@ class Preparing:
             case _, "stop":
                 self.stop()
             case _:
-                raise InputError(self._messages.text("error.no-lesson"))
+                raise Refusal("error.no-lesson")
 
     def stop(self) -> None:
         """Cards that were taught are kept, but a deck that was broken off is not played with."""
@@ -129,8 +131,14 @@ class Preparing:
 
     def _picture(self) -> np.ndarray:
         if (shot := self._rig.frame()) is None:
-            raise InputError(self._messages.text("page.no-picture"))
+            raise Refusal("page.no-picture")
         return shot.picture
+
+    def _new_face(self, typed: str) -> str:
+        try:
+            return str(parse_card(typed, self._edition))
+        except InputError as error:
+            raise Refusal("error.card") from error
 
     def _begin(self, lesson: Seating | DeckLesson | WarmUp) -> None:
         self.stop()

@@ -10,12 +10,13 @@ from fastapi.responses import FileResponse, HTMLResponse
 
 from cocotaki.app import clips, home, review
 from cocotaki.app.resuming import unfinished_session
+from cocotaki.app.settings import Refusal
 from cocotaki.app.spreadsheet import spreadsheet
 from cocotaki.app.web.corrections import Correction
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.report import MEDIA_TYPES, review_file, review_part
-from cocotaki.referee.errors import FileError, InputError
+from cocotaki.referee.errors import FileError
 from cocotaki.referee.messages import Messages
 from cocotaki.referee.session import Session, is_running
 from cocotaki.referee.transcript import typed_game
@@ -67,7 +68,7 @@ def overrule(host: TheHost, name: str, at: Annotated[float, Body(embed=True, all
         else:
             _close(host, path)
             if not review.overrule(path, at):
-                raise InputError(host.messages.text("error.gone"))
+                raise Refusal("error.gone")
 
     host.do(strike)
 
@@ -77,7 +78,7 @@ def delete(host: TheHost, name: str) -> None:
     path = home.session_path(name)
     host.do(lambda: _close(host, path))
     if is_running(path):
-        raise InputError(host.messages.text("error.playing"))  # in another copy of the program
+        raise Refusal("error.playing")  # in another copy of the program
     clips.delete(path.stem)  # first, so that no clip can outlive the game that leads to it
     try:
         path.unlink()

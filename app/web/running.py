@@ -1,18 +1,25 @@
 """The game that is on the table page: live or simulated, with its clips and corrections."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from cocotaki.app.clips import ClipRecorder
+from cocotaki.app.framing import still_there
 from cocotaki.app.live import LiveGame
 from cocotaki.app.rig import Shot
 from cocotaki.app.settings import Settings
 from cocotaki.app.web.board import Board
 from cocotaki.app.web.corrections import Correction
 from cocotaki.app.web.paced_demo import PacedDemo
+from cocotaki.referee.cards import BACK
 from cocotaki.referee.records import Record
+from cocotaki.vision.deck import Deck
+
+# Seconds in which a win can be undone. Then the camera and the microphone go off.
+WIN_STAYS = 300.0
 
 Show = Callable[[Record], None]
 Piles = tuple[np.ndarray | None, np.ndarray | None]
@@ -28,25 +35,33 @@ def outlines(piles: Piles, picture: np.ndarray | None) -> dict[str, list[list[fl
 
 
 class RunningGame:
-    def __init__(self, start: Callable[[Show], LiveGame | PacedDemo], settings: Settings, faces: list[str]) -> None:
-        """`faces` are the cards that people can choose from."""
-        self._board, self._faces = Board(), faces
+    def __init__(self, start: Callable[[Show], LiveGame | PacedDemo], settings: Settings, deck: Deck) -> None:
+        ranked = sorted(deck.faces, key=lambda card: (card.colour is None, card.animal, card.colour))
+        self._board, self._faces = Board(), [str(card) for card in ranked if card.animal != BACK]
         self._clips: ClipRecorder | None = None
         self._game = start(self._note)
         self.table, self.simulated = self._game.table, isinstance(self._game, PacedDemo)
         self._pointed = None if self.simulated else settings
+        self._remembered = True  # the piles were dragged before this game
         self._board.remember(self.table.earlier)
+        self._undecided_at = time.monotonic()
         self.shot: Shot | None = None
         if settings.clips != "off":
             windows, limit = self.table.referee.header.windows, settings.clip_megabytes * 1_000_000
-            self._clips = ClipRecorder(self.table.session, windows, settings.clips == "table", limit)
+            self._clips = ClipRecorder(self.table.session, deck, windows, settings.clips == "table", limit)
 
     @property
     def clips_failure(self) -> str | None:
         return self._clips.failure if self._clips else None
 
+    @property
+    def long_over(self) -> bool:
+        return self.table.over and time.monotonic() > self._undecided_at + WIN_STAYS
+
     def step(self) -> None:
         step = self._game.step()
+        if not self.table.over:
+            self._undecided_at = time.monotonic()
         self.shot = step.shot or self.shot
         if self._pointed and self.shot:
             self._point(self._pointed, self.shot.picture)
@@ -56,10 +71,10 @@ class RunningGame:
                 self._clips.hear(step.samples_at, step.samples)
             if step.shot and not self.table.paused:
                 self._clips.see(step.shot.at, step.shot.picture, *self.table.watcher.piles)
-            self._clips.cut_until(self._game.now)
+            self._clips.cut_until(np.inf if self.table.over else self._game.now)
 
     def point_at_piles(self, settings: Settings) -> None:
-        self._pointed = settings
+        self._pointed, self._remembered = settings, False
 
     def correct(self, correction: Correction) -> None:
         for item in correction.inputs(self.table, self._game.now):
@@ -85,6 +100,8 @@ class RunningGame:
     def _point(self, settings: Settings, picture: np.ndarray) -> None:
         self._pointed, (height, width) = None, picture.shape[:2]
         discard, draw = (place and (place[0] * width, place[1] * height) for place in (settings.discard, settings.draw))
+        if self._remembered and (discard or draw):
+            discard, draw = still_there(picture, discard, draw)
         if discard or draw:
             self.table.watcher.point_at(discard, draw)
 

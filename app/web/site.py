@@ -1,5 +1,6 @@
 """The web application: the static pages and the routes, behind the guard."""
 
+import io
 import mimetypes
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +12,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from cocotaki.app.settings import cause_of
+from cocotaki.app.settings import Refusal, cause_of
 from cocotaki.app.web import live_routes, review_routes
 from cocotaki.app.web.guard import Guard
 from cocotaki.app.web.host import Host
@@ -47,14 +48,16 @@ def site(host: Host, token: str | None = None, phone_urls: Callable[[], list[str
     @app.get("/api/phones/code")
     def code(url: str) -> Response:
         if url not in phone_urls():
-            raise InputError(host.messages.text("page.no-network"))
-        svg = segno.make(url).svg_inline(scale=8, light="white", omitsize=True)
-        return Response(svg.replace("<svg ", '<svg xmlns="http://www.w3.org/2000/svg" '), media_type="image/svg+xml")
+            raise Refusal("page.no-network")
+        picture = io.BytesIO()
+        segno.make(url).save(picture, kind="png", scale=8)
+        return Response(picture.getvalue(), media_type="image/png")
 
     @app.exception_handler(InputError)
     @app.exception_handler(RequestValidationError)
     def refuse(_: Request, error: Exception) -> JSONResponse:
-        cause = cause_of(error.errors()[0]) if isinstance(error, RequestValidationError) else str(error)
-        return JSONResponse({"error": cause.encode(errors="replace").decode()}, 400)
+        cause = cause_of(error.errors()[0]) if isinstance(error, RequestValidationError) else error
+        text = host.messages.text(cause.key, **cause.values) if isinstance(cause, Refusal) else str(cause)
+        return JSONResponse({"error": text.encode(errors="replace").decode()}, 400)
 
     return Guard(app, token, host.messages.text("page.refused"))

@@ -51,14 +51,18 @@ def visiting(browser, url, size=LAPTOP, expected=()):
     with browser.new_context(viewport=size, reduced_motion="reduce") as context:
         page = context.new_page()
         page.set_default_timeout(PATIENCE)
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        page.on(
+            "console", lambda message: message.type == "error" and errors.append(f"{message.text} {message.location}")
+        )
         page.on("pageerror", lambda error: errors.append(error.stack))
         page.goto(url)
         try:
             yield page
-        finally:
-            print(*errors, sep="\n")
-    assert [error for error in errors if not any(text in error for text in expected)] == []
+        except Exception:
+            print(*errors, page.inner_text("body"), sep="\n")
+            raise
+    unexpected = [error for error in errors if not any(text in error for text in expected)]
+    assert not unexpected, unexpected
 
 
 def press(page, name):
@@ -71,8 +75,14 @@ def choose(page, *names):
         page.locator("dialog").last.get_by_role("button", name=name, exact=True).click()
 
 
-def fits_screen(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+def look(page, name):
+    """The page fits a phone and a laptop, and shows no bare key. With SCREENSHOTS set, both are kept in that folder."""
+    for device, size in (("phone", PHONE), ("laptop", LAPTOP)):
+        page.set_viewport_size(size)
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{name}-{device}.png"))
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} on a {device}"
+    assert not re.search(r"undefined|null|\{\w+\}|\b(page|table|rules|deck)\.[a-z]", page.inner_text("body"))
 
 
 def eventually(condition):

@@ -2,7 +2,7 @@
 import { button, h, sign, toast } from "./dom.js";
 import { live, post, save, view } from "./link.js";
 import { picture } from "./picture.js";
-import { ask, card, choices, confirm, entry, iconButton, stepper, who } from "./pieces.js";
+import { ask, card, choices, confirm, entry, iconButton, legend, stepper, who } from "./pieces.js";
 import { HELPER_BESIDE } from "./step-players.js";
 import { say, text, words } from "./words.js";
 
@@ -20,7 +20,10 @@ const numbers = (from, to) => Array.from({ length: to - from + 1 }, (_, index) =
 const pick = (title, options) => ask(title, (answer) => choices(options, answer));
 
 const pickCard = (title) =>
-  ask(title, (answer) => h(".cards", view.game.faces.map((face) => button(".bare", () => answer(face), card(face)))));
+  ask(title, (answer) => [
+    h(".cards", view.game.faces.map((face) => button(".bare", () => answer(face), card(face)))),
+    legend(view.game.symbols),
+  ]);
 
 function pickCount(player) {
   let count = view.game.hands[player];
@@ -133,7 +136,7 @@ export function question({ at, about, player, suspected, cards }) {
   const answers = {
     card: () => [
       ...each(cards.map((face) => [face, card(face)]), named),
-      ...one(text("ask.other"), async () => named(await pickCard(text("table.ask-card")))),
+      ...one(text(cards.length ? "ask.other" : "table.card"), async () => named(await pickCard(text("table.ask-card")))),
     ],
     seat: () => each(people(), (name) => ({ kind: "who", target: at, player: name })),
     stack: () => each(numbers(1, 4), (value) => ({ kind: "stack", target: at, count: value })),

@@ -25,14 +25,13 @@ export const sign = (emoji) => h("span.sign", { "aria-hidden": true }, emoji);
 /** It cannot be pressed again until `action` is through, so a double tap undoes one move and not two. */
 export function button(selector, action, ...children) {
   const element = h(`button${selector}`, ...children);
-  let busy = false;
-  element.addEventListener("click", async (event) => {
-    if (busy) return;
-    busy = true;
+  element.addEventListener("click", async () => {
+    if (element.classList.contains("busy")) return;
+    element.classList.add("busy");
     try {
-      await action(event);
+      await action();
     } finally {
-      busy = false;
+      element.classList.remove("busy");
     }
   });
   return element;

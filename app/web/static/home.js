@@ -28,6 +28,7 @@ export function homePage() {
       playing: Boolean(game && !game.simulated && !game.winner),
       players: settings.players.map((player) => player.name),
       hand: choices.hand,
+      untaught: choices.untaught.length,
     }), wayIn),
     unfinished,
     h(".row",
@@ -36,7 +37,7 @@ export function homePage() {
       live(".language", (v) => [v.choices.languages, v.settings.language], ([languages, chosen]) =>
         select(text("page.language"), languages.map(({ code, name }) => [code, name]), chosen, (language) => save({ language }))),
     ),
-    h("p.hint", sign("🔒"), " ", text("page.private")),
+    h("p.hint", sign("🔒"), " ", text("page.private"), " ", text("page.translated")),
   );
 }
 
@@ -45,11 +46,15 @@ export const when = (started) =>
 
 export const resumeButton = ({ name }) => button(".sun", () => start("resume", { name }), sign("⏯️"), text("page.go-on"));
 
-function wayIn({ playing, players, hand }) {
+export const untaughtNote = (count) =>
+  count > 0 && h("a.note.bad", { href: "#/set-up/deck" }, sign("⚠️"), " ", say("deck.untaught", { count }));
+
+function wayIn({ playing, players, hand, untaught }) {
   if (playing) return h("a.button.go.big", { href: "#/table" }, sign("🃏"), text("page.resume"));
   if (players.length < 2) return h("a.button.go.big", { href: "#/set-up" }, sign("🧩"), text("page.begin"));
   return [
     h(".row", players.map((player) => who(player, players))),
+    untaughtNote(untaught),
     h("p.note", say("rules.deal", { hand })),
     button(".go.big", () => start("start"), sign("▶"), text("page.play")),
   ];

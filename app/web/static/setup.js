@@ -27,12 +27,13 @@ export function setUpPage(wanted) {
   if (view.game?.simulated || view.game?.winner) post("game/give-way");
   const tab = (name) =>
     h("a", { href: `#/set-up/${name}`, "aria-current": name === step ? "step" : null }, sign(STEPS[name][0]), text(`step.${name}`));
-  const page = h(".stack",
+  const page = h(".set-up",
     h(".steps", NAMES.map(tab)),
     h("header", h("h1", text(`${step}.title`)), h("p.hint", text(`${step}.hint`))),
-    live(".stack", (v) => Boolean(v.game), (playing) =>
+    live(".step", (v) => Boolean(v.game), (playing) =>
       // Devices can be swapped in mid-game; the rest is for the next one.
-      playing && step !== "camera" ? h("p.note", text("error.playing")) : [STEPS[step][1](), !playing && onward(step)]),
+      playing && step !== "camera" ? h("p.note", text("error.playing")) : STEPS[step][1]()),
+    live(".onward", (v) => Boolean(v.game), (playing) => !playing && onward(step)),
   );
   const callIn = () => page.isConnected && (document.hidden || attend(), setTimeout(callIn, 1000));
   setTimeout(callIn);
@@ -40,11 +41,8 @@ export function setUpPage(wanted) {
 }
 
 function onward(step) {
-  const [before, after] = [-1, 1].map((way) => NAMES[NAMES.indexOf(step) + way]);
-  return h(".row.onward",
-    before && h("a.button", { href: `#/set-up/${before}` }, text("page.back")),
-    after
-      ? h("a.button.go.big", { href: `#/set-up/${after}` }, text("page.next"))
-      : button(".go.big", () => start("start"), sign("▶"), text("rules.start")),
-  );
+  const after = NAMES[NAMES.indexOf(step) + 1];
+  return after
+    ? h("a.button.go.big", { href: `#/set-up/${after}` }, text("page.next"))
+    : button(".go.big", () => start("start"), sign("▶"), text("rules.start"));
 }

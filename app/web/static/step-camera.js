@@ -37,7 +37,8 @@ export function cameraStep() {
     h(".panel.stack",
       cameras,
       entry(text("camera.address"), text("camera.use"), (camera) => save({ camera })),
-      live("div", (v) => v.settings.mirrored, (on) => toggle(text("players.flip"), on, (mirrored) => save({ mirrored }))),
+      live("div", (v) => [v.settings.mirrored, Boolean(v.game)], ([on, playing]) =>
+        !playing && toggle(text("players.flip"), on, (mirrored) => save({ mirrored }))),
       microphones,
       h(".field", h("span.hint", text("camera.level")), level()),
       trouble("microphone"),

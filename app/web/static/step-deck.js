@@ -43,7 +43,7 @@ function choice() {
 function lesson() {
   const ask = (v) => lessonOf(v) && { face: lessonOf(v).waiting[0], trouble: lessonOf(v).trouble };
   return h(".stack",
-    h(".halves", picture(), live(".panel.stack.prompt", ask, (asked) => asked && prompt(asked))),
+    h(".halves.lesson", picture(), live(".panel.stack.prompt", ask, (asked) => asked && prompt(asked))),
     h(".panel.stack",
       live(".stack", lessonOf, (now) => now && progress(now)),
       h(".row.between",

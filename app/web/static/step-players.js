@@ -22,13 +22,14 @@ export function playersStep() {
   return h(".halves",
     h(".stack",
       picture(seats, { moveSeat, movePile: (name, place) => save({ [name]: place }) }),
-      live(".stack", (v) => [seating(v), namesOf(v), v.choices.order, Boolean(v.settings.discard ?? v.settings.draw)], seatHelp),
+      h("p.hint", text("players.drag")),
     ),
     h(".panel.stack",
       live("ol.stack.roster", (v) => [namesOf(v), v.choices.helpers], ([names, helpers]) =>
         names.map((player, index) => row(player, index, names, Object.hasOwn(helpers, player)))),
       entry(text("players.name"), text("page.add"), (name) => changePlayers((players) => [...players, { name }])),
       h("p.hint", sign("🤝"), " ", text("players.helped-hint")),
+      live(".stack", (v) => [seating(v), namesOf(v), v.choices.order, Boolean(v.settings.discard ?? v.settings.draw)], seatHelp),
     ),
   );
 }
@@ -64,9 +65,8 @@ function seatHelp([lesson, names, order, pilesDragged]) {
       order === "mirrored" && button(".sun", () => save(({ mirrored }) => ({ mirrored: !mirrored })), text("players.flip")),
       button("", sortBySeat, text("players.sort"))),
     h(".row",
-      button(".sun", () => post("lessons/seats"), { disabled: names.length < 2 }, sign("👋"), text("players.mark")),
-      pilesDragged && button("", () => save({ discard: null, draw: null }), text("players.find-piles")),
-      h("span.hint", text("players.drag"))),
+      button(".sun", () => post("lessons/seats"), { disabled: names.length < 2 }, sign("🪑"), text("players.mark")),
+      pilesDragged && button("", () => save({ discard: null, draw: null }), text("players.find-piles"))),
   ];
 }
 

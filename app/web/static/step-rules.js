@@ -1,4 +1,5 @@
 import { button, h, sign } from "./dom.js";
+import { untaughtNote } from "./home.js";
 import { live, save, view } from "./link.js";
 import { stepper, toggle } from "./pieces.js";
 import { known, say, text } from "./words.js";
@@ -21,13 +22,14 @@ export const rulesStep = () =>
         number("clip_megabytes", view.settings.clip_megabytes, [10, 100000], 100),
       ),
     ),
+    live(".stack", (v) => v.choices.untaught.length, untaughtNote),
     live("p.note.deal", (v) => v.choices.hand, (hand) => [sign("🃏"), " ", say("rules.deal", { hand })]),
   );
 
 const sentence = (key) => `rules.${key.replace("_", "-")}`;
 
 const number = (key, value, range, step) =>
-  h(".row.between", text(sentence(key)), stepper(text(sentence(key)), value, range, (now) => save({ [key]: now }), step));
+  h(".number", text(sentence(key)), stepper(text(sentence(key)), value, range, (now) => save({ [key]: now }), step));
 
 const flag = (key) =>
   live("div", (v) => v.settings[key], (on) => toggle(text(sentence(key)), on, (now) => save({ [key]: now }), text(`${sentence(key)}-hint`)));
