@@ -27,8 +27,13 @@ class Recovery:
 def recover(path: Path) -> Recovery:
     session = Session.read(path)
     referee, unwritten = Referee(session.header), list[Record]()
-    for record in session.records:
-        unwritten = referee.take(record)[1:] if isinstance(record, Input) else unwritten[1:]
+    try:
+        for record in session.records:
+            unwritten = referee.take(record)[1:] if isinstance(record, Input) else unwritten[1:]
+    except (ValueError, LookupError, ArithmeticError) as error:
+        raise FileError(
+            path, f"this game cannot be resumed, since its records do not fit together ({error})"
+        ) from error
     if Session(session.header, (*session.records, *unwritten)).outcome != referee.outcome:
         raise FileError(path, "this game cannot be resumed, since this release would rule on it differently")
     inputs = [record for record in session.records if isinstance(record, Input)]

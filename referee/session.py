@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
@@ -10,12 +10,15 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from cocotaki.referee.errors import FileError, NewerFormatError
+from cocotaki.referee.cards import Card
+from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, read_text, write_atomically
+from cocotaki.referee.observations import Laid, Opened
 from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import FORMAT, Header, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.records import FORMAT, Amended, Header, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.rulings import Played
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -26,7 +29,7 @@ _LOCK_PATIENCE = 0.1
 
 @cache
 def _codec() -> TypeAdapter[Record]:
-    return TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+    return TypeAdapter(Annotated[Record, Field(discriminator="kind")], config=ConfigDict(allow_inf_nan=False))
 
 
 def _lines(records: Sequence[Record]) -> bytes:
@@ -143,7 +146,9 @@ class Session:
         records: list[Record] = []
         for number, line in enumerate(lines, 1):
             try:
-                records += [_codec().validate_json(line)] if line.strip() else []
+                records += [_checked(_codec().validate_json(line))] if line.strip() else []
+            except InputError as error:
+                raise FileError(path, str(error), number) from error
             except ValidationError as error:
                 # A crash can leave the last line unfinished.
                 if number < len(lines) or number == 1:
@@ -169,6 +174,24 @@ class Session:
             elif isinstance(record, Standing):
                 standing = record
         return Outcome.of(verdicts, standing)
+
+
+def _checked(record: Record) -> Record:
+    """Cards are stored as text, which the types alone would let be any text."""
+    cards: Iterable[str | None] = ()
+    match record:
+        case Opened(faces=faces) | Laid(faces=faces):
+            cards = faces
+        case Verdict(_, ruling, why):
+            cards = why.top, why.card, ruling.card if isinstance(ruling, Played) else None
+        case Standing(top=card) | Amended(card=card):
+            cards = (card,)
+        case Withdrawn(_, verdict):
+            _checked(verdict)
+    for card in cards:
+        if card is not None:
+            Card.parse(card)
+    return record
 
 
 def _check_format(path: Path, first_line: str) -> None:

@@ -2,13 +2,14 @@
 
 import contextlib
 import subprocess
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 
 from cocotaki.audio import RATE
+from cocotaki.datasets.loopback import mjpeg_camera
+
+__all__ = ["RAW", "Show", "mjpeg_camera", "recording_of"]
 
 FRAME_RATE = 15
 RAW = ["--raw", "--format=float32le", "--channels=1", f"--rate={RATE}", "--latency-msec=60"]
@@ -33,35 +34,6 @@ class Show:
         with subprocess.Popen(["pacat", "--playback", *RAW], stdin=subprocess.PIPE, env=room) as player:
             self._began = time.monotonic()
             player.communicate(self._film.sound().tobytes())
-
-
-@contextlib.contextmanager
-def mjpeg_camera(frame):
-    """Yields the URL of a stream that shows whatever JPEG `frame()` returns."""
-    closing = threading.Event()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
-            with contextlib.suppress(ConnectionError):
-                while not closing.wait(1 / FRAME_RATE):
-                    data = frame()
-                    self.wfile.write(
-                        b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n" % (len(data), data)
-                    )
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/video"
-        finally:
-            closing.set()
-            server.shutdown()
 
 
 @contextlib.contextmanager
