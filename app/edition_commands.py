@@ -1,7 +1,5 @@
 """`cocotaki editions`, `deck print` and `fetch-voice`: fitting the game to the house."""
 
-import locale
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +11,7 @@ from cocotaki.referee.edition import rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.files import write_atomically
-from cocotaki.referee.messages import ENGLISH, Messages, find_language, languages
+from cocotaki.referee.messages import ENGLISH, Messages, find_language
 
 
 def editions(language: LanguageCode = ENGLISH) -> None:
@@ -53,12 +51,11 @@ def print_deck(
 
 
 def fetch_voice(
-    language: Annotated[str | None, typer.Argument(help="Without it, English and this computer's language.")] = None,
+    language: Annotated[str | None, typer.Argument(help="Without it, English and the pages' language.")] = None,
 ) -> None:
     """Download the referee's natural voice, once. Nothing else uses the internet."""
+    from cocotaki.app.settings import Settings
     from cocotaki.audio import speech
 
-    own = os.environ.get("COCOTAKI_LANGUAGE") or locale.getlocale()[0] or ""
-    usual = [each for each in languages() if each.code in (ENGLISH, own.lower().partition("_")[0])]
-    for wanted in [find_language(language)] if language else usual:
-        speech.fetch_voice(home.speech_folder(), wanted.piper)
+    for wanted in [language] if language else [ENGLISH, Settings.load(home.settings_path()).language]:
+        speech.fetch_voice(home.speech_folder(), find_language(wanted).piper)
