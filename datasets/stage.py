@@ -1,6 +1,7 @@
 """A simulated table on which arms lay, draw and fidget. Schedule the gestures in order of time, then ask for frames."""
 
 import bisect
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -266,13 +267,15 @@ class Stage:
         self._show(at + 0.2)
 
     def _show(self, at: float, *on_top: Thing) -> None:
-        self._layers.append((at, [*self._others, *self._backs, *self._discards[-14:], *on_top]))
+        self._layers.append((at, [*self._others, *self._backs, *self._discards, *on_top]))
 
     def _still_life(self, at: float) -> np.ndarray:
         index = bisect.bisect_right(self._layers, at, key=lambda layer: layer[0]) - 1
         if self._drawn is None or self._drawn[0] != index:
-            picture = self._table.copy()
-            for thing in self._layers[index][1]:
+            things, shown = self._layers[index][1], self._layers[self._drawn[0]][1] if self._drawn else []
+            only_added = len(things) >= len(shown) and all(map(operator.is_, shown, things))
+            picture, done = (self._drawn[1], len(shown)) if self._drawn and only_added else (self._table.copy(), 0)
+            for thing in things[done:]:
                 self._paint(picture, thing)
             self._drawn = index, picture
         return self._drawn[1]

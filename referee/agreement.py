@@ -34,7 +34,9 @@ def agree(branches: Iterable[Branch], pardon: bool = False) -> Agreement:
     if legal and best.fine and not best.unclear and not pardon:
         lead = legal[0]
     rulings = lead.rulings
-    if best.fine and not pardon:
+    # A legal reading that is about as likely needs no question, but a hand count stays unknown until asked.
+    natural = legal and legal[0].cost <= best.cost + COMMON and not _fined_for(best, Mistake.NO_LAST_CARD)
+    if best.fine and not pardon and not natural:
         rulings += (Doubt(best.unclear or _disagreement(ranked), best.fine.player, best.fine.mistake),)
     readings = [branch.reading for branch in kept]
     if best.fine and not pardon and all(reading.state.winner for reading in readings):

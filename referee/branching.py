@@ -67,8 +67,8 @@ def _laid_by(
 
 def _explain(reading: Reading, player: str, seen: Laid, calls: Calls, invited: Collection[str]) -> Iterator[Branch]:
     for card, cost, readable in _faces(reading.state, seen):
-        ways = _ways_to_play(reading.costing(cost), Play(player, card), seen.at, invited)
-        for ready, play in chain(ways, _on_a_hidden_card(reading.costing(cost), Play(player, card), seen)):
+        start, laid = reading.costing(cost), Play(player, card)
+        for ready, play in chain(_ways_to_play(start, laid, seen.at, invited), _on_a_hidden_card(start, laid, seen)):
             branch = _played(ready, play, seen.at, calls, readable)
             yield branch
             if seen.several:

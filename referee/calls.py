@@ -1,6 +1,6 @@
 """Which utterances belong to which card."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card, plain_name
@@ -18,6 +18,7 @@ TAIL = 0.35
 CLEARLY = 0.25
 # Nearly every call begins within this long of its card's landing.
 ON_THE_BEAT = 1.1
+SHORTEST_CALL = 0.4
 MEMORY = 30.0
 # Longer windows give a child more time to call. They must not pin more sounds on a silent card.
 USUAL = Windows()
@@ -102,6 +103,7 @@ class Calls:
         if any(heard.likeliest == LAST_CARD for heard in near):
             return Said(frozenset({LAST_CARD}), heard=near)
         possible = any(fits(heard, LAST_CARD) or self._unknowable(heard, LAST_CARD) for heard in near)
+        possible |= self._drowned(near, at, after)
         return Said(sure=not possible and not self._careful and not self._was_deaf(at, after), heard=near)
 
     def cards_between(self, start: float, end: float) -> list[Landing]:
@@ -141,6 +143,7 @@ class Calls:
         self._await(heard=at + self._windows.call_after)
         shared = [heard for heard in near if heard.at in served and fits(heard, owed)]
         own = [heard for heard in free if call_odds(heard) > 0.5 and self._lead(heard, at) > 0]
+        own = [heard for heard in own if not self._echoes(heard, at, served)]
         words = frozenset(heard.likeliest for heard in own)
         if any(at - served[heard.at] < TOO_FAST for heard in shared):
             if own:
@@ -152,6 +155,7 @@ class Calls:
             any(fits(heard, owed) or self._unknowable(heard, owed) for heard in free)
             or any(heard.until > at + TAIL or self._lead(heard, at) > -CLEARLY for heard in shared)
             or len(words) > 1
+            or (not words and self._drowned(free, at, ON_THE_BEAT))
             or (self._careful and not words)
             or self._was_deaf(at, self._windows.call_after)
         )
@@ -195,6 +199,20 @@ class Calls:
         """Whether this is more of the call of an earlier card, being well ahead of this one and nearer to that."""
         ahead = at - heard.at
         return ahead > ON_THE_BEAT and any(abs(heard.at - earlier) < ahead - CLEARLY for earlier in served.values())
+
+    def _echoes(self, heard: Heard, at: float, served: Collection[float]) -> bool:
+        """Whether the previous card's call was only said again, before this card came."""
+        earlier = [other.likeliest for other in self._heard if other.at in served]
+        return heard.at < at - TAIL and earlier[-1:] == [heard.likeliest]
+
+    def _drowned(self, sounds: Iterable[Heard], at: float, after: float) -> bool:
+        """Whether talk or laughter went on long enough, at the right moment, to hide a call."""
+        return any(
+            call_odds(heard) < 0.5
+            and heard.until - heard.at > 2 * SHORTEST_CALL
+            and min(heard.until, at + after + SHORTEST_CALL) - max(heard.at, at - ON_THE_BEAT) > SHORTEST_CALL
+            for heard in sounds
+        )
 
     def _needed_later(self, heard: Heard, at: float) -> bool:
         """Whether the later cards that this call could serve are short of calls without it."""

@@ -297,7 +297,7 @@ class Fusion:
         if not his or self._debts.open_at(player, at):
             return False
         when, doubt = his[-1]
-        if doubt.suspected is None or self._pardoned(when):
+        if doubt.suspected is None or self._pardoned(when) or self._latest_play.get(player, when) > when:
             return False
         sent_back = doubt.suspected.forbids_card and self._latest_play.get(player) == when < self._taken_back_at
         if not sent_back and any(r.state.is_due(player) for r in distinct(readings) if r.cost <= COMMON):
@@ -360,10 +360,16 @@ class Fusion:
         if all(r.state.winner or r.cost > UNUSUAL for r in self._readings):
             self._readings = winners
             self._rule(at, Win(str(winners[0].state.winner)))
+        elif winners and self._may_call_last_card(str(winners[0].state.winner), at):
+            return  # that would answer the question
         elif winners and winners[0].cost <= UNUSUAL and self._win_asked != winners[0].state:
             asked = self._win_asked = winners[0].state
             self._rule(at, Doubt(Unclear.WIN, asked.winner))
             self._enqueue(Timer(at + ANSWER_WITHIN, lambda: self._concede(at, asked)))
+
+    def _may_call_last_card(self, player: str, at: float) -> bool:
+        waiting = self._calls.clock.at < at + self._windows.last_card_after
+        return waiting and self._readings[0].state.hand(player) == 1
 
     def _concede(self, at: float, won: State) -> None:
         """If nobody has answered or played on, the empty hand wins."""

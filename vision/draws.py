@@ -1,21 +1,22 @@
 """Watches the draw pile for a hand that stops on it. An arm on its way elsewhere only passes over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from cocotaki.vision import quads
-from cocotaki.vision.motion import Glimpse, Motion
+from cocotaki.vision.light import difference
+from cocotaki.vision.motion import LEAST_DIFFERENCE, Glimpse, Motion
 from cocotaki.vision.seats import SHOULDER, Reach, reaches
 
 TOUCHING = 0.1  # of the pile's area
 SLOW = 2.0  # card heights a second
 LINGER, LEAVE, LONGEST = 0.25, 0.25, 2.0  # seconds
 # The odds of a draw when a card back was seen to leave with the hand, and when not.
-CARRIED, EMPTY_HANDED = 0.995, 0.6
+CARRIED, EMPTY_HANDED = 0.995, 0.5
 # And when the whole pile was shoved along.
-SHOVED = 0.3
+SHOVED = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,7 @@ class _Visit:
     began: float
     latest: float
     tip: np.ndarray
+    table: np.ndarray  # at rest, before the hand came
     stopped: float | None = None
 
 
@@ -48,7 +50,7 @@ class DrawWatch:
     def see(self, glimpse: Glimpse, discard: np.ndarray) -> Touch | None:
         tip, visit = self._fingertips(glimpse, discard), self._visit
         if tip is not None and visit is None:
-            self._visit = _Visit(glimpse.at, glimpse.at, tip)
+            self._visit = _Visit(glimpse.at, glimpse.at, tip, self._motion.rest.copy())
         elif tip is not None and visit is not None:
             speed = np.linalg.norm(tip - visit.tip) / glimpse.card_height / (glimpse.at - visit.latest)
             if speed < SLOW or glimpse.at - visit.began > LINGER:
@@ -57,7 +59,8 @@ class DrawWatch:
         elif visit is not None and glimpse.at - visit.latest > LEAVE:
             self._visit = None
             if visit.stopped is not None:
-                return self._touch(max(visit.stopped, visit.latest - LONGEST), visit.latest, discard)
+                touch = self._touch(max(visit.stopped, visit.latest - LONGEST), visit.latest, discard)
+                return replace(touch, odds=SHOVED) if touch and self._was_shoved(glimpse, visit.table) else touch
         return None
 
     def _fingertips(self, glimpse: Glimpse, discard: np.ndarray) -> np.ndarray | None:
@@ -85,8 +88,6 @@ class DrawWatch:
         arms = reaches(during, self.corners.mean(0))
         if arms and self._went_on(arms[0], leaving, discard):
             return None
-        if leaving and self._was_shoved(leaving[-1]):
-            return Touch(start, arms, SHOVED)
         before = min(map(self._back_showing, during), default=0)
         carried = max(map(self._back_showing, leaving), default=0) - before > 0.15
         return Touch(start, arms, CARRIED if carried else EMPTY_HANDED)
@@ -100,8 +101,10 @@ class DrawWatch:
         onward = reaches(leaving[-2:], discard)
         return any(reach.strength > 0.6 and quads.degrees_apart(reach.bearing, way) < 20 for reach in onward)
 
-    def _was_shoved(self, glimpse: Glimpse) -> bool:
-        return bool((glimpse.changed & ~glimpse.moving)[self._place].mean() > 0.3)
+    def _was_shoved(self, glimpse: Glimpse, table: np.ndarray) -> bool:
+        near, own = (quads.mask(quads.grown(self.corners, margin), table.shape) for margin in (0.35, 0.06))
+        new = (difference(glimpse.picture, table) > 2 * LEAST_DIFFERENCE) & ~glimpse.restless
+        return bool(np.count_nonzero(new & near & ~own) > 0.15 * quads.area(self.corners))
 
     def _back_showing(self, glimpse: Glimpse) -> float:
         """How much of a card back's colours shows beside the pile, in card areas."""

@@ -19,7 +19,7 @@ VIEW_CARD_PIXELS = 96
 SAME_PLACE, NEARLY_SAME_PLACE = 0.03, 0.3
 DIFFERENT = 22  # grey levels
 # Shares of a card's area that changed around the new card.
-STIRRED, DISTURBED, REARRANGED = 0.025, 0.16, 0.9
+STIRRED, DISTURBED, REARRANGED = 0.012, 0.16, 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +134,8 @@ class Pile:
         changed = top.view.differs(seen.view, inside)
         # A hand may lie over part of it, but its twin would have moved nearly every line of the drawing.
         lines = top.view.lines[inside]
-        return bool(changed.mean() < 0.01 or (same_face(top, seen) and lines.any() and changed[lines].mean() < 0.35))
+        in_place = lines.any() and changed[lines].mean() < 0.35
+        return bool(changed.mean() < 0.01 or (same_face(top, seen) and (in_place or self.only_blurred(seen))))
 
     def _explain_by_lower(self, index: int, seen: Sighting) -> News | None:
         """The card may be an earlier one: uncovered again, or lying beside the later ones."""

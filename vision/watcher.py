@@ -23,6 +23,7 @@ FRAME_GAP = 0.055
 SEARCH_GAP, DRAW_SEARCH_GAP = 0.5, 3.0
 LONGEST_WAIT = 2.5  # an observation is never dated further back than this
 ARM_BEFORE, ARM_AFTER, TOSS_BEFORE = 0.2, 0.2, 0.7
+UNTOUCHED = 0.6  # the odds that a card was laid although no arm was seen
 
 
 class Watcher:
@@ -87,7 +88,7 @@ class Watcher:
         ):
             draw = (layout.discard.corners - layout.discard.corners.mean(0) + hint).astype(np.float32)
         self._table.place_draw_pile(draw)
-        return [Opened(round(at, 2), _rounded(layout.discard.naming.faces))]
+        return [Opened(round(at, 2), _calibrated(layout.discard.naming.faces))]
 
 
 class _Table:
@@ -128,7 +129,7 @@ class _Table:
             sights += self._report(finding, earliest)
             top = self.discards.pile.top.naming
             if finding.news.change is Change.NONE and top.name and not named:
-                sights.append(Opened(round(at, 2), _rounded(top.faces)))
+                sights.append(Opened(round(at, 2), _calibrated(top.faces)))
         self._motion.settle(glimpse, self.discards.zone & self.discards.unexplained)
         self._follow_draw_pile(glimpse, picture)
         return sights
@@ -148,7 +149,7 @@ class _Table:
 
     def _report(self, finding: Finding, earliest: float) -> list[Sight]:
         news, at = finding.news, round(max(finding.at, earliest), 2)
-        faces = _rounded(finding.card.naming.faces)
+        faces = _calibrated(finding.card.naming.faces)
         if news.change is Change.NONE:
             return []
         if news.change is Change.REBUILT:
@@ -159,7 +160,8 @@ class _Table:
         seats = self._odds(arms, finding.place)
         if news.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * news.count
-        return [Laid(at, faces, seats, round(news.sure, 2), news.several, round(news.beneath, 2))]
+        sure = news.sure * max(UNTOUCHED, min(1, sum(seats.values())))
+        return [Laid(at, faces, seats, round(sure, 2), news.several, round(news.beneath, 2))]
 
     def _follow_draw_pile(self, glimpse: Glimpse, picture: Picture) -> None:
         """Find the draw pile again, in a calm moment, when the table has changed where it lay."""
@@ -182,6 +184,12 @@ class _Table:
             return
         self._draw_checked_at = glimpse.at
         self.place_draw_pile(draw_pile(cards, top))
+
+
+def _calibrated(faces: Odds) -> Odds:
+    """Naming is too modest: measured, a face that it gives 0.9 is right nearly every time. Squaring mends that."""
+    total = sum(odds**2 for odds in faces.values()) + (1 - sum(faces.values())) ** 2
+    return _rounded({face: min(odds**2 / total, 0.999) for face, odds in faces.items()})
 
 
 def _rounded(odds: Odds) -> Odds:

@@ -36,6 +36,11 @@ def test_a_card_that_may_hide_another_is_not_fined_for_its_colour(beneath, fines
     assert Watched(laid(2, "Ann", "green dog", beneath=beneath), heard(2, "dog")).fines == fines
 
 
+def test_talk_that_could_drown_a_call_is_a_doubt():
+    table = Watched(laid(2, "Ann", "blue dog"), heard(1.6, "talk", 1.5))
+    assert (table.fines, table.doubts) == ([], ["sound"])
+
+
 def test_mooing_along_excuses_nothing():
     table = Watched(*play(2, "Ann", "blue dog"), heard(2.3, "dog"), *play(4.5, "Ben", "green cat"))
     assert table.fines == ["Ben no-match"]
