@@ -29,7 +29,8 @@ def run(game: LiveGame, rig: Rig) -> None:
             while (not table.over or rig.speaking) and _obey(game, typed):
                 game.step()
                 for stream, status in rig.status.items():
-                    if status != told[stream] and status.state not in ("off", "opening"):
+                    still_lost = status.state == told[stream].state == "lost"
+                    if status != told[stream] and status.state not in ("off", "opening") and not still_lost:
                         told[stream] = status
                         terminal.warn(describe(status, table.messages))
         finally:

@@ -46,11 +46,15 @@ class LiveGame:
         self._rig = rig
         self._unspoken: deque[tuple[Line, Future[Spoken]]] = deque()
         self.table = Table(setup, show, self._speak)
-        rig.prepare(self.table.messages.likely_sentences(list(self.table.referee.standing.hands)))
+        messages, standing = self.table.messages, self.table.referee.standing
+        rig.prepare(
+            [messages.text("spoken.start", player=standing.next), *messages.likely_sentences(list(standing.hands))]
+        )
+        rig.prepare(messages.text(f"spoken.{key}") for key in ("no-picture", "picture-back", "no-sound", "sound-back"))
         self._tap, self._awake = rig.listen(), Awake()
         self._zero = self._tap.started - self.table.began
         self._heard = 0
-        self._seen_at = self._said_until = self.now
+        self._seen_at = self._found_at = self._said_until = self.now
         self._blind = self._deaf = self._unsaved = False
         self._searching_since: float | None = self.now if setup.resumes else None
         self._search_widens_at = math.inf
@@ -117,21 +121,26 @@ class LiveGame:
 
     def _see(self, at: float, picture: np.ndarray) -> None:
         watcher = self.table.watcher
-        if at - self._seen_at > HOLE:  # whether the camera or a slow machine made it
+        hole = at - max(self._seen_at, self._found_at)  # whether the camera, sleep or a slow machine made it
+        if hole > HOLE:
             self.table.miss(self._seen_at, at)
         if self._blind:
             self._say("spoken.picture-back")
-            if watcher.piles[0] is not None:
-                # Many cards may have come, so the pile is read afresh, not as one more play.
-                watcher.point_at(*(None if pile is None else tuple(pile.mean(0)) for pile in watcher.piles))
-                self._searching_since, self._search_widens_at = at, at + NEAR_SEARCH
+        if hole > BLIND_AFTER and watcher.piles[0] is not None:
+            # Many cards may have come, so the pile is read afresh, not as one more play.
+            watcher.point_at(*(None if pile is None else tuple(pile.mean(0)) for pile in watcher.piles))
+            self._searching_since, self._search_widens_at = at, at + NEAR_SEARCH
         elif at > self._search_widens_at:
             watcher.point_at(None, None)
             self._search_widens_at = math.inf
         self._seen_at, self._blind = at, False
+        searching = watcher.piles[0] is None
         self.table.see(at, picture)
-        if self._searching_since is not None and watcher.piles[0] is not None:
-            self.table.miss(self._searching_since, at)
+        if searching and watcher.piles[0] is not None:
+            # The search is slow, and the first one loads the models. Before "Let's play", that hides no move.
+            self._found_at = self.now
+            if self._searching_since is not None:
+                self.table.miss(self._searching_since, min(self.now, at + HOLE))
             self._searching_since, self._search_widens_at = None, math.inf
 
     def _tell_of_troubles(self) -> None:

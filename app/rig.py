@@ -27,7 +27,7 @@ Stream = Literal["camera", "microphone", "speaker"]
 State = Literal["off", "opening", "on", "silent", "lost"]
 
 # Seconds.
-POLL, SILENT_AFTER, LEVEL_HALF_LIFE = 0.02, 3.0, 0.15
+POLL, SILENT_AFTER, LEVEL_HALF_LIFE = 0.02, 4.0, 0.15
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,12 @@ class _Sentences:
         synthesiser = self.load()
         with self._making:
             if sentence not in self._ready:
-                self._ready[sentence] = synthesiser.synthesise(sentence)
+                try:
+                    self._ready[sentence] = synthesiser.synthesise(sentence)
+                except DeviceError:
+                    raise
+                except Exception as error:  # onnxruntime's errors share no base class
+                    raise DeviceError(f"the voice cannot say '{sentence}': {error}") from error
             if len(self._ready) > _CACHED_SENTENCES:
                 self._ready.popitem(last=False)
             return self._ready[sentence]
@@ -123,11 +128,15 @@ class Speaker:
             time.sleep(0.02)
 
     def release(self) -> None:
-        """Close the device until there is something to say."""
-        with self._device_lock:
+        """Close the device until there is something to say. A driver that hangs must not hold up the caller."""
+        if not self._device_lock.acquire(timeout=_CLOSING_SECONDS):
+            return
+        try:
             device, self._device = self._device, None
             if device:
                 device.close()
+        finally:
+            self._device_lock.release()
 
     def _keep_preparing(self) -> None:
         self._sentences.load()

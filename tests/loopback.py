@@ -9,7 +9,7 @@ import cv2
 from cocotaki.audio import RATE
 from cocotaki.datasets.loopback import mjpeg_camera
 
-__all__ = ["RAW", "Show", "mjpeg_camera", "recording_of"]
+__all__ = ["RAW", "Show", "hiss_in", "mjpeg_camera", "recording_of"]
 
 FRAME_RATE = 15
 RAW = ["--raw", "--format=float32le", "--channels=1", f"--rate={RATE}", "--latency-msec=60"]
@@ -34,6 +34,16 @@ class Show:
         with subprocess.Popen(["pacat", "--playback", *RAW], stdin=subprocess.PIPE, env=room) as player:
             self._began = time.monotonic()
             player.communicate(self._film.sound().tobytes())
+
+
+@contextlib.contextmanager
+def hiss_in(room):
+    """No real room is as silent as a null sink, which the referee takes for a muted microphone."""
+    with subprocess.Popen(["pacat", "--volume=9000", "--latency-msec=200", "/dev/urandom"], env=room) as player:
+        try:
+            yield
+        finally:
+            player.terminate()
 
 
 @contextlib.contextmanager

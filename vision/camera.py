@@ -1,6 +1,7 @@
 """A live camera that reconnects by itself. It is read without pause and only the newest frame is kept."""
 
 import contextlib
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -81,14 +82,15 @@ class Camera:
         if self.working:
             return None
         silent = self.newest is not None or (self._opened_at is not None and self._clock() - self._opened_at > 10)
-        return self._fault or (f"camera {self.source} sends no picture" if silent else None)
+        fault = self._fault or (f"camera {self.source} sends no picture" if silent else None)
+        return fault and re.sub(r"://[^/\s]*@", "://", fault)  # an address may hold a password
 
     def _keep_reading(self) -> None:
         while not self._closing.is_set():
             try:
                 with contextlib.closing(open_capture(self.source, self._clock)) as capture:
                     self._read(capture)
-            except DeviceError as error:
+            except (DeviceError, OSError) as error:  # the list of webcams can change while it is read
                 self._fault = str(error)
             self._closing.wait(RETRY)
 

@@ -46,7 +46,7 @@ def lost(rig):
 def test_a_stream_that_ends_is_reported_and_found_again():
     with Rig() as rig:
         with mjpeg_camera(lambda: jpeg(picture(200)), rate=50) as url:
-            rig.use_camera(url)
+            rig.use_camera(url.replace("://", "://ann:secret@"))
             until(lambda: shows(rig, 200))
         assert url in lost(rig)
         assert rig.frame() is None

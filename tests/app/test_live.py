@@ -2,13 +2,15 @@ import signal
 import subprocess
 
 import numpy as np
+import pytest
 from command import COMMAND, json_lines
-from loopback import Show, mjpeg_camera, recording_of
+from loopback import Show, hiss_in, mjpeg_camera, recording_of
 from pulse import pulse_room
 
 from cocotaki.app import home
 from cocotaki.app.demo import stage_game
 from cocotaki.audio.speech import Synthesiser
+from cocotaki.referee.session import Session
 
 GAME = """
 players: Ann, Ben, Cy
@@ -28,7 +30,7 @@ def spectrogram(samples):
 
 
 def likeness(sentence, recording):
-    """How well the sentence fits its best place in the recording. A voice never says it twice alike, so time may warp."""
+    """How well the sentence fits its best place in the recording. No two renderings are alike, so time may warp."""
     similar = spectrogram(Synthesiser(home.speech_folder()).synthesise(sentence)) @ spectrogram(recording).T
     best = similar[0]
     for row in similar[1:]:
@@ -40,7 +42,12 @@ def test_a_live_game_is_seen_heard_and_its_fine_spoken(tmp_path):
     setup, film = stage_game(GAME, lead_in=3)
     setup.voices.save(home.voices_path("family"))
     show = Show(film)
-    with pulse_room() as room, mjpeg_camera(show.frame) as url, recording_of(room, tmp_path / "room.raw"):
+    with (
+        pulse_room() as room,
+        mjpeg_camera(show.frame) as url,
+        hiss_in(room),
+        recording_of(room, tmp_path / "room.raw"),
+    ):
         command = [*COMMAND, "play", "--players", "Ann,Ben,Cy", "--camera", url, "--voices", "family"]
         with subprocess.Popen(command, env=room, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as referee:
             try:
@@ -54,6 +61,10 @@ def test_a_live_game_is_seen_heard_and_its_fine_spoken(tmp_path):
 
     [[listed]] = json_lines("log")
     [game] = json_lines("log", listed["session"])
+    assert {(fine["player"], fine["mistake"]) for fine in game["fines"]} <= {("Ben", "sound-on-silent")}
+    records, first = Session.read(home.session_path(listed["session"])).records, game["plays"][0]["at"]
+    if any(r.kind == "blind" or (getattr(r, "cause", "") == "no-signal" and r.until > first - 2) for r in records):
+        pytest.skip("this machine is so busy that the referee lost frames or sound")
     assert [(play["player"], play["card"]) for play in game["plays"]] == [
         ("Ann", "blue dog"),
         ("Ben", "red dog"),

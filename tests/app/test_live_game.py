@@ -1,14 +1,19 @@
 """A live game through lost streams, a slow machine and a restart."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
 from film_rig import FilmRig, small_film
 
 from cocotaki.app import home
+from cocotaki.app.demo import screen
 from cocotaki.app.live import LiveGame
+from cocotaki.app.playback import play_back
+from cocotaki.app.recording import Frame
 from cocotaki.app.resuming import resumed_setup, unfinished_session
+from cocotaki.app.table import Table
 from cocotaki.audio.speech import sentences_of
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.session import Session
@@ -75,6 +80,36 @@ def test_a_slow_machine_skips_frames_keeps_all_sound_and_fines_no_innocent(setup
     assert np.array_equal(consumed, film.sound()[: len(consumed)])
     assert steps[-1].samples_at + seconds_a_step == pytest.approx(steps[-1].shot.at) == rig.now
     assert set(told(game)[1]) <= set(FINE)
+
+
+def test_a_slow_first_look_at_the_piles_costs_no_trust(setup, film):
+    rig, kinds = FilmRig(film), []
+
+    def show(record):
+        kinds.append(record.kind)
+        rig.now += 2 * (record.kind == "opened")
+
+    rig.run(LiveGame(rig, setup, show), until=3)
+    assert "opened" in kinds and "blind" not in kinds
+
+
+def test_a_full_disk_is_announced_once_and_play_goes_on(setup, film):
+    game = start(rig := FilmRig(film), setup)
+    home.session_path(game.table.session).unlink()  # every write fails, as it does on a full disk
+    rig.run(game, until=film.landings[0] + 1.6)
+    assert [play["card"] for play in game.table.referee.outcome.as_json()["plays"]] == ["blue dog"]
+    assert sum("cannot save" in text for text in rig.said) == 1
+
+
+def test_moves_lost_to_damage_in_a_recording_bring_no_fine(setup, film):
+    start, end = film.landings[0] + 1, film.landings[2] + 1
+    frames = (item for item in screen(film) if not isinstance(item, Frame) or not start < item.at < end)
+    source = (replace(item, after_damage=item.at > start) if isinstance(item, Frame) else item for item in frames)
+    records = []
+    play_back(table := Table(setup, records.append), islice(source, round(film.landings[4] * 30)), has_sound=True)
+    assert "blind" in [record.kind for record in records]
+    result = table.referee.outcome.as_json()
+    assert "yellow cat" in [play["card"] for play in result["plays"]] and result["fines"] == []
 
 
 def test_a_game_that_was_stopped_goes_on_in_the_same_session(setup, film):

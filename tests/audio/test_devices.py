@@ -11,8 +11,8 @@ from pulse import pulse_room
 from cocotaki.audio import RATE
 from cocotaki.audio.devices import Device
 from cocotaki.audio.microphone import Pacer
-from cocotaki.audio.speech import VOICE, Synthesiser, sentences_of
-from cocotaki.referee.errors import DeviceError
+from cocotaki.audio.speech import VOICE, Synthesiser, fetch_voice, sentences_of
+from cocotaki.referee.errors import DeviceError, FileError
 
 BLOCK = np.ones(RATE // 25, np.float32)
 
@@ -31,6 +31,18 @@ def test_late_blocks_are_not_padded_but_lost_ones_are():
     assert np.array_equal(bunched, np.tile(BLOCK, len(arrivals)))
     gapped = np.concatenate([lost.pace(BLOCK, at) for at in arrivals if not 4 < at <= 4.8])
     assert (len(gapped) / RATE, np.sum(gapped == 0) / RATE) == pytest.approx((arrivals[-1], 0.8), abs=0.02)
+
+
+def test_the_first_sound_after_a_break_is_dated_after_it():
+    pacer = Pacer(started=0)
+    stream = np.concatenate([pacer.pace(BLOCK, 0.04), pacer.pace(BLOCK, 6)])
+    assert np.flatnonzero(stream)[len(BLOCK)] / RATE == pytest.approx(5.96, abs=0.01)
+
+
+def test_a_backlog_after_a_reported_break_does_not_put_the_stream_ahead():
+    pacer = Pacer(started=0)
+    pieces = [pacer.pace(BLOCK, 0.04), pacer.fill(5), *(pacer.pace(BLOCK, 5) for _ in range(125))]
+    assert sum(map(len, pieces)) / RATE == pytest.approx(5, abs=0.35)
 
 
 def test_a_stalled_device_gives_silence():
@@ -71,6 +83,16 @@ def test_with_no_voice_at_all_it_says_so(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", os.devnull)
     with pytest.raises(DeviceError, match="no voice"):
         Synthesiser(tmp_path).synthesise("Hello.")
+
+
+def test_a_voice_that_cannot_be_downloaded_is_named_and_leaves_nothing(tmp_path, monkeypatch):
+    def offline(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
+    with pytest.raises(FileError, match=f"{VOICE}.*cannot be downloaded"):
+        fetch_voice(tmp_path / "speech")
+    assert not list(tmp_path.glob("speech/*"))
 
 
 def test_announcements_are_cached_by_sentence():
