@@ -112,7 +112,9 @@ class Deck:
             for colour, odds in colours.items()
             if Card(colour, animal) in self._cards and animal_odds * odds > 0.005
         }
-        return Naming(faces, animal_odds, max(colours.values(), default=0), max(colours, key=colours.__getitem__, default=None))
+        return Naming(
+            faces, animal_odds, max(colours.values(), default=0), max(colours, key=colours.__getitem__, default=None)
+        )
 
 
 def _same_drawing(best: Match, rival: Match | None) -> float:
@@ -121,5 +123,5 @@ def _same_drawing(best: Match, rival: Match | None) -> float:
     def below(value: float, limit: float, softness: float) -> float:
         return float(1 / (1 + np.exp(np.clip((value - limit) / softness, -30, 30))))
 
-    ratio = (best.unlike + 0.005) / ((rival.unlike if rival else 0.6) + 0.005)
+    ratio = (best.distance + 0.005) / ((rival.distance if rival else 0.6) + 0.005)
     return below(best.unlike, 0.42, 0.03) * below(ratio, 0.7, 0.04) * below(best.worst_patch, 1.5, 0.1)

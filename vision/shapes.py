@@ -19,6 +19,8 @@ CLOSE, HOPELESS = 0.06, 0.6
 ZOOMS, SHIFTS = (0.93, 1, 1.07), (-2.5, 0, 2.5)
 ALIGN_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 2e-3)
 PATCH = 20
+# Edges alone cannot tell a filled shape from its outline, so where the ink lies counts a little too.
+INK_WEIGHT = 0.4
 
 
 def edges(card: np.ndarray) -> np.ndarray:
@@ -45,6 +47,15 @@ def _rough(field: np.ndarray) -> np.ndarray:
     return _unit(cv2.resize(field[flat.INSIDE], (15, 23), interpolation=cv2.INTER_AREA))
 
 
+def _ink(card: np.ndarray) -> np.ndarray:
+    """Where a card is not white, whatever the ink's colour."""
+    pixels = cv2.GaussianBlur(card, (0, 0), 1.5)[flat.INSIDE].astype(np.float32)
+    blue, green, red = cv2.split(pixels / (pixels.max((0, 1)) + 1))
+    lightness = np.minimum(np.minimum(blue, green), red).ravel()
+    lightness -= lightness.mean()
+    return lightness / (np.linalg.norm(lightness) + 1e-6)
+
+
 def _moves() -> list[np.ndarray]:
     centre = (np.array(flat.SIZE) - 1) / 2
     return [
@@ -69,6 +80,7 @@ class Match:
     index: int  # of the template
     unlike: float  # 0 for the same drawing, about 1 for an unrelated one
     worst_patch: float  # the same for the patch that fits worst, which shows a covered part or a look-alike
+    distance: float  # `unlike`, and how differently the ink lies: this ranks the templates
     aligned: np.ndarray  # the card, laid exactly over the template
     outline: np.ndarray  # where the template's corners fall in the flattened card
 
@@ -76,6 +88,7 @@ class Match:
 class Shapes:
     def __init__(self, templates: list[np.ndarray]) -> None:
         self._fields = [edges(template) for template in templates]
+        self._inks = [_ink(template) for template in templates]
         self._rough = np.array([_rough(field) for field in self._fields])
 
     def match(self, card: np.ndarray, drawings: list[str]) -> list[Match]:
@@ -98,7 +111,7 @@ class Shapes:
             rivals = len({drawings[match.index] for match in matches}) > 1
             if len(matches) >= (SHORTLIST if rivals and not CLOSE < best < HOPELESS else LONG_LIST):
                 break
-        return sorted(matches, key=lambda match: match.unlike)
+        return sorted(matches, key=lambda match: match.distance)
 
     def _align(self, index: int, card: np.ndarray, field: np.ndarray, move: np.ndarray) -> Match:
         template = self._fields[index][flat.INSIDE]
@@ -116,4 +129,6 @@ class Shapes:
         error = ((seen - taught) ** 2).reshape(template.shape).sum(2) / 2
         worst = cv2.blur(error, (PATCH, PATCH)).max() * error.size
         outline = cv2.perspectiveTransform(flat.OUTLINE[None], move)[0]
-        return Match(index, float(error.sum()), float(worst), _moved(card, move), outline)
+        unlike, aligned = float(error.sum()), _moved(card, move)
+        distance = unlike + INK_WEIGHT * float(1 - _ink(aligned) @ self._inks[index])
+        return Match(index, unlike, float(worst), distance, aligned, outline)
