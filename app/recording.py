@@ -92,7 +92,7 @@ class Recording:
             return av.open(str(self._path.resolve()), metadata_errors="ignore")
         except av.FFmpegError as error:
             cause = "this is not a video, or it was cut short before its index was written"
-            raise FileError(self._path, error.strerror if isinstance(error, PermissionError) else cause) from error
+            raise FileError(self._path, str(error.strerror) if isinstance(error, PermissionError) else cause) from error
 
 
 class _Track:

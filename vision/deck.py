@@ -23,6 +23,7 @@ FORMAT = 1
 STORED_ZOOM = 2
 MAX_BYTES = 500_000_000
 SURE = 0.8
+DAMAGE = (ValueError, KeyError, TypeError, EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error, cv2.error)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +77,7 @@ class Deck:
                 return cls(list(zip(stored["names"].tolist(), stored["pictures"], strict=True)))
         except NewerFormatError:
             raise
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error, cv2.error) as error:
+        except DAMAGE as error:
             raise FileError(path, "this deck is damaged; teach it again") from error
 
     def save(self, path: Path) -> None:
