@@ -34,13 +34,18 @@ def voiced(passage: Passage, frames: Frames) -> NDArray[np.bool_]:
     return quiet < (0.5 if np.sum(quiet < 0.5) >= 2 else 0.8)
 
 
-def example_of(samples: Samples) -> Example | None:
+def voiced_frames(samples: Samples) -> Frames | None:
     """All the voice in a clip; None if there is none."""
     parts = []
     for passage in passages_of(samples):
         frames = encode(passage.samples)
         parts.append(frames[voiced(passage, frames)])
-    return Example.of(Frames.join(parts)) if sum(map(len, parts)) >= 2 else None
+    return Frames.join(parts) if sum(map(len, parts)) >= 2 else None
+
+
+def example_of(samples: Samples) -> Example | None:
+    frames = voiced_frames(samples)
+    return Example.of(frames) if frames else None
 
 
 def likeness(one: Example, other: Example) -> float:

@@ -32,7 +32,11 @@ def verdict_of(utterances: list[Heard]) -> Verdict:
     spoken = [heard for heard in utterances if heard.calls.get(NOISE, 0) < 0.5]
     if not spoken:
         return Verdict(False, None, min((heard.calls[NOISE] for heard in utterances), default=1.0), None, utterances)
-    clear = [heard for heard in spoken if heard.likeliest not in (TALK, NOISE) and max(heard.calls.values(), default=0) > _BEYOND_DOUBT]
+    clear = [
+        heard
+        for heard in spoken
+        if heard.likeliest not in (TALK, NOISE) and max(heard.calls.values(), default=0) > _BEYOND_DOUBT
+    ]
     counted = clear or spoken
     lengths = [heard.until - heard.at for heard in counted]
     calls = sorted({call for heard in counted for call in heard.calls} - {TALK, NOISE})

@@ -18,7 +18,9 @@ class Speakers:
 
     def __init__(self, voices: Voices) -> None:
         self._names = sorted({take.speaker for take in voices.takes})
-        groups = [[each for take in voices.takes if take.speaker == name for each in take.examples] for name in self._names]
+        groups = [
+            [each for take in voices.takes if take.speaker == name for each in take.examples] for name in self._names
+        ]
         self._voices = [np.array([each.voice for each in group]) for group in groups]
         if len(groups) > 1:
             self._by_voice = Contrast([[each.voice for each in group] for group in groups])

@@ -1,4 +1,4 @@
-"""The figures of docs/hearing.md. Each line says whether its sound is real or synthesised."""
+"""The hearing figures of docs/measurements.md. Each line says whether its sound is real or synthesised."""
 
 import shutil
 import time
@@ -92,7 +92,9 @@ def _allows(heard: Heard, *names: str) -> bool:
 
 
 def _shares(counts: dict[str, int], total: int) -> str:
-    return ", ".join(f"{name} {count / max(total, 1):.1%}" for name, count in counts.items()) + f" of {total}"
+    return f"of {total}, " + ", ".join(
+        f"{name} {count} ({count / max(total, 1):.1%})" for name, count in counts.items()
+    )
 
 
 def _naming(results: Results) -> str:
@@ -142,7 +144,10 @@ def _run_together(calls: list[Utterance], children: list[Utterance]) -> Iterator
             talk = _levelled(children[index % len(children)].samples) / 2
             over = np.pad(talk, (0, len(call))) + np.pad(call, (len(talk) // 3, len(talk) - len(talk) // 3))
             in_turn, at_once = (_in_room(mix, recogniser, rng) for mix in (followed, over))
-            counts["'last card' 0.1 s later, both named"] += {heard.likeliest for heard in in_turn} >= {take.word, LAST_CARD}
+            counts["'last card' 0.1 s later, both named"] += {heard.likeliest for heard in in_turn} >= {
+                take.word,
+                LAST_CARD,
+            }
             counts["over a child's talk 6 dB quieter, named"] += take.word in {heard.likeliest for heard in at_once}
             counts["ruled out there"] += not any(_allows(heard, take.word) for heard in at_once)
             total += 1
