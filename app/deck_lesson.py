@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from cocotaki.app.framing import MOVING, changed, glance
@@ -12,13 +13,22 @@ from cocotaki.vision.deck import STORED_ZOOM, Deck
 from cocotaki.vision.detector import find_cards, find_near
 from cocotaki.vision.teaching import twin_of
 
-STILL_FOR = 0.35  # seconds
+# Seconds. What looks like an arm and does not stir for the second is a change of light.
+STILL_FOR, NO_ARM_AFTER = 0.35, 3.0
 NEW = 0.06  # the share of a card that must have changed
 
 
 def faces_of(animals: Iterable[str], wild: str | None) -> list[str]:
     coloured = [str(Card(colour, animal)) for animal in animals if animal != wild for colour in Colour]
     return [*coloured, *filter(None, [wild]), BACK]
+
+
+def _holds_arm(news: np.ndarray) -> bool:
+    """Whether something that has changed stretches from the picture's edge into its middle."""
+    _, blobs = cv2.connectedComponents(cv2.dilate(news.view(np.uint8), np.ones((5, 5), np.uint8)))
+    rows, columns = (slice(side // 3, 2 * side // 3) for side in news.shape)
+    edge = np.concatenate([blobs[0], blobs[-1], blobs[:, 0], blobs[:, -1]])
+    return bool(np.intersect1d(edge, blobs[rows, columns]).any())
 
 
 class DeckLesson:
@@ -41,8 +51,11 @@ class DeckLesson:
         if self._still is None or changed(now, self._still[1]).mean() > MOVING:
             self._still, self._looked = (at, now), False
         elif self.waiting and not self._looked and at >= self._still[0] + STILL_FOR:
-            self._looked = True
             news = changed(now, self._before)
+            # A hand that rests on the last card would make it look like a new one.
+            if _holds_arm(news) and at < self._still[0] + NO_ARM_AFTER:
+                return
+            self._looked = True
             if news.mean() > MOVING and (corners := self._new_card(picture, news)) is not None:
                 self._offer(picture, corners)
 

@@ -104,7 +104,8 @@ def is_blurred(card: np.ndarray) -> bool:
 def twin_of(deck: Deck, card: np.ndarray) -> str | None:
     """The taught face that a flattened card shows too. Unlike naming, this works while colours are still missing."""
     for match in deck.matches(card):
-        if match.unlike < 3 * TWINS and _same_ink(match.aligned, deck.templates[match.index]):
+        # On a pile, an outline often takes in a strip of the card below.
+        if match.unlike < 3 * TWINS and _same_ink(match.aligned, deck.templates[match.index], percent=80):
             return deck.takes[match.index][0]
     return None
 
@@ -116,7 +117,7 @@ def _sharpness(card: np.ndarray) -> float:
     return float(np.log(np.percentile(fine, 97) / (np.percentile(coarse, 97) + 1e-6) + 1e-6))
 
 
-def _same_ink(first: np.ndarray, second: np.ndarray) -> bool:
+def _same_ink(first: np.ndarray, second: np.ndarray, percent: float = 99) -> bool:
     one, two = (cv2.blur(card, (5, 5))[flat.INSIDE] / (card[flat.INSIDE].mean((0, 1)) + 1) for card in (first, second))
     tint = first[flat.INSIDE].mean((0, 1)) / (second[flat.INSIDE].mean((0, 1)) + 1)
-    return bool(np.percentile(np.abs(one - two).max(2), 99) < 0.15 and tint.max() < 1.3 * tint.min())
+    return bool(np.percentile(np.abs(one - two).max(2), percent) < 0.15 and tint.max() < 1.3 * tint.min())

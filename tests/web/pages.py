@@ -6,7 +6,6 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -83,11 +82,3 @@ def look(page, name):
             page.screenshot(path=Path(folder, f"{name}-{device}.png"))
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} on a {device}"
     assert not re.search(r"undefined|null|\{\w+\}|\b(page|table|rules|deck)\.[a-z]", page.inner_text("body"))
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE / 1000
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result

@@ -8,10 +8,11 @@ import cv2
 import numpy as np
 import pytest
 from loopback import RAW, mjpeg_camera
-from pages import PHONE, choose, chromium, eventually, look, press, serving, visiting
+from pages import PHONE, choose, chromium, look, press, serving, visiting
 from playwright.sync_api import expect
 from pulse import pulse_room
 from tabletop import AWKWARD_NAMES
+from waiting import until
 
 from cocotaki.app import home
 from cocotaki.app.settings import Settings
@@ -45,7 +46,7 @@ class Puppets:
         with self._lock:
             at = self._now + 0.7
             getattr(self._stage, gesture)(at, seat, *more)
-        eventually(lambda: self._now > at + 0.6)
+        until(lambda: self._now > at + 0.6)
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +119,7 @@ def seat_the_players(page, puppets):
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 10, steps=3)
     page.mouse.up()
-    eventually(lambda: quads.degrees_apart(stored().helpers[ZOE], 0) < 15)
+    until(lambda: quads.degrees_apart(stored().helpers[ZOE], 0) < 15)
     press(page, "Next")
 
 
@@ -180,18 +181,18 @@ def play_and_correct(page, puppets):
     press(page, "Set a count")
     choose(page, NOA, "0")
     expect(page.locator(".turn h1")).to_contain_text(f"{NOA} wins!")
-    eventually(lambda: len(list(home.clips_folder().glob("*/*.mp4"))) >= 3)
+    until(lambda: len(list(home.clips_folder().glob("*/*.mp4"))) >= 3)
     press(page, "Look back")
 
 
 def look_back(page, folder):
     def plays_a_clip():
-        page.locator(".moment.overruled > button").click()
+        page.locator(".moment.overruled > button").first.click()
         expect(page.locator(":popover-open.evidence")).to_contain_text(f"{SUM}'s turn, on red dog")
         clip = page.locator(":popover-open video")
         if page.url.startswith("file:"):
             clip.evaluate("clip => clip.play()")
-        eventually(lambda: clip.evaluate("clip => clip.currentTime > 0.3 && clip.videoWidth > 0"))
+        until(lambda: clip.evaluate("clip => clip.currentTime > 0.3 && clip.videoWidth > 0"))
         look(page, "clip")
         page.keyboard.press("Escape")
 
@@ -210,7 +211,6 @@ def look_back(page, folder):
 
     page.goto((folder / "game.html").as_uri())
     expect(page.locator(".mistakes bdi")).to_have_text(list(AWKWARD_NAMES))
-    page.locator(".moment.overruled").last.evaluate("moment => moment.remove()")
     plays_a_clip()
 
 
@@ -248,6 +248,24 @@ def test_a_second_game_is_one_tap_and_survives_a_lost_camera_and_a_crash(browser
             expect_hands(page, 7, 7, 8, 8)
 
 
+def test_ten_players_fit_the_page_and_can_accuse(browser):
+    puppets = Puppets()
+    with mjpeg_camera(puppets.frame) as camera:
+        names = ["Maximiliane-Charlott", *(f"Child {number}" for number in range(2, 11))]
+        remember(camera=camera, players=[{"name": name} for name in names], quiet=True)
+        with serving() as server, visiting(browser, server.url) as page:
+            press(page, "Play!")
+            expect(page.locator(".turn h1")).to_contain_text("'s turn")
+            press(page, "Accuse")
+            look(page, "accuse")
+            choose(page, "Child 2", "Child 3")
+            expect(page.locator(".ruling.fine")).to_contain_text("Child 2, that was no mistake")
+            look(page, "ten")
+            press(page, "New game")
+            choose(page, "👍 Yes")
+            expect(page.get_by_text("Deal 7 cards each")).to_be_visible()
+
+
 def test_the_warm_up_hears_a_real_microphone(browser):
     bank = clip_bank()
     with pulse_room() as room, mjpeg_camera(Puppets().frame) as camera:
@@ -264,11 +282,11 @@ def test_the_warm_up_hears_a_real_microphone(browser):
                 subprocess.run(["pacat", "--playback", *RAW], input=moo.tobytes(), env=room, check=True)
                 return page.get_by_role("progressbar").get_attribute("aria-valuenow") != "0"
 
-            eventually(ann_is_heard)
-            while (done := page.get_by_role("progressbar").all()) and done[0].get_attribute("aria-valuenow") != "5":
-                before = done[0].get_attribute("aria-valuenow")
+            until(ann_is_heard)
+            stars = page.get_by_role("progressbar")
+            while (done := stars.get_attribute("aria-valuenow")) != "5":
                 press(page, "Skip")
-                expect(done[0]).not_to_have_attribute("aria-valuenow", before)
+                expect(stars).not_to_have_attribute("aria-valuenow", done)
             press(page, "Skip")
             expect(page.get_by_text("I know your voices now")).to_be_visible()
     assert home.load_voices(stored().voices).calls == {"cow"}

@@ -62,7 +62,7 @@ def test_nothing_is_judged_during_a_pause():
 
 
 def test_a_doubt_is_a_question_that_one_tap_answers_or_that_goes_away():
-    unclear = laid(2, "Ann", {"green dog": 0.7, "blue dog": 0.3}), heard(2.1, "dog")
+    unclear = laid(2, "Ann", {"green dog": 0.9, "blue dog": 0.1}), heard(2.1, "dog")
     ignored = Tabletop(*unclear)
     assert (ignored.view["question"]["about"], ignored.view["question"]["cards"]) == ("card", ["green dog", "blue dog"])
     assert (ignored.give(wait=30).view["question"], ignored.fines) == (None, [])

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from command import refusal
 from loopback import mjpeg_camera
-from pages import eventually, serving
+from pages import serving
+from staged import stage
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
+from waiting import until
 
 from cocotaki.app.web.site import site
 
@@ -82,14 +84,14 @@ def test_a_camera_address_cannot_name_a_file(client, camera):
 
 def test_the_camera_is_on_only_while_a_set_up_page_calls_in(client, host, monkeypatch):
     monkeypatch.setattr(host.rig, "use_voice", lambda language: None)
-    picture = cv2.imencode(".jpg", np.full((90, 160, 3), 128, np.uint8))[1].tobytes()
+    picture = cv2.imencode(".jpg", stage().frame(0))[1].tobytes()
     with mjpeg_camera(lambda: picture) as camera:
         client.post("/api/settings", json={"camera": camera, "microphone": None})
         assert (client.get("/api/picture").status_code, host.rig.status["camera"].state) == (204, "off")
-        eventually(lambda: host.attend() or client.get("/api/picture").status_code == 200)
+        until(lambda: host.attend() or client.get("/api/picture").status_code == 200)
         monkeypatch.setattr("cocotaki.app.web.host.ATTENDED_FOR", 0)
         host.attend()
-        eventually(lambda: host.rig.status["camera"].state == "off")
+        until(lambda: host.rig.status["camera"].state == "off")
 
 
 def test_with_lan_the_command_prints_the_only_address_that_works():

@@ -130,6 +130,17 @@ def test_a_card_that_is_nudged_or_uncovered_is_not_learned_under_the_next_name()
     assert (lesson.waiting, lesson.trouble) == (["red cat"], ("twin", "red dog"))
 
 
+@pytest.mark.parametrize("seed", [2, 3])
+def test_neither_a_shifted_card_nor_one_still_in_the_hand_is_taken(seed):
+    stage, lesson = table(card_height=75, seed=seed), DeckLesson(["red dog", "yellow dog", "green dog"])
+    stage.lay(1.5, 0, "red dog")
+    stage.lay(3.5, 0, "yellow dog")
+    stage.nudge(5.5, 0)
+    stage.hover(7.5, 0, "green dog")
+    run(lesson, stage, 0, 10.5)
+    assert lesson.waiting == ["green dog"]
+
+
 def test_a_card_can_be_skipped_added_and_done_again():
     stage, lesson = (
         table(),
