@@ -28,9 +28,9 @@ def benchmarks() -> typer.Typer:
     """Imported only when one may be wanted, so that the other commands start at once."""
     if "bench" not in sys.argv:
         return group("Measure the referee.")
-    from cocotaki.app import bench
+    from cocotaki.app.bench.commands import commands
 
-    return bench.commands
+    return commands
 
 
 # Plain help appears in half the time, and plain errors are not wrapped in the middle of a file's name.

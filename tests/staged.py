@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from cocotaki.app.bench_sight_simulated import likeliest, watch
+from cocotaki.app.bench.simulated_sight import likeliest, watch
 from cocotaki.datasets.builtin_deck import sprites
 from cocotaki.datasets.stage import Stage
 from cocotaki.datasets.tournament import NAMES
@@ -28,7 +28,9 @@ def story(table, seconds, deck=None):
     sights = watch(table, Watcher(deck or builtin(), even_seats(NAMES[: len(table.seats)])), seconds)
     assert likeliest(sights[0].faces, 0.8) == "blue cow"
     return [
-        " ".join(filter(None, [likeliest(getattr(s, "seats", {}), 0.9), s.kind, likeliest(getattr(s, "faces", {}), 0.8)]))
+        " ".join(
+            filter(None, [likeliest(getattr(s, "seats", {}), 0.9), s.kind, likeliest(getattr(s, "faces", {}), 0.8)])
+        )
         for s in sights[1:]
         if s.kind != "drew" or sum(s.seats.values()) > 0.8
     ]

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from observed import Watched, drew, heard, laid, taken_back
 
-from cocotaki.app.bench_fairness import tally
-from cocotaki.app.bench_observed import observed_game
+from cocotaki.app.bench.fairness import tally
+from cocotaki.app.bench.observed import observed_game
 from cocotaki.datasets.reports import Faults
 from cocotaki.referee.referee import Referee
 
@@ -25,8 +25,9 @@ def test_a_pause_with_room_for_a_draw_is_a_doubt_and_play_goes_on_from_there():
     assert table.standing.hands["Ben"] == 9
 
 
-def test_a_call_without_a_card_excuses_the_card_that_follows():
-    table = Watched(*play(2, "Ann", "blue dog"), heard(3.3, "dog"), *play(4.8, "Ben", "green cat"))
+@pytest.mark.parametrize(("stray", "lands"), [(heard(3.3, "cat"), 4.8), (heard(3.3, "dog"), 6)])
+def test_a_call_without_a_card_excuses_the_card_that_follows(stray, lands):
+    table = Watched(*play(2, "Ann", "blue dog"), stray, *play(lands, "Ben", "green pig"))
     assert table.fines == []
     assert sum(table.standing.hands.values()) == 4 * 8 - 3
 

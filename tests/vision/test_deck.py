@@ -6,7 +6,7 @@ from pillow_heif import register_heif_opener
 from samples import sample
 from staged import builtin, stage
 
-from cocotaki.app.bench_sight_real import cards_laid
+from cocotaki.app.bench.real_sight import cards_laid
 from cocotaki.datasets.builtin_deck import sprites
 from cocotaki.datasets.paint import paste, rectangle
 from cocotaki.referee.errors import FileError, NewerFormatError
@@ -55,7 +55,12 @@ def test_a_half_hidden_card_is_not_sure():
 
 def test_teaching_warns_of_blur_missing_faces_and_twins(tmp_path):
     table = stage()
-    shown = {"Red Dog.JPG": "red dog", "red-cat.png": "red dog", "blue_dog.jpg": "blue dog", "blue-dog.2.jpg": "blue dog"}
+    shown = {
+        "Red Dog.JPG": "red dog",
+        "red-cat.png": "red dog",
+        "blue_dog.jpg": "blue dog",
+        "blue-dog.2.jpg": "blue dog",
+    }
     for name, face in shown.items():
         cv2.imwrite(str(tmp_path / name), table.teaching_photo(face))
     cv2.imwrite(str(tmp_path / "butterfly.jpg"), cv2.GaussianBlur(table.teaching_photo("butterfly"), (0, 0), 2))

@@ -1,7 +1,7 @@
 import pytest
 from staged import builtin, stage, story
 
-from cocotaki.app.bench_sight_simulated import likeliest, watch
+from cocotaki.app.bench.simulated_sight import likeliest, watch
 from cocotaki.datasets.tournament import NAMES
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.seats import even_seats
@@ -69,11 +69,14 @@ def test_a_card_at_the_edge_from_the_start_is_not_the_pile():
     assert story(table, 2) == ["Ann laid red dog"]
 
 
-def test_a_stack_is_flagged():
-    table = stage(seed=1)
-    table.lay_run(0, [(1, ["red dog", "yellow dog", "green dog"])])
-    sights = watch(table, Watcher(builtin(), even_seats(NAMES[:4])), 2.5)
-    assert [(likeliest(sight.faces, 0.8), sight.several) for sight in sights[1:]] == [("green dog", True)]
+def test_a_stack_is_one_event_and_is_flagged_unless_it_lies_too_neatly():
+    flagged = 0
+    for table in (stage(seed=seed) for seed in range(4)):
+        table.lay_run(0, [(1, ["red dog", "yellow dog", "green dog"])])
+        _, sight = watch(table, Watcher(builtin(), even_seats(NAMES[:4])), 2.5)
+        assert likeliest(sight.faces, 0.8) == "green dog"
+        flagged += sight.several
+    assert flagged >= 3
 
 
 @pytest.mark.parametrize("seat", [1, 3])

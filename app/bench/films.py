@@ -1,67 +1,67 @@
-"""`cocotaki bench films`: whole games against what truly happened."""
+"""Filmed games against what truly happened."""
 
 import json
 import os
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
+from unittest.mock import patch
 
-import typer
-
+from cocotaki.app.game_commands import parse_seats, referee_recording
+from cocotaki.app.table import Setup
+from cocotaki.audio.voices import Voices
 from cocotaki.datasets.scoring import FINE_TOLERANCE, PLAY_TOLERANCE, Score, pair_up, score, share
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import read_text
 from cocotaki.referee.records import Header
 from cocotaki.referee.state import Game, parse_rules
+from cocotaki.vision.teaching import learn_deck
 
 
-def bench_films(
-    folder: Annotated[Path, typer.Argument(help="A film, or a folder of them: game.mp4, deck/, voices/, truth.json.")],
-) -> None:
-    """Referee filmed games, each taught only from its own deck/ and voices/, and score them."""
-    truths = sorted([*folder.glob("truth.json"), *folder.glob("*/truth.json")])
-    if not truths:
+def report(folder: Path) -> Iterator[str]:
+    films = [path.parent for path in sorted([*folder.glob("truth.json"), *folder.glob("*/truth.json")])]
+    if not films:
         raise FileError(folder, "there is no film here: each needs game.mp4, deck/, voices/ and truth.json")
     total = Score()
-    for path in truths:
-        result, truth, seconds = referee_film(path.parent)
+    for film in films:
+        result, truth = referee_film(film)
         total += score(result, truth)
-        typer.echo(f"{path.parent.name}: {summary(score(result, truth))} Refereed in {seconds:.0f} s of CPU.")
-        for line in misses(result, truth):
-            typer.echo(f"  {line}")
-    typer.echo(f"Together: {summary(total)}")
+        yield f"{film.name}: {summary(score(result, truth))}"
+        yield from (f"  {line}" for line in misses(result, truth))
+    yield f"Together: {summary(total)}"
 
 
-def referee_film(folder: Path) -> tuple[dict[str, Any], dict[str, Any], float]:
-    """The result, the truth and the CPU time. The referee is told only what a family tells it before the deal."""
-    from cocotaki.app.game_commands import parse_seats, referee_recording
-    from cocotaki.app.table import Setup
-    from cocotaki.audio.voices import Voices
-    from cocotaki.vision.teaching import learn_deck
-
+def read_truth(folder: Path) -> dict[str, Any]:
     path = folder / "truth.json"
     try:
-        truth = json.loads(read_text(path))
-        game = Game(tuple(truth["players"]), truth["hand"], parse_rules(",".join(truth.get("rules", []))), timed=True)
-        seats = parse_seats(",".join(map(str, truth["seats"])) if truth.get("seats") else None, game.players)
+        truth: dict[str, Any] = json.loads(read_text(path))
+        _game(truth)
         score(truth, truth)
     except (ValueError, KeyError, TypeError) as error:
         raise FileError(path, f"it needs players, hand, plays, fines and winner ({error})") from error
+    return truth
+
+
+def _game(truth: dict[str, Any]) -> Game:
+    return Game(tuple(truth["players"]), truth["hand"], parse_rules(",".join(truth.get("rules", []))), timed=True)
+
+
+def referee_film(folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The result and the truth. The referee is told only what a family tells it before the deal."""
+    truth = read_truth(folder)
+    game = _game(truth)
+    seats = parse_seats(",".join(map(str, truth["seats"])) if truth.get("seats") else None, game.players)
     setup = Setup(Header(game), learn_deck(folder / "deck")[0], Voices.learn(folder / "voices")[0], seats)
-    began = time.process_time()
     with scratch_home():
         table = referee_recording(setup, folder / "game.mp4", silent=True)
-    return table.referee.outcome.as_json(), truth, time.process_time() - began
+    return table.referee.outcome.as_json(), truth
 
 
 @contextmanager
 def scratch_home() -> Iterator[None]:
     """Keeps a benchmark's sessions out of the family's list of games."""
-    from unittest.mock import patch
-
     with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, COCOTAKI_HOME=scratch):
         yield
 

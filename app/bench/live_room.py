@@ -1,6 +1,6 @@
 """Runs a command with a simulated room in place of the sound card, and notes when things are shown and spoken.
 
-The data folder holds the room's sound track, the time at which it began, and the notes. See `bench_live_game`.
+The data folder holds the room's sound track, the time at which it began, and the notes. See `live`.
 """
 
 import json

@@ -127,7 +127,7 @@ def _perform(film: Film, folder: Path) -> Run:
 
     events.touch()
     with mjpeg_camera(frame, FRAME_RATE) as url:
-        command = [sys.executable, "-m", "cocotaki.app.bench_live_room", str(home.speech_folder()), "play"]
+        command = [sys.executable, "-m", "cocotaki.app.bench.live_room", str(home.speech_folder()), "play"]
         command += ["--players", PLAYERS, "--hand", str(film.script.deal.game.hand), "--cards", "999"]
         command += ["--camera", url, "--voices", "bench"]
         environment = os.environ | {"COCOTAKI_HOME": str(folder)}

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from cocotaki.app import bench_fairness, bench_sight_simulated
-from cocotaki.app.bench_films import misses, scratch_home
+from cocotaki.app.bench import fairness, simulated_sight
+from cocotaki.app.bench.films import misses, scratch_home
 from cocotaki.app.demo import screen
 from cocotaki.app.playback import play_back
 from cocotaki.app.table import Setup, Table
@@ -28,15 +28,13 @@ def filmed_game(seed: int, real_voices: Path | None = None) -> Result:
     taught, played = seeded_voices(seed, real_voices)
     sprites, film = seeded_film(seed, played)
     game = film.script.deal.game
-    deck = bench_sight_simulated.taught_deck(film.stage, sprites)
+    deck = simulated_sight.taught_deck(film.stage, sprites)
     voices = Voices.from_takes((call, "table", take) for call, takes in taught.items() for take in takes)
     records: list[Record] = []
     with scratch_home():
         table = Table(Setup(Header(game, simulated=True), deck, voices, even_seats(game.players)), records.append)
         play_back(table, screen(film), has_sound=True)
     sights = [record for record in records if isinstance(record, Sight)]
-    sight, _ = bench_sight_simulated.tally(film, sights, until=table.watcher.settled)
+    sight, _ = simulated_sight.tally(film, sights, until=table.watcher.settled)
     outcome = table.referee.outcome
-    return Result(
-        seed, bench_fairness.tally(outcome, film.truth), sight, misses(outcome.as_json(), film.truth.as_json())
-    )
+    return Result(seed, fairness.tally(outcome, film.truth), sight, misses(outcome.as_json(), film.truth.as_json()))

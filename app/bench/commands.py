@@ -1,0 +1,108 @@
+"""`cocotaki bench`: the commands that measure the referee."""
+
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cocotaki.app.bench import fairness, films, live, observed, pixels, real_sight, simulated_sight, speed
+from cocotaki.datasets import sound_benchmark
+from cocotaki.datasets.reports import Faults
+from cocotaki.datasets.tournament import seeded_voices
+
+Games = Annotated[int, typer.Option(min=1, help="How many games.")]
+Seed = Annotated[int, typer.Option(min=0, help="The first game's seed.")]
+Chance = Annotated[float, typer.Option(min=0, max=1)]
+
+commands = typer.Typer(help="Measure the referee.", no_args_is_help=True)
+
+
+def _tell(lines: Iterable[str], title: str | None = None) -> None:
+    if title:
+        typer.echo(title)
+    for line in lines:
+        typer.echo(f"  {line}" if title else line)
+
+
+@commands.command("films")
+def bench_films(
+    folder: Annotated[Path, typer.Argument(help="A film, or a folder of them: game.mp4, deck/, voices/, truth.json.")],
+) -> None:
+    """Referee filmed games, each taught only from its own deck/ and voices/, and score them."""
+    _tell(films.report(folder))
+
+
+@commands.command("tournament")
+def bench_tournament(
+    games: Games = 63,
+    seed: Seed = 1000,
+    voices: Annotated[Path | None, typer.Option(help="Real calls, named CALL__SPEAKER__TAKE.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="How many games at once.")] = 1,
+) -> None:
+    """Referee simulated games of children from their pixels and samples. A game takes about 20 s."""
+    seeded_voices(seed, voices)  # a bad folder is reported here, and not by a worker
+    whole, sight = Counter[str](), Counter[str]()
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        for game in pool.map(partial(pixels.filmed_game, real_voices=voices), range(seed, seed + games)):
+            whole, sight = whole + game.fairness, sight + game.sight
+            typer.echo("\n  ".join([f"game {game.seed}: {game.fairness['plays']} plays", *game.misses]), err=True)
+    _tell(fairness.summary(whole), "Simulated games")
+    _tell(simulated_sight.summary(sight), "The eyes alone")
+
+
+@commands.command("observations")
+def bench_observations(
+    games: Games = 500,
+    seed: Seed = 1000,
+    unseen: Chance = 0,
+    unheard: Chance = 0,
+    wrong: Chance = 0,
+    careful: bool = False,
+) -> None:
+    """Referee simulated games from observations, of which a share is --unseen, --unheard or --wrong."""
+    played = (observed.observed_game(seed + n, Faults(unseen, unheard, wrong), careful) for n in range(games))
+    counts = sum((fairness.tally(*outcomes) for outcomes in played), Counter[str]())
+    _tell(fairness.summary(counts), "Simulated observations")
+
+
+@commands.command("sight")
+def bench_sight(
+    data: Annotated[Path | None, typer.Argument(help="Real data: uno/, poker/, table/, set-crops/ and a film.")] = None,
+    games: Annotated[int, typer.Option(min=0, help="How many simulated games to watch.")] = 18,
+    seed: Seed = 1000,
+) -> None:
+    """Measure finding and naming cards, and following the piles."""
+    if data is not None:
+        _tell(real_sight.report(data), "Real photos and film")
+    if games:
+        _tell(simulated_sight.report(range(seed, seed + games)), "Simulated games")
+
+
+@commands.command("hearing")
+def bench_hearing(
+    data: Annotated[Path, typer.Argument(help="Holds calls/, words/, children/, table-noise/ and household/.")],
+) -> None:
+    """Measure hearing on people it was not trained on, clean and in a noisy room. It takes about three minutes."""
+    _tell(map(str, sound_benchmark.figures(data)))
+
+
+@commands.command("speed")
+def bench_speed(
+    film: Annotated[Path, typer.Argument(help="One film's folder, as for `bench films`.")],
+    larger: Annotated[bool, typer.Option(help="Also enlarge its first minute to 1080p and 4K.")] = False,
+) -> None:
+    """Compare the CPU time of refereeing a film with that of decoding it. It needs the ffmpeg program."""
+    _tell(speed.report(film, larger))
+
+
+@commands.command("live")
+def bench_live(
+    rounds: Annotated[int, typer.Option(min=1, max=90, help="Of three cards and two fines; about 30 s each.")] = 10,
+) -> None:
+    """Measure start-up, memory and delays, on a simulated game played in real time."""
+    _tell(live.figures(rounds))
