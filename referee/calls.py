@@ -19,6 +19,8 @@ CLEARLY = 0.25
 # Nearly every call begins within this long of its card's landing.
 ON_THE_BEAT = 1.1
 SHORTEST_CALL = 0.4
+# Some people leave a pause of this length within one call.
+BREATH = 1.2
 MEMORY = 30.0
 # Longer windows give a child more time to call. They must not pin more sounds on a silent card.
 USUAL = Windows()
@@ -109,8 +111,11 @@ class Calls:
     def cards_between(self, start: float, end: float) -> list[Landing]:
         return [landing for landing in self._landings if start <= landing.at <= end]
 
-    def stray_call(self, start: float, end: float) -> bool:
-        """Whether a call between two moves belongs to no card, and is no second voice joining in."""
+    def stray_call(self, start: float, end: float, repeats: bool) -> bool:
+        """Whether a call between two moves belongs to no card, and is no second voice joining in.
+
+        Without `repeats`, the call before it said again does not count.
+        """
         served = self._served_before(end + 0.001)
         taken = [heard for heard in self._heard if heard.at in served]
         unserved = [landing.at for landing in self._landings if landing.at not in served.values()]
@@ -118,6 +123,7 @@ class Calls:
             call_odds(heard) > 0.5
             and not any(each.at <= heard.at < each.until + TAIL / 2 for each in taken)
             and not any(abs(heard.at - at) < ON_THE_BEAT for at in unserved)
+            and (repeats or not self._repeats(heard))
             for heard in self._heard
             if start < heard.at < end
         )
@@ -143,7 +149,7 @@ class Calls:
         self._await(heard=at + self._windows.call_after)
         shared = [heard for heard in near if heard.at in served and fits(heard, owed)]
         own = [heard for heard in free if call_odds(heard) > 0.5 and self._lead(heard, at) > 0]
-        own = [heard for heard in own if not self._echoes(heard, at, served)]
+        own = [heard for heard in own if not self._echoes(heard, at)]
         words = frozenset(heard.likeliest for heard in own)
         if any(at - served[heard.at] < TOO_FAST for heard in shared):
             if own:
@@ -177,6 +183,7 @@ class Calls:
             and (abs(heard.at - at) < ON_THE_BEAT or fits(heard, card.animal))
             and self._lead(heard, at) > CLEARLY
             and not self._is_tail(heard, served)
+            and not self._echoes(heard, at)
         ]
         if sure and sure[0] is not suspects[0]:
             self._await(seen=sure[0].at + self._windows.call_before + CLEARLY)
@@ -200,10 +207,13 @@ class Calls:
         ahead = at - heard.at
         return ahead > ON_THE_BEAT and any(abs(heard.at - earlier) < ahead - CLEARLY for earlier in served.values())
 
-    def _echoes(self, heard: Heard, at: float, served: Collection[float]) -> bool:
-        """Whether the previous card's call was only said again, before this card came."""
-        earlier = [other.likeliest for other in self._heard if other.at in served]
-        return heard.at < at - TAIL and earlier[-1:] == [heard.likeliest]
+    def _repeats(self, heard: Heard) -> bool:
+        return any(e.likeliest == heard.likeliest and e.at < heard.at < e.until + BREATH for e in self._heard)
+
+    def _echoes(self, heard: Heard, at: float) -> bool:
+        """Whether an earlier card's call was only said again, before this card came."""
+        owed = {call for landing in self.cards_between(at - MEMORY, at)[-2:-1] for call in self._owed(landing)}
+        return heard.at < at - TAIL and heard.likeliest in owed and self._repeats(heard)
 
     def _drowned(self, sounds: Iterable[Heard], at: float, after: float) -> bool:
         """Whether talk or laughter went on long enough, at the right moment, to hide a call."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from cocotaki.referee import branching
 from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, Say, SetHand, check_order
 from cocotaki.referee.agreement import Agreement, agree
+from cocotaki.referee.announcements import Announcements
 from cocotaki.referee.blindness import Blindness
 from cocotaki.referee.calls import POSSIBLE, Calls, Landing, NotYet
 from cocotaki.referee.cards import LAST_CARD, TALK, Card
@@ -32,13 +33,10 @@ from cocotaki.referee.readings import (
 from cocotaki.referee.records import Announced, Clock, Evidence, Header, Ordered, Paused, Verdict
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Reminder, Ruling, Unclear, Win
 from cocotaki.referee.state import State
+from cocotaki.referee.suspicions import Suspicion, Suspicions
 
 # All in seconds.
-NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is known
-REACTION = 0.7  # an arm that is already moving cannot be stopped
-INVITATION = 4.0  # "your turn" excuses a play for this long
 REMIND_AFTER = 15.0
-TABLE_FINE_WITHIN = 20.0
 ANSWER_WITHIN = 15.0
 SAME_SPEECH = 6.0  # under Red Alert, one sentence with pauses is one offence
 
@@ -64,12 +62,9 @@ class Fusion:
         self._queue: list[Event] = []
         self._awaited: NotYet | None = None  # nothing can be ruled before this, unless there is news
         self._verdicts: list[Verdict] = []
-        self._invitations: list[Announced] = []
-        self._suspicions: list[tuple[float, Doubt]] = []
+        self._announcements, self._suspicions = Announcements(), Suspicions()
         self._latest_play: dict[str, float] = {}
-        self._doubtful: set[str] = set()  # players whose latest move was unclear
-        self._news_until = self._taken_back_at = 0.0
-        self._speech_until = 0.0
+        self._taken_back_at = self._speech_until = 0.0
         self._paused = False
         self._win_asked: State | None = None
         self.settled = 0  # how many events have been dealt with
@@ -91,8 +86,7 @@ class Fusion:
     def add(self, item: Observation | Announced | Ordered | Paused) -> None:
         self._awaited = None
         if isinstance(item, Announced):
-            self._news_until = max(self._news_until, item.until if item.fine else 0)
-            self._invitations = [*self._invitations[-3:], item] if item.invites else self._invitations
+            self._announcements.add(item)
             return
         if isinstance(item, Heard | Deaf | Blind):
             self._calls.add(item)
@@ -143,7 +137,7 @@ class Fusion:
                 pass
             case Blind(at):
                 self._readings = self._blindness.missed(event, self._playing(at))
-                self._doubtful.update(self._blindness.uncounted)
+                self._suspicions.doubtful.update(self._blindness.uncounted)
             case Laid():
                 self._laid(event)
             case TakenBack(at):
@@ -160,12 +154,13 @@ class Fusion:
             self._pace.note(event.at, max(seats, key=seats.__getitem__, default=None))
 
     def _pause(self, at: float) -> Pause:
-        return Pause(self._careful or self._pace.roomy(at), self._calls.stray_call(self._pace.moved_at, at))
+        roomy = self._careful or self._pace.roomy(at)
+        return Pause(roomy, self._calls.stray_call(self._pace.moved_at, at, repeats=roomy))
 
     def _playing(self, at: float) -> list[Reading]:
         """The readings in which somebody could still act at this time."""
         alive = [reading for reading in self._readings if not reading.state.winner]
-        told = at > self._news_until + REACTION
+        told = self._announcements.fines_known(at)
         return [r for r in alive if not (r.unheeded and told and not self._debts.unpaid(r.unheeded))] or alive
 
     def _settle(
@@ -185,7 +180,7 @@ class Fusion:
         elif self._pardoned(at) and (waived := min(branches, key=lambda branch: branch.cost).fine):
             # He may have picked the cards up before the fine was taken back.
             self._debts.charge(waived.player, waived.cards, at)
-            self._doubtful.add(waived.player)  # whoever accuses him of it is not wrong
+            self._suspicions.doubtful.add(waived.player)  # whoever accuses him of it is not wrong
         self._check_win(at)
         return agreement.rulings
 
@@ -193,23 +188,19 @@ class Fusion:
         passed = agree(branches, pardon=True)
         readings = awaiting_accusation(passed.readings)
         self._unaccused.note(at, fined, fine, readings)
-        self._suspicions = [*self._suspicions[-3:], (at, Doubt(Unclear.TURN, fine.player, fine.mistake))]
+        self._suspicions.add(Suspicion(at, fine.player, fine.mistake))
         return Agreement(readings, (*passed.rulings, Overlooked(fine.player, fine.mistake)), fined.why)
 
     def _rule(self, at: float, ruling: Ruling, why: Evidence | None = None) -> None:
         self._verdicts.append(Verdict(at, ruling, why or Evidence()))
+        self._suspicions.note(at, ruling, self._players)
         if isinstance(ruling, Played | Drawn):
-            self._doubtful.discard(ruling.player)
             self._unaccused.moved(ruling.player, at)
-        if isinstance(ruling, Doubt):
-            self._doubtful.update([ruling.player] if ruling.player else self._players)
-            if ruling.suspected:
-                self._suspicions = [*self._suspicions[-3:], (at, ruling)]
 
     def _charge(self, fine: Fine) -> None:
         now = self._calls.clock.at
         self._unaccused.forget(fine.player)
-        self._news_until = max(self._news_until, now + NOMINAL_FINE)
+        self._announcements.expect_fine(now)
         if fine.cards + fine.parade:
             self._debts.charge(fine.player, fine.cards + fine.parade, now)
             self._enqueue(Timer(now + REMIND_AFTER, lambda: self._remind(fine.player, now)))
@@ -223,15 +214,14 @@ class Fusion:
         self._readings = [reading.allowing(Miscount(COMMON, player, -debt.cards)) for reading in self._readings]
 
     def _laid(self, seen: Laid) -> None:
-        at = seen.at
-        invited = {note.invites for note in self._invitations if note.invites and at < note.until + INVITATION}
+        at, invited = seen.at, self._announcements.invited(seen.at)
         readings = self._blindness.before_move(self._playing(at), seen)
         branches = [b for r in readings for b in branching.laid(r, seen, self._calls, invited, self._pause(at))]
         rulings = self._settle(at, branches)
         play = next((ruling for ruling in rulings if isinstance(ruling, Played)), None)
         if play is None:
             return
-        self._invitations = [note for note in self._invitations if note.invites != play.player or at < note.until]
+        self._announcements.played(play.player, at)
         if not any(isinstance(ruling, Doubt) for ruling in rulings) and (seen.several or play.card is None):
             self._rule(at, Doubt(Unclear.STACK if seen.several else Unclear.CARD, play.player))
         self._latest_play[play.player] = at
@@ -260,7 +250,7 @@ class Fusion:
             self._blindness.counted(player, at)
             self._readings = distinct(r.costing(0 if r.state.hand(player) == 1 else MARGIN) for r in readings)
             return
-        if any(when == at and doubt.player == player for when, doubt in self._suspicions):
+        if self._suspicions.hangs_over(player, at):
             return  # the table may fine him for the card itself, and then no call is owed
         forgot = Penalise(player, Mistake.NO_LAST_CARD, may_warn=True)
         unclear = Unclear.HAND if player in self._blindness.uncounted else None if said.sure else Unclear.SOUND
@@ -292,18 +282,17 @@ class Fusion:
 
     def _follow_table_fine(self, player: str, at: float) -> bool:
         """A suspect who picks up cards out of turn has been fined by the table."""
-        his = [(t, d) for t, d in self._suspicions if d.player in (player, None) and at - t < TABLE_FINE_WITHIN]
-        readings = self._playing(at)
-        if not his or self._debts.open_at(player, at):
+        suspicion, readings = self._suspicions.latest(player, at), self._playing(at)
+        if suspicion is None or self._debts.open_at(player, at):
             return False
-        when, doubt = his[-1]
-        if doubt.suspected is None or self._pardoned(when) or self._latest_play.get(player, when) > when:
+        when = suspicion.at
+        if self._pardoned(when) or self._latest_play.get(player, when) > when:
             return False
-        sent_back = doubt.suspected.forbids_card and self._latest_play.get(player) == when < self._taken_back_at
+        sent_back = suspicion.mistake.forbids_card and self._latest_play.get(player) == when < self._taken_back_at
         if not sent_back and any(r.state.is_due(player) for r in distinct(readings) if r.cost <= COMMON):
             return False
-        self._suspicions.remove(his[-1])
-        fined = [after(r, Penalise(player, doubt.suspected)) for r in readings]
+        self._suspicions.drop(suspicion)
+        fined = [after(r, Penalise(player, suspicion.mistake)) for r in readings]
         self._settle(when, fined, Evidence(by_table=True), asked=True)
         self._debts.reach(player, 1, at)
         return True
@@ -339,10 +328,10 @@ class Fusion:
                 self._enqueue(Ordered(deadline, order))
                 return
             if upheld := self._unaccused.uphold(order.accused, at, self._readings):
-                self._suspicions = [each for each in self._suspicions if each[1].player != order.accused]
+                self._suspicions.clear(order.accused)
                 self._settle(upheld.at, upheld.branches, upheld.why, asked=True)
                 return
-            if order.accused in self._doubtful:
+            if order.accused in self._suspicions.doubtful:
                 self._rule(at, Doubt(Unclear.ACCUSATION, order.accused))
                 return
         readings = self._playing(at)

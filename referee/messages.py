@@ -79,7 +79,7 @@ def find_language(name: str) -> Language:
 def _sentences(language: str) -> dict[str, Any]:
     """A sentence that a language lacks is given in English."""
     texts: dict[str, Any] = {}
-    for name in (f"{ENGLISH}-pages", ENGLISH, language):
+    for name in (ENGLISH, language):
         path = FOLDER / f"{name}.toml"
         for key, value in tomllib.loads(read_text(path) if path.is_file() else "").items():
             texts[key] = texts.get(key, {}) | value if isinstance(value, dict) else value

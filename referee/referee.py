@@ -7,7 +7,20 @@ from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.fusion import Fusion
 from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
 from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import Amended, Answered, Clock, Header, Input, Ordered, Record, Seated, Standing, Struck, Verdict, Withdrawn
+from cocotaki.referee.records import (
+    Amended,
+    Answered,
+    Clock,
+    Header,
+    Input,
+    Ordered,
+    Record,
+    Seated,
+    Standing,
+    Struck,
+    Verdict,
+    Withdrawn,
+)
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
 
 # Seconds between the cards of a stack, so that each has a time of its own.

@@ -1,0 +1,47 @@
+"""Moves that were not fined but may have been wrong. The table can still fine them, and accusing them is no mistake."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.rulings import Doubt, Drawn, Played, Ruling
+
+TABLE_FINE_WITHIN = 20.0  # seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Suspicion:
+    at: float
+    player: str | None  # None: it may have been anybody
+    mistake: Mistake
+
+
+class Suspicions:
+    def __init__(self) -> None:
+        self.doubtful: set[str] = set()  # players whose latest move was unclear
+        self._recent: list[Suspicion] = []
+
+    def add(self, suspicion: Suspicion) -> None:
+        self._recent = [*self._recent[-3:], suspicion]
+
+    def note(self, at: float, ruling: Ruling, players: Collection[str]) -> None:
+        if isinstance(ruling, Played | Drawn):
+            self.doubtful.discard(ruling.player)
+        if isinstance(ruling, Doubt):
+            self.doubtful.update([ruling.player] if ruling.player else players)
+            if ruling.suspected:
+                self.add(Suspicion(at, ruling.player, ruling.suspected))
+
+    def hangs_over(self, player: str, move_at: float) -> bool:
+        return any((each.at, each.player) == (move_at, player) for each in self._recent)
+
+    def latest(self, player: str, now: float) -> Suspicion | None:
+        """What the table may be fining this player for."""
+        his = (each for each in reversed(self._recent) if each.player in (player, None))
+        return next((each for each in his if now - each.at < TABLE_FINE_WITHIN), None)
+
+    def drop(self, suspicion: Suspicion) -> None:
+        self._recent.remove(suspicion)
+
+    def clear(self, player: str) -> None:
+        self._recent = [each for each in self._recent if each.player != player]
