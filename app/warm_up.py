@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import cycle
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.energy import FRAME, Gate
+from cocotaki.audio.matching import Example, example_of
 from cocotaki.audio.recogniser import Recogniser
 from cocotaki.audio.verdict import verdict_on
-from cocotaki.audio.voices import Voices
+from cocotaki.audio.voices import Fault, Voices, fault_of, too_alike
 from cocotaki.referee.cards import LAST_CARD, Card, Colour
 from cocotaki.referee.edition import Edition
 
@@ -35,7 +36,8 @@ class WarmUp:
         self.prompts = [Prompt(next(turns), call) for call in calls for _ in range(takes)]
         self.position = 0
         self.refused = False  # the latest sound was no single call
-        self._takes: dict[int, Samples] = {}
+        self.fault: Fault | Literal["too-alike"] | None = None  # why the latest take is worth making again
+        self._takes: dict[int, tuple[Samples, Example]] = {}
         self._gate, self._recogniser = Gate(), Recogniser(Voices.builtin())
         self._remainder = np.zeros(0, np.float32)
 
@@ -57,16 +59,20 @@ class WarmUp:
     def move(self, steps: int) -> None:
         """Skip a prompt, or go back to one and forget its take."""
         self.position, self.refused = min(max(self.position + steps, 0), len(self.prompts)), False
+        self.fault = None
         self._takes.pop(self.position, None)
 
     def voices(self) -> Voices:
         asked = self.prompts
-        return Voices.from_takes((asked[i].call, asked[i].player, samples) for i, samples in self._takes.items())
+        return Voices.from_takes((asked[i].call, asked[i].player, samples) for i, (samples, _) in self._takes.items())
 
     def _take(self, samples: Samples) -> bool:
         self.refused = len(samples) > LONGEST_TAKE * RATE
-        if self.refused or not verdict_on(samples, self._recogniser).voice:
+        if self.refused or not verdict_on(samples, self._recogniser).voice or not (example := example_of(samples)):
             return False
-        self._takes[self.position] = samples
+        call = self.prompts[self.position].call
+        rivals = (rival for i, (_, rival) in self._takes.items() if self.prompts[i].call != call)
+        self.fault = fault_of(samples) or ("too-alike" if any(too_alike(example, each) for each in rivals) else None)
+        self._takes[self.position] = samples, example
         self.position += 1
         return True

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -26,6 +27,12 @@ _MAX_FILE_BYTES = 1_000_000_000
 _QUIET_PEAK = 0.02
 _CLIPPED_SHARE = 0.005
 _TOO_ALIKE = 0.82
+
+Fault = Literal["too-quiet", "clipped"]
+_ADVICE: dict[Fault, str] = {
+    "too-quiet": "it is very quiet; come closer to the microphone",
+    "clipped": "it is clipped; move back from the microphone or turn it down",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +79,10 @@ class Voices:
                 raise FileError(path, f"the clip is longer than {MAX_TAKE_SECONDS} s; a take holds one call")
             if take := _take(call, speaker, samples):
                 takes.append(take)
-            if fault := _fault(samples) if take else "no voice can be heard in it, so it was left out":
-                warnings.append(f"{path.name}: {fault}")
+                if fault := fault_of(samples):
+                    warnings.append(f"{path.name}: {_ADVICE[fault]}")
+            else:
+                warnings.append(f"{path.name}: no voice can be heard in it, so it was left out")
         if not takes:
             raise FileError(folder, "no voice can be heard in any of the clips; was the microphone muted?")
         return cls(tuple(takes)), warnings + _doubts(takes)
@@ -124,13 +133,18 @@ def _take(call: str, speaker: str, samples: Samples) -> Take | None:
     return Take(call, speaker, samples, (example, *filter(None, map(example_of, in_rooms(samples)))))
 
 
-def _fault(samples: Samples) -> str | None:
+def fault_of(samples: Samples) -> Fault | None:
     peak = np.abs(samples).max()
     if peak < _QUIET_PEAK:
-        return "it is very quiet; come closer to the microphone"
+        return "too-quiet"
     if peak > 0.9 and np.mean(np.abs(samples) > 0.97 * min(peak, 1)) > _CLIPPED_SHARE:
-        return "it is clipped; move back from the microphone or turn it down"
+        return "clipped"
     return None
+
+
+def too_alike(one: Example, other: Example) -> bool:
+    """Whether takes of two different calls could be taken for each other."""
+    return likeness(one, other) > _TOO_ALIKE
 
 
 def _doubts(takes: list[Take]) -> list[str]:
@@ -140,6 +154,6 @@ def _doubts(takes: list[Take]) -> list[str]:
             by_call.setdefault(take.call, []).append(take.examples[0])
     doubts = [f"'{call}' has only one take; two are safer" for call, examples in by_call.items() if len(examples) == 1]
     for (call, examples), (other_call, others) in combinations(by_call.items(), 2):
-        if max(likeness(example, other) for example in examples for other in others) > _TOO_ALIKE:
+        if any(too_alike(example, other) for example in examples for other in others):
             doubts.append(f"'{call}' and '{other_call}' sound too much alike; check the clips, or change one call")
     return doubts
