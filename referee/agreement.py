@@ -15,6 +15,7 @@ class Agreement:
     rulings: tuple[Ruling, ...]
     why: Evidence
     fine: Fine | None = None
+    suspected: Fine | None = None  # let pass without a doubt, though the table may know better
 
 
 def agree(branches: Iterable[Branch], pardon: bool = False) -> Agreement:
@@ -36,12 +37,13 @@ def agree(branches: Iterable[Branch], pardon: bool = False) -> Agreement:
     rulings = lead.rulings
     # A legal reading that is about as likely needs no question, but a hand count stays unknown until asked.
     natural = legal and legal[0].cost <= best.cost + COMMON and not _fined_for(best, Mistake.NO_LAST_CARD)
-    if best.fine and not pardon and not natural:
+    if best.fine and not pardon and not natural and not best.excused:
         rulings += (Doubt(best.unclear or _disagreement(ranked), best.fine.player, best.fine.mistake),)
     readings = [branch.reading for branch in kept]
     if best.fine and not pardon and all(reading.state.winner for reading in readings):
         readings.append(_still_playing(best.reading, best.fine))
-    return Agreement(distinct(readings), rulings, best.why if best.fine else lead.why)
+    suspected = best.fine if not pardon and rulings == lead.rulings else None
+    return Agreement(distinct(readings), rulings, best.why if best.fine else lead.why, suspected=suspected)
 
 
 def _still_playing(fined: Reading, fine: Fine) -> Reading:

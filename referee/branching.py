@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import chain
 
 from cocotaki.referee.acts import Draw, Penalise, Play, SetTop, SetTurn
 from cocotaki.referee.calls import Calls, Said
@@ -68,11 +67,15 @@ def _laid_by(
 def _explain(reading: Reading, player: str, seen: Laid, calls: Calls, invited: Collection[str]) -> Iterator[Branch]:
     for card, cost, readable in _faces(reading.state, seen):
         start, laid = reading.costing(cost), Play(player, card)
-        for ready, play in chain(_ways_to_play(start, laid, seen.at, invited), _on_a_hidden_card(start, laid, seen)):
+        for ready, play in _ways_to_play(start, laid, seen.at, invited):
             branch = _played(ready, play, seen.at, calls, readable)
             yield branch
             if seen.several:
                 yield from _stacks(branch.mercy or branch, play)
+        for ready in _on_a_hidden_card(start, laid, seen):
+            branch = _played(ready, laid, seen.at, calls, readable)
+            # A call with a silent card was then the hidden one's.
+            yield branch.mercy if branch.mercy and ready.state.game.edition.is_silent(card) else branch
 
 
 def taken_back(reading: Reading) -> Iterator[Branch]:
@@ -166,13 +169,13 @@ def _ways_to_play(reading: Reading, play: Play, at: float, invited: Collection[s
             yield muddled.reading, replace(play, pardoned=True)
 
 
-def _on_a_hidden_card(reading: Reading, play: Play, seen: Laid) -> Iterator[tuple[Reading, Play]]:
+def _on_a_hidden_card(reading: Reading, play: Play, seen: Laid) -> Iterator[Reading]:
     """A neat stack shows only its top card, and the one beneath may be the one that matched."""
     for outcome, cost in options({"hidden": seen.beneath}):
         if outcome and not seen.several:
             hidden = after(reading, faultless(reading.state, play.player, Card(None, play.card.animal)), cost=cost)
             if not hidden.fine and not hidden.reading.state.winner:
-                yield hidden.reading, play
+                yield hidden.reading
 
 
 def _played(reading: Reading, play: Play, at: float, calls: Calls, readable: bool) -> Branch:
@@ -198,7 +201,7 @@ def _played(reading: Reading, play: Play, at: float, calls: Calls, readable: boo
     judged = shown(after(stayed, replace(play, said=said.words)))
     if not judged.fine:
         return judged
-    return replace(judged, mercy=shown(passed), unclear=None if said.sure else Unclear.SOUND)
+    return replace(judged, mercy=shown(passed), unclear=None if said.sure else Unclear.SOUND, excused=said.masked)
 
 
 def _stacks(single: Branch, play: Play) -> Iterator[Branch]:

@@ -19,6 +19,8 @@ CLEARLY = 0.25
 # Nearly every call begins within this long of its card's landing.
 ON_THE_BEAT = 1.1
 SHORTEST_CALL = 0.4
+# A sound that lasts this long may be several.
+LONG = 1.0
 # Some people leave a pause of this length within one call.
 BREATH = 1.2
 MEMORY = 30.0
@@ -46,6 +48,7 @@ class Said:
     words: frozenset[str] = frozenset()
     sure: bool = True
     heard: tuple[Heard, ...] = ()
+    masked: bool = False  # other sound fills the place where the right call would be
 
 
 def fits(heard: Heard, name: str) -> bool:
@@ -165,7 +168,9 @@ class Calls:
             or (self._careful and not words)
             or self._was_deaf(at, self._windows.call_after)
         )
-        return Said(words, not unsure, tuple(free))
+        merged = any(heard.until > at + SHORTEST_CALL and heard.likeliest == owed for heard in shared)
+        masked = not words and (merged or any(self._fills_the_beat(heard, at) for heard in free))
+        return Said(words, not unsure and not masked, tuple(free), masked)
 
     def _silent(self, at: float, card: Card, near: list[Heard]) -> Said:
         served = self._served_before(at)
@@ -219,10 +224,13 @@ class Calls:
         """Whether talk or laughter went on long enough, at the right moment, to hide a call."""
         return any(
             call_odds(heard) < 0.5
-            and heard.until - heard.at > 2 * SHORTEST_CALL
+            and heard.until - heard.at > LONG
             and min(heard.until, at + after + SHORTEST_CALL) - max(heard.at, at - ON_THE_BEAT) > SHORTEST_CALL
             for heard in sounds
         )
+
+    def _fills_the_beat(self, heard: Heard, at: float) -> bool:
+        return heard.until - heard.at > LONG and heard.at < at + SHORTEST_CALL < heard.until
 
     def _needed_later(self, heard: Heard, at: float) -> bool:
         """Whether the later cards that this call could serve are short of calls without it."""

@@ -175,6 +175,8 @@ class Fusion:
         for ruling in agreement.rulings:
             if not isinstance(ruling, Win):
                 self._rule(at, ruling, why or agreement.why)
+        if suspected := agreement.suspected:
+            self._suspicions.note(at, Doubt(Unclear.TURN, suspected.player, suspected.mistake), self._players)
         if agreement.fine:
             self._charge(agreement.fine)
         elif self._pardoned(at) and (waived := min(branches, key=lambda branch: branch.cost).fine):
@@ -253,7 +255,8 @@ class Fusion:
         if self._suspicions.hangs_over(player, at):
             return  # the table may fine him for the card itself, and then no call is owed
         forgot = Penalise(player, Mistake.NO_LAST_CARD, may_warn=True)
-        unclear = Unclear.HAND if player in self._blindness.uncounted else None if said.sure else Unclear.SOUND
+        uncounted = player in self._blindness.uncounted or player in self._suspicions.doubtful
+        unclear = Unclear.HAND if uncounted else None if said.sure else Unclear.SOUND
         branches = [
             replace(after(r, forgot), unclear=unclear)
             if r.state.hand(player) == 1 and not r.state.winner

@@ -85,6 +85,7 @@ class Branch:
     # For a branch with a fine:
     mercy: "Branch | None" = None  # the same event, let pass
     unclear: Unclear | None = None  # why the fine cannot be trusted
+    excused: bool = False  # it is so unlikely that the table need not be asked
 
     @property
     def cost(self) -> float:

@@ -20,6 +20,8 @@ SAME_PLACE, NEARLY_SAME_PLACE = 0.03, 0.3
 DIFFERENT = 22  # grey levels
 # Shares of a card's area that changed around the new card.
 STIRRED, DISTURBED, REARRANGED = 0.012, 0.16, 0.9
+# The odds of a third twin. A card that is nudged off its twin looks just the same.
+ON_TWINS = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +120,8 @@ class Pile:
             if sure == 0:
                 self._move_top(seen, whole_pile=disturbed >= DISTURBED)
                 return News(Change.NONE)
+            if len(self._cards) > 1 and same_face(self._cards[-2], top):
+                sure = min(sure, ON_TWINS)
         elif disturbed > REARRANGED:
             self._cards = [seen]
             return News(Change.REBUILT)

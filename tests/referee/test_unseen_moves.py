@@ -8,6 +8,8 @@ from observed import Watched, drew, heard, laid, taken_back
 from cocotaki.app.bench.fairness import tally
 from cocotaki.app.bench.observed import observed_game
 from cocotaki.datasets.reports import Faults
+from cocotaki.referee.acts import Accuse
+from cocotaki.referee.records import Ordered
 from cocotaki.referee.referee import Referee
 
 
@@ -37,9 +39,24 @@ def test_a_card_that_may_hide_another_is_not_fined_for_its_colour(beneath, fines
     assert Watched(laid(2, "Ann", "green dog", beneath=beneath), heard(2, "dog")).fines == fines
 
 
-def test_talk_that_could_drown_a_call_is_a_doubt():
-    table = Watched(laid(2, "Ann", "blue dog"), heard(1.6, "talk", 1.5))
-    assert (table.fines, table.doubts) == ([], ["sound"])
+def test_a_call_with_a_silent_card_may_be_that_of_a_card_beneath():
+    assert Watched(laid(2, "Ann", "red dog", beneath=0.1), heard(2, "dog")).fines == []
+
+
+@pytest.mark.parametrize(("talk_at", "doubts"), [(0.7, ["sound"]), (1.6, [])])
+def test_talk_that_could_drown_a_call_fines_nobody_and_asks_only_if_it_missed_the_beat(talk_at, doubts):
+    table = Watched(laid(2, "Ann", "blue dog"), heard(talk_at, "talk", 1.5))
+    assert (table.fines, table.doubts) == ([], doubts)
+
+
+def test_accusing_a_card_whose_call_was_drowned_fines_nobody():
+    table = Watched(laid(2, "Ann", "blue dog"), heard(1.6, "talk", 1.5), Ordered(6, Accuse("Ben", "Ann")))
+    assert (table.fines, table.doubts) == ([], ["accusation"])
+
+
+def test_a_stack_is_never_fined_for_its_last_card():
+    table = Watched(laid(2, "Ann", "blue dog", several=True), heard(2, "dog"), hand=2)
+    assert table.fines == []
 
 
 def test_mooing_along_excuses_nothing():
