@@ -17,10 +17,10 @@ from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.messages import ENGLISH, Messages
 from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Odds, Opened, Sight, TakenBack
-from cocotaki.referee.records import Clock, Header, Input, Paused, Record, Seated, Standing, Verdict
+from cocotaki.referee.records import Amended, Clock, Header, Input, Paused, Record, Seated, Standing, Verdict, Withdrawn
 from cocotaki.referee.recovery import recover
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Played
+from cocotaki.referee.rulings import Fine, Played
 from cocotaki.referee.session import SessionWriter
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
@@ -116,6 +116,8 @@ class Table:
         for record in records:
             self._show(record)
         self._learn_from([record for record in records if isinstance(record, Verdict)])
+        if isinstance(item, Amended) and item.no_fine:
+            self._learn_from_pardon([record.verdict for record in records if isinstance(record, Withdrawn)])
 
     def tick(self, now: float, blind: bool = False) -> None:
         """Rule on whatever can be ruled on by now, and announce it. When `blind`, no picture is waited for."""
@@ -173,6 +175,14 @@ class Table:
             why = verdict.why
             undisputed = isinstance(verdict.ruling, Played) and verdict.ruling.stays and len(why.heard) == 1
             if undisputed and why.call and why.heard[0].likeliest == why.call:
+                self.listener.confirm(why.heard[0], why.call)
+
+    def _learn_from_pardon(self, withdrawn: list[Verdict]) -> None:
+        """When people undo a fine for a missing call, the one thing that was heard was that call."""
+        for verdict in withdrawn:
+            why = verdict.why
+            misheard = isinstance(verdict.ruling, Fine) and not verdict.ruling.mistake.forbids_card
+            if misheard and why.call and len(why.heard) == 1:
                 self.listener.confirm(why.heard[0], why.call)
 
 
