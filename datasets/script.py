@@ -104,7 +104,7 @@ class Script:
 
     def _between_turns(self, player: str) -> None:
         payer = self._late_payer
-        if payer and (payer == player or self.deeds[-1].at > self._fine_at):
+        if payer and (payer == player or any(deed.at > self._fine_at for deed in self.deeds[-1:])):
             self._pick_up(payer)
         if self._chance(self._habits.fidget):
             self.deeds.append(Deed(self._now + 1.5, "fidget", str(self._rng.choice(self.deal.game.players))))

@@ -60,8 +60,9 @@ def _laid_by(
     branches = explained(allowing_for(reading, pause))
     yield from branches
     if any(branch.reading.forbidden for branch in branches):
+        pause = replace(pause, stray_call=pause.stray_call or calls.spare_call(seen.at))
         for later in with_unseen_move(reading, pause, player):
-            yield from (branch for branch in explained(later) if not branch.reading.forbidden)
+            yield from (_after_another_card(branch) for branch in explained(later) if not branch.reading.forbidden)
 
 
 def _explain(reading: Reading, player: str, seen: Laid, calls: Calls, invited: Collection[str]) -> Iterator[Branch]:
@@ -73,9 +74,13 @@ def _explain(reading: Reading, player: str, seen: Laid, calls: Calls, invited: C
             if seen.several:
                 yield from _stacks(branch.mercy or branch, play)
         for ready in _on_a_hidden_card(start, laid, seen):
-            branch = _played(ready, laid, seen.at, calls, readable)
-            # A call with a silent card was then the hidden one's.
-            yield branch.mercy if branch.mercy and ready.state.game.edition.is_silent(card) else branch
+            yield _after_another_card(_played(ready, laid, seen.at, calls, readable))
+
+
+def _after_another_card(branch: Branch) -> Branch:
+    """A call near a silent card may be that of the card before it, which was not seen."""
+    stolen = branch.fine and branch.fine.mistake is Mistake.SOUND_ON_SILENT
+    return branch.mercy if stolen and branch.mercy else branch
 
 
 def taken_back(reading: Reading) -> Iterator[Branch]:
@@ -109,6 +114,8 @@ def drew(reading: Reading, seen: Drew, debts: Debts, pause: Pause) -> Iterator[B
         if reading.state.is_due(player):
             expected = debt is not None and debt.reached is None and not debt.reminded
             yield after(moved_on, Draw(player), cost=COMMON if expected else 0)
+            if pause.stray_call and not debt:
+                yield after(moved_on, Draw(player), SetTop(UNKNOWN), cost=UNUSUAL)
             if debt:
                 yield Branch(start.costing(0 if expected else COMMON))
         elif debt and (debt.cards > 1 or debt.reached is None):

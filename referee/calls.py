@@ -131,6 +131,17 @@ class Calls:
             if start < heard.at < end
         )
 
+    def spare_call(self, at: float) -> bool:
+        """Whether a call came well ahead of a card that turns out not to need it. Raises NotYet."""
+        served = self._served_before(at)
+        ahead = (h for h in self._heard if at - 2 * ON_THE_BEAT < h.at < at - TAIL and h.at not in served)
+        early = [heard for heard in ahead if call_odds(heard) > 0.5 and self._lead(heard, at) > 0]
+        owed = {call for landing in self.cards_between(at, at) for call in self._owed(landing)}
+        if not early or early[0].likeliest not in owed:
+            return bool(early)
+        self._await(heard=at + ON_THE_BEAT)
+        return any(h.likeliest in owed and early[0].until <= h.at < at + ON_THE_BEAT for h in self._heard)
+
     def is_free_speech(self, heard: Heard) -> bool:
         """Whether this was surely speech that no card accounts for. Raises NotYet."""
         if fits(heard, NOISE) or any(deaf.at < heard.until and heard.at < deaf.until for deaf in self._deaf):
@@ -158,13 +169,14 @@ class Calls:
             if own:
                 self._await(seen=own[0].at + self._windows.call_before)  # it may be the next card's
             if not own or self._needed_later(own[0], at):
-                return Said(frozenset({owed}), heard=tuple(shared))
+                return Said(sure=False, heard=tuple(shared), masked=True)
 
         unsure = (
             any(fits(heard, owed) or self._unknowable(heard, owed) for heard in free)
             or any(heard.until > at + TAIL or self._lead(heard, at) > -CLEARLY for heard in shared)
             or len(words) > 1
             or (not words and self._drowned(free, at, ON_THE_BEAT))
+            or (not words and any(self._may_hold_another(heard, at) for heard in near))
             or (self._careful and not words)
             or self._was_deaf(at, self._windows.call_after)
         )
@@ -218,7 +230,7 @@ class Calls:
     def _echoes(self, heard: Heard, at: float) -> bool:
         """Whether an earlier card's call was only said again, before this card came."""
         owed = {call for landing in self.cards_between(at - MEMORY, at)[-2:-1] for call in self._owed(landing)}
-        return heard.at < at - TAIL and heard.likeliest in owed and self._repeats(heard)
+        return heard.at < at and heard.likeliest in owed and self._repeats(heard)
 
     def _drowned(self, sounds: Iterable[Heard], at: float, after: float) -> bool:
         """Whether talk or laughter went on long enough, at the right moment, to hide a call."""
@@ -228,6 +240,10 @@ class Calls:
             and min(heard.until, at + after + SHORTEST_CALL) - max(heard.at, at - ON_THE_BEAT) > SHORTEST_CALL
             for heard in sounds
         )
+
+    def _may_hold_another(self, heard: Heard, at: float) -> bool:
+        """Whether an early call for this card may have run together with the call before it."""
+        return heard.until - heard.at > LONG + SHORTEST_CALL and heard.until > at - ON_THE_BEAT + SHORTEST_CALL
 
     def _fills_the_beat(self, heard: Heard, at: float) -> bool:
         return heard.until - heard.at > LONG and heard.at < at + SHORTEST_CALL < heard.until
@@ -239,7 +255,7 @@ class Calls:
             other.at
             for landing in later
             for other in self._options(landing)
-            if heard.at < other.at < landing.at + max(ON_THE_BEAT, landing.at - heard.at)
+            if heard.until - TAIL / 2 < other.at < landing.at + max(ON_THE_BEAT, landing.at - heard.at)
         }
         if len(others) >= len(later):
             return False

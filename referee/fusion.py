@@ -153,9 +153,9 @@ class Fusion:
             seats = {} if isinstance(event, Opened) else event.seats
             self._pace.note(event.at, max(seats, key=seats.__getitem__, default=None))
 
-    def _pause(self, at: float) -> Pause:
-        roomy = self._careful or self._pace.roomy(at)
-        return Pause(roomy, self._calls.stray_call(self._pace.moved_at, at, repeats=roomy))
+    def _pause(self, move: Laid | Drew) -> Pause:
+        roomy = self._careful or self._pace.roomy(move.at)
+        return Pause(roomy, self._calls.stray_call(self._pace.moved_at, move.at, roomy or isinstance(move, Drew)))
 
     def _playing(self, at: float) -> list[Reading]:
         """The readings in which somebody could still act at this time."""
@@ -176,7 +176,7 @@ class Fusion:
             if not isinstance(ruling, Win):
                 self._rule(at, ruling, why or agreement.why)
         if suspected := agreement.suspected:
-            self._suspicions.note(at, Doubt(Unclear.TURN, suspected.player, suspected.mistake), self._players)
+            self._suspicions.add(Suspicion(at, suspected.player, suspected.mistake, slight=True))
         if agreement.fine:
             self._charge(agreement.fine)
         elif self._pardoned(at) and (waived := min(branches, key=lambda branch: branch.cost).fine):
@@ -218,7 +218,7 @@ class Fusion:
     def _laid(self, seen: Laid) -> None:
         at, invited = seen.at, self._announcements.invited(seen.at)
         readings = self._blindness.before_move(self._playing(at), seen)
-        branches = [b for r in readings for b in branching.laid(r, seen, self._calls, invited, self._pause(at))]
+        branches = [b for r in readings for b in branching.laid(r, seen, self._calls, invited, self._pause(seen))]
         rulings = self._settle(at, branches)
         play = next((ruling for ruling in rulings if isinstance(ruling, Played)), None)
         if play is None:
@@ -229,7 +229,7 @@ class Fusion:
         self._latest_play[play.player] = at
         self._blindness.played(play, self.state)
         if play.stays and any(reading.state.hand(play.player) == 1 for reading in self._recounted(play.player)):
-            self._enqueue(Timer(at + self._windows.last_card_after, lambda: self._last_card(play.player, at)))
+            self._enqueue(Timer(at + self._windows.last_card_after, lambda: self._last_card(play.player, seen)))
 
     def _recounted(self, player: str) -> list[Reading]:
         return [each for reading in self._readings for each in reading.recounted(player)]
@@ -242,8 +242,8 @@ class Fusion:
             player = min(counts, key=lambda name: abs(heard.at - near[name]))
             self._readings = [r.allowing(Miscount(UNUSUAL, player, 1 - r.state.hand(player))) for r in self._readings]
 
-    def _last_card(self, player: str, at: float) -> None:
-        deadline = at + self._windows.last_card_after
+    def _last_card(self, player: str, seen: Laid) -> None:
+        at, deadline = seen.at, seen.at + self._windows.last_card_after
         if self._latest_play[player] != at or player not in self._players or self._red_alert_between(at, deadline):
             return
         said, readings = self._calls.last_card(at, player), self._recounted(player)
@@ -255,7 +255,7 @@ class Fusion:
         if self._suspicions.hangs_over(player, at):
             return  # the table may fine him for the card itself, and then no call is owed
         forgot = Penalise(player, Mistake.NO_LAST_CARD, may_warn=True)
-        uncounted = player in self._blindness.uncounted or player in self._suspicions.doubtful
+        uncounted = player in self._blindness.uncounted or seen.several
         unclear = Unclear.HAND if uncounted else None if said.sure else Unclear.SOUND
         branches = [
             replace(after(r, forgot), unclear=unclear)
@@ -276,7 +276,7 @@ class Fusion:
         if player and seen.seats[player] > 1 - POSSIBLE and self._follow_table_fine(player, seen.at):
             return
         readings = self._blindness.before_move(self._playing(seen.at), seen)
-        branches = [b for r in readings for b in branching.drew(r, seen, self._debts, self._pause(seen.at))]
+        branches = [b for r in readings for b in branching.drew(r, seen, self._debts, self._pause(seen))]
         drawn = [ruling for ruling in self._settle(seen.at, branches) if isinstance(ruling, Drawn)]
         if drawn:
             self._debts.reach(drawn[0].player, drawn[0].cards, seen.at)

@@ -14,6 +14,7 @@ class Suspicion:
     at: float
     player: str | None  # None: it may have been anybody
     mistake: Mistake
+    slight: bool = False  # too slight to ask about
 
 
 class Suspicions:
@@ -23,6 +24,8 @@ class Suspicions:
 
     def add(self, suspicion: Suspicion) -> None:
         self._recent = [*self._recent[-3:], suspicion]
+        if suspicion.player and suspicion.slight:
+            self.doubtful.add(suspicion.player)
 
     def note(self, at: float, ruling: Ruling, players: Collection[str]) -> None:
         if isinstance(ruling, Played | Drawn):
@@ -33,7 +36,7 @@ class Suspicions:
                 self.add(Suspicion(at, ruling.player, ruling.suspected))
 
     def hangs_over(self, player: str, move_at: float) -> bool:
-        return any((each.at, each.player) == (move_at, player) for each in self._recent)
+        return any((each.at, each.player) == (move_at, player) and not each.slight for each in self._recent)
 
     def latest(self, player: str, now: float) -> Suspicion | None:
         """What the table may be fining this player for."""

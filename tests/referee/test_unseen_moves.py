@@ -59,6 +59,24 @@ def test_a_stack_is_never_fined_for_its_last_card():
     assert table.fines == []
 
 
+@pytest.mark.parametrize(
+    ("card", "calls_at", "fines"),
+    [("green dog", [1.2, 2.1], []), ("red dog", [1.2], []), ("green dog", [1.2], ["Ann no-match"])],
+)
+def test_a_spare_call_ahead_of_a_card_may_be_that_of_one_that_matched(card, calls_at, fines):
+    assert Watched(laid(2, "Ann", card), *(heard(at, "dog") for at in calls_at)).fines == fines
+
+
+def test_a_stray_call_before_a_draw_leaves_the_top_card_open():
+    moves = *play(2, "Ann", "blue dog"), heard(3.3, "dog"), drew(5, "Ben"), *play(7, "Cy", "green cat")
+    assert Watched(*moves).fines == []
+
+
+def test_an_early_call_may_have_run_together_with_the_one_before():
+    table = Watched(laid(2, "Ann", "blue dog"), heard(2, "dog", 2), laid(4.3, "Ben", "blue cat"))
+    assert (table.fines, table.doubts) == ([], ["sound"])
+
+
 def test_mooing_along_excuses_nothing():
     table = Watched(*play(2, "Ann", "blue dog"), heard(2.3, "dog"), *play(4.5, "Ben", "green cat"))
     assert table.fines == ["Ben no-match"]
