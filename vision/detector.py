@@ -97,14 +97,26 @@ def _select(picture: np.ndarray, proposals: list[Found], least: float) -> list[F
     ]
     ranked = sorted((card for card in found if card.score >= least), key=lambda card: -card.score)
     kept = without_twins(ranked, 0.6 if least < ACCEPT else 0.25)
+    kept = [card for card in kept if not any(_is_mat(card, other) for other in kept)]
     return [card for card in kept if not any(_is_panel(card, other) for other in kept)]
+
+
+def _is_mat(card: Found, other: Found) -> bool:
+    """Whether `card` is only a cloth or a place mat on which `other` lies."""
+    return _lies_within(other, card, 0.12) and other.score > max(0.9, card.score)
 
 
 def _is_panel(card: Found, other: Found) -> bool:
     """Whether `card` is only a picture printed on `other`."""
-    size = quads.area(card.corners)
-    inside = quads.common_area(card.corners, other.corners) > 0.9 * size
-    return inside and size < 0.7 * quads.area(other.corners) and other.score > card.score - 0.15
+    return _lies_within(card, other, 0.7) and other.score > card.score - 0.15
+
+
+def _lies_within(small: Found, large: Found, largest_share: float) -> bool:
+    size = quads.area(small.corners)
+    return (
+        size < largest_share * quads.area(large.corners)
+        and quads.common_area(small.corners, large.corners) > 0.9 * size
+    )
 
 
 def without_twins(ranked: list[Found], most_overlap: float) -> list[Found]:

@@ -9,9 +9,11 @@ from staged import builtin, stage
 from cocotaki.app.bench.real_sight import cards_laid
 from cocotaki.datasets.builtin_deck import sprites
 from cocotaki.datasets.paint import paste, rectangle
+from cocotaki.datasets.tournament import seeded_film, seeded_voices
 from cocotaki.referee.errors import FileError, NewerFormatError
 from cocotaki.vision import quads
 from cocotaki.vision.deck import Deck
+from cocotaki.vision.detector import find_cards
 from cocotaki.vision.photos import read_photo
 from cocotaki.vision.seeing import see
 from cocotaki.vision.teaching import face_in_name, learn_deck
@@ -32,6 +34,11 @@ def test_uncovered_cards_are_listed_the_largest_first_with_their_corners():
     cards = see(photo(("red cat", under), ("green frog", MIDDLE), ("back", small)), builtin())
     assert [card.naming.name for card in cards] == ["green frog", "back"]
     assert quads.shift(cards[0].corners, MIDDLE) < 0.015
+
+
+def test_a_patterned_cloth_that_looks_like_one_large_card_hides_neither_pile():
+    _, film = seeded_film(73, seeded_voices(73)[1])
+    assert [round(quads.height(card.corners), -2) for card in find_cards(film.stage.frame(0))] == [100, 100]
 
 
 def test_a_bare_table_holds_no_card():
