@@ -39,12 +39,12 @@ def bench_films(
 
 @commands.command("tournament")
 def bench_tournament(
-    games: Games = 63,
+    games: Games = 70,
     seed: Seed = 1000,
     voices: Annotated[Path | None, typer.Option(help="Real calls, named CALL__SPEAKER__TAKE.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="How many games at once.")] = 1,
 ) -> None:
-    """Referee simulated games of children from their pixels and samples. A game takes about 20 s."""
+    """Referee simulated games of children from their pixels and samples. A game takes about 30 s."""
     seeded_voices(seed, voices)  # a bad folder is reported here, and not by a worker
     whole, sight = Counter[str](), Counter[str]()
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
