@@ -28,7 +28,7 @@ class Board:
         self._unheard: deque[Verdict] = deque(maxlen=RECENT)
         self._fresh: list[Record] = []
         self._fine: tuple[float, Verdict] | None = None  # with the time it came up
-        self._pardon: tuple[float, str] | None = None
+        self._pardon: tuple[float, str, float] | None = None  # when it came up, for whom, and the fine's time
         self._question: tuple[float, Verdict] | None = None
 
     def note(self, record: Record) -> None:
@@ -85,12 +85,11 @@ class Board:
                 # A quiet referee's question must not give a mistake away.
                 if not (quiet and suspected) or breaks_quiet(doubt):
                     self._question = now, record
-            case Verdict(_, Played() | Drawn()):
+            case Verdict(at, Played() | Drawn()) if self._pardon and at > self._pardon[2]:
                 self._pardon = None
-            case Withdrawn(_, Verdict(_, Fine(player))):
-                self._fine, self._pardon = None, (now, player)
-        settled = record.target if isinstance(record, Answered | Amended) else None
-        if self._question and settled == self._question[1].at:
+            case Withdrawn(_, Verdict(at, Fine(player))):
+                self._fine, self._pardon = None, (now, player, at)
+        if self._question and _settles(record, self._question[1]):
             self._question = None
 
     def _unruled_card(self, table: Table, plays: list[Verdict]) -> str | None:
@@ -131,3 +130,13 @@ class Board:
         faces = self._laid.faces if self._laid and self._laid.at == verdict.at else {}
         likeliest = sorted(faces, key=faces.__getitem__, reverse=True)[:3]
         return {**asdict(verdict.ruling), "at": verdict.at, "cards": likeliest}
+
+
+def _settles(record: Record, doubt: Verdict) -> bool:
+    """A child who takes the cards for a suspected mistake has answered too, and must not be fined again."""
+    match record, doubt.ruling:
+        case Answered() | Amended(), _:
+            return record.target == doubt.at
+        case Verdict(at, Fine(_, mistake)), Doubt(_, _, suspected):
+            return (at, mistake) == (doubt.at, suspected)
+    return False

@@ -1,5 +1,5 @@
 import pytest
-from observed import heard, laid
+from observed import drew, heard, laid
 from tabletop import Tabletop
 
 from cocotaki.app import home, review
@@ -69,6 +69,20 @@ def test_a_doubt_is_a_question_that_one_tap_answers_or_that_goes_away():
 
     answered = Tabletop(*unclear).correct("card", card="green dog", target=2, answers=2)
     assert (answered.view["question"], answered.fines) == (None, ["Ann no-match"])
+
+
+def test_a_question_goes_away_when_the_child_takes_the_fine_unasked():
+    game = Tabletop(*ANN_PLAYS, laid(6, "Ben", "red dog"), heard(6.1, {"dog": 0.6, "talk": 0.4}))
+    assert game.view["question"]["suspected"] == "sound-on-silent"
+    game.give(drew(12, "Ben"))
+    assert (game.fines, game.view["question"]) == (["Ben sound-on-silent"], None)
+
+
+def test_undoing_a_fine_for_the_card_itself_apologises_until_the_next_move():
+    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog")).correct("undo")
+    assert game.view["ruling"] == {"text": "Sorry, Ann. No fine."}
+    game.give(laid(9, "Ben", "green cat"), heard(9.1, "cat"), wait=3)
+    assert game.view["ruling"] == {"text": "Ben plays green cat."}
 
 
 def test_without_a_microphone_no_call_is_asked_about():
