@@ -14,7 +14,8 @@ from cocotaki.audio import RATE
 from cocotaki.referee.records import Announced, Record
 
 SAMPLES_A_FRAME = RATE // FRAME_RATE
-WOODEN_TABLE = 2  # a seed
+# A seed. On this table Ben barks after his red dog lands; a bark before it could be Ann's, and is only a doubt.
+WOODEN_TABLE = 3
 
 
 class PacedDemo:
