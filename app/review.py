@@ -23,6 +23,7 @@ class Moment:
     verdicts: tuple[Verdict, ...]
     overruled: tuple[Verdict, ...]  # fines that people took back
     laid: Laid | None
+    deaf: bool  # nothing could be heard, so silence proves nothing
 
     @property
     def kind(self) -> str:
@@ -63,7 +64,7 @@ def moments(session: Session) -> list[Moment]:
     laid = {record.at: record for record in session.records if isinstance(record, Laid)}
     shown = Played | Drawn | Fine | Doubt | Overlooked | Returned | Win
     return [
-        Moment(at, tuple(verdicts), tuple(overruled[at]), laid.get(at))
+        Moment(at, tuple(verdicts), tuple(overruled[at]), laid.get(at), any(d.at <= at <= d.until for d in silences))
         for at, verdicts in sorted(standing.items())
         if overruled[at] or any(isinstance(verdict.ruling, shown) for verdict in verdicts)
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 WIDTH, HEIGHT = 560, 280
 LEFT, RIGHT, TOP, BOTTOM = 36, 500, 20, 248
-BADGE = 26
+BADGE = 28
 
 
 @dataclass(frozen=True)

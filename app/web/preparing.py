@@ -116,9 +116,9 @@ class Preparing:
                 photos = {name: id(photo) for name, photo in takes}
                 lesson = {"kind": "cards", "faces": faces, "waiting": waiting[:], "photos": photos, "trouble": trouble}
                 piles = card, None
-            case WarmUp(prompt=prompt, position=position, prompts=prompts, refused=refused) if prompt:
+            case WarmUp(prompt=prompt, position=position, prompts=prompts, refused=refused, fault=fault) if prompt:
                 lesson = {"kind": "sounds", **prompt._asdict(), "done": position, "all": len(prompts)}
-                lesson |= {"refused": refused, "question": self._question(*prompt)}
+                lesson |= {"trouble": "too-long" if refused else fault, "question": self._question(*prompt)}
         return {
             "advice": self._framing.advice if self._framing else None,
             "piles": outlines(piles, self._shot.picture if self._shot else None),

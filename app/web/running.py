@@ -1,12 +1,13 @@
 """The game that is on the table page: live or simulated, with its clips and corrections."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from cocotaki.app.clips import ClipRecorder
+from cocotaki.app.deck_lesson import faces_of
 from cocotaki.app.framing import still_there
 from cocotaki.app.live import LiveGame
 from cocotaki.app.rig import Shot
@@ -14,7 +15,8 @@ from cocotaki.app.settings import Settings
 from cocotaki.app.web.board import Board
 from cocotaki.app.web.corrections import Correction
 from cocotaki.app.web.paced_demo import PacedDemo
-from cocotaki.referee.cards import BACK
+from cocotaki.referee.cards import BACK, Card
+from cocotaki.referee.edition import Edition
 from cocotaki.referee.records import Record
 from cocotaki.vision.deck import Deck
 
@@ -34,13 +36,21 @@ def outlines(piles: Piles, picture: np.ndarray | None) -> dict[str, list[list[fl
     }
 
 
+def nameable_faces(deck: Deck, edition: Edition, animals: Sequence[str] | None) -> list[str]:
+    """What people can say that a card was. A card of the box that was never taught is the likeliest to be asked."""
+    cards = {*deck.faces, *map(Card.parse, faces_of(animals or edition.animals, edition.wild))}
+    ranked = sorted(cards, key=lambda card: (card.colour is None, card.animal, card.colour))
+    return [str(card) for card in ranked if card.animal != BACK]
+
+
 class RunningGame:
     def __init__(self, start: Callable[[Show], LiveGame | PacedDemo], settings: Settings, deck: Deck) -> None:
-        ranked = sorted(deck.faces, key=lambda card: (card.colour is None, card.animal, card.colour))
-        self._board, self._faces = Board(), [str(card) for card in ranked if card.animal != BACK]
+        self._board = Board()
         self._clips: ClipRecorder | None = None
         self._game = start(self._note)
         self.table, self.simulated = self._game.table, isinstance(self._game, PacedDemo)
+        edition = self.table.referee.header.game.edition
+        self._faces = nameable_faces(deck, edition, None if self.simulated else settings.animals)
         self._pointed = None if self.simulated else settings
         self._remembered = True  # the piles were dragged before this game
         self._board.remember(self.table.earlier)

@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 # Milliseconds. Only a failing test waits this long.
 PATIENCE = 120_000
-LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 800}
+LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 expect.set_options(timeout=PATIENCE)
 
 

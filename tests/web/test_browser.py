@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 from loopback import RAW, mjpeg_camera
-from pages import PHONE, choose, chromium, look, press, serving, visiting
+from pages import LAPTOP, PHONE, choose, chromium, look, press, serving, visiting
 from playwright.sync_api import expect
 from pulse import pulse_room
 from tabletop import AWKWARD_NAMES
@@ -130,6 +130,7 @@ def teach_the_cards(page, puppets):
     look(page, "deck")
     press(page, "Teach a new box")
     type_in(page, "Another card: green pig", "Green Cat")
+    expect(page.get_by_role("link", name="Next")).to_be_hidden()
     for face in ("green cat", "red dog", "yellow dog", "green dog", "blue dog"):
         expect(page.locator("[data-face]")).to_have_text(face)
         puppets.do("lay", 0, face)
@@ -171,11 +172,12 @@ def play_and_correct(page, puppets):
     expect(page.locator(".question")).to_contain_text("Which card was that?")
     look(page, "question")
     page.locator(".question .choices button").last.click()
+    expect(page.locator("dialog").get_by_role("button", name="butterfly")).to_be_visible()  # in the box, but skipped
     choose(page, "green dog")
     expect(page.locator(".ruling")).to_contain_text(f"{NOA} plays green dog")
     expect(page.locator(".question")).to_be_hidden()
 
-    press(page, "Fine")
+    press(page, "Give a fine")
     choose(page, ZOE, "No sound")
     expect_hands(page, 8, 4, 4)
     press(page, "Set a count")
@@ -235,6 +237,8 @@ def test_a_second_game_is_one_tap_and_survives_a_lost_camera_and_a_crash(browser
                 try:
                     expect(page.locator("#alarms")).to_contain_text("There is no picture")
                     look(page, "lost")
+                    page.set_viewport_size(LAPTOP | {"height": 620})  # what a browser's own bars leave
+                    assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
                 finally:
                     puppets.plugged_in.set()
                 expect(page.locator("#alarms")).not_to_contain_text("There is no picture")
@@ -261,6 +265,11 @@ def test_ten_players_fit_the_page_and_can_accuse(browser):
             choose(page, "Child 2", "Child 3")
             expect(page.locator(".ruling.fine")).to_contain_text("Child 2, that was no mistake")
             look(page, "ten")
+            page.goto(server.url + "#/set-up/rules")
+            press(page, "End the game")
+            choose(page, "👍 Yes")
+            expect(page.get_by_label("Third Sheep")).to_be_visible()
+            press(page, "Start the game!")
             press(page, "New game")
             choose(page, "👍 Yes")
             expect(page.get_by_text("Deal 7 cards each")).to_be_visible()
@@ -274,16 +283,23 @@ def test_the_warm_up_hears_a_real_microphone(browser):
             press(page, "Start the warm-up")
             expect(page.get_by_text("Ann, what does the cow say?")).to_be_visible()
             look(page, "warm-up")
-            moo = np.pad(0.3 * bank["cow"][0] / np.abs(bank["cow"][0]).max(), RATE)
-            moo = (moo + np.random.default_rng(0).normal(0, 0.002, len(moo))).astype(np.float32)
-
-            def ann_is_heard():
-                # A moo counts only once the referee has finished asking.
-                subprocess.run(["pacat", "--playback", *RAW], input=moo.tobytes(), env=room, check=True)
-                return page.get_by_role("progressbar").get_attribute("aria-valuenow") != "0"
-
-            until(ann_is_heard)
             stars = page.get_by_role("progressbar")
+
+            def is_heard(peak):
+                # A moo counts only once the referee has finished asking.
+                moo = np.pad(peak * bank["cow"][0] / np.abs(bank["cow"][0]).max(), RATE)
+                moo = (moo + np.random.default_rng(0).normal(0, 0.002, len(moo))).clip(-1, 1).astype(np.float32)
+                subprocess.run(["pacat", "--playback", *RAW], input=moo.tobytes(), env=room, check=True)
+                return stars.get_attribute("aria-valuenow") != "0"
+
+            until(lambda: is_heard(peak=3))
+            expect(page.get_by_text("The last one was too loud")).to_be_visible()
+            look(page, "too-loud")
+            while (done := stars.get_attribute("aria-valuenow")) != "0":
+                press(page, "The last one again")
+                expect(stars).not_to_have_attribute("aria-valuenow", done)
+            expect(page.get_by_text("One voice at a time")).to_be_visible()
+            until(lambda: is_heard(peak=0.3))
             while (done := stars.get_attribute("aria-valuenow")) != "5":
                 press(page, "Skip")
                 expect(stars).not_to_have_attribute("aria-valuenow", done)
@@ -314,3 +330,4 @@ def test_other_boxes_and_languages_and_the_demo(browser):
             expect_hands(page, 3, 4, 4)
             expect(page).to_have_url(re.compile("#/table"))
             look(page, "table-hebrew")
+            expect(page.locator(".ruling.fine small")).to_contain_text("נשמע")  # the referee itself heard Ben bark

@@ -7,6 +7,7 @@ from observed import drew, heard, laid
 from tabletop import AWKWARD_NAMES, Tabletop
 
 from cocotaki.app import home, review
+from cocotaki.referee.observations import Deaf
 from cocotaki.referee.session import Session
 from cocotaki.referee.typed import judge
 
@@ -35,6 +36,13 @@ def test_a_review_has_the_moments_the_hands_and_the_mistakes(game):
     assert moments == [("played", ZOE), ("fine", SUM), ("played", NOA), ("drawn", ZOE), ("fine", ZOE)]
     assert list(dict.fromkeys(cards for _, cards in review.hands_over_time(game.stored)[SUM])) == [8, 11]
     assert review.mistakes(game.stored) == {ZOE: {"false-accusation": 1}, SUM: {"sound-on-silent": 1}, NOA: {}}
+
+
+@pytest.mark.parametrize(("deafness", "told"), [((), "Nothing"), ((Deaf(0, 60, "no-signal"),), "could not listen")])
+def test_a_review_tells_silence_from_a_missing_microphone(client, deafness, told):
+    game = Tabletop(*deafness, laid(2, "Ann", "blue dog"))
+    game.finish()
+    assert told in exported(client, game, "html").split("Heard</dt>")[1].split("</dd>")[0]
 
 
 def test_the_typed_game_is_judged_as_the_table_was(client, game):

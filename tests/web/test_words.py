@@ -1,7 +1,9 @@
 import re
 from pathlib import Path
+from typing import get_args
 
 from cocotaki.app import review, web
+from cocotaki.audio.voices import Fault
 from cocotaki.referee.edition import Mistake, rulebook
 from cocotaki.referee.messages import Messages
 from cocotaki.referee.rulings import Unclear
@@ -16,4 +18,5 @@ def test_every_sentence_that_the_pages_ask_for_exists():
     assert len(named) > 100
     made = {f"mistake.{mistake}" for mistake in Mistake} | {f"kind.{kind}" for kind in review.KINDS}
     made |= {f"ask.{about}" for about in Unclear if about is not Unclear.ACCUSATION}
+    made |= {f"sounds.{fault}" for fault in (*get_args(Fault), "too-alike", "too-long")}
     assert (named | made) - set(sentences) == set()

@@ -6,7 +6,7 @@ import { ask, card, choices, confirm, entry, iconButton, legend, stepper, who } 
 import { HELPER_BESIDE } from "./step-players.js";
 import { say, text, words } from "./words.js";
 
-const COUNTS_OFFERED = 16;
+const COUNTS_OFFERED = 20;
 
 /** Nothing is sent if a dialog on the way was closed without an answer. */
 async function correct(correction) {
@@ -55,10 +55,15 @@ async function thatPlayer() {
   await correct({ kind: "who", target, player: await pick(text("table.ask-who"), people()) });
 }
 
-async function newGame() {
-  if (!view.game.winner && !view.game.simulated && !(await confirm(text("table.ask-new")))) return;
+/** Tells whether people went through with it. */
+export async function endGame() {
+  if (!view.game.winner && !view.game.simulated && !(await confirm(text("table.ask-new")))) return false;
   await post("game/end");
-  location.hash = "#/";
+  return true;
+}
+
+async function newGame() {
+  if (await endGame()) location.hash = "#/";
 }
 
 const mistakes = () => words.mistakes.map((mistake) => [mistake, text(`mistake.${mistake}`)]);
@@ -115,7 +120,9 @@ function seats() {
       h(".stack",
         picture(seating, { moveSeat, movePile: view.game.simulated ? null : (name, place) => save({ [name]: place }) }),
         h("p.hint", text("players.drag"))),
-      live("ol.stack.roster", ({ game }) => game && [game.players, game.helpers], (picked) => picked?.[0].map(row))),
+      h(".stack",
+        live("ol.stack.roster", ({ game }) => game && [game.players, game.helpers], (picked) => picked?.[0].map(row)),
+        h("p.hint", sign("🤝"), " ", text("players.helped-hint")))),
     entry(text("players.name"), text("table.join"), join),
   ]);
 }
@@ -145,9 +152,9 @@ export function question({ at, about, player, suspected, cards }) {
     win: () => [...one([sign("🏆"), text("page.yes")], () => count(0)), ...otherCount(text("page.no"))],
   }[about] ?? allRight;
   return [
-    h(".row.between.nowrap",
+    h(".row",
       h("h2", sign("❓"), " ", say(`ask.${about}`, { player })),
-      iconButton("✕", text("table.ignore"), () => send({ kind: "nothing" }))),
-    choices(answers(), (answer) => answer()),
+      choices(answers(), (answer) => answer())),
+    iconButton("✕", text("table.ignore"), () => send({ kind: "nothing" })),
   ];
 }

@@ -81,6 +81,12 @@ export async function post(path, body = {}) {
   return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
+/** A lesson asks at the top of the page, and on a phone its button is far below. */
+export async function begin(lesson) {
+  await post(`lessons/${lesson}`);
+  scrollTo(0, 0);
+}
+
 /** Changes settings. `changes` may be a function of the settings as they are once earlier changes are through. */
 export function save(changes) {
   const saved = saving.then(async () => {

@@ -1,4 +1,5 @@
 // The set-up's five steps. Every choice is saved as it is made.
+import { endGame } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
 import { start } from "./home.js";
 import { attend, live, post, view } from "./link.js";
@@ -32,13 +33,26 @@ export function setUpPage(wanted) {
     h("header", h("h1", text(`${step}.title`)), h("p.hint", text(`${step}.hint`))),
     live(".step", (v) => Boolean(v.game), (playing) =>
       // Devices can be swapped in mid-game; the rest is for the next one.
-      playing && step !== "camera" ? h("p.note", text("error.playing")) : STEPS[step][1]()),
-    live(".onward", (v) => Boolean(v.game), (playing) => !playing && onward(step)),
+      playing && step !== "camera" ? inTheWay() : STEPS[step][1]()),
+    live(".onward", (v) => Boolean(v.game) || teaching(v), (busy) => !busy && onward(step)),
   );
   const callIn = () => page.isConnected && (document.hidden || attend(), setTimeout(callIn, 1000));
   setTimeout(callIn);
   return page;
 }
+
+/** In a lesson, "Next" would be taken for the next card or call, and would break the lesson off. */
+function teaching({ preparing }) {
+  const lesson = preparing?.lesson;
+  return Boolean(lesson) && lesson.waiting?.length !== 0;
+}
+
+const inTheWay = () =>
+  h(".panel.stack.centred",
+    h("h2", text("error.playing")),
+    h(".choices",
+      h("a.button.go", { href: "#/table" }, sign("🃏"), text("page.resume")),
+      button("", endGame, sign("🏁"), text("table.end"))));
 
 function onward(step) {
   const after = NAMES[NAMES.indexOf(step) + 1];

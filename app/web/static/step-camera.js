@@ -12,6 +12,8 @@ export const level = () =>
     bar.setAttribute("aria-valuenow", now * 100);
   });
 
+export const hearing = (v) => !["off", "lost"].includes(v.streams.microphone.state);
+
 /** Says so when a device is not simply working. */
 export const trouble = (stream) =>
   live("div", (v) => v.streams[stream], ({ state, cause }) =>
@@ -40,7 +42,7 @@ export function cameraStep() {
       live("div", (v) => [v.settings.mirrored, Boolean(v.game)], ([on, playing]) =>
         !playing && toggle(text("players.flip"), on, (mirrored) => save({ mirrored }))),
       microphones,
-      h(".field", h("span.hint", text("camera.level")), level()),
+      live(".field", hearing, (on) => on && [h("span.hint", text("camera.level")), level()]),
       trouble("microphone"),
       h(".row",
         button("", () => post("speaker/test"), sign("🔊"), text("camera.test")),

@@ -1,5 +1,5 @@
 import { button, h, sign } from "./dom.js";
-import { live, post, save, view } from "./link.js";
+import { begin, live, post, save, view } from "./link.js";
 import { picture } from "./picture.js";
 import { art, card, entry, legend, select } from "./pieces.js";
 import { cardName, nameOf, say, text } from "./words.js";
@@ -32,8 +32,8 @@ function choice() {
         count > 0 && h("p.note", say("deck.untaught", { count })),
         !chosen && h("p.hint", text("deck.own")),
         h(".row",
-          chosen && button(".sun", () => post("lessons/more-cards"), sign("✏️"), text("deck.more")),
-          button(chosen ? "" : ".sun", () => post("lessons/cards"), sign("🎓"), text("deck.teach"))),
+          chosen && button(".sun", () => begin("more-cards"), sign("✏️"), text("deck.more")),
+          button(chosen ? "" : ".sun", () => begin("cards"), sign("🎓"), text("deck.teach"))),
       ]),
       h(".panel.stack", h("h3", text("deck.print")), h("p.hint", text("deck.print-hint")), h(".row", ["A4", "Letter"].map(print))),
     ),
@@ -46,9 +46,7 @@ function lesson() {
     h(".halves.lesson", picture(), live(".panel.stack.prompt", ask, (asked) => asked && prompt(asked))),
     h(".panel.stack",
       live(".stack", lessonOf, (now) => now && progress(now)),
-      h(".row.between",
-        entry(text("deck.other-card"), text("page.add"), (face) => steer("again", written(face))),
-        button("", () => steer("stop"), text("page.stop"))),
+      entry(text("deck.other-card"), text("page.add"), (face) => steer("again", written(face))),
     ),
   );
 }
@@ -72,7 +70,10 @@ function prompt({ face, trouble }) {
     h("h2", text("deck.lay")),
     h(".row", card(face), h("h1", { "data-face": face }, cardName(face), symbol && h("bdi.chip", { dir: "ltr" }, symbol))),
     trouble && h("p.note", say(`deck.${trouble[0]}`, { card: trouble[1] && cardName(trouble[1]) })),
-    h(".row", button("", () => steer("take"), sign("📸"), text("deck.now")), button("", () => steer("skip"), text("page.skip"))),
+    h(".row",
+      button("", () => steer("take"), sign("📸"), text("deck.now")),
+      button("", () => steer("skip"), text("page.skip")),
+      button("", () => steer("stop"), text("page.stop"))),
   ];
 }
 

@@ -1,5 +1,5 @@
 import { button, h, sign } from "./dom.js";
-import { live, post, save, view } from "./link.js";
+import { begin, live, post, save, view } from "./link.js";
 import { picture } from "./picture.js";
 import { badge, entry, iconButton, who } from "./pieces.js";
 import { say, text } from "./words.js";
@@ -25,11 +25,13 @@ export function playersStep() {
       h("p.hint", text("players.drag")),
     ),
     h(".panel.stack",
+      live("div", (v) => [seating(v), namesOf(v)], ([lesson, names]) => lesson && reach(lesson, names)),
       live("ol.stack.roster", (v) => [namesOf(v), v.choices.helpers], ([names, helpers]) =>
         names.map((player, index) => row(player, index, names, Object.hasOwn(helpers, player)))),
       entry(text("players.name"), text("page.add"), (name) => changePlayers((players) => [...players, { name }])),
       h("p.hint", sign("🤝"), " ", text("players.helped-hint")),
-      live(".stack", (v) => [seating(v), namesOf(v), v.choices.order, Boolean(v.settings.discard ?? v.settings.draw)], seatHelp),
+      live(".stack", (v) => !seating(v) && [namesOf(v), v.choices.order, Boolean(v.settings.discard ?? v.settings.draw)],
+        (picked) => picked && seatHelp(picked)),
     ),
   );
 }
@@ -52,20 +54,21 @@ function row(player, index, names, helped) {
   );
 }
 
-function seatHelp([lesson, names, order, pilesDragged]) {
-  if (lesson) {
-    const player = lesson.is_helper ? text("players.helper", lesson) : lesson.player;
-    return h(".note.row.between",
-      h("h1.who", badge(lesson.player, names), say("players.reach", { player })),
-      button("", () => post("lesson/stop"), text("page.stop")));
-  }
+function reach(lesson, names) {
+  const player = lesson.is_helper ? text("players.helper", lesson) : lesson.player;
+  return h(".note.row.between",
+    h("h1.who", badge(lesson.player, names), say("players.reach", { player })),
+    button("", () => post("lesson/stop"), text("page.stop")));
+}
+
+function seatHelp([names, order, pilesDragged]) {
   return [
     order !== "clockwise" && h(".note.row",
       text(`players.${order}`),
       order === "mirrored" && button(".sun", () => save(({ mirrored }) => ({ mirrored: !mirrored })), text("players.flip")),
       button("", sortBySeat, text("players.sort"))),
     h(".row",
-      button(".sun", () => post("lessons/seats"), { disabled: names.length < 2 }, sign("🪑"), text("players.mark")),
+      button(".sun", () => begin("seats"), { disabled: names.length < 2 }, sign("🪑"), text("players.mark")),
       pilesDragged && button("", () => save({ discard: null, draw: null }), text("players.find-piles"))),
   ];
 }

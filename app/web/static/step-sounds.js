@@ -1,7 +1,7 @@
 import { button, h, sign } from "./dom.js";
-import { live, post, save, view } from "./link.js";
+import { begin, live, post, save, view } from "./link.js";
 import { art, who } from "./pieces.js";
-import { level, trouble } from "./step-camera.js";
+import { hearing, level, trouble } from "./step-camera.js";
 import { namesOf } from "./step-players.js";
 import { text } from "./words.js";
 
@@ -11,24 +11,24 @@ const steer = (move) => () => post(`lesson/${move}`);
 export const soundsStep = () =>
   h(".panel.stack.prompt",
     live(".stack.centred", (v) => [lessonOf(v), v.settings.voices], ([lesson, voices]) => (lesson ? prompt(lesson) : invitation(voices))),
-    level(),
+    live(".meter", hearing, (on) => on && [sign("🎤"), level()]),
     trouble("microphone"),
   );
 
 const invitation = (voices) => [
   h(".row.choir", view.choices.animals.slice(0, 5).map((animal) => art(animal, ".star"))),
   voices && h("p.note.good", sign("🎉"), " ", text("sounds.finished")),
-  button(".sun.big", () => post("lessons/sounds"), sign("🎤"), text("sounds.start")),
+  button(".sun.big", () => begin("sounds"), sign("🎤"), text("sounds.start")),
   voices && button(".small", () => save({ voices: null }), text("sounds.forget")),
 ];
 
-const prompt = ({ player, call, question, done, all, refused }) => [
+const prompt = ({ player, call, question, done, all, trouble: poor }) => [
   h(".row", who(player, namesOf(view)), art(call, ".star")),
   h("h1", { "data-call": call }, question),
-  h(refused ? "p.note" : "p.hint", text(refused ? "sounds.too-long" : "sounds.alone")),
+  poor ? h("p.note", text(`sounds.${poor}`)) : h("p.hint", text("sounds.alone")),
   h("p.stars", { role: "progressbar", "aria-valuenow": done, "aria-valuemax": all }, "★".repeat(done) + "☆".repeat(all - done)),
   h(".row",
-    button("", steer("again"), { disabled: done === 0 }, text("sounds.again")),
+    button(poor && poor !== "too-long" ? ".sun" : "", steer("again"), { disabled: done === 0 }, sign("🔁"), text("sounds.again")),
     button("", steer("skip"), text("page.skip")),
     button("", steer("stop"), text("page.stop"))),
 ];

@@ -22,11 +22,8 @@ function table() {
   const seats = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
   const page = h(".table",
     part("header", ["next", "winner", "paused", "opened", "places", "clockwise", "parade", "red_alert"], turn),
-    h(".view.stack",
-      picture(seats),
-      legend(view.game.symbols),
-    ),
-    part(".panel.stack.question", ["question"], (picked) => picked.question && question(picked.question)),
+    h(".view", h(".frame", picture(seats)), legend(view.game.symbols)),
+    part(".panel.question", ["question"], (picked) => picked.question && question(picked.question)),
     h(".side",
       part(".ruling", ["top", "ruling", "opened"], ruling),
       part(".heard", ["heard"], ({ heard }) => heard && h("p.bubble", art(heard.call), say("table.heard", { call: nameOf(heard.call) }))),
