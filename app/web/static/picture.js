@@ -21,8 +21,8 @@ export function picture(pick, { moveSeat, movePile } = {}) {
   const outlines = document.createElementNS(SVG, "svg");
   outlines.setAttribute("viewBox", "0 0 1 1");
   outlines.setAttribute("preserveAspectRatio", "none");
-  const blank = watch(h("p", { dir: "auto" }), (v) => v.streams.camera.state, (state, element) => {
-    element.textContent = text(state === "lost" ? "stream.camera-lost" : "page.no-picture");
+  const blank = watch(h("p", { dir: "auto" }), (v) => Boolean(v.game) && v.streams.camera.state === "lost", (lost, element) => {
+    element.textContent = text(lost ? "stream.camera-lost" : "page.no-picture");
   });
   const shape = () => canvas.width / canvas.height;
   const pileAt = (name) => (movePile && view.settings[name]) || middle(pilesOf(view)[name]);
