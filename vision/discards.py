@@ -18,6 +18,8 @@ from cocotaki.vision.pile import Change, News, Pile, Sighting, View, same_face
 # In card heights: a card whose middle lands this near the top card's middle is on the pile.
 PILE_RADIUS = 1.0
 LEAST_SCORE = 0.15
+# An outline that is lower than this, in card heights, may hold only a panel printed on a card.
+PANEL = 0.82
 # Shares of a card's area.
 LEAST_CHANGE, BESIDE = 0.02, 0.15
 # Seconds.
@@ -113,7 +115,8 @@ class DiscardWatch:
             seen for seen in choices if self.pile.knows(seen) or self._must_look or not self._lay_there(seen, glimpse)
         ]
         if choices:
-            return min(choices, key=self.pile.knows)
+            whole = [seen for seen in choices if quads.height(seen.corners) > PANEL * self._card_height]
+            return min(whole or choices, key=self.pile.knows)
         clear = not (glimpse.arms & self._core).any()
         if clear and still_for > LOST_AFTER and glimpse.at - self._searched_at > max(SEARCH_AGAIN, still_for / 2):
             self._searched_at = glimpse.at

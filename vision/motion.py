@@ -119,7 +119,16 @@ class Motion:
     def upset(self, glimpse: Glimpse) -> bool:
         """Whether the picture has changed all over, as after a bump or a new lamp. Arms never cover so much."""
         cells = cv2.resize(glimpse.changed.view(np.uint8) * 255, (8, 6), interpolation=cv2.INTER_AREA)
-        return bool((cells > 6).mean() > 0.7 or cells.mean() > 100)
+        spread = (cells > 6).mean()
+        return bool(spread > 0.7 or cells.mean() > 100 or (spread > 0.3 and self._slid(glimpse)))
+
+    def _slid(self, glimpse: Glimpse) -> bool:
+        """Whether the whole picture has moved. On a plain table, a bump changes only a few outlines."""
+        then, now = (cv2.cvtColor(p, cv2.COLOR_BGR2GRAY).astype(np.float32) for p in (self.rest, glimpse.picture))
+        shift, _ = cv2.phaseCorrelate(then, now, cv2.createHanningWindow(self._size, cv2.CV_32F))
+        undo = np.array([[1, 0, -shift[0]], [0, 1, -shift[1]]])
+        back = cv2.warpAffine(now, undo, self._size, borderMode=cv2.BORDER_REPLICATE)
+        return bool(np.abs(back - then)[glimpse.changed].mean() < 0.6 * np.abs(now - then)[glimpse.changed].mean())
 
     def accept(self, glimpse: Glimpse, where: np.ndarray) -> None:
         """Make this part of the picture part of the table at rest."""

@@ -20,8 +20,9 @@ SAME_PLACE, NEARLY_SAME_PLACE = 0.03, 0.3
 DIFFERENT = 22  # grey levels
 # Shares of a card's area that changed around the new card.
 STIRRED, DISTURBED, REARRANGED = 0.012, 0.16, 0.9
-# The odds of a third twin. A card that is nudged off its twin looks just the same.
-ON_TWINS = 0.8
+# The odds of a twin, where a nudge would look just the same.
+MAY_BE_NUDGED = 0.8
+FEWEST_TELLING = 25  # pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,8 +121,8 @@ class Pile:
             if sure == 0:
                 self._move_top(seen, whole_pile=disturbed >= DISTURBED)
                 return News(Change.NONE)
-            if len(self._cards) > 1 and same_face(self._cards[-2], top):
-                sure = min(sure, ON_TWINS)
+            if quads.overlap(top.corners, seen.corners) > 0.75 and self._looks_like_the_one_below(sliver):
+                sure = min(sure, MAY_BE_NUDGED)
         elif disturbed > REARRANGED:
             self._cards = [seen]
             return News(Change.REBUILT)
@@ -132,9 +133,11 @@ class Pile:
     def _unchanged(self, seen: Sighting) -> bool:
         """Whether the top card's own pixels are as they were, however its corners were placed this time."""
         top = self.top
-        if quads.overlap(top.corners, seen.corners) < 0.7:
-            return False
         inside = seen.view.mask(top.corners, -0.02)
+        if quads.overlap(top.corners, seen.corners) < 0.7:
+            # One outline may hold the whole card, and the other only a panel printed on it.
+            both = inside | seen.view.mask(seen.corners, -0.02)
+            return same_face(top, seen) and bool(top.view.differs(seen.view, both).mean() < 0.03)
         changed = top.view.differs(seen.view, inside)
         # A hand may lie over part of it, but its twin would have moved nearly every line of the drawing.
         lines = top.view.lines[inside]
@@ -158,6 +161,10 @@ class Pile:
             return News(Change.NONE)
         return None
 
+    def _looks_like_the_one_below(self, part: np.ndarray) -> bool:
+        """Whether this part of the top card would look as before with the card gone, as on a squared pile."""
+        return any(self.top.view.differs(below.view, part).sum() <= FEWEST_TELLING for below in self._cards[-2:-1])
+
     def _still_there(self, index: int, seen: Sighting) -> float:
         """How much of a card looks as it did, where `seen` does not cover it."""
         card, view = self._cards[index], seen.view
@@ -165,7 +172,7 @@ class Pile:
         if (below := index % len(self._cards) - 1) >= 0:
             # White on white proves nothing: count the pixels that this card changed when it landed.
             telling = card.view.differs(self._cards[below].view, sliver)
-            if telling.sum() > 25:
+            if telling.sum() > FEWEST_TELLING:
                 sliver[sliver.copy()] = telling
         return float(1 - card.view.differs(view, sliver).mean()) if sliver.sum() > 12 else 0.5
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from cocotaki.datasets.film import Film
-from cocotaki.datasets.scoring import PLAY_TOLERANCE, pair_up, share
+from cocotaki.datasets.scoring import PLAY_TOLERANCE, Entry, pair_up, share
 from cocotaki.datasets.stage import Stage
 from cocotaki.datasets.tournament import seeded_film, seeded_voices
 from cocotaki.referee.observations import Drew, Laid, Odds, Sight
@@ -44,8 +44,10 @@ def likeliest(odds: Odds, least: float) -> str | None:
 def tally(film: Film, sights: list[Sight], until: float = np.inf) -> tuple[Counter[str], list[str]]:
     """The counts up to the time `until`, and what went wrong."""
     laid = [sight for sight in sights if isinstance(sight, Laid) and sight.sure > 0.5]
-    plays = [{"at": sight.at, "card": likeliest(sight.faces, SURE), "seats": sight.seats} for sight in laid]
-    draws = [
+    plays: list[Entry] = [
+        {"at": sight.at, "card": likeliest(sight.faces, SURE), "seats": sight.seats} for sight in laid
+    ]
+    draws: list[Entry] = [
         {"at": sight.at, "seats": {name: odds / total for name, odds in sight.seats.items()}}
         for sight in sights
         if isinstance(sight, Drew) and (total := sum(sight.seats.values())) > 0.5

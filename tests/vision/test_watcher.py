@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from staged import builtin, stage, story
 
-from cocotaki.app.bench.simulated_sight import likeliest, watch
-from cocotaki.datasets.tournament import NAMES
+from cocotaki.app.bench.simulated_sight import likeliest, taught_deck, watch
+from cocotaki.datasets.tournament import NAMES, seeded_film, seeded_voices
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.seats import even_seats
 from cocotaki.vision.watcher import Watcher
@@ -60,6 +61,19 @@ def test_this_is_no_play_and_the_piles_are_still_followed(name):
     table.lay(8, 1, "yellow cat")
     table.draw(9.5, 3)
     assert story(table, 11) == ["Ann laid red dog", "Ann laid yellow dog", "Ben laid yellow cat", "Dee drew"]
+
+
+@pytest.mark.parametrize(
+    ("seed", "start", "end"),
+    [(1018, 8, 15), (1010, 44.7, 47.5), (41, 60.5, 72)],
+    ids=["a bump on a plain table", "a panel printed on the card", "a nudge on a squared pile"],
+)
+def test_hard_tables_give_each_play_once_and_no_sure_one_besides(seed, start, end):
+    sprites, film = seeded_film(seed, seeded_voices(seed)[1])
+    watcher = Watcher(taught_deck(film.stage, sprites), even_seats(film.script.deal.game.players))
+    sights = [sight for at in np.arange(start, end, 1 / 15) for sight in watcher.see(at, film.stage.frame(at))]
+    laid = [(likeliest(s.seats, 0.9), likeliest(s.faces, 0.8)) for s in sights if s.kind == "laid" and s.sure > 0.9]
+    assert laid == [(d.player, d.faces[-1]) for d in film.script.deeds if d.kind == "lay" and start < d.at < end] != []
 
 
 def test_a_card_at_the_edge_from_the_start_is_not_the_pile():
