@@ -27,7 +27,7 @@ GAME = """
 players: Ann, Ben, Cy
 hand: 4
 start: blue cow
-Ann plays blue dog saying dog
+Ann plays red cow
 Ben plays red dog saying dog
 Cy plays red lion saying greeting
 Ann plays red frog

@@ -10,6 +10,8 @@ from cocotaki.referee.records import Clock, Header
 
 # A name with lower odds than this is ruled out; a fine needs every innocent name ruled out.
 POSSIBLE = 0.1
+# The right call is far more common than any one wrong call, so to name another it must be ruled out more firmly.
+CONCEIVABLE = 0.03
 # Cards closer than this may share one call.
 TOO_FAST = 0.9
 # A call that follows the same call within this gap may be its second half, as in "woof woof".
@@ -22,7 +24,7 @@ SHORTEST_CALL = 0.4
 # A sound that lasts this long may be several.
 LONG = 1.0
 # Some people leave a pause of this length within one call.
-BREATH = 1.2
+BREATH = 1.0
 MEMORY = 30.0
 # Longer windows give a child more time to call. They must not pin more sounds on a silent card.
 USUAL = Windows()
@@ -133,6 +135,7 @@ class Calls:
 
     def spare_call(self, at: float) -> bool:
         """Whether a call came well ahead of a card that turns out not to need it. Raises NotYet."""
+        self._await(heard=at - TAIL)
         served = self._served_before(at)
         ahead = (h for h in self._heard if at - 2 * ON_THE_BEAT < h.at < at - TAIL and h.at not in served)
         early = [heard for heard in ahead if call_odds(heard) > 0.5 and self._lead(heard, at) > 0]
@@ -174,6 +177,7 @@ class Calls:
         unsure = (
             any(fits(heard, owed) or self._unknowable(heard, owed) for heard in free)
             or any(heard.until > at + TAIL or self._lead(heard, at) > -CLEARLY for heard in shared)
+            or any(heard.calls.get(owed, 0) >= CONCEIVABLE for heard in own)
             or len(words) > 1
             or (not words and self._drowned(free, at, ON_THE_BEAT))
             or (not words and any(self._may_hold_another(heard, at) for heard in near))
@@ -236,14 +240,15 @@ class Calls:
         """Whether talk or laughter went on long enough, at the right moment, to hide a call."""
         return any(
             call_odds(heard) < 0.5
-            and heard.until - heard.at > LONG
+            and heard.until - heard.at > (2 * SHORTEST_CALL if heard.at < at < heard.until else LONG)
             and min(heard.until, at + after + SHORTEST_CALL) - max(heard.at, at - ON_THE_BEAT) > SHORTEST_CALL
             for heard in sounds
         )
 
     def _may_hold_another(self, heard: Heard, at: float) -> bool:
         """Whether an early call for this card may have run together with the call before it."""
-        return heard.until - heard.at > LONG + SHORTEST_CALL and heard.until > at - ON_THE_BEAT + SHORTEST_CALL
+        gap = at - heard.until
+        return gap < ON_THE_BEAT - SHORTEST_CALL and heard.until - heard.at > LONG + max(0, gap - TAIL)
 
     def _fills_the_beat(self, heard: Heard, at: float) -> bool:
         return heard.until - heard.at > LONG and heard.at < at + SHORTEST_CALL < heard.until

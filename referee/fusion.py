@@ -253,7 +253,9 @@ class Fusion:
             self._readings = distinct(r.costing(0 if r.state.hand(player) == 1 else MARGIN) for r in readings)
             return
         if self._suspicions.hangs_over(player, at):
-            return  # the table may fine him for the card itself, and then no call is owed
+            # The table may fine him for the card itself, and then no call is owed. Or the card was not his.
+            self._readings = [reading.allowing(Miscount(UNUSUAL, player, 1)) for reading in self._readings]
+            return
         forgot = Penalise(player, Mistake.NO_LAST_CARD, may_warn=True)
         uncounted = player in self._blindness.uncounted or seen.several
         unclear = Unclear.HAND if uncounted else None if said.sure else Unclear.SOUND
@@ -349,7 +351,9 @@ class Fusion:
 
     def _check_win(self, at: float) -> None:
         winners = [reading for reading in self._readings if reading.state.winner]
-        if all(r.state.winner or r.cost > UNUSUAL for r in self._readings):
+        # A question that has been asked gets its time for an answer.
+        asking = any(reading.state == self._win_asked for reading in winners)
+        if all(r.state.winner or (r.cost >= RARE and not asking) for r in self._readings):
             self._readings = winners
             self._rule(at, Win(str(winners[0].state.winner)))
         elif winners and self._may_call_last_card(str(winners[0].state.winner), at):

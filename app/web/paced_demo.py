@@ -14,8 +14,7 @@ from cocotaki.audio import RATE
 from cocotaki.referee.records import Announced, Record
 
 SAMPLES_A_FRAME = RATE // FRAME_RATE
-# A seed. On this table Ben barks after his red dog lands; a bark before it could be Ann's, and is only a doubt.
-WOODEN_TABLE = 3
+WOODEN_TABLE = 3  # a seed
 
 
 class PacedDemo:

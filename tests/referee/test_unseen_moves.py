@@ -9,6 +9,7 @@ from cocotaki.app.bench.fairness import tally
 from cocotaki.app.bench.observed import observed_game
 from cocotaki.datasets.reports import Faults
 from cocotaki.referee.acts import Accuse
+from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import Ordered
 from cocotaki.referee.referee import Referee
 
@@ -75,6 +76,18 @@ def test_a_stray_call_before_a_draw_leaves_the_top_card_open():
 def test_an_early_call_may_have_run_together_with_the_one_before():
     table = Watched(laid(2, "Ann", "blue dog"), heard(2, "dog", 2), laid(4.3, "Ben", "blue cat"))
     assert (table.fines, table.doubts) == ([], ["sound"])
+
+
+def test_a_right_call_that_is_still_conceivable_is_not_a_wrong_sound():
+    table = Watched(laid(2, "Ann", "blue cat"), Heard(2, 2.6, {"cow": 0.93, "cat": 0.07}))
+    assert (table.fines, table.doubts) == ([], ["sound"])
+
+
+def test_a_win_that_was_asked_about_waits_for_play_to_go_on():
+    table = Watched(laid(2, "Ann", "blue dog", several=True), heard(2, "dog"), hand=2, wait=8)
+    assert table.standing.winner is None and "win" in table.doubts
+    table.give(*play(11, "Ben", "blue cat"), wait=20)
+    assert (table.standing.winner, table.standing.hands["Ann"]) == (None, 1)
 
 
 def test_mooing_along_excuses_nothing():
