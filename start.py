@@ -25,6 +25,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile")
 
 INSTALLERS = {
     "apt-get": ["apt-get", "install", "-y", "--no-install-recommends"],
@@ -159,7 +160,7 @@ def main(arguments: Sequence[str]) -> int:
         tools = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "start.py", ".ci"])
         return max(subprocess.call([str(PYTHON), "-m", *tool], cwd=ROOT) for tool in tools)
     if task == "test":
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([str(PYTHON), "-m", "pytest", *(arguments[1:] or IN_PARALLEL)], cwd=ROOT)
     with subprocess.Popen([str(PYTHON), "-P", "-m", "cocotaki.app", *arguments]) as referee:
         while True:
             try:
