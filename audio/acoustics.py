@@ -46,11 +46,27 @@ def clipped(samples: Samples, gain: float = 8) -> Samples:
     return np.clip(samples * gain / (np.abs(samples).max() + 1e-9), -1, 1)
 
 
+def whispered(samples: Samples, rng: np.random.Generator) -> Samples:
+    """Breath shaped like the voice: each frame keeps its smoothed spectrum and loses its pitch."""
+    size, hop = 512, 128
+    window = np.hanning(size)
+    frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, size), size)[::hop]
+    cepstra = np.fft.irfft(np.log(np.abs(np.fft.rfft(frames * window)) + 1e-6))
+    cepstra[:, 24:-23] = 0
+    shapes = np.exp(np.fft.rfft(cepstra).real)
+    breaths = np.fft.irfft(shapes * np.fft.rfft(rng.standard_normal(frames.shape))) * window
+    breath = np.zeros(len(samples) + 2 * size)
+    for index, frame in enumerate(breaths):
+        breath[index * hop : index * hop + size] += frame
+    thin = filtered(breath[size:-size], [200, 900], [-18, 0])
+    return thin * loudness(samples) / loudness(thin)
+
+
 def in_rooms(samples: Samples) -> list[Samples]:
-    """The same sound in a small quiet room, far from the microphone in a noisy one, and shouted."""
+    """The same sound in a small quiet room, far from the microphone in a noisy one, shouted and whispered."""
     rng = np.random.default_rng(len(samples))
     heard = []
     for echo_seconds, direct_db, snr_db, slope_db in ((0.3, 6, 22, -4), (0.55, 1, 12, -2)):
         wet = echoed(np.pad(samples, RATE // 5), rng, echo_seconds, direct_db)
         heard.append(wet + hiss(len(wet), rng, slope_db) * loudness(wet) * 10 ** (-snr_db / 20))
-    return [*heard, clipped(heard[0], 6)]
+    return [*heard, clipped(heard[0], 6), clipped(samples), whispered(samples, rng)]

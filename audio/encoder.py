@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from cocotaki import models
 from cocotaki.audio import Samples
+from cocotaki.audio.acoustics import frame_powers
 from cocotaki.audio.energy import FRAME
 from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK
 
@@ -34,12 +35,13 @@ class Frames:
     kinds: Matrix  # the odds of each of KINDS
     sounds: Matrix  # unit vectors, close for the same part of the same call
     voices: Matrix  # close, when averaged, for the same person
+    powers: Matrix
 
     def __len__(self) -> int:
         return len(self.kinds)
 
     def __getitem__(self, rows: slice | NDArray) -> "Frames":
-        return Frames(self.layers[rows], self.kinds[rows], self.sounds[rows], self.voices[rows])
+        return Frames(self.layers[rows], self.kinds[rows], self.sounds[rows], self.voices[rows], self.powers[rows])
 
     @classmethod
     def join(cls, parts: list["Frames"]) -> "Frames":
@@ -56,7 +58,8 @@ def whisper_layers(samples: Samples) -> Matrix:
 
 def encode(samples: Samples) -> Frames:
     layers = whisper_layers(samples)
-    return Frames(layers.reshape(len(layers), -1), *models.load("hearing-head").run(None, {"layers": layers}))
+    kinds, sounds, voices = models.load("hearing-head").run(None, {"layers": layers})
+    return Frames(layers.reshape(len(layers), -1), kinds, sounds, voices, frame_powers(samples, FRAME))
 
 
 def unit(vectors: Matrix) -> Matrix:

@@ -11,17 +11,20 @@ from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.observations import Odds
 
 # Talk is seldom more like a take than this, and the same call seldom less.
-_ALIKE = 0.64
+_ALIKE = 0.59
 # Two different calls are seldom more alike than this.
-_SAME = 0.75
-_BORNE_OUT = 0.72
+_SAME = 0.70
+_BORNE_OUT = 0.68
 # Log odds for each unit of likeness, of agreement in kind and of contrast.
-_LIKENESS_WEIGHT, _AGREEMENT_WEIGHT = 35, 4
+_LIKENESS_WEIGHT, _AGREEMENT_WEIGHT = 35, 6
 _RIVAL_LIKENESS_WEIGHT, _RIVAL_CONTRAST_WEIGHT = 20, 6
+# An utterance of fewer frames than this is weaker evidence for one call over another.
+_FULL_LENGTH = 15
 # Many frames say more than their average does.
 _SHARPNESS = 1.5
-_UNKNOWN_WEIGHT = 0.3
+_UNNAMED_WEIGHT = 0.3
 _LEARNED_PER_NAME = 8
+_SHORTEST_STRETCH = 10  # frames; any talk holds a syllable or two that is like some call
 
 _IS_NOISE = np.isin(KINDS, [QUIET, NOISE])
 _IS_TALK = np.isin(KINDS, [TALK])
@@ -55,9 +58,11 @@ class Lexicon:
         any_call, talk, noise = (example.kinds[mask].sum() ** _SHARPNESS for mask in (_IS_CALL, _IS_TALK, _IS_NOISE))
         like = np.array([_closeness(example, examples) for examples in self._examples.values()])
         if self._is_taught:
-            calls, unknown = self._by_example(example, like[:-2]), _UNKNOWN_WEIGHT * any_call
+            calls, unknown = self._by_example(example, like[:-2]), any_call
         else:
             calls, unknown = self._by_kind(example, any_call)
+        # Else a clatter that fits no call would count as a voice.
+        unknown *= (1 - example.kinds @ _IS_NOISE) ** 2
         weights = np.array([*calls, talk, noise])
         # Examples that have no part in the above still win where they are nearly the same sound.
         overrule = weights.sum() * np.exp(_LIKENESS_WEIGHT * (like - _SAME))
@@ -80,17 +85,29 @@ class Lexicon:
         odds = np.column_stack([calls, kinds @ _IS_TALK, kinds @ _IS_NOISE])
         return np.log(odds / odds.sum(axis=1, keepdims=True) + 0.03)
 
+    def likeliest_stretch(self, frames: Frames) -> slice | None:
+        """The part of some talk that is most like a taught take, and as long as that take."""
+        best, found = 0.0, None
+        for take in (each for call in self._calls for each in self._taught[call]):
+            if (length := max(len(take.sounds), _SHORTEST_STRETCH)) < len(frames):
+                windows = np.lib.stride_tricks.sliding_window_view(frames.sounds @ take.sounds.T, length, axis=0)
+                like = windows.max(axis=1).mean(axis=1) + windows.max(axis=2) @ take.weights
+                if like.max() > best:
+                    best, found = like.max(), slice(like.argmax(), like.argmax() + length)
+        return found
+
     def _by_example(self, example: Example, like: Matrix) -> Matrix:
         """Which taught call fits best is one question; whether even that one fits is another."""
         contrast = self._contrast.scores(example.layers)
-        which = _softmax(_RIVAL_CONTRAST_WEIGHT * contrast + _RIVAL_LIKENESS_WEIGHT * like)
+        evidence = min(1, len(example.sounds) / _FULL_LENGTH) ** 0.5
+        which = _softmax(evidence * (_RIVAL_CONTRAST_WEIGHT * contrast + _RIVAL_LIKENESS_WEIGHT * like))
         # A taught word may well be talk to the head, but then so were its takes.
         agreement = np.array([(kinds @ np.sqrt(example.kinds)).max() for kinds in self._root_kinds])
         return which * np.exp(which @ (_LIKENESS_WEIGHT * (like - _ALIKE) + _AGREEMENT_WEIGHT * np.log(agreement)))
 
     def _by_kind(self, example: Example, any_call: float) -> tuple[Matrix, float]:
         named = (example.kinds @ self._kind_to_call) ** _SHARPNESS
-        unnamed = _UNKNOWN_WEIGHT * example.kinds[KINDS.index(OTHER_CALL)] + 1e-9
+        unnamed = _UNNAMED_WEIGHT * example.kinds[KINDS.index(OTHER_CALL)] + 1e-9
         scale = any_call / (named.sum() + unnamed)
         return scale * named, scale * unnamed
 

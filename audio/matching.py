@@ -10,12 +10,15 @@ from cocotaki.audio.encoder import KINDS, QUIET, Frames, Matrix, encode, unit
 from cocotaki.audio.energy import LOUD_DB, Passage, passages_of
 
 _RIDGE = 0.1
+# A frame 12 dB down counts half: breaths and the room's echo are no part of a call.
+_EMPHASIS = 0.25
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Example:
-    """The voiced frames of one utterance. All but `sounds` are averaged."""
+    """The voiced frames of one utterance. All but `sounds` are averaged, by `weights`."""
 
+    weights: Matrix
     sounds: Matrix
     layers: Matrix
     kinds: Matrix
@@ -23,9 +26,10 @@ class Example:
 
     @classmethod
     def of(cls, frames: Frames) -> "Example":
-        return cls(
-            frames.sounds, frames.layers.mean(axis=0), frames.kinds.mean(axis=0), unit(frames.voices.mean(axis=0))
-        )
+        weights = (frames.powers + 1e-12) ** _EMPHASIS
+        weights /= weights.sum()
+        layers, kinds, voice = (weights @ rows for rows in (frames.layers, frames.kinds, frames.voices))
+        return cls(weights, frames.sounds, layers, kinds, unit(voice))
 
 
 def voiced(passage: Passage, frames: Frames) -> NDArray[np.bool_]:
@@ -51,7 +55,7 @@ def example_of(samples: Samples) -> Example | None:
 def likeness(one: Example, other: Example) -> float:
     """Each frame finds its nearest in the other, both ways. Order is free, so one woof is like three."""
     cosines = one.sounds @ other.sounds.T
-    return float(cosines.max(axis=0).mean() + cosines.max(axis=1).mean()) / 2
+    return float(cosines.max(axis=0) @ other.weights + cosines.max(axis=1) @ one.weights) / 2
 
 
 class Contrast:

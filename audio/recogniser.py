@@ -19,6 +19,12 @@ from cocotaki.referee.observations import Heard
 _SHORTEST = {GREETING: 28, LAST_CARD: 14, "rooster": 22}
 _SHORTEST_ANIMAL = 4
 _PLAIN = 0.85
+# The best part of any long talk is somewhat like a call, so one that is cut out of talk must be this sure.
+_FOUND_IN_TALK = 0.95
+# A call with no pause between it and talk is probably mixed with that talk. It keeps this share of its odds, and the
+# rest may be any call: enough to save a player, not to fine one.
+BESIDE_TALK = 0.88
+_PAUSE = 3  # frames
 
 
 class Recogniser:
@@ -30,10 +36,17 @@ class Recogniser:
 
     def utterances(self, passage: Passage) -> Iterator[tuple[Heard, Example]]:
         frames = encode(passage.samples)
-        for rows in self._split(np.flatnonzero(voiced(passage, frames)), frames):
-            example = Example.of(frames[rows])
+        parts = list(self._split(np.flatnonzero(voiced(passage, frames)), frames))
+        examples = [Example.of(frames[rows]) for rows in parts]
+        readings = [self.lexicon.odds(example) for example in examples]
+        talk = [rows for rows, odds in zip(parts, readings, strict=True) if odds.get(TALK, 0) > 0.5]
+        for rows, example, odds in zip(parts, examples, readings, strict=True):
+            if odds.get(TALK, 0) + odds.get(NOISE, 0) < 0.5 and any(
+                0 < max(rows[0] - other[-1], other[0] - rows[-1]) <= _PAUSE for other in talk
+            ):
+                odds = {name: int(1000 * BESIDE_TALK * p) / 1000 for name, p in odds.items()}
             at, until = seconds(passage.start + rows[0]), seconds(passage.start + rows[-1] + 1)
-            yield Heard(at, until, self.lexicon.odds(example), self._speakers.name(example)), example
+            yield Heard(at, until, odds, self._speakers.name(example)), example
 
     def _split(self, rows: Rows, frames: Frames) -> Iterator[Rows]:
         if len(rows) < 2:
@@ -48,6 +61,21 @@ class Recogniser:
 
         for name, parts in groupby(split_by_reading(rows, self.lexicon.frame_scores(frames[rows])), name_of):
             run = np.concatenate(list(parts))
-            yield from (
-                [run] if name in (TALK, NOISE) else split_repeats(run, self._shortest.get(name, _SHORTEST_ANIMAL))
-            )
+            for piece in self._out_of_talk(run, frames):
+                yield from (
+                    [piece]
+                    if name in (TALK, NOISE)
+                    else split_repeats(piece, self._shortest.get(name, _SHORTEST_ANIMAL))
+                )
+
+    def _out_of_talk(self, rows: Rows, frames: Frames) -> list[Rows]:
+        """A call made over talk is too weak in each frame to change the reading, but may be plain as a whole."""
+        if self._best_call(frames[rows]) < 0.5:
+            stretch = self.lexicon.likeliest_stretch(frames[rows])
+            if stretch and self._best_call(frames[rows[stretch]]) > _FOUND_IN_TALK:
+                return [piece for piece in np.split(rows, [stretch.start, stretch.stop]) if len(piece) >= 2]
+        return [rows]
+
+    def _best_call(self, frames: Frames) -> float:
+        odds = self.lexicon.odds(Example.of(frames))
+        return max((p for name, p in odds.items() if name not in (TALK, NOISE)), default=0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from cocotaki.audio import Samples
 from cocotaki.audio.energy import passages_of
-from cocotaki.audio.recogniser import Recogniser
+from cocotaki.audio.recogniser import BESIDE_TALK, Recogniser
 from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.observations import Heard
 
@@ -32,11 +32,7 @@ def verdict_of(utterances: list[Heard]) -> Verdict:
     spoken = [heard for heard in utterances if heard.calls.get(NOISE, 0) < 0.5]
     if not spoken:
         return Verdict(False, None, min((heard.calls[NOISE] for heard in utterances), default=1.0), None, utterances)
-    clear = [
-        heard
-        for heard in spoken
-        if heard.likeliest not in (TALK, NOISE) and max(heard.calls.values(), default=0) > _BEYOND_DOUBT
-    ]
+    clear = [heard for heard in spoken if _is_beyond_doubt(heard)]
     counted = clear or spoken
     lengths = [heard.until - heard.at for heard in counted]
     calls = sorted({call for heard in counted for call in heard.calls} - {TALK, NOISE})
@@ -46,3 +42,8 @@ def verdict_of(utterances: list[Heard]) -> Verdict:
     if best and odds[best] >= _SURE:
         return Verdict(True, best, odds[best], speaker, utterances)
     return Verdict(True, None, max(0.0, 1 - sum(odds.values())), speaker, utterances)
+
+
+def _is_beyond_doubt(heard: Heard) -> bool:
+    least = _BEYOND_DOUBT * max(sum(heard.calls.values()), BESIDE_TALK)
+    return heard.likeliest not in (TALK, NOISE) and heard.calls[heard.likeliest] > least

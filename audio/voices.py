@@ -14,7 +14,7 @@ import numpy as np
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.acoustics import in_rooms
 from cocotaki.audio.clips import SUFFIXES, call_and_speaker, read_clip
-from cocotaki.audio.encoder import BUILTIN_CALLS
+from cocotaki.audio.encoder import BUILTIN_CALLS, KINDS
 from cocotaki.audio.matching import Example, example_of, likeness
 from cocotaki.referee.cards import NOISE, TALK, plain_name
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
@@ -26,7 +26,8 @@ MAX_TAKE_SECONDS = 30
 _MAX_FILE_BYTES = 1_000_000_000
 _QUIET_PEAK = 0.02
 _CLIPPED_SHARE = 0.005
-_TOO_ALIKE = 0.82
+_TOO_ALIKE = 0.79
+_NOISIER = 0.1
 
 Fault = Literal["too-quiet", "clipped"]
 _ADVICE: dict[Fault, str] = {
@@ -130,7 +131,11 @@ def _take(call: str, speaker: str, samples: Samples) -> Take | None:
     example = example_of(samples)
     if example is None:
         return None
-    return Take(call, speaker, samples, (example, *filter(None, map(example_of, in_rooms(samples)))))
+    # A whispered roar is much like a sneeze, and would make every sneeze a roar.
+    noisiest = example.kinds[KINDS.index(NOISE)] + _NOISIER
+    elsewhere = filter(None, map(example_of, in_rooms(samples)))
+    kept = (each for each in elsewhere if each.kinds[KINDS.index(NOISE)] < noisiest)
+    return Take(call, speaker, samples, (example, *kept))
 
 
 def fault_of(samples: Samples) -> Fault | None:

@@ -7,7 +7,7 @@ from cocotaki.audio.encoder import Matrix
 from cocotaki.audio.matching import Contrast, Example
 from cocotaki.audio.voices import Voices
 
-_CLEAR_LEAD = 0.5
+_CLEAR_LEAD = 0.6
 _FAMILIAR = 0.75  # a guest's voice is seldom this close to a taught one
 _SHORTEST_FRAMES = 8
 _EARLY_LAYERS = slice(0, 2 * 384)  # later ones keep the words and drop the voice

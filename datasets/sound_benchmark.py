@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.acoustics import clipped, loudness
+from cocotaki.audio.acoustics import clipped, loudness, whispered
 from cocotaki.audio.recogniser import Recogniser
 from cocotaki.audio.verdict import Verdict, verdict_on
 from cocotaki.audio.voices import Voices
@@ -29,7 +29,7 @@ FOLDS = 3
 
 Condition = Callable[[Samples, np.random.Generator], Samples]
 CONDITIONS: dict[str, Condition] = {"clean": lambda samples, _: samples, "room": room.in_room}
-STRAINS: dict[str, Condition] = {"whispered": room.whispered, "clipped": lambda samples, _: clipped(samples)}
+STRAINS: dict[str, Condition] = {"whispered": whispered, "clipped": lambda samples, _: clipped(samples)}
 Results = list[tuple[Utterance, Verdict]]
 
 
@@ -143,7 +143,7 @@ def _run_together(calls: list[Utterance], children: list[Utterance]) -> Iterator
             followed = np.concatenate([call, np.zeros(RATE // 10, "f"), _levelled(last_cards[2 + index % 4])])
             talk = _levelled(children[index % len(children)].samples) / 2
             over = np.pad(talk, (0, len(call))) + np.pad(call, (len(talk) // 3, len(talk) - len(talk) // 3))
-            in_turn, at_once = (_in_room(mix, recogniser, rng) for mix in (followed, over))
+            in_turn, at_once = (_in_room(mix.astype(np.float32), recogniser, rng) for mix in (followed, over))
             counts["'last card' 0.1 s later, both named"] += {heard.likeliest for heard in in_turn} >= {
                 take.word,
                 LAST_CARD,

@@ -2,26 +2,30 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.acoustics import clipped, echoed, filtered, frame_powers, hiss, loudness
+from cocotaki.audio.acoustics import clipped, echoed, filtered, frame_powers, hiss, loudness, whispered
 from cocotaki.audio.clips import resample
-from cocotaki.audio.encoder import OTHER_CALL, QUIET
+from cocotaki.audio.encoder import QUIET
 from cocotaki.audio.energy import FRAME, MAX_FRAMES, passages_of
 from cocotaki.datasets import room
 from cocotaki.datasets.sound_data import Utterance, recordings
 from cocotaki.datasets.voice_acting import Person, act, again, some_manner
+from cocotaki.datasets.voice_effects import rattle, roughened, snorts, whistles
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 
 NOBODY, UNCLEAR = -1, -2
+# Any kind of call will do. Were these all OTHER_CALL, the head would name no animal in a real voice.
+ANY_CALL = "any call"
 _HOUSEHOLD = {
     "real dog": "dog",
     "real rooster": "rooster",
-    "baby cry": OTHER_CALL,
+    "baby cry": ANY_CALL,
     "sneeze": NOISE,
     "clock tick": QUIET,
 }
@@ -44,17 +48,19 @@ def real_utterances(data_folder: Path, rng: np.random.Generator) -> Iterator[Utt
             piece = speech[start : start + int(rng.uniform(0.5, 1.6) * RATE)]
             yield Utterance(room.trimmed(piece, 25), TALK, "", child.speaker)
         yield from (Utterance(word, TALK, "", "") for word in _between_pauses(speech))
-        yield from _drawn_out(speech, child.speaker, rng)
+        yield from _played_with(speech, 4, rng)
     for word in recordings(data_folder, "words", trained_on=True):
-        yield from [replace(word, samples=_sounding(word.samples), kind=TALK)] * 2
+        speech = _sounding(word.samples)
+        yield from [replace(word, samples=speech, kind=TALK)] * 2
+        yield from _played_with(speech, 1, rng)
     for noise in recordings(data_folder, "table-noise", trained_on=True):
-        yield from [Utterance(noise.samples, QUIET, "", "")] * 10
+        yield from [Utterance(noise.samples, QUIET, "", "")] * 20
     for sound in recordings(data_folder, "household", trained_on=True):
         kind = _HOUSEHOLD[sound.kind]
         if kind == QUIET:
             yield from [Utterance(sound.samples[: 3 * RATE], kind, "", "")] * 3
         else:
-            yield from [Utterance(_sounding(sound.samples)[: 2 * RATE], kind, "", "")] * (25 if kind == NOISE else 5)
+            yield from [Utterance(_sounding(sound.samples)[: 2 * RATE], kind, "", "")] * (40 if kind == NOISE else 4)
 
 
 def _sounding(samples: Samples) -> Samples:
@@ -69,23 +75,36 @@ def _between_pauses(speech: Samples) -> list[Samples]:
     return [speech[run[0] * FRAME : (run[-1] + 1) * FRAME] for run in runs if 4 < len(run) < 25]
 
 
-def _drawn_out(speech: Samples, speaker: str, rng: np.random.Generator) -> Iterator[Utterance]:
-    """Calls made from a child's loudest syllables; without them the head learns that every real voice is talk."""
+def _played_with(speech: Samples, count: int, rng: np.random.Generator) -> Iterator[Utterance]:
+    """Calls made from the loudest syllables, drawn out or barked, or the head learns that every real voice is talk."""
     powers = np.convolve(frame_powers(speech), np.hanning(15), "same")
-    for _ in range(2):
+    for _ in range(count):
         peak = int(powers.argmax())
-        powers[max(0, peak - 40) : peak + 40] = 0
-        syllable = speech[max(0, peak - 16) * 160 : (peak + 18) * 160]
+        powers[max(0, peak - 30) : peak + 30] = 0
+        if not len(syllable := speech[max(0, peak - 16) * 160 : (peak + 18) * 160]):
+            return
         syllable = syllable * np.minimum(1, 4 * np.hanning(len(syllable))).astype(np.float32)
-        person, word = Person(speaker, rng.uniform(0.78, 1.05), rng.uniform(120, 300)), f"syllable {rng.random()}"
-        manner = replace(some_manner(rng, long=True, bleat=rng.random() < 0.3), stretch=rng.uniform(2.5, 5))
+        person, word = Person("", rng.uniform(0.78, 1.1), rng.uniform(110, 340)), f"syllable {rng.random()}"
+        long = rng.random() < 0.6
+        manner = some_manner(rng, long, bleat=long and rng.random() < 0.4)
+        manner = replace(manner, stretch=rng.uniform(2.5, 5)) if long else manner
         for _ in range(2):
-            yield Utterance(act(syllable, person, again(manner, rng), rng), OTHER_CALL, word, "")
+            barks = [act(syllable, person, again(manner, rng), rng) for _ in range(1 if long else rng.integers(2, 4))]
+            spaced = np.concatenate([np.pad(bark, (0, int(rng.uniform(0.03, 0.25) * RATE))) for bark in barks])
+            yield Utterance(room.trimmed(spaced), ANY_CALL, word, "")
+
+
+def wordless_calls(rng: np.random.Generator) -> Iterator[Utterance]:
+    for kind, habit, people in (("bird", whistles, 35), ("pig", snorts, 25)):
+        for _ in range(people):
+            word = f"{habit.__name__} {rng.random()}"
+            yield from (Utterance(take, kind, word, "") for take in islice(habit(rng), 2))
 
 
 def scenes(utterances: list[Utterance], rng: np.random.Generator) -> Iterator[Scene]:
     """One scene around each utterance; some get a neighbour, talk behind them, or the slap of a card."""
     talk = [each for each in utterances if each.kind == TALK]
+    sentences = [each for each in talk if len(each.samples) > RATE]
     last_cards = [each for each in utterances if each.kind == LAST_CARD]
     knocks = [each.samples for each in utterances if each.kind == QUIET]
     for main in utterances:
@@ -93,9 +112,9 @@ def scenes(utterances: list[Utterance], rng: np.random.Generator) -> Iterator[Sc
         if len(main.samples) < 2 * RATE and main.kind != QUIET and rng.random() < 0.2:
             pool = (last_cards, talk, utterances)[rng.integers(3)]
             row.insert(rng.integers(2), pool[rng.integers(len(pool))])
-        behind = (
-            talk[rng.integers(len(talk))] if main.kind not in (TALK, QUIET, NOISE) and rng.random() < 0.15 else None
-        )
+        # Talk gets talk behind it too, or two voices at once would mean a call.
+        is_overheard = main.kind not in (QUIET, NOISE) and rng.random() < (0.25 if main.word else 0.12)
+        behind = sentences[rng.integers(len(sentences))] if is_overheard else None
         slaps = [
             room.knock(rng) if rng.random() < 0.5 else knocks[rng.integers(len(knocks))]
             for _ in range(rng.choice([0, 0, 0, 1, 1, 2]))
@@ -103,6 +122,7 @@ def scenes(utterances: list[Utterance], rng: np.random.Generator) -> Iterator[Sc
         yield _stage(row, behind, slaps, rng)
     for _ in range(len(utterances) // 25):
         yield _stage([Utterance(room.knock(rng), QUIET, "", "")], None, [room.knock(rng)][: rng.integers(2)], rng)
+        yield _stage([Utterance(rattle(knocks, rng), QUIET, "", "")], None, [], rng)
 
 
 def _stage(row: list[Utterance], behind: Utterance | None, slaps: list[Samples], rng: np.random.Generator) -> Scene:
@@ -137,8 +157,10 @@ def _stage(row: list[Utterance], behind: Utterance | None, slaps: list[Samples],
 def _delivered(utterance: Utterance, rng: np.random.Generator) -> Samples:
     wide = utterance.kind in (QUIET, NOISE) or not utterance.speaker
     sound = resample(utterance.samples, round(RATE * np.exp(rng.normal(0, 0.12 if wide else 0.04)), -2))
-    if utterance.kind not in (QUIET, NOISE) and utterance.speaker and rng.random() < 0.05:
-        sound = room.whispered(sound, rng)
+    if (utterance.speaker or utterance.kind == ANY_CALL) and utterance.kind != NOISE and rng.random() < 0.1:
+        sound = whispered(sound, rng)
+    elif utterance.kind != QUIET and rng.random() < (0.08 if utterance.kind == TALK else 0.25):
+        sound = roughened(sound, rng)
     if len(sound) > RATE // 2 and utterance.kind != QUIET and rng.random() < 0.08:
         cut = int(len(sound) * rng.uniform(0.1, 0.35))
         sound = sound[cut:] if rng.random() < 0.5 else sound[:-cut]
@@ -158,7 +180,7 @@ def _recorded(mix: Samples, noise_gain: float, rng: np.random.Generator) -> Samp
     gains[-2:] -= 40 * (rng.random() < 0.12)
     mix = filtered(mix, [60, 250, 600, 1500, 3400, 4500, 8000], gains)
     if rng.random() < 0.2:
-        mix = clipped(mix, rng.uniform(1.5, 12))
+        mix = clipped(mix, rng.uniform(1.5, 16))
     return (0.5 * mix / np.abs(mix).max()).astype(np.float32)
 
 

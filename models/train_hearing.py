@@ -16,16 +16,17 @@ from numpy.typing import NDArray
 from torch import nn
 from torch.nn import functional
 
-from cocotaki.audio.encoder import KINDS, QUIET, whisper_layers
+from cocotaki.audio.encoder import KINDS, OTHER_CALL, QUIET, whisper_layers
 from cocotaki.datasets.sound_data import load_utterances
-from cocotaki.datasets.sound_scenes import NOBODY, real_utterances, scenes
+from cocotaki.datasets.sound_scenes import ANY_CALL, NOBODY, real_utterances, scenes, wordless_calls
 from cocotaki.models import FOLDER
 from cocotaki.models.export_hearing_encoder import export
 
-STAGINGS = 2  # of each utterance, in different rooms
+STAGINGS = 3  # of each utterance, in different rooms
 EPOCHS = 4
 BATCH = 96
 WIDTH = 160
+LABELS = (*KINDS, ANY_CALL)
 
 
 @dataclass
@@ -69,8 +70,9 @@ class Head(nn.Module):
 def examples(corpus: Path, data_folder: Path, cache: Path) -> list[Example]:
     if not cache.exists():
         rng = np.random.default_rng(0)
-        utterances = [*load_utterances(corpus), *real_utterances(data_folder, rng)]
-        staged = (scene for _ in range(STAGINGS) for scene in scenes(utterances, rng))
+        spoken = load_utterances(corpus)
+        casts = ([*spoken, *real_utterances(data_folder, rng), *wordless_calls(rng)] for _ in range(STAGINGS))
+        staged = (scene for cast in casts for scene in scenes(cast, rng))
         encoded = [(whisper_layers(scene.samples).astype(np.float16), scene.parts, scene.owners) for scene in staged]
         cache.write_bytes(pickle.dumps(encoded))
     return [Example(*fields) for fields in pickle.loads(cache.read_bytes())]
@@ -114,7 +116,7 @@ def pull_together(closeness: torch.Tensor, labels: list[str], temperature: float
 def losses(head: Head, batch: list[Example]) -> torch.Tensor:
     """The scenes are laid end to end, which wastes nothing on padding."""
     kinds, sounds, voices = head.raw(torch.from_numpy(np.concatenate([each.layers for each in batch])).float())
-    targets, weights = np.full(len(kinds), -100), np.zeros(len(kinds), np.float32)
+    targets, weights = np.zeros(len(kinds), np.int64), np.zeros(len(kinds), np.float32)
     pools, picks, words, speakers, start = [], [], [], [], 0
     for example in batch:
         quiet = start + np.flatnonzero(example.owners == NOBODY)
@@ -123,7 +125,7 @@ def losses(head: Head, batch: list[Example]) -> torch.Tensor:
             rows = start + np.flatnonzero(example.owners == index)
             if len(rows):
                 # A short bark counts for nearly as much as a long moo.
-                targets[rows], weights[rows] = KINDS.index(kind), (20 / len(rows)) ** 0.5
+                targets[rows], weights[rows] = LABELS.index(kind), (20 / len(rows)) ** 0.5
                 pools.append(np.bincount(rows, minlength=len(kinds)) / len(rows))
                 picks.append(rows[np.linspace(0, len(rows) - 1, 12).round().astype(int)])
                 words.append(word)
@@ -131,7 +133,10 @@ def losses(head: Head, batch: list[Example]) -> torch.Tensor:
         start += len(example.owners)
     pool = torch.from_numpy(np.array(pools, np.float32))
     named = np.flatnonzero(np.array(speakers) != "")
-    errors = functional.cross_entropy(kinds, torch.from_numpy(targets), reduction="none", label_smoothing=0.02)
+    odds = kinds.log_softmax(dim=1)
+    any_call = odds[:, KINDS.index(OTHER_CALL) :].logsumexp(dim=1, keepdim=True)
+    errors = functional.nll_loss(torch.cat([odds, any_call], dim=1), torch.from_numpy(targets), reduction="none")
+    errors = errors - 0.02 * odds.mean(dim=1)  # label smoothing
     return torch.stack(
         [
             (errors * torch.from_numpy(weights)).sum() / weights.sum(),

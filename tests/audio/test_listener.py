@@ -1,12 +1,16 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 
 from cocotaki.audio import RATE
-from cocotaki.audio.acoustics import clipped, echoed
+from cocotaki.audio.acoustics import clipped, echoed, whispered
 from cocotaki.audio.clips import read_clip, resample
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
-from cocotaki.datasets.room import knock, whispered
+from cocotaki.datasets.room import knock
+from cocotaki.datasets.voice_effects import snorts, whistles
+from cocotaki.referee.calls import fits
 
 
 def listen(voices, stream, own_voice=None):
@@ -67,6 +71,22 @@ def test_a_run_of_cards_gets_a_call_each(taught, bank, room):
 def test_a_call_is_found_over_talk(taught, bank, room):
     talk = np.concatenate(bank["talk"][:2]) / 3
     assert "sheep" in names(listen(taught, room(5, (1, talk), (1.8, bank["sheep"][2]))))
+
+
+def test_a_call_mixed_with_talk_rules_out_no_other_call(taught, bank, room):
+    talk = np.concatenate(bank["talk"][:2]) / 3
+    alone, mixed = (
+        next(sound for sound in listen(taught, room(5, *behind, (1.8, bank["sheep"][2]))) if sound.likeliest == "sheep")
+        for behind in ([], [(1, talk)])
+    )
+    assert (fits(alone, "cow"), fits(mixed, "cow")) == (False, True)
+
+
+@pytest.mark.parametrize("habit", [whistles, snorts])
+def test_a_call_needs_no_words(taught, room, habit):
+    *lesson, take = islice(habit(np.random.default_rng(99)), 3)
+    voices = Voices(taught.takes + Voices.from_takes(("yak", "table", room(3, (0.5, each))) for each in lesson).takes)
+    assert names(listen(voices, room(5, (1, take))))[:1] == ["yak"]
 
 
 def test_a_whisper_and_a_shout_are_named(taught, bank, room):
@@ -137,7 +157,7 @@ def test_speakers_are_named_only_when_taught_apart(bank, room, taught):
     def deep(samples):
         return resample(samples, 0.7 * RATE)
 
-    lesson = [(call, take) for call in ("cat", "greeting", "last card") for take in bank[call][:2]]
+    lesson = [(call, take) for call in ("cat", "greeting", "last card") for take in bank[call][:3]]
     family = Voices.from_takes([*((c, "Ann", s) for c, s in lesson), *((c, "Dad", deep(s)) for c, s in lesson)])
     twins = Voices.from_takes((call, name, take) for call, take in lesson for name in ("Ann", "Eve"))
     stream = room(7, (1, bank["greeting"][3]), (4, deep(bank["greeting"][3])))
