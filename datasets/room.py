@@ -3,7 +3,7 @@
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.acoustics import POWER_FRAME, echoed, filtered, frame_powers, hiss, loudness
+from cocotaki.audio.acoustics import POWER_FRAME, echoed, filtered, frame_powers, hiss, loudness, whispered
 
 
 def trimmed(samples: Samples, below_db: float = 38) -> Samples:
@@ -17,22 +17,6 @@ def in_room(samples: Samples, rng: np.random.Generator, snr_db: float = 15) -> S
     wet = echoed(np.pad(samples, RATE // 3), rng)
     wet += hiss(len(wet), rng) * loudness(wet) * 10 ** (-snr_db / 20)
     return wet / max(1.0, float(np.abs(wet).max()))
-
-
-def whispered(samples: Samples, rng: np.random.Generator) -> Samples:
-    """Breath shaped like the voice: each frame keeps its smoothed spectrum and loses its pitch."""
-    size, hop = 512, 128
-    window = np.hanning(size)
-    frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, size), size)[::hop]
-    cepstra = np.fft.irfft(np.log(np.abs(np.fft.rfft(frames * window)) + 1e-6))
-    cepstra[:, 24:-23] = 0
-    shapes = np.exp(np.fft.rfft(cepstra).real)
-    breaths = np.fft.irfft(shapes * np.fft.rfft(rng.standard_normal(frames.shape))) * window
-    breath = np.zeros(len(samples) + 2 * size)
-    for index, frame in enumerate(breaths):
-        breath[index * hop : index * hop + size] += frame
-    thin = filtered(breath[size:-size], [200, 900], [-18, 0])
-    return thin * loudness(samples) / loudness(thin)
 
 
 def knock(rng: np.random.Generator) -> Samples:

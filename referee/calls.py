@@ -12,6 +12,8 @@ from cocotaki.referee.records import Clock, Header
 POSSIBLE = 0.1
 # The right call is far more common than any one wrong call, so to name another it must be ruled out more firmly.
 CONCEIVABLE = 0.03
+# Untaught, the listener can be rather sure that one person's miaow is a moo.
+BEYOND_DOUBT = 0.99
 # Cards closer than this may share one call.
 TOO_FAST = 0.9
 # A call that follows the same call within this gap may be its second half, as in "woof woof".
@@ -71,7 +73,7 @@ class Calls:
         self._deaf: list[Deaf] = []
         self._blind: list[Blind] = []
         self._landings: list[Landing] = []
-        self._careful = header.careful
+        self._careful, self._taught = header.careful, header.taught
         self.clock = Clock(0, 0, 0)
 
     def add(self, item: Heard | Deaf | Blind | Landing) -> None:
@@ -178,6 +180,7 @@ class Calls:
             any(fits(heard, owed) or self._unknowable(heard, owed) for heard in free)
             or any(heard.until > at + TAIL or self._lead(heard, at) > -CLEARLY for heard in shared)
             or any(heard.calls.get(owed, 0) >= CONCEIVABLE for heard in own)
+            or (not self._taught and any(heard.calls[heard.likeliest] < BEYOND_DOUBT for heard in own))
             or len(words) > 1
             or (not words and self._drowned(free, at, ON_THE_BEAT))
             or (not words and any(self._may_hold_another(heard, at) for heard in near))

@@ -21,6 +21,7 @@ class Header:
     windows: Windows = field(default_factory=Windows)
     quiet: bool = False  # a mistake is fined only when somebody accuses
     careful: bool = False  # a call that was not heard, or a move that was not seen, is only ever a doubt
+    taught: bool = True  # the listener has examples of this table's own calls
     announce_turns: bool = False
     language: str = "en"
     deck: str | None = None  # the names of what was taught, for resuming; None is the built-in one

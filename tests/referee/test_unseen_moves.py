@@ -9,8 +9,8 @@ from cocotaki.app.bench.fairness import tally
 from cocotaki.app.bench.observed import observed_game
 from cocotaki.datasets.reports import Faults
 from cocotaki.referee.acts import Accuse
-from cocotaki.referee.observations import Heard
-from cocotaki.referee.records import Ordered
+from cocotaki.referee.observations import Heard, Opened
+from cocotaki.referee.records import Clock, Ordered
 from cocotaki.referee.referee import Referee
 
 
@@ -81,6 +81,13 @@ def test_an_early_call_may_have_run_together_with_the_one_before():
 def test_a_right_call_that_is_still_conceivable_is_not_a_wrong_sound():
     table = Watched(laid(2, "Ann", "blue cat"), Heard(2, 2.6, {"cow": 0.93, "cat": 0.07}))
     assert (table.fines, table.doubts) == ([], ["sound"])
+
+
+@pytest.mark.parametrize(("odds", "fined"), [(0.98, False), (0.995, True)])
+def test_without_taught_voices_a_wrong_sound_must_be_beyond_doubt(odds, fined):
+    header = replace(Watched().header, taught=False)
+    inputs = Opened(0, {"blue cow": 1}), laid(2, "Ann", "blue cat"), Heard(2, 2.6, {"cow": odds}), Clock(9, 9, 9)
+    assert bool(Referee.replay(header, inputs).outcome.as_json()["fines"]) == fined
 
 
 def test_a_win_that_was_asked_about_waits_for_play_to_go_on():
