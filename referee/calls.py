@@ -178,7 +178,7 @@ class Calls:
 
         unsure = (
             any(fits(heard, owed) or self._unknowable(heard, owed) for heard in free)
-            or any(heard.until > at + TAIL or self._lead(heard, at) > -CLEARLY for heard in shared)
+            or any(heard.until > at or self._lead(heard, at) > -CLEARLY for heard in shared)
             or any(heard.calls.get(owed, 0) >= CONCEIVABLE for heard in own)
             or (not self._taught and any(heard.calls[heard.likeliest] < BEYOND_DOUBT for heard in own))
             or len(words) > 1
@@ -208,6 +208,7 @@ class Calls:
             and self._lead(heard, at) > CLEARLY
             and not self._is_tail(heard, served)
             and not self._echoes(heard, at)
+            and not (heard.at < at - 2 * CLEARLY and self.cards_between(heard.at - USUAL.call_after, heard.at))
         ]
         if sure and sure[0] is not suspects[0]:
             self._await(seen=sure[0].at + self._windows.call_before + CLEARLY)
@@ -235,9 +236,10 @@ class Calls:
         return any(e.likeliest == heard.likeliest and e.at < heard.at < e.until + BREATH for e in self._heard)
 
     def _echoes(self, heard: Heard, at: float) -> bool:
-        """Whether an earlier card's call was only said again, before this card came."""
+        """Whether an earlier card's call was only said again: before this card came, or as a last syllable."""
         owed = {call for landing in self.cards_between(at - MEMORY, at)[-2:-1] for call in self._owed(landing)}
-        return heard.at < at and heard.likeliest in owed and self._repeats(heard)
+        mere_tail = heard.at < at or heard.until - heard.at < SHORTEST_CALL
+        return mere_tail and heard.likeliest in owed and self._repeats(heard)
 
     def _drowned(self, sounds: Iterable[Heard], at: float, after: float) -> bool:
         """Whether talk or laughter went on long enough, at the right moment, to hide a call."""
@@ -264,6 +266,7 @@ class Calls:
             for landing in later
             for other in self._options(landing)
             if heard.until - TAIL / 2 < other.at < landing.at + max(ON_THE_BEAT, landing.at - heard.at)
+            and call_odds(other) > 0.5
         }
         if len(others) >= len(later):
             return False

@@ -90,6 +90,18 @@ def test_without_taught_voices_a_wrong_sound_must_be_beyond_doubt(odds, fined):
     assert bool(Referee.replay(header, inputs).outcome.as_json()["fines"]) == fined
 
 
+@pytest.mark.parametrize(
+    ("second", "fines"),
+    [(heard(3.3, "dog", 0.2), []), (heard(2.6, "cat"), []), (heard(3.3, "dog", 0.7), ["Ben sound-on-silent"])],
+    ids=["a last syllable", "well ahead of the card", "a whole call"],
+)
+def test_what_is_left_of_the_call_before_is_not_pinned_on_a_silent_card(second, fines):
+    assert (
+        Watched(laid(1.8, "Ann", "blue dog"), heard(1.8, "dog", 0.7), laid(3.25, "Ben", "red dog"), second).fines
+        == fines
+    )
+
+
 def test_a_win_that_was_asked_about_waits_for_play_to_go_on():
     table = Watched(laid(2, "Ann", "blue dog", several=True), heard(2, "dog"), hand=2, wait=8)
     assert table.standing.winner is None and "win" in table.doubts
