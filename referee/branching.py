@@ -12,6 +12,7 @@ from cocotaki.referee.observations import Drew, Laid, Opened
 from cocotaki.referee.pauses import Pause, allowing_for, with_unseen_move
 from cocotaki.referee.readings import (
     COMMON,
+    RARE,
     UNKNOWN,
     UNUSUAL,
     Branch,
@@ -30,6 +31,8 @@ from cocotaki.referee.state import State
 # A card of the same animal still belongs to a player's turn for this long, whoever has begun.
 LATE_CARD = 3.0
 LARGEST_STACK = 3
+# No hand lays two cards in this many seconds.
+SAME_LANDING = 0.4
 
 
 def opened(reading: Reading, seen: Opened | Laid) -> Iterator[Branch]:
@@ -39,6 +42,9 @@ def opened(reading: Reading, seen: Opened | Laid) -> Iterator[Branch]:
 
 def laid(reading: Reading, seen: Laid, calls: Calls, invited: Collection[str], pause: Pause) -> Iterator[Branch]:
     """`invited` are those whom the referee has just told to play. Raises NotYet."""
+    if reading.recent and not (unread := reading.recent[-1]).readable and seen.at - unread.at < SAME_LANDING:
+        reading = _without_last_card(reading)  # it was this card, still under the hand
+    yield from _uncovered(reading, seen)
     for outcome, cost in options({"laid": seen.sure}):
         if outcome is None:
             yield Branch(reading.costing(cost))
@@ -49,6 +55,26 @@ def laid(reading: Reading, seen: Laid, calls: Calls, invited: Collection[str], p
                     unclear = Unclear.STACK if seen.several else None if seat else Unclear.SEAT
                     for branch in _laid_by(base.costing(seat_cost), player, seen, calls, invited, pause):
                         yield replace(branch, unclear=unclear) if unclear and branch.fine else branch
+
+
+def _uncovered(reading: Reading, seen: Laid) -> Iterator[Branch]:
+    """The old top card shows again. A forbidden card has left it, or a thing that could not be read, such as a cup."""
+    if reading.forbidden:
+        bare, rulings = replace(reading, forbidden=None), list[Returned]()
+    elif reading.recent and not reading.recent[-1].readable:
+        bare, rulings = _without_last_card(reading), [Returned(reading.recent[-1].player)]
+    else:
+        return
+    for face, cost in options(seen.faces):
+        if face == str(bare.state.top):
+            yield Branch(bare.costing(cost + COMMON), tuple(rulings))
+
+
+def _without_last_card(reading: Reading) -> Reading:
+    card, state = reading.recent[-1], reading.state
+    held = state.with_hand(card.player, state.hand(card.player) + 1)
+    before = replace(card.state_before, hands=held.hands, fined=state.fined, warned=state.warned)
+    return replace(reading, state=before, recent=reading.recent[:-1])
 
 
 def _laid_by(
@@ -90,14 +116,10 @@ def taken_back(reading: Reading) -> Iterator[Branch]:
     if not reading.recent:
         yield after(reading, SetTop(UNKNOWN), cost=UNUSUAL)
         return
-    card, state = reading.recent[-1], reading.state
-    was = card.state_before
-    rest = replace(reading, recent=reading.recent[:-1])
-    held = state.with_hand(card.player, state.hand(card.player) + 1)
-    returned = replace(rest, state=replace(was, hands=held.hands, fined=state.fined, warned=state.warned))
+    card, returned = reading.recent[-1], _without_last_card(reading)
     # He may try again, or the table may have moved on.
     yield Branch(returned.costing(COMMON), (Returned(card.player),))
-    for player in (was.after(card.player), state.next):
+    for player in (card.state_before.after(card.player), reading.state.next):
         yield replace(after(returned, SetTurn(player), cost=COMMON), rulings=(Returned(card.player),))
 
 
@@ -122,6 +144,9 @@ def drew(reading: Reading, seen: Drew, debts: Debts, pause: Pause) -> Iterator[B
             yield Branch(start.counted(player, but=-debt.cards))
         elif debt:
             yield Branch(start.allowing(a_whole_fine).costing(COMMON))
+            if reading.state.next == reading.state.after(player):
+                # If these reaches pay a fine, the first was no draw and he has yet to move.
+                yield after(start.allowing(a_whole_fine), SetTurn(player), cost=COMMON + RARE)
         else:
             start = start.allowing(a_whole_fine)
             yield after(start, Draw(player), cost=UNUSUAL + COMMON)
@@ -188,7 +213,7 @@ def _on_a_hidden_card(reading: Reading, play: Play, seen: Laid) -> Iterator[Read
 def _played(reading: Reading, play: Play, at: float, calls: Calls, readable: bool) -> Branch:
     state, card = reading.state, play.card
     owed = state.game.edition.call_for(card)
-    record = LaidCard(play.player, card, at, state)
+    record = LaidCard(play.player, card, at, state, readable)
     stayed = replace(reading, recent=(*reading.recent[-3:], record))
     proper = replace(play, said=frozenset([owed] if owed else []))
     why = Evidence(state.next, str(state.top), str(card) if readable else None, owed if readable else None)

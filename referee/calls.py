@@ -14,6 +14,8 @@ POSSIBLE = 0.1
 CONCEIVABLE = 0.03
 # Untaught, the listener can be rather sure that one person's miaow is a moo.
 BEYOND_DOUBT = 0.99
+# A silent card's own sound is the usual slip, so it needs less proof than another call.
+OWN_SOUND = 0.85
 # Cards closer than this may share one call.
 TOO_FAST = 0.9
 # A call that follows the same call within this gap may be its second half, as in "woof woof".
@@ -111,8 +113,9 @@ class Calls:
         near = tuple(heard for heard in self._within(at, after) if self.speaker(heard) in (None, player))
         if any(heard.likeliest == LAST_CARD for heard in near):
             return Said(frozenset({LAST_CARD}), heard=near)
-        possible = any(fits(heard, LAST_CARD) or self._unknowable(heard, LAST_CARD) for heard in near)
-        possible |= self._drowned(near, at, after)
+        others = [heard for heard in near if not self._only_its_sound(heard, at)]
+        possible = any(fits(heard, LAST_CARD) for heard in others) or self._drowned(near, at, after)
+        possible |= any(self._unknowable(heard, LAST_CARD) for heard in near)
         return Said(sure=not possible and not self._careful and not self._was_deaf(at, after), heard=near)
 
     def cards_between(self, start: float, end: float) -> list[Landing]:
@@ -141,11 +144,16 @@ class Calls:
         served = self._served_before(at)
         ahead = (h for h in self._heard if at - 2 * ON_THE_BEAT < h.at < at - TAIL and h.at not in served)
         early = [heard for heard in ahead if call_odds(heard) > 0.5 and self._lead(heard, at) > 0]
-        owed = {call for landing in self.cards_between(at, at) for call in self._owed(landing)}
+        owed = self._owed_at(at)
         if not early or early[0].likeliest not in owed:
             return bool(early)
         self._await(heard=at + ON_THE_BEAT)
         return any(h.likeliest in owed and early[0].until <= h.at < at + ON_THE_BEAT for h in self._heard)
+
+    def twice(self, at: float) -> bool:
+        """Whether the card that landed at `at` had its call twice over, one after the other."""
+        near = self._within(at, self._windows.call_after)
+        return sum(heard.likeliest in self._owed_at(at) and self._lead(heard, at) > 0 for heard in near) > 1
 
     def is_free_speech(self, heard: Heard) -> bool:
         """Whether this was surely speech that no card accounts for. Raises NotYet."""
@@ -188,7 +196,8 @@ class Calls:
             or self._was_deaf(at, self._windows.call_after)
         )
         merged = any(heard.until > at + SHORTEST_CALL and heard.likeliest == owed for heard in shared)
-        masked = not words and (merged or any(self._fills_the_beat(heard, at) for heard in free))
+        mumbled = any(fits(heard, owed) and abs(heard.at - at) < ON_THE_BEAT for heard in free)
+        masked = not words and (merged or mumbled or any(self._fills_the_beat(heard, at) for heard in free))
         return Said(words, not unsure and not masked, tuple(free), masked)
 
     def _silent(self, at: float, card: Card, near: list[Heard]) -> Said:
@@ -202,18 +211,19 @@ class Calls:
         sure = [
             heard
             for heard in own
-            if call_odds(heard) > 1 - POSSIBLE
+            if (call_odds(heard) > 1 - POSSIBLE or heard.calls.get(card.animal, 0) > OWN_SOUND)
             and at - min(self._windows.call_before, USUAL.call_before) <= heard.at <= at + USUAL.call_after
             and (abs(heard.at - at) < ON_THE_BEAT or fits(heard, card.animal))
             and self._lead(heard, at) > CLEARLY
             and not self._is_tail(heard, served)
             and not self._echoes(heard, at)
-            and not (heard.at < at - 2 * CLEARLY and self.cards_between(heard.at - USUAL.call_after, heard.at))
+            and not (heard.at < at - 2 * CLEARLY and self._may_go_on(heard))
         ]
         if sure and sure[0] is not suspects[0]:
             self._await(seen=sure[0].at + self._windows.call_before + CLEARLY)
         words = frozenset(heard.likeliest for heard in own) - {TALK, NOISE, LAST_CARD}
-        return Said(words, not own or (bool(sure) and len(words) == 1), tuple(own))
+        masked = not sure and all(self._left_over(heard, at, served) or self._echoes(heard, at) for heard in own)
+        return Said(words, not own or (bool(sure) and len(words) == 1), tuple(own), masked)
 
     def _served_before(self, at: float) -> dict[float, float]:
         """Utterance time to landing time: each earlier card takes the first call that will do for it."""
@@ -227,10 +237,20 @@ class Calls:
                 served[(clear or free)[0].at] = landing.at
         return served
 
+    def _only_its_sound(self, heard: Heard, at: float) -> bool:
+        """Whether this is the call that the card at `at` asks for, and too short to hold another."""
+        return heard.until - heard.at < LONG and any(heard.calls.get(call, 0) > 0.5 for call in self._owed_at(at))
+
     def _left_over(self, heard: Heard, at: float, served: dict[float, float]) -> bool:
         """Whether this is more of the call of an earlier card, being well ahead of this one and nearer to that."""
         ahead = at - heard.at
         return ahead > ON_THE_BEAT and any(abs(heard.at - earlier) < ahead - CLEARLY for earlier in served.values())
+
+    def _may_go_on(self, heard: Heard) -> bool:
+        """Whether a card or a voice came shortly before, so that this may be the rest of an earlier call."""
+        voices = (e for e in self._heard if e.calls.get(TALK, 0) + e.calls.get(NOISE, 0) < 0.5)
+        card = bool(self.cards_between(heard.at - USUAL.call_after, heard.at))
+        return card or any(e.at < heard.at < e.until + BREATH for e in voices)
 
     def _repeats(self, heard: Heard) -> bool:
         return any(e.likeliest == heard.likeliest and e.at < heard.at < e.until + BREATH for e in self._heard)
@@ -275,6 +295,9 @@ class Calls:
 
     def _owed(self, landing: Landing) -> set[str]:
         return {call for card in landing.cards if (call := self._game.edition.call_for(card))}
+
+    def _owed_at(self, at: float) -> set[str]:
+        return {call for landing in self.cards_between(at, at) for call in self._owed(landing)}
 
     def _options(self, landing: Landing) -> list[Heard]:
         """The utterances that could be this card's call."""

@@ -38,6 +38,8 @@ from cocotaki.referee.suspicions import Suspicion, Suspicions
 # All in seconds.
 REMIND_AFTER = 15.0
 ANSWER_WITHIN = 15.0
+STANDSTILL = 1.0  # after the window for "last card", before a win is asked about
+RIGHT_AFTER = 1.6
 SAME_SPEECH = 6.0  # under Red Alert, one sentence with pauses is one offence
 
 
@@ -248,16 +250,18 @@ class Fusion:
             return
         said, readings = self._calls.last_card(at, player), self._recounted(player)
         if LAST_CARD in said.words:
-            # The call is also evidence of how many cards he holds.
-            self._blindness.counted(player, at)
-            self._readings = distinct(r.costing(0 if r.state.hand(player) == 1 else MARGIN) for r in readings)
+            if not self._others_on_last_card(player, at):
+                # The call is also evidence of how many cards he holds.
+                self._blindness.counted(player, at)
+                self._readings = distinct(r.costing(0 if r.state.hand(player) == 1 else MARGIN) for r in readings)
             return
         if self._suspicions.hangs_over(player, at):
             # The table may fine him for the card itself, and then no call is owed. Or the card was not his.
             self._readings = [reading.allowing(Miscount(UNUSUAL, player, 1)) for reading in self._readings]
             return
         forgot = Penalise(player, Mistake.NO_LAST_CARD, may_warn=True)
-        uncounted = player in self._blindness.uncounted or seen.several
+        # A second call may have been for a card that lies hidden under this one.
+        uncounted = player in self._blindness.uncounted or seen.several or self._calls.twice(at)
         unclear = Unclear.HAND if uncounted else None if said.sure else Unclear.SOUND
         branches = [
             replace(after(r, forgot), unclear=unclear)
@@ -266,6 +270,12 @@ class Fusion:
             for r in readings
         ]
         self._settle(at, branches, Evidence(call=LAST_CARD, heard=said.heard))
+
+    def _others_on_last_card(self, player: str, at: float) -> bool:
+        """Whether a call of "last card" about this time is better explained by somebody else's hand."""
+        window = self._windows.last_card_after
+        near = [name for name in self._players if abs(self._latest_play.get(name, -window) - at) < window]
+        return self.state.hand(player) != 1 and any(self.state.hand(name) == 1 for name in near)
 
     def _red_alert_between(self, start: float, end: float) -> bool:
         is_silent = self._game.edition.is_silent
@@ -296,11 +306,21 @@ class Fusion:
         sent_back = suspicion.mistake.forbids_card and self._latest_play.get(player) == when < self._taken_back_at
         if not sent_back and any(r.state.is_due(player) for r in distinct(readings) if r.cost <= COMMON):
             return False
+        contested = suspicion.player is None and self._another_reaches(player, at)
         self._suspicions.drop(suspicion)
+        if contested:
+            return False
         fined = [after(r, Penalise(player, suspicion.mistake)) for r in readings]
         self._settle(when, fined, Evidence(by_table=True), asked=True)
         self._debts.reach(player, 1, at)
         return True
+
+    def _another_reaches(self, player: str, at: float) -> bool:
+        """Whether somebody else goes to the draw pile right after him, so that either may be paying. Raises NotYet."""
+        if self._calls.clock.seen < at + RIGHT_AFTER:
+            raise NotYet(at + RIGHT_AFTER, 0)
+        reaches = (event for event in self._queue if isinstance(event, Drew) and event.at < at + RIGHT_AFTER)
+        return any(reach.seats.get(player, 0) < POSSIBLE for reach in reaches)
 
     def _red_alert(self, heard: Heard) -> None:
         readings = self._playing(heard.at)
@@ -356,16 +376,16 @@ class Fusion:
         if all(r.state.winner or (r.cost >= RARE and not asking) for r in self._readings):
             self._readings = winners
             self._rule(at, Win(str(winners[0].state.winner)))
-        elif winners and self._may_call_last_card(str(winners[0].state.winner), at):
-            return  # that would answer the question
-        elif winners and winners[0].cost <= UNUSUAL and self._win_asked != winners[0].state:
-            asked = self._win_asked = winners[0].state
-            self._rule(at, Doubt(Unclear.WIN, asked.winner))
-            self._enqueue(Timer(at + ANSWER_WITHIN, lambda: self._concede(at, asked)))
+        elif winners and self._win_asked != winners[0].state:
+            won = self._win_asked = winners[0].state
+            # A call of "last card" or the next move would answer the question.
+            self._enqueue(Timer(at + self._windows.last_card_after + STANDSTILL, lambda: self._ask_win(at, won)))
 
-    def _may_call_last_card(self, player: str, at: float) -> bool:
-        waiting = self._calls.clock.at < at + self._windows.last_card_after
-        return waiting and self._readings[0].state.hand(player) == 1
+    def _ask_win(self, at: float, won: State) -> None:
+        if any(reading.state == won and reading.cost <= UNUSUAL for reading in self._readings):
+            self._rule(at, Doubt(Unclear.WIN, won.winner))
+            asked_at = at + self._windows.last_card_after + STANDSTILL
+            self._enqueue(Timer(asked_at + ANSWER_WITHIN, lambda: self._concede(at, won)))
 
     def _concede(self, at: float, won: State) -> None:
         """If nobody has answered or played on, the empty hand wins."""

@@ -29,6 +29,7 @@ class LaidCard:
     card: Card
     at: float = field(compare=False)
     state_before: State = field(compare=False)
+    readable: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.rulings import Doubt, Drawn, Played, Ruling
 
-TABLE_FINE_WITHIN = 20.0  # seconds
+# In seconds. An arm at the draw pile sooner than this is only on its way back from the card.
+TABLE_FINE_FROM, TABLE_FINE_WITHIN = 1.0, 20.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ class Suspicions:
     def latest(self, player: str, now: float) -> Suspicion | None:
         """What the table may be fining this player for."""
         his = (each for each in reversed(self._recent) if each.player in (player, None))
-        return next((each for each in his if now - each.at < TABLE_FINE_WITHIN), None)
+        return next((each for each in his if TABLE_FINE_FROM < now - each.at < TABLE_FINE_WITHIN), None)
 
     def drop(self, suspicion: Suspicion) -> None:
         self._recent.remove(suspicion)

@@ -164,3 +164,59 @@ def test_simulated_children_are_refereed_fairly_and_the_tally_shows_faults():
     assert clean["unjust"] <= 1
     assert clean["caught"] >= 0.8 * clean["fines"]
     assert deaf["unjust"] > 10
+
+
+def test_a_forbidden_card_that_leaves_is_not_fined_again_as_the_card_it_uncovers():
+    table = Watched(laid(2, "Ann", "green dog"), heard(2, "dog"), laid(8, "Ann", "blue cow"))
+    assert (table.fines, table.doubts, table.standing.hands["Ann"]) == (["Ann no-match"], [], 12)
+
+
+def test_a_cup_that_is_lifted_off_the_pile_is_no_card():
+    table = Watched(*play(2, "Ann", "blue dog"), laid(5, "Cy", {}), laid(8, "Cy", "blue dog"))
+    assert (table.fines, table.standing.next, table.standing.hands["Cy"]) == ([], "Ben", 8)
+
+
+def test_a_card_that_becomes_readable_as_it_lands_is_one_card():
+    table = Watched(laid(2, "Ann", {}), *play(2.1, "Ann", "blue frog"), *play(4, "Cy", "blue cat"))
+    assert (table.fines, table.standing.hands["Ann"]) == ([], 7)
+
+
+@pytest.mark.parametrize(("reach", "fines"), [(2.3, []), (6, ["Ann sound-on-silent"])])
+def test_an_arm_that_passes_the_draw_pile_on_its_way_back_pays_no_fine(reach, fines):
+    table = Watched(laid(2, "Ann", "red cow"), heard(2, {"cow": 0.7, "talk": 0.3}), drew(reach, "Ann"))
+    assert table.fines == fines
+
+
+def test_when_two_players_draw_after_unknown_speech_neither_is_named():
+    table = Watched(laid(2, "Ann", "red cow"), heard(7, "talk"), drew(12, "Dee"), drew(13, "Cy"), rules="red-alert")
+    assert (table.fines, table.doubts) == ([], ["speaker"])
+
+
+def test_whoever_picks_up_an_unnoticed_fine_on_his_turn_may_still_play():
+    reaches = [drew(at, "Ben") for at in (4, 5, 6, 7)]
+    assert Watched(*play(2, "Ann", "blue dog"), *reaches, *play(9, "Ben", "blue cat")).fines == []
+
+
+@pytest.mark.parametrize(("again", "fines"), [([], ["Ann no-last-card"]), ([heard(3, "dog")], [])])
+def test_a_second_call_may_be_for_a_hidden_card_that_emptied_the_hand(again, fines):
+    assert Watched(*play(2, "Ann", "blue dog"), *again, hand=2).fines == fines
+
+
+def test_a_short_unclear_rendering_of_the_cards_sound_is_not_last_card():
+    assert Watched(laid(2, "Ann", "blue dog"), heard(2, {"dog": 0.7}), hand=2).fines == ["Ann no-last-card"]
+
+
+def test_a_mumble_on_the_beat_passes_for_the_call():
+    table = Watched(laid(2, "Ann", "blue dog"), heard(2, {"noise": 0.4}))
+    assert (table.fines, table.doubts) == ([], [])
+
+
+@pytest.mark.parametrize(("before", "fines"), [([], ["Ann sound-on-silent"]), ([heard(3, {"cat": 0.1})], [])])
+def test_an_early_call_that_follows_another_voice_is_not_pinned_on_a_silent_card(before, fines):
+    assert Watched(*before, heard(4, "cow"), laid(5, "Ann", "red cow")).fines == fines
+
+
+@pytest.mark.parametrize(("then", "doubts"), [([], ["stack", "win"]), (play(5, "Ben", "blue cat"), ["stack"])])
+def test_a_possible_win_is_asked_about_only_if_play_stops(then, doubts):
+    table = Watched(laid(2, "Ann", "blue dog", several=True), heard(2, "dog"), *then, hand=3)
+    assert table.doubts == doubts
