@@ -153,7 +153,8 @@ class Calls:
     def twice(self, at: float) -> bool:
         """Whether the card that landed at `at` had its call twice over, one after the other."""
         near = self._within(at, self._windows.call_after)
-        return sum(heard.likeliest in self._owed_at(at) and self._lead(heard, at) > 0 for heard in near) > 1
+        own = [heard for heard in near if heard.likeliest in self._owed_at(at) and self._lead(heard, at) > 0]
+        return bool(own) and own[0].until < own[-1].at
 
     def is_free_speech(self, heard: Heard) -> bool:
         """Whether this was surely speech that no card accounts for. Raises NotYet."""
@@ -186,7 +187,7 @@ class Calls:
 
         unsure = (
             any(fits(heard, owed) or self._unknowable(heard, owed) for heard in free)
-            or any(heard.until > at or self._lead(heard, at) > -CLEARLY for heard in shared)
+            or (not words and any(heard.until > at or self._lead(heard, at) > -CLEARLY for heard in shared))
             or any(heard.calls.get(owed, 0) >= CONCEIVABLE for heard in own)
             or (not self._taught and any(heard.calls[heard.likeliest] < BEYOND_DOUBT for heard in own))
             or len(words) > 1
