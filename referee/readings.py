@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from cocotaki.referee.acts import Act, Play
 from cocotaki.referee.cards import Card
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Odds
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import step
@@ -156,7 +157,11 @@ def unheeded(branch: Branch) -> Iterator[Reading]:
         state = replace(passed.state.with_hand(fine.player, held), fined=fined.state.fined, warned=fined.state.warned)
         recent = (replace(fined.forbidden, state_before=fined.state),) if fined.forbidden else passed.recent
         cost = UNUSUAL if fined.forbidden else COMMON
-        yield replace(passed, state=state, recent=recent, unheeded=fine.player).costing(cost)
+        going_on = replace(passed, state=state, recent=recent, unheeded=fine.player).costing(cost)
+        yield going_on
+        if fine.mistake is Mistake.OUT_OF_TURN and state.game.edition.reverses:
+            # The referee may have missed a reversal, and must not fine the whole table in turn.
+            yield replace(going_on, state=replace(state, direction=-state.direction))
     if fined.forbidden:
         before = fined.forbidden.state_before
         now = fined.state

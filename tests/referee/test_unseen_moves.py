@@ -220,3 +220,11 @@ def test_an_early_call_that_follows_another_voice_is_not_pinned_on_a_silent_card
 def test_a_possible_win_is_asked_about_only_if_play_stops(then, doubts):
     table = Watched(laid(2, "Ann", "blue dog", several=True), heard(2, "dog"), *then, hand=3)
     assert table.doubts == doubts
+
+
+def test_a_missed_reversal_does_not_fine_the_whole_table():
+    backwards = [
+        play(2 + 2 * turn, player, "blue cat") for turn, player in enumerate(["Ann", "Dee", "Cy", "Ben", "Ann"])
+    ]
+    table = Watched(*(seen for move in backwards for seen in move), rules="third-sheep")
+    assert (table.fines, table.standing.next) == (["Dee out-of-turn"], "Dee")
