@@ -9,7 +9,7 @@ from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, Say, Set
 from cocotaki.referee.agreement import Agreement, agree
 from cocotaki.referee.announcements import Announcements
 from cocotaki.referee.blindness import Blindness
-from cocotaki.referee.calls import POSSIBLE, Calls, Landing, NotYet
+from cocotaki.referee.calls import Calls
 from cocotaki.referee.cards import LAST_CARD, TALK, Card
 from cocotaki.referee.debts import Debts
 from cocotaki.referee.edition import Mistake
@@ -34,6 +34,7 @@ from cocotaki.referee.records import Announced, Clock, Evidence, Header, Ordered
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Reminder, Ruling, Unclear, Win
 from cocotaki.referee.state import State
 from cocotaki.referee.suspicions import Suspicion, Suspicions
+from cocotaki.referee.timeline import POSSIBLE, Landing, NotYet, Timeline
 
 # All in seconds.
 REMIND_AFTER = 15.0
@@ -57,7 +58,8 @@ class Fusion:
         """`pardoned` says for which events people have ruled out a fine."""
         self._game, self._windows, self._pardoned = header.game, header.windows, pardoned
         self._readings = [Reading(State.deal(header.game, UNKNOWN))]
-        self._calls, self._debts = Calls(header), Debts()
+        self._timeline = Timeline(header)
+        self._calls, self._debts = Calls(header, self._timeline), Debts()
         self._pace, self._careful = Pace(), header.careful
         self._quiet, self._unaccused = header.quiet, Unaccused()
         self._blindness = Blindness()
@@ -91,10 +93,12 @@ class Fusion:
             self._announcements.add(item)
             return
         if isinstance(item, Heard | Deaf | Blind):
-            self._calls.add(item)
+            self._timeline.add(item)
         elif isinstance(item, Laid):
             faces = [face for face, _ in options(item.faces)]
-            self._calls.add(Landing(item.at, () if None in faces else tuple(Card.parse(str(face)) for face in faces)))
+            self._timeline.add(
+                Landing(item.at, () if None in faces else tuple(Card.parse(str(face)) for face in faces))
+            )
         if isinstance(item, Heard) and item.calls.get(LAST_CARD, 0) > 1 - POSSIBLE:
             self._enqueue(Timer(item.until, lambda: self._called_last_card(item)))
         if not isinstance(item, Deaf) and (not isinstance(item, Heard) or self._game.edition.red_alert):
@@ -102,7 +106,7 @@ class Fusion:
 
     def advance(self, clock: Clock) -> list[Verdict]:
         """Rule on every event whose evidence is complete."""
-        self._calls.clock = clock
+        self._timeline.clock = clock
         if self._awaited and (clock.seen < self._awaited.seen or clock.heard < self._awaited.heard):
             return []
         self._awaited = None
@@ -118,7 +122,7 @@ class Fusion:
                 self._queue.insert(0, event)
                 break
             self.settled += 1
-            self._calls.forget_before(event.at)
+            self._timeline.forget_before(event.at)
         verdicts, self._verdicts = self._verdicts, []
         return verdicts
 
@@ -202,7 +206,7 @@ class Fusion:
             self._unaccused.moved(ruling.player, at)
 
     def _charge(self, fine: Fine) -> None:
-        now = self._calls.clock.at
+        now = self._timeline.clock.at
         self._unaccused.forget(fine.player)
         self._announcements.expect_fine(now)
         if fine.cards + fine.parade:
@@ -211,7 +215,7 @@ class Fusion:
 
     def _remind(self, player: str, since: float) -> None:
         debt, at = self._debts.unpaid(player), since + REMIND_AFTER
-        if debt is None or debt.since != since or at > self._calls.clock.at or player not in self._players:
+        if debt is None or debt.since != since or at > self._timeline.clock.at or player not in self._players:
             return
         debt.reminded = True
         self._rule(at, Reminder(player, debt.cards))
@@ -279,7 +283,7 @@ class Fusion:
 
     def _red_alert_between(self, start: float, end: float) -> bool:
         is_silent = self._game.edition.is_silent
-        landings = self._calls.cards_between(start, end)
+        landings = self._timeline.cards_between(start, end)
         maybe_silent = any(not landing.cards or any(map(is_silent, landing.cards)) for landing in landings)
         return self._game.edition.red_alert and maybe_silent
 
@@ -317,8 +321,7 @@ class Fusion:
 
     def _another_reaches(self, player: str, at: float) -> bool:
         """Whether somebody else goes to the draw pile right after him, so that either may be paying. Raises NotYet."""
-        if self._calls.clock.seen < at + RIGHT_AFTER:
-            raise NotYet(at + RIGHT_AFTER, 0)
+        self._timeline.wait_for(seen=at + RIGHT_AFTER)
         reaches = (event for event in self._queue if isinstance(event, Drew) and event.at < at + RIGHT_AFTER)
         return any(reach.seats.get(player, 0) < POSSIBLE for reach in reaches)
 

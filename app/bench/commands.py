@@ -40,7 +40,7 @@ def bench_films(
 @commands.command("tournament")
 def bench_tournament(
     games: Games = 70,
-    seed: Seed = 3000,
+    seed: Seed = 4000,
     voices: Annotated[Path | None, typer.Option(help="Real calls, named CALL__SPEAKER__TAKE.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="How many games at once.")] = 1,
 ) -> None:

@@ -10,7 +10,7 @@ from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.room import knock
 from cocotaki.datasets.voice_effects import snorts, whistles
-from cocotaki.referee.calls import fits
+from cocotaki.referee.timeline import fits
 
 
 def listen(voices, stream, own_voice=None):
