@@ -26,7 +26,7 @@ def group(description: str) -> typer.Typer:
 
 def benchmarks() -> typer.Typer:
     """Imported only when one may be wanted, so that the other commands start at once."""
-    if "bench" not in sys.argv:
+    if sys.argv[1:2] != ["bench"]:
         return group("Measure the referee.")
     from cocotaki.app.bench.commands import commands
 

@@ -1,9 +1,11 @@
 """The calls that a table has taught, and the file that keeps them."""
 
 import io
+import os
 import zipfile
 import zlib
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -28,6 +30,7 @@ _QUIET_PEAK = 0.02
 _CLIPPED_SHARE = 0.005
 _TOO_ALIKE = 0.79
 _NOISIER = 0.1
+_THREADS = 4
 
 Fault = Literal["too-quiet", "clipped"]
 _ADVICE: dict[Fault, str] = {
@@ -60,8 +63,10 @@ class Voices:
     @classmethod
     def from_takes(cls, takes: Iterable[tuple[str, str, Samples]]) -> "Voices":
         """From (call, speaker, samples). A take with nothing in it is left out."""
-        heard = (_take(plain_name(call), plain_name(speaker), samples) for call, speaker, samples in takes)
-        return cls(tuple(take for take in heard if take))
+        # Hearing the takes is most of the wait before a game.
+        with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
+            heard = [pool.submit(_take, plain_name(call), plain_name(who), samples) for call, who, samples in takes]
+        return cls(tuple(take for each in heard if (take := each.result())))
 
     @classmethod
     def learn(cls, folder: Path) -> tuple["Voices", list[str]]:
