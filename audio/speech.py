@@ -1,5 +1,6 @@
 """Sentences into sound: piper's voice when it has been fetched, else the system's."""
 
+import ctypes
 import json
 import re
 import shutil
@@ -71,7 +72,7 @@ def load_piper(model: Path) -> "PiperVoice":
     options.inter_op_num_threads = 1
     # Optimising this model takes twice as long as loading it and gains nothing; the arena would only hold memory.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.enable_cpu_mem_arena = False
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     onnxruntime.disable_telemetry_events()
     config = PiperConfig.from_dict(json.loads(model.with_suffix(".onnx.json").read_text("utf-8")))
     return PiperVoice(onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]), config)
@@ -103,7 +104,14 @@ class Synthesiser:
         if self._piper is None:
             return _say_with_system(text, _system_voice(self._language))
         sentences = [resample(said.audio_float_array, said.sample_rate) for said in self._piper.synthesize(text)]
+        _hand_back_memory()
         return 0.8 * np.concatenate([np.zeros(0, np.float32), *sentences])
+
+
+def _hand_back_memory() -> None:
+    """Speaking leaves some 100 MB of freed blocks, which glibc keeps unless asked. Only glibc has this call."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _model(voice_folder: Path, language: Language) -> Path:
