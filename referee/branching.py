@@ -33,6 +33,7 @@ LATE_CARD = 3.0
 LARGEST_STACK = 3
 # No hand lays two cards in this many seconds.
 SAME_LANDING = 0.4
+UNREAD_IS_A_CARD = 0.85
 
 
 def opened(reading: Reading, seen: Opened | Laid) -> Iterator[Branch]:
@@ -45,7 +46,8 @@ def laid(reading: Reading, seen: Laid, calls: Calls, invited: Collection[str], p
     if reading.recent and not (unread := reading.recent[-1]).readable and seen.at - unread.at < SAME_LANDING:
         reading = _without_last_card(reading)  # it was this card, still under the hand
     yield from _uncovered(reading, seen)
-    for outcome, cost in options({"laid": seen.sure}):
+    sure = seen.sure if sum(seen.faces.values()) > 0.5 else min(seen.sure, UNREAD_IS_A_CARD)
+    for outcome, cost in options({"laid": sure}):
         if outcome is None:
             yield Branch(reading.costing(cost))
             continue
@@ -86,6 +88,8 @@ def _laid_by(
     branches = explained(allowing_for(reading, pause))
     yield from branches
     if any(branch.reading.forbidden for branch in branches):
+        if seen.faces.get(str(reading.state.top), 0) > 0.5:
+            yield Branch(reading.costing(RARE))  # he only moved the top card, and it was taken for its twin
         pause = replace(pause, stray_call=pause.stray_call or calls.spare_call(seen.at))
         for later in with_unseen_move(reading, pause, player):
             yield from (_after_another_card(branch) for branch in explained(later) if not branch.reading.forbidden)

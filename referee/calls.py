@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card, plain_name
+from cocotaki.referee.edition import Windows
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import Header
 from cocotaki.referee.timeline import (
@@ -12,7 +13,6 @@ from cocotaki.referee.timeline import (
     POSSIBLE,
     SHORTEST_CALL,
     TAIL,
-    USUAL,
     Timeline,
     call_odds,
     fits,
@@ -28,6 +28,8 @@ OWN_SOUND = 0.85
 TOO_FAST = 0.9
 # A sound that lasts this long may be several.
 LONG = 1.0
+# Longer windows give a child more time to call. They must not pin more sounds on a silent card.
+USUAL = Windows()
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,7 +181,8 @@ class Calls:
             and self._recent.lead(heard, at) > CLEARLY
             and not self._recent.is_tail(heard, served)
             and not self._recent.echoes(heard, at)
-            and not (heard.at < at - 2 * CLEARLY and self._recent.may_go_on(heard))
+            and not (heard.at < at and self._recent.follows_a_voice(heard))
+            and not (heard.at < at - 2 * CLEARLY and self._recent.cards_between(heard.at - USUAL.call_after, heard.at))
         ]
         if sure and sure[0] is not suspects[0]:
             self._recent.wait_for(seen=sure[0].at + self._windows.call_before + CLEARLY)

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card
-from cocotaki.referee.edition import Windows
 from cocotaki.referee.observations import Blind, Deaf, Heard
 from cocotaki.referee.records import Clock, Header
 
@@ -20,8 +19,6 @@ SHORTEST_CALL = 0.4
 # Some people leave a pause of this length within one call.
 BREATH = 1.0
 MEMORY = 30.0
-# Longer windows give a child more time to call. They must not pin more sounds on a silent card.
-USUAL = Windows()
 
 
 class NotYet(Exception):
@@ -113,11 +110,10 @@ class Timeline:
     def repeats(self, heard: Heard) -> bool:
         return any(e.likeliest == heard.likeliest and e.at < heard.at < e.until + BREATH for e in self.heard)
 
-    def may_go_on(self, heard: Heard) -> bool:
-        """Whether a card or a voice came shortly before, so that this may be the rest of an earlier call."""
+    def follows_a_voice(self, heard: Heard) -> bool:
+        """Whether this may be the rest of an earlier call."""
         voices = (e for e in self.heard if e.calls.get(TALK, 0) + e.calls.get(NOISE, 0) < 0.5)
-        card = bool(self.cards_between(heard.at - USUAL.call_after, heard.at))
-        return card or any(e.at < heard.at < e.until + BREATH for e in voices)
+        return any(e.at < heard.at < e.until + BREATH for e in voices)
 
     def is_tail(self, heard: Heard, served: Collection[float]) -> bool:
         return any(

@@ -40,7 +40,7 @@ def bench_films(
 @commands.command("tournament")
 def bench_tournament(
     games: Games = 70,
-    seed: Seed = 4000,
+    seed: Seed = 6000,
     voices: Annotated[Path | None, typer.Option(help="Real calls, named CALL__SPEAKER__TAKE.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="How many games at once.")] = 1,
 ) -> None:
@@ -58,7 +58,7 @@ def bench_tournament(
 @commands.command("observations")
 def bench_observations(
     games: Games = 500,
-    seed: Seed = 2000,
+    seed: Seed = 7000,
     unseen: Chance = 0,
     unheard: Chance = 0,
     wrong: Chance = 0,

@@ -109,7 +109,7 @@ FORGOT = laid(3, "Ann", "blue dog")
 @pytest.mark.parametrize(
     ("edition", "inputs", "expected"),
     [
-        ("amigo", [laid(3, "Ann", "red cow"), laid(4.5, "Ann", "red cow")], "Ann out-of-turn 2"),
+        ("amigo", [laid(3, "Ann", "red cow"), laid(4.5, "Ann", "blue cow")], "Ann out-of-turn 2"),
         ("amigo", [*ROOSTER, heard(8, "cocotaki")], ""),
         ("amigo", [*ROOSTER, heard(8, "talk")], ""),  # the call was never taught, so any voice may be it
         ("amigo", ROOSTER, "Ben no-sound 2"),

@@ -223,8 +223,21 @@ def test_a_possible_win_is_asked_about_only_if_play_stops(then, doubts):
 
 
 def test_a_missed_reversal_does_not_fine_the_whole_table():
-    backwards = [
-        play(2 + 2 * turn, player, "blue cat") for turn, player in enumerate(["Ann", "Dee", "Cy", "Ben", "Ann"])
-    ]
+    turns = [("Ann", "blue cat"), ("Dee", "blue dog"), ("Cy", "blue cat"), ("Ben", "blue dog"), ("Ann", "blue cat")]
+    backwards = [play(2 + 2 * index, *turn) for index, turn in enumerate(turns)]
     table = Watched(*(seen for move in backwards for seen in move), rules="third-sheep")
     assert (table.fines, table.standing.next) == (["Dee out-of-turn"], "Dee")
+
+
+def test_a_cup_from_a_player_on_his_last_card_leaves_the_turn_where_it_was():
+    table = Watched(laid(2, "Cy", {}), taken_back(5, "Cy"), *play(7, "Ann", "blue dog"), hand=1)
+    assert (table.fines, table.standing.winner) == ([], "Ann")
+
+
+def test_the_top_cards_twin_from_a_player_who_is_not_due_may_be_a_nudge():
+    assert Watched(*play(2, "Ann", "blue dog"), laid(4, "Dee", "blue dog")).fines == []
+
+
+def test_the_second_half_of_a_misheard_call_is_not_pinned_on_a_silent_card():
+    first = laid(2, "Ann", "blue cat"), heard(2.6, {"cow": 0.6, "cat": 0.2}, 0.8)
+    assert Watched(*first, heard(4.3, "cat"), laid(4.4, "Ann", "red cat")).fines == []
