@@ -43,7 +43,7 @@ def opened(reading: Reading, seen: Opened | Laid) -> Iterator[Branch]:
 
 def laid(reading: Reading, seen: Laid, calls: Calls, invited: Collection[str], pause: Pause) -> Iterator[Branch]:
     """`invited` are those whom the referee has just told to play. Raises NotYet."""
-    if reading.recent and not (unread := reading.recent[-1]).readable and seen.at - unread.at < SAME_LANDING:
+    if reading.unread and seen.at - reading.unread.at < SAME_LANDING:
         reading = _without_last_card(reading)  # it was this card, still under the hand
     yield from _uncovered(reading, seen)
     sure = seen.sure if sum(seen.faces.values()) > 0.5 else min(seen.sure, UNREAD_IS_A_CARD)
@@ -63,8 +63,8 @@ def _uncovered(reading: Reading, seen: Laid) -> Iterator[Branch]:
     """The old top card shows again. A forbidden card has left it, or a thing that could not be read, such as a cup."""
     if reading.forbidden:
         bare, rulings = replace(reading, forbidden=None), list[Returned]()
-    elif reading.recent and not reading.recent[-1].readable:
-        bare, rulings = _without_last_card(reading), [Returned(reading.recent[-1].player)]
+    elif reading.unread:
+        bare, rulings = _without_last_card(reading), [Returned(reading.unread.player)]
     else:
         return
     for face, cost in options(seen.faces):
@@ -147,10 +147,11 @@ def drew(reading: Reading, seen: Drew, debts: Debts, pause: Pause) -> Iterator[B
         elif debt and (debt.cards > 1 or debt.reached is None):
             yield Branch(start.counted(player, but=-debt.cards))
         elif debt:
-            yield Branch(start.allowing(a_whole_fine).costing(COMMON))
+            start = start.allowing(a_whole_fine)
+            yield Branch(start.costing(COMMON))
             if reading.state.next == reading.state.after(player):
                 # If these reaches pay a fine, the first was no draw and he has yet to move.
-                yield after(start.allowing(a_whole_fine), SetTurn(player), cost=COMMON + RARE)
+                yield after(start, SetTurn(player), cost=COMMON + RARE)
         else:
             start = start.allowing(a_whole_fine)
             yield after(start, Draw(player), cost=UNUSUAL + COMMON)

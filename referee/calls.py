@@ -53,11 +53,7 @@ class Calls:
     def with_card(self, at: float, card: Card, player: str) -> Said:
         """What `player` said with the card that landed at `at`. Raises NotYet."""
         edition = self._game.edition
-        near = [
-            heard
-            for heard in self._recent.within(at, self._windows.call_after)
-            if self.speaker(heard) in (None, player)
-        ]
+        near = self._may_be_from(player, at, self._windows.call_after)
         if owed := edition.call_for(card):
             said = self._sounding(at, owed, near)
         else:
@@ -68,7 +64,7 @@ class Calls:
     def last_card(self, at: float, player: str) -> Said:
         """Whether `player` called his last card with the card that landed at `at`. Its window must be over."""
         after = self._windows.last_card_after
-        near = tuple(heard for heard in self._recent.within(at, after) if self.speaker(heard) in (None, player))
+        near = tuple(self._may_be_from(player, at, after))
         if any(heard.likeliest == LAST_CARD for heard in near):
             return Said(frozenset({LAST_CARD}), heard=near)
         others = [heard for heard in near if not self._only_its_sound(heard, at)]
@@ -107,10 +103,8 @@ class Calls:
 
     def twice(self, at: float) -> bool:
         """Whether the card that landed at `at` had its call twice over, one after the other."""
-        near = self._recent.within(at, self._windows.call_after)
-        own = [
-            heard for heard in near if heard.likeliest in self._recent.owed_at(at) and self._recent.lead(heard, at) > 0
-        ]
+        near, owed = self._recent.within(at, self._windows.call_after), self._recent.owed_at(at)
+        own = [heard for heard in near if heard.likeliest in owed and self._recent.lead(heard, at) > 0]
         return bool(own) and own[0].until < own[-1].at
 
     def is_free_speech(self, heard: Heard) -> bool:
@@ -129,6 +123,9 @@ class Calls:
             return False
         is_silent = self._game.edition.is_silent
         return all(landing.cards and all(map(is_silent, landing.cards)) for landing in around)
+
+    def _may_be_from(self, player: str, at: float, after: float) -> list[Heard]:
+        return [heard for heard in self._recent.within(at, after) if self.speaker(heard) in (None, player)]
 
     def _sounding(self, at: float, owed: str, near: list[Heard]) -> Said:
         served = self._recent.served_before(at)

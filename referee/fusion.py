@@ -382,12 +382,12 @@ class Fusion:
         elif winners and self._win_asked != winners[0].state:
             won = self._win_asked = winners[0].state
             # A call of "last card" or the next move would answer the question.
-            self._enqueue(Timer(at + self._windows.last_card_after + STANDSTILL, lambda: self._ask_win(at, won)))
+            asked_at = at + self._windows.last_card_after + STANDSTILL
+            self._enqueue(Timer(asked_at, lambda: self._ask_win(at, won, asked_at)))
 
-    def _ask_win(self, at: float, won: State) -> None:
+    def _ask_win(self, at: float, won: State, asked_at: float) -> None:
         if any(reading.state == won and reading.cost <= UNUSUAL for reading in self._readings):
             self._rule(at, Doubt(Unclear.WIN, won.winner))
-            asked_at = at + self._windows.last_card_after + STANDSTILL
             self._enqueue(Timer(asked_at + ANSWER_WITHIN, lambda: self._concede(at, won)))
 
     def _concede(self, at: float, won: State) -> None:

@@ -52,6 +52,11 @@ class Reading:
     # Other hand counts are kept here and not as readings of their own, whose number would double with each doubt.
     miscounts: tuple[Miscount, ...] = field(default=(), compare=False)
 
+    @property
+    def unread(self) -> LaidCard | None:
+        """The last card that stayed, if it could not be read."""
+        return self.recent[-1] if self.recent and not self.recent[-1].readable else None
+
     def costing(self, extra: float) -> "Reading":
         return replace(self, cost=self.cost + extra)
 
