@@ -13,6 +13,7 @@ from av.video.reformatter import VideoReformatter
 from cocotaki.audio import RATE
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import require_file
+from cocotaki.referee.media import open_media
 from cocotaki.vision.picture import Picture, Size
 
 MAX_HOURS, MAX_SIDE = 6, 8192
@@ -89,7 +90,7 @@ class Recording:
 
     def _open(self) -> av.container.InputContainer:
         try:
-            return av.open(str(self._path.resolve()), metadata_errors="ignore")
+            return open_media(str(self._path.resolve()))
         except av.FFmpegError as error:
             cause = "this is not a video, or it was cut short before its index was written"
             raise FileError(self._path, str(error.strerror) if isinstance(error, PermissionError) else cause) from error

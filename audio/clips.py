@@ -11,6 +11,7 @@ from cocotaki.audio import RATE, Samples
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import require_file
+from cocotaki.referee.media import open_media
 
 SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".amr", ".caf", ".webm", ".wma")
 MAX_SECONDS = 600
@@ -23,7 +24,7 @@ def read_clip(path: Path) -> Samples:
     require_file(path)
     try:
         # An open file, because FFmpeg would read a name with a colon in it as a network address.
-        with path.open("rb") as file, av.open(file, "r", metadata_errors="ignore") as container:
+        with path.open("rb") as file, open_media(file) as container:
             if not (container.streams.audio and container.streams.audio[0].codec_context):
                 raise FileError(path, "this file has no sound")
             samples = _decode(container, path)

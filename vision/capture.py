@@ -11,6 +11,7 @@ import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 
 from cocotaki.referee.errors import DeviceError
+from cocotaki.referee.media import open_media
 
 WIDTH, HEIGHT = 1280, 720
 SCHEMES = ("http://", "https://", "rtsp://")
@@ -95,7 +96,7 @@ class _Stream:
         # Left to itself, FFmpeg holds back the first seconds to measure the frame rate.
         options = {"fpsprobesize": "0", "analyzeduration": "100000", "rtsp_transport": "tcp"}
         try:
-            container = av.open(url, options=options, timeout=(OPEN_TIMEOUT, READ_TIMEOUT), metadata_errors="ignore")
+            container = open_media(url, options=options, timeout=(OPEN_TIMEOUT, READ_TIMEOUT))
         except (av.FFmpegError, OSError) as error:
             raise DeviceError(f"camera {url} cannot be opened ({error.strerror}): is the address right?") from error
         if not container.streams.video:
