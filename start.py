@@ -158,7 +158,8 @@ def main(arguments: Sequence[str]) -> int:
     set_up(task in ("test", "lint"), agreed)
     if task == "lint":
         tools = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "start.py", ".ci"])
-        return max(subprocess.call([str(PYTHON), "-m", *tool], cwd=ROOT) for tool in tools)
+        commands = [*([str(PYTHON), "-m", *tool] for tool in tools), [str(PYTHON.with_name("lint-imports"))]]
+        return max(subprocess.call(command, cwd=ROOT) for command in commands)
     if task == "test":
         return subprocess.call([str(PYTHON), "-m", "pytest", *(arguments[1:] or IN_PARALLEL)], cwd=ROOT)
     with subprocess.Popen([str(PYTHON), "-P", "-m", "cocotaki.app", *arguments]) as referee:

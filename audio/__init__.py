@@ -1,4 +1,7 @@
-"""Hearing and speaking: samples in, utterances out; sentences in, sound out."""
+"""Hearing and speaking: samples go in and utterances come out; sentences go in and sound comes out.
+
+It may import `referee` and the weights in `models`. The listener and taught voices lie here, above the folders.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

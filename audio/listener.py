@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from cocotaki.audio import Samples
-from cocotaki.audio.energy import FRAME, FRAME_SECONDS, Gate, Passage, is_dead, seconds
-from cocotaki.audio.matching import Example
-from cocotaki.audio.own_voice import EARLY_SECONDS, Announcement
-from cocotaki.audio.recogniser import Recogniser
+from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, is_dead, seconds
+from cocotaki.audio.hearing.matching import Example
+from cocotaki.audio.hearing.own_voice import EARLY_SECONDS, Announcement
+from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.observations import Deaf, Heard, Sound

@@ -14,10 +14,10 @@ from typing import Literal
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.acoustics import in_rooms
 from cocotaki.audio.clips import SUFFIXES, call_and_speaker, read_clip
-from cocotaki.audio.encoder import BUILTIN_CALLS, KINDS
-from cocotaki.audio.matching import Example, example_of, likeness
+from cocotaki.audio.hearing.acoustics import in_rooms
+from cocotaki.audio.hearing.encoder import BUILTIN_CALLS, KINDS
+from cocotaki.audio.hearing.matching import Example, example_of, likeness
 from cocotaki.referee.cards import NOISE, TALK, plain_name
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import files_in, read_bytes, write_atomically

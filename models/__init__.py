@@ -1,4 +1,7 @@
-"""The shipped ONNX weights and the scripts that train them."""
+"""The shipped ONNX weights, and the scripts that train them.
+
+The scripts may import `datasets` and `audio`. Loading weights, which is all that playing does, imports neither.
+"""
 
 from functools import cache
 from pathlib import Path

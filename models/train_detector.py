@@ -19,8 +19,8 @@ from ultralytics.data.dataset import YOLODataset
 from ultralytics.models.yolo.obb import OBBTrainer
 from ultralytics.utils.ops import xyxyxyxy2xywhr
 
-from cocotaki.datasets.real_parts import RealParts
-from cocotaki.datasets.scenes import SceneMaker
+from cocotaki.datasets.cards.real_parts import RealParts
+from cocotaki.datasets.cards.scenes import SceneMaker
 from cocotaki.models import FOLDER
 from cocotaki.models.backbone import pretrained_stages, quick_floats
 from cocotaki.models.resume import load_exported

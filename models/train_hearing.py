@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from torch import nn
 from torch.nn import functional
 
-from cocotaki.audio.encoder import KINDS, OTHER_CALL, QUIET, whisper_layers
-from cocotaki.datasets.sound_data import load_utterances
-from cocotaki.datasets.sound_scenes import ANY_CALL, NOBODY, real_utterances, scenes, wordless_calls
+from cocotaki.audio.hearing.encoder import KINDS, OTHER_CALL, QUIET, whisper_layers
+from cocotaki.datasets.speech.recordings import load_utterances
+from cocotaki.datasets.speech.scenes import ANY_CALL, NOBODY, real_utterances, scenes, wordless_calls
 from cocotaki.models import FOLDER
 from cocotaki.models.export_hearing_encoder import export
 

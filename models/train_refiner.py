@@ -12,9 +12,9 @@ import typer
 from numpy.random import Generator
 from torch import nn
 
-from cocotaki.datasets.paint import rectangle
-from cocotaki.datasets.real_parts import RealParts
-from cocotaki.datasets.scenes import Scene, SceneMaker
+from cocotaki.datasets.cards.real_parts import RealParts
+from cocotaki.datasets.cards.scenes import Scene, SceneMaker
+from cocotaki.datasets.drawing.paint import rectangle
 from cocotaki.models.backbone import pretrained_stages, quick_floats
 from cocotaki.models.crop import CROP_CARD, CROP_SIZE, crop_around
 from cocotaki.models.resume import load_exported

@@ -1,1 +1,4 @@
-"""The game itself: cards, rules, fusion and the session log. No camera, model or thread."""
+"""The game itself: cards, rules, fusion, messages and the session log. It has no camera, model or thread.
+
+It imports no other package of this project.
+"""

@@ -56,13 +56,17 @@ def in_english(text: object) -> str:
     return text.english if isinstance(text, Sentence) else str(text)
 
 
+def clock(seconds: float) -> str:
+    return f"{int(seconds // 60):2}:{int(seconds % 60):02}"
+
+
 def joined(sentences: Sequence[str]) -> str:
     return Sentence.of(" ".join(sentences), " ".join(map(in_english, sentences)))
 
 
 def languages() -> list[Language]:
     """English first."""
-    codes = dict.fromkeys([ENGLISH, *sorted(path.stem for path in FOLDER.glob("??.toml"))])
+    codes = dict.fromkeys([ENGLISH, *sorted(path.name for path in FOLDER.glob("??"))])
     return [Language(**_sentences(code)["language"]) for code in codes]
 
 
@@ -79,9 +83,8 @@ def find_language(name: str) -> Language:
 def _sentences(language: str) -> dict[str, Any]:
     """A sentence that a language lacks is given in English."""
     texts: dict[str, Any] = {}
-    for name in (ENGLISH, language):
-        path = FOLDER / f"{name}.toml"
-        for key, value in tomllib.loads(read_text(path) if path.is_file() else "").items():
+    for path in (path for code in (ENGLISH, language) for path in sorted((FOLDER / code).glob("*.toml"))):
+        for key, value in tomllib.loads(read_text(path)).items():
             texts[key] = texts.get(key, {}) | value if isinstance(value, dict) else value
     return texts
 

@@ -12,6 +12,8 @@ from cocotaki.referee.rulings import Ruling
 from cocotaki.referee.state import Game, State
 
 FORMAT = 1
+# The source in the header of a game from a camera.
+LIVE = "live"
 
 
 @dataclass(frozen=True, slots=True)

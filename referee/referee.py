@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from cocotaki.referee.errors import IllegalActError
-from cocotaki.referee.fusion import Fusion
+from cocotaki.referee.fusion.engine import Fusion
 from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import (

@@ -7,7 +7,7 @@ os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 import pytest
 from hypothesis import Phase, settings
 
-from cocotaki.app import home
+from cocotaki.app.storage import home
 
 # Without shrinking, which takes minutes on a whole game.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, phases=[Phase.generate])

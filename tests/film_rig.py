@@ -6,18 +6,17 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from cocotaki.app.demo import taught_and_played
-from cocotaki.app.resuming import LIVE
-from cocotaki.app.rig import Shot, Spoken, Status
-from cocotaki.app.table import Setup
+from cocotaki.app.devices.rig import Shot, Spoken, Status
+from cocotaki.app.game.demo import taught_and_played
+from cocotaki.app.game.table import Setup
 from cocotaki.audio import RATE
-from cocotaki.datasets.builtin_deck import sprites
-from cocotaki.datasets.film import Film
-from cocotaki.datasets.stage import Stage
-from cocotaki.referee.records import Header
+from cocotaki.datasets.deck.builtin import sprites
+from cocotaki.datasets.games.film import Film
+from cocotaki.datasets.games.stage import Stage
+from cocotaki.referee.records import LIVE, Header
 from cocotaki.referee.typed import parse_game
 from cocotaki.vision.deck import Deck
-from cocotaki.vision.seats import even_seats
+from cocotaki.vision.table.seats import even_seats
 
 
 @cache

@@ -7,7 +7,7 @@ import time
 import cv2
 
 from cocotaki.audio import RATE
-from cocotaki.datasets.loopback import mjpeg_camera
+from cocotaki.datasets.games.loopback import mjpeg_camera
 
 __all__ = ["RAW", "Show", "hiss_in", "mjpeg_camera", "recording_of"]
 

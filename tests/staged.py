@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from cocotaki.app.bench.simulated_sight import likeliest, watch
-from cocotaki.datasets.builtin_deck import sprites
-from cocotaki.datasets.stage import Stage
-from cocotaki.datasets.tournament import NAMES
+from cocotaki.datasets.deck.builtin import sprites
+from cocotaki.datasets.games.stage import Stage
+from cocotaki.datasets.games.tournament import NAMES
 from cocotaki.vision.deck import Deck
-from cocotaki.vision.seats import even_seats
+from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.watcher import Watcher
 
 

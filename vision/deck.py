@@ -14,9 +14,9 @@ from cocotaki.referee.cards import Card, Colour
 from cocotaki.referee.errors import FileError, NewerFormatError
 from cocotaki.referee.files import read_bytes, write_atomically
 from cocotaki.referee.observations import Odds
-from cocotaki.vision import flat, quads
-from cocotaki.vision.colours import Colours
-from cocotaki.vision.shapes import Match, Shapes
+from cocotaki.vision.cards import flat, quads
+from cocotaki.vision.cards.colours import Colours
+from cocotaki.vision.cards.shapes import Match, Shapes
 
 FORMAT = 1
 # Faces are stored larger than they are compared, so that a later method loses nothing.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cocotaki.vision import quads
+from cocotaki.vision.cards import quads
+from cocotaki.vision.cards.detector import ACCEPT, find_cards
 from cocotaki.vision.deck import Deck, Seen
-from cocotaki.vision.detector import ACCEPT, find_cards
 from cocotaki.vision.teaching import LEAST_SCORE, scanned_card
 
 

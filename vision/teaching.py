@@ -10,9 +10,9 @@ import numpy as np
 from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.files import files_in
-from cocotaki.vision import flat, quads
+from cocotaki.vision.cards import flat, quads
+from cocotaki.vision.cards.detector import SMALLEST_CARD, find_cards
 from cocotaki.vision.deck import STORED_ZOOM, Deck
-from cocotaki.vision.detector import SMALLEST_CARD, find_cards
 from cocotaki.vision.photos import SUFFIXES, read_photo
 
 # A card's outline must be this sure before a photo of one card is trusted to show it.

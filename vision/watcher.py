@@ -5,18 +5,18 @@ from collections.abc import Mapping
 import numpy as np
 
 from cocotaki.referee.observations import Drew, Laid, Odds, Opened, Sight, TakenBack
-from cocotaki.vision import quads
+from cocotaki.vision.cards import quads
+from cocotaki.vision.cards.detector import find_near
 from cocotaki.vision.deck import Deck, Seen
-from cocotaki.vision.detector import find_near
-from cocotaki.vision.discards import PILE_RADIUS, DiscardWatch, Finding
-from cocotaki.vision.draws import DrawWatch, Touch
-from cocotaki.vision.layout import draw_pile, find_layout
-from cocotaki.vision.light import difference
-from cocotaki.vision.motion import Glimpse, Motion
 from cocotaki.vision.picture import Picture
-from cocotaki.vision.pile import Change
-from cocotaki.vision.seats import Reach, reaches, seat_odds
 from cocotaki.vision.seeing import see
+from cocotaki.vision.table.discards import PILE_RADIUS, DiscardWatch, Finding
+from cocotaki.vision.table.draws import DrawWatch, Touch
+from cocotaki.vision.table.layout import draw_pile, find_layout
+from cocotaki.vision.table.light import difference
+from cocotaki.vision.table.motion import Glimpse, Motion
+from cocotaki.vision.table.pile import Change
+from cocotaki.vision.table.seats import Reach, reaches, seat_odds
 
 # Seconds. Arms are followed at about 15 frames a second.
 FRAME_GAP = 0.055

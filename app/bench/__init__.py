@@ -1,1 +1,4 @@
-"""The benchmarks behind docs/measurements.md."""
+"""The benchmarks behind the figures in the docs.
+
+It may import anything. Only the command `cocotaki bench` imports it, when it is run.
+"""

@@ -10,16 +10,21 @@ from typing import Annotated
 
 import typer
 
-from cocotaki.app.bench import fairness, films, live, observed, pixels, real_sight, simulated_sight, speed
-from cocotaki.datasets import sound_benchmark
-from cocotaki.datasets.reports import Faults
-from cocotaki.datasets.tournament import seeded_voices
+from cocotaki.app.bench import fairness, films, hearing, live, observed, pixels, real_sight, simulated_sight, speed
+from cocotaki.datasets.games.reports import Faults
+from cocotaki.datasets.games.tournament import seeded_voices
 
 Games = Annotated[int, typer.Option(min=1, help="How many games.")]
 Seed = Annotated[int, typer.Option(min=0, help="The first game's seed.")]
 Chance = Annotated[float, typer.Option(min=0, max=1)]
 
-commands = typer.Typer(help="Measure the referee.", no_args_is_help=True)
+commands = typer.Typer(
+    help="Measure the referee.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 
 
 def _tell(lines: Iterable[str], title: str | None = None) -> None:
@@ -88,7 +93,7 @@ def bench_hearing(
     data: Annotated[Path, typer.Argument(help="Holds calls/, words/, children/, table-noise/ and household/.")],
 ) -> None:
     """Measure hearing on people it was not trained on, clean and in a noisy room. It takes about three minutes."""
-    _tell(map(str, sound_benchmark.figures(data)))
+    _tell(map(str, hearing.figures(data)))
 
 
 @commands.command("speed")

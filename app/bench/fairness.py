@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from cocotaki.datasets.scoring import FINE_TOLERANCE, pair_up, score, share
+from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, pair_up, score, share
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.rulings import Doubt, Fine

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from cocotaki.app.game_commands import parse_seats, referee_recording
-from cocotaki.app.table import Setup
+from cocotaki.app.cli.game_commands import parse_seats, referee_recording
+from cocotaki.app.game.table import Setup
 from cocotaki.audio.voices import Voices
-from cocotaki.datasets.scoring import FINE_TOLERANCE, PLAY_TOLERANCE, Score, pair_up, score, share
+from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, PLAY_TOLERANCE, Score, pair_up, score, share
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import read_text
 from cocotaki.referee.records import Header

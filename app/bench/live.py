@@ -15,13 +15,13 @@ import cv2
 import numpy as np
 import psutil
 
-from cocotaki.app import home
-from cocotaki.app.demo import taught_and_played
-from cocotaki.datasets.builtin_deck import sprites
-from cocotaki.datasets.film import Film
-from cocotaki.datasets.loopback import mjpeg_camera
-from cocotaki.datasets.scoring import FINE_TOLERANCE, PLAY_TOLERANCE
-from cocotaki.datasets.stage import HOLD, Stage
+from cocotaki.app.game.demo import taught_and_played
+from cocotaki.app.storage import home
+from cocotaki.datasets.deck.builtin import sprites
+from cocotaki.datasets.games.film import Film
+from cocotaki.datasets.games.loopback import mjpeg_camera
+from cocotaki.datasets.games.stage import HOLD, Stage
+from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, PLAY_TOLERANCE
 from cocotaki.referee.edition import Windows
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.files import write_atomically
@@ -29,7 +29,7 @@ from cocotaki.referee.records import Announced, Record
 from cocotaki.referee.rulings import Fine, Played
 from cocotaki.referee.session import Session
 from cocotaki.referee.typed import parse_game
-from cocotaki.vision.seats import even_seats
+from cocotaki.vision.table.seats import even_seats
 
 PLAYERS = "Ann,Ben,Cy"
 FRAME_RATE, SIZE, CARD_HEIGHT = 30, (1280, 720), 130

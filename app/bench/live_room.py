@@ -16,8 +16,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, befor
 
 import numpy as np
 
-from cocotaki.app import cli, home, terminal
-from cocotaki.audio import RATE, devices
+from cocotaki.app import cli
+from cocotaki.app.cli import terminal
+from cocotaki.app.storage import home
+from cocotaki.audio import RATE
+from cocotaki.audio.devices import portaudio
 
 BLOCK = RATE // 25
 ECHO_GAIN, ROOM_NOISE = 0.4, 0.002
@@ -77,7 +80,7 @@ class RoomDevice:
 def main() -> None:
     speech_folder = Path(sys.argv.pop(1))
     stand_ins: list[tuple[Any, str, Any]] = [
-        (devices, "Device", RoomDevice),
+        (portaudio, "Device", RoomDevice),
         (home, "speech_folder", lambda: speech_folder),
         (terminal, "tell", lambda messages, record: note(record.kind)),
     ]

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from cocotaki.app.announcer import Announcer
-from cocotaki.datasets import builtin_deck
-from cocotaki.datasets.habits import CHILDREN
-from cocotaki.datasets.reports import Faults, reports
-from cocotaki.datasets.script import Script
-from cocotaki.datasets.tournament import MOST_TURNS, seeded_players
+from cocotaki.app.game.announcer import Announcer
+from cocotaki.datasets.deck import builtin
+from cocotaki.datasets.games.habits import CHILDREN
+from cocotaki.datasets.games.reports import Faults, reports
+from cocotaki.datasets.games.script import Script
+from cocotaki.datasets.games.tournament import MOST_TURNS, seeded_players
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 from cocotaki.referee.messages import Messages
 from cocotaki.referee.observations import Heard, Observation
@@ -29,7 +29,7 @@ def observed_game(seed: int, faults: Faults, careful: bool = False) -> tuple[Out
     game = players.deal.game
     calls = {
         LAST_CARD,
-        *(call for card in builtin_deck.CARDS for call in (card.animal, game.edition.call_for(card)) if call),
+        *(call for card in builtin.CARDS for call in (card.animal, game.edition.call_for(card)) if call),
     }
     lengths = dict.fromkeys([*calls, TALK, NOISE], TAKE_LENGTHS)
     script = Script(rng, players.deal, players.moves(MOST_TURNS), lengths, CHILDREN)

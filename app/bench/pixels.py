@@ -6,14 +6,14 @@ from pathlib import Path
 
 from cocotaki.app.bench import fairness, simulated_sight
 from cocotaki.app.bench.films import misses, scratch_home
-from cocotaki.app.demo import screen
-from cocotaki.app.playback import play_back
-from cocotaki.app.table import Setup, Table
+from cocotaki.app.game.demo import screen
+from cocotaki.app.game.playback import play_back
+from cocotaki.app.game.table import Setup, Table
 from cocotaki.audio.voices import Voices
-from cocotaki.datasets.tournament import seeded_film, seeded_voices
+from cocotaki.datasets.games.tournament import seeded_film, seeded_voices
 from cocotaki.referee.observations import Sight
 from cocotaki.referee.records import Header, Record
-from cocotaki.vision.seats import even_seats
+from cocotaki.vision.table.seats import even_seats
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from cocotaki.app.recording import Frame, Recording
-from cocotaki.datasets.poker import LABELS, box_overlap, load_photos
-from cocotaki.datasets.scoring import share
+from cocotaki.app.devices.recording import Frame, Recording
+from cocotaki.datasets.cards.poker import LABELS, box_overlap, load_photos
+from cocotaki.datasets.scoring.scores import share
 from cocotaki.referee.cards import Card
 from cocotaki.referee.files import files_in, read_text
-from cocotaki.vision import flat, quads
+from cocotaki.vision.cards import flat, quads
+from cocotaki.vision.cards.detector import ACCEPT, Found, find_cards, rough_boxes, without_twins
 from cocotaki.vision.deck import STORED_ZOOM, Deck, Naming, Seen
-from cocotaki.vision.detector import ACCEPT, Found, find_cards, rough_boxes, without_twins
-from cocotaki.vision.discards import DiscardWatch
-from cocotaki.vision.motion import Motion
 from cocotaki.vision.photos import SUFFIXES, read_photo
 from cocotaki.vision.picture import Picture
-from cocotaki.vision.pile import Change
 from cocotaki.vision.seeing import see
+from cocotaki.vision.table.discards import DiscardWatch
+from cocotaki.vision.table.motion import Motion
+from cocotaki.vision.table.pile import Change
 from cocotaki.vision.teaching import face_in_name, learn_deck, taught_card
 
 Finder = Callable[[np.ndarray], list[Found]]

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from cocotaki.datasets.film import Film
-from cocotaki.datasets.scoring import PLAY_TOLERANCE, Entry, pair_up, share
-from cocotaki.datasets.stage import Stage
-from cocotaki.datasets.tournament import seeded_film, seeded_voices
+from cocotaki.datasets.games.film import Film
+from cocotaki.datasets.games.stage import Stage
+from cocotaki.datasets.games.tournament import seeded_film, seeded_voices
+from cocotaki.datasets.scoring.scores import PLAY_TOLERANCE, Entry, pair_up, share
 from cocotaki.referee.observations import Drew, Laid, Odds, Sight
-from cocotaki.vision import flat
+from cocotaki.vision.cards import flat
 from cocotaki.vision.deck import STORED_ZOOM, SURE, Deck
-from cocotaki.vision.seats import even_seats
+from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.teaching import taught_card
 from cocotaki.vision.watcher import Watcher
 

@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from cocotaki.app.bench.films import read_truth, scratch_home
-from cocotaki.app.recording import Frame, Recording
+from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.referee.errors import InputError
 
 COCOTAKI = (sys.executable, "-m", "cocotaki.app")

@@ -1,1 +1,4 @@
-"""The family's pages. The routes are internal: only the pages in static/ may rely on them."""
+"""The family's pages and their routes, with the thread that serves them the game.
+
+It may import all of `app` but `cli` and `bench`.
+"""

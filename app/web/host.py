@@ -12,17 +12,17 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any, Self, TypeVar
 
-from cocotaki.app import home
-from cocotaki.app.live import POLL, LiveGame
-from cocotaki.app.resuming import resumed_setup
-from cocotaki.app.rig import Rig, Shot, webcams
-from cocotaki.app.settings import Refusal, Settings
-from cocotaki.app.table import Setup
-from cocotaki.app.web.choices import choices
-from cocotaki.app.web.corrections import Correction
-from cocotaki.app.web.paced_demo import PacedDemo
-from cocotaki.app.web.preparing import Preparing
-from cocotaki.app.web.running import RunningGame
+from cocotaki.app.devices.rig import Rig, Shot, webcams
+from cocotaki.app.game.corrections import Correction
+from cocotaki.app.game.live import POLL, LiveGame
+from cocotaki.app.game.paced_demo import PacedDemo
+from cocotaki.app.game.resuming import resumed_setup
+from cocotaki.app.game.running import RunningGame
+from cocotaki.app.game.table import Setup
+from cocotaki.app.setup.choices import choices
+from cocotaki.app.setup.preparing import Preparing
+from cocotaki.app.storage import home
+from cocotaki.app.storage.settings import Refusal, Settings
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, write_atomically

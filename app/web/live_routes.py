@@ -10,12 +10,12 @@ import numpy as np
 from fastapi import APIRouter, Body, Depends, Response, WebSocket, WebSocketDisconnect
 from starlette.requests import HTTPConnection
 
-from cocotaki.app.deck_lesson import DeckLesson
-from cocotaki.app.rig import microphones, webcams
-from cocotaki.app.web.corrections import Correction
+from cocotaki.app.devices.rig import microphones, webcams
+from cocotaki.app.game.corrections import Correction
+from cocotaki.app.setup.deck_lesson import DeckLesson
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.report import BADGES
-from cocotaki.datasets.printing import deck_pdf
+from cocotaki.datasets.deck.printing import deck_pdf
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.messages import find_language

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import cv2
 
-from cocotaki.datasets.animals import ANIMALS, portrait
+from cocotaki.datasets.deck.animals import ANIMALS, portrait
 from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK
 
 SIDE = 200

@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 import jinja2
 
-from cocotaki.app import clips, review
-from cocotaki.app.terminal import clock
-from cocotaki.app.web.chart import chart
+from cocotaki.app.review import summary
+from cocotaki.app.review.chart import chart
+from cocotaki.app.storage import clips
 from cocotaki.app.web.portraits import picture_of
 from cocotaki.referee.cards import Card
-from cocotaki.referee.messages import Messages, find_language
+from cocotaki.referee.messages import Messages, clock, find_language
 from cocotaki.referee.session import Session
 
 FOLDER = Path(__file__).parent
@@ -51,15 +51,15 @@ def _templates() -> jinja2.Environment:
 def _render(
     template: str, session: Session, messages: Messages, files: dict[str, str], art: Callable[[str], str], **more: str
 ) -> str:
-    hands = review.hands_over_time(session)
+    hands = summary.hands_over_time(session)
     return (
         _templates()
         .get_template(template)
         .render(
             header=session.header,
             winner=session.outcome.standing.winner,
-            moments=review.moments(session),
-            mistakes=review.mistakes(session),
+            moments=summary.moments(session),
+            mistakes=summary.mistakes(session),
             chart=chart(hands),
             places={player: index % len(BADGES) for index, player in enumerate(hands)},
             badges=BADGES,

@@ -8,11 +8,12 @@ from urllib.parse import quote
 from fastapi import APIRouter, Body, HTTPException, Response
 from fastapi.responses import FileResponse, HTMLResponse
 
-from cocotaki.app import clips, home, review
-from cocotaki.app.resuming import unfinished_session
-from cocotaki.app.settings import Refusal
-from cocotaki.app.spreadsheet import spreadsheet
-from cocotaki.app.web.corrections import Correction
+from cocotaki.app.game.corrections import Correction
+from cocotaki.app.game.resuming import unfinished_session
+from cocotaki.app.review import summary
+from cocotaki.app.review.spreadsheet import spreadsheet
+from cocotaki.app.storage import clips, home
+from cocotaki.app.storage.settings import Refusal
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.report import MEDIA_TYPES, review_file, review_part
@@ -67,7 +68,7 @@ def overrule(host: TheHost, name: str, at: Annotated[float, Body(embed=True, all
             host.running().correct(Correction(kind="overrule", target=at))
         else:
             _close(host, path)
-            if not review.overrule(path, at):
+            if not summary.overrule(path, at):
                 raise Refusal("error.gone")
 
     host.do(strike)
@@ -112,7 +113,7 @@ def _summary(path: Path, size: int) -> dict[str, Any]:
     return {
         "name": path.stem,
         "started": header.started,
-        "players": list(review.hands_over_time(session)),
+        "players": list(summary.hands_over_time(session)),
         "simulated": header.simulated,
         "winner": result["winner"],
         "plays": len(result["plays"]),

@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from cocotaki.app.settings import Refusal, cause_of
+from cocotaki.app.storage.settings import Refusal, cause_of
 from cocotaki.app.web import live_routes, review_routes
 from cocotaki.app.web.guard import Guard
 from cocotaki.app.web.host import Host

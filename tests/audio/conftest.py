@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from cocotaki.audio import RATE
-from cocotaki.audio.acoustics import hiss
 from cocotaki.audio.clips import resample
+from cocotaki.audio.hearing.acoustics import hiss
 from cocotaki.audio.voices import Voices
-from cocotaki.datasets.voices import clip_bank
+from cocotaki.datasets.speech.bank import clip_bank
 
 CODECS = {".wav": "pcm_s16le", ".flac": "flac", ".ogg": "libopus", ".mp3": "libmp3lame", ".m4a": "aac"}
 

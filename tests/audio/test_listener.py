@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from cocotaki.audio import RATE
-from cocotaki.audio.acoustics import clipped, echoed, whispered
 from cocotaki.audio.clips import read_clip, resample
+from cocotaki.audio.hearing.acoustics import clipped, echoed, whispered
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
-from cocotaki.datasets.room import knock
-from cocotaki.datasets.voice_effects import snorts, whistles
-from cocotaki.referee.timeline import fits
+from cocotaki.datasets.speech.effects import snorts, whistles
+from cocotaki.datasets.speech.room import knock
+from cocotaki.referee.fusion.timeline import fits
 
 
 def listen(voices, stream, own_voice=None):

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cocotaki.audio.verdict import verdict_on
-from cocotaki.datasets.room import in_room
-from cocotaki.datasets.sound_benchmark import folds, taught
-from cocotaki.datasets.sound_data import recordings
+from cocotaki.app.bench.hearing import folds, taught
+from cocotaki.audio.hearing.clip_answer import verdict_on
+from cocotaki.datasets.speech.recordings import recordings
+from cocotaki.datasets.speech.room import in_room
 
 DATA = Path(os.environ.get("COCOTAKI_SAMPLES") or Path(__file__).parents[3] / "shared") / "data"
 

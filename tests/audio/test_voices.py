@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cocotaki.audio import RATE
-from cocotaki.audio.acoustics import clipped
+from cocotaki.audio.hearing.acoustics import clipped
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.errors import FileError, NewerFormatError
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cocotaki.datasets.builtin_deck import CARDS
-from cocotaki.datasets.players import Players
+from cocotaki.datasets.deck.builtin import CARDS
+from cocotaki.datasets.games.players import Players
 from cocotaki.referee.acts import Accuse, Draw, Play, Say
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Edition, Mistake, largest_hand, rulebook

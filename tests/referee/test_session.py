@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from observed import CALLS, Watched, drew, heard, laid, taken_back
 
-from cocotaki.datasets.builtin_deck import CARDS
+from cocotaki.datasets.deck.builtin import CARDS
 from cocotaki.referee.acts import Accuse, SetHand, SetTop
 from cocotaki.referee.errors import FileError, NewerFormatError
 from cocotaki.referee.records import Amended, Ordered, Paused

@@ -7,13 +7,13 @@ from samples import sample
 from staged import builtin, stage
 
 from cocotaki.app.bench.real_sight import cards_laid
-from cocotaki.datasets.builtin_deck import sprites
-from cocotaki.datasets.paint import paste, rectangle
-from cocotaki.datasets.tournament import seeded_film, seeded_voices
+from cocotaki.datasets.deck.builtin import sprites
+from cocotaki.datasets.drawing.paint import paste, rectangle
+from cocotaki.datasets.games.tournament import seeded_film, seeded_voices
 from cocotaki.referee.errors import FileError, NewerFormatError
-from cocotaki.vision import quads
+from cocotaki.vision.cards import quads
+from cocotaki.vision.cards.detector import find_cards
 from cocotaki.vision.deck import Deck
-from cocotaki.vision.detector import find_cards
 from cocotaki.vision.photos import read_photo
 from cocotaki.vision.seeing import see
 from cocotaki.vision.teaching import face_in_name, learn_deck

@@ -3,9 +3,9 @@ import pytest
 from staged import builtin, stage, story
 
 from cocotaki.app.bench.simulated_sight import likeliest, taught_deck, watch
-from cocotaki.datasets.tournament import NAMES, seeded_film, seeded_voices
+from cocotaki.datasets.games.tournament import NAMES, seeded_film, seeded_voices
 from cocotaki.vision.deck import Deck
-from cocotaki.vision.seats import even_seats
+from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.watcher import Watcher
 
 

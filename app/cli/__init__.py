@@ -1,0 +1,44 @@
+"""The `cocotaki` command: its options, the terminal, the keyboard and the doctor.
+
+It may import all of `app`. Only `bench` and `__main__` import it.
+"""
+
+import io
+import os
+import sys
+
+import typer
+
+from cocotaki.referee.errors import InputError
+
+BAD_INPUT = 2
+
+
+def main() -> None:
+    # Small pictures and matrices gain nothing from more threads, and idle ones spin. Set before numpy and OpenCV load.
+    for variable, value in (
+        ("OPENBLAS_NUM_THREADS", "1"),
+        ("OPENCV_FOR_THREADS_NUM", "1"),
+        ("OPENCV_LOG_LEVEL", "OFF"),
+        ("OPENCV_FFMPEG_LOGLEVEL", "-8"),
+    ):
+        os.environ.setdefault(variable, value)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a terminal that cannot show a name must not end the game
+    try:
+        from cocotaki.app.cli.commands import app
+
+        app()
+    except InputError as error:
+        typer.echo(f"cocotaki: {error}", err=True)
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        typer.echo(f"cocotaki: {error.filename}: {error.strerror}", err=True)
+        sys.exit(BAD_INPUT)
+    except ImportError as error:
+        if not str(error).startswith(("libGL", "libgthread", "libglib")):
+            raise
+        sys.exit(f"cocotaki: {error}. On Debian or Ubuntu, run: sudo apt-get install libgl1 libglib2.0-0")

@@ -1,0 +1,191 @@
+"""`cocotaki play` and `cocotaki demo`. Models are imported late, so that other commands start at once."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from cocotaki.app.cli import terminal
+from cocotaki.app.cli.options import AsJson, DeckName, EditionName, LanguageCode
+from cocotaki.app.storage import home
+from cocotaki.referee.edition import DEFAULT, largest_hand
+from cocotaki.referee.edition_files import load_edition
+from cocotaki.referee.errors import DeviceError, InputError
+from cocotaki.referee.messages import ENGLISH, Messages
+from cocotaki.referee.records import LIVE, Header, Record
+from cocotaki.referee.state import Game, parse_players, parse_rules
+
+if TYPE_CHECKING:
+    from cocotaki.app.game.table import Setup, Table
+
+SECONDS: dict[str, Any] = {"min": 0.5, "max": 10}
+
+
+def play(
+    players: Annotated[str, typer.Option(help="Names, clockwise in the picture, the youngest first: Ann,Ben,Cy.")] = "",
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the latest live game, if nobody won.")] = False,
+    video: Annotated[Path | None, typer.Option(help="Referee this recording instead of a live game.")] = None,
+    camera: Annotated[str, typer.Option(help="A webcam's name or number, or a stream's URL.")] = "0",
+    microphone: Annotated[str | None, typer.Option(help="Part of the microphone's name, or 'none'.")] = None,
+    mirrored: Annotated[bool, typer.Option("--mirrored", help="The picture is a mirror image: flip it.")] = False,
+    deck: DeckName = None,
+    voices: Annotated[str | None, typer.Option(help="Taught voices; without them, the built-in English calls.")] = None,
+    edition_name: EditionName = None,
+    hand: Annotated[int | None, typer.Option(min=1, help="Cards dealt to each player; 8 by the rulebook.")] = None,
+    cards: Annotated[int | None, typer.Option(min=10, help="Cards in the box; 80 by the rulebook.")] = None,
+    rules: Annotated[str, typer.Option(help="The edition's options, such as third-sheep,red-alert.")] = "",
+    seats: Annotated[str | None, typer.Option(help="Each seat, in degrees clockwise from the picture's top.")] = None,
+    call_before: Annotated[float | None, typer.Option(help="Seconds a call may precede its card.", **SECONDS)] = None,
+    call_after: Annotated[float | None, typer.Option(help="Seconds a call may follow its card.", **SECONDS)] = None,
+    last_card_after: Annotated[float | None, typer.Option(help="The same, for 'last card'.", **SECONDS)] = None,
+    careful: Annotated[bool, typer.Option("--careful", help="Only ask about a missing call or turn.")] = False,
+    language: LanguageCode = ENGLISH,
+    as_json: AsJson = False,
+) -> None:
+    """Referee a game, live or from a recording."""
+    if resume:
+        terms = (players, video, deck, voices, edition_name, hand, cards, rules, seats, careful)
+        if any((*terms, call_before, call_after, last_card_after)):
+            raise InputError("--resume goes on with the game as it was set up: give only the camera and microphone")
+    elif not players:
+        raise InputError("name the players, as in --players Ann,Ben,Cy, or go on with a game with --resume")
+    elif players.encode(errors="replace").decode() != players:
+        raise InputError("--players is not in this terminal's encoding; set the terminal to UTF-8")
+    from concurrent.futures import ThreadPoolExecutor
+
+    from cocotaki.app.game.resuming import resumed_setup
+    from cocotaki.app.game.table import Setup
+
+    if resume:
+        _conclude(referee_live(resumed_setup, camera, microphone, mirrored, as_json), as_json)
+        return
+    edition = load_edition(edition_name or DEFAULT, home.editions_folder())
+    game = Game(parse_players(players), edition.hand, parse_rules(rules, edition), edition, timed=True)
+    game = replace(game, hand=hand or game.edition.hand)
+    bearings = parse_seats(seats, game.players)
+    may_ask = video is None and not as_json and sys.stdin.isatty()
+    game = _fit_deal(game, cards or game.edition.deck_size, may_ask, language)
+    seconds = {"call_before": call_before, "call_after": call_after, "last_card_after": last_card_after}
+    windows = replace(game.edition.windows, **{window: value for window, value in seconds.items() if value})
+    source = _source_of(video) if video else LIVE
+    header = Header(game, windows=windows, careful=careful, language=language, deck=deck, voices=voices, source=source)
+
+    def load() -> Setup:
+        with ThreadPoolExecutor() as beside:
+            loading = beside.submit(home.load_voices, voices)
+            return Setup(header, home.load_deck(deck), loading.result(), bearings)
+
+    if video:
+        _conclude(referee_recording(load(), video, as_json, mirrored), as_json)
+    else:
+        _conclude(referee_live(load, camera, microphone, mirrored, as_json), as_json)
+
+
+def demo(
+    as_json: AsJson = False,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Do not speak, even if there is a loudspeaker.")] = False,
+    language: LanguageCode = ENGLISH,
+) -> None:
+    """Referee a short simulated game. It needs no camera or microphone."""
+    from cocotaki.app.game.demo import read_aloud, screen, stage_game
+    from cocotaki.app.game.playback import play_back
+    from cocotaki.app.game.table import Table
+
+    setup, film = stage_game()
+    setup = replace(setup, header=replace(setup.header, language=language))
+    typer.echo(Messages(setup.header.game.edition, language).text("told.simulated"), err=as_json)
+    tell = _teller(setup, as_json)
+    with nullcontext(tell) if as_json or quiet else read_aloud(tell, language) as show:
+        table = Table(setup, show)
+        play_back(table, screen(film), has_sound=True)
+    _conclude(table, as_json)
+
+
+def referee_live(load: Callable[[], Setup], camera: str, microphone: str | None, mirrored: bool, silent: bool) -> Table:
+    from cocotaki.app.cli import keyboard
+    from cocotaki.app.devices.rig import USUAL, Rig
+    from cocotaki.app.game.live import LiveGame
+
+    with Rig(camera, None if (microphone or "").lower() == "none" else microphone or USUAL, mirrored=mirrored) as rig:
+        setup = load()  # while the devices open
+        rig.use_voice(None if silent else setup.header.language)
+        for status in (rig.wait_for("camera"), *([rig.wait_for("microphone")] if microphone else [])):
+            if status.state == "lost":
+                raise DeviceError(status.cause)
+        game = LiveGame(rig, setup, _teller(setup, silent))
+        keyboard.run(game, rig)
+    return game.table
+
+
+def referee_recording(setup: Setup, video: Path, silent: bool, mirrored: bool = False) -> Table:
+    from cocotaki.app.devices.recording import Recording
+    from cocotaki.app.game.playback import play_back
+    from cocotaki.app.game.table import Table
+
+    recording = Recording(video, mirrored)
+    table = Table(setup, _teller(setup, silent))
+    with terminal.progress_bar("Refereeing", recording.seconds, beside_json=silent) as progress:
+        play_back(table, recording, recording.has_sound, progress)
+    if recording.damaged:
+        terminal.warn(f"{video}: {table.messages.text('told.damaged')}")
+    if silent and not recording.has_sound:
+        terminal.warn(f"{video}: {table.messages.text('spoken.no-sound')}")
+    return table
+
+
+def parse_seats(text: str | None, players: tuple[str, ...]) -> dict[str, float]:
+    from cocotaki.vision.table.seats import even_seats
+
+    if text is None:
+        return even_seats(players)
+    try:
+        bearings = [float(part) % 360 for part in text.split(",")]
+    except ValueError as error:
+        raise InputError(f"--seats takes degrees with commas between them, not '{text}'") from error
+    if len(bearings) != len(players) or not all(map(math.isfinite, bearings)):
+        raise InputError(f"--seats needs one number for each of the {len(players)} players, not '{text}'")
+    if len(set(bearings)) < len(bearings):
+        raise InputError(f"--seats puts two players in one place: '{text}'")
+    return dict(zip(players, bearings, strict=True))
+
+
+def _source_of(video: Path) -> str:
+    """A file's name need not be valid text, and must not pass for a camera."""
+    name = video.name.encode(errors="replace").decode()
+    return f"./{name}" if name == "live" else name
+
+
+def _fit_deal(game: Game, deck_size: int, may_ask: bool, language: str) -> Game:
+    """A deal that the box cannot supply must come from a larger box, whose size is then unknown."""
+    largest, text = largest_hand(deck_size, len(game.players)), Messages(game.edition, language).text
+    if game.hand <= largest:
+        return replace(game, deck_size=deck_size)
+    terminal.warn(text("told.small-deck", players=len(game.players), hand=game.hand, deck=deck_size, largest=largest))
+    if may_ask and largest > 0 and typer.confirm(text("told.use-largest", largest=largest), default=True):
+        return replace(game, hand=largest, deck_size=deck_size)
+    return game
+
+
+def _teller(setup: Setup, silent: bool) -> Callable[[Record], None]:
+    messages = Messages(setup.header.game.edition, setup.header.language)
+    return (lambda record: None) if silent else partial(terminal.tell, messages)
+
+
+def _conclude(table: Table, as_json: bool) -> None:
+    if not table.opened:
+        terminal.warn(table.messages.text("told.no-pile"))
+    if table.unsaved:
+        terminal.warn(table.messages.text("told.unsaved", cause=table.unsaved))
+    if as_json:
+        terminal.print_json(table.referee.outcome, session=table.session, simulated=table.referee.header.simulated)
+    else:
+        typer.echo(table.messages.standing(table.referee.standing))
+        typer.echo(table.messages.text("told.session", session=table.session))

@@ -1,0 +1,81 @@
+"""A live game run from the terminal: typed orders go in, and news of the devices comes out."""
+
+import queue
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from cocotaki.app.cli import terminal
+from cocotaki.app.cli.typed_corrections import parse_order
+from cocotaki.app.devices.rig import Rig, Status
+from cocotaki.app.game.live import LiveGame
+from cocotaki.referee.errors import InputError
+from cocotaki.referee.messages import Messages
+
+QUIT = "quit"
+
+
+def run(game: LiveGame, rig: Rig) -> None:
+    """Referee until somebody wins, or until `quit` or Ctrl-C."""
+    table, typed = game.table, queue.SimpleQueue[str]()
+    told = {stream: Status(stream, "on") for stream in rig.status}
+    with _quitting_on_signals(typed):
+        terminal.warn(table.messages.text("told.looking"))
+        terminal.warn(table.messages.text("told.orders"))
+        threading.Thread(target=_read_keyboard, args=(typed,), name="keyboard", daemon=True).start()
+        try:
+            while (not table.over or rig.speaking) and _obey(game, typed):
+                game.step()
+                for stream, status in rig.status.items():
+                    still_lost = status.state == told[stream].state == "lost"
+                    if status != told[stream] and status.state not in ("off", "opening") and not still_lost:
+                        told[stream] = status
+                        terminal.warn(describe(status, table.messages))
+        finally:
+            game.finish()
+
+
+def describe(status: Status, messages: Messages) -> str:
+    return messages.text(status.key) + (f" ({status.cause})" if status.cause else "")
+
+
+@contextmanager
+def _quitting_on_signals(typed: queue.SimpleQueue[str]) -> Iterator[None]:
+    """Ctrl-C waits for the step to end, so that it cannot fall between a ruling and its record. A second one won't."""
+
+    def ask_to_quit(number: int, _: object) -> None:
+        typed.put(QUIT)
+        signal.signal(number, signal.SIG_DFL)
+
+    before = {number: signal.signal(number, ask_to_quit) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _obey(game: LiveGame, typed: queue.SimpleQueue[str]) -> bool:
+    """Carry out what was typed. False means stop."""
+    table = game.table
+    while not typed.empty():
+        line = typed.get()
+        if line.lower() == QUIT:
+            return False
+        if not line:
+            terminal.warn(table.messages.standing(table.referee.standing))
+            continue
+        try:
+            table.take(parse_order(line, table.referee, game.now))
+        except InputError as error:
+            terminal.warn(f"{error}. {table.messages.text('told.orders')}")
+    return True
+
+
+def _read_keyboard(typed: queue.SimpleQueue[str]) -> None:
+    # The raw stream: a thread that holds the buffered one's lock makes Python abort on exit.
+    with suppress(OSError, ValueError, AttributeError):
+        for line in sys.stdin.buffer.raw:  # type: ignore[union-attr]
+            typed.put(line.decode(sys.stdin.encoding, errors="replace").strip())

@@ -1,0 +1,53 @@
+"""`cocotaki voices learn` and `cocotaki hear`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cocotaki.app.cli.options import LanguageCode
+from cocotaki.app.storage import home
+from cocotaki.referee.edition import rulebook
+from cocotaki.referee.messages import ENGLISH, Messages
+
+
+def learn_voices(
+    name: Annotated[str, typer.Argument(help="What to call this set of voices.")],
+    clips: Annotated[Path, typer.Option(help="A folder of clips named CALL__SPEAKER__TAKE, such as cow__ann__1.wav.")],
+    language: LanguageCode = ENGLISH,
+) -> None:
+    """Teach the referee how your table makes each call. Two takes of each are enough."""
+    from cocotaki.audio.voices import Voices
+
+    path, messages = home.voices_path(name), Messages(rulebook(), language)
+    voices, warnings = Voices.learn(clips)
+    voices.save(path)
+    for warning in warnings:
+        typer.echo(messages.text("lesson.warning", warning=warning), err=True)
+    calls = ", ".join(sorted(voices.calls))
+    typer.echo(messages.text("lesson.voices", name=name, takes=len(voices.takes), calls=calls))
+
+
+def hear(
+    clips: Annotated[list[str], typer.Argument(help="Sound files: wav, flac, ogg, mp3 or m4a.")],
+    voices: Annotated[str | None, typer.Option(help="Taught voices; without them, the built-in English calls.")] = None,
+    language: LanguageCode = ENGLISH,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each clip.")] = False,
+) -> None:
+    """Name the call in each clip."""
+    from cocotaki.audio.clips import read_clip
+    from cocotaki.audio.hearing.clip_answer import verdict_on
+    from cocotaki.audio.hearing.recogniser import Recogniser
+
+    recogniser, text = Recogniser(home.load_voices(voices)), Messages(rulebook(), language).text
+    # Nothing is printed until every clip has been read, so that a bad one leaves no half answer.
+    verdicts = [verdict_on(read_clip(Path(clip)), recogniser) for clip in clips]
+    for clip, verdict in zip(clips, verdicts, strict=True):
+        if as_json:
+            fields = {"voice": verdict.voice, "call": verdict.call, "confidence": round(verdict.confidence, 3)}
+            typer.echo(json.dumps({"file": clip, **fields, "speaker": verdict.speaker}))
+        else:
+            what = verdict.call or text("lesson.unsure-call" if verdict.voice else "lesson.no-voice")
+            what = text("lesson.by", call=what, speaker=verdict.speaker) if verdict.speaker else what
+            typer.echo(f"{clip}: {what} ({verdict.confidence:.0%})")

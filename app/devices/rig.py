@@ -1,0 +1,220 @@
+"""The open devices: a camera, a microphone and a speaker, each optional and each reconnecting by itself."""
+
+import contextlib
+import queue
+import threading
+import time
+from collections.abc import Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import cv2
+import numpy as np
+
+from cocotaki.app.devices.clock import LiveClock
+from cocotaki.app.storage import home
+from cocotaki.audio import RATE, Samples
+from cocotaki.audio.devices.microphone import USUAL, Microphone
+from cocotaki.audio.devices.portaudio import microphones
+from cocotaki.audio.speaking.speaker import Speaker, Spoken
+from cocotaki.vision.camera import Camera, Shot
+from cocotaki.vision.capture import webcams
+
+__all__ = ["USUAL", "Rig", "Shot", "Spoken", "Status", "Tap", "microphones", "webcams"]
+
+Stream = Literal["camera", "microphone", "speaker"]
+State = Literal["off", "opening", "on", "silent", "lost"]
+
+# Seconds.
+POLL, SILENT_AFTER, LEVEL_HALF_LIFE = 0.02, 4.0, 0.15
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """Only a microphone can be `silent`: it is connected, but muted or not permitted."""
+
+    stream: Stream
+    state: State
+    cause: str | None = None  # the device's error in English, or a note on the voice of a working speaker
+
+    @property
+    def key(self) -> str:
+        """Of the sentence in the message file."""
+        return f"stream.{self.stream}-{self.state}"
+
+
+class Tap:
+    """All sound from the rig's time `started` on, unbroken: silence stands in for a lost or absent microphone.
+
+    It holds whatever has not been read, so close it, or use it as a context manager.
+    """
+
+    def __init__(self, started: float) -> None:
+        self.started, self.closed = started, False
+        self._blocks: queue.SimpleQueue[Samples] = queue.SimpleQueue()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.closed = True
+
+    def read(self, timeout: float = 0) -> Samples:
+        """What has come since the last call, perhaps nothing, after waiting up to `timeout` seconds for some."""
+        pieces: list[Samples] = []
+        with contextlib.suppress(queue.Empty):
+            while True:
+                pieces.append(self._blocks.get(timeout=0 if pieces else timeout))
+        return np.concatenate([np.zeros(0, np.float32), *pieces])
+
+
+class Rig:
+    """A context manager that outlives any one game. Every method may be called from any thread.
+
+    Devices open in the background and are tried again until they work, so nothing here raises for a missing one:
+    see `status`. `camera` is a webcam's name or number, or a stream's URL. `microphone` is part of a name, or
+    USUAL. `voice` is the language to speak. None switches a device off. Set `mirrored` for a camera that mirrors
+    its picture, and every frame is flipped back. All times are seconds on the clock `now`.
+    """
+
+    def __init__(
+        self, camera: str | None = None, microphone: str | None = None, voice: str | None = None, mirrored: bool = False
+    ) -> None:
+        self.mirrored = mirrored
+        self.level = 0.0  # the microphone's recent peak, from 0 to 1, for a meter
+        self._wanted = camera, voice
+        self._clock = LiveClock()
+        self._camera: Camera | None = None
+        self._microphone = Microphone(microphone, self._clock, self._release_speaker)
+        self._speaker: Speaker | None = None
+        self._voice: str | None = None
+        self._flipped: Shot | None = None
+        self._taps: list[Tap] = []
+        self._passed_on, self._sounded_at = 0, 0.0
+        self._switching, self._tapping = threading.Lock(), threading.Lock()
+        self._closing = threading.Event()
+        self._pump = threading.Thread(target=self._pass_on_sound, name="sound", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._microphone.__enter__()
+        self._pump.start()
+        self.use_camera(self._wanted[0])
+        self.use_voice(self._wanted[1])
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.use_voice(None)
+        self.use_camera(None)
+        self._closing.set()
+        self._pump.join()
+        self._microphone.__exit__()
+
+    @property
+    def now(self) -> float:
+        return self._clock()
+
+    def use_camera(self, source: str | None) -> None:
+        """Switch devices, also during a game. Naming the one in use does nothing; so too in the next two."""
+        with self._switching:
+            if source != (self._camera.source if self._camera else None):
+                old, self._camera = self._camera, None
+                if old:
+                    old.__exit__()
+                self._camera = None if source is None else Camera(source, self._clock).__enter__()
+
+    def use_microphone(self, name: str | None) -> None:
+        self._microphone.device = name
+
+    def use_voice(self, language: str | None) -> None:
+        with self._switching:
+            if language != self._voice:
+                old, self._speaker, self._voice = self._speaker, None, language
+                if old:
+                    old.__exit__()
+                if language is not None:
+                    self._speaker = Speaker(home.speech_folder(), self._clock, language).__enter__()
+
+    @property
+    def status(self) -> dict[Stream, Status]:
+        camera, speaker = self._camera, self._speaker
+        microphone = _status("microphone", None if self._microphone.device is None else self._microphone)
+        if microphone.state == "on" and self.now - self._sounded_at > SILENT_AFTER:
+            microphone = Status("microphone", "silent")
+        return {
+            "camera": _status("camera", camera),
+            "microphone": microphone,
+            "speaker": _status("speaker", speaker, speaker.note if speaker else None),
+        }
+
+    def wait_for(self, stream: Stream, timeout: float = 20) -> Status:
+        """Wait until the first attempt to open this device has succeeded or failed."""
+        deadline = self.now + timeout
+        while (status := self.status[stream]).state == "opening" and self.now < deadline:
+            time.sleep(POLL)
+        return status
+
+    def frame(self, after: float = -1) -> Shot | None:
+        """The newest frame, if it is current and was taken later than `after`. Taking it robs no other reader."""
+        camera = self._camera
+        shot = camera.newest if camera and camera.working else None
+        if shot is None or shot.at <= after:
+            return None
+        if not self.mirrored:
+            return shot
+        if (flipped := self._flipped) is None or flipped.at != shot.at:
+            flipped = self._flipped = Shot(shot.at, cv2.flip(shot.picture, 1))
+        return flipped
+
+    def listen(self) -> Tap:
+        """Any number of taps may be open at once."""
+        with self._tapping:
+            self._taps.append(Tap(self._microphone.started + self._passed_on / RATE))
+            return self._taps[-1]
+
+    def say(self, text: str) -> Future[Spoken]:
+        """Speak without waiting. The future is settled just before the first sound, or when there will be none."""
+        if speaker := self._speaker:
+            return speaker.say(text)
+        unspoken: Future[Spoken] = Future()
+        unspoken.set_result(Spoken(self.now, np.zeros(0, np.float32)))
+        return unspoken
+
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Synthesise these in the background, so that they start at once when they are said."""
+        if speaker := self._speaker:
+            speaker.prepare(texts)
+
+    @property
+    def speaking(self) -> bool:
+        speaker = self._speaker
+        return speaker is not None and speaker.speaking
+
+    def _release_speaker(self) -> None:
+        if speaker := self._speaker:
+            speaker.release()
+
+    def _pass_on_sound(self) -> None:
+        while not self._closing.is_set():
+            samples = self._microphone.read(POLL)
+            peak = float(np.abs(samples).max(initial=0))
+            self.level = min(1.0, max(peak, self.level * 0.5 ** (len(samples) / RATE / LEVEL_HALF_LIFE)))
+            if peak or not self._microphone.working:
+                self._sounded_at = self.now
+            with self._tapping:
+                self._passed_on += len(samples)
+                self._taps = [tap for tap in self._taps if not tap.closed]
+                for tap in self._taps if len(samples) else ():
+                    tap._blocks.put(samples)
+
+
+def _status(stream: Stream, device: Camera | Microphone | Speaker | None, note: str | None = None) -> Status:
+    if device is None:
+        return Status(stream, "off")
+    if device.working:
+        return Status(stream, "on", note)
+    fault = device.fault
+    return Status(stream, "lost" if fault else "opening", fault)

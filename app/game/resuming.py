@@ -1,0 +1,37 @@
+"""Going on with a live game that was cut off: `LiveGame(rig, resumed_setup(name), show)`."""
+
+from contextlib import suppress
+
+from cocotaki.app.game.table import Setup
+from cocotaki.app.storage import home
+from cocotaki.referee.errors import FileError, InputError
+from cocotaki.referee.records import LIVE, Seated
+from cocotaki.referee.session import Session, is_running
+from cocotaki.vision.table.seats import even_seats
+
+
+def unfinished_session() -> str | None:
+    """The name of the latest live game, if it has no winner and is not being played."""
+    for path in sorted(home.sessions_folder().glob("*.jsonl"), key=lambda path: path.stem, reverse=True):
+        with suppress(FileError):
+            session = Session.read(path)
+            if session.header.source == LIVE:
+                return None if session.outcome.standing.winner or is_running(path) else path.stem
+    return None
+
+
+def resumed_setup(name: str | None = None) -> Setup:
+    """The set-up that continues this session, or the unfinished one, with the deck and voices named in its header."""
+    if (name := name or unfinished_session()) is None:
+        raise InputError("there is no unfinished game to resume")
+    path = home.session_path(name)
+    session = Session.read(path)
+    header = session.header
+    if winner := session.outcome.standing.winner:
+        raise FileError(path, f"this game is over: {winner} has won")
+    if header.source != LIVE:
+        raise FileError(path, f"only a live game can be resumed, and this one is from {header.source}")
+    seatings = (record for record in reversed(session.records) if isinstance(record, Seated))
+    seated = next(seatings, Seated(0, even_seats(header.game.players), {}))
+    deck, voices = home.load_deck(header.deck), home.load_voices(header.voices)
+    return Setup(header, deck, voices, seated.seats, seated.helpers, resumes=path)

@@ -1,0 +1,197 @@
+"""The running table: pictures and samples go in; a session log and things to say come out.
+
+A recording, the demo and a live game all drive this one class, each with its own clock.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from cocotaki.app.game.announcer import Announcer, Line
+from cocotaki.app.storage import home
+from cocotaki.audio.late_listener import LateListener
+from cocotaki.audio.listener import Listener
+from cocotaki.audio.voices import Voices
+from cocotaki.referee.messages import ENGLISH, Messages
+from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Odds, Opened, Sight, TakenBack
+from cocotaki.referee.records import Amended, Clock, Header, Input, Paused, Record, Seated, Standing, Verdict, Withdrawn
+from cocotaki.referee.recovery import recover
+from cocotaki.referee.referee import Referee
+from cocotaki.referee.rulings import Fine, Played
+from cocotaki.referee.session import SessionWriter
+from cocotaki.vision.deck import Deck
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.watcher import Watcher
+
+# Seconds.
+FOR_EVER = 1e6
+LAST_WINDOW = 60.0
+HOLE = 1.5  # a move can hide between frames that are this far apart
+STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
+# Marks a helper's seat for the watcher. No player's name holds a comma.
+HELPER = ",helper"
+
+
+@dataclass(frozen=True)
+class Setup:
+    header: Header
+    deck: Deck
+    voices: Voices
+    seats: dict[str, float]
+    helpers: dict[str, float] = field(default_factory=dict)  # by child, where the grown-up sits
+    resumes: Path | None = None  # the session to go on with; see `resuming`
+
+
+class Table:
+    def __init__(
+        self, setup: Setup, show: Callable[[Record], None], speak: Callable[[Line], None] | None = None
+    ) -> None:
+        """`speak` must not block, and reports back through `take`. Without it, lines get a nominal length."""
+        now = datetime.now().astimezone()
+        # The built-in calls are English. To them "Letzte Karte" is talk, which must be a doubt and not a fine.
+        calls = setup.voices.calls if setup.voices.takes or setup.header.language == ENGLISH else ()
+        header = replace(setup.header, calls=tuple(sorted(calls)), taught=bool(setup.voices.takes))
+        header = replace(header, started=now.isoformat(timespec="seconds"))
+        self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
+        self.watcher, self.listener = Watcher(setup.deck, setup.seats), Listener(setup.voices)
+        self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
+        self._news: list[Record] = []
+        self._hearing, self._said_until = True, 0.0
+        self.opened = self.paused = False
+        self.seats = Seated(0, setup.seats, setup.helpers)
+        self.began = 0.0  # the time of the first sample; later in a resumed game
+        self.earlier: tuple[Record, ...] = ()  # what a resumed game had stored, which `show` does not get
+        if setup.resumes:
+            self._resume(setup.resumes, setup.voices)
+        else:
+            self._log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
+        self.take(replace(self.seats, at=self.began))
+
+    @property
+    def session(self) -> str:
+        return self._log.path.stem
+
+    @property
+    def unsaved(self) -> str | None:
+        """Why the latest records are not on the disk."""
+        return self._log.trouble
+
+    @property
+    def over(self) -> bool:
+        return self.referee.standing.winner is not None
+
+    def see(self, at: float, picture: Picture | np.ndarray) -> None:
+        self._take_all(map(_credit_helpers, self.watcher.see(at, picture)))
+
+    def miss(self, at: float, until: float) -> None:
+        """There was no picture between these times."""
+        if self.opened or until - at > STARTS_WITHOUT_US:
+            self._take_all([Blind(round(at, 2), round(until, 2))])
+
+    def hear(self, samples: np.ndarray) -> None:
+        self._take_all(self.listener.feed(samples))
+
+    def stop_hearing(self, at: float, cause_for_warning: bool = True) -> None:
+        """There is no more sound, so from here on only the cards are judged."""
+        if self._hearing:
+            self._hearing = False
+            self._take_all(self.listener.flush())
+            self.take(Deaf(round(at, 2), FOR_EVER, "no-signal" if cause_for_warning else "ended"))
+
+    def take(self, item: Input) -> None:
+        self._record(item, self.referee.take(item))
+
+    def _record(self, item: Input | None, records: list[Record]) -> None:
+        self._log.append(records)
+        self._news += records
+        self.opened |= isinstance(item, Opened)
+        if isinstance(item, Paused):
+            self.paused = item.paused
+        if isinstance(item, Seated):
+            self.seats = item
+        if any(isinstance(record, Seated | Standing) for record in records):
+            self._reseat()
+        for record in records:
+            self._show(record)
+        self._learn_from([record for record in records if isinstance(record, Verdict)])
+        if isinstance(item, Amended) and item.no_fine:
+            self._learn_from_pardon([record.verdict for record in records if isinstance(record, Withdrawn)])
+
+    def tick(self, now: float, blind: bool = False) -> None:
+        """Rule on whatever can be ruled on by now, and announce it. When `blind`, no picture is waited for."""
+        seen = now if blind else self.watcher.settled
+        heard = self.listener.settled if self._hearing else now
+        self._advance(Clock(round(now, 3), round(seen, 3), round(heard, 3)))
+
+    def finish(self, now: float) -> None:
+        """The source has ended. Windows that it cut short count as unheard."""
+        end = round(now + LAST_WINDOW, 3)
+        if self._hearing:  # not deaf for ever, since the game may be resumed
+            self._hearing = False
+            self._take_all([*self.listener.flush(), Deaf(round(now, 2), end, "ended")])
+        self._advance(Clock(round(now, 3), end, end))
+        self._log.close()
+
+    def say(self, line: Line, now: float) -> None:
+        if self._speak:
+            self._speak(line)
+            return
+        announced = line.announced(max(now, self._said_until))
+        self._said_until = announced.until
+        self.take(announced)
+
+    def _resume(self, path: Path, voices: Voices) -> None:
+        self._log = SessionWriter.reopen(path)
+        recovered = recover(path)
+        self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
+        self.listener, self._announcer = LateListener(voices, self.began), Announcer(self.referee, self.messages)
+        self.opened = any(isinstance(record, Opened) for record in self.earlier)
+        self.paused = next((record.paused for record in reversed(self.earlier) if isinstance(record, Paused)), False)
+        self._record(None, recovered.unwritten)
+        for unwitnessed in recovered.gap:
+            self.take(unwitnessed)
+
+    def _advance(self, clock: Clock) -> None:
+        self.take(clock)
+        news, self._news = self._news, []
+        for line in self._announcer.lines(news, clock.at):
+            self.say(line, clock.at)
+
+    def _take_all(self, items: Iterable[Input]) -> None:
+        # Tidying up after the win must not become plays, should the win be undone.
+        for item in () if self.over else items:
+            self.take(item)
+
+    def _reseat(self) -> None:
+        playing = self.referee.standing.hands
+        seats = {name: bearing for name, bearing in self.seats.seats.items() if name in playing}
+        self.watcher.reseat(seats | {name + HELPER: at for name, at in self.seats.helpers.items() if name in playing})
+
+    def _learn_from(self, verdicts: list[Verdict]) -> None:
+        """A card that came with its own call is one more example of that call."""
+        for verdict in verdicts:
+            why = verdict.why
+            undisputed = isinstance(verdict.ruling, Played) and verdict.ruling.stays and len(why.heard) == 1
+            if undisputed and why.call and why.heard[0].likeliest == why.call:
+                self.listener.confirm(why.heard[0], why.call)
+
+    def _learn_from_pardon(self, withdrawn: list[Verdict]) -> None:
+        """When people undo a fine for a missing call, the one thing that was heard was that call."""
+        for verdict in withdrawn:
+            why = verdict.why
+            misheard = isinstance(verdict.ruling, Fine) and not verdict.ruling.mistake.forbids_card
+            if misheard and why.call and len(why.heard) == 1:
+                self.listener.confirm(why.heard[0], why.call)
+
+
+def _credit_helpers(sight: Sight) -> Sight:
+    if not isinstance(sight, Laid | Drew | TakenBack):
+        return sight
+    seats: Odds = {}
+    for seat, odds in sight.seats.items():
+        player = seat.removesuffix(HELPER)
+        seats[player] = round(seats.get(player, 0) + odds, 3)
+    return replace(sight, seats=seats)

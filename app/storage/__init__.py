@@ -1,0 +1,4 @@
+"""What a family keeps: the data folder, settings and clips.
+
+It imports nothing else from `app`.
+"""

@@ -1,0 +1,203 @@
+"""A few seconds of picture and sound around each ruling, and a thumbnail of each card. See docs/pages.md."""
+
+import io
+import shutil
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from cocotaki.app.storage import home
+from cocotaki.audio import RATE
+from cocotaki.referee.errors import FileError
+from cocotaki.referee.files import write_atomically
+from cocotaki.referee.observations import Laid
+from cocotaki.referee.records import Record, Verdict, Windows
+from cocotaki.referee.rulings import Reminder
+from cocotaki.vision.cards import flat, quads
+from cocotaki.vision.deck import Deck
+
+CLIP, THUMBNAIL = ".mp4", ".jpg"
+# Seconds.
+FRAME_GAP, REMEMBERED, MARGIN = 0.08, 40.0, 0.5
+PILE_SIZE, WHOLE_WIDTH = (480, 360), 640
+AROUND_PILES = 0.45  # card heights
+# Clips leave this many bytes of the disk free, so that the log can always be written.
+RESERVE = 200_000_000
+
+
+def moment_name(at: float) -> str:
+    return str(round(at * 1000))
+
+
+def stored(session: str) -> dict[str, Path]:
+    """A game's clips and thumbnails, by file name."""
+    return {path.name: path for path in _files(home.clips_folder() / session)}
+
+
+def delete(session: str) -> None:
+    folder = home.clips_folder() / session
+    try:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(folder)
+    except OSError as error:
+        raise FileError(folder, f"cannot be deleted: {error.strerror}") from error
+
+
+def trim(limit: int) -> None:
+    """Drop the oldest files until the rest fit in `limit` bytes. Logs are in another folder."""
+    found = []
+    for path in (path for folder in home.clips_folder().glob("*") for path in _files(folder)):
+        with suppress(OSError):  # another running copy may have dropped it
+            status = path.stat()
+            found.append((status.st_mtime, status.st_size, path))
+    excess = sum(size for _, size, _ in found) - limit
+    for _, size, path in sorted(found):
+        if excess <= 0:
+            return
+        with suppress(OSError):  # Windows holds on to a clip that is being played
+            path.unlink()
+            excess -= size
+
+
+def _files(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("[0-9]*") if path.suffix in (CLIP, THUMBNAIL)]
+
+
+class ClipRecorder:
+    """Remembers the last seconds, and encodes on a thread of its own. No failure here reaches the game."""
+
+    def __init__(self, session: str, deck: Deck, windows: Windows, whole_picture: bool, limit: int) -> None:
+        self._deck = deck
+        self._folder, self._whole_picture, self._limit = home.clips_folder() / session, whole_picture, limit
+        self._before, self._after = windows.call_before + MARGIN, windows.last_card_after + MARGIN
+        self._frames: deque[tuple[float, np.ndarray]] = deque()
+        self._sounds: deque[tuple[float, np.ndarray]] = deque()
+        self._wanted: set[float] = set()
+        self._cut: set[float] = set()
+        self._landed: list[float] = []
+        self._view: np.ndarray | None = None
+        self._encoder = ThreadPoolExecutor(1, "clips")
+        self.failure: str | None = None  # why no more clips are kept
+
+    def note(self, record: Record) -> None:
+        if isinstance(record, Laid):
+            self._landed.append(record.at)
+        elif isinstance(record, Verdict) and not isinstance(record.ruling, Reminder) and record.at not in self._cut:
+            self._wanted.add(record.at)
+
+    def see(self, at: float, picture: np.ndarray, top: np.ndarray | None, draw: np.ndarray | None) -> None:
+        """`top` and `draw` are the piles' corners. Call it after the table has seen the same picture."""
+        if self.failure:
+            return
+        landed, self._landed = self._landed, []
+        for moment in landed if top is not None else ():
+            self._encoder.submit(self._keep_thumbnail, moment, flat.flatten(picture, np.asarray(top), zoom=2))
+        due = not self._frames or at >= self._frames[-1][0] + FRAME_GAP
+        if due and (frame := self._framed(picture, top, draw)) is not None:
+            _remember(self._frames, at, _jpeg(frame))
+        self.cut_until(at)
+
+    def hear(self, at: float, samples: np.ndarray) -> None:
+        if len(samples) and not self.failure:
+            _remember(self._sounds, at, samples)
+
+    def cut_until(self, now: float) -> None:
+        """Encode every clip whose last second has passed."""
+        for moment in sorted(moment for moment in self._wanted if moment + self._after + MARGIN <= now):
+            self._wanted.remove(moment)
+            self._cut.add(moment)
+            start, end = moment - self._before, moment + self._after
+            frames = [(at, frame) for at, frame in self._frames if start <= at <= end]
+            if len(frames) > 1:
+                self._encoder.submit(self._encode, moment, frames, list(self._sounds))
+
+    def close(self) -> None:
+        self.cut_until(np.inf)
+        self._encoder.shutdown()
+
+    def _framed(self, picture: np.ndarray, top: np.ndarray | None, draw: np.ndarray | None) -> np.ndarray | None:
+        if self._whole_picture:
+            height = round(WHOLE_WIDTH * len(picture) / picture.shape[1] / 2) * 2
+            return cv2.resize(picture, (WHOLE_WIDTH, height), interpolation=cv2.INTER_LINEAR)
+        if top is None:
+            return None
+        corners = top if draw is None else np.vstack([top, draw])
+        shown = None if self._view is None else cv2.transform(corners[None], self._view)[0]
+        # The view stands still until a pile leaves it, or every card would make the clip jump.
+        if shown is None or (shown < 0).any() or (shown > PILE_SIZE).any():
+            low, high = corners.min(0), corners.max(0)
+            zoom = (PILE_SIZE / (high - low + 2 * AROUND_PILES * quads.height(top))).min()
+            self._view = np.column_stack([np.eye(2) * zoom, np.array(PILE_SIZE) / 2 - zoom * (low + high) / 2])
+        return cv2.warpAffine(picture, self._view, PILE_SIZE)
+
+    def _keep_thumbnail(self, moment: float, card: np.ndarray) -> None:
+        """Cards land either way up; the taught face tells which is right."""
+        outline = self._deck.matches(cv2.resize(card, flat.SIZE, interpolation=cv2.INTER_AREA))[0].outline
+        upright = card if outline[0, 1] < outline[2, 1] else cv2.rotate(card, cv2.ROTATE_180)
+        self._keep(moment_name(moment) + THUMBNAIL, _jpeg(upright).tobytes())
+
+    def _encode(
+        self, moment: float, frames: list[tuple[float, np.ndarray]], sounds: list[tuple[float, np.ndarray]]
+    ) -> None:
+        try:
+            self._keep(moment_name(moment) + CLIP, _film(frames, _track(sounds, frames[0][0], frames[-1][0])))
+        except (av.FFmpegError, ValueError) as error:
+            self.failure = str(error)
+
+    def _keep(self, name: str, data: bytes) -> None:
+        if self.failure:
+            return
+        try:
+            if shutil.disk_usage(home.folder()).free < RESERVE + len(data):
+                raise FileError(home.clips_folder(), "the disk is almost full")
+            write_atomically(self._folder / name, data)
+            if name.endswith(CLIP):
+                trim(self._limit)
+        except (FileError, OSError) as error:
+            self.failure = str(error)
+
+
+def _remember(ring: deque[tuple[float, np.ndarray]], at: float, item: np.ndarray) -> None:
+    ring.append((at, item))
+    while ring[0][0] < at - REMEMBERED:
+        ring.popleft()
+
+
+def _jpeg(picture: np.ndarray) -> np.ndarray:
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
+
+
+def _track(sounds: list[tuple[float, np.ndarray]], start: float, end: float) -> np.ndarray:
+    """The sound between two times, with silence where there was none."""
+    track = np.zeros(round((end - start) * RATE), np.float32)
+    for at, samples in sounds:
+        offset = round((at - start) * RATE)
+        part = samples[max(0, -offset) : max(0, len(track) - offset)]
+        track[max(0, offset) :][: len(part)] = part
+    return track
+
+
+def _film(frames: list[tuple[float, np.ndarray]], track: np.ndarray) -> bytes:
+    """H.264 and AAC, the one pair that every phone plays."""
+    buffer, millisecond = io.BytesIO(), Fraction(1, 1000)
+    with av.open(buffer, "w", format="mp4") as container:
+        video = container.add_stream("libx264", rate=12, options={"preset": "ultrafast", "crf": "28", "threads": "1"})
+        assert isinstance(video, av.VideoStream)
+        video.height, video.width = cv2.imdecode(frames[0][1], cv2.IMREAD_COLOR).shape[:2]
+        video.pix_fmt, video.codec_context.time_base = "yuv420p", millisecond
+        audio = container.add_stream("aac", rate=RATE, layout="mono", bit_rate=32_000)
+        assert isinstance(audio, av.AudioStream)
+        for at, jpeg in frames:
+            frame = av.VideoFrame.from_ndarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), format="bgr24")
+            frame.pts, frame.time_base = round((at - frames[0][0]) * 1000), millisecond
+            container.mux(video.encode(frame))
+        sound = av.AudioFrame.from_ndarray(track[None], format="fltp", layout="mono")
+        sound.pts, sound.sample_rate = 0, RATE
+        container.mux([*video.encode(None), *audio.encode(sound), *audio.encode(None)])
+    return buffer.getvalue()

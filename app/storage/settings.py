@@ -1,0 +1,217 @@
+"""What a family has chosen on the pages, remembered for next time. See docs/pages.md."""
+
+import json
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import astuple
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
+
+from cocotaki.app.storage import home
+from cocotaki.referee.cards import plain_name
+from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, largest_hand, rulebook
+from cocotaki.referee.edition_files import load_edition
+from cocotaki.referee.errors import FileError, InputError, NewerFormatError
+from cocotaki.referee.files import read_text, write_atomically
+from cocotaki.referee.messages import ENGLISH, Messages, find_language
+from cocotaki.referee.records import LIVE, Header
+from cocotaki.referee.state import MAX_PLAYERS, Game
+from cocotaki.vision.table.seats import even_seats
+
+FORMAT = 1
+MAX_NAME = 20
+JOINERS, DIRECTION_MARKS = "\u200c\u200d", "\u200e\u200f"
+MORE_TIME, LONGEST_WINDOW = 1.5, 10
+
+
+class Refusal(InputError):
+    """An everyday slip, which the pages explain in the family's language."""
+
+    def __init__(self, key: str, **values: object) -> None:
+        super().__init__(Messages(rulebook()).text(key, **values))
+        self.key, self.values = key, values
+
+
+def player_name(text: str) -> str:
+    """Commas, colons and # would change the meaning of a typed game."""
+    name = " ".join("".join(c for c in unicodedata.normalize("NFC", text) if c not in DIRECTION_MARKS).split())
+    if not 0 < len(name) <= MAX_NAME or any(c in ",:#" or not (c.isprintable() or c in JOINERS) for c in name):
+        raise Refusal("error.name", longest=MAX_NAME)
+    return name
+
+
+def check_players(names: list[str]) -> None:
+    if len(names) > MAX_PLAYERS:
+        raise Refusal("error.full", most=MAX_PLAYERS)
+    folded = [name.casefold() for name in names]
+    if twice := [name for name in names if folded.count(name.casefold()) > 1]:
+        raise Refusal("error.twice", player=twice[0])
+
+
+def _animal(text: object, check: Callable[[object], str]) -> str:
+    try:
+        return check(text)
+    except ValidationError as error:
+        raise Refusal("error.animal") from error
+
+
+PlayerName = Annotated[str, AfterValidator(player_name)]
+AnimalName = Annotated[Animal, WrapValidator(_animal)]
+Bearing = Annotated[float, Field(allow_inf_nan=False), AfterValidator(lambda degrees: round(degrees % 360, 1))]
+Share = Annotated[float, Field(ge=0, le=1)]
+Place = tuple[Share, Share]  # across and down the picture
+AnyCase = BeforeValidator(lambda value: plain_name(value) if isinstance(value, str) else value)
+
+
+class _Keys(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_spelling(cls, keys: Any) -> Any:
+        return {plain_name(k).replace(" ", "_"): v for k, v in keys.items()} if isinstance(keys, dict) else keys
+
+
+class Player(_Keys):
+    name: PlayerName
+    seat: Bearing | None = None
+    helper: Bearing | None = None  # where the grown-up sits whose arm counts for this child
+
+
+class Settings(_Keys):
+    format: Literal[1] = 1
+    language: Annotated[str, AfterValidator(lambda name: find_language(name).code)] = ENGLISH
+    camera: Annotated[str, Field(min_length=1, max_length=500)] = "0"
+    mirrored: bool = False
+    microphone: Annotated[str, Field(max_length=500)] | None = ""  # "" is the usual one
+    players: tuple[Player, ...] = ()
+    discard: Place | None = None
+    draw: Place | None = None
+    edition: Name = DEFAULT
+    animals: Annotated[tuple[AnimalName, ...], Field(min_length=1, max_length=30)] | None = None
+    deck: str | None = None
+    voices: str | None = None
+    hand: Annotated[int, Field(ge=1, le=99)] | None = None
+    box: Annotated[int, Field(ge=15, le=999)] | None = None
+    rules: tuple[Annotated[Name, AfterValidator(lambda rule: rule.replace(" ", "-"))], ...] = ()
+    strictness: Annotated[Literal["learning", "easy", "full"], AnyCase] = "full"
+    announce_turns: bool = False
+    quiet: bool = False
+    clips: Annotated[Literal["pile", "table", "off"], AnyCase] = "pile"
+    clip_megabytes: Annotated[int, Field(ge=10, le=100_000)] = 500
+
+    @model_validator(mode="after")
+    def _players_fit(self) -> Self:
+        check_players([player.name for player in self.players])
+        return self
+
+    @classmethod
+    def load(cls, path: Path) -> "Settings":
+        if not path.exists():
+            return cls()
+        try:
+            keys = json.loads(read_text(path))
+        except json.JSONDecodeError as error:
+            raise FileError(path, f"this is not JSON: {error.msg}", error.lineno) from error
+        except RecursionError as error:
+            raise FileError(path, "this is nested too deeply to be settings") from error
+        if not isinstance(keys, dict):
+            raise FileError(path, "these are not settings")
+        version = next((value for key, value in keys.items() if plain_name(key) == "format"), FORMAT)
+        if isinstance(version, int) and version > FORMAT:
+            raise NewerFormatError(path, version, FORMAT)
+        try:
+            return cls.model_validate(keys)
+        except ValidationError as error:
+            raise FileError(path, str(cause_of(error.errors()[0]))) from error
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, (self.model_dump_json(indent=2) + "\n").encode())
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """What depended on a changed key follows it, unless it is given too."""
+        keys = self.model_dump()
+        if changes.get("edition", self.edition) != self.edition:
+            keys |= {"animals": None, "hand": None, "box": None}
+        if changes.get("camera", self.camera) != self.camera:
+            keys |= {"discard": None, "draw": None}
+        elif changes.get("mirrored", self.mirrored) != self.mirrored:
+            keys |= self._reflection()
+        try:
+            return Settings.model_validate(keys | dict(changes))
+        except ValidationError as error:
+            raise cause_of(error.errors()[0]) from error
+
+    def _reflection(self) -> dict[str, Any]:
+        piles = {"discard": self.discard, "draw": self.draw}
+        players = [
+            {"name": name, "seat": seat and -seat, "helper": helper and -helper}
+            for name, seat, helper in ((player.name, player.seat, player.helper) for player in self.players)
+        ]
+        return {"players": players} | {key: place and (1 - place[0], place[1]) for key, place in piles.items()}
+
+    @property
+    def seats(self) -> dict[str, float]:
+        """Evenly spaced, until every seat has been marked."""
+        marked = {player.name: player.seat for player in self.players if player.seat is not None}
+        return marked if len(marked) == len(self.players) else even_seats([player.name for player in self.players])
+
+    @property
+    def helpers(self) -> dict[str, float]:
+        return {player.name: player.helper for player in self.players if player.helper is not None}
+
+    def chosen_edition(self) -> Edition:
+        """With this box's animals and size, and with a hand that it can deal."""
+        edition = load_edition(self.edition, home.editions_folder())
+        box = self.box or edition.deck_size
+        hand = min(self.hand or edition.hand, max(1, largest_hand(box, max(1, len(self.players)))))
+        # The animals with a role stay on the list: an edition may not name one that it lacks.
+        animals = list(dict.fromkeys([*edition.animals, *(self.animals or ())])) if edition.animals else []
+        return edition.changed({"deck_size": box, "hand": hand, "animals": animals})
+
+    def header(self) -> Header:
+        edition = _softened(self.chosen_edition(), self.strictness)
+        rules = frozenset(self.rules) & frozenset(edition.options)
+        game = Game(tuple(self.seats), edition.hand, rules, edition, edition.deck_size, timed=True)
+        return Header(
+            game,
+            windows=game.edition.windows,
+            quiet=self.quiet,
+            careful=self.strictness != "full",
+            announce_turns=self.announce_turns,
+            language=self.language,
+            deck=self.deck,
+            voices=self.voices,
+            source=LIVE,
+        )
+
+
+def cause_of(error: Mapping[str, Any]) -> InputError:
+    """One of pydantic's errors as ours."""
+    if isinstance(own := error.get("ctx", {}).get("error"), InputError):
+        return own
+    key = next((part for part in reversed(error["loc"]) if isinstance(part, str)), "")
+    return InputError(f"'{key}' is not a setting" if error["type"] == "extra_forbidden" else f"'{key}': {error['msg']}")
+
+
+def _softened(edition: Edition, strictness: str) -> Edition:
+    if strictness == "full":
+        return edition
+
+    def cost(cards: int) -> int:
+        return 0 if strictness == "learning" else (cards + 1) // 2
+
+    windows = type(edition.windows)(*(min(seconds * MORE_TIME, LONGEST_WINDOW) for seconds in astuple(edition.windows)))
+    fines = {mistake: cost(cards) for mistake, cards in edition.fines.items()}
+    return edition.changed({"fine": cost(edition.fine), "fines": fines, "windows": windows})

@@ -1,0 +1,4 @@
+"""The sound card: PortAudio and the live microphone.
+
+It imports neither `hearing` nor `speaking`.
+"""

@@ -1,0 +1,4 @@
+"""Finding utterances in sound, and naming them.
+
+It imports neither `devices` nor `speaking`.
+"""

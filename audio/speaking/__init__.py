@@ -1,0 +1,4 @@
+"""The referee's voice: making speech, and playing it.
+
+It may import `devices`, but not `hearing`.
+"""

@@ -1,0 +1,198 @@
+"""The referee's voice through the loudspeaker, without ever holding up the game."""
+
+import contextlib
+import queue
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from cocotaki.audio import RATE, Samples
+from cocotaki.audio.clips import resample
+from cocotaki.audio.devices.portaudio import Device
+from cocotaki.audio.speaking.speech import Synthesiser, sentences_of, spoken_language
+from cocotaki.referee.errors import DeviceError
+from cocotaki.referee.messages import ENGLISH, in_english
+
+_PAUSE = np.zeros(RATE // 8, np.float32)
+_CACHED_SENTENCES = 400
+_IDLE_SECONDS, _RETRY_SECONDS, _CLOSING_SECONDS = 0.05, 5.0, 5.0
+
+
+@dataclass(frozen=True, slots=True)
+class Spoken:
+    """What began to play at `at`. There are no samples if it could not be spoken."""
+
+    at: float
+    samples: Samples
+
+
+class _Sentences:
+    """Synthesised sentences. One that is ready never waits for one that is being made."""
+
+    def __init__(self, load: Callable[[], Synthesiser]) -> None:
+        self._load = load
+        self.synthesiser: Synthesiser | None = None
+        self._ready: OrderedDict[str, Samples] = OrderedDict()
+        self._making = threading.Lock()
+
+    def load(self) -> Synthesiser:
+        with self._making:
+            self.synthesiser = self.synthesiser or self._load()
+            return self.synthesiser
+
+    def get(self, sentence: str) -> Samples:
+        with contextlib.suppress(KeyError):
+            self._ready.move_to_end(sentence)
+            return self._ready[sentence]
+        synthesiser = self.load()
+        with self._making:
+            if sentence not in self._ready:
+                try:
+                    self._ready[sentence] = synthesiser.synthesise(sentence)
+                except DeviceError:
+                    raise
+                except Exception as error:  # onnxruntime's errors share no base class
+                    raise DeviceError(f"the voice cannot say '{sentence}': {error}") from error
+            if len(self._ready) > _CACHED_SENTENCES:
+                self._ready.popitem(last=False)
+            return self._ready[sentence]
+
+
+class Speaker:
+    """A context manager that loads its voice, and opens and reopens its device, in the background.
+
+    Leaving it cuts speech short, so `wait` first to hear the end.
+    """
+
+    def __init__(
+        self, voice_folder: Path, clock: Callable[[], float] = time.monotonic, language: str = ENGLISH
+    ) -> None:
+        self._clock = clock
+        self._sentences = _Sentences(lambda: Synthesiser(voice_folder, language))
+        self._sayable: Callable[[str], str] = in_english if spoken_language(voice_folder, language) == ENGLISH else str
+        self.working = False
+        self.fault: str | None = None  # why nothing can be spoken
+        self._device: Device | None = None
+        self._device_lock = threading.RLock()
+        self._to_say: queue.Queue[tuple[str, Future[Spoken]]] = queue.Queue()
+        self._to_prepare: queue.Queue[str] = queue.Queue()
+        self._closing = threading.Event()
+        self._threads = [
+            threading.Thread(target=work, name=name, daemon=True)
+            for work, name in ((self._keep_speaking, "speaker"), (self._keep_preparing, "voice"))
+        ]
+
+    def __enter__(self) -> Self:
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        for thread in self._threads:
+            thread.join(_CLOSING_SECONDS)
+
+    @property
+    def note(self) -> str | None:
+        """For the parent, when the voice is not the natural one."""
+        return self._sentences.synthesiser.note if self._sentences.synthesiser else None
+
+    @property
+    def speaking(self) -> bool:
+        return self._to_say.unfinished_tasks > 0 and not self._closing.is_set()
+
+    @property
+    def prepared(self) -> bool:
+        return self._to_prepare.unfinished_tasks == 0
+
+    def say(self, text: str) -> Future[Spoken]:
+        """Queue the text. The future is settled just before its first sound, or as soon as it fails."""
+        spoken: Future[Spoken] = Future()
+        self._to_say.put((self._sayable(text), spoken))
+        return spoken
+
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Synthesise these in the background, so that they start at once when needed."""
+        for sentence in dict.fromkeys(sentence for text in texts for sentence in sentences_of(self._sayable(text))):
+            self._to_prepare.put(sentence)
+
+    def wait(self) -> None:
+        while self.speaking and self._threads[0].is_alive():
+            time.sleep(0.02)
+
+    def release(self) -> None:
+        """Close the device until there is something to say. A driver that hangs must not hold up the caller."""
+        if not self._device_lock.acquire(timeout=_CLOSING_SECONDS):
+            return
+        try:
+            device, self._device = self._device, None
+            if device:
+                device.close()
+        finally:
+            self._device_lock.release()
+
+    def _keep_preparing(self) -> None:
+        self._sentences.load()
+        while not self._closing.is_set():
+            # A sentence that is needed now goes first.
+            if self.speaking or self.fault or self._to_prepare.empty():
+                self._closing.wait(_IDLE_SECONDS)
+                continue
+            with contextlib.suppress(DeviceError):  # `say` reports it
+                self._sentences.get(self._to_prepare.get())
+            self._to_prepare.task_done()
+
+    def _keep_speaking(self) -> None:
+        tried_at = -_RETRY_SECONDS
+        while not (self._closing.is_set() and self._to_say.empty()):
+            if not self.working and time.monotonic() - tried_at >= _RETRY_SECONDS:
+                self._attempt(None, Future())
+                tried_at = time.monotonic()
+            with contextlib.suppress(queue.Empty):
+                self._attempt(*self._to_say.get(timeout=_IDLE_SECONDS))
+                self._to_say.task_done()
+        self.release()
+
+    def _attempt(self, text: str | None, spoken: Future[Spoken]) -> None:
+        """Without a text, only find out whether speaking would work."""
+        try:
+            if not self._closing.is_set():
+                self._open()
+                if text is None and self._sentences.load().note:
+                    self._sentences.get("Cocotaki.")  # the system may have no voice either
+                if parts := [part for each in sentences_of(text or "") for part in (self._sentences.get(each), _PAUSE)]:
+                    self._play(np.concatenate(parts), spoken)
+                self.working, self.fault = True, None
+        except (DeviceError, OSError) as error:
+            self.working = False
+            self.fault = str(error) if isinstance(error, DeviceError) else f"the speaker has stopped ({error})"
+            self.release()
+        finally:
+            if not spoken.done():
+                spoken.set_result(Spoken(self._clock(), _PAUSE[:0]))
+
+    def _open(self) -> Device:
+        with self._device_lock:
+            self._device = self._device or Device("output", start=False)
+            return self._device
+
+    def _play(self, samples: Samples, spoken: Future[Spoken]) -> None:
+        with self._device_lock:
+            device = self._open()
+            frames = (resample(samples, RATE, device.rate).clip(-1, 1) * 32767).astype(np.int16)
+            block = device.rate // 10
+            device.stream.start_stream()
+            spoken.set_result(Spoken(self._clock(), samples))
+            for start in range(0, len(frames), block):
+                if self._closing.is_set():
+                    break
+                device.stream.write(frames[start : start + block].repeat(device.channels).tobytes())
+            # Stopping plays out the buffer, and a stream left running dry makes ALSA print underruns.
+            device.stream.stop_stream()

@@ -1,0 +1,88 @@
+"""The built-in deck: our own art and our own choice of 80 cards."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import cv2
+import numpy as np
+
+from cocotaki.datasets.deck.animals import ANIMALS, OUTLINE, WHITE, portrait
+from cocotaki.datasets.drawing.art import INKS
+from cocotaki.datasets.drawing.paint import Ink, mix, paste, rectangle, rounded_mask
+from cocotaki.referee.cards import BACK, Card, Colour
+
+WIDTH, HEIGHT, BORDER = 252, 352, 13
+WILD = Card(None, "butterfly")
+FACES = [Card(colour, animal) for animal in ANIMALS if animal != WILD.animal for colour in Colour]
+# Two of each face, a third of each dog, cat and cow, and four butterflies.
+CARDS = (*FACES, *FACES, *(card for card in FACES if card.animal in ("dog", "cat", "cow")), *[WILD] * 4)
+
+
+def _heart() -> np.ndarray:
+    turn = np.linspace(0, 2 * np.pi, 60, endpoint=False)
+    height = 13 * np.cos(turn) - 5 * np.cos(2 * turn) - 2 * np.cos(3 * turn) - np.cos(4 * turn)
+    return np.stack([16 * np.sin(turn) ** 3, -2 - height], 1) * 1.3
+
+
+def _polygon(*radii: float, start: float = 0) -> np.ndarray:
+    turn = start + np.linspace(0, 2 * np.pi, len(radii), endpoint=False)
+    return np.stack([np.sin(turn), -np.cos(turn)], 1) * np.array(radii)[:, None]
+
+
+# For players who cannot tell the colours apart: a heart, a star, a triangle and a square.
+MARKS = {
+    Colour.RED: _heart(),
+    Colour.YELLOW: _polygon(*(23, 10) * 5),
+    Colour.GREEN: _polygon(24, 24, 24) + np.array([0, 3]),
+    Colour.BLUE: _polygon(22, 22, 22, 22, start=np.pi / 4),
+}
+
+
+@cache
+def sprites() -> dict[str, np.ndarray]:
+    """Every face and the back, by name."""
+    return dict(artwork(zoom=1))
+
+
+def artwork(zoom: int) -> Iterator[tuple[str, np.ndarray]]:
+    """The same pictures, `zoom` times as large."""
+    portraits = {animal: portrait(animal, scale=3 + 2 * zoom) for animal in ANIMALS}
+    yield BACK, _back(zoom)
+    for card in (*FACES, WILD):
+        yield str(card), _face(card, portraits[card.animal], zoom)
+
+
+def _face(card: Card, animal: np.ndarray, zoom: int) -> np.ndarray:
+    ink = INKS[card.colour] if card.colour else (225, 215, 220)
+    face = _ground(ink, zoom)
+    centre = (WIDTH * zoom // 2, HEIGHT * zoom // 2)
+    cv2.circle(face, centre, 106 * zoom, mix(ink, WHITE, 0.78), -1, cv2.LINE_AA)
+    paste(face, animal, rectangle(centre, 208 * zoom, 208 * zoom, 0))
+    if card.colour:
+        mark = MARKS[card.colour] + (46, 48)
+        for outline in (mark, (WIDTH, HEIGHT) - mark):
+            points = [(outline * zoom).round().astype(np.int32)]
+            cv2.fillPoly(face, points, WHITE, cv2.LINE_AA)
+            cv2.polylines(face, points, True, OUTLINE, round(1.5 * zoom), cv2.LINE_AA)
+    return _cut(face, zoom)
+
+
+def _back(zoom: int) -> np.ndarray:
+    ink = (110, 45, 85)
+    back = _ground(ink, zoom)
+    for row, y in enumerate(range(44, HEIGHT - 20, 44)):
+        for x in range(42 + 28 * (row % 2), WIDTH - 30, 56):
+            cv2.circle(back, (x * zoom, y * zoom), 11 * zoom, mix(ink, WHITE, 0.3), -1, cv2.LINE_AA)
+    for radius, ring in zip((68, 50, 34, 18), INKS.values(), strict=True):
+        cv2.circle(back, (WIDTH * zoom // 2, HEIGHT * zoom // 2), radius * zoom, ring, -1, cv2.LINE_AA)
+    return _cut(back, zoom)
+
+
+def _ground(ink: Ink, zoom: int) -> np.ndarray:
+    return np.full((HEIGHT * zoom, WIDTH * zoom, 3), ink, np.uint8)
+
+
+def _cut(card: np.ndarray, zoom: int) -> np.ndarray:
+    width, height = WIDTH * zoom, HEIGHT * zoom
+    card[rounded_mask(width, height, 10 * zoom, BORDER * zoom) < 128] = WHITE
+    return np.dstack([card, rounded_mask(width, height, 16 * zoom)])

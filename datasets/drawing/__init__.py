@@ -1,0 +1,4 @@
+"""Painting: tools, made-up card designs, tables, arms and the lens.
+
+It imports no other folder of `datasets`.
+"""

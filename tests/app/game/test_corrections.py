@@ -1,0 +1,145 @@
+import pytest
+from observed import drew, heard, laid
+from tabletop import Tabletop
+
+from cocotaki.app.review import summary
+from cocotaki.app.storage import home
+from cocotaki.referee.errors import InputError
+from cocotaki.referee.observations import Deaf
+from cocotaki.referee.referee import Referee
+
+ANN_PLAYS = laid(2, "Ann", "blue dog"), heard(2.1, "dog")
+BEN_ERRS = laid(6, "Ben", "red dog"), heard(6.1, "dog")
+
+
+def test_the_page_shows_a_card_before_its_ruling_and_a_fine_with_its_reason():
+    game = Tabletop(*ANN_PLAYS).give(laid(8, "Ben", "green dog"), wait=0.2)
+    assert (game.view["top"], game.view["hands"]["Ben"]) == ("green dog", 8)
+    game.give(heard(8.3, "cow"), wait=3)
+    assert game.view["heard"]["call"] == "cow"
+    assert (game.view["ruling"]["fined"], game.view["ruling"]["cards"], game.view["next"]) == ("Ben", 4, "Cy")
+    assert "Heard: cow" in game.view["ruling"]["why"]
+
+
+def test_undo_takes_back_the_fine_then_the_card_and_only_appends_to_the_log():
+    game = Tabletop(*ANN_PLAYS, *BEN_ERRS)
+    before = home.session_path(game.table.session).read_bytes()
+    assert game.correct("undo").view["hands"] == {"Ann": 7, "Ben": 7, "Cy": 8}
+    assert game.view["ruling"] == {"text": "Sorry, Ben. No fine."}
+    assert (game.correct("undo").view["top"], game.view["next"]) == ("blue dog", "Ben")
+    assert home.session_path(game.table.session).read_bytes().startswith(before)
+    assert Referee.replay(game.stored.header, game.stored.records).outcome == game.stored.outcome
+
+
+@pytest.mark.parametrize(
+    ("misseen", "correction"),
+    [
+        (laid(2, "Ann", "green dog"), {"kind": "card", "card": "blue dog"}),
+        (laid(2, "Cy", "blue dog"), {"kind": "who", "player": "Ann"}),
+    ],
+)
+def test_a_corrected_card_or_player_lifts_the_fine(misseen, correction):
+    game = Tabletop(misseen, heard(2.1, "dog"))
+    assert len(game.fines) == 1
+    game.correct(target=game.view["last_play"], **correction)
+    assert (game.fines, game.view["hands"], game.view["top"]) == ([], {"Ann": 7, "Ben": 8, "Cy": 8}, "blue dog")
+
+
+def test_people_set_the_count_the_turn_and_the_top_card_and_fine_by_hand():
+    game = Tabletop().correct("count", player="Cy", count=3).correct("top", card="green cat")
+    game.correct("fine", player="Ann", mistake="no-sound").correct("turn", player="Cy")
+    assert (game.view["hands"], game.view["top"], game.view["next"]) == (
+        {"Ann": 12, "Ben": 8, "Cy": 3},
+        "green cat",
+        "Cy",
+    )
+    assert game.correct("overrule", target=game.stored.outcome.as_json()["fines"][0]["at"]).view["hands"]["Ann"] == 8
+
+
+def test_nothing_is_judged_during_a_pause():
+    game = Tabletop().correct("pause").give(laid(8, "Cy", "red cat"))
+    assert (game.view["paused"], game.fines, game.view["hands"]["Cy"]) == (True, [], 8)
+    assert not game.correct("go").view["paused"]
+
+
+def test_a_doubt_is_a_question_that_one_tap_answers_or_that_goes_away():
+    unclear = laid(2, "Ann", {"green dog": 0.9, "blue dog": 0.1}), heard(2.1, "dog")
+    ignored = Tabletop(*unclear)
+    assert (ignored.view["question"]["about"], ignored.view["question"]["cards"]) == ("card", ["green dog", "blue dog"])
+    assert (ignored.give(wait=30).view["question"], ignored.fines) == (None, [])
+
+    answered = Tabletop(*unclear).correct("card", card="green dog", target=2, answers=2)
+    assert (answered.view["question"], answered.fines) == (None, ["Ann no-match"])
+
+
+def test_a_question_goes_away_when_the_child_takes_the_fine_unasked():
+    game = Tabletop(*ANN_PLAYS, laid(6, "Ben", "red dog"), heard(6.1, {"dog": 0.6, "talk": 0.4}))
+    assert game.view["question"]["suspected"] == "sound-on-silent"
+    game.give(drew(12, "Ben"))
+    assert (game.fines, game.view["question"]) == (["Ben sound-on-silent"], None)
+
+
+def test_undoing_a_fine_for_the_card_itself_apologises_until_the_next_move():
+    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog")).correct("undo")
+    assert game.view["ruling"] == {"text": "Sorry, Ann. No fine."}
+    game.give(laid(9, "Ben", "green cat"), heard(9.1, "cat"), wait=3)
+    assert game.view["ruling"] == {"text": "Ben plays green cat."}
+
+
+def test_without_a_microphone_no_call_is_asked_about():
+    game = Tabletop(Deaf(0, 60, "no-signal"), laid(2, "Ann", "blue dog"))
+    assert (game.view["question"], game.view["ruling"]) == (None, {"text": "Ann plays blue dog."})
+    assert [moment.kind for moment in summary.moments(game.stored)] == ["played"]
+    assert Tabletop(Deaf(0, 6, "own-voice"), laid(2, "Ann", "blue dog")).view["question"]["about"] == "sound"
+
+
+def test_a_player_joins_between_two_others_and_another_leaves():
+    game = Tabletop(*ANN_PLAYS).correct("join", player="Dee", other="Ben", count=5)
+    assert (game.view["players"], game.view["seats"]["Dee"]) == (["Ann", "Ben", "Dee", "Cy"], 0)
+    game.correct("leave", player="Ben").give(laid(12, "Dee", "green dog"), heard(12.1, "dog"))
+    assert (game.view["hands"], game.view["next"], game.fines) == ({"Ann": 7, "Dee": 4, "Cy": 8}, "Cy", [])
+    assert game.view["places"] == ["Ann", "Ben", "Cy", "Dee"]
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        {"kind": "undo"},
+        {"kind": "turn", "player": "Nobody"},
+        {"kind": "count", "player": "Ann"},
+        {"kind": "accuse", "player": "Ann", "other": "Ann"},
+        {"kind": "join", "player": "ann", "other": "Ben", "count": 8},
+        {"kind": "leave", "player": "Ann"},
+        {"kind": "top", "card": "purple"},
+        {"kind": "card", "card": "red dog", "target": 99},
+    ],
+)
+def test_a_senseless_correction_is_refused_and_not_logged(correction):
+    game = Tabletop(players=("Ann", "Ben"))
+    before = game.stored
+    with pytest.raises(InputError):
+        game.correct(**correction)
+    assert game.stored == before
+
+
+def test_a_quiet_referee_gives_nothing_away_until_somebody_accuses():
+    game = Tabletop(*ANN_PLAYS, *BEN_ERRS, quiet=True)
+    assert (game.fines, game.view["question"], game.view["ruling"]) == ([], None, {"text": "Ben plays red dog."})
+    assert game.correct("accuse", player="Cy", other="Ben").fines == ["Ben sound-on-silent"]
+    assert game.view["hands"]["Ben"] == 11
+    assert game.correct("accuse", player="Cy", other="Ann").fines == ["Ben sound-on-silent", "Cy false-accusation"]
+
+
+def test_a_quiet_referee_upholds_an_accusation_after_the_next_card():
+    game = Tabletop(*ANN_PLAYS, *BEN_ERRS, laid(10, "Cy", "red cat"), quiet=True)
+    assert game.correct("accuse", player="Ann", other="Ben").fines == ["Ben sound-on-silent"]
+    assert game.view["hands"] == {"Ann": 7, "Ben": 11, "Cy": 7}
+
+
+def test_an_accusation_can_stop_a_win_by_a_faulty_card():
+    game = Tabletop(laid(2, "Ann", "red cow"), heard(2.1, "cow"), quiet=True, hand=1)
+    assert game.view["winner"] is None
+    assert game.correct("accuse", player="Ben", other="Ann").view["hands"]["Ann"] == 4
+    assert (
+        Tabletop(laid(2, "Ann", "red cow"), heard(2.1, "cow"), quiet=True, hand=1).give(wait=20).view["winner"] == "Ann"
+    )

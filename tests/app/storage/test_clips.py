@@ -1,0 +1,96 @@
+import os
+import shutil
+
+import av
+import numpy as np
+import pytest
+from staged import builtin
+
+from cocotaki.app.devices.rig import Rig
+from cocotaki.app.game import paced_demo
+from cocotaki.app.game.running import RunningGame
+from cocotaki.app.storage import clips, home
+from cocotaki.app.storage.settings import Settings
+from cocotaki.audio import RATE
+from cocotaki.audio.clips import read_clip
+from cocotaki.referee.records import Verdict, Windows
+from cocotaki.referee.rulings import Played
+from cocotaki.vision.cards import quads
+
+PILE = quads.frame(60, 90) + np.array([290, 135], np.float32)
+
+
+def record(whole_picture=False):
+    """A card at second 10 with a flash and a bang, on a black table with a red face at its edge."""
+    recorder = clips.ClipRecorder("game", builtin(), Windows(), whole_picture, 10**9)
+    for tenth in range(200):
+        picture = np.full((360, 640, 3), 200 * (tenth == 100), np.uint8)
+        picture[:, :120] = (0, 0, 255)
+        recorder.hear(tenth / 10, np.sin(np.arange(RATE // 10, dtype=np.float32) / 4) * (tenth == 100))
+        if tenth == 120:
+            recorder.note(Verdict(10, Played("Ann", "blue dog")))
+        recorder.see(tenth / 10, picture, PILE, None)
+    recorder.close()
+    return recorder
+
+
+@pytest.mark.parametrize("whole_picture", [False, True])
+def test_a_clip_keeps_picture_and_sound_together_and_faces_out_by_default(whole_picture):
+    record(whole_picture)
+    [path] = clips.stored("game").values()
+    with av.open(path) as clip:
+        frames = {frame.time: frame.to_ndarray(format="bgr24") for frame in clip.decode(video=0)}
+    assert max(frames) == pytest.approx(6.5, abs=0.2)
+    assert max(frames, key=lambda at: frames[at].mean()) == pytest.approx(2, abs=0.11)
+    assert np.argmax(np.abs(read_clip(path)) > 0.5) / RATE == pytest.approx(2, abs=0.11)
+    assert (frames[min(frames)][..., 2].max() > 100) == whole_picture
+
+
+def test_the_cap_drops_the_oldest_clips_and_nothing_else():
+    paths = [
+        home.sessions_folder() / "a.jsonl",
+        *(home.clips_folder() / name for name in ("a/notes.txt", "a/9.mp4", "b/1.mp4", "b/2.mp4")),
+    ]
+    for age, path in enumerate(paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(bytes(100))
+        os.utime(path, (age, age))
+    clips.trim(250)
+    assert [path.exists() for path in paths] == [True, True, False, True, True]
+
+
+@pytest.fixture
+def play_demo(monkeypatch):
+    """The pages' demo, without waiting between its frames."""
+    monkeypatch.setattr(paced_demo, "FRAME_RATE", 10**9)
+
+    def play(until, **choices):
+        game = RunningGame(lambda show: paced_demo.PacedDemo(Rig(), "en", show), Settings(**choices), builtin())
+        for _ in range(2000):
+            game.step()
+            if until(game.view()):
+                break
+        game.finish()
+        return game
+
+    return play
+
+
+def test_the_demo_is_refereed_and_every_move_has_its_clip(play_demo):
+    game = play_demo(lambda view: view["winner"])
+    result, stored = game.table.referee.outcome.as_json(), clips.stored(game.table.session)
+    assert (result["winner"], [fine["mistake"] for fine in result["fines"]]) == ("Cy", ["sound-on-silent", "no-match"])
+    assert all(clips.moment_name(play["at"]) + kind in stored for play in result["plays"] for kind in (".mp4", ".jpg"))
+
+
+def test_clips_can_be_switched_off(play_demo):
+    assert play_demo(lambda view: view["last_play"], clips="off").view()["top"] == "red cow"
+    assert not home.clips_folder().exists()
+
+
+def test_on_a_full_disk_clips_stop_and_the_game_goes_on(play_demo, monkeypatch):
+    usage = shutil.disk_usage(home.folder())._replace(free=clips.RESERVE // 2)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    game = play_demo(lambda view: view["hands"]["Ben"] > 4)
+    assert "almost full" in game.clips_failure
+    assert (clips.stored(game.table.session), game.table.unsaved, game.view()["hands"]["Ben"]) == ({}, None, 7)

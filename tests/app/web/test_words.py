@@ -1,0 +1,23 @@
+import re
+from pathlib import Path
+from typing import get_args
+
+from cocotaki.app import web
+from cocotaki.app.review import summary
+from cocotaki.audio.voices import Fault
+from cocotaki.referee.edition import Mistake, rulebook
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.rulings import Unclear
+
+
+def test_every_sentence_that_the_pages_ask_for_exists():
+    sentences = Messages(rulebook()).catalogue()
+    files = [path for path in Path(web.__file__).parents[1].rglob("*") if path.suffix in (".js", ".html", ".py")]
+    sections = "|".join({key.split(".")[0] for key in sentences})
+    source = "".join(path.read_text("utf-8") for path in files)
+    named = set(re.findall(rf"""["']((?:{sections})\.(?!html|css)[a-z-]+)["']""", source))
+    assert len(named) > 100
+    made = {f"mistake.{mistake}" for mistake in Mistake} | {f"kind.{kind}" for kind in summary.KINDS}
+    made |= {f"ask.{about}" for about in Unclear if about is not Unclear.ACCUSATION}
+    made |= {f"sounds.{fault}" for fault in (*get_args(Fault), "too-alike", "too-long")}
+    assert (named | made) - set(sentences) == set()

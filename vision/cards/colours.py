@@ -1,0 +1,80 @@
+"""Judges a card's colour by hue, in the places where its deck shows the colour.
+
+Glare, blur and dim light wash a colour out but leave its hue, and the card's own white takes out the lamp's tint.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from cocotaki.referee.cards import Colour
+from cocotaki.vision.cards import flat
+
+HUES = 36
+# Degrees by which a colour's hue varies between lamps and cameras.
+SPREAD = 13.0
+# A hue this far from every taught one is as likely to be a colour that was never taught.
+STRANGE = 42.0
+# Below this share of the taught strength there is too little colour to judge.
+FAINT = 0.2
+
+
+def _white_places(card: np.ndarray) -> np.ndarray:
+    pixels = card[flat.INSIDE].astype(np.float32)
+    darkest, brightest = pixels.min(2), pixels.max(2)
+    return (darkest >= np.percentile(darkest, 90)) & (darkest > 0.6 * brightest)
+
+
+def _chroma(card: np.ndarray, white_places: np.ndarray) -> np.ndarray:
+    """Each pixel's colour as a complex number: the angle is its hue and the length its strength."""
+    pixels = cv2.blur(card, (2, 2))[flat.INSIDE].astype(np.float32)
+    has_white = white_places.sum() > 50
+    pixels /= (np.median(pixels[white_places], axis=0) if has_white else np.percentile(pixels, 98)) + 1
+    blue, green, red = pixels.transpose(2, 0, 1)
+    return red - (green + blue) / 2 + 1j * np.sqrt(0.75) * (green - blue)
+
+
+def _hue_profile(chroma: np.ndarray) -> np.ndarray:
+    bins = np.round(np.angle(chroma) / (2 * np.pi) * HUES).astype(int) % HUES
+    profile = np.bincount(bins.ravel(), np.abs(chroma).ravel() ** 2, HUES)
+    return (np.roll(profile, 1) + 2 * profile + np.roll(profile, -1)) / chroma.size
+
+
+def _degrees(first: complex | np.ndarray, second: complex) -> np.ndarray:
+    return np.abs(np.angle(first * np.conj(second), deg=True))
+
+
+class Colours:
+    def __init__(self, templates: Sequence[np.ndarray], colours: Sequence[Colour | None]) -> None:
+        self._white = [_white_places(template) for template in templates]
+        chromas = [_chroma(template, white) for template, white in zip(templates, self._white, strict=True)]
+        members = {colour: [i for i, own in enumerate(colours) if own == colour] for colour in colours if colour}
+        typical = {c: np.median([_hue_profile(chromas[i]) for i in indexes], axis=0) for c, indexes in members.items()}
+        self._places: dict[int, np.ndarray] = {}
+        self._strength: dict[int, float] = {}
+        self._hues: dict[Colour, complex] = {}
+        for colour, indexes in members.items():
+            # A colour's hue is the one that its cards have and the others lack.
+            others = np.median([p for c, p in typical.items() if c != colour] or [np.zeros(HUES)], axis=0)
+            peak = np.exp(2j * np.pi * np.argmax(typical[colour] - others) / HUES)
+            means = []
+            for index in indexes:
+                weight = np.abs(chromas[index]) ** 2 * np.exp(-((_degrees(chromas[index], peak) / 25) ** 2)) + 1e-12
+                self._places[index] = weight / weight.sum()
+                means.append((chromas[index] * self._places[index]).sum())
+                self._strength[index] = abs(means[-1])
+            self._hues[colour] = complex(np.sum(means))
+
+    def odds(self, aligned: np.ndarray, index: int) -> dict[Colour, float]:
+        """The odds of each taught colour for a card that lies exactly over the template `index`."""
+        chroma, places = _chroma(aligned, self._white[index]), self._places[index]
+        mean = (chroma * places).sum()
+        # Some places belong to the animal and not to the colour, so the prevailing hue decides.
+        prevailing = places * np.exp(-((_degrees(chroma, mean) / 60) ** 2))
+        hue = (chroma * prevailing).sum() / (prevailing.sum() + 1e-12)
+        if abs(hue) < FAINT * self._strength[index]:
+            return {}
+        likelihoods = {c: float(np.exp(-0.5 * (_degrees(hue, own) / SPREAD) ** 2)) for c, own in self._hues.items()}
+        total = sum(likelihoods.values()) + float(np.exp(-0.5 * (STRANGE / SPREAD) ** 2))
+        return {colour: likelihood / total for colour, likelihood in likelihoods.items()}
