@@ -44,7 +44,7 @@ class Naming:
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class NamedCard:
     corners: np.ndarray
     naming: Naming
 
@@ -93,11 +93,11 @@ class Deck:
     def matches(self, card: np.ndarray) -> list[Match]:
         return self._shapes.match(card, self._animals)
 
-    def read(self, picture: np.ndarray, corners: np.ndarray) -> Seen:
+    def read(self, picture: np.ndarray, corners: np.ndarray) -> NamedCard:
         """Name the card at `corners`. A card that is known gets exact corners from its drawing."""
         matches = self.matches(flat.flatten(picture, corners))
         naming = self._name(matches)
-        return Seen(quads.upright(flat.unflatten(matches[0].outline, corners)) if naming.name else corners, naming)
+        return NamedCard(quads.upright(flat.unflatten(matches[0].outline, corners)) if naming.name else corners, naming)
 
     def _name(self, matches: list[Match]) -> Naming:
         """Animal and colour are judged apart, and only a taught pair of them is a face."""

@@ -4,17 +4,17 @@ import numpy as np
 
 from cocotaki.vision.cards import quads
 from cocotaki.vision.cards.detector import ACCEPT, find_cards
-from cocotaki.vision.deck import Deck, Seen
+from cocotaki.vision.deck import Deck, NamedCard
 from cocotaki.vision.teaching import LEAST_SCORE, scanned_card
 
 
-def see(picture: np.ndarray, deck: Deck) -> list[Seen]:
+def see(picture: np.ndarray, deck: Deck) -> list[NamedCard]:
     """Every uncovered card, the largest first. A doubtful outline counts if it shows a whole taught face."""
     candidates = [(found.corners, found.score) for found in find_cards(picture, LEAST_SCORE)]
     if (whole := scanned_card(picture)) is not None:
         candidates.append((whole, 0))
     named = [(deck.read(picture, corners), score) for corners, score in candidates]
-    cards: list[Seen] = []
+    cards: list[NamedCard] = []
     for seen, score in sorted(named, key=lambda pair: -(pair[1] + pair[0].naming.confidence)):
         size = quads.area(seen.corners)
         clashes = any(

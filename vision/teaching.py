@@ -19,7 +19,7 @@ from cocotaki.vision.photos import SUFFIXES, read_photo
 LEAST_SCORE = 0.2
 BLURRED = 0.6  # of the deck's usual sharpness
 ALL_BLURRED = 0.5
-TWINS = 0.06
+LOOK_ALIKE = 0.06
 
 
 def learn_deck(folder: Path) -> tuple[Deck, list[str]]:
@@ -89,7 +89,7 @@ def advice(deck: Deck, labels: list[str]) -> Iterator[str]:
             if (
                 other != name
                 and pair not in told
-                and match.unlike < TWINS
+                and match.unlike < LOOK_ALIKE
                 and _same_ink(match.aligned, deck.templates[match.index])
             ):
                 told.add(pair)
@@ -101,11 +101,11 @@ def is_blurred(card: np.ndarray) -> bool:
     return _sharpness(card) < ALL_BLURRED
 
 
-def twin_of(deck: Deck, card: np.ndarray) -> str | None:
+def look_alike_of(deck: Deck, card: np.ndarray) -> str | None:
     """The taught face that a flattened card shows too. Unlike naming, this works while colours are still missing."""
     for match in deck.matches(card):
         # On a pile, an outline often takes in a strip of the card below.
-        if match.unlike < 3 * TWINS and _same_ink(match.aligned, deck.templates[match.index], percent=80):
+        if match.unlike < 3 * LOOK_ALIKE and _same_ink(match.aligned, deck.templates[match.index], percent=80):
             return deck.takes[match.index][0]
     return None
 

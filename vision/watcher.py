@@ -7,7 +7,7 @@ import numpy as np
 from cocotaki.referee.observations import Drew, Laid, Odds, Opened, Sight, TakenBack
 from cocotaki.vision.cards import quads
 from cocotaki.vision.cards.detector import find_near
-from cocotaki.vision.deck import Deck, Seen
+from cocotaki.vision.deck import Deck, NamedCard
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.discards import PILE_RADIUS, DiscardWatch, Finding
@@ -94,7 +94,9 @@ class Watcher:
 class _Table:
     """The watching of a table whose piles have been found."""
 
-    def __init__(self, deck: Deck, seats: Mapping[str, float], picture: np.ndarray, top: Seen, radius: float) -> None:
+    def __init__(
+        self, deck: Deck, seats: Mapping[str, float], picture: np.ndarray, top: NamedCard, radius: float
+    ) -> None:
         self.size, self._deck, self._seats = picture.shape[1::-1], deck, seats
         self._motion = Motion(picture, quads.height(top.corners))
         self.discards = DiscardWatch(self._motion, deck, picture, top, radius)
@@ -168,7 +170,7 @@ class _Table:
         if self.busy_since() or glimpse.at - self._draw_checked_at < DRAW_SEARCH_GAP * self._draw_misses + 0.5:
             return
         top = self.discards.pile.top.corners
-        cards: list[Seen] = []
+        cards: list[NamedCard] = []
         if self._draws and self.draw_corners is not None and not self._draw_misses:
             place = quads.mask(quads.grown(self._draws.corners, 0.1), glimpse.changed.shape)
             if (

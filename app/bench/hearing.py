@@ -12,7 +12,7 @@ import numpy as np
 
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.acoustics import clipped, loudness, whispered
-from cocotaki.audio.hearing.clip_answer import Verdict, verdict_on
+from cocotaki.audio.hearing.clip_answer import ClipAnswer, answer_for_clip
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.speech import room
@@ -30,7 +30,7 @@ FOLDS = 3
 Condition = Callable[[Samples, np.random.Generator], Samples]
 CONDITIONS: dict[str, Condition] = {"clean": lambda samples, _: samples, "room": room.in_room}
 STRAINS: dict[str, Condition] = {"whispered": whispered, "clipped": lambda samples, _: clipped(samples)}
-Results = list[tuple[Utterance, Verdict]]
+Results = list[tuple[Utterance, ClipAnswer]]
 
 
 def figures(data_folder: Path) -> Iterator[str]:
@@ -80,7 +80,7 @@ def taught(lesson: Iterable[Utterance]) -> Recogniser:
 
 def _judge(sounds: list[Utterance], recognisers: list[Recogniser], condition: Condition) -> Results:
     rng = np.random.default_rng(0)
-    return [(sound, verdict_on(condition(sound.samples, rng), each)) for each in recognisers for sound in sounds]
+    return [(sound, answer_for_clip(condition(sound.samples, rng), each)) for each in recognisers for sound in sounds]
 
 
 def _after_teaching(lessons: Iterable[tuple[list[Utterance], list[Utterance]]], condition: Condition) -> Results:
@@ -99,22 +99,22 @@ def _shares(counts: dict[str, int], total: int) -> str:
 
 def _naming(results: Results) -> str:
     counts: Counter[str] = Counter()
-    for sound, verdict in results:
-        counts["voice"] += verdict.voice
-        counts["right"] += verdict.call == sound.word
-        counts["wrong"] += verdict.call not in (sound.word, None)
-        counts["ruled out"] += not any(_allows(heard, sound.word) for heard in verdict.utterances)
+    for sound, answer in results:
+        counts["voice"] += answer.voice
+        counts["right"] += answer.call == sound.word
+        counts["wrong"] += answer.call not in (sound.word, None)
+        counts["ruled out"] += not any(_allows(heard, sound.word) for heard in answer.utterances)
     return _shares(counts, len(results))
 
 
 def _refusing(results: Results) -> str:
     counts: Counter[str] = Counter()
-    for _, verdict in results:
-        counts["voice"] += verdict.voice
-        counts["call"] += verdict.call is not None
+    for _, answer in results:
+        counts["voice"] += answer.voice
+        counts["call"] += answer.call is not None
         counts["any part surely a call"] += any(
             sum(odds for name, odds in heard.calls.items() if name not in (TALK, NOISE)) > 1 - RULED_OUT
-            for heard in verdict.utterances
+            for heard in answer.utterances
         )
     return _shares(counts, len(results))
 
@@ -159,7 +159,7 @@ def _levelled(samples: Samples) -> Samples:
 
 
 def _in_room(samples: Samples, recogniser: Recogniser, rng: np.random.Generator) -> list[Heard]:
-    return verdict_on(room.in_room(samples, rng), recogniser).utterances
+    return answer_for_clip(room.in_room(samples, rng), recogniser).utterances
 
 
 def _speakers(calls: list[Utterance], words: list[Utterance], children: list[Utterance]) -> Iterator[str]:
@@ -172,8 +172,8 @@ def _speakers(calls: list[Utterance], words: list[Utterance], children: list[Utt
     for label, groups in (("adults", [calls, words]), ("children", families)):
         for name, condition in CONDITIONS.items():
             results = _after_teaching(map(_whole_table, groups), condition)
-            right = sum(verdict.speaker == sound.speaker for sound, verdict in results)
-            wrong = sum(verdict.speaker not in (sound.speaker, None) for sound, verdict in results)
+            right = sum(answer.speaker == sound.speaker for sound, answer in results)
+            wrong = sum(answer.speaker not in (sound.speaker, None) for sound, answer in results)
             yield f"real, who spoke, {label}, {name}: {_shares({'right': right, 'wrong': wrong}, len(results))}"
 
 
@@ -186,6 +186,6 @@ def _cost(calls: list[Utterance], recogniser: Recogniser) -> str:
     costs = []
     for call in calls:
         started = time.process_time()
-        verdict_on(call.samples, recogniser)
+        answer_for_clip(call.samples, recogniser)
         costs.append(1000 * (time.process_time() - started))
     return f"naming a call, one core: median {np.median(costs):.0f} ms, slowest {max(costs):.0f} ms"

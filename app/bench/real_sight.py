@@ -13,8 +13,8 @@ from cocotaki.datasets.scoring.scores import share
 from cocotaki.referee.cards import Card
 from cocotaki.referee.files import files_in, read_text
 from cocotaki.vision.cards import flat, quads
-from cocotaki.vision.cards.detector import ACCEPT, Found, find_cards, rough_boxes, without_twins
-from cocotaki.vision.deck import STORED_ZOOM, Deck, Naming, Seen
+from cocotaki.vision.cards.detector import ACCEPT, Detection, find_cards, rough_boxes, suppress_overlaps
+from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard, Naming
 from cocotaki.vision.photos import SUFFIXES, read_photo
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
@@ -23,14 +23,16 @@ from cocotaki.vision.table.motion import Motion
 from cocotaki.vision.table.pile import Change
 from cocotaki.vision.teaching import face_in_name, learn_deck, taught_card
 
-Finder = Callable[[np.ndarray], list[Found]]
+Finder = Callable[[np.ndarray], list[Detection]]
 # Upright boxes must overlap this much to be the same card, or this little to be nothing of it.
 SAME, APART = 0.6, 0.2
 
 
-def boxes_alone(picture: np.ndarray) -> list[Found]:
+def boxes_alone(picture: np.ndarray) -> list[Detection]:
     """The design that the shipped one is compared with: YOLO's turned boxes, with no second network."""
-    return without_twins(sorted((b for b in rough_boxes(picture) if b.score >= ACCEPT), key=lambda b: -b.score), 0.25)
+    return suppress_overlaps(
+        sorted((b for b in rough_boxes(picture) if b.score >= ACCEPT), key=lambda b: -b.score), 0.25
+    )
 
 
 def report(data: Path) -> Iterator[str]:
@@ -131,6 +133,6 @@ def cards_laid(film: Path) -> list[float]:
     # There is no opening card, so a bare patch in the picture's corner stands in for one.
     height = float(np.median([quads.height(card.corners) for card in found]))
     motion = Motion(first, height)
-    watch = DiscardWatch(motion, deck, first, Seen(quads.frame(0.7 * height, height), Naming()), radius=np.inf)
+    watch = DiscardWatch(motion, deck, first, NamedCard(quads.frame(0.7 * height, height), Naming()), radius=np.inf)
     findings = (watch.see(motion.see(frame.at, picture := Picture.of(frame.picture())), picture) for frame in frames)
     return [finding.at for finding in findings if finding and finding.news.change is Change.LAID]

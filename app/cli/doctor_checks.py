@@ -26,7 +26,7 @@ CAMERA_SECONDS, FEWEST_FRAMES = 2.0, 10
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class CheckResult:
     """`broken` means that no live game can be played; a warning, that one can, with less."""
 
     part: str
@@ -47,7 +47,7 @@ class Checks:
         self._aloud = aloud
         self.text = Messages(rulebook(), self._settings.language).text
 
-    def run(self) -> Iterator[Finding]:
+    def run(self) -> Iterator[CheckResult]:
         yield self._storage()
         yield from self._stored()
         yield self._model("sight", reads_a_card)
@@ -61,10 +61,10 @@ class Checks:
         held = awake.held.done() and awake.held.result()
         yield self._found("sleep", "ok", "awake") if held else self._found("sleep", "warning", "may-sleep")
 
-    def _found(self, part: str, verdict: Verdict, key: str, **values: object) -> Finding:
-        return Finding(part, verdict, self.text(f"doctor.{key}", **values))
+    def _found(self, part: str, verdict: Verdict, key: str, **values: object) -> CheckResult:
+        return CheckResult(part, verdict, self.text(f"doctor.{key}", **values))
 
-    def _storage(self) -> Finding:
+    def _storage(self) -> CheckResult:
         folder = home.folder()
         try:
             write_atomically(folder / ".doctor", b"")
@@ -75,9 +75,9 @@ class Checks:
         found = partial(self._found, "storage", folder=folder, megabytes=free // 1_000_000)
         return found("ok", "storage") if free > RESERVE else found("warning", "disk-full")
 
-    def _stored(self) -> Iterator[Finding]:
+    def _stored(self) -> Iterator[CheckResult]:
         if self._unreadable:
-            yield Finding("settings", "warning", self._unreadable)
+            yield CheckResult("settings", "warning", self._unreadable)
         for part, path_of, load, chosen in (
             ("deck", home.deck_path, home.load_deck, self._settings.deck),
             ("voices", home.voices_path, home.load_voices, self._settings.voices),
@@ -88,11 +88,11 @@ class Checks:
                     load(name)
                     yield self._found(part, "ok", part, name=name)
                 except InputError as error:
-                    yield Finding(part, "broken" if name == chosen else "warning", str(error))
+                    yield CheckResult(part, "broken" if name == chosen else "warning", str(error))
         if session := unfinished_session():
             yield self._found("session", "ok", "unfinished", session=session)
 
-    def _model(self, part: str, works: Callable[[], bool]) -> Finding:
+    def _model(self, part: str, works: Callable[[], bool]) -> CheckResult:
         try:
             if works():
                 return self._found(part, "ok", part)
@@ -101,7 +101,7 @@ class Checks:
             cause = str(error)
         return self._found(part, "broken", "model", cause=cause)
 
-    def _camera(self, rig: Rig) -> Iterator[Finding]:
+    def _camera(self, rig: Rig) -> Iterator[CheckResult]:
         found = partial(self._found, "camera")
         status, shots = rig.wait_for("camera"), 0
         shot, until = rig.frame(), rig.now + CAMERA_SECONDS
@@ -118,9 +118,11 @@ class Checks:
             yield found("warning", "slow-camera")
         framing = Framing(home.load_deck(None), self._settings.discard)
         framing.see(shot.at, shot.picture)
-        yield Finding("picture", "ok" if framing.advice == "good" else "warning", self.text(f"advice.{framing.advice}"))
+        yield CheckResult(
+            "picture", "ok" if framing.advice == "good" else "warning", self.text(f"advice.{framing.advice}")
+        )
 
-    def _microphone(self, rig: Rig) -> Finding:
+    def _microphone(self, rig: Rig) -> CheckResult:
         if rig.wait_for("microphone").state == "on":
             with rig.listen() as tap:
                 until = rig.now + SILENT_AFTER + 0.5
@@ -131,9 +133,9 @@ class Checks:
             return self._found(
                 "microphone", "warning", "no-microphone", cause=status.cause, names=self._listed(microphones())
             )
-        return Finding("microphone", "ok" if status.state == "on" else "warning", self.text(status.key))
+        return CheckResult("microphone", "ok" if status.state == "on" else "warning", self.text(status.key))
 
-    def _speaker(self, rig: Rig) -> Finding:
+    def _speaker(self, rig: Rig) -> CheckResult:
         if rig.wait_for("speaker", timeout=60).state == "on" and self._aloud:
             rig.say(self.text("camera.test-sentence"))
             until = rig.now + 30
@@ -142,7 +144,7 @@ class Checks:
         status = rig.status["speaker"]
         if status.state != "on":
             return self._found("speaker", "warning", "no-speaker", cause=status.cause)
-        return Finding("speaker", "warning" if status.cause else "ok", status.cause or self.text(status.key))
+        return CheckResult("speaker", "warning" if status.cause else "ok", status.cause or self.text(status.key))
 
     def _listed(self, names: list[str]) -> str:
         return ", ".join(names) or self.text("doctor.none")

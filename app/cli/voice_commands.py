@@ -37,17 +37,17 @@ def hear(
 ) -> None:
     """Name the call in each clip."""
     from cocotaki.audio.clips import read_clip
-    from cocotaki.audio.hearing.clip_answer import verdict_on
+    from cocotaki.audio.hearing.clip_answer import answer_for_clip
     from cocotaki.audio.hearing.recogniser import Recogniser
 
     recogniser, text = Recogniser(home.load_voices(voices)), Messages(rulebook(), language).text
     # Nothing is printed until every clip has been read, so that a bad one leaves no half answer.
-    verdicts = [verdict_on(read_clip(Path(clip)), recogniser) for clip in clips]
-    for clip, verdict in zip(clips, verdicts, strict=True):
+    answers = [answer_for_clip(read_clip(Path(clip)), recogniser) for clip in clips]
+    for clip, answer in zip(clips, answers, strict=True):
         if as_json:
-            fields = {"voice": verdict.voice, "call": verdict.call, "confidence": round(verdict.confidence, 3)}
-            typer.echo(json.dumps({"file": clip, **fields, "speaker": verdict.speaker}))
+            fields = {"voice": answer.voice, "call": answer.call, "confidence": round(answer.confidence, 3)}
+            typer.echo(json.dumps({"file": clip, **fields, "speaker": answer.speaker}))
         else:
-            what = verdict.call or text("lesson.unsure-call" if verdict.voice else "lesson.no-voice")
-            what = text("lesson.by", call=what, speaker=verdict.speaker) if verdict.speaker else what
-            typer.echo(f"{clip}: {what} ({verdict.confidence:.0%})")
+            what = answer.call or text("lesson.unsure-call" if answer.voice else "lesson.no-voice")
+            what = text("lesson.by", call=what, speaker=answer.speaker) if answer.speaker else what
+            typer.echo(f"{clip}: {what} ({answer.confidence:.0%})")

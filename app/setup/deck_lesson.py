@@ -11,7 +11,7 @@ from cocotaki.referee.cards import BACK, Card, Colour
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import find_cards, find_near
 from cocotaki.vision.deck import STORED_ZOOM, Deck
-from cocotaki.vision.teaching import twin_of
+from cocotaki.vision.teaching import look_alike_of
 
 # Seconds. What looks like an arm and does not stir for the second is a change of light.
 STILL_FOR, NO_ARM_AFTER = 0.35, 3.0
@@ -97,8 +97,8 @@ class DeckLesson:
     def _offer(self, picture: np.ndarray, corners: np.ndarray) -> None:
         """A card that was only nudged, or uncovered again, must not be learned under the next name."""
         others = [take for take in self.takes if take[0] != self.waiting[0]]
-        if others and (twin := twin_of(Deck(others), flat.flatten(picture, corners))):
-            self.trouble, self._before = ("twin", twin), glance(picture)
+        if others and (alike := look_alike_of(Deck(others), flat.flatten(picture, corners))):
+            self.trouble, self._before = ("twin", alike), glance(picture)
         else:
             self._take(picture, corners)
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.hearing.clip_answer import verdict_on
+from cocotaki.audio.hearing.clip_answer import answer_for_clip
 from cocotaki.audio.hearing.energy import FRAME, Gate
 from cocotaki.audio.hearing.matching import Example, example_of
 from cocotaki.audio.hearing.recogniser import Recogniser
@@ -68,7 +68,7 @@ class WarmUp:
 
     def _take(self, samples: Samples) -> bool:
         self.refused = len(samples) > LONGEST_TAKE * RATE
-        if self.refused or not verdict_on(samples, self._recogniser).voice or not (example := example_of(samples)):
+        if self.refused or not answer_for_clip(samples, self._recogniser).voice or not (example := example_of(samples)):
             return False
         call = self.prompts[self.position].call
         rivals = (rival for i, (_, rival) in self._takes.items() if self.prompts[i].call != call)

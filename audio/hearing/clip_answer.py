@@ -15,7 +15,7 @@ _BEYOND_DOUBT = 0.95
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class ClipAnswer:
     voice: bool
     call: str | None
     confidence: float  # of the call; with none, that there was no known call
@@ -23,15 +23,17 @@ class Verdict:
     utterances: list[Heard]
 
 
-def verdict_on(samples: Samples, recogniser: Recogniser) -> Verdict:
-    return verdict_of([heard for passage in passages_of(samples) for heard, _ in recogniser.utterances(passage)])
+def answer_for_clip(samples: Samples, recogniser: Recogniser) -> ClipAnswer:
+    return answer_for_utterances(
+        [heard for passage in passages_of(samples) for heard, _ in recogniser.utterances(passage)]
+    )
 
 
-def verdict_of(utterances: list[Heard]) -> Verdict:
+def answer_for_utterances(utterances: list[Heard]) -> ClipAnswer:
     """Each utterance counts by its length, but a call beyond doubt outweighs whatever is said around it."""
     spoken = [heard for heard in utterances if heard.calls.get(NOISE, 0) < 0.5]
     if not spoken:
-        return Verdict(False, None, min((heard.calls[NOISE] for heard in utterances), default=1.0), None, utterances)
+        return ClipAnswer(False, None, min((heard.calls[NOISE] for heard in utterances), default=1.0), None, utterances)
     clear = [heard for heard in spoken if _is_beyond_doubt(heard)]
     counted = clear or spoken
     lengths = [heard.until - heard.at for heard in counted]
@@ -40,8 +42,8 @@ def verdict_of(utterances: list[Heard]) -> Verdict:
     best = max(odds, key=odds.__getitem__, default=None)
     speaker = counted[int(np.argmax(lengths))].speaker
     if best and odds[best] >= _SURE:
-        return Verdict(True, best, odds[best], speaker, utterances)
-    return Verdict(True, None, max(0.0, 1 - sum(odds.values())), speaker, utterances)
+        return ClipAnswer(True, best, odds[best], speaker, utterances)
+    return ClipAnswer(True, None, max(0.0, 1 - sum(odds.values())), speaker, utterances)
 
 
 def _is_beyond_doubt(heard: Heard) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cocotaki.app.bench.hearing import folds, taught
-from cocotaki.audio.hearing.clip_answer import verdict_on
+from cocotaki.audio.hearing.clip_answer import answer_for_clip
 from cocotaki.datasets.speech.recordings import recordings
 from cocotaki.datasets.speech.room import in_room
 
@@ -21,15 +21,15 @@ def test_real_calls_are_named_in_a_room_and_other_sounds_are_not():
     right = []
     for lesson, rest in folds(recordings(DATA, "calls", trained_on=False), 1):
         recogniser = taught(lesson)
-        right += [verdict_on(in_room(take.samples, rng), recogniser).call == take.word for take in rest]
+        right += [answer_for_clip(in_room(take.samples, rng), recogniser).call == take.word for take in rest]
     assert np.mean(right) > 0.88
 
     children, noises = (
-        [verdict_on(sound.samples, recogniser) for sound in recordings(DATA, name, trained_on=False)]
+        [answer_for_clip(sound.samples, recogniser) for sound in recordings(DATA, name, trained_on=False)]
         for name in ("children", "table-noise")
     )
-    assert np.mean([verdict.voice and verdict.call is None for verdict in children]) > 0.95
-    assert np.mean([verdict.voice for verdict in noises]) < 0.08
+    assert np.mean([answer.voice and answer.call is None for answer in children]) > 0.95
+    assert np.mean([answer.voice for answer in noises]) < 0.08
 
 
 def test_no_child_is_in_both_training_and_measuring():

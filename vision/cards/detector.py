@@ -20,17 +20,17 @@ MOST_PROPOSALS = 80
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class Detection:
     corners: np.ndarray
     score: float  # the odds that this is an uncovered card
 
 
-def find_cards(picture: np.ndarray, least: float = ACCEPT) -> list[Found]:
+def find_cards(picture: np.ndarray, least: float = ACCEPT) -> list[Detection]:
     """Cards of any size, the largest first."""
     return sorted(_select(picture, rough_boxes(picture), least), key=lambda found: -quads.area(found.corners))
 
 
-def rough_boxes(picture: np.ndarray) -> list[Found]:
+def rough_boxes(picture: np.ndarray) -> list[Detection]:
     """YOLO's boxes at every scale."""
     longest = max(picture.shape[:2])
     low = SIDE / longest
@@ -39,7 +39,7 @@ def rough_boxes(picture: np.ndarray) -> list[Found]:
     return [box for scale in np.geomspace(low, max(high, low), steps + 1) for box in propose(picture, scale)]
 
 
-def find_near(picture: np.ndarray, centre: np.ndarray, card_height: float, least: float = ACCEPT) -> list[Found]:
+def find_near(picture: np.ndarray, centre: np.ndarray, card_height: float, least: float = ACCEPT) -> list[Detection]:
     """Cards of a known size around one point, the surest first."""
     half = card_height * 160 / EASY_HEIGHT / 2
     left, top = np.maximum(np.round(centre - half), 0).astype(int)
@@ -47,14 +47,14 @@ def find_near(picture: np.ndarray, centre: np.ndarray, card_height: float, least
     if min(window.shape[:2]) < card_height / 2:
         return []
     boxes = [
-        Found(box.corners + np.array([left, top], np.float32), box.score)
+        Detection(box.corners + np.array([left, top], np.float32), box.score)
         for box in propose(window, EASY_HEIGHT / card_height)
     ]
     fitting = [box for box in boxes if 0.7 < quads.height(box.corners) / card_height < 1.4]
     return _select(picture, sorted(fitting, key=lambda box: -box.score)[:4], least)
 
 
-def propose(picture: np.ndarray, scale: float) -> list[Found]:
+def propose(picture: np.ndarray, scale: float) -> list[Detection]:
     """YOLO's boxes on the picture at this scale, in the picture's own pixels."""
     size = np.maximum(np.round(np.array(picture.shape[1::-1]) * scale), 1).astype(int)
     small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
@@ -66,11 +66,11 @@ def propose(picture: np.ndarray, scale: float) -> list[Found]:
     boxes = []
     for x, y, width, height, score, angle in rows[np.argsort(-rows[:, 4])].tolist():
         corners = cv2.boxPoints(((x - left, y - top), (width, height), float(np.degrees(angle))))
-        boxes.append(Found(quads.upright(corners * (np.array(picture.shape[1::-1]) / size)), score))
-    return without_twins(boxes, 0.7)
+        boxes.append(Detection(quads.upright(corners * (np.array(picture.shape[1::-1]) / size)), score))
+    return suppress_overlaps(boxes, 0.7)
 
 
-def refine(picture: np.ndarray, outlines: list[np.ndarray]) -> list[Found]:
+def refine(picture: np.ndarray, outlines: list[np.ndarray]) -> list[Detection]:
     """Move each outline onto the card's true corners, and say whether it is an uncovered card at all."""
     if not outlines:
         return []
@@ -81,37 +81,39 @@ def refine(picture: np.ndarray, outlines: list[np.ndarray]) -> list[Found]:
     ):
         corners = cv2.perspectiveTransform((CROP_CARD + row[:8].reshape(4, 2))[None], np.linalg.inv(warp))[0]
         score = float(1 / (1 + np.exp(-np.clip(row[8], -30, 30))))
-        refined.append(Found(quads.upright(corners), score) if cv2.isContourConvex(corners) else Found(rough, 0))
+        refined.append(
+            Detection(quads.upright(corners), score) if cv2.isContourConvex(corners) else Detection(rough, 0)
+        )
     return refined
 
 
-def _select(picture: np.ndarray, proposals: list[Found], least: float) -> list[Found]:
-    boxes = without_twins(sorted(proposals, key=lambda box: -box.score), 0.75)[:MOST_PROPOSALS]
+def _select(picture: np.ndarray, proposals: list[Detection], least: float) -> list[Detection]:
+    boxes = suppress_overlaps(sorted(proposals, key=lambda box: -box.score), 0.75)[:MOST_PROPOSALS]
     first = refine(picture, [box.corners for box in boxes])
     hopeful = [(box, once) for box, once in zip(boxes, first, strict=True) if once.score > 0.03]
     second = refine(picture, [once.corners for _, once in hopeful])
     # The two networks err differently, so a card needs the word of both.
     found = [
-        Found(twice.corners, (box.score * twice.score**2) ** (1 / 3))
+        Detection(twice.corners, (box.score * twice.score**2) ** (1 / 3))
         for (box, _), twice in zip(hopeful, second, strict=True)
     ]
     ranked = sorted((card for card in found if card.score >= least), key=lambda card: -card.score)
-    kept = without_twins(ranked, 0.6 if least < ACCEPT else 0.25)
+    kept = suppress_overlaps(ranked, 0.6 if least < ACCEPT else 0.25)
     kept = [card for card in kept if not any(_is_mat(card, other) for other in kept)]
     return [card for card in kept if not any(_is_panel(card, other) for other in kept)]
 
 
-def _is_mat(card: Found, other: Found) -> bool:
+def _is_mat(card: Detection, other: Detection) -> bool:
     """Whether `card` is only a cloth or a place mat on which `other` lies."""
     return _lies_within(other, card, 0.12) and other.score > max(0.9, card.score)
 
 
-def _is_panel(card: Found, other: Found) -> bool:
+def _is_panel(card: Detection, other: Detection) -> bool:
     """Whether `card` is only a picture printed on `other`."""
     return _lies_within(card, other, 0.7) and other.score > card.score - 0.15
 
 
-def _lies_within(small: Found, large: Found, largest_share: float) -> bool:
+def _lies_within(small: Detection, large: Detection, largest_share: float) -> bool:
     size = quads.area(small.corners)
     return (
         size < largest_share * quads.area(large.corners)
@@ -119,8 +121,8 @@ def _lies_within(small: Found, large: Found, largest_share: float) -> bool:
     )
 
 
-def without_twins(ranked: list[Found], most_overlap: float) -> list[Found]:
-    kept: list[Found] = []
+def suppress_overlaps(ranked: list[Detection], most_overlap: float) -> list[Detection]:
+    kept: list[Detection] = []
     for card in ranked:
         if all(quads.overlap(card.corners, other.corners) < most_overlap for other in kept):
             kept.append(card)

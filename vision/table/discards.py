@@ -8,8 +8,8 @@ import numpy as np
 
 from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import flat, quads
-from cocotaki.vision.cards.detector import ACCEPT, Found, find_cards, find_near, refine
-from cocotaki.vision.deck import Deck, Seen
+from cocotaki.vision.cards.detector import ACCEPT, Detection, find_cards, find_near, refine
+from cocotaki.vision.deck import Deck, NamedCard
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.light import difference
 from cocotaki.vision.table.motion import LEAST_DIFFERENCE, Glimpse, Motion
@@ -36,7 +36,7 @@ class Finding:
 
 
 class DiscardWatch:
-    def __init__(self, motion: Motion, deck: Deck, picture: np.ndarray, first: Seen, radius: float) -> None:
+    def __init__(self, motion: Motion, deck: Deck, picture: np.ndarray, first: NamedCard, radius: float) -> None:
         self._motion, self._deck, self._radius = motion, deck, radius
         self._card_height = quads.height(first.corners)
         view = View.of(picture, np.zeros(motion.rest.shape[:2], bool), self._card_height)
@@ -124,7 +124,7 @@ class DiscardWatch:
             return next((seen for _, seen in anywhere if seen.naming.name and same_face(seen, self.pile.top)), None)
         return None
 
-    def _read(self, cards: list[Found], glimpse: Glimpse, picture: np.ndarray) -> list[tuple[float, Sighting]]:
+    def _read(self, cards: list[Detection], glimpse: Glimpse, picture: np.ndarray) -> list[tuple[float, Sighting]]:
         sightings = []
         for card in cards:
             seen = self._deck.read(picture, card.corners)
@@ -134,17 +134,17 @@ class DiscardWatch:
             )
         return sightings
 
-    def _from_change(self, glimpse: Glimpse, picture: np.ndarray) -> list[Found]:
+    def _from_change(self, glimpse: Glimpse, picture: np.ndarray) -> list[Detection]:
         """Where the detector fails, the outline of what changed may still be the new card."""
         points = np.argwhere(glimpse.changed & self.zone & ~glimpse.arms)[:, ::-1]
         if len(points) < 0.2 * quads.area(self._small_top):
             return []
-        found = [Found(quads.upright((cv2.boxPoints(cv2.minAreaRect(points)) + 0.5) / self._motion.scale), 0)]
+        found = [Detection(quads.upright((cv2.boxPoints(cv2.minAreaRect(points)) + 0.5) / self._motion.scale), 0)]
         if not 0.7 < quads.height(found[0].corners) / self._card_height < 1.4:
             return []
         for _ in range(2):
             found = refine(picture, [found[0].corners])
-        return [Found(found[0].corners, 0)] if self._lies_free(found[0], glimpse) else []
+        return [Detection(found[0].corners, 0)] if self._lies_free(found[0], glimpse) else []
 
     def _lay_there(self, seen: Sighting, glimpse: Glimpse) -> bool:
         """Whether this card, which is not on the pile, is part of the table at rest."""
@@ -155,10 +155,10 @@ class DiscardWatch:
         now, then = now - now.mean(), then - then.mean()
         return bool(now @ then > 0.93 * np.linalg.norm(now) * np.linalg.norm(then))
 
-    def _distance(self, card: Found) -> float:
+    def _distance(self, card: Detection) -> float:
         return float(np.linalg.norm(card.corners.mean(0) - self.pile.top.corners.mean(0))) / self._card_height
 
-    def _lies_free(self, card: Found, glimpse: Glimpse) -> bool:
+    def _lies_free(self, card: Detection, glimpse: Glimpse) -> bool:
         """A card is not held when no arm is at its edge, or when that arm moves and the card does not."""
         corners, shape = self._motion.small(card.corners), glimpse.changed.shape
         inside = quads.mask(quads.grown(corners, -0.04), shape)

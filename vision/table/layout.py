@@ -6,7 +6,7 @@ import numpy as np
 
 from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import quads
-from cocotaki.vision.deck import Deck, Seen
+from cocotaki.vision.deck import Deck, NamedCard
 from cocotaki.vision.seeing import see
 
 # The piles lie within reach of each other, in card heights. A back further off is somebody's hand.
@@ -15,7 +15,7 @@ FURTHEST_DRAW_PILE = 4.0
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    discard: Seen
+    discard: NamedCard
     draw: np.ndarray | None
 
 
@@ -34,11 +34,11 @@ def find_layout(picture: np.ndarray, deck: Deck, near: np.ndarray | None = None)
     return Layout(discard, draw_pile(cards, discard.corners))
 
 
-def draw_pile(cards: list[Seen], discard: np.ndarray) -> np.ndarray | None:
+def draw_pile(cards: list[NamedCard], discard: np.ndarray) -> np.ndarray | None:
     """A card that cannot be named will do, since the back need not be taught."""
     height = quads.height(discard)
 
-    def distance(card: Seen) -> float:
+    def distance(card: NamedCard) -> float:
         return float(np.linalg.norm(card.corners.mean(0) - discard.mean(0))) / height
 
     backs = [
