@@ -13,6 +13,8 @@ LAST_CARD = "last card"
 # What can be heard that is no call.
 TALK = "talk"
 NOISE = "noise"
+# What can be said to the referee.
+WORDS = YES, NO, WAIT, GO_ON, REFEREE = "yes", "no", "wait", "go on", "referee"
 # The name of a card that lies face down.
 BACK = "back"
 

@@ -1,16 +1,17 @@
 """What the camera and the microphone report. All times are seconds on the source's clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from cocotaki.referee.cards import NOISE
+from cocotaki.referee.events import Event
 
 # Probabilities by name. They add up to at most 1; what is missing is "none of these".
 Odds = dict[str, float]
 
 
 @dataclass(frozen=True, slots=True)
-class Opened:
+class Opened(Event):
     """The discard pile was found, with this card on it."""
 
     at: float
@@ -19,7 +20,7 @@ class Opened:
 
 
 @dataclass(frozen=True, slots=True)
-class Laid:
+class Laid(Event):
     """A card landed on the discard pile. `seats` holds the odds of each player's arm."""
 
     at: float
@@ -32,7 +33,7 @@ class Laid:
 
 
 @dataclass(frozen=True, slots=True)
-class TakenBack:
+class TakenBack(Event):
     """The top card left the pile and uncovered the one below."""
 
     at: float
@@ -41,16 +42,18 @@ class TakenBack:
 
 
 @dataclass(frozen=True, slots=True)
-class Drew:
-    """A hand stopped on the draw pile. How many cards it took cannot be seen."""
+class Drew(Event):
+    """A hand stopped on the draw pile."""
 
     at: float
     seats: Odds
     kind: Literal["drew"] = "drew"
+    sure: float = field(default=1.0, kw_only=True)  # the probability that it took any card at all
+    cards: int | None = field(default=None, kw_only=True)  # how many, where that could be seen
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class Heard(Event):
     """One utterance. `calls` holds the odds of each call, of `TALK` and of `NOISE` (a laugh, a cough, a knock)."""
 
     at: float
@@ -58,6 +61,10 @@ class Heard:
     calls: Odds
     speaker: str | None = None  # set only when taught voices make it clear
     kind: Literal["heard"] = "heard"
+    # For each call, the probability that it was made somewhere in this sound, even under talk or another call. These
+    # are separate questions, so they need not add up to 1. If it is empty, `calls` is all that is known.
+    present: Odds = field(default_factory=dict, kw_only=True)
+    words: Odds = field(default_factory=dict, kw_only=True)  # that it was one of WORDS, which `calls` counts as talk
 
     @property
     def likeliest(self) -> str:
@@ -65,7 +72,7 @@ class Heard:
 
 
 @dataclass(frozen=True, slots=True)
-class Deaf:
+class Deaf(Event):
     """A call could have gone unheard here: the referee was speaking, or the microphone gave nothing."""
 
     at: float
@@ -75,14 +82,26 @@ class Deaf:
 
 
 @dataclass(frozen=True, slots=True)
-class Blind:
-    """There was no picture, so any move could have gone unseen here."""
+class Blind(Event):
+    """There was no picture, or the piles were hidden or shaken, so a move could have gone unseen here."""
 
     at: float
     until: float
     kind: Literal["blind"] = "blind"
 
 
+@dataclass(frozen=True, slots=True)
+class Clear(Event):
+    """Both piles lay in plain view and no hand came near them, so no move was made here.
+
+    It is reported when the calm ends, and so before the move that ends it.
+    """
+
+    at: float
+    until: float
+    kind: Literal["clear"] = "clear"
+
+
 Sight = Opened | Laid | TakenBack | Drew
 Sound = Heard | Deaf
-Observation = Sight | Sound | Blind
+Observation = Sight | Sound | Blind | Clear

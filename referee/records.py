@@ -7,11 +7,12 @@ from pydantic import Field
 
 from cocotaki.referee.acts import Order
 from cocotaki.referee.edition import Windows
+from cocotaki.referee.events import Event
 from cocotaki.referee.observations import Heard, Observation
 from cocotaki.referee.rulings import Ruling
 from cocotaki.referee.state import Game, State
 
-FORMAT = 1
+FORMAT = 2
 # The source in the header of a game from a camera.
 LIVE = "live"
 
@@ -46,7 +47,7 @@ class Clock:
 
 
 @dataclass(frozen=True, slots=True)
-class Announced:
+class Announced(Event):
     at: float
     until: float
     text: str
@@ -56,25 +57,38 @@ class Announced:
 
 
 @dataclass(frozen=True, slots=True)
-class Ordered:
+class Ordered(Event):
     at: float
     order: Annotated[Order, Field(discriminator="kind")]
     kind: Literal["ordered"] = "ordered"
 
 
 @dataclass(frozen=True, slots=True)
-class Paused:
+class Paused(Event):
     at: float
     paused: bool
     kind: Literal["paused"] = "paused"
 
 
 @dataclass(frozen=True, slots=True)
-class Amended:
-    """People corrected what happened at the time `target`."""
+class Targeted(Event):
+    """What people decided about an earlier event: the one whose id is `event`, which happened at the time `target`.
+
+    Without `event`, as in a version 1 log, it is about everything that happened at that time.
+    """
 
     at: float
     target: float
+    event: int | None = field(default=None, kw_only=True)
+
+    def concerns(self, event: int | None, at: float) -> bool:
+        return self.target == at if None in (self.event, event) else self.event == event
+
+
+@dataclass(frozen=True, slots=True)
+class Amended(Targeted):
+    """People corrected what happened."""
+
     card: str | None = None
     player: str | None = None
     no_fine: bool = False
@@ -84,25 +98,21 @@ class Amended:
 
 
 @dataclass(frozen=True, slots=True)
-class Struck:
-    """After the game, people struck the fine at `target` from the record. Its cards stay dealt."""
+class Struck(Targeted):
+    """After the game, people struck a fine from the record. Its cards stay dealt."""
 
-    at: float
-    target: float
     kind: Literal["struck"] = "struck"
 
 
 @dataclass(frozen=True, slots=True)
-class Answered:
-    """People have dealt with the doubt at `target`. What they decided is an input of its own."""
+class Answered(Targeted):
+    """People have dealt with a doubt. What they decided is an input of its own."""
 
-    at: float
-    target: float
     kind: Literal["answered"] = "answered"
 
 
 @dataclass(frozen=True, slots=True)
-class Seated:
+class Seated(Event):
     """Bearings of the players, and of the grown-ups who help some. Later sights count a helper's arm as the child's."""
 
     at: float
@@ -131,6 +141,7 @@ class Verdict:
     ruling: Annotated[Ruling, Field(discriminator="kind")]
     why: Evidence = field(default_factory=Evidence, compare=False)
     kind: Literal["verdict"] = "verdict"
+    event: int | None = field(default=None, compare=False, kw_only=True)  # the id of the input that it rules on
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from cocotaki.referee.errors import IllegalActError
+from cocotaki.referee.events import Numbering
 from cocotaki.referee.fusion.engine import Fusion
 from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
 from cocotaki.referee.outcome import Outcome
@@ -23,7 +24,7 @@ from cocotaki.referee.records import (
 )
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
 
-# Seconds between the cards of a stack, so that each has a time of its own.
+# Seconds between the cards of a stack, so that they have an order. They share the id of the stack.
 STACKED = 0.001
 
 
@@ -32,6 +33,7 @@ class Referee:
         self.header = header
         self.verdicts: list[Verdict] = []
         self._inputs: list[Input] = []
+        self._numbered = Numbering()
         self._fusion = Fusion(header)
         self._amendments: list[Amended] = []
         self.standing = Standing.of(self._fusion.state)
@@ -54,12 +56,13 @@ class Referee:
         return Outcome.of(self.verdicts, self.standing)
 
     def take(self, item: Input) -> list[Record]:
-        """Take one input and return what belongs in the log: the input itself and all that follows from it."""
+        """Take one input and return what belongs in the log: the input, with its id, and all that follows from it."""
+        item = self._numbered(item)
         news: list[Record] = []
         if isinstance(item, Amended):
             news = self._recompute(item)
         elif isinstance(item, Struck):
-            struck = [v for v in self.verdicts if v.at == item.target and isinstance(v.ruling, Fine)]
+            struck = [v for v in self.verdicts if item.concerns(v.event, v.at) and isinstance(v.ruling, Fine)]
             self.verdicts = [verdict for verdict in self.verdicts if verdict not in struck]
             news += [Withdrawn(item.at, verdict) for verdict in struck]
         elif isinstance(item, Clock):
@@ -81,26 +84,29 @@ class Referee:
 
     def undo(self, now: float) -> Amended:
         """The correction that takes back the latest decision: a fine first, then the move or order behind it."""
-        voided = {amendment.target for amendment in self._amendments if amendment.void}
-        decisions = [
-            (v.at, isinstance(v.ruling, Fine)) for v in self.verdicts if isinstance(v.ruling, Fine | Played | Drawn)
-        ]
-        orders = [item.at for item in self._inputs if isinstance(item, Ordered) and item.at not in voided]
-        if not decisions and not orders:
+        orders = [(item.at, item.id) for item in self._inputs if isinstance(item, Ordered) and self._amended(item)]
+        moves = [(v.at, v.event) for v in self.verdicts if isinstance(v.ruling, Fine | Played | Drawn)]
+        if not moves and not orders:
             raise IllegalActError("there is nothing to undo")
-        at, fine = max([*decisions, *((at, False) for at in orders)])
-        return Amended(now, at, no_fine=True) if fine and at not in orders else Amended(now, at, void=True)
+        at, event = max([*moves, *orders], key=lambda decision: (decision[0], decision[1] or 0))
+        fined = any(v.event == event and isinstance(v.ruling, Fine) for v in self.verdicts)
+        if fined and (at, event) not in orders:
+            return Amended(now, at, no_fine=True, event=event)
+        return Amended(now, at, void=True, event=event)
+
+    def _pardoned(self, amendment: Amended) -> set[int | None]:
+        """The events that may bring no fine: one that people let off, and all past ones that brought none."""
+        ruled_until = max((verdict.at for verdict in self.verdicts), default=0)
+        events = [item for item in self._inputs if not isinstance(item, Clock)]
+        past = {event.id for event in events if event.at <= ruled_until}
+        fined = {verdict.event for verdict in self.verdicts if isinstance(verdict.ruling, Fine | Overlooked)}
+        amended = {event.id for event in events if amendment.concerns(event.id, event.at)}
+        return (past - fined) | amended if amendment.no_fine or amendment.void else past - fined - amended
 
     def _recompute(self, amendment: Amended) -> list[Record]:
         """Referee the game again with the correction. It brings no new fine for any other past move."""
         self._amendments.append(amendment)
-        may_fine = {verdict.at for verdict in self.verdicts if isinstance(verdict.ruling, Fine | Overlooked)}
-        ruled_until = max((verdict.at for verdict in self.verdicts), default=0)
-        if amendment.no_fine or amendment.void:
-            may_fine.discard(amendment.target)
-        else:
-            may_fine.add(amendment.target)
-        self._fusion = Fusion(self.header, lambda at: at <= ruled_until and at not in may_fine)
+        self._fusion = Fusion(self.header, self._pardoned(amendment))
         verdicts: list[Verdict] = []
         for item in (amended for given in self._inputs for amended in self._amended(given)):
             if isinstance(item, Clock):
@@ -108,7 +114,7 @@ class Referee:
             elif not isinstance(item, Amended | Struck | Answered | Seated):
                 self._fusion.add(item)
         # A pardoned move raises no doubt the second time, but its doubt stays on record.
-        doubts = {v for v in self.verdicts if isinstance(v.ruling, Doubt) and v.at != amendment.target}
+        doubts = {v for v in self.verdicts if isinstance(v.ruling, Doubt) and not amendment.concerns(v.event, v.at)}
         before, now = set(self.verdicts), set(verdicts) | doubts
         withdrawn = [Withdrawn(amendment.at, verdict) for verdict in self.verdicts if verdict not in now]
         added = [verdict for verdict in verdicts if verdict not in before]
@@ -116,9 +122,11 @@ class Referee:
         return [*withdrawn, *added]
 
     def _amended(self, item: Input) -> list[Input]:
+        if not isinstance(item, Opened | Laid | Drew | TakenBack | Ordered):
+            return [item]
         count = 1
         for amendment in self._amendments:
-            if amendment.target != item.at or not isinstance(item, Opened | Laid | Drew | TakenBack | Ordered):
+            if not amendment.concerns(item.id, item.at):
                 continue
             if amendment.void:
                 return []

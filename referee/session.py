@@ -14,6 +14,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
+from cocotaki.referee.events import Numbering
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, read_text, write_atomically
 from cocotaki.referee.observations import Laid, Opened
 from cocotaki.referee.outcome import Outcome
@@ -144,9 +145,10 @@ class Session:
         lines = read_text(path, torn=True).split("\n")
         _check_format(path, lines[0])
         records: list[Record] = []
+        numbered = Numbering()
         for number, line in enumerate(lines, 1):
             try:
-                records += [_checked(_codec().validate_json(line))] if line.strip() else []
+                records += [numbered(_checked(_codec().validate_json(line)))] if line.strip() else []
             except InputError as error:
                 raise FileError(path, str(error), number) from error
             except ValidationError as error:

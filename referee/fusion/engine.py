@@ -1,10 +1,10 @@
 """Joins what was seen, heard and ordered, in order of time, into verdicts."""
 
 import bisect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, replace
 
-from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, Say, SetHand, check_order
+from cocotaki.referee.acts import Accuse, Join, Leave, Penalise, Say, SetHand, check_order
 from cocotaki.referee.cards import LAST_CARD, TALK, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import IllegalActError
@@ -31,7 +31,7 @@ from cocotaki.referee.fusion.readings import (
 from cocotaki.referee.fusion.suspicions import Suspicion, Suspicions
 from cocotaki.referee.fusion.timeline import POSSIBLE, Landing, NotYet, Timeline
 from cocotaki.referee.fusion.unseen_moves import Pace, Pause
-from cocotaki.referee.observations import Blind, Deaf, Drew, Heard, Laid, Observation, Opened, TakenBack
+from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Heard, Laid, Observation, Opened, TakenBack
 from cocotaki.referee.records import Announced, Clock, Evidence, Header, Ordered, Paused, Verdict
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Reminder, Ruling, Unclear, Win
 from cocotaki.referee.state import State
@@ -54,9 +54,10 @@ Event = Opened | Laid | TakenBack | Drew | Blind | Heard | Ordered | Paused | Ti
 
 
 class Fusion:
-    def __init__(self, header: Header, pardoned: Callable[[float], bool] = lambda at: False) -> None:
-        """`pardoned` says for which events people have ruled out a fine."""
-        self._game, self._windows, self._pardoned = header.game, header.windows, pardoned
+    def __init__(self, header: Header, pardoned: Container[int | None] = ()) -> None:
+        """`pardoned` holds the ids of the events for which people have ruled out a fine."""
+        self._game, self._windows, self._pardoned_events = header.game, header.windows, pardoned
+        self._event_at: dict[float, int | None] = {}
         self._readings = [Reading(State.deal(header.game, UNKNOWN))]
         self._timeline = Timeline(header)
         self._calls, self._debts = Calls(header, self._timeline), Debts()
@@ -88,6 +89,8 @@ class Fusion:
         return any(isinstance(event, Laid | Drew) for event in self._queue)
 
     def add(self, item: Observation | Announced | Ordered | Paused) -> None:
+        if isinstance(item, Clear):
+            return
         self._awaited = None
         if isinstance(item, Announced):
             self._announcements.add(item)
@@ -129,14 +132,19 @@ class Fusion:
     def _enqueue(self, event: Event) -> None:
         bisect.insort(self._queue, event, key=lambda queued: queued.at)
 
+    def _pardoned(self, at: float) -> bool:
+        return self._event_at.get(at) in self._pardoned_events
+
     def _handle(self, event: Event) -> None:
+        if not isinstance(event, Timer):
+            self._event_at[event.at] = event.id
         if isinstance(event, Laid | Drew):
             event = replace(event, seats={name: odds for name, odds in event.seats.items() if name in self._players})
         match event:
             case Paused(_, paused):
                 self._paused = paused
-            case Ordered(at, order):
-                self._order(at, order)
+            case Ordered():
+                self._order(event)
             case Opened() | Laid() if self._paused or isinstance(event, Opened):
                 self._settle(event.at, [b for r in self._playing(event.at) for b in branching.opened(r, event)])
             case _ if self._paused:
@@ -200,7 +208,7 @@ class Fusion:
         return Agreement(readings, (*passed.rulings, Overlooked(fine.player, fine.mistake)), fined.why)
 
     def _rule(self, at: float, ruling: Ruling, why: Evidence | None = None) -> None:
-        self._verdicts.append(Verdict(at, ruling, why or Evidence()))
+        self._verdicts.append(Verdict(at, ruling, why or Evidence(), event=self._event_at.get(at)))
         self._suspicions.note(at, ruling, self._players)
         if isinstance(ruling, Played | Drawn):
             self._unaccused.moved(ruling.player, at)
@@ -345,7 +353,8 @@ class Fusion:
         else:
             self._settle(heard.at, [after(r, Say(speaker, frozenset({TALK}))) for r in readings], why)
 
-    def _order(self, at: float, order: Order) -> None:
+    def _order(self, ordered: Ordered) -> None:
+        at, order = ordered.at, ordered.order
         try:
             check_order(order, self._players)
         except IllegalActError:
@@ -353,7 +362,7 @@ class Fusion:
         if isinstance(order, Accuse):
             deadline = self._latest_play.get(order.accused, -1e9) + self._windows.last_card_after
             if at < deadline and self.state.hand(order.accused) == 1:
-                self._enqueue(Ordered(deadline, order))
+                self._enqueue(replace(ordered, at=deadline))
                 return
             if upheld := self._unaccused.uphold(order.accused, at, self._readings):
                 self._suspicions.clear(order.accused)

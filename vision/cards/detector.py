@@ -122,6 +122,7 @@ def _lies_within(small: Detection, large: Detection, largest_share: float) -> bo
 
 
 def suppress_overlaps(ranked: list[Detection], most_overlap: float) -> list[Detection]:
+    """Non-maximum suppression."""
     kept: list[Detection] = []
     for card in ranked:
         if all(quads.overlap(card.corners, other.corners) < most_overlap for other in kept):
