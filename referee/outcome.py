@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cocotaki.referee.records import Standing, Verdict
-from cocotaki.referee.rulings import Fine, Played
+from cocotaki.referee.rulings import Doubt, Fine, Played
 
 
 @dataclass(frozen=True)
@@ -20,18 +20,22 @@ class Outcome:
 
     def as_json(self) -> dict[str, Any]:
         """The object that `judge`, `play`, `log` and `demo` print."""
-        plays, fines = [], []
+        plays, fines, doubts = [], [], []
         for verdict in self.verdicts:
             match verdict.ruling:
                 case Played(player, card):
                     plays.append({"at": verdict.at, "player": player, "card": card})
                 case Fine(player, mistake, cards, warning=warning):
                     fine = {"at": verdict.at, "player": player, "mistake": str(mistake), "cards": cards}
+                    fine["by"] = "table" if verdict.why.by_table else "referee"
                     fines.append(fine | {"warning": True} if warning else fine)
+                case Doubt(about, player, asked=asked):
+                    doubts.append({"at": verdict.at, "about": str(about), "player": player, "asked": asked})
         standing = self.standing
         return {
             "plays": plays,
             "fines": fines,
+            "doubts": doubts,
             "hands": standing.hands,
             "top": standing.top,
             "next": standing.next,

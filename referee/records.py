@@ -9,7 +9,7 @@ from cocotaki.referee.acts import Order
 from cocotaki.referee.edition import Windows
 from cocotaki.referee.events import Event
 from cocotaki.referee.observations import Heard, Observation
-from cocotaki.referee.rulings import Ruling
+from cocotaki.referee.rulings import Rival, Ruling
 from cocotaki.referee.state import Game, State
 
 FORMAT = 2
@@ -131,6 +131,9 @@ class Evidence:
     call: str | None = None
     heard: tuple[Heard, ...] = ()
     by_table: bool = False  # the players decided it, and the referee follows
+    probability: float | None = field(default=None, kw_only=True)  # of the ruling; of the mistake, for a doubt
+    rival: Rival | None = field(default=None, kw_only=True)  # the best other explanation
+    rival_probability: float | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,6 +168,8 @@ class Standing:
     parade: int = 0
     red_alert: bool = False
     kind: Literal["standing"] = "standing"
+    unsure_hands: tuple[str, ...] = field(default=(), kw_only=True)  # whose count may well be another
+    unsure_turn: bool = field(default=False, kw_only=True)
 
     @classmethod
     def of(cls, state: State) -> "Standing":

@@ -1,6 +1,6 @@
 """What the referee decides: the output of the rules, and the doubts that fusion adds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -72,6 +72,22 @@ class Doubt:
     player: str | None = None
     suspected: Mistake | None = None
     kind: Literal["doubt"] = "doubt"
+    card: str | None = field(default=None, compare=False, kw_only=True)  # the one in question
+    # If not, it is only logged: no answer would change anything, or another question is still open.
+    asked: bool = field(default=True, compare=False, kw_only=True)
+
+
+class Rival(StrEnum):
+    """What may have happened instead of what was ruled."""
+
+    OTHER_CARD = "other-card"
+    OTHER_PLAYER = "other-player"
+    NO_MOVE = "no-move"
+    UNSEEN_MOVE = "unseen-move"
+    OTHER_TURN = "other-turn"
+    OTHER_COUNT = "other-count"
+    RIGHT_CALL = "right-call"  # he said what he had to, or kept silent, and the ears were misled
+    MISTAKE = "mistake"
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,7 @@ from cocotaki.referee.fusion.suspicions import Suspicion, Suspicions
 from cocotaki.referee.fusion.timeline import POSSIBLE, Landing, NotYet, Timeline
 from cocotaki.referee.fusion.unseen_moves import Pace, Pause
 from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Heard, Laid, Observation, Opened, TakenBack
-from cocotaki.referee.records import Announced, Clock, Evidence, Header, Ordered, Paused, Verdict
+from cocotaki.referee.records import Announced, Clock, Evidence, Header, Ordered, Paused, Standing, Verdict
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Reminder, Ruling, Unclear, Win
 from cocotaki.referee.state import State
 
@@ -54,7 +54,7 @@ Event = Opened | Laid | TakenBack | Drew | Blind | Heard | Ordered | Paused | Ti
 
 
 class Fusion:
-    def __init__(self, header: Header, pardoned: Container[int | None] = ()) -> None:
+    def __init__(self, header: Header, pardoned: Container[int | None] = (), start: Standing | None = None) -> None:
         """`pardoned` holds the ids of the events for which people have ruled out a fine."""
         self._game, self._windows, self._pardoned_events = header.game, header.windows, pardoned
         self._event_at: dict[float, int | None] = {}
@@ -78,6 +78,10 @@ class Fusion:
     def state(self) -> State:
         """The best reading. A win counts only once no reading disputes it."""
         return next((r.state for r in self._readings if not r.state.winner), self._readings[0].state)
+
+    @property
+    def standing(self) -> Standing:
+        return Standing.of(self.state)
 
     @property
     def _players(self) -> tuple[str, ...]:

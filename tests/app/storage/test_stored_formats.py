@@ -33,7 +33,9 @@ def test_the_voices_name_their_call(capsys):
 
 def test_the_session_is_told_as_it_was_ruled(capsys):
     record_commands.log("evening", as_json=True)
-    assert json.loads(capsys.readouterr().out).items() >= json.loads((VERSION_1 / "evening.json").read_bytes()).items()
+    told, released = json.loads(capsys.readouterr().out), json.loads((VERSION_1 / "evening.json").read_bytes())
+    assert {fine.pop("by") for fine in told["fines"]} <= {"referee", "table"}
+    assert told.items() >= released.items()
     record_commands.log("evening")
     assert "Cy wins" in capsys.readouterr().out
 
