@@ -9,9 +9,10 @@ import soxr
 
 from cocotaki.audio import RATE, Samples
 from cocotaki.referee.cards import plain_name
-from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import require_file
+from cocotaki.referee.errors import FileError, InputError
+from cocotaki.referee.files import bare_stem, require_file
 from cocotaki.referee.media import open_media
+from cocotaki.referee.names import Names, without_copy_marks
 
 SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".amr", ".caf", ".webm", ".wma")
 MAX_SECONDS = 600
@@ -61,9 +62,13 @@ def resample(samples: Samples, rate: float, to: float = RATE) -> Samples:
     return samples if rate == to else soxr.resample(samples, rate, to)
 
 
-def call_and_speaker(path: Path) -> tuple[str, str]:
+def call_and_speaker(path: Path, names: Names | None = None) -> tuple[str, str]:
     """Read a name such as `last-card__ben__2.wav`. A name with no speaker belongs to the table."""
-    call, *rest = (plain_name(part) for part in path.stem.split("__"))
+    call, *rest = (plain_name(part) for part in without_copy_marks(bare_stem(path, SUFFIXES)).split("__"))
     if not call or not rest:
         raise FileError(path, "name each clip CALL__SPEAKER__TAKE, such as cow__ann__1.wav")
+    try:
+        call = (names or Names()).call(call)
+    except InputError as error:
+        raise FileError(path, str(error)) from error
     return call, rest[0] if rest[0] and not (len(rest) == 1 and rest[0].isdigit()) else TABLE

@@ -72,6 +72,13 @@ def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     return [path for path in found if path.suffix.lower() in suffixes and not path.name.startswith(".")]
 
 
+def bare_stem(path: Path, suffixes: Collection[str]) -> str:
+    """Windows hides endings, so people type a second one: `dog.jpg.jpg`."""
+    while Path(path.stem).suffix.lower() in suffixes:
+        path = Path(path.stem)
+    return path.stem
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Afterwards `path` holds either all of `data` or what it held before."""
     try:

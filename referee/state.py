@@ -1,7 +1,8 @@
 """A game's fixed terms and its changing state, as immutable values."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -10,6 +11,7 @@ from cocotaki.referee.edition import Edition, rulebook
 from cocotaki.referee.errors import InputError
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 10
+_AND = re.compile(r" (?:and|und|&) | ו[-־]", re.IGNORECASE)  # noqa: RUF001
 
 
 class Rule(StrEnum):
@@ -39,11 +41,20 @@ class Game:
 
 
 def parse_players(text: str) -> tuple[str, ...]:
-    names = tuple(" ".join(name.split()) for name in unicodedata.normalize("NFC", text).split(",") if name.strip())
-    for index, name in enumerate(names):
-        if name.casefold() in map(str.casefold, names[:index]):
+    """`Ann, Ben and Cy` are three. A comma at the end keeps a last name such as `Mum and Dad` whole."""
+    *parts, last = " ".join(unicodedata.normalize("NFC", text).split()).split(",")
+    names = tuple(filter(None, map(str.strip, (*parts, *_AND.split(last)))))
+    seen = set()
+    for name in names:
+        if name.casefold() in seen:
             raise InputError(f"two players are named '{name}'")
+        seen.add(name.casefold())
     return names
+
+
+def written_players(players: Sequence[str]) -> str:
+    """As `parse_players` reads them."""
+    return ", ".join(players) + ("," if _AND.search(f" {players[-1]}") else "")
 
 
 def parse_rules(text: str, edition: Edition | None = None) -> frozenset[str]:

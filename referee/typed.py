@@ -1,17 +1,20 @@
 """Typed games: a few header lines, then one act a line. See docs/formats.md."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from cocotaki.referee.acts import Accuse, Act, Draw, Play, Say
-from cocotaki.referee.cards import Card, Colour, plain_name
+from cocotaki.referee.cards import BACK, NOISE, TALK, WORDS, Card
 from cocotaki.referee.edition import Edition, rulebook
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.names import NOTHING, Names
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Standing, Verdict
+from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.rules import step
 from cocotaki.referee.state import Game, State, parse_players, parse_rules
 
@@ -19,8 +22,19 @@ HEADER = re.compile(r"(players|edition|rules|hand|start) ?: ?(.*)", re.IGNORECAS
 Lines = list[tuple[int, str]]
 
 
-def judge(text: str, source: Path | str = "game", edition: Edition | None = None) -> Outcome:
+def judge(
+    text: str,
+    source: Path | str = "game",
+    edition: Edition | None = None,
+    *,
+    announce: Callable[[str], None] | None = None,
+) -> Outcome:
+    """`announce` is told of each animal that is new to the referee."""
     state, acts = parse_game(text, source, edition)
+    if announce:
+        for name, line in _new_animals(state, acts).items():
+            place = f"{source}, line {line}" if line else source
+            announce(f"{place}: {Messages(state.game.edition).text('naming.new', name=name)}")
     verdicts: list[Verdict] = []
     for number, act in acts.items():
         with _blaming(source, number):
@@ -46,14 +60,18 @@ def parse_act(line: str, game: Game) -> Act:
         raise InputError(f"'{line}' must come before the first act")
     player, rest = split_player(line, game)
     verb, _, rest = rest.partition(" ")
-    match verb.lower():
+    match verb.lower().rstrip(".:"):
         case "plays":
-            card, *words = re.split(r" saying\b", rest, maxsplit=1, flags=re.IGNORECASE)
-            return Play(player, parse_card(card, game.edition), _words(words[0]) if words else frozenset())
+            written, *words = re.split(r"\bsaying\b", rest, maxsplit=1, flags=re.IGNORECASE)
+            card = parse_card(written.strip(), game.edition)
+            names = Names.of(game.edition, own=[card.animal])
+            return Play(player, card, _words(words[0], names) if words else frozenset())
         case "draws" if not rest:
             return Draw(player)
         case "says":
-            return Say(player, _words(rest))
+            if not (said := _words(rest, Names.of(game.edition))):
+                raise InputError("saying nothing is no act: leave the line out")
+            return Say(player, said)
         case "accuses":
             return Accuse(player, find_player(rest, game))
     raise InputError(
@@ -62,12 +80,10 @@ def parse_act(line: str, game: Game) -> Act:
 
 
 def parse_card(text: str, edition: Edition) -> Card:
-    card = Card.parse(text)
-    if card.animal == edition.wild and card.colour:
-        raise InputError(f"'{text}' is not a card: the {edition.wild} has no colour")
-    if card.animal != edition.wild and not card.colour:
-        raise InputError(f"'{text}' is not a card: it needs a colour ({', '.join(Colour)})")
-    if "," in card.animal or " " in card.animal:
+    card = Names.of(edition).card(text)
+    if card.animal == BACK or not (card.colour or card.animal == edition.wild):
+        raise Refusal("naming.needs-colour", written=text)
+    if " " in card.animal:
         raise InputError(f"'{text}' is not a card: write a colour and one animal, then 'saying' and the calls")
     return card
 
@@ -76,6 +92,8 @@ def find_player(name: str, game: Game) -> str:
     for player in game.players:
         if player.casefold() == name.casefold():
             return player
+    if name.endswith((".", "!")):
+        return find_player(name.rstrip(".!"), game)
     raise InputError(f"'{name}' is not one of the players ({', '.join(game.players)})")
 
 
@@ -93,11 +111,24 @@ def _bare(line: str) -> str:
     return " ".join(re.sub(r"^\s*#.*|\s#\s.*", "", line).split())
 
 
-def _words(text: str) -> frozenset[str]:
-    words = frozenset(map(plain_name, text.split(","))) - {""}
-    if not words:
+def _words(text: str, names: Names) -> frozenset[str]:
+    said = names.calls(text)
+    if not said:
         raise InputError("what was said is missing: write an animal, 'greeting', 'last card' or 'talk'")
-    return words
+    if any(sum(map(names.is_new, names.calls(part))) > 1 for part in re.split(r",| and ", text)):
+        raise InputError(f"'{text.strip()}' is no call: write 'talk' for any other speech")
+    return frozenset(TALK if word in WORDS and word not in names.own else word for word in said) - {NOTHING, NOISE}
+
+
+def _new_animals(deal: State, acts: dict[int, Act]) -> dict[str, int | None]:
+    """Each with the line of the first act that names it."""
+    first: dict[str, int | None] = {deal.top.animal: None}
+    for number, act in acts.items():
+        shown = [act.card.animal] if isinstance(act, Play) else []
+        for name in (*shown, *(sorted(act.said) if isinstance(act, Play | Say) else ())):
+            first.setdefault(name, number)
+    names = Names.of(deal.game.edition)
+    return {name: line for name, line in first.items() if names.is_new(name)}
 
 
 def _deal(headers: Lines, acts: Lines, source: Path | str, edition: Edition | None) -> State:
@@ -120,11 +151,14 @@ def _deal(headers: Lines, acts: Lines, source: Path | str, edition: Edition | No
     number, value = values.get("hand", (0, str(edition.hand)))
     if not re.fullmatch(r"0*[1-9][0-9]{0,3}", value):
         raise FileError(source, f"the hand must be a whole number from 1 to 9999, not '{value}'", number)
-    hand = int(value)
+    hand = int(value.lstrip("0"))
     number, value = values.get("rules", (0, ""))
     with _blaming(source, number):
         rules = parse_rules(value, edition)
     number, value = values["players"]
+    last = value.rpartition(",")[2].strip().casefold()
+    if any(line.casefold().startswith(f"{last} ") for _, line in acts):
+        value += ","  # 'Mum and Dad' act as one player
     with _blaming(source, number):
         game = Game(parse_players(value), hand, rules, edition)
     number, value = values["start"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -9,7 +10,8 @@ import numpy as np
 
 from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.files import files_in
+from cocotaki.referee.files import bare_stem, files_in
+from cocotaki.referee.names import Misspelt, Names, without_copy_marks
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import SMALLEST_CARD, find_cards
 from cocotaki.vision.deck import STORED_ZOOM, Deck
@@ -22,14 +24,14 @@ ALL_BLURRED = 0.5
 LOOK_ALIKE = 0.06
 
 
-def learn_deck(folder: Path) -> tuple[Deck, list[str]]:
+def learn_deck(folder: Path, names: Names | None = None) -> tuple[Deck, list[str]]:
     """The deck in a folder of `blue-dog.jpg`, `blue-dog.2.jpg`..., and warnings."""
     paths = files_in(folder, SUFFIXES)
     if not paths:
         raise FileError(folder, "there are no photos here; name them like blue-dog.jpg")
-    names = [face_in_name(path) for path in paths]
+    faces = [face_in_name(path, names) for path in paths]
     takes, warnings = [], []
-    for path, name in zip(paths, names, strict=True):
+    for path, name in zip(paths, faces, strict=True):
         picture = read_photo(path)
         corners = taught_card(picture)
         if corners is None:
@@ -41,9 +43,18 @@ def learn_deck(folder: Path) -> tuple[Deck, list[str]]:
     return deck, [*warnings, *advice(deck, [path.name for path in paths])]
 
 
-def face_in_name(path: Path) -> str:
+def face_in_name(path: Path, names: Names | None = None) -> str:
+    names, stem = names or Names(), without_copy_marks(bare_stem(path, SUFFIXES))
+    stem = re.sub(r"\.\d+$", "", stem)
+    # A number at the end counts the takes, unless it is all that names the card: red-7.jpg.
+    shorter = re.sub(r"[ _-]+\d{1,3}$", "", stem)
+    with suppress(InputError):
+        if not names.is_new((card := names.card(stem.rstrip("0123456789"))).animal):
+            return str(card)
     try:
-        return str(Card.parse(re.sub(r"\.\d+$| ?\(\d+\)$", "", path.stem)))
+        return str(names.card(shorter if re.search(r"\w[ _-]+\w", shorter) else stem))
+    except Misspelt as error:
+        raise FileError(path, str(error)) from error
     except InputError as error:
         raise FileError(path, f"{error}, as in blue-dog.jpg") from error
 

@@ -12,10 +12,11 @@ from cocotaki.app.setup.framing import Framing, outlines
 from cocotaki.app.setup.seating import Seating, Sitter
 from cocotaki.app.setup.warm_up import WarmUp, calls_of
 from cocotaki.app.storage import home
-from cocotaki.app.storage.settings import Refusal, Settings
+from cocotaki.app.storage.settings import Settings
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import Messages
+from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.typed import parse_card
 from cocotaki.vision.deck import Deck
 

@@ -20,12 +20,13 @@ from pydantic import (
 
 from cocotaki.app.storage import home
 from cocotaki.referee.cards import plain_name
-from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, largest_hand, rulebook
+from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, largest_hand
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import read_text, write_atomically
-from cocotaki.referee.messages import ENGLISH, Messages, find_language
+from cocotaki.referee.messages import ENGLISH, find_language
 from cocotaki.referee.records import LIVE, Header
+from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.state import MAX_PLAYERS, Game
 from cocotaki.vision.table.seats import even_seats
 
@@ -33,14 +34,6 @@ FORMAT = 1
 MAX_NAME = 20
 JOINERS, DIRECTION_MARKS = "\u200c\u200d", "\u200e\u200f"
 MORE_TIME, LONGEST_WINDOW = 1.5, 10
-
-
-class Refusal(InputError):
-    """An everyday slip, which the pages explain in the family's language."""
-
-    def __init__(self, key: str, **values: object) -> None:
-        super().__init__(Messages(rulebook()).text(key, **values))
-        self.key, self.values = key, values
 
 
 def player_name(text: str) -> str:
