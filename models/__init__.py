@@ -6,7 +6,11 @@ The scripts may import `datasets` and `audio`. Loading weights, which is all tha
 from functools import cache
 from pathlib import Path
 
-import onnxruntime
+from cocotaki.referee.privacy import forbid_telemetry
+
+forbid_telemetry()
+
+import onnxruntime  # noqa: E402
 
 FOLDER = Path(__file__).parent
 
@@ -17,5 +21,5 @@ def load(name: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # Windows' own tracing goes by this switch
     return onnxruntime.InferenceSession(FOLDER / f"{name}.onnx", options, providers=["CPUExecutionProvider"])

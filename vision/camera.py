@@ -11,7 +11,9 @@ from typing import Self
 import numpy as np
 
 from cocotaki.referee.errors import DeviceError
-from cocotaki.vision.capture import Capture, asks_permission, open_capture
+from cocotaki.referee.supervision import supervise
+from cocotaki.vision import macos
+from cocotaki.vision.capture import Capture, name_at, open_capture
 
 # Seconds.
 RETRY, LOST_AFTER, CLOSING = 1.0, 3.0, 3.0
@@ -50,21 +52,26 @@ class Staleness:
 
 
 class Camera:
-    """A context manager. `source` is a webcam's name or number, or a stream's URL. Entering it waits for nothing."""
+    """A context manager. `source` is a webcam's name or number, or a stream's URL. Entering it waits for nothing.
+
+    A number is only a place in a list. Once it has opened, that webcam is held by its name, so that the laptop's own
+    camera cannot move up into its place when it drops out.
+    """
 
     def __init__(self, source: str, clock: Callable[[], float] = time.monotonic) -> None:
         self.source, self._clock = source, clock
         self.newest: Shot | None = None
+        self.awaits_permission = False  # the system is asking people, who may take their time
+        self._name: str | None = None
         self._fault: str | None = None
         self._opened_at: float | None = None
         self._staleness = Staleness()
         self._closing = threading.Event()
-        self._reader = threading.Thread(target=self._keep_reading, name="camera", daemon=True)
+        self._reader = threading.Thread(
+            target=supervise, args=(self._keep_reading, self._closing, self._fail), name="camera", daemon=True
+        )
 
     def __enter__(self) -> Self:
-        if asks_permission(self.source):
-            with contextlib.suppress(DeviceError):
-                open_capture(self.source, self._clock).close()
         self._reader.start()
         return self
 
@@ -85,10 +92,20 @@ class Camera:
         fault = self._fault or (f"camera {self.source} sends no picture" if silent else None)
         return fault and re.sub(r"://[^/\s]*@", "://", fault)  # an address may hold a password
 
+    def _fail(self, cause: str) -> None:
+        self._fault = f"camera {self.source} has failed ({cause})"
+
     def _keep_reading(self) -> None:
+        while "://" not in self.source and macos.awaits_permission():
+            self.awaits_permission = True
+            if self._closing.wait(RETRY):
+                return
+        self.awaits_permission = False
         while not self._closing.is_set():
             try:
-                with contextlib.closing(open_capture(self.source, self._clock)) as capture:
+                name = self._name or name_at(self.source)
+                with contextlib.closing(open_capture(name or self.source, self._clock, exact=bool(name))) as capture:
+                    self._name = name
                     self._read(capture)
             except (DeviceError, OSError) as error:  # the list of webcams can change while it is read
                 self._fault = str(error)

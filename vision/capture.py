@@ -1,5 +1,6 @@
 """One connection to a webcam or a network stream. Whatever goes wrong with it is a DeviceError."""
 
+import io
 import sys
 import threading
 from collections.abc import Callable
@@ -9,12 +10,14 @@ import av
 import cv2
 import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
+from PIL import JpegImagePlugin
 
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.media import open_media
 
 WIDTH, HEIGHT = 1280, 720
 SCHEMES = ("http://", "https://", "rtsp://")
+MOST_PIXELS = 50_000_000  # beyond any stream; a damaged header can ask for gigabytes
 # Seconds.
 OPEN_TIMEOUT, READ_TIMEOUT = 8.0, 4.0
 
@@ -34,13 +37,20 @@ def webcams() -> dict[str, int]:
     return found
 
 
-def asks_permission(source: str) -> bool:
-    """Whether to open this source once on the main thread, the only one from which macOS lets OpenCV ask."""
-    return sys.platform == "darwin" and "://" not in source and threading.current_thread() is threading.main_thread()
+def name_at(source: str) -> str | None:
+    """The name of the webcam that a number stands for just now. None for any other source."""
+    if not _is_number(source):
+        return None
+    return next((name for name, number in webcams().items() if number == int(source)), None)
 
 
-def open_capture(source: str, clock: Callable[[], float]) -> Capture:
-    return _Stream(source, clock) if "://" in source else _Webcam(source, clock)
+def open_capture(source: str, clock: Callable[[], float], exact: bool = False) -> Capture:
+    """With `exact`, the source is a webcam's whole name, and one whose name merely holds it will not do."""
+    return _Stream(source, clock) if "://" in source else _Webcam(source, _number_of(source, exact), clock)
+
+
+def _is_number(source: str) -> bool:
+    return source.isdecimal() and len(source) < 4
 
 
 def _backend() -> int:
@@ -48,21 +58,23 @@ def _backend() -> int:
     return {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 
 
-def _number_of(source: str) -> int:
+def _number_of(source: str, exact: bool) -> int:
     """Looked up at every connection, since a camera that is plugged in again can get another number."""
-    if source.isdecimal() and len(source) < 4:
+    if _is_number(source) and not exact:
         return int(source)
     known = webcams()
-    if matching := [name for name in known if source.casefold() in name.casefold()]:
+    if source in known:
+        return known[source]
+    if not exact and (matching := [name for name in known if source.casefold() in name.casefold()]):
         return known[min(matching, key=len)]
     choices = f"there are: {', '.join(map(repr, known))}" if known else "none was found: plug one in"
     raise DeviceError(f"no camera is called '{source}'; {choices}")
 
 
 class _Webcam:
-    def __init__(self, source: str, clock: Callable[[], float]) -> None:
+    def __init__(self, source: str, number: int, clock: Callable[[], float]) -> None:
         self._source, self._clock = source, clock
-        self._capture = cv2.VideoCapture(_number_of(source), _backend())
+        self._capture = cv2.VideoCapture(number, _backend())
         if not self._capture.isOpened():
             raise DeviceError(
                 f"camera {source} cannot be opened: plug it in, close other programs that use it, "
@@ -104,6 +116,7 @@ class _Stream:
             raise DeviceError(f"camera {url} sends no picture: is the address right?")
         self._newest: tuple[float, bytes | av.VideoFrame] | None = None
         self._ended = False
+        self._fault: Exception | None = None
         self._changed = threading.Condition()
         self._drainer = threading.Thread(target=self._drain, args=(container,), name="stream", daemon=True)
         self._drainer.start()
@@ -114,11 +127,13 @@ class _Stream:
                 self._changed.wait_for(lambda: self._newest is not None or self._ended)
                 newest, self._newest = self._newest, None
             if newest is None:
-                raise DeviceError(f"camera {self._url} has stopped: is its app open, and on the same network?")
+                raise self._fault or DeviceError(
+                    f"camera {self._url} has stopped: is its app open, and on the same network?"
+                )
             at, frame = newest
             if not isinstance(frame, bytes):
                 return at, frame.to_ndarray(format="bgr24")
-            if (picture := cv2.imdecode(np.frombuffer(frame, np.uint8), cv2.IMREAD_COLOR)) is not None:
+            if (picture := _from_jpeg(frame)) is not None:
                 return at, picture
 
     def close(self) -> None:
@@ -137,11 +152,22 @@ class _Stream:
                         self._changed.notify()
         except (av.FFmpegError, OSError):
             pass  # `read` reports it
+        except Exception as fault:
+            self._fault = fault  # `read` raises it, in the thread that is supervised
         finally:
             container.close()
             with self._changed:
                 self._ended = True
                 self._changed.notify()
+
+
+def _from_jpeg(data: bytes) -> np.ndarray | None:
+    """None for a damaged frame, which is not worth the connection."""
+    try:
+        width, height = JpegImagePlugin.JpegImageFile(io.BytesIO(data)).size
+        return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR) if width * height <= MOST_PIXELS else None
+    except (SyntaxError, OSError, cv2.error):  # the first is Pillow's word for a bad header
+        return None
 
 
 def _decoded(packet: av.Packet) -> list[av.VideoFrame]:

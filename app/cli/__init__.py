@@ -9,7 +9,9 @@ import sys
 
 import typer
 
+from cocotaki.app.storage.diagnostics import keep_log
 from cocotaki.referee.errors import InputError
+from cocotaki.referee.supervision import log
 
 BAD_INPUT = 2
 
@@ -26,6 +28,15 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a terminal that cannot show a name must not end the game
+    keep_log()
+    try:
+        _run()
+    except Exception:
+        log.exception("The command has failed.")
+        raise
+
+
+def _run() -> None:
     try:
         from cocotaki.app.cli.commands import app
 

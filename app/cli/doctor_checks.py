@@ -12,7 +12,7 @@ from cocotaki.app.devices.rig import SILENT_AFTER, Rig, microphones, webcams
 from cocotaki.app.game.demo import hears_a_call, reads_a_card
 from cocotaki.app.game.resuming import unfinished_session
 from cocotaki.app.setup.framing import Framing
-from cocotaki.app.storage import home
+from cocotaki.app.storage import diagnostics, home
 from cocotaki.app.storage.clips import RESERVE
 from cocotaki.app.storage.settings import Settings
 from cocotaki.referee.edition import rulebook
@@ -60,9 +60,18 @@ class Checks:
         awake.release()
         held = awake.held.done() and awake.held.result()
         yield self._found("sleep", "ok", "awake") if held else self._found("sleep", "warning", "may-sleep")
+        yield self._faults()
 
     def _found(self, part: str, verdict: Verdict, key: str, **values: object) -> CheckResult:
         return CheckResult(part, verdict, self.text(f"doctor.{key}", **values))
+
+    def _faults(self) -> CheckResult:
+        path = diagnostics.log_path()
+        try:
+            latest = time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime))
+        except OSError:
+            return self._found("log", "ok", "no-faults", file=path)
+        return self._found("log", "ok", "faults", file=path, when=latest)
 
     def _storage(self) -> CheckResult:
         folder = home.folder()

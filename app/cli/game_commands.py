@@ -120,9 +120,8 @@ def referee_live(load: Callable[[], Setup], camera: str, microphone: str | None,
         for status in (rig.wait_for("camera"), *([rig.wait_for("microphone")] if microphone else [])):
             if status.state == "lost":
                 raise DeviceError(status.cause)
-        game = LiveGame(rig, setup, _teller(setup, silent))
-        keyboard.run(game, rig)
-    return game.table
+        tell = _teller(setup, silent)
+        return keyboard.run(LiveGame(rig, setup, tell), rig, tell)
 
 
 def referee_recording(setup: Setup, video: Path, silent: bool, mirrored: bool = False) -> Table:

@@ -4,37 +4,54 @@ import queue
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.typed_corrections import parse_order
 from cocotaki.app.devices.rig import Rig, Status
 from cocotaki.app.game.live import LiveGame
+from cocotaki.app.game.rebuilding import Faults
+from cocotaki.app.game.resuming import resumed_setup
+from cocotaki.app.game.table import Table
+from cocotaki.referee import supervision
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import Messages
+from cocotaki.referee.records import Record
 
 QUIT = "quit"
 
 
-def run(game: LiveGame, rig: Rig) -> None:
-    """Referee until somebody wins, or until `quit` or Ctrl-C."""
-    table, typed = game.table, queue.SimpleQueue[str]()
-    told = {stream: Status(stream, "on") for stream in rig.status}
+def run(game: LiveGame, rig: Rig, show: Callable[[Record], None]) -> Table:
+    """Referee until somebody wins, or until `quit` or Ctrl-C. After a fault, the game is rebuilt from its log."""
+    text, typed, faults = game.table.messages.text, queue.SimpleQueue[str](), Faults()
     with _quitting_on_signals(typed):
-        terminal.warn(table.messages.text("told.looking"))
-        terminal.warn(table.messages.text("told.orders"))
+        terminal.warn(text("told.looking"))
+        terminal.warn(text("told.orders"))
         threading.Thread(target=_read_keyboard, args=(typed,), name="keyboard", daemon=True).start()
-        try:
-            while (not table.over or rig.speaking) and _obey(game, typed):
-                game.step()
-                for stream, status in rig.status.items():
-                    still_lost = status.state == told[stream].state == "lost"
-                    if status != told[stream] and status.state not in ("off", "opening") and not still_lost:
-                        told[stream] = status
-                        terminal.warn(describe(status, table.messages))
-        finally:
-            game.finish()
+        while True:
+            try:
+                _play(game, rig, typed)
+                return game.table
+            except Exception as fault:
+                if not faults.give_up(game.table) or game.table.over or game.table.unsaved:
+                    raise
+                supervision.log.exception("The game has met a fault.")
+                terminal.warn(text("error.rebuilt", cause=supervision.describe(fault)))
+            finally:
+                game.finish()
+            game = LiveGame(rig, resumed_setup(game.table.session), show)
+
+
+def _play(game: LiveGame, rig: Rig, typed: queue.SimpleQueue[str]) -> None:
+    told = {stream: Status(stream, "on") for stream in rig.status}
+    while (not game.table.over or rig.speaking) and _obey(game, typed):
+        game.step()
+        for stream, status in rig.status.items():
+            still_lost = status.state == told[stream].state == "lost"
+            if status != told[stream] and status.state not in ("off", "opening") and not still_lost:
+                told[stream] = status
+                terminal.warn(describe(status, game.table.messages))
 
 
 def describe(status: Status, messages: Messages) -> str:

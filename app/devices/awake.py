@@ -3,6 +3,8 @@
 import threading
 from concurrent.futures import Future
 
+from cocotaki.referee.supervision import supervise
+
 
 class Awake:
     """From when it is made until `release`. `held` will say whether the system agreed."""
@@ -11,7 +13,12 @@ class Awake:
         self.held: Future[bool] = Future()
         self._released = threading.Event()
         # A thread of its own: the desktop can be slow to answer, and Windows ties the request to a thread.
-        self._holder = threading.Thread(target=self._hold, name="awake", daemon=True)
+        self._holder = threading.Thread(
+            target=supervise,
+            args=(self._hold, self._released, lambda _: self._settle(False)),
+            name="awake",
+            daemon=True,
+        )
         self._holder.start()
 
     def release(self) -> None:
@@ -19,12 +26,12 @@ class Awake:
         self._holder.join(2)
 
     def _hold(self) -> None:
-        try:
-            from wakepy import keep
+        from wakepy import keep
 
-            with keep.presenting(on_fail="pass") as mode:
-                self.held.set_result(bool(mode.active))
-                self._released.wait()
-        finally:
-            if not self.held.done():
-                self.held.set_result(False)
+        with keep.presenting(on_fail="pass") as mode:
+            self._settle(bool(mode.active))
+            self._released.wait()
+
+    def _settle(self, held: bool) -> None:
+        if not self.held.done():
+            self.held.set_result(held)

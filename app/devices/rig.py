@@ -18,8 +18,10 @@ from cocotaki.audio import RATE, Samples
 from cocotaki.audio.devices.microphone import USUAL, Microphone
 from cocotaki.audio.devices.portaudio import microphones
 from cocotaki.audio.speaking.speaker import Speaker, Spoken
+from cocotaki.referee.supervision import supervise
 from cocotaki.vision.camera import Camera, Shot
 from cocotaki.vision.capture import webcams
+from cocotaki.vision.macos import notice_cameras
 
 __all__ = ["USUAL", "Rig", "Shot", "Spoken", "Status", "Tap", "microphones", "webcams"]
 
@@ -97,7 +99,12 @@ class Rig:
         self._passed_on, self._sounded_at = 0, 0.0
         self._switching, self._tapping = threading.Lock(), threading.Lock()
         self._closing = threading.Event()
-        self._pump = threading.Thread(target=self._pass_on_sound, name="sound", daemon=True)
+        self._pump = threading.Thread(
+            target=supervise,
+            args=(self._pass_on_sound, self._closing, self._microphone.fail),
+            name="sound",
+            daemon=True,
+        )
 
     def __enter__(self) -> Self:
         self._microphone.__enter__()
@@ -151,14 +158,21 @@ class Rig:
         }
 
     def wait_for(self, stream: Stream, timeout: float = 20) -> Status:
-        """Wait until the first attempt to open this device has succeeded or failed."""
+        """Wait until the first attempt to open this device has succeeded or failed.
+
+        The time for which the system waits for people to allow the camera does not count.
+        """
         deadline = self.now + timeout
         while (status := self.status[stream]).state == "opening" and self.now < deadline:
+            notice_cameras()
             time.sleep(POLL)
+            if stream == "camera" and (camera := self._camera) and camera.awaits_permission:
+                deadline = self.now + timeout
         return status
 
     def frame(self, after: float = -1) -> Shot | None:
         """The newest frame, if it is current and was taken later than `after`. Taking it robs no other reader."""
+        notice_cameras()  # in a game that is run from the terminal, this is where the main thread comes by
         camera = self._camera
         shot = camera.newest if camera and camera.working else None
         if shot is None or shot.at <= after:

@@ -60,7 +60,7 @@ class Table:
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
-        self.opened = self.paused = False
+        self.opened = self.paused = self._abandoned = False
         self.seats = Seated(0, setup.seats, setup.helpers)
         self.began = 0.0  # the time of the first sample; later in a resumed game
         self.earlier: tuple[Record, ...] = ()  # what a resumed game had stored, which `show` does not get
@@ -102,7 +102,8 @@ class Table:
             self.take(Deaf(round(at, 2), FOR_EVER, "no-signal" if cause_for_warning else "ended"))
 
     def take(self, item: Input) -> None:
-        self._record(item, self.referee.take(item))
+        if not self._abandoned:
+            self._record(item, self.referee.take(item))
 
     def _record(self, item: Input | None, records: list[Record]) -> None:
         self._log.append(records)
@@ -128,11 +129,18 @@ class Table:
 
     def finish(self, now: float) -> None:
         """The source has ended. Windows that it cut short count as unheard."""
+        if self._abandoned:
+            return
         end = round(now + LAST_WINDOW, 3)
         if self._hearing:  # not deaf for ever, since the game may be resumed
             self._hearing = False
             self._take_all([*self.listener.flush(), Deaf(round(now, 2), end, "ended")])
         self._advance(Clock(round(now, 3), end, end))
+        self._log.close()
+
+    def abandon(self) -> None:
+        """Close the log as a crash would. After a fault, nothing more may be ruled on from what is in memory."""
+        self._abandoned = True
         self._log.close()
 
     def say(self, line: Line, now: float) -> None:

@@ -1,6 +1,5 @@
 """The one thread that owns the devices, the set-up and the game. Requests queue their work for it."""
 
-import logging
 import queue
 import re
 import threading
@@ -16,6 +15,7 @@ from cocotaki.app.devices.rig import Rig, Shot, webcams
 from cocotaki.app.game.corrections import Correction
 from cocotaki.app.game.live import POLL, LiveGame
 from cocotaki.app.game.paced_demo import PacedDemo
+from cocotaki.app.game.rebuilding import Faults
 from cocotaki.app.game.resuming import resumed_setup
 from cocotaki.app.game.running import RunningGame
 from cocotaki.app.game.table import Setup
@@ -28,6 +28,7 @@ from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, write_atomically
 from cocotaki.referee.messages import Messages
 from cocotaki.referee.state import MIN_PLAYERS
+from cocotaki.referee.supervision import describe, log, supervise
 
 Result = TypeVar("Result")
 # Seconds. Outside a game, the camera and the microphone are on only this long after a set-up page has called in.
@@ -50,7 +51,10 @@ class Host:
         self._attended_until = 0.0
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
         self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="host", daemon=True)
+        self._faults = Faults()
+        self._thread = threading.Thread(
+            target=supervise, args=(self._run, self._closing, self._show_fault), name="host", daemon=True
+        )
         self._publish()
 
     def __enter__(self) -> Self:
@@ -176,8 +180,13 @@ class Host:
         try:
             result = job()
             self._publish()
-        except Exception as error:
+        except InputError as error:
             done.set_exception(error)
+        except Exception as fault:
+            try:
+                self._recover(fault)
+            finally:
+                done.set_exception(fault)
         else:
             done.set_result(result)
 
@@ -196,15 +205,43 @@ class Host:
         """A fault is shown, and the pages go on working."""
         try:
             work()
-        except Exception as error:
-            notice = (
-                str(error) if isinstance(error, InputError) else self.messages.text("error.unexpected", cause=error)
-            )
-            if notice != self.notice and not isinstance(error, InputError):
-                logging.getLogger(__name__).exception(notice)
-            self.notice = notice
-            self.view = self.view | {"notice": notice}
-            self._closing.wait(AFTER_FAULT)
+        except Exception as fault:
+            self._recover(fault)
+            self._closing.wait(0 if self.game else AFTER_FAULT)
+
+    def _recover(self, fault: Exception) -> None:
+        expected = isinstance(fault, InputError)
+        cause = str(fault) if expected else describe(fault)
+        if self.game or not (expected or cause in (self.notice or "")):
+            log.error("The host has met a fault.", exc_info=fault)
+        self._show(cause if expected else self.messages.text("error.unexpected", cause=cause))
+        if self.game:
+            self._rebuild(self.game, cause)
+
+    def _rebuild(self, game: RunningGame, cause: str) -> None:
+        """The game goes on from its log. A demo or a won game just ends."""
+        table = game.table
+        if table.unsaved and not table.paused:
+            game.correct(Correction(kind="pause"))  # the log is behind, so people must check what is in memory
+            return
+        worth_resuming = self._faults.give_up(table)
+        try:
+            self.end_game()
+            if game.simulated or table.over:
+                return
+            if worth_resuming:
+                self.resume_game(table.session)
+        except Exception:
+            log.exception("The game could not be rebuilt.")
+        self._show(self.messages.text("error.rebuilt" if self.game else "error.given-up", cause=cause))
+        self._publish()
+
+    def _show_fault(self, cause: str) -> None:
+        self._show(self.messages.text("error.unexpected", cause=cause))
+
+    def _show(self, notice: str) -> None:
+        self.notice = notice
+        self.view = self.view | {"notice": notice}
 
     def _switch_devices(self, watching: bool, speaking: bool) -> None:
         settings, rig = self.settings, self.rig

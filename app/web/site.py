@@ -22,7 +22,12 @@ from cocotaki.referee.errors import InputError
 STATIC = Path(__file__).parent / "static"
 
 
-def site(host: Host, token: str | None = None, phone_urls: Callable[[], list[str]] = list) -> ASGIApp:
+def site(
+    host: Host,
+    token: str | None = None,
+    phone_urls: Callable[[], list[str]] = list,
+    stop: Callable[[], None] = lambda: None,
+) -> ASGIApp:
     # Some Windows registries call these text/plain, and browsers then refuse them.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
@@ -40,6 +45,10 @@ def site(host: Host, token: str | None = None, phone_urls: Callable[[], list[str
     def art(name: str) -> Response:
         data, media_type = picture_of(name)
         return Response(data, media_type=media_type, headers={"cache-control": "max-age=3600"})
+
+    @app.post("/api/quit")
+    def quit_serving() -> None:
+        stop()
 
     @app.get("/api/phones")
     def phones() -> list[str] | None:

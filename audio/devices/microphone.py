@@ -15,6 +15,7 @@ import soxr
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.devices.portaudio import Device
 from cocotaki.referee.errors import DeviceError
+from cocotaki.referee.supervision import supervise
 
 USUAL = ""
 
@@ -98,7 +99,9 @@ class Microphone:
         self._failed: tuple[str, str] | None = None
         self._blocks: queue.SimpleQueue[tuple[_Converter, bytes, float]] = queue.SimpleQueue()
         self._closing = threading.Event()
-        self._keeper = threading.Thread(target=self._keep_open, name="microphone", daemon=True)
+        self._keeper = threading.Thread(
+            target=supervise, args=(self._keep_open, self._closing, self.fail), name="microphone", daemon=True
+        )
 
     def __enter__(self) -> Self:
         self.started = self._clock()
@@ -119,6 +122,11 @@ class Microphone:
         """Why the device gives nothing. None while it works, and while it is first being opened."""
         failed = self._failed
         return failed[1] if failed and failed[0] == self.device and not self.working else None
+
+    def fail(self, cause: str) -> None:
+        """Count the device as lost until its next sound, since something went wrong with it or with its samples."""
+        if (name := self.device) is not None:
+            self._connected, self._failed = None, (name, f"the microphone has failed ({cause})")
 
     def read(self, timeout: float) -> Samples:
         """All that has arrived since the last call, after waiting up to `timeout` seconds for the first of it."""

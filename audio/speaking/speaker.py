@@ -19,6 +19,7 @@ from cocotaki.audio.devices.portaudio import Device
 from cocotaki.audio.speaking.speech import Synthesiser, sentences_of, spoken_language
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.messages import ENGLISH, in_english
+from cocotaki.referee.supervision import supervise
 
 _PAUSE = np.zeros(RATE // 8, np.float32)
 _CACHED_SENTENCES = 400
@@ -79,13 +80,14 @@ class Speaker:
         self._sayable: Callable[[str], str] = in_english if spoken_language(voice_folder, language) == ENGLISH else str
         self.working = False
         self.fault: str | None = None  # why nothing can be spoken
+        self._tried_at = -_RETRY_SECONDS
         self._device: Device | None = None
         self._device_lock = threading.RLock()
         self._to_say: queue.Queue[tuple[str, Future[Spoken]]] = queue.Queue()
         self._to_prepare: queue.Queue[str] = queue.Queue()
         self._closing = threading.Event()
         self._threads = [
-            threading.Thread(target=work, name=name, daemon=True)
+            threading.Thread(target=supervise, args=(work, self._closing, self._fail), name=name, daemon=True)
             for work, name in ((self._keep_speaking, "speaker"), (self._keep_preparing, "voice"))
         ]
 
@@ -138,6 +140,11 @@ class Speaker:
         finally:
             self._device_lock.release()
 
+    def _fail(self, cause: str) -> None:
+        self.working, self.fault = False, f"the voice has failed ({cause})"
+        with contextlib.suppress(Exception):  # the fault is in the log already, and may well be the device's
+            self.release()
+
     def _keep_preparing(self) -> None:
         self._sentences.load()
         while not self._closing.is_set():
@@ -145,19 +152,25 @@ class Speaker:
             if self.speaking or self.fault or self._to_prepare.empty():
                 self._closing.wait(_IDLE_SECONDS)
                 continue
-            with contextlib.suppress(DeviceError):  # `say` reports it
-                self._sentences.get(self._to_prepare.get())
-            self._to_prepare.task_done()
+            try:
+                with contextlib.suppress(DeviceError):  # `say` reports it
+                    self._sentences.get(self._to_prepare.get())
+            finally:
+                self._to_prepare.task_done()
 
     def _keep_speaking(self) -> None:
-        tried_at = -_RETRY_SECONDS
         while not (self._closing.is_set() and self._to_say.empty()):
-            if not self.working and time.monotonic() - tried_at >= _RETRY_SECONDS:
-                self._attempt(None, Future())
-                tried_at = time.monotonic()
+            if not self.working and time.monotonic() - self._tried_at >= _RETRY_SECONDS:
+                try:
+                    self._attempt(None, Future())
+                finally:
+                    self._tried_at = time.monotonic()
             with contextlib.suppress(queue.Empty):
-                self._attempt(*self._to_say.get(timeout=_IDLE_SECONDS))
-                self._to_say.task_done()
+                text, spoken = self._to_say.get(timeout=_IDLE_SECONDS)
+                try:
+                    self._attempt(text, spoken)
+                finally:
+                    self._to_say.task_done()
         self.release()
 
     def _attempt(self, text: str | None, spoken: Future[Spoken]) -> None:

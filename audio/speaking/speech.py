@@ -19,9 +19,12 @@ from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import DeviceError, FileError
 from cocotaki.referee.files import write_atomically
 from cocotaki.referee.messages import ENGLISH, Language, Messages, find_language
+from cocotaki.referee.privacy import forbid_telemetry
 
 if TYPE_CHECKING:
     from piper import PiperVoice
+
+forbid_telemetry()
 
 VOICE = find_language(ENGLISH).piper
 _REPOSITORY = "rhasspy/piper-voices"

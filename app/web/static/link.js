@@ -13,9 +13,15 @@ export function connect() {
     socket.onmessage = ({ data }) => resolve(update({ ...JSON.parse(data), online: true }));
     socket.onclose = () => {
       update({ online: false });
-      setTimeout(() => resolve(connect()), 1500);
+      if (!view.quit) setTimeout(() => resolve(connect()), 1500);
     };
   });
+}
+
+/** Stops the referee. This page then no longer tries to reach it. */
+export async function quit() {
+  await post("quit");
+  update({ quit: true });
 }
 
 /** Keeps the camera and the microphone on for the set-up. */

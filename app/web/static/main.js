@@ -1,9 +1,9 @@
 // The frame around the pages, and which page the address asks for.
-import { fill, h, sign } from "./dom.js";
+import { button, fill, h, sign } from "./dom.js";
 import { gamesPage, reviewPage } from "./games.js";
 import { homePage, letters } from "./home.js";
-import { connect, live, post, view, watch } from "./link.js";
-import { art, iconButton } from "./pieces.js";
+import { connect, live, post, quit, view, watch } from "./link.js";
+import { art, confirm, iconButton } from "./pieces.js";
 import { setUpPage } from "./setup.js";
 import { tablePage } from "./table.js";
 import { loadWords, text, words } from "./words.js";
@@ -28,7 +28,15 @@ function links(current, playing) {
     playing && link("table", "🃏"),
     link("set-up", "🧩"),
     link("games", "📖"),
+    button(".quit", () => askToQuit(playing), { "aria-label": text("page.quit") }, sign("🚪"), h("span.label", text("page.quit"))),
   ];
+}
+
+async function askToQuit(playing) {
+  if (!(await confirm(text(playing ? "page.quit-game" : "page.quit-sure")))) return;
+  await quit();
+  removeEventListener("hashchange", show);
+  fill(document.body, h("main", h(".home", h("h1", letters()), h("p", text("page.goodbye")))));
 }
 
 function alarms({ online, notice, unsaved, clips, streams, game }) {

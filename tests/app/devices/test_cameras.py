@@ -1,19 +1,26 @@
 """Streams are real, on loopback. Webcams are stand-ins for OpenCV's, since no test machine has one."""
 
+import asyncio
+import itertools
+import struct
 import sys
+import threading
 import time
+from contextlib import closing
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import cv2
 import numpy as np
 import pytest
+import uvicorn
 from waiting import until
 
 from cocotaki.app.devices import clock
 from cocotaki.app.devices.rig import Rig
+from cocotaki.app.web import server
 from cocotaki.datasets.games.loopback import mjpeg_camera
-from cocotaki.vision import camera, capture
+from cocotaki.vision import camera, capture, macos
 
 rng = np.random.default_rng(0)
 
@@ -110,6 +117,91 @@ def test_a_webcam_is_found_by_name_when_it_comes_back_with_another_number(usb):
         until(lambda: "no camera is called 'table'; there are: 'Face camera'" in lost(rig))
         usb.plugged[4] = ("Table camera", lambda: picture(140))
         until(lambda: shows(rig, 140))
+
+
+def test_a_numbered_webcam_does_not_come_back_as_the_face_camera(usb):
+    table, face = ("USB Camera", picture), ("Built-in USB Camera", lambda: picture(30))
+    usb.plugged = {0: table, 1: face}
+    with Rig("0") as rig:
+        until(lambda: shows(rig, 200))
+        usb.plugged = {0: face}
+        until(lambda: "no camera is called 'USB Camera'" in lost(rig))
+        usb.plugged = {0: face, 1: table}
+        until(lambda: shows(rig, 200))
+
+
+def test_an_unforeseen_fault_is_shown_and_logged_and_the_camera_starts_again(usb, caplog):
+    usb.plugged = {0: ("Webcam", lambda: 1 / 0)}
+    with Rig("0") as rig:
+        assert "ZeroDivisionError" in lost(rig)
+        usb.plugged = {0: ("Webcam", picture)}
+        until(lambda: shows(rig, 200))
+    assert caplog.text.count("The worker 'camera' failed") == 1
+
+
+@pytest.mark.parametrize("side", [60_000, 30_000, 0])
+def test_a_frame_with_an_absurd_header_is_only_skipped(side):
+    absurd = bytearray(jpeg(picture()))
+    struct.pack_into(">HH", absurd, absurd.index(b"\xff\xc0") + 5, side, side)
+    assert capture._from_jpeg(bytes(absurd)) is None
+    frames = itertools.cycle([jpeg(picture()), *[bytes(absurd)] * 3, b"no picture at all"])
+    with mjpeg_camera(frames.__next__, rate=100) as url, closing(capture.open_capture(url, time.monotonic)) as stream:
+        assert {stream.read()[1].shape for _ in range(5)} == {(96, 128, 3)}
+
+
+@pytest.fixture
+def mac(usb, monkeypatch):
+    """A stand-in for AVFoundation: `pending` reaches the list of webcams only through the main thread's run loop."""
+    mac = SimpleNamespace(permission=3, questions=0, pending={})
+
+    def run_loop(_):
+        if threading.current_thread() is threading.main_thread():
+            usb.plugged |= mac.pending
+
+    def ask(*_):
+        mac.questions += 1
+
+    class AVFoundation:
+        AVMediaTypeVideo = "vide"
+        NSDate = SimpleNamespace(dateWithTimeIntervalSinceNow_=float)
+        NSRunLoop = SimpleNamespace(currentRunLoop=lambda: SimpleNamespace(runUntilDate_=run_loop))
+        AVCaptureDevice = SimpleNamespace(
+            authorizationStatusForMediaType_=lambda _: mac.permission,
+            requestAccessForMediaType_completionHandler_=ask,
+        )
+
+    monkeypatch.setitem(sys.modules, "AVFoundation", AVFoundation)
+    monkeypatch.setattr(macos, "sys", SimpleNamespace(platform="darwin"))
+    return mac
+
+
+def test_a_mac_is_waited_for_while_it_asks_for_permission(usb, mac):
+    usb.plugged, usb.busy, mac.permission = {0: ("Webcam", picture)}, True, 0
+
+    def allow():
+        usb.busy, mac.permission = False, 3
+
+    with Rig("0") as rig:
+        until(lambda: mac.questions and rig._camera.awaits_permission)
+        threading.Timer(0.5, allow).start()
+        assert rig.wait_for("camera", timeout=0.3).state != "lost"
+        assert mac.permission == 3
+        until(lambda: shows(rig, 200))
+    assert mac.questions == 1
+
+
+def test_a_mac_notices_a_webcam_that_is_plugged_in_during_a_game(usb, mac):
+    with Rig("table") as rig:
+        lost(rig)
+        mac.pending = {0: ("Table camera", picture)}
+        until(lambda: shows(rig, 200))
+
+
+def test_a_mac_notices_a_webcam_while_it_serves_the_pages(usb, mac):
+    mac.pending = {0: ("Table camera", picture)}
+    config = uvicorn.Config(lambda: None, date_header=False, log_config=None)
+    asyncio.run(server._Server(config).on_tick(1))
+    assert capture.webcams() == {"Table camera": 0}
 
 
 def test_a_busy_webcam_is_tried_until_it_is_free(usb):

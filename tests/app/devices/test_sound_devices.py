@@ -14,6 +14,7 @@ from cocotaki.app.devices.rig import USUAL, Rig
 from cocotaki.audio import RATE
 from cocotaki.audio.devices import microphone
 from cocotaki.audio.speaking import speaker
+from cocotaki.referee import supervision
 
 TONE, CARD_RATE = 500, 48_000
 MICROPHONE = {"name": "USB Microphone", "maxInputChannels": 2, "maxOutputChannels": 0, "defaultSampleRate": 44_100}
@@ -141,6 +142,41 @@ def test_without_a_speaker_every_line_is_still_settled_and_one_plugged_in_is_use
         assert card.played == pytest.approx(len(said) / RATE) and card.played >= 0.5
         card.plugged = []
         assert len(rig.say("Cy, your turn.").result(60).samples) == 0
+
+
+def fail_while(broken, work):
+    def sometimes(*arguments, **options):
+        if broken:
+            raise KeyError("gremlin")
+        return work(*arguments, **options)
+
+    return sometimes
+
+
+@pytest.mark.parametrize(
+    ("stream", "owner", "name"),
+    [
+        ("microphone", microphone, "_converter"),
+        ("microphone", microphone.Pacer, "pace"),
+        ("speaker", speaker, "Device"),
+        ("speaker", speaker, "Synthesiser"),
+    ],
+)
+def test_an_unforeseen_fault_is_shown_and_logged_and_the_worker_starts_again(
+    card, monkeypatch, caplog, stream, owner, name
+):
+    card.plugged, broken = [MICROPHONE, SPEAKER], [True]
+    monkeypatch.setattr(supervision, "RESTART_SECONDS", 0.05)
+    monkeypatch.setattr(owner, name, fail_while(broken, getattr(owner, name)))
+    with Rig(microphone=USUAL, voice="en") as rig, rig.listen() as tap:
+        assert "KeyError: 'gremlin'" in becomes(rig, stream, "lost").cause
+        rig.say("Ben, take four.").result(60)
+        until(lambda: not rig.speaking)
+        broken.clear()
+        becomes(rig, stream, "on")
+        collect(tap, [], 0.25)
+        assert len(rig.say("Cy, your turn.").result(60).samples)
+    assert "gremlin" in caplog.text
 
 
 def test_prepared_sentences_are_not_synthesised_again(card):
