@@ -17,8 +17,8 @@ Item = TypeVar("Item")
 class Numbering:
     """Numbers events in the order of the log, which also gives the lines of a version 1 log their ids."""
 
-    def __init__(self) -> None:
-        self._latest = 0
+    def __init__(self, latest: int = 0) -> None:
+        self._latest = latest
 
     def __call__(self, item: Item) -> Item:
         if not isinstance(item, Event):

@@ -87,7 +87,7 @@ class Targeted(Event):
 
 @dataclass(frozen=True, slots=True)
 class Amended(Targeted):
-    """People corrected what happened."""
+    """People corrected what happened. With `void`, its `event` may be another correction, which is then undone."""
 
     card: str | None = None
     player: str | None = None
@@ -95,6 +95,7 @@ class Amended(Targeted):
     void: bool = False  # it never happened
     count: int | None = None  # this many cards landed at once
     kind: Literal["amended"] = "amended"
+    via: Literal["undo", "redo"] | None = field(default=None, kw_only=True)  # the button, if it was one of these
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +120,14 @@ class Seated(Event):
     seats: dict[str, float]
     helpers: dict[str, float]
     kind: Literal["seated"] = "seated"
+
+
+@dataclass(frozen=True, slots=True)
+class Ended(Event):
+    """People ended the game on purpose, so it is not offered for resuming."""
+
+    at: float
+    kind: Literal["ended"] = "ended"
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,5 +196,5 @@ class Standing:
 
 
 # What the referee is given; the rest is what it makes of that.
-Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated
+Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated | Ended
 Record = Header | Input | Verdict | Withdrawn | Standing

@@ -1,20 +1,23 @@
 """The referee as a function of its inputs: the same inputs always give the same records."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass
 
+from cocotaki.referee import amending
+from cocotaki.referee.amending import Correction, amended, cancelled_by, in_force
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.events import Numbering
 from cocotaki.referee.fusion.engine import Fusion
-from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
+from cocotaki.referee.history import History, redoing, undoing
+from cocotaki.referee.observations import Drew, Laid
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import (
     Amended,
     Answered,
     Clock,
+    Ended,
     Header,
     Input,
-    Ordered,
     Record,
     Seated,
     Standing,
@@ -24,19 +27,39 @@ from cocotaki.referee.records import (
 )
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
 
-# Seconds between the cards of a stack, so that they have an order. They share the id of the stack.
-STACKED = 0.001
+STACKED = amending.STACKED
+# Seconds. A sight that is this much older than the latest one and has no verdict was no move.
+RULED_WITHIN = 10.0
+
+Events = frozenset[int | None]
+
+
+@dataclass(frozen=True, slots=True)
+class _Before:
+    """The game just before a correction, so that undoing it brings back what it changed."""
+
+    in_force: list[int | None]
+    verdicts: tuple[Verdict, ...]
+    pardoned: Events
+    past: Events
 
 
 class Referee:
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, earlier: Outcome | None = None, last_id: int = 0) -> None:
+        """With `earlier`, it goes on from a stored outcome, whose verdicts can no longer be changed."""
         self.header = header
-        self.verdicts: list[Verdict] = []
+        self._earlier = earlier.verdicts if earlier else ()
+        self._start = earlier.standing if earlier else None
+        self.verdicts: list[Verdict] = list(self._earlier)
         self._inputs: list[Input] = []
-        self._numbered = Numbering()
-        self._fusion = Fusion(header)
-        self._amendments: list[Amended] = []
-        self.standing = Standing.of(self._fusion.state)
+        self._numbered = Numbering(last_id)
+        self._corrections: list[Correction] = []
+        self._before: dict[int | None, _Before] = {}
+        self._pardoned: Events = frozenset()
+        self._struck: list[Verdict] = []  # off the record, but their cards stay dealt
+        self._fined_at: dict[int | None, float] = {}
+        self._fusion = Fusion(header, start=self._start)
+        self.standing: Standing = self._fusion.standing
 
     @classmethod
     def replay(cls, header: Header, records: Iterable[Record]) -> "Referee":
@@ -55,85 +78,150 @@ class Referee:
     def outcome(self) -> Outcome:
         return Outcome.of(self.verdicts, self.standing)
 
+    @property
+    def history(self) -> History:
+        before = {event: before.verdicts for event, before in self._before.items()}
+        return History(self._own_verdicts(), self._unruled(), tuple(self._corrections), self._fined_at, before)
+
     def take(self, item: Input) -> list[Record]:
         """Take one input and return what belongs in the log: the input, with its id, and all that follows from it."""
         item = self._numbered(item)
         news: list[Record] = []
+        if isinstance(item, Correction):
+            ids = [each.id for each in in_force(self._corrections)]
+            self._before[item.id] = _Before(ids, (*self._own_verdicts(), *self._struck), self._pardoned, self._past())
+            self._corrections.append(item)
         if isinstance(item, Amended):
             news = self._recompute(item)
         elif isinstance(item, Struck):
-            struck = [v for v in self.verdicts if item.concerns(v.event, v.at) and isinstance(v.ruling, Fine)]
-            self.verdicts = [verdict for verdict in self.verdicts if verdict not in struck]
-            news += [Withdrawn(item.at, verdict) for verdict in struck]
+            struck = [verdict for verdict in self._own_verdicts() if _strikes(item, verdict)]
+            self._struck += struck
+            news = self._adopt([verdict for verdict in self._own_verdicts() if verdict not in struck], item.at)
         elif isinstance(item, Clock):
             settled = self._fusion.settled
-            verdicts = self._fusion.advance(item)
-            if self._fusion.settled == settled:
+            news += self._fusion.advance(item)
+            if self._fusion.settled == settled and not news:
                 return []  # a tick that decided nothing is not needed for a replay
-            self.verdicts += verdicts
-            news += verdicts
+            self.verdicts = _following(self.verdicts, news)
             self._inputs.append(item)
-        elif not isinstance(item, Answered | Seated):
+        elif not isinstance(item, Answered | Seated | Ended):
             self._fusion.add(item)
             self._inputs.append(item)
-        standing = Standing.of(self._fusion.state)
-        if standing != self.standing:
+        for record in news:
+            if isinstance(record, Verdict) and isinstance(record.ruling, Fine):
+                self._fined_at.setdefault(record.event, item.at)
+        if (standing := self._fusion.standing) != self.standing:
             self.standing = standing
             news.append(standing)
         return [item, *news]
 
     def undo(self, now: float) -> Amended:
         """The correction that takes back the latest decision: a fine first, then the move or order behind it."""
-        orders = [(item.at, item.id) for item in self._inputs if isinstance(item, Ordered) and self._amended(item)]
-        moves = [(v.at, v.event) for v in self.verdicts if isinstance(v.ruling, Fine | Played | Drawn)]
-        if not moves and not orders:
+        if not (decisions := self.history.undoable(now)):
             raise IllegalActError("there is nothing to undo")
-        at, event = max([*moves, *orders], key=lambda decision: (decision[0], decision[1] or 0))
-        fined = any(v.event == event and isinstance(v.ruling, Fine) for v in self.verdicts)
-        if fined and (at, event) not in orders:
-            return Amended(now, at, no_fine=True, event=event)
-        return Amended(now, at, void=True, event=event)
+        return undoing(decisions[0], now)
 
-    def _pardoned(self, amendment: Amended) -> set[int | None]:
-        """The events that may bring no fine: one that people let off, and all past ones that brought none."""
+    def redo(self, now: float) -> Amended:
+        if (undo := self.history.redoable(now)) is None:
+            raise IllegalActError("there is nothing to redo")
+        return redoing(undo, now)
+
+    def _own_verdicts(self) -> list[Verdict]:
+        return self.verdicts[len(self._earlier) :]
+
+    def _unruled(self) -> list[Laid | Drew]:
+        if not self.deciding:
+            return []
+        since = max((v.at for v in self.verdicts if isinstance(v.ruling, Played | Drawn)), default=-1)
+        sights = [item for item in self._inputs if isinstance(item, Laid | Drew) and item.at > since]
+        kept = in_force(self._corrections)
+        recent = (sight for sight in sights if sight.at > sights[-1].at - RULED_WITHIN)
+        return [each for sight in recent for each in amended(sight, kept)[-1:] if isinstance(each, Laid | Drew)]
+
+    def _past(self) -> Events:
         ruled_until = max((verdict.at for verdict in self.verdicts), default=0)
-        events = [item for item in self._inputs if not isinstance(item, Clock)]
-        past = {event.id for event in events if event.at <= ruled_until}
-        fined = {verdict.event for verdict in self.verdicts if isinstance(verdict.ruling, Fine | Overlooked)}
-        amended = {event.id for event in events if amendment.concerns(event.id, event.at)}
-        return (past - fined) | amended if amendment.no_fine or amendment.void else past - fined - amended
+        return frozenset(item.id for item in self._inputs if not isinstance(item, Clock) and item.at <= ruled_until)
+
+    def _concerned(self, amendment: Amended) -> Events:
+        events = (item for item in self._inputs if not isinstance(item, Clock))
+        return frozenset(event.id for event in events if amendment.concerns(event.id, event.at))
+
+    def _waived(self, corrections: list[Correction]) -> Events:
+        """What people let off stays so, whatever else they correct. Version 1 had no such rule, and no ids."""
+        return frozenset(each.event for each in corrections if isinstance(each, Amended) and each.no_fine) - {None}
 
     def _recompute(self, amendment: Amended) -> list[Record]:
         """Referee the game again with the correction. It brings no new fine for any other past move."""
-        self._amendments.append(amendment)
-        self._fusion = Fusion(self.header, self._pardoned(amendment))
-        verdicts: list[Verdict] = []
-        for item in (amended for given in self._inputs for amended in self._amended(given)):
-            if isinstance(item, Clock):
-                verdicts += self._fusion.advance(item)
-            elif not isinstance(item, Amended | Struck | Answered | Seated):
-                self._fusion.add(item)
+        now, kept = self._before[amendment.id], in_force(self._corrections)
         # A pardoned move raises no doubt the second time, but its doubt stays on record.
-        doubts = {v for v in self.verdicts if isinstance(v.ruling, Doubt) and not amendment.concerns(v.event, v.at)}
-        before, now = set(self.verdicts), set(verdicts) | doubts
-        withdrawn = [Withdrawn(amendment.at, verdict) for verdict in self.verdicts if verdict not in now]
-        added = [verdict for verdict in verdicts if verdict not in before]
-        self.verdicts = [verdict for verdict in self.verdicts if verdict in now] + added
-        return [*withdrawn, *added]
+        doubts = [v for v in _doubts(now.verdicts) if not amendment.concerns(v.event, v.at)]
+        if cancelled := cancelled_by(amendment, self._corrections):
+            doubts += _doubts(self._before[cancelled.id].verdicts)
+            verdicts = self._rule_without(cancelled, now, kept)
+        else:
+            pardoned, concerned = now.past - _fined(now.verdicts), self._concerned(amendment)
+            lets_off = amendment.no_fine or amendment.void
+            pardoned = pardoned | concerned if lets_off else pardoned - concerned
+            verdicts = self._rule_again(pardoned | self._waived(kept), kept)
+        strikes = [each for each in kept if isinstance(each, Struck)]
+        self._struck = [verdict for verdict in verdicts if any(_strikes(each, verdict) for each in strikes)]
+        verdicts = [verdict for verdict in verdicts if verdict not in self._struck]
+        return self._adopt([*verdicts, *(v for v in dict.fromkeys(doubts) if v not in verdicts)], amendment.at)
 
-    def _amended(self, item: Input) -> list[Input]:
-        if not isinstance(item, Opened | Laid | Drew | TakenBack | Ordered):
-            return [item]
-        count = 1
-        for amendment in self._amendments:
-            if not amendment.concerns(item.id, item.at):
-                continue
-            if amendment.void:
-                return []
-            if amendment.card and isinstance(item, Opened | Laid):
-                item = replace(item, faces={amendment.card: 1.0})
-            if amendment.player and isinstance(item, Laid | Drew):
-                item = replace(item, seats={amendment.player: 1.0})
-            if amendment.count and isinstance(item, Laid):
-                item, count = replace(item, several=False, sure=1.0), amendment.count
-        return [*(replace(item, at=round(item.at - STACKED * under, 3)) for under in range(1, count)), item]
+    def _rule_without(self, cancelled: Correction, now: _Before, kept: list[Correction]) -> list[Verdict]:
+        """The fines that the cancelled correction lifted come back, and no others."""
+        then = self._before[cancelled.id]
+        fined = _fined(now.verdicts) | (_fined(then.verdicts) - _fined(self._just_after(cancelled)))
+        pardoned = (now.past - fined) | self._waived(kept)
+        if then.in_force == [each.id for each in kept]:
+            # All is as it was before that correction, so the same readings of old moves are open again.
+            verdicts = self._rule_again((pardoned - then.past) | then.pardoned, kept)
+            if _fined(verdicts) & now.past <= fined:
+                return verdicts
+        return self._rule_again(pardoned, kept)
+
+    def _just_after(self, correction: Correction) -> tuple[Verdict, ...]:
+        """The verdicts that stood when people next corrected something."""
+        following = next(each for each in self._corrections if (each.id or 0) > (correction.id or 0))
+        return self._before[following.id].verdicts
+
+    def _rule_again(self, pardoned: Events, corrections: list[Correction]) -> list[Verdict]:
+        self._pardoned = pardoned
+        self._fusion = Fusion(self.header, pardoned, start=self._start)
+        news: list[Record] = []
+        for item in (each for given in self._inputs for each in amended(given, corrections)):
+            if isinstance(item, Clock):
+                news += self._fusion.advance(item)
+            elif not isinstance(item, Amended | Struck | Answered | Seated | Ended):
+                self._fusion.add(item)
+        return _following([], news)
+
+    def _adopt(self, verdicts: list[Verdict], at: float) -> list[Record]:
+        """Make these the referee's own verdicts, and return the difference for the log."""
+        own = self._own_verdicts()
+        before, now = set(own), set(verdicts)
+        added = [verdict for verdict in verdicts if verdict not in before]
+        self.verdicts = [*self._earlier, *(verdict for verdict in own if verdict in now), *added]
+        return [*(Withdrawn(at, verdict) for verdict in own if verdict not in now), *added]
+
+
+def _following(verdicts: list[Verdict], news: Iterable[Record]) -> list[Verdict]:
+    verdicts = list(verdicts)
+    for record in news:
+        if isinstance(record, Withdrawn):
+            verdicts = [verdict for verdict in verdicts if verdict != record.verdict]
+        elif isinstance(record, Verdict):
+            verdicts.append(record)
+    return verdicts
+
+
+def _fined(verdicts: Iterable[Verdict]) -> Events:
+    return frozenset(verdict.event for verdict in verdicts if isinstance(verdict.ruling, Fine | Overlooked))
+
+
+def _doubts(verdicts: Iterable[Verdict]) -> list[Verdict]:
+    return [verdict for verdict in verdicts if isinstance(verdict.ruling, Doubt)]
+
+
+def _strikes(struck: Struck, verdict: Verdict) -> bool:
+    return isinstance(verdict.ruling, Fine) and struck.concerns(verdict.event, verdict.at)

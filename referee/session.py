@@ -1,10 +1,11 @@
 """A session on disk: one JSON record a line, only ever appended to. See docs/formats.md."""
 
+import codecs
 import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -18,7 +19,7 @@ from cocotaki.referee.events import Numbering
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, read_text, write_atomically
 from cocotaki.referee.observations import Laid, Opened
 from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import FORMAT, Amended, Header, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.records import FORMAT, Amended, Ended, Header, Record, Seated, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Played
 
 if TYPE_CHECKING:
@@ -127,6 +128,13 @@ class SessionWriter:
         self._lock.release()
 
 
+def _record_or_none(line: bytes) -> Record | None:
+    try:
+        return _checked(_codec().validate_json(line))
+    except (ValidationError, InputError):
+        return None
+
+
 def _is_record(line: str) -> bool:
     try:
         _codec().validate_json(line)
@@ -139,6 +147,7 @@ def _is_record(line: str) -> bool:
 class Session:
     header: Header
     records: tuple[Record, ...]
+    damaged: tuple[int, ...] = field(default=(), kw_only=True)  # the lines that `salvage` passed over
 
     @classmethod
     def read(cls, path: Path) -> "Session":
@@ -161,6 +170,27 @@ class Session:
         if not isinstance(header, Header):
             raise FileError(path, "a session must start with its header", 1)
         return cls(header, tuple(records[1:]))
+
+    @classmethod
+    def salvage(cls, path: Path) -> "Session":
+        """Like `read`, but damaged lines are passed over. Only the header must be whole."""
+        try:
+            return cls.read(path)
+        except NewerFormatError:
+            raise
+        except FileError:
+            data = read_bytes(path, MAX_TEXT_BYTES).removeprefix(codecs.BOM_UTF8)
+            header, *records = (_record_or_none(line) for line in data.split(b"\n"))
+            if not isinstance(header, Header):
+                raise
+        lines = data.split(b"\n")
+        damaged = [number for number, record in enumerate(records, 2) if record is None and lines[number - 1].strip()]
+        return cls(header, tuple(map(Numbering(), filter(None, records))), damaged=tuple(damaged))
+
+    @property
+    def ended(self) -> bool:
+        """Whether people ended the game on purpose. Resuming it seats them again."""
+        return isinstance(next((r for r in reversed(self.records) if isinstance(r, Ended | Seated)), None), Ended)
 
     @property
     def outcome(self) -> Outcome:

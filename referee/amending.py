@@ -1,0 +1,63 @@
+"""Which of people's corrections are in force, and what the game's inputs look like under them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
+from cocotaki.referee.records import Amended, Input, Ordered, Struck
+
+# Seconds between the cards of a stack, so that they have an order. They share the id of the stack.
+STACKED = 0.001
+
+Correction = Amended | Ordered | Struck
+
+
+def corrections_in(records: Iterable[object]) -> list[Correction]:
+    return [record for record in records if isinstance(record, Correction)]
+
+
+def cancelled_by(correction: Correction, corrections: Sequence[Correction]) -> Correction | None:
+    """The correction that this one takes back, if that is what it does."""
+    if not isinstance(correction, Amended) or not correction.void or correction.event is None:
+        return None
+    return next((other for other in corrections if other.id == correction.event), None)
+
+
+def not_cancelled(corrections: Sequence[Correction]) -> list[Correction]:
+    """Redo cancels an undo, which then cancels nothing. So the latest is looked at first."""
+    void: set[int | None] = set()
+    kept = []
+    for correction in reversed(corrections):
+        if correction.id not in void:
+            kept.append(correction)
+            if cancelled := cancelled_by(correction, corrections):
+                void.add(cancelled.id)
+    return kept[::-1]
+
+
+def in_force(corrections: Sequence[Correction]) -> list[Correction]:
+    """Those that change the game: neither cancelled, nor the mere cancelling of another."""
+    return [each for each in not_cancelled(corrections) if not cancelled_by(each, corrections)]
+
+
+def amended(item: Input, corrections: Sequence[Correction]) -> list[Input]:
+    """The input under the corrections in force: none if it never happened, and several for a stack."""
+    if not isinstance(item, Opened | Laid | Drew | TakenBack | Ordered):
+        return [item]
+    if isinstance(item, Ordered) and all(correction.id != item.id for correction in corrections):
+        return []
+    count = 1
+    for amendment in corrections:
+        if not isinstance(amendment, Amended) or not amendment.concerns(item.id, item.at):
+            continue
+        if amendment.void:
+            return []
+        if amendment.card and isinstance(item, Opened | Laid):
+            item = replace(item, faces={amendment.card: 1.0})
+        if amendment.player and isinstance(item, Laid | Drew):
+            item = replace(item, seats={amendment.player: 1.0})
+        if (amendment.card or amendment.player) and amendment.event is not None and isinstance(item, Laid | Drew):
+            item = replace(item, sure=1.0)  # whoever names a move says that it was one
+        if amendment.count and isinstance(item, Laid):
+            item, count = replace(item, several=False, sure=1.0), amendment.count
+    return [*(replace(item, at=round(item.at - STACKED * under, 3)) for under in range(count - 1, 0, -1)), item]
