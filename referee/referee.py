@@ -1,10 +1,10 @@
 """The referee as a function of its inputs: the same inputs always give the same records."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from cocotaki.referee import amending
-from cocotaki.referee.amending import Correction, amended, cancelled_by, in_force
+from cocotaki.referee.amending import Correction, amended, cancelled_by, in_force, not_cancelled
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.events import Numbering
 from cocotaki.referee.fusion.engine import Fusion
@@ -25,7 +25,7 @@ from cocotaki.referee.records import (
     Verdict,
     Withdrawn,
 )
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Win
 
 STACKED = amending.STACKED
 # Seconds. A sight that is this much older than the latest one and has no verdict was no move.
@@ -186,7 +186,7 @@ class Referee:
         return self._before[following.id].verdicts
 
     def _rule_again(self, pardoned: Events, corrections: list[Correction]) -> list[Verdict]:
-        self._pardoned = pardoned
+        self._pardoned, corrections = pardoned, [*self._single_cards(), *corrections]
         self._fusion = Fusion(self.header, pardoned, start=self._start)
         news: list[Record] = []
         for item in (each for given in self._inputs for each in amended(given, corrections)):
@@ -195,6 +195,14 @@ class Referee:
             elif not isinstance(item, Amended | Struck | Answered | Seated | Ended):
                 self._fusion.add(item)
         return _following([], news)
+
+    def _single_cards(self) -> Iterator[Amended]:
+        """A stack whose win was undone counts as one card. As a doubt again, it would win for want of an answer."""
+        for undo in not_cancelled(self._corrections):
+            answer = cancelled_by(undo, self._corrections)
+            won = any(isinstance(verdict.ruling, Win) for verdict in self._before[undo.id].verdicts)
+            if won and isinstance(answer, Amended) and answer.count:
+                yield replace(answer, count=1)
 
     def _adopt(self, verdicts: list[Verdict], at: float) -> list[Record]:
         """Make these the referee's own verdicts, and return the difference for the log."""
