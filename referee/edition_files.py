@@ -14,9 +14,12 @@ from pydantic import ValidationError
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import DEFAULT, SHIPPED, Edition, Mistake, Windows
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.files import files_in, read_text
+from cocotaki.referee.files import files_in, own_path, read_text
 
 FORMAT = 1
+# Far beyond any real edition. The TOML reader's time grows with the square of a key's parts, and ours with that of
+# the options.
+_MOST_LETTERS, _MOST_DOTS, _MOST_DIGITS, _MOST_OPTIONS = 100_000, 50, 30, 50
 _RULE_KEYS = [key for key in Edition.model_fields if key not in ("format", "name", "title", "options")]
 _TABLE_KEYS = {"fines": list(map(str, Mistake)), "windows": [field.name for field in fields(Windows)]}
 
@@ -34,13 +37,14 @@ def load_edition(name_or_path: str, own_folder: Path | None = None) -> Edition:
     known = edition_files(own_folder)
     if path := known.get(name_or_path.strip().lower()):
         return _read(path)
-    if (path := Path(name_or_path).expanduser()).suffix or len(path.parts) > 1:
+    if (path := own_path(name_or_path)).suffix or len(path.parts) > 1:
         return _read(path)
     raise InputError(f"there is no edition '{name_or_path}': give a .toml file, or one of {', '.join(known)}")
 
 
 def _read(path: Path) -> Edition:
     text = re.sub(r"\r\n?", "\n", read_text(path)).replace("\N{NO-BREAK SPACE}", " ")
+    _check_size(path, text)
     try:
         written = _parse(text)
     except (ValueError, RecursionError) as error:
@@ -52,11 +56,25 @@ def _read(path: Path) -> Edition:
             raise InputError(f"'format' must be {FORMAT}")
         if int(version) > FORMAT:
             raise NewerFormatError(path, int(version), FORMAT)
+        if isinstance(options := keys.get("options"), dict) and len(options) > _MOST_OPTIONS:
+            raise InputError(f"'options' has more than {_MOST_OPTIONS} entries")
         keys = {"title": "", **keys, "name": path.stem.lower()}
         edition = Edition.model_validate(keys) if base is None else _base(str(base)).changed(keys)
         for option in edition.options:
             edition.with_options([option])
         return edition
+
+
+def _check_size(path: Path, text: str) -> None:
+    if len(text) > _MOST_LETTERS:
+        raise FileError(path, f"an edition has {_MOST_LETTERS:,} characters at most")
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.lstrip().startswith("#"):
+            continue
+        if line.count(".") > _MOST_DOTS:
+            raise FileError(path, f"the line has more than {_MOST_DOTS} dots", number)
+        if re.search(rf"\d[\da-fA-Fxo_]{{{_MOST_DIGITS}}}", line):
+            raise FileError(path, f"a number has more than {_MOST_DIGITS} digits", number)
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -118,7 +136,7 @@ def _cause(error: ValidationError) -> str:
 
 def _line_of(cause: str, text: str) -> int | None:
     """Each cause starts with the word at fault in quotes. If only one line holds that word, it is the line."""
-    word = plain_name(cause.split("'")[1])
+    word = plain_name(cause.partition("'")[2].partition("'")[0])
     holds = re.compile(rf"(?<!\w)(?<!\w ){re.escape(word)}(?! ?\w)")
     lines = [number for number, line in enumerate(text.split("\n"), 1) if holds.search(plain_name(line.split("#")[0]))]
     return lines[0] if len(lines) == 1 else None

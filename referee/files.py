@@ -1,8 +1,10 @@
 """Reading files as people save them, and writing them so that a crash loses nothing."""
 
 import codecs
+import json
 import locale
 import os
+import re
 import tempfile
 import time
 import unicodedata
@@ -13,6 +15,13 @@ from pathlib import Path
 from cocotaki.referee.errors import FileError
 
 MAX_TEXT_BYTES = 50_000_000
+
+
+def own_path(text: str) -> Path:
+    """A path that people wrote. `~` is their home; `~name` stays as it is where there is no such user."""
+    if "\0" in text:
+        raise FileError(text.replace("\0", " "), "this cannot be a file's name")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib raises instead
 
 
 def require_file(path: Path) -> None:
@@ -61,6 +70,20 @@ def read_text(path: Path, torn: bool = False) -> str:
         if "\0" not in text:
             return unicodedata.normalize("NFC", text)
     raise FileError(path, "this is not a text file")
+
+
+def read_json(path: Path) -> object:
+    text = read_text(path)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise FileError(path, f"this is not JSON: {error.msg}", error.lineno) from error
+    except RecursionError as error:
+        raise FileError(path, "this is nested too deeply") from error
+    except ValueError as error:  # Python's limit on digits
+        longest = max(re.findall(r"\d+", text), key=len)
+        line = text.partition(longest)[0].count("\n") + 1
+        raise FileError(path, f"a number has {len(longest):,} digits", line) from error
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from platformdirs import user_data_path
 
 from cocotaki.referee.errors import InputError
+from cocotaki.referee.files import own_path
 
 if TYPE_CHECKING:
     from cocotaki.audio.voices import Voices
@@ -21,7 +22,7 @@ WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
 def folder() -> Path:
-    return Path(os.environ.get("COCOTAKI_HOME") or user_data_path("cocotaki", appauthor=False)).expanduser()
+    return own_path(os.environ.get("COCOTAKI_HOME") or str(user_data_path("cocotaki", appauthor=False)))
 
 
 def speech_folder() -> Path:

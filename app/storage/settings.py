@@ -1,6 +1,5 @@
 """What a family has chosen on the pages, remembered for next time. See docs/pages.md."""
 
-import json
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import astuple
@@ -23,7 +22,7 @@ from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, largest_hand
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.files import read_text, write_atomically
+from cocotaki.referee.files import read_json, write_atomically
 from cocotaki.referee.messages import ENGLISH, find_language
 from cocotaki.referee.records import LIVE, Header
 from cocotaki.referee.refusal import Refusal
@@ -113,12 +112,7 @@ class Settings(_Keys):
     def load(cls, path: Path) -> "Settings":
         if not path.exists():
             return cls()
-        try:
-            keys = json.loads(read_text(path))
-        except json.JSONDecodeError as error:
-            raise FileError(path, f"this is not JSON: {error.msg}", error.lineno) from error
-        except RecursionError as error:
-            raise FileError(path, "this is nested too deeply to be settings") from error
+        keys = read_json(path)
         if not isinstance(keys, dict):
             raise FileError(path, "these are not settings")
         version = next((value for key, value in keys.items() if plain_name(key) == "format"), FORMAT)
