@@ -34,6 +34,10 @@ class Header:
     started: str = ""  # local date and time, for people; no ruling depends on it
     format: int = FORMAT
     kind: Literal["header"] = "header"
+    careful_with: tuple[str, ...] = field(default=(), kw_only=True)  # `careful`, for these players only
+
+    def is_careful(self, player: str) -> bool:
+        return self.careful or player in self.careful_with
 
 
 @dataclass(frozen=True, slots=True)

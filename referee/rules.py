@@ -130,7 +130,7 @@ def _draw(state: State, player: str, rulings: list[Ruling]) -> State:
     in_turn, owed = state.is_due(player), 1
     if in_turn:
         state = _close_turn(state, rulings)
-        owed = state.parade or 1
+        owed = state.within_limit(player, state.parade) or 1  # a draw is his own act, so it is at least one card
         state = replace(_leave_parade(state, player), due=state.after(player), also_due=None)
     state, taken = _take(state, player, owed)
     rulings.append(Drawn(player, taken, in_turn))
@@ -204,7 +204,7 @@ def _fine_last_card(state: State, player: str, rulings: list[Ruling], may_warn: 
 def _excuse(state: State, player: str, mistake: Mistake, rulings: list[Ruling], may_warn: bool) -> State | None:
     """A mistake that costs no cards is named, and leaves the order of play alone. None if it does cost."""
     edition = state.game.edition
-    costs = edition.cost(mistake) > 0
+    costs = state.game.cost(player, mistake) > 0
     if costs and not (may_warn and state.warned.count(player) < edition.warnings):
         return None
     rulings.append(Fine(player, mistake, 0, warning=costs))
@@ -212,10 +212,10 @@ def _excuse(state: State, player: str, mistake: Mistake, rulings: list[Ruling], 
 
 
 def _charge(state: State, player: str, mistake: Mistake, rulings: list[Ruling]) -> State:
-    state, cards = _take(state, player, state.game.edition.cost(mistake))
+    state, cards = _take(state, player, state.within_limit(player, state.game.cost(player, mistake)))
     parade = 0
     if mistake is Mistake.NOT_DONKEY:
-        state, parade = _take(_leave_parade(state, player), player, state.parade)
+        state, parade = _take(_leave_parade(state, player), player, state.within_limit(player, state.parade))
     rulings.append(Fine(player, mistake, cards, parade))
     return replace(state, fined=state.fined | {player})
 

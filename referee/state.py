@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from cocotaki.referee.cards import Card, plain_name
-from cocotaki.referee.edition import Edition, rulebook
+from cocotaki.referee.edition import Edition, Mistake, rulebook
 from cocotaki.referee.errors import InputError
+from cocotaki.referee.handicaps import Handicap, Level
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 10
+_NO_HANDICAP = Handicap()
 _AND = re.compile(r" (?:and|und|&) | ו[-־]", re.IGNORECASE)  # noqa: RUF001
 
 
@@ -31,6 +33,8 @@ class Game:
     edition: Edition = field(default_factory=rulebook, hash=False)  # kept with those options applied
     deck_size: int | None = None  # None: the draw pile never runs out
     timed: bool = False  # at a table "last card" is owed by the clock, not when the turn closes
+    level: Level = field(default=Level.FULL, kw_only=True)  # like `hand`, for whoever has none of his own
+    handicaps: dict[str, Handicap] = field(default_factory=dict, hash=False, kw_only=True)  # by player
 
     def __post_init__(self) -> None:
         if not MIN_PLAYERS <= len(self.players) <= MAX_PLAYERS:
@@ -38,6 +42,24 @@ class Game:
         if self.hand < 1:
             raise InputError(f"a hand needs at least 1 card, not {self.hand}")
         object.__setattr__(self, "edition", self.edition.with_options(self.rules))
+
+    @property
+    def hands(self) -> dict[str, int]:
+        """The cards dealt to each player."""
+        return {player: self._handicap(player).hand or self.hand for player in self.players}
+
+    def level_of(self, player: str) -> Level:
+        return self._handicap(player).level or self.level
+
+    def limit_of(self, player: str) -> int | None:
+        return self._handicap(player).limit
+
+    def cost(self, player: str, mistake: Mistake) -> int:
+        """What this player pays, unless his limit or an empty box makes it less."""
+        return self.level_of(player).share_of(self.edition.cost(mistake))
+
+    def _handicap(self, player: str) -> Handicap:
+        return self.handicaps.get(player, _NO_HANDICAP)
 
 
 def parse_players(text: str) -> tuple[str, ...]:
@@ -93,7 +115,7 @@ class State:
 
     @classmethod
     def deal(cls, game: Game, start: Card) -> "State":
-        return cls(game, (game.hand,) * len(game.players), start, game.players[0])
+        return cls(game, tuple(game.hands.values()), start, game.players[0])
 
     def hand(self, player: str) -> int:
         return self.hands[self.game.players.index(player)]
@@ -101,6 +123,11 @@ class State:
     def with_hand(self, player: str, cards: int) -> "State":
         pairs: Iterable[tuple[str, int]] = zip(self.game.players, self.hands, strict=True)
         return replace(self, hands=tuple(cards if name == player else held for name, held in pairs))
+
+    def within_limit(self, player: str, cards: int) -> int:
+        """How many of these cards he can be made to take."""
+        limit = self.game.limit_of(player)
+        return cards if limit is None else max(0, min(cards, limit - self.hand(player)))
 
     def after(self, player: str, steps: int = 1) -> str:
         players = self.game.players

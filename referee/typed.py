@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from cocotaki.referee.acts import Accuse, Act, Draw, Play, Say
@@ -10,6 +11,7 @@ from cocotaki.referee.cards import BACK, NOISE, TALK, WORDS, Card
 from cocotaki.referee.edition import Edition, rulebook
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError
+from cocotaki.referee.handicaps import NO_LIMIT, Level, parse_handicaps
 from cocotaki.referee.messages import Messages
 from cocotaki.referee.names import NOTHING, Names
 from cocotaki.referee.outcome import Outcome
@@ -18,7 +20,7 @@ from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.rules import step
 from cocotaki.referee.state import Game, State, parse_players, parse_rules
 
-HEADER = re.compile(r"(players|edition|rules|hand|start) ?: ?(.*)", re.IGNORECASE)
+HEADER = re.compile(r"(players|edition|rules|hand|hands|levels|limits|start) ?: ?(.*)", re.IGNORECASE)
 Lines = list[tuple[int, str]]
 
 
@@ -107,6 +109,17 @@ def split_player(line: str, game: Game) -> tuple[str, str]:
     return find_player(words[0], game), ""
 
 
+def handicap_lines(game: Game) -> list[str]:
+    """The header lines for what differs from the rules and from `hand:`."""
+    levels, limits = [*map(game.level_of, game.players)], [*map(game.limit_of, game.players)]
+    lines = {
+        f"levels: {', '.join(levels)}": set(levels) != {Level.FULL},
+        f"hands: {', '.join(map(str, game.hands.values()))}": set(game.hands.values()) != {game.hand},
+        f"limits: {', '.join(str(limit or NO_LIMIT) for limit in limits)}": any(limits),
+    }
+    return [line for line, needed in lines.items() if needed]
+
+
 def _bare(line: str) -> str:
     return " ".join(re.sub(r"^\s*#.*|\s#\s.*", "", line).split())
 
@@ -161,6 +174,11 @@ def _deal(headers: Lines, acts: Lines, source: Path | str, edition: Edition | No
         value += ","  # 'Mum and Dad' act as one player
     with _blaming(source, number):
         game = Game(parse_players(value), hand, rules, edition)
+    lists: dict[str, str] = {}
+    for key in (key for key in ("levels", "hands", "limits") if key in values):
+        number, lists[key] = values[key]
+        with _blaming(source, number):
+            game = replace(game, handicaps=parse_handicaps(game.players, **lists))
     number, value = values["start"]
     with _blaming(source, number):
         return State.deal(game, parse_card(value, edition))
