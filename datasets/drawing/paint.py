@@ -48,6 +48,20 @@ def rectangle(centre: np.ndarray | tuple[float, float], width: float, height: fl
     return (upright @ np.array([[cos, sin], [-sin, cos]]) + centre).astype(np.float32)
 
 
+def smeared(picture: np.ndarray, way: np.ndarray) -> np.ndarray:
+    """Motion blur. Each pass doubles the number of exposures that are averaged."""
+    step = way / 2
+    while np.abs(step).max() >= 1:
+        x, y = np.round(step).astype(int).tolist()
+        wide, tall = abs(x), abs(y)
+        padded = cv2.copyMakeBorder(
+            picture, tall // 2, (tall + 1) // 2, wide // 2, (wide + 1) // 2, cv2.BORDER_REPLICATE
+        )
+        first, second = (padded[max(s * y, 0) :, max(s * x, 0) :][: len(picture), : picture.shape[1]] for s in (1, -1))
+        picture, step = cv2.addWeighted(first, 0.5, second, 0.5, 0), step / 2
+    return picture
+
+
 def paste(
     picture: np.ndarray,
     sprite: np.ndarray,
@@ -56,11 +70,16 @@ def paste(
     owners: np.ndarray | None = None,
     owner: int = 0,
     light: float = 1,
+    smear: np.ndarray | None = None,
 ) -> None:
-    """Lay a sprite onto `corners`, with a shadow of (right, down, darkness), and mark its pixels in `owners`."""
+    """Lay a sprite onto `corners`, with a shadow of (right, down, darkness), and mark its pixels in `owners`.
+
+    `smear` is how many pixels it moves, right and down, while the shutter is open.
+    """
     reach = int(max(abs(shadow[0]), abs(shadow[1])) * 2 + 3)
-    left, top = np.maximum(np.floor(corners.min(0)).astype(int) - reach, 0)
-    right, bottom = np.minimum(np.ceil(corners.max(0)).astype(int) + reach, picture.shape[1::-1])
+    margin = reach + (0 if smear is None else int(np.abs(smear).max() / 2))
+    left, top = np.maximum(np.floor(corners.min(0)).astype(int) - margin, 0)
+    right, bottom = np.minimum(np.ceil(corners.max(0)).astype(int) + margin, picture.shape[1::-1])
     if right <= left or bottom <= top:
         return
     while np.linalg.norm(corners[3] - corners[0]) < 0.55 * len(sprite):  # the warp alone would alias
@@ -72,6 +91,8 @@ def paste(
     # Only the alpha channel fades at the edge, or every sprite would get a dark rim.
     colour = cv2.cvtColor(cv2.warpPerspective(sprite, warp, size, borderMode=cv2.BORDER_REPLICATE), cv2.COLOR_BGRA2BGR)
     alpha = cv2.warpPerspective(cv2.extractChannel(sprite, 3), warp, size).astype(np.float32) / 255
+    if smear is not None:
+        colour, alpha = smeared(colour, smear), smeared(alpha, smear)
     below = picture[top:bottom, left:right]
     if shadow[2]:
         moved = cv2.warpAffine(alpha, np.array([[1, 0, shadow[0]], [0, 1, shadow[1]]], np.float32), size)

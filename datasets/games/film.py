@@ -17,6 +17,8 @@ from cocotaki.referee.state import State
 ROOM_NOISE = 0.002
 # Cards that follow within this many seconds are laid without the hand leaving.
 HAND_STAYS = 1.2
+# A filmed deal is cut short: more rounds would show nothing new.
+DEALT_ROUNDS = 3
 
 
 class Film:
@@ -32,6 +34,8 @@ class Film:
     ) -> None:
         """`clips` are takes of each call, and of the talk and noise that `habits` ask for."""
         lengths = {word: [len(take) / RATE for take in takes] for word, takes in clips.items()}
+        if stage.nuisances.deal:
+            lead_in += stage.deal(1, len(stage.seats) - 1, DEALT_ROUNDS)
         self.script = Script(rng, deal, moves, lengths, habits, lead_in)
         self.stage, self.truth, self.seconds = stage, self.script.truth, self.script.seconds
         self._rng, self._clips, self._fidget = rng, clips, habits.fidget

@@ -11,13 +11,21 @@ from numpy.random import Generator
 
 from cocotaki.datasets.drawing import lens, tables
 from cocotaki.datasets.drawing.arms import arm_corners, heading, random_arm
-from cocotaki.datasets.drawing.paint import clouds, paste, rectangle, to_bytes
+from cocotaki.datasets.drawing.paint import paste, rectangle
+from cocotaki.datasets.drawing.people import bearing_of
+from cocotaki.datasets.games.nuisances import TIDY, Nuisances
+from cocotaki.datasets.games.sitters import Sitter
+from cocotaki.datasets.games.webcam import WOBBLE_PIXELS, Webcam
 from cocotaki.referee.cards import BACK
 
 # In card heights from the discard pile.
 SHOULDER, HAND_OFFSET, RESTING = 6.0, 0.75, 1.75
 # Seconds.
 APPROACH, HOLD, RETREAT = 0.45, 0.12, 0.4
+SHUTTER, DEALING = 1 / 60, 0.4
+# How far a landing card shoves the one beneath, in card heights: about 3 mm.
+SLIDE = 0.035
+FAR_SHARE = 0.12
 
 
 @dataclass(frozen=True)
@@ -30,17 +38,26 @@ class Thing:
 
 @dataclass(frozen=True)
 class Gesture:
-    """A point that moves through `path`. An arm may lead to it, and it may carry things for spans of time."""
+    """A point that moves through `path`. The arm of `seat` may lead to it, and it may carry things for a while."""
 
     path: list[tuple[float, np.ndarray]]
-    arm: np.ndarray | None
+    seat: int | None
     shoulder: np.ndarray
     carried: Sequence[tuple[float, float, Thing]] = ()
 
     def place(self, at: float) -> np.ndarray:
+        first, second, share = self._leg(at)
+        return first + (second - first) * (1 - np.cos(np.pi * share)) / 2
+
+    def rise(self, at: float) -> float:
+        """Pixels above the table. A hand moves in arcs, and the longer ones are higher."""
+        first, second, share = self._leg(at)
+        return float(np.linalg.norm(second - first) * np.sin(np.pi * share) / 3)
+
+    def _leg(self, at: float) -> tuple[np.ndarray, np.ndarray, float]:
         later = min(bisect.bisect_right([time for time, _ in self.path], at), len(self.path) - 1)
         (start, first), (end, second) = self.path[later - 1], self.path[later]
-        return first + (second - first) * (1 - np.cos(np.pi * (at - start) / (end - start))) / 2
+        return first, second, (at - start) / (end - start)
 
 
 class Stage:
@@ -53,12 +70,14 @@ class Stage:
         size: tuple[int, int] = (960, 540),
         card_height: float = 100,
         tilt: float = 0,
+        nuisances: Nuisances = TIDY,
     ) -> None:
+        # Nuisances have their own random numbers, so that the same game is played with and without them.
+        self.nuisances, self._luck = nuisances, rng.spawn(1)[0]
         self._rng, self._sprites, self.seats, self.size, self._height = rng, sprites, seats, size, card_height
         self._view = lens.tilt(*size, tilt, rng.uniform(0, 360), 8 * card_height)
         self._table = tables.random_table(rng, *size)
-        self._light = cv2.cvtColor(to_bytes(225 + 12 * clouds(rng, *size, 3)), cv2.COLOR_GRAY2BGR)
-        self._grain = [rng.normal(0, 2, (size[1], size[0], 3)).astype(np.int16) for _ in range(5)]
+        self._webcam = Webcam(rng, size, card_height, nuisances)
         self._arms = [random_arm(rng) for _ in seats]
         self._shadow = rng.normal(0, 0.012, 2) * card_height
         side = heading(rng.choice([90, 270]) + rng.normal(0, 15))
@@ -70,11 +89,31 @@ class Stage:
         self._others: list[Thing] = []
         self._layers: list[tuple[float, list[Thing]]] = []
         self._gestures: list[Gesture] = []
-        self._lamps, self._bumps = [(0.0, np.ones(3))], [(0.0, np.zeros(2))]
-        self._blurs: list[tuple[float, float]] = []
-        self._leans: list[tuple[float, float, np.ndarray]] = []
+        jointed = nuisances.people or nuisances.elbows or nuisances.hand_photos
+        self._sitters = [self._sitter(bearing) for bearing in seats] if jointed else []
+        self._fans_from = -np.inf
         self._drawn: tuple[int, np.ndarray] | None = None
         self._show(-1)
+
+    def deal(self, at: float, seat: int, rounds: int) -> float:
+        """Deal to everyone, and then turn up the opening card. Schedule it first. Returns when it is over."""
+        shoulder, deck, opening = self._shoulder(seat), self._backs[-1], self._discards.pop()
+        self._layers = []
+        self._show(-1)
+        path, carried = [(at - APPROACH, shoulder)], []
+        for bearing in list(self.seats) * rounds:
+            place = self._pile + (heading(bearing) * 2.7 + self._luck.normal(0, 0.12, 2)) * self._height
+            self._others.append(Thing(deck.sprite, place, bearing + self._luck.normal(0, 20)))
+            path += [(at, deck.centre), (at + DEALING / 2, place)]
+            carried.append((at, at + DEALING / 2, self._others[-1]))
+            self._show(at + DEALING / 2)
+            at += DEALING
+        lands = at + APPROACH
+        path += [(at, deck.centre), (lands, opening.centre), (lands + HOLD, opening.centre), (lands + 0.6, shoulder)]
+        self._act(Gesture(path, seat, shoulder, [*carried, (at, lands, opening)]))
+        self._discards, self._others, self._fans_from = [opening], [], lands
+        self._show(lands)
+        return lands + 0.6
 
     def lay(self, at: float, seat: int, *faces: str, gap: float = 0.7) -> None:
         self.lay_run(seat, [(at + index * gap, [face]) for index, face in enumerate(faces)])
@@ -84,26 +123,26 @@ class Stage:
         path, carried = [], []
         shoulder = self._shoulder(seat)
         for index, (lands, faces) in enumerate(landings):
-            card, picked = self._landed(faces[-1]), lands - (0.27 if index else APPROACH)
+            card, picked = self._played(faces[-1]), lands - (0.27 if index else APPROACH)
             path += [(picked, self._toward(shoulder, RESTING) if index else shoulder), (lands, card.centre)]
             path += [(lands + HOLD, card.centre), (lands + HOLD + 0.2, self._toward(shoulder, RESTING))]
             fanned = [
                 replace(self._landed(face), degrees=card.degrees + self._rng.normal(0, 25)) for face in faces[:-1]
             ]
             carried += [(picked, lands, each) for each in (*fanned, card)]
-            self._discards += [*fanned, card]
-            self._show(lands)
+            self._land(lands, shoulder, *fanned, card)
+        if self.nuisances.linger:
+            path[-2] = (path[-2][0] + self._luck.uniform(0, 0.6), path[-2][1])
         path[-1] = (path[-2][0] + RETREAT, shoulder)
-        self._gestures.append(Gesture(path, self._arms[seat], shoulder, carried))
+        self._act(Gesture(path, seat, shoulder, carried))
 
     def toss(self, at: float, seat: int, face: str) -> None:
-        card, shoulder = self._landed(face), self._shoulder(seat)
+        card, shoulder = self._played(face), self._shoulder(seat)
         release = self._toward(shoulder, 2.4)
-        self._gestures.append(Gesture([(at - 0.3, release), (at, card.centre)], None, shoulder, [(at - 0.3, at, card)]))
+        self._act(Gesture([(at - 0.3, release), (at, card.centre)], None, shoulder, [(at - 0.3, at, card)]))
         path = [(at - 0.6, shoulder), (at - 0.3, release), (at + 0.1, shoulder)]
-        self._gestures.append(Gesture(path, self._arms[seat], shoulder, [(at - 0.6, at - 0.3, card)]))
-        self._discards.append(card)
-        self._show(at)
+        self._act(Gesture(path, seat, shoulder, [(at - 0.6, at - 0.3, card)]))
+        self._land(at, shoulder, card)
 
     def draw(self, at: float, seat: int) -> None:
         self._reach(at, seat, self._backs[-1].centre, 0.25, leaves_with=self._backs[-1])
@@ -146,7 +185,7 @@ class Stage:
         over = self._toward(shoulder, 0.3)
         path = [(at - APPROACH, shoulder), (at, over), (at + seconds, over + 3), (at + seconds + RETREAT, shoulder)]
         card = replace(self._landed(face), size=1.08)
-        self._gestures.append(Gesture(path, self._arms[seat], shoulder, [(path[0][0], path[-1][0], card)]))
+        self._act(Gesture(path, seat, shoulder, [(path[0][0], path[-1][0], card)]))
 
     def wave(self, at: float, seat: int) -> None:
         """Pass an empty hand over both piles."""
@@ -157,7 +196,7 @@ class Stage:
             (at + 0.6, self._pile + 2 * across),
             (at + 1, shoulder),
         ]
-        self._gestures.append(Gesture(path, self._arms[seat], shoulder))
+        self._act(Gesture(path, seat, shoulder))
 
     def cup(self, at: float, seat: int, seconds: float = 2.5) -> None:
         """Stand a cup on the pile for a while."""
@@ -173,7 +212,7 @@ class Stage:
         place = self._toward(shoulder, self._to_edge(shoulder) - 0.45)
         path = [(at - APPROACH, shoulder), (at, place), (at + seconds, place + 2), (at + seconds + RETREAT, shoulder)]
         held = [(path[0][0], path[-1][0], self._landed(face))] if face else []
-        self._gestures.append(Gesture(path, self._arms[seat], shoulder, held))
+        self._act(Gesture(path, seat, shoulder, held))
 
     def leave_at_edge(self, at: float, seat: int, face: str) -> None:
         shoulder = self._shoulder(seat)
@@ -181,49 +220,40 @@ class Stage:
         self._show(at)
 
     def switch_light(self, at: float) -> None:
-        self._lamps.append((at, self._rng.choice([0.6, 1.2]) * self._rng.uniform(0.9, 1.1, 3)))
+        self._webcam.lamps.append((at, self._rng.choice([0.6, 1.2]) * self._rng.uniform(0.9, 1.1, 3)))
 
     def lean_in(self, at: float, seat: int, seconds: float = 2.5) -> None:
         """Somebody's soft shadow sweeps over the table."""
-        self._leans.append((at, at + seconds, self._toward(self._shoulder(seat), 1.2)))
+        self._webcam.shadows.append((at, at + seconds, self._toward(self._shoulder(seat), 1.2)))
 
     def refocus(self, at: float, seconds: float = 1.2) -> None:
-        self._blurs.append((at, at + seconds))
+        self._webcam.blurs.append((at, at + seconds))
 
     def bump(self, at: float) -> None:
-        self._bumps.append((at, heading(self._rng.uniform(0, 360)) * self._height * self._rng.uniform(0.1, 0.4)))
+        self._webcam.bumps.append((at, heading(self._rng.uniform(0, 360)) * self._height * self._rng.uniform(0.1, 0.4)))
+
+    def wobble(self, at: float, seconds: float, pixels: float = WOBBLE_PIXELS) -> None:
+        self._webcam.wobbles.append((at, at + seconds, pixels))
 
     def frame(self, at: float) -> np.ndarray:
         picture = self._still_life(at).copy()
-        for gesture in self._gestures:
-            if gesture.path[0][0] <= at < gesture.path[-1][0]:
-                self._paint_gesture(picture, gesture, at)
-        offset, lamp = ([value for time, value in changes if time <= at][-1] for changes in (self._bumps, self._lamps))
-        if offset.any():
-            picture = cv2.warpAffine(
-                picture, np.column_stack([np.eye(2), offset]), self.size, borderMode=cv2.BORDER_REFLECT
-            )
-        for start, end, centre in self._leans:
-            if start < at < end:
-                y, x = np.indices(picture.shape[:2], np.float32)
-                depth = 0.4 * np.sin(np.pi * (at - start) / (end - start))
-                shade = 1 - depth * np.exp(-((np.hypot(x - centre[0], y - centre[1]) / (2 * self._height)) ** 2))
-                picture = to_bytes(picture * shade[..., None])
-        for start, end in self._blurs:
-            if start < at < end:
-                picture = cv2.GaussianBlur(
-                    picture, (0, 0), 0.1 + self._height / 25 * np.sin(np.pi * (at - start) / (end - start))
-                )
-        picture = cv2.multiply(picture, self._light, scale=1 / 255)
-        if len(self._lamps) > 1:
-            picture = cv2.transform(picture, np.diag(lamp))
-        return cv2.add(picture, self._grain[round(at * 30) % len(self._grain)], dtype=cv2.CV_8U)
+        gestures = [gesture for gesture in self._gestures if gesture.path[0][0] <= at < gesture.path[-1][0]]
+        hands = {gesture.seat: gesture.place(at) for gesture in gestures}
+        in_view = self._sitters if self.nuisances.people else []
+        for seat, sitter in enumerate(in_view):
+            sitter.paint_hands(picture, at, at >= self._fans_from, seat in hands)
+        for gesture in gestures:
+            self._paint_gesture(picture, gesture, at)
+        for seat, sitter in enumerate(in_view):
+            reach = float(np.linalg.norm(hands.get(seat, sitter.rest) - sitter.rest))
+            sitter.paint_head(picture, at, 0.25 * reach / self._height)
+        return self._webcam.frame(picture, at)
 
     def teaching_photo(self, face: str) -> np.ndarray:
         """The middle of the table, with one card on it."""
         picture = self._table.copy()
         self._paint(picture, self._landed(face))
-        picture = cv2.add(cv2.multiply(picture, self._light, scale=1 / 255), self._grain[0], dtype=cv2.CV_8U)
+        picture = self._webcam.photo(picture)
         left, top = (np.array(self.size) / 2 - 1.15 * self._height).astype(int)
         return picture[top:-top, left:-left]
 
@@ -233,6 +263,39 @@ class Stage:
     def _landed(self, face: str) -> Thing:
         place = self._pile + self._rng.normal(0, 0.09, 2).clip(-0.2, 0.2) * self._height
         return Thing(self._sprites[face], place, self._rng.uniform(0, 360))
+
+    def _played(self, face: str) -> Thing:
+        card = self._landed(face)
+        if not self.nuisances.far or self._luck.random() > FAR_SHARE:
+            return card
+        away = bearing_of(self._pile - self._draw_pile) + self._luck.uniform(-100, 100)
+        return replace(card, centre=self._pile + heading(away) * self._luck.uniform(0.6, 1.25) * self._height)
+
+    def _land(self, at: float, shoulder: np.ndarray, *cards: Thing) -> None:
+        if self.nuisances.slide:
+            push = heading(bearing_of(self._pile - shoulder))
+            for depth, card in enumerate(self._discards[:-7:-1], 1):
+                if np.linalg.norm(card.centre - cards[-1].centre) < 0.8 * self._height:
+                    grip = 0.8 ** (depth - 1)
+                    shove = (push + self._luck.normal(0, 0.5, 2)) * grip * SLIDE * self._height
+                    degrees = card.degrees + self._luck.normal(0, 2 * grip)
+                    self._discards[-depth] = replace(card, centre=card.centre + shove, degrees=degrees)
+        self._discards += cards
+        self._show(at)
+
+    def _sitter(self, bearing: float) -> Sitter:
+        edge = self._to_edge(self._pile + heading(bearing))
+        place = self._pile + heading(bearing) * np.clip(edge - self._luck.uniform(0, 1), 3.1, 3.8) * self._height
+        camera = self._view, self.size, 3 * self._shadow
+        return Sitter(self._luck, self.nuisances, place, bearing, self._sprites[BACK], self._height, camera)
+
+    def _act(self, gesture: Gesture) -> None:
+        """A player who is in view moves the hand from where it rests, and not from beyond the picture."""
+        if self.nuisances.people and gesture.seat is not None:
+            sitter = self._sitters[gesture.seat]
+            path = [(at, sitter.rest if place is gesture.shoulder else place) for at, place in gesture.path]
+            gesture = replace(gesture, path=path, shoulder=sitter.shoulder)
+        self._gestures.append(gesture)
 
     def _shoulder(self, seat: int) -> np.ndarray:
         aside = heading(self.seats[seat] + 90) * self._rng.choice([-1, 1]) * HAND_OFFSET * self._rng.uniform(0.6, 1.2)
@@ -258,9 +321,7 @@ class Stage:
         shoulder = self._shoulder(seat)
         path = [(at - APPROACH, shoulder), (at, place), (at + hold, place), (at + hold + RETREAT, shoulder)]
         spans = ((at - APPROACH, at, comes_with), (at + hold, at + hold + RETREAT, leaves_with))
-        self._gestures.append(
-            Gesture(path, self._arms[seat], shoulder, [(a, b, thing) for a, b, thing in spans if thing])
-        )
+        self._act(Gesture(path, seat, shoulder, [(a, b, thing) for a, b, thing in spans if thing]))
 
     def _touch_pile(self, at: float, seat: int) -> None:
         self._reach(at, seat, self._discards[-1].centre, 0.4)
@@ -282,26 +343,39 @@ class Stage:
 
     def _paint_gesture(self, picture: np.ndarray, gesture: Gesture, at: float) -> None:
         place = gesture.place(at)
+        rise = min(gesture.rise(at) / self._height, 1.5) if self.nuisances.height else 0
+        zoom, smear = 1 + 0.15 * rise, None
+        if self.nuisances.blur:
+            smear = gesture.place(at + SHUTTER) - place
         for start, end, thing in gesture.carried:
             if start <= at < end:
-                self._paint(picture, replace(thing, centre=place), lift=3)
-        if gesture.arm is not None:
-            way = gesture.shoulder - place + 0.1 * (gesture.shoulder - self._pile)
-            bearing = float(np.degrees(np.arctan2(way[0], -way[1])))
-            corners = arm_corners(place + heading(bearing) * 0.05 * self._height, bearing, self._height)
-            paste(
-                picture,
-                gesture.arm,
-                cv2.perspectiveTransform(corners[None], self._view)[0],
-                (*(4 * self._shadow), 0.25),
+                self._paint(picture, replace(thing, centre=place, size=thing.size * zoom), 3 + 4 * rise, smear)
+        if gesture.seat is None:
+            return
+        bearing = bearing_of(gesture.shoulder - place + 0.1 * (gesture.shoulder - self._pile))
+        if self._sitters:
+            pose = self._sitters[gesture.seat].reach(
+                place + heading(bearing) * 0.15 * self._height, gesture.shoulder, zoom
             )
+            self._paste(picture, *pose.upper, 0, 0)
+            self._paste(picture, *pose.fore, 4 + 4 * rise, 0.25, smear)
+        else:
+            corners = arm_corners(place + heading(bearing) * 0.05 * self._height, bearing, self._height * zoom)
+            self._paste(picture, self._arms[gesture.seat], corners, 4 + 4 * rise, 0.25, smear)
 
-    def _paint(self, picture: np.ndarray, thing: Thing, lift: float = 1) -> None:
+    def _paint(self, picture: np.ndarray, thing: Thing, lift: float = 1, smear: np.ndarray | None = None) -> None:
         height = self._height * thing.size
         corners = rectangle(thing.centre, height * thing.sprite.shape[1] / len(thing.sprite), height, thing.degrees)
-        paste(
-            picture,
-            thing.sprite,
-            cv2.perspectiveTransform(corners[None], self._view)[0],
-            (*(lift * self._shadow), 0.35),
-        )
+        self._paste(picture, thing.sprite, corners, lift, 0.35, smear)
+
+    def _paste(
+        self,
+        picture: np.ndarray,
+        sprite: np.ndarray,
+        corners: np.ndarray,
+        lift: float,
+        darkness: float,
+        smear: np.ndarray | None = None,
+    ) -> None:
+        outline = cv2.perspectiveTransform(corners[None], self._view)[0]
+        paste(picture, sprite, outline, (*(lift * self._shadow), darkness), smear=smear)

@@ -14,6 +14,7 @@ from cocotaki.datasets.drawing import figures
 from cocotaki.datasets.drawing.art import INKS, Design
 from cocotaki.datasets.games.film import Film
 from cocotaki.datasets.games.habits import CHILDREN
+from cocotaki.datasets.games.nuisances import TIDY, Nuisances
 from cocotaki.datasets.games.players import Players
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.speech.bank import clip_bank
@@ -46,7 +47,7 @@ def seeded_players(rng: Generator, seed: int) -> Players:
     return Players(rng, game, builtin.CARDS, CHILDREN)
 
 
-def seeded_film(seed: int, clips: Clips) -> tuple[dict[str, np.ndarray], Film]:
+def seeded_film(seed: int, clips: Clips, nuisances: Nuisances = TIDY) -> tuple[dict[str, np.ndarray], Film]:
     """A game's card art and its film."""
     rng = np.random.default_rng([seed, 7])
     players = seeded_players(rng, seed)
@@ -55,7 +56,7 @@ def seeded_film(seed: int, clips: Clips) -> tuple[dict[str, np.ndarray], Film]:
     # Nobody sits exactly where the referee assumes.
     seats = [180 + 360 * index / count + rng.uniform(-1, 1) * 30 / count for index in range(count)]
     tilt = 35 * rng.random() ** 2
-    stage = Stage(rng, sprites, seats, str(players.deal.top), (800, 450), rng.uniform(62, 100), tilt)
+    stage = Stage(rng, sprites, seats, str(players.deal.top), (800, 450), rng.uniform(62, 100), tilt, nuisances)
     return sprites, Film(rng, stage, players.deal, players.moves(MOST_TURNS), clips, CHILDREN)
 
 
