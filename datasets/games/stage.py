@@ -97,7 +97,8 @@ class Stage:
 
     def deal(self, at: float, seat: int, rounds: int) -> float:
         """Deal to everyone, and then turn up the opening card. Schedule it first. Returns when it is over."""
-        shoulder, deck, opening = self._shoulder(seat), self._backs[-1], self._discards.pop()
+        shoulder = self._pile + heading(self.seats[seat]) * SHOULDER * self._height
+        deck, opening = self._backs[-1], self._discards.pop()
         self._layers = []
         self._show(-1)
         path, carried = [(at - APPROACH, shoulder)], []

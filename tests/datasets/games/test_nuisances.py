@@ -12,6 +12,7 @@ from cocotaki.referee.errors import FileError, InputError
 
 def frames(nuisances):
     stage = Stage(np.random.default_rng(1), sprites(), [90, 270], "blue cow", (400, 200), 40, nuisances=nuisances)
+    stage.switch_light(20)
     for turn in range(20):
         stage.lay(1.5 * turn + 1, turn % 2, "red dog")
     return np.array([stage.frame(at) for at in np.arange(0, 32, 0.65)])
