@@ -82,7 +82,7 @@ def modelled_hand(rng: Generator) -> Hand:
     turn = cv2.Rodrigues(np.array([0, roll, 0]))[0]
     floor = -3.0 * RADIUS
     relief = np.full(SIZE[::-1], floor, np.float32)
-    y, x = np.indices(relief.shape, np.float32)
+    x, y = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in SIZE))
     for start, end, first, last in _bones(rng):
         for share in np.linspace(0, 1, 2 + int(np.linalg.norm(end - start) * 1.6 / last)):
             right, ahead, up = turn @ (start + (end - start) * share) * RADIUS
