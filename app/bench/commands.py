@@ -11,6 +11,8 @@ from typing import Annotated
 import typer
 
 from cocotaki.app.bench import fairness, films, hearing, live, observed, pixels, real_sight, simulated_sight, speed
+from cocotaki.datasets.drawing.hands import photographed_hands
+from cocotaki.datasets.games.nuisances import NAMES, Nuisances
 from cocotaki.datasets.games.reports import Faults
 from cocotaki.datasets.games.tournament import seeded_voices
 
@@ -48,12 +50,17 @@ def bench_tournament(
     seed: Seed = 6000,
     voices: Annotated[Path | None, typer.Option(help="Real calls, named CALL__SPEAKER__TAKE.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="How many games at once.")] = 1,
+    nuisances: Annotated[str, typer.Option(help=f"Untidy tables: all, or some of {','.join(NAMES)}.")] = "",
+    hands: Annotated[Path | None, typer.Option(help="Photos of hands on green, in place of drawn hands.")] = None,
 ) -> None:
     """Referee simulated games of children from their pixels and samples. A game takes about 30 s."""
     seeded_voices(seed, voices)  # a bad folder is reported here, and not by a worker
+    if hands:
+        photographed_hands(hands)
+    play = partial(pixels.filmed_game, real_voices=voices, nuisances=Nuisances.named(nuisances, hands))
     whole, sight = Counter[str](), Counter[str]()
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        for game in pool.map(partial(pixels.filmed_game, real_voices=voices), range(seed, seed + games)):
+        for game in pool.map(play, range(seed, seed + games)):
             whole, sight = whole + game.fairness, sight + game.sight
             typer.echo("\n  ".join([f"game {game.seed}: {game.fairness['plays']} plays", *game.misses]), err=True)
     _tell(fairness.summary(whole), "Simulated games")

@@ -10,6 +10,7 @@ from cocotaki.app.game.demo import screen
 from cocotaki.app.game.playback import play_back
 from cocotaki.app.game.table import Setup, Table
 from cocotaki.audio.voices import Voices
+from cocotaki.datasets.games.nuisances import TIDY, Nuisances
 from cocotaki.datasets.games.tournament import seeded_film, seeded_voices
 from cocotaki.referee.observations import Sight
 from cocotaki.referee.records import Header, Record
@@ -24,9 +25,9 @@ class Result:
     misses: list[str]
 
 
-def filmed_game(seed: int, real_voices: Path | None = None) -> Result:
+def filmed_game(seed: int, real_voices: Path | None = None, nuisances: Nuisances = TIDY) -> Result:
     taught, played = seeded_voices(seed, real_voices)
-    sprites, film = seeded_film(seed, played)
+    sprites, film = seeded_film(seed, played, nuisances)
     game = film.script.deal.game
     deck = simulated_sight.taught_deck(film.stage, sprites)
     voices = Voices.from_takes((call, "table", take) for call, takes in taught.items() for take in takes)
