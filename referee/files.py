@@ -1,6 +1,7 @@
 """Reading files as people save them, and writing them so that a crash loses nothing."""
 
 import codecs
+import errno
 import json
 import locale
 import os
@@ -15,6 +16,7 @@ from pathlib import Path
 from cocotaki.referee.errors import FileError
 
 MAX_TEXT_BYTES = 50_000_000
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def own_path(text: str) -> Path:

@@ -16,7 +16,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.events import Numbering
-from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, read_text, write_atomically
+from cocotaki.referee.files import MAX_TEXT_BYTES, NO_ROOM, read_bytes, read_text, write_atomically
 from cocotaki.referee.observations import Laid, Opened
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import FORMAT, Amended, Ended, Header, Record, Seated, Standing, Verdict, Withdrawn
@@ -70,16 +70,37 @@ def _lock(path: Path) -> "BaseFileLock | None":
 class SessionWriter:
     """Holds its session against other writers until `close`."""
 
+    trouble: str | None  # why records are waiting in memory
+    _lock: "BaseFileLock | None"
+
     def __init__(self, folder: Path, name: str, header: Header) -> None:
-        """Start the session `name`, or `name`-2 and so on if that is taken."""
+        """Start the session `name`, or `name`-2 and so on if that is taken. On a full disk it starts in memory."""
         for attempt in count(1):
             path = folder / (f"{name}.jsonl" if attempt == 1 else f"{name}-{attempt}.jsonl")
-            if (lock := _lock(path)) and not path.exists():
-                self._hold(path, lock)
-                write_atomically(path, _lines([header]))
+            if not path.exists() and self._begin(path, header):
                 return
-            if lock:
-                lock.release()
+
+    def _begin(self, path: Path, header: Header) -> bool:
+        """False if another writer has the name."""
+        self._hold(path, None)
+        self._header = _lines([header])
+        try:
+            return self._create()
+        except FileError as error:
+            if getattr(error.__cause__, "errno", None) not in NO_ROOM:
+                raise
+            self.trouble = str(error)
+            return True
+
+    def _create(self) -> bool:
+        self._lock = self._lock or _lock(self.path)
+        if self._lock and self.path.exists():
+            self._lock.release()
+            self._lock = None
+        if self._lock:
+            write_atomically(self.path, self._header)
+            self._header = b""
+        return self._lock is not None
 
     @classmethod
     def reopen(cls, path: Path) -> "SessionWriter":
@@ -98,10 +119,11 @@ class SessionWriter:
             raise
         return writer
 
-    def _hold(self, path: Path, lock: "BaseFileLock") -> None:
+    def _hold(self, path: Path, lock: "BaseFileLock | None") -> None:
         self.path, self._lock = path, lock
+        self._header = b""  # until the file has been made
         self._unwritten, self._must_sync = b"", False
-        self.trouble: str | None = None  # why records are waiting in memory
+        self.trouble = None
 
     def append(self, records: Sequence[Record]) -> None:
         """Verdicts are on the disk when this returns, so that none is spoken and then lost.
@@ -113,6 +135,8 @@ class SessionWriter:
         if not self._unwritten:
             return
         try:
+            if self._header and not self._create():
+                return
             with self.path.open("r+b", buffering=0) as file:
                 file.seek(0, os.SEEK_END)
                 while self._unwritten:
@@ -122,10 +146,13 @@ class SessionWriter:
             self.trouble, self._must_sync = None, False
         except OSError as error:
             self.trouble = f"{self.path}: {error.strerror}"
+        except FileError as error:
+            self.trouble = str(error)
 
     def close(self) -> None:
         self.append([])
-        self._lock.release()
+        if self._lock:
+            self._lock.release()
 
 
 def _record_or_none(line: bytes) -> Record | None:

@@ -11,6 +11,7 @@ import typer
 
 from cocotaki.app.storage.diagnostics import keep_log
 from cocotaki.referee.errors import InputError
+from cocotaki.referee.files import NO_ROOM
 from cocotaki.referee.supervision import log
 
 BAD_INPUT = 2
@@ -36,18 +37,32 @@ def main() -> None:
         raise
 
 
+def _flush_output() -> None:
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:
+        # Python would try once more as it exits, and fail with a status of its own.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno in NO_ROOM:
+            raise
+
+
 def _run() -> None:
     try:
         from cocotaki.app.cli.commands import app
 
-        app()
+        try:
+            app()
+        finally:
+            _flush_output()
     except InputError as error:
         typer.echo(f"cocotaki: {error}", err=True)
         sys.exit(BAD_INPUT)
     except OSError as error:
-        if error.filename is None:
+        if error.filename is None and error.errno not in NO_ROOM:
             raise
-        typer.echo(f"cocotaki: {error.filename}: {error.strerror}", err=True)
+        typer.echo(f"cocotaki: {error.filename or 'standard output'}: {error.strerror}", err=True)
         sys.exit(BAD_INPUT)
     except ImportError as error:
         if not str(error).startswith(("libGL", "libgthread", "libglib")):

@@ -39,8 +39,10 @@ def play(
     deck: DeckName = None,
     voices: Annotated[str | None, typer.Option(help="Taught voices; without them, the built-in English calls.")] = None,
     edition_name: EditionName = None,
-    hand: Annotated[int | None, typer.Option(min=1, help="Cards dealt to each player; 8 by the rulebook.")] = None,
-    cards: Annotated[int | None, typer.Option(min=10, help="Cards in the box; 80 by the rulebook.")] = None,
+    hand: Annotated[
+        int | None, typer.Option(min=1, max=9999, help="Cards dealt to each player; 8 by the rulebook.")
+    ] = None,
+    cards: Annotated[int | None, typer.Option(min=10, max=9999, help="Cards in the box; 80 by the rulebook.")] = None,
     rules: Annotated[str, typer.Option(help="The edition's options, such as third-sheep,red-alert.")] = "",
     seats: Annotated[str | None, typer.Option(help="Each seat, in degrees clockwise from the picture's top.")] = None,
     call_before: Annotated[float | None, typer.Option(help="Seconds a call may precede its card.", **SECONDS)] = None,
