@@ -2,8 +2,6 @@
 
 import io
 import os
-import zipfile
-import zlib
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -18,14 +16,17 @@ from cocotaki.audio.clips import SUFFIXES, call_and_speaker, read_clip
 from cocotaki.audio.hearing.acoustics import in_rooms
 from cocotaki.audio.hearing.encoder import BUILTIN_CALLS, KINDS
 from cocotaki.audio.hearing.matching import Example, example_of, likeness
+from cocotaki.referee.archives import read_arrays
 from cocotaki.referee.cards import NOISE, TALK, plain_name
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.files import files_in, read_bytes, write_atomically
+from cocotaki.referee.files import files_in, write_atomically
+from cocotaki.referee.names import Names
 
 FORMAT_VERSION = 1
 MAX_TAKES = 1000
 MAX_TAKE_SECONDS = 30
 _MAX_FILE_BYTES = 1_000_000_000
+_DAMAGED = "this is not a set of voices, or it is damaged; teach the voices again"
 _QUIET_PEAK = 0.02
 _CLIPPED_SHARE = 0.005
 _TOO_ALIKE = 0.79
@@ -69,7 +70,7 @@ class Voices:
         return cls(tuple(take for each in heard if (take := each.result())))
 
     @classmethod
-    def learn(cls, folder: Path) -> tuple["Voices", list[str]]:
+    def learn(cls, folder: Path, names: Names | None = None) -> tuple["Voices", list[str]]:
         """From a folder of `CALL__SPEAKER__TAKE` clips, with warnings about the takes worth recording again."""
         paths = files_in(folder, SUFFIXES)
         if not paths:
@@ -80,7 +81,7 @@ class Voices:
             raise FileError(folder, f"there are more than {MAX_TAKES} clips here; two takes of each call are enough")
         takes, warnings = [], []
         for path in paths:
-            (call, speaker), samples = call_and_speaker(path), read_clip(path)
+            (call, speaker), samples = call_and_speaker(path, names), read_clip(path)
             if len(samples) > MAX_TAKE_SECONDS * RATE:
                 raise FileError(path, f"the clip is longer than {MAX_TAKE_SECONDS} s; a take holds one call")
             if take := _take(call, speaker, samples):
@@ -109,27 +110,23 @@ class Voices:
 
     @classmethod
     def load(cls, path: Path) -> "Voices":
-        data = read_bytes(path, _MAX_FILE_BYTES)
-        try:
-            with np.load(io.BytesIO(data)) as stored:
-                if (version := int(stored["version"])) > FORMAT_VERSION:
-                    raise NewerFormatError(path, version, FORMAT_VERSION)
-                clips = np.split(stored["samples"].astype(np.float32) / 32768, np.cumsum(stored["lengths"]))[:-1]
-                takes = list(zip(map(str, stored["calls"]), map(str, stored["speakers"]), clips, strict=True))
-        except InputError:
-            raise
-        except (
-            ValueError,
-            TypeError,
-            KeyError,
-            EOFError,
-            OSError,
-            RuntimeError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
-            raise FileError(path, "this is not a set of voices, or it is damaged; teach the voices again") from error
-        return cls.from_takes(takes)
+        return cls.from_takes(read_takes(path))
+
+
+def read_takes(path: Path) -> list[tuple[str, str, Samples]]:
+    """The stored (call, speaker, samples), without the work of listening to them."""
+    stored = read_arrays(path, _MAX_FILE_BYTES, _DAMAGED)
+    try:
+        if (version := int(stored["version"])) > FORMAT_VERSION:
+            raise NewerFormatError(path, version, FORMAT_VERSION)
+        if len(stored["lengths"]) > MAX_TAKES or stored["lengths"].max(initial=0) > MAX_TAKE_SECONDS * RATE:
+            raise FileError(path, _DAMAGED)
+        clips = np.split(stored["samples"].astype(np.float32) / np.float32(32768), np.cumsum(stored["lengths"]))[:-1]
+        return list(zip(map(str, stored["calls"]), map(str, stored["speakers"]), clips, strict=True))
+    except InputError:
+        raise
+    except (ValueError, TypeError, KeyError, IndexError) as error:
+        raise FileError(path, _DAMAGED) from error
 
 
 def _take(call: str, speaker: str, samples: Samples) -> Take | None:
