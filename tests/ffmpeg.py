@@ -1,21 +1,19 @@
 """Media files written by the ffmpeg program, which is independent of the library that reads them."""
 
-import shutil
 import struct
 import subprocess
 
 import numpy as np
-import pytest
+from tools import lacking, require
 
 from cocotaki.audio import RATE
 
 
 def ffmpeg(*arguments, data=None):
-    if not shutil.which("ffmpeg"):
-        pytest.skip("needs ffmpeg")
+    require("ffmpeg")
     done = subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], input=data, capture_output=True)
     if b"Unknown encoder" in done.stderr or b"Unrecognized option" in done.stderr:
-        pytest.skip("needs a newer or fuller ffmpeg")
+        lacking("a newer or fuller ffmpeg")
     assert done.returncode == 0, done.stderr.decode(errors="replace")
     return arguments[-1]
 

@@ -8,9 +8,9 @@ import signal
 import subprocess
 from pathlib import Path
 
-import pytest
 from command import COMMAND
 from playwright.sync_api import expect, sync_playwright
+from tools import lacking
 
 # Milliseconds. Only a failing test waits this long.
 PATIENCE = 120_000
@@ -19,9 +19,9 @@ expect.set_options(timeout=PATIENCE)
 
 
 @contextlib.contextmanager
-def serving(*arguments, environment=None):
+def serving(*arguments, environment=None, command=COMMAND):
     """Yields the process, with the address that it printed as `url`."""
-    command = [*COMMAND, "--no-browser", "--port", "0", *arguments]
+    command = [*command, "--no-browser", "--port", "0", *arguments]
     # Without a room of its own, it gets no sound card at all.
     environment = environment or os.environ | {"ALSA_CONFIG_PATH": str(Path(__file__).with_name("no-sound.conf"))}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as server:
@@ -38,7 +38,7 @@ def serving(*arguments, environment=None):
 @contextlib.contextmanager
 def chromium():
     if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
-        pytest.skip("needs Chromium")
+        lacking("Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--mute-audio", "--disable-gpu"])
 
@@ -66,6 +66,15 @@ def visiting(browser, url, size=LAPTOP, expected=()):
 
 def press(page, name):
     page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).last.click()
+
+
+def type_in(page, label, text):
+    page.get_by_label(label, exact=True).fill(text)
+    page.keyboard.press("Enter")
+
+
+def expect_hands(page, *counts):
+    expect(page.locator(".hands button > b")).to_have_text([str(count) for count in counts])
 
 
 def choose(page, *names):

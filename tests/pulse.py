@@ -9,14 +9,14 @@ import tempfile
 import time
 from pathlib import Path
 
-import pytest
+from tools import lacking
 
 
 @contextlib.contextmanager
 def pulse_room():
     """Yields the whole environment for child processes. The sink is `room` and the source `room.monitor`."""
     if not (shutil.which("pulseaudio") and shutil.which("pactl") and importlib.util.find_spec("pyaudio")):
-        pytest.skip("needs PulseAudio and PyAudio")
+        lacking("PulseAudio and PyAudio")
     # Not pytest's tmp_path, which can be too long for a socket's name.
     with tempfile.TemporaryDirectory(prefix="pulse-") as folder:
         alsa = Path(folder) / "asound.conf"

@@ -45,7 +45,7 @@ def test_an_event_that_never_reached_the_log_is_gone_from_the_game_too(playing, 
     monkeypatch.setattr(SessionWriter, "append", drop_counts)
     with pytest.raises(KeyError):
         playing.do(lambda: playing.game.correct(Correction(kind="count", player="Ben", count=2)))
-    assert hands(playing) == {"Ann": 5, "Ben": 8}
+    until(lambda: hands(playing) == {"Ann": 5, "Ben": 8})
     assert playing.game.table.session == table.session
     assert "picked the game up again" in playing.view["notice"] and "gremlin" in caplog.text
 

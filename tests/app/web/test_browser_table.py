@@ -1,0 +1,105 @@
+"""The table page in Chromium, against the real command and a simulated table."""
+
+from pages import LAPTOP, PHONE, choose, expect_hands, look, press, serving, type_in, visiting
+from playwright.sync_api import expect
+from puppets import Puppets, at_table, awkward_family, remember
+from stepped import STEPPED, stepped_camera
+from tabletop import AWKWARD_NAMES
+
+ZOE, SUM, NOA = AWKWARD_NAMES
+
+
+def test_a_game_is_played_and_corrected(browser):
+    puppets = Puppets()
+    with at_table(browser, puppets, **awkward_family()) as page:
+        press(page, "Play!")
+        play_and_correct(page, puppets)
+
+
+def play_and_correct(page, puppets):
+    expect(page.locator(".turn h1")).to_contain_text(f"{ZOE}'s turn")
+    puppets.do("lay", 0, "blue dog")
+    expect_hands(page, 4, 5, 5)
+    puppets.do("lay", 1, "green cat")
+    expect(page.locator(".ruling.fine")).to_contain_text(f"{SUM}, that card does not match")
+    expect_hands(page, 4, 9, 5)
+    press(page, "Undo")
+    expect_hands(page, 4, 4, 5)
+
+    page.reload()
+    expect_hands(page, 4, 4, 5)
+    expect(page.locator(".turn h1")).to_contain_text(f"{NOA}'s turn")
+    puppets.do("lay", 2, "yellow frog")  # a card that was never taught
+    expect(page.locator(".question")).to_contain_text("Which card was that?")
+    look(page, "question")
+    page.locator(".question .choices button").last.click()
+    expect(page.locator("dialog").get_by_role("button", name="butterfly")).to_be_visible()  # in the box, but skipped
+    choose(page, "green dog")
+    expect(page.locator(".ruling")).to_contain_text(f"{NOA} plays green dog")
+    expect(page.locator(".question")).to_be_hidden()
+
+    press(page, "Give a fine")
+    choose(page, ZOE, "No sound")
+    expect_hands(page, 8, 4, 4)
+    press(page, "Set a count")
+    choose(page, NOA, "0")
+    expect(page.locator(".turn h1")).to_contain_text(f"{NOA} wins!")
+
+
+def test_a_second_game_is_one_tap_and_survives_a_lost_camera_and_a_crash(browser):
+    puppets = Puppets()
+    with stepped_camera(puppets.frame) as camera:
+        remember(camera=camera)
+        with serving(command=STEPPED) as server:
+            with visiting(browser, server.url, PHONE) as page:
+                expect(page.get_by_text("Deal 8 cards each")).to_be_visible()
+                look(page, "home")
+                press(page, "Play!")
+                expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
+                puppets.do("lay", 0, "blue dog")
+                expect_hands(page, 7, 8, 8)
+                press(page, "Players")
+                type_in(page, "Name", "7")
+                choose(page, "Cy")
+                expect_hands(page, 7, 8, 8, 8)
+                page.keyboard.press("Escape")
+                puppets.plugged_in.clear()
+                try:
+                    expect(page.locator("#alarms")).to_contain_text("There is no picture")
+                    look(page, "lost")
+                    page.set_viewport_size(LAPTOP | {"height": 620})  # what a browser's own bars leave
+                    assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+                finally:
+                    puppets.plugged_in.set()
+                expect(page.locator("#alarms")).not_to_contain_text("There is no picture")
+            server.kill()
+            server.wait()
+        with serving(command=STEPPED) as server, visiting(browser, server.url) as page:
+            press(page, "Go on with the unfinished game")
+            expect_hands(page, 7, 8, 8, 8)
+            expect(page.locator("polygon.discard")).to_be_attached()
+            puppets.do("lay", 1, "green dog")
+            expect_hands(page, 7, 7, 8, 8)
+
+
+def test_ten_players_fit_the_page_and_can_accuse(browser):
+    puppets = Puppets()
+    with stepped_camera(puppets.frame) as camera:
+        names = ["Maximiliane-Charlott", *(f"Child {number}" for number in range(2, 11))]
+        remember(camera=camera, players=[{"name": name} for name in names], quiet=True)
+        with serving(command=STEPPED) as server, visiting(browser, server.url) as page:
+            press(page, "Play!")
+            expect(page.locator(".turn h1")).to_contain_text("'s turn")
+            press(page, "Accuse")
+            look(page, "accuse")
+            choose(page, "Child 2", "Child 3")
+            expect(page.locator(".ruling.fine")).to_contain_text("Child 2, that was no mistake")
+            look(page, "ten")
+            page.goto(server.url + "#/set-up/rules")
+            press(page, "End the game")
+            choose(page, "👍 Yes")
+            expect(page.get_by_label("Third Sheep")).to_be_visible()
+            press(page, "Start the game!")
+            press(page, "New game")
+            choose(page, "👍 Yes")
+            expect(page.get_by_text("Deal 7 cards each")).to_be_visible()

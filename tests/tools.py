@@ -1,0 +1,16 @@
+"""Programs that some tests need. `start.py test` installs them."""
+
+import os
+import shutil
+
+import pytest
+
+
+def lacking(tool):
+    """Skip the test; but fail it under CI, where a skip would hide that nothing was tested."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {tool}")
+
+
+def require(program):
+    if not shutil.which(program):
+        lacking(program)
