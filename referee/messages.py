@@ -5,14 +5,16 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
+from cocotaki.referee import phrases
 from cocotaki.referee.cards import GREETING, Card
 from cocotaki.referee.edition import Edition, Mistake
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.files import read_text
-from cocotaki.referee.records import Standing, Verdict
+from cocotaki.referee.records import Evidence, Standing, Verdict
 from cocotaki.referee.rulings import (
     Doubt,
     Drawn,
@@ -93,18 +95,35 @@ class Messages:
     def __init__(self, edition: Edition, language: str = ENGLISH) -> None:
         self.language = language
         self._texts = _sentences(language)
-        self._edition = edition
+        self.edition = edition
         greeted = next((card for card, call in edition.calls.items() if call == GREETING), "")
         terms = {"parades": edition.parades, "silent": edition.silent_colour, "greeted": greeted.rpartition(" ")[2]}
         self._terms = {term: self.name(word or "") for term, word in terms.items()}
 
     def text(self, key: str, **values: object) -> str:
-        section, name = key.split(".")
+        section, name = key.split(".", 1)
         blanks = self._terms | values
         english = {blank: in_english(value) for blank, value in blanks.items()}
         return Sentence.of(
             self._texts[section][name].format(**blanks), _sentences(ENGLISH)[section][name].format(**english)
         )
+
+    def has(self, key: str) -> bool:
+        section, name = key.split(".", 1)
+        return name in self._texts[section]
+
+    def variants(self, key: str) -> int:
+        """A line's other wordings have the keys `key-2`, `key-3` and so on."""
+        return next(number for number in count(2) if not self.has(f"{key}-{number}")) - 1
+
+    def varied(self, key: str, variant: int, **values: object) -> str:
+        """Counting `variant` up goes round a line's wordings."""
+        number = variant % self.variants(key) + 1
+        return self.text(f"{key}-{number}" if number > 1 else key, **values)
+
+    def number(self, cards: int) -> str:
+        both = (self._texts["numbers"], _sentences(ENGLISH)["numbers"])
+        return Sentence.of(*(words[cards] if cards < len(words) else str(cards) for words in both))
 
     def name(self, word: str) -> str:
         """An animal, a colour or a call. One that the family made up stays as they wrote it."""
@@ -124,35 +143,13 @@ class Messages:
         sections = {name: section for name, section in self._texts.items() if isinstance(section, dict)}
         return {f"{name}.{key}": text for name, section in sections.items() for key, text in section.items()}
 
-    def spoken(self, ruling: Ruling) -> list[str]:
-        """The sentences to say aloud; most rulings have none."""
-        match ruling:
-            case Fine(player, mistake, cards, parade, warning):
-                reason = self.text("spoken.fine", player=player, reason=self._reason(mistake))
-                if not cards + parade:
-                    more = {"spoken.pick-up": mistake.forbids_card, "spoken.warning": warning}
-                    return [reason, *(self.text(key) for key, applies in more.items() if applies)]
-                take = "spoken.take-back" if mistake.forbids_card else "spoken.take"
-                return [reason, self.text(take, cards=self._number(cards + parade))]
-            case Parade() if self._edition.parade_lasts == "one round":
-                return [self.text("spoken.parade-round")]
-            case Parade(count):
-                return [self.text("spoken.parade", count=self._number(count))]
-            case Reversal():
-                return [self.text("spoken.reversal")]
-            case Win(player):
-                return [self.text("spoken.win", player=player)]
-            case Reminder(player, cards):
-                return [self.text("spoken.reminder", player=player, cards=self._number(cards))]
-            case Doubt(about, player) if about in self._texts["question"]:
-                return [self.text(f"question.{about}", player=player)]
-        return []
+    def spoken(self, ruling: Ruling, why: Evidence | None = None, variant: int = 0) -> list[str]:
+        """The sentences to say aloud; most rulings have none. With `why`, a fine tells what would have been right."""
+        return phrases.spoken(self, ruling, why or Evidence(), variant)
 
     def likely_sentences(self, players: Sequence[str]) -> list[str]:
         """What is worth synthesising before it is needed."""
-        fines = [Fine(player, mistake, self._edition.cost(mistake)) for mistake in Mistake for player in players]
-        turns = [self.text("spoken.turn", player=player) for player in players]
-        return list(dict.fromkeys([*turns, *(sentence for fine in fines for sentence in self.spoken(fine))]))
+        return phrases.likely_sentences(self, players)
 
     def told(self, verdict: Verdict) -> str:
         return " ".join(self._tell(verdict))
@@ -173,9 +170,9 @@ class Messages:
                 yield self.text("told.played", player=player, card=shown)
             case Drawn(player, cards, in_turn):
                 yield self.text("told.drawn" if in_turn else "told.drawn-out-of-turn", player=player, cards=cards)
-            case Fine(player, mistake, cards, parade, warning):
+            case Fine(player, mistake, cards, parade, warning, accused=accused):
                 key = "told.warning" if warning else "told.fine" if cards else "told.no-cards"
-                yield self.text(key, player=player, cards=cards, mistake=mistake, reason=self._reason(mistake))
+                yield self.text(key, player=player, cards=cards, reason=self._reason(mistake, accused))
                 if parade:
                     yield self.text("told.fine-parade", player=player, cards=parade)
                 if verdict.why.by_table:
@@ -184,10 +181,10 @@ class Messages:
                     yield self.text(
                         "told.heard", calls=", ".join(self.name(heard.likeliest) for heard in verdict.why.heard)
                     )
-            case Parade() if self._edition.parade_lasts == "one round":
+            case Parade() if self.edition.parade_lasts == "one round":
                 yield self.text("spoken.parade-round")
-            case Parade(count):
-                yield self.text("told.parade", count=count)
+            case Parade(donkeys):
+                yield self.text("told.parade", count=donkeys)
             case Reversal():
                 yield self.text("told.reversal")
             case Win(player) | Returned(player):
@@ -196,12 +193,11 @@ class Messages:
                 yield self.text("told.reminder", player=player, cards=cards)
             case Overlooked(player, mistake):
                 yield self.text("told.overlooked", player=player, reason=self._reason(mistake))
+            case Doubt(about, player, card=str(card)):
+                doubt = self.text(f"doubt.{about}", player=player)
+                yield self.text("told.doubt-card", doubt=doubt, card=self.card(card))
             case Doubt(about, player):
                 yield self.text("told.doubt", doubt=self.text(f"doubt.{about}", player=player))
 
-    def _reason(self, mistake: Mistake) -> str:
-        return self.text(f"reason.{mistake}")
-
-    def _number(self, count: int) -> str:
-        both = (self._texts["numbers"], _sentences(ENGLISH)["numbers"])
-        return Sentence.of(*(words[count] if count < len(words) else str(count) for words in both))
+    def _reason(self, mistake: Mistake, accused: str | None = None) -> str:
+        return self.text("told.innocent", player=accused) if accused else self.text(f"reason.{mistake}")

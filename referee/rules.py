@@ -1,6 +1,7 @@
 """The rules of Cocotaki as one pure step: `(state, act) -> (state, rulings)`. See docs/rules.md."""
 
 from dataclasses import replace
+from typing import cast
 
 from cocotaki.referee.acts import Accuse, Act, Draw, Join, Leave, Penalise, Play, Say, SetHand, SetTop, SetTurn
 from cocotaki.referee.cards import GREETING, LAST_CARD, TALK, Card
@@ -130,7 +131,7 @@ def _draw(state: State, player: str, rulings: list[Ruling]) -> State:
     in_turn, owed = state.is_due(player), 1
     if in_turn:
         state = _close_turn(state, rulings)
-        owed = state.within_limit(player, state.parade) or 1  # a draw is his own act, so it is at least one card
+        owed = state.game.draw(player, state.hand(player), state.parade)
         state = replace(_leave_parade(state, player), due=state.after(player), also_due=None)
     state, taken = _take(state, player, owed)
     rulings.append(Drawn(player, taken, in_turn))
@@ -148,7 +149,11 @@ def _say(state: State, player: str, said: frozenset[str], rulings: list[Ruling])
 def _accuse(state: State, player: str, accused: str, rulings: list[Ruling]) -> State:
     if state.turn and state.turn.player == accused:
         state = _close_turn(state, rulings)
-    return state if accused in state.fined else _fine(state, player, Mistake.FALSE_ACCUSATION, rulings)
+    if accused in state.fined:
+        return state
+    state = _fine(state, player, Mistake.FALSE_ACCUSATION, rulings)
+    rulings[-1] = replace(cast(Fine, rulings[-1]), accused=accused)
+    return state
 
 
 def _leave(state: State, player: str) -> State:

@@ -31,6 +31,7 @@ class Fine:
     parade: int = 0  # cards he takes besides the fine
     warning: bool = False  # it would have cost cards, but the edition warns first
     kind: Literal["fine"] = "fine"
+    accused: str | None = field(default=None, compare=False, kw_only=True)  # whom a false accusation named
 
 
 @dataclass(frozen=True, slots=True)

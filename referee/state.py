@@ -58,6 +58,15 @@ class Game:
         """What this player pays, unless his limit or an empty box makes it less."""
         return self.level_of(player).share_of(self.edition.cost(mistake))
 
+    def within_limit(self, player: str, held: int, cards: int) -> int:
+        """How many of these cards he can be made to take."""
+        limit = self.limit_of(player)
+        return cards if limit is None else max(0, min(cards, limit - held))
+
+    def draw(self, player: str, held: int, parade: int) -> int:
+        """What he takes instead of playing. That is his own act, so it is at least one card."""
+        return self.within_limit(player, held, parade) or 1
+
     def _handicap(self, player: str) -> Handicap:
         return self.handicaps.get(player, _NO_HANDICAP)
 
@@ -125,9 +134,7 @@ class State:
         return replace(self, hands=tuple(cards if name == player else held for name, held in pairs))
 
     def within_limit(self, player: str, cards: int) -> int:
-        """How many of these cards he can be made to take."""
-        limit = self.game.limit_of(player)
-        return cards if limit is None else max(0, min(cards, limit - self.hand(player)))
+        return self.game.within_limit(player, self.hand(player), cards)
 
     def after(self, player: str, steps: int = 1) -> str:
         players = self.game.players

@@ -1,10 +1,14 @@
 """Chooses what the referee says, and when."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from cocotaki.app.game.coaching import Praise, Stall, skipped
+from cocotaki.referee.cards import Card
 from cocotaki.referee.messages import Messages, joined
 from cocotaki.referee.observations import Deaf, Opened
+from cocotaki.referee.phrases import one, what_fits
 from cocotaki.referee.records import Announced, Record, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling, Unclear, Win
@@ -28,6 +32,15 @@ class Line:
         return Announced(round(at, 2), round(at + length, 2), self.text, self.fine, self.invites)
 
 
+@dataclass(frozen=True, slots=True)
+class _Owed:
+    """What is still to be said about the order of play."""
+
+    since: float
+    turn: bool  # who is next
+    skipper: str | None = None  # whose frog has skipped somebody
+
+
 def breaks_quiet(ruling: Ruling) -> bool:
     """Whether even a quiet referee speaks of this."""
     asked = isinstance(ruling, Doubt) and ruling.about in (Unclear.ACCUSATION, Unclear.WIN)
@@ -38,47 +51,112 @@ class Announcer:
     def __init__(self, referee: Referee, messages: Messages) -> None:
         self._referee, self._messages = referee, messages
         self._started = False
-        self._turn_owed_since: float | None = None
+        self._owed: _Owed | None = None
         self._deaf: Deaf | None = None
         self._passed: tuple[str, str | None] | None = None
+        self._skips_told: list[str] = []  # in the open turn
+        self._stall, self._praise = Stall(), Praise()
+        self._times_said: Counter[str] = Counter()
 
     def lines(self, records: Iterable[Record], now: float) -> list[Line]:
         """What to say about these records. Call it on every tick, also with none."""
-        lines, player = [], self._referee.standing.next
+        lines, verdicts = [], []
         for record in records:
-            if line := self._line(record, now):
+            self._stall.note(record, now)
+            self._note_prompt(record, now)
+            if line := self._line(record):
                 lines.append(line)
-            if self._referee.header.announce_turns and self._passes_turn(record, player):
-                self._turn_owed_since = now
-        if self._turn_owed_since is not None and (
-            not self._referee.deciding or now > self._turn_owed_since + LONGEST_WAIT
-        ):
-            self._turn_owed_since = None
-            if player and not self._referee.deciding:
-                lines.append(Line(self._messages.text("spoken.turn", player=player), invites=player))
+            if isinstance(record, Verdict):
+                verdicts.append(record)
+        earner = self._praise.earned(verdicts, now)
+        if self._referee.deciding:
+            if self._owed and now > self._owed.since + LONGEST_WAIT:
+                self._owed = None
+            return lines
+        owed, self._owed = self._owed, None
+        if (player := self._referee.standing.next) and owed:
+            lines += self._prompt(owed, player)
+        if player and not lines and self._may_chat():
+            lines += self._nudge(player) if self._stall.nudge_is_due(now) else self._praised(earner, now)
         return lines
 
-    def _passes_turn(self, record: Record, player: str | None) -> bool:
-        """A second card in one turn passes it on only if it changes who is next."""
-        if not isinstance(record, Verdict) or not isinstance(record.ruling, Played | Drawn):
-            return False
-        before, self._passed = self._passed, (record.ruling.player, player)
-        return before != self._passed
+    def _note_prompt(self, record: Record, now: float) -> None:
+        """Who is next is told only once the cards already seen have been ruled on."""
+        header, standing = self._referee.header, self._referee.standing
+        match record:
+            case Verdict(_, Fine(_, _, cards)):
+                self._owed = _Owed(now, True, None if cards or not self._owed else self._owed.skipper)
+            case Withdrawn(_, Verdict(_, Fine())):
+                self._owed = _Owed(now, True)
+            case Verdict(_, Played(player) | Drawn(player) as move):
+                # A second card in one turn passes it on only if it changes who is next.
+                before, self._passed = self._passed, (player, standing.next)
+                if before is None or before[0] != player:
+                    self._skips_told = []
+                turn = header.announce_turns and before != self._passed
+                turn |= bool(self._owed and self._owed.turn)
+                turn |= bool(standing.parade) and not header.quiet
+                self._owed = _Owed(now, turn, player if self._skips(move) and not header.quiet else None)
 
-    def _line(self, record: Record, now: float) -> Line | None:
+    def _skips(self, move: Played | Drawn) -> bool:
+        card = move.card if isinstance(move, Played) and move.stays else None
+        return card is not None and Card.parse(card).animal == self._messages.edition.skips
+
+    def _prompt(self, owed: _Owed, player: str) -> list[Line]:
+        standing = self._referee.standing
+        jumped = skipped(owed.skipper, standing) if owed.skipper and not standing.unsure_turn else []
+        sentences = [self._varied("spoken.skip", player=name) for name in jumped if name not in self._skips_told]
+        self._skips_told = [] if player == owed.skipper else [*self._skips_told, *jumped]
+        if owed.turn:
+            sentences.append(self._parade(player) or self._varied("spoken.turn", player=player))
+        return [Line(joined(sentences), invites=player)] if sentences else []
+
+    def _parade(self, player: str) -> str | None:
+        game, standing, messages = self._referee.header.game, self._referee.standing, self._messages
+        if not standing.parade or game.edition.parades is None:
+            return None
+        cards = messages.number(game.draw(player, standing.hands[player], standing.parade))
+        return messages.text("spoken.parade", player=player, animal=one(messages, game.edition.parades), cards=cards)
+
+    def _may_chat(self) -> bool:
+        """Under Red Alert, a child who answered would be fined."""
+        standing = self._referee.standing
+        return not (self._referee.header.quiet or standing.red_alert or standing.unsure_turn)
+
+    def _nudge(self, player: str) -> list[Line]:
+        text, top = self._messages.text, self._referee.standing.top
+        if parade := self._parade(player):
+            return [Line(parade, invites=player)]
+        sentences = [self._varied("spoken.nudge", player=player)]
+        if top:
+            fits = what_fits(self._messages, Card.parse(top))
+            sentences += [fits, text("spoken.or-draw")] if fits else [text("spoken.anything")]
+        return [Line(joined(sentences), invites=player)]
+
+    def _praised(self, player: str | None, now: float) -> list[Line]:
+        """Not over a call of "last card" that may be coming."""
+        if player is None or self._referee.standing.hands.get(player, 0) <= 1:
+            return []
+        self._praise.given(player, now)
+        return [Line(self._varied("spoken.praise", player=player))]
+
+    def _varied(self, key: str, **values: object) -> str:
+        return self._messages.varied(key, self._next_variant(key), **values)
+
+    def _next_variant(self, kind: str) -> int:
+        self._times_said[kind] += 1
+        return self._times_said[kind] - 1
+
+    def _line(self, record: Record) -> Line | None:
         text = self._messages.text
         match record:
             case Opened() if not self._started:
                 self._started = True
                 return Line(text("spoken.start", player=self._referee.standing.next))
-            case Verdict(_, ruling) if self._referee.header.quiet and not breaks_quiet(ruling):
-                return None
-            case Verdict(_, ruling) if sentences := self._messages.spoken(ruling):
-                if isinstance(ruling, Fine):
-                    self._turn_owed_since = now
-                return Line(joined(sentences), fine=isinstance(ruling, Fine))
+            case Verdict(_, ruling, why) if not self._referee.header.quiet or breaks_quiet(ruling):
+                sentences = self._messages.spoken(ruling, why, self._next_variant(ruling.kind))
+                return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None
             case Withdrawn(_, Verdict(_, Fine(player))):
-                self._turn_owed_since = now
                 return Line(text("spoken.overruled", player=player), fine=True)
             case Deaf(at, until, "no-signal"):
                 since = self._deaf.at if self._deaf and at - self._deaf.until < DEAF_FOR * 3 else at

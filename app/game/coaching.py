@@ -1,0 +1,82 @@
+"""When the referee speaks unasked. Its voice hides calls from the microphone, so it does so seldom."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from cocotaki.referee.cards import GREETING
+from cocotaki.referee.observations import Blind, Drew, Laid, Opened, TakenBack
+from cocotaki.referee.records import Ordered, Paused, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.rulings import Doubt, Fine, Overlooked, Played
+
+# Seconds of stillness before the first nudge, and then before the second. There is no third.
+NUDGE_AFTER = (15.0, 25.0)
+# Seconds between two words of praise, and the cards that a child must first lay rightly.
+PRAISE_EVERY, RIGHT_IN_A_ROW = 40.0, 4
+
+
+class Stall:
+    """Notices that nobody moves."""
+
+    def __init__(self) -> None:
+        self._still_since: float | None = None  # None: there is a reason to wait
+        self._nudges = 0
+        self._paused = False
+
+    def note(self, record: Record, now: float) -> None:
+        match record:
+            case Paused(paused=paused):
+                self._paused, self._still_since, self._nudges = paused, now, 0
+            case Blind():
+                self._still_since = None
+            case Verdict(_, Doubt() as doubt) if doubt.asked:
+                self._still_since = None
+            case Verdict() if self._still_since is not None:
+                self._still_since = now
+            case Opened() | Laid() | Drew() | TakenBack() | Ordered() | Withdrawn():
+                self._still_since, self._nudges = now, 0
+
+    def nudge_is_due(self, now: float) -> bool:
+        """True once for each nudge."""
+        if self._paused or self._still_since is None or self._nudges == len(NUDGE_AFTER):
+            return False
+        if now < self._still_since + NUDGE_AFTER[self._nudges]:
+            return False
+        self._still_since, self._nudges = now, self._nudges + 1
+        return True
+
+
+class Praise:
+    """Picks a call that was heard to be right: the first since a fine, a greeting, or the end of a good run."""
+
+    def __init__(self) -> None:
+        self._right: Counter[str] = Counter()
+        self._praised_at = -PRAISE_EVERY
+
+    def earned(self, verdicts: Sequence[Verdict], now: float) -> str | None:
+        """Who has earned it with the latest card among these verdicts."""
+        earner = None
+        for verdict in verdicts:
+            match verdict.ruling:
+                case Played(player, _, True):
+                    why = verdict.why
+                    self._right[player] += 1
+                    called = why.call is not None and any(heard.likeliest == why.call for heard in why.heard)
+                    notable = why.call == GREETING or self._right[player] >= RIGHT_IN_A_ROW
+                    earner = player if called and notable else None
+                case Fine(player) | Overlooked(player):
+                    self._right[player], earner = RIGHT_IN_A_ROW, None
+                case _:
+                    earner = None
+        return earner if now >= self._praised_at + PRAISE_EVERY else None
+
+    def given(self, player: str, now: float) -> None:
+        self._right[player], self._praised_at = 0, now
+
+
+def skipped(player: str, standing: Standing) -> list[str]:
+    """Those who sit between this player and the next."""
+    players = list(standing.hands)[:: 1 if standing.clockwise else -1]
+    if player not in players or standing.next is None:
+        return []
+    following = [*players[players.index(player) + 1 :], *players[: players.index(player) + 1]]
+    return following[: following.index(standing.next)]
