@@ -223,7 +223,7 @@ class Session:
     def outcome(self) -> Outcome:
         """The game as it was ruled at the time, whatever today's referee would decide."""
         game = self.header.game
-        standing = Standing(dict.fromkeys(game.players, game.hand), None, game.players[0])
+        standing = Standing(game.hands, None, game.players[0])
         verdicts: list[Verdict] = []
         for record in self.records:
             if isinstance(record, Verdict):

@@ -16,9 +16,10 @@ import typer
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, DeckName, EditionName, LanguageCode
 from cocotaki.app.storage import home
-from cocotaki.referee.edition import DEFAULT, largest_hand
+from cocotaki.referee.edition import DEFAULT, SPARE_CARDS, largest_hand
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import DeviceError, InputError
+from cocotaki.referee.handicaps import parse_handicaps
 from cocotaki.referee.messages import ENGLISH, Messages
 from cocotaki.referee.records import LIVE, Header, Record
 from cocotaki.referee.state import Game, parse_players, parse_rules
@@ -42,6 +43,9 @@ def play(
     hand: Annotated[
         int | None, typer.Option(min=1, max=9999, help="Cards dealt to each player; 8 by the rulebook.")
     ] = None,
+    hands: Annotated[str | None, typer.Option(help="Cards dealt, player by player: 5,8,8.")] = None,
+    levels: Annotated[str | None, typer.Option(help="Each player's level: full,easy,learning.")] = None,
+    limits: Annotated[str | None, typer.Option(help="The most cards each can be made to hold: 10,none,none.")] = None,
     cards: Annotated[int | None, typer.Option(min=10, max=9999, help="Cards in the box; 80 by the rulebook.")] = None,
     rules: Annotated[str, typer.Option(help="The edition's options, such as third-sheep,red-alert.")] = "",
     seats: Annotated[str | None, typer.Option(help="Each seat, in degrees clockwise from the picture's top.")] = None,
@@ -54,7 +58,7 @@ def play(
 ) -> None:
     """Referee a game, live or from a recording."""
     if resume:
-        terms = (players, video, deck, voices, edition_name, hand, cards, rules, seats, careful)
+        terms = (players, video, deck, voices, edition_name, hand, hands, levels, limits, cards, rules, seats, careful)
         if any((*terms, call_before, call_after, last_card_after)):
             raise InputError("--resume goes on with the game as it was set up: give only the camera and microphone")
     elif not players:
@@ -71,7 +75,7 @@ def play(
         return
     edition = load_edition(edition_name or DEFAULT, home.editions_folder())
     game = Game(parse_players(players), edition.hand, parse_rules(rules, edition), edition, timed=True)
-    game = replace(game, hand=hand or game.edition.hand)
+    game = replace(game, hand=hand or game.edition.hand, handicaps=parse_handicaps(game.players, levels, hands, limits))
     bearings = parse_seats(seats, game.players)
     may_ask = video is None and not as_json and sys.stdin.isatty()
     game = _fit_deal(game, cards or game.edition.deck_size, may_ask, language)
@@ -167,11 +171,14 @@ def _source_of(video: Path) -> str:
 def _fit_deal(game: Game, deck_size: int, may_ask: bool, language: str) -> Game:
     """A deal that the box cannot supply must come from a larger box, whose size is then unknown."""
     largest, text = largest_hand(deck_size, len(game.players)), Messages(game.edition, language).text
-    if game.hand <= largest:
+    dealt = list(game.hands.values())
+    if sum(dealt) + SPARE_CARDS <= deck_size:
         return replace(game, deck_size=deck_size)
-    terminal.warn(text("told.small-deck", players=len(game.players), hand=game.hand, deck=deck_size, largest=largest))
+    hand = "/".join(map(str, dealt if len(set(dealt)) > 1 else dealt[:1]))
+    terminal.warn(text("told.small-deck", players=len(game.players), hand=hand, deck=deck_size, largest=largest))
     if may_ask and largest > 0 and typer.confirm(text("told.use-largest", largest=largest), default=True):
-        return replace(game, hand=largest, deck_size=deck_size)
+        fitting = {name: replace(own, hand=own.hand and min(own.hand, largest)) for name, own in game.handicaps.items()}
+        return replace(game, hand=min(game.hand, largest), handicaps=fitting, deck_size=deck_size)
     return game
 
 

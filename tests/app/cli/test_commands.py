@@ -126,6 +126,11 @@ def test_a_phones_video_is_refereed_and_logged_like_the_clean_one(taught, tmp_pa
     assert [row["session"] for row in json_lines("log")[0]] == [clean["session"], phone["session"]]
 
 
+def test_each_child_is_dealt_and_fined_on_his_own_terms(taught):
+    [game] = json_lines(*play(taught / "game.mp4", "--levels", "full,easy,learning", "--hands", "3,5,8"))
+    assert ([fine["cards"] for fine in game["fines"]], game["hands"]) == ([2], {"Zoë": 2, "Ben": 6, "Cy": 8})
+
+
 def test_without_a_sound_track_only_the_cards_are_judged(taught, tmp_path):
     done = run(*play(ffmpeg("-i", taught / "game.mp4", "-an", "-c", "copy", tmp_path / "mute.mp4"), "--json"))
     result = timeless(json.loads(done.stdout))
@@ -163,6 +168,7 @@ def test_a_failed_lesson_keeps_the_old_one(taught, tmp_path, kind, option, bad):
         ("play --video empty.jpg --players Ann,Ben", "empty.jpg: the file is empty"),
         ("play --video a.mp4 --players Ann", "2 to 10 players"),
         ("play --video a.mp4 --players Ann,Ben --seats 10", "one number for each"),
+        ("play --video a.mp4 --players Ann,Ben --levels easy", "one level for each"),
         ("play --video a.mp4 --players Ann,Ben --rules fourth-sheep", "no rule 'fourth-sheep'"),
         ("play --players Ann,Ben --camera kazoo --microphone none", "no camera is called 'kazoo'"),
         ("play", "name the players"),
