@@ -8,6 +8,7 @@ import numpy as np
 import soxr
 
 from cocotaki.audio import RATE, Samples
+from cocotaki.audio.channels import Downmix
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.files import bare_stem, require_file
@@ -42,18 +43,17 @@ def read_clip(path: Path) -> Samples:
 def _decode(container: av.container.InputContainer, path: Path) -> Samples:
     parts, seconds = [np.zeros(0, np.float32)], 0.0
     # Files that were joined end to end can change their rate and channels midway.
-    for (rate, *_), frames in groupby(
-        container.decode(audio=0), lambda f: (f.sample_rate, f.layout.name, f.format.name)
+    for (rate, channels, *_), frames in groupby(
+        container.decode(audio=0), lambda f: (f.sample_rate, f.layout.nb_channels, f.layout.name, f.format.name)
     ):
         to_float, pieces = av.AudioResampler(format="flt"), [np.zeros(0, np.float32)]
+        downmix = Downmix(rate, channels)
         for frame in frames:
             seconds += frame.samples / rate
             if seconds > MAX_SECONDS:
                 raise FileError(path, f"the clip is longer than {MAX_SECONDS // 60} minutes")
-            pieces += [
-                packed.to_ndarray().reshape(packed.samples, -1).mean(axis=1) for packed in to_float.resample(frame)
-            ]
-        parts.append(resample(np.nan_to_num(np.concatenate(pieces), posinf=0, neginf=0), rate))
+            pieces += [downmix.mono(packed.to_ndarray().reshape(-1, channels)) for packed in to_float.resample(frame)]
+        parts.append(resample(np.concatenate(pieces), rate))
     return np.concatenate(parts)
 
 

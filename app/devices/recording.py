@@ -11,6 +11,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from cocotaki.audio import RATE
+from cocotaki.audio.channels import Downmix
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import require_file
 from cocotaki.referee.media import open_media
@@ -103,11 +104,15 @@ class _Track:
         self._count, self._form = 0, ("", "", 0)
 
     def samples(self, frame: av.AudioFrame, at: float | None) -> Iterator[np.ndarray]:
+        channels = frame.layout.nb_channels
         if (form := (frame.format.name, frame.layout.name, frame.sample_rate)) != self._form:
-            self._form, self._resampler = form, av.AudioResampler("flt", "mono", RATE)
+            self._form, self._resampler = form, av.AudioResampler("flt", rate=RATE)
+            self._downmix = Downmix(RATE, channels)
         hole = 0 if at is None else round(at * RATE) - self._count
         silence = (np.zeros(min(RATE, hole - done), np.float32) for done in range(0, hole * (hole > HOLE * RATE), RATE))
-        pieces = [np.nan_to_num(piece.to_ndarray()[0], posinf=0, neginf=0) for piece in self._resampler.resample(frame)]
+        pieces = [
+            self._downmix.mono(each.to_ndarray().reshape(-1, channels)) for each in self._resampler.resample(frame)
+        ]
         # Sound that runs ahead of its timestamps would drift away from the picture.
         for samples in chain(silence, pieces if hole > -2 * HOLE * RATE else ()):
             self._count += len(samples)
