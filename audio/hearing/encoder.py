@@ -9,7 +9,7 @@ from cocotaki import models
 from cocotaki.audio import Samples
 from cocotaki.audio.hearing.acoustics import frame_powers
 from cocotaki.audio.hearing.energy import FRAME
-from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK
+from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, WORDS
 
 # No voice at all: the room, a card, a knock. NOISE is a voice that says nothing: a laugh, a cough, a sneeze.
 QUIET = "quiet"
@@ -20,6 +20,12 @@ BUILTIN_CALLS = (
     *(GREETING, LAST_CARD),
 )
 KINDS = (QUIET, NOISE, TALK, OTHER_CALL, *BUILTIN_CALLS)
+# What the spotter knows without teaching. Each is a question of its own, and OTHER_CALL here means any call at all.
+SPOTTED = (NOISE, TALK, OTHER_CALL, *BUILTIN_CALLS, *WORDS)
+# The spotter knows a take by this many of its frames.
+TELLING_FRAMES = 16
+# A frame 12 dB down counts half: breaths and the room's echo are no part of a call.
+_EMPHASIS = 0.25
 
 Matrix = NDArray[np.float32]
 
@@ -64,3 +70,13 @@ def encode(samples: Samples) -> Frames:
 
 def unit(vectors: Matrix) -> Matrix:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+
+
+def weights_of(powers: Matrix) -> Matrix:
+    weights = (powers + 1e-12) ** _EMPHASIS
+    return weights / weights.sum()
+
+
+def telling_rows(powers: Matrix) -> NDArray[np.intp]:
+    """TELLING_FRAMES rows in order, each for an equal share of the weight."""
+    return np.searchsorted(np.cumsum(weights_of(powers)), (np.arange(TELLING_FRAMES) + 0.5) / TELLING_FRAMES)

@@ -59,3 +59,40 @@ def rattle(noises: list[Samples], rng: np.random.Generator) -> Samples:
     for start in starts:
         sound[start : start + len(noise)] += noise * rng.uniform(0.3, 1)
     return sound
+
+
+def laugh(syllable: Samples, rng: np.random.Generator) -> Samples:
+    """Puffs of the vowel in `syllable`, four to seven a second, that start high and fall."""
+    pace, height, breath = rng.uniform(4, 7.5), rng.uniform(0.9, 1.6), rng.uniform(0.1, 1.5)
+    vowel, puffs = syllable[len(syllable) // 3 :], []
+    for fall in np.linspace(0, rng.uniform(0, 0.25), rng.integers(3, 11)):
+        beat = int(RATE / pace * rng.uniform(0.85, 1.2))
+        part = np.resize(resample(vowel, round(RATE * height * (1 - fall), -2)), beat)
+        course = np.linspace(0, 1, beat)
+        voice = part * np.exp(-(((course - 0.5) / rng.uniform(0.12, 0.3)) ** 2)) * rng.uniform(0.3, 1)
+        puffs.append((voice + 0.4 * breath * whispered(part, rng) * np.hanning(beat)) * (1 - 2.5 * fall))
+    if rng.random() < 0.4:
+        gasp = np.resize(resample(vowel, round(RATE * rng.uniform(1.2, 2.2), -2)), int(rng.uniform(0.2, 0.5) * RATE))
+        gasp = (whispered(gasp, rng) + gasp * rng.random() ** 2) * np.hanning(len(gasp)) * rng.uniform(0.2, 0.8)
+        puffs.insert(len(puffs) if rng.random() < 0.7 else 0, gasp)
+    return np.concatenate(puffs).astype(np.float32)
+
+
+def claps(rng: np.random.Generator) -> Samples:
+    beat = int(RATE / rng.uniform(2.5, 6))
+    colour, decay = rng.normal([-15, 0, 3, -3, -12], 3), np.exp(-np.arange(beat) / RATE / rng.uniform(0.004, 0.02))
+    hands = [hiss(beat, rng, 0) * decay * rng.uniform(0.5, 1) for _ in range(rng.integers(1, 8))]
+    return filtered(np.concatenate(hands), [200, 800, 1800, 4000, 8000], colour)
+
+
+def music(count: int, rng: np.random.Generator) -> Samples:
+    """Three parts that wander over a scale, as behind a television's speech."""
+    sound = np.zeros(count, np.float32)
+    for lowest in (80, 200, 400):
+        times = np.arange(int(rng.uniform(0.15, 0.9) * RATE)) / RATE
+        overtones, fading = rng.random(6) ** 2 / np.arange(1, 7), np.exp(-times * rng.uniform(0, 8))
+        for start in range(0, count, len(times)):
+            phases = (2 * np.pi * lowest * 2 ** (rng.integers(14) / 12) * times).astype(np.float32)
+            note = overtones @ np.sin(np.arange(1, 7, dtype=np.float32)[:, None] * phases) * fading
+            sound[start : start + len(times)] += note[: count - start]
+    return sound

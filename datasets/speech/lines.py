@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cocotaki.referee.cards import GREETING, LAST_CARD
+from cocotaki.referee.cards import GO_ON, GREETING, LAST_CARD, NO, REFEREE, WAIT, YES
 
 
 def _list(text: str) -> list[str]:
@@ -41,6 +41,13 @@ ANIMALS = {
     "horse": ["/n ey/", "/n ey hh ey hh ey/"],
     "bird": ["/t w iy t/", "/t w iy t/", "/ch iy p/", "/ch er p/", "/t w ih t/"],
 }
+SPOKEN_WORDS = {
+    YES: ["Yes!", "Yes.", "Yes?", "/y eh s/", "/y ae s/"],
+    NO: ["No!", "No.", "No?", "/n ow/", "/n ow uw/"],
+    WAIT: ["Wait!", "Wait.", "Wait?", "/w ey t/", "Wait, wait!"],
+    GO_ON: ["Go on!", "Go on.", "Go, on!", "/g ow ao n/", "/g ow w aa n/"],
+    REFEREE: ["Referee!", "Referee.", "Referee?", "/r eh f ax r iy/", "/r eh f r iy/"],
+}
 # Calls that are drawn out rather than said twice.
 LONG = {"cow", "cat", "sheep", "lion", "horse", "rooster"}
 LAUGHS = ["/hh aa hh aa hh aa/", "/hh eh hh eh hh eh hh eh/", "/hh iy hh iy hh iy/", "/hh ah hh ah hh ah hh ah hh ah/"]
@@ -53,6 +60,15 @@ REMARKS = _list(
     "mummy|daddy|sorry|oops|good|nice|again|take four|take one|that card|fast car|last time|my card|which card|"
     "red card|at last|so hard|hello everybody|hello there|yellow|blue|green|red|you must be|imagine that|I won|"
     "please|thank you|who is next|really|maybe|now|more|move|well|all right|I know|let me see|butterfly"
+)
+# Near misses of SPOKEN_WORDS, and sentences that hold one without saying it to the referee.
+NOT_WORDS = _list(
+    "late|great|eight|way|away|wet|white|wake|wave|weed|wheat|went|with|we|plate|hate|rain|waiter|it|they|day|"
+    "oh|so|snow|nose|note|not|new|know it|nine|none|low|home|guess|less|yet|chess|this|yours|years|use|is|"
+    "go home|so long|hold on|going|gone|go out|go in|alone|on|one|every|recipe|very|free|ready|coffee|three|"
+    "I cannot wait for dinner|we had to wait all day|wait until Grandma comes|you always make me wait|"
+    "there is no more juice|I have no red cards|no one saw it|she said yes to that|yes but I had it first|"
+    "we go on Monday|can I go on the swing|the referee was at school|he wants to be a referee|I do not know"
 )
 _WHO = _list("I|you|we|they|Grandma|my brother|Sam|the teacher|nobody|everybody|Maya|your sister|Daddy")
 _DOES = _list(

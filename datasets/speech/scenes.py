@@ -41,16 +41,16 @@ class Scene:
 def real_utterances(data_folder: Path, rng: np.random.Generator) -> Iterator[Utterance]:
     """The recordings that training may use, each several times, since they are few beside the synthesised ones."""
     for child in recordings(data_folder, "children", trained_on=True):
-        speech = _sounding(child.samples)
+        speech = sounding(child.samples)
         yield from [Utterance(speech, TALK, "", child.speaker)] * 3
         for _ in range(5):
             start = rng.integers(max(1, len(speech) - RATE))
             piece = speech[start : start + int(rng.uniform(0.5, 1.6) * RATE)]
             yield Utterance(room.trimmed(piece, 25), TALK, "", child.speaker)
-        yield from (Utterance(word, TALK, "", "") for word in _between_pauses(speech))
+        yield from (Utterance(word, TALK, "", "") for word in between_pauses(speech))
         yield from _played_with(speech, 4, rng)
     for word in recordings(data_folder, "words", trained_on=True):
-        speech = _sounding(word.samples)
+        speech = sounding(word.samples)
         yield from [replace(word, samples=speech, kind=TALK)] * 2
         yield from _played_with(speech, 1, rng)
     for noise in recordings(data_folder, "table-noise", trained_on=True):
@@ -60,30 +60,33 @@ def real_utterances(data_folder: Path, rng: np.random.Generator) -> Iterator[Utt
         if kind == QUIET:
             yield from [Utterance(sound.samples[: 3 * RATE], kind, "", "")] * 3
         else:
-            yield from [Utterance(_sounding(sound.samples)[: 2 * RATE], kind, "", "")] * (40 if kind == NOISE else 4)
+            yield from [Utterance(sounding(sound.samples)[: 2 * RATE], kind, "", "")] * (40 if kind == NOISE else 4)
 
 
-def _sounding(samples: Samples) -> Samples:
+def sounding(samples: Samples) -> Samples:
     passage = max(passages_of(samples), key=lambda passage: np.square(passage.samples).sum())
     return room.trimmed(passage.samples, 25)
 
 
-def _between_pauses(speech: Samples) -> list[Samples]:
+def between_pauses(speech: Samples) -> list[Samples]:
     """Young readers stop between words, and a word on its own is the talk most like a call."""
-    sounding = np.flatnonzero(frame_powers(speech, FRAME) > loudness(speech) ** 2 / 60)
-    runs = np.split(sounding, np.flatnonzero(np.diff(sounding) > 2) + 1)
+    loud = np.flatnonzero(frame_powers(speech, FRAME) > loudness(speech) ** 2 / 60)
+    runs = np.split(loud, np.flatnonzero(np.diff(loud) > 2) + 1)
     return [speech[run[0] * FRAME : (run[-1] + 1) * FRAME] for run in runs if 4 < len(run) < 25]
 
 
-def _played_with(speech: Samples, count: int, rng: np.random.Generator) -> Iterator[Utterance]:
-    """Calls made from the loudest syllables, drawn out or barked, or the head learns that every real voice is talk."""
+def loudest_syllables(speech: Samples, count: int) -> Iterator[Samples]:
     powers = np.convolve(frame_powers(speech), np.hanning(15), "same")
     for _ in range(count):
         peak = int(powers.argmax())
         powers[max(0, peak - 30) : peak + 30] = 0
-        if not len(syllable := speech[max(0, peak - 16) * 160 : (peak + 18) * 160]):
-            return
-        syllable = syllable * np.minimum(1, 4 * np.hanning(len(syllable))).astype(np.float32)
+        if len(syllable := speech[max(0, peak - 16) * 160 : (peak + 18) * 160]):
+            yield syllable * np.minimum(1, 4 * np.hanning(len(syllable))).astype(np.float32)
+
+
+def _played_with(speech: Samples, count: int, rng: np.random.Generator) -> Iterator[Utterance]:
+    """Calls made from the loudest syllables, drawn out or barked, or the head learns that every real voice is talk."""
+    for syllable in loudest_syllables(speech, count):
         person, word = Person("", rng.uniform(0.78, 1.1), rng.uniform(110, 340)), f"syllable {rng.random()}"
         long = rng.random() < 0.6
         manner = some_manner(rng, long, bleat=long and rng.random() < 0.4)
@@ -129,19 +132,19 @@ def _stage(row: list[Utterance], behind: Utterance | None, slaps: list[Samples],
     lead, tail = (int(rng.uniform(0, 0.8) * RATE) if behind else 0 for _ in range(2))
     placed, end = [], lead + _margin(rng)
     for utterance in row:
-        sound = _delivered(utterance, rng)[: 4 * RATE]
+        sound = delivered(utterance, rng)[: 4 * RATE]
         placed.append((utterance, end, sound))
         end += len(sound) + int(rng.uniform(0, 0.4) * RATE)
     length = (placed[-1][1] + len(placed[-1][2]) + tail + _margin(rng)) // FRAME * FRAME + FRAME
     length = min(length, MAX_FRAMES * FRAME)
     if behind:
-        sound = _delivered(behind, rng) * _gain(rng, -12, -2)
+        sound = delivered(behind, rng) * some_gain(rng, -12, -2)
         placed.append((replace(behind, word="", speaker=""), int(rng.integers(length // 6)), sound))
-    tracks = np.array([_at(sound, start, length) for _, start, sound in placed])
+    tracks = np.array([laid_at(sound, start, length) for _, start, sound in placed])
     mix = tracks.sum(axis=0)
     for slap in slaps:
-        mix += _at(slap / loudness(slap) * _gain(rng, -18, 4), int(rng.integers(length)), length)
-    noise_gain = _gain(rng, -28, -8) if rng.random() < 0.65 else _gain(rng, -60, -28)
+        mix += laid_at(slap / loudness(slap) * some_gain(rng, -18, 4), int(rng.integers(length)), length)
+    noise_gain = some_gain(rng, -28, -8) if rng.random() < 0.65 else some_gain(rng, -60, -28)
     powers = np.array(
         [frame_powers(track, FRAME) * (part.kind != QUIET) for track, (part, *_) in zip(tracks, placed, strict=True)]
     )
@@ -151,10 +154,10 @@ def _stage(row: list[Utterance], behind: Utterance | None, slaps: list[Samples],
     owners[powers.max(axis=0) < max(10**-2.2, noise_gain**2 / 2)] = UNCLEAR
     owners[powers.max(axis=0) < 1e-4] = NOBODY
     parts = [(part.kind, part.word, part.speaker) for part, *_ in placed]
-    return Scene(_recorded(mix, noise_gain, rng), parts, owners)
+    return Scene(recorded(mix, noise_gain, rng), parts, owners)
 
 
-def _delivered(utterance: Utterance, rng: np.random.Generator) -> Samples:
+def delivered(utterance: Utterance, rng: np.random.Generator) -> Samples:
     wide = utterance.kind in (QUIET, NOISE) or not utterance.speaker
     sound = resample(utterance.samples, round(RATE * np.exp(rng.normal(0, 0.12 if wide else 0.04)), -2))
     if (utterance.speaker or utterance.kind == ANY_CALL) and utterance.kind != NOISE and rng.random() < 0.1:
@@ -166,10 +169,10 @@ def _delivered(utterance: Utterance, rng: np.random.Generator) -> Samples:
         sound = sound[cut:] if rng.random() < 0.5 else sound[:-cut]
     swell = np.interp(np.linspace(0, 3, len(sound)), range(4), 10 ** (rng.normal(0, 3, 4) / 20))
     sound = (sound * swell).astype(np.float32)
-    return sound / loudness(sound) * _gain(rng, -3, 3)
+    return sound / loudness(sound) * some_gain(rng, -3, 3)
 
 
-def _recorded(mix: Samples, noise_gain: float, rng: np.random.Generator) -> Samples:
+def recorded(mix: Samples, noise_gain: float, rng: np.random.Generator) -> Samples:
     if rng.random() < 0.6:
         mix = echoed(mix, rng, rng.uniform(0.15, 0.7), rng.uniform(-2, 12))
     mix = mix + hiss(len(mix), rng, rng.uniform(-6, 0)) * noise_gain
@@ -184,7 +187,7 @@ def _recorded(mix: Samples, noise_gain: float, rng: np.random.Generator) -> Samp
     return (0.5 * mix / np.abs(mix).max()).astype(np.float32)
 
 
-def _at(sound: Samples, start: int, length: int) -> Samples:
+def laid_at(sound: Samples, start: int, length: int) -> Samples:
     return np.pad(sound, (start, length))[:length]
 
 
@@ -194,5 +197,5 @@ def _margin(rng: np.random.Generator) -> int:
     )
 
 
-def _gain(rng: np.random.Generator, low_db: float, high_db: float) -> float:
+def some_gain(rng: np.random.Generator, low_db: float, high_db: float) -> float:
     return 10 ** (rng.uniform(low_db, high_db) / 20)

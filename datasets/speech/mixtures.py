@@ -1,0 +1,159 @@
+"""A family's warm-up and its noisy table, with a label wherever each call sounds, however much covers it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cocotaki.audio import RATE, Samples
+from cocotaki.audio.hearing.acoustics import echoed, filtered, frame_powers, loudness
+from cocotaki.audio.hearing.encoder import BUILTIN_CALLS, OTHER_CALL, SPOTTED, telling_rows
+from cocotaki.audio.hearing.energy import FRAME
+from cocotaki.datasets.speech.effects import claps, music, rattle
+from cocotaki.datasets.speech.families import HABITS, TAUGHT_TAKES, Family, one_of
+from cocotaki.datasets.speech.recordings import Utterance
+from cocotaki.datasets.speech.room import knock
+from cocotaki.datasets.speech.scenes import ANY_CALL, delivered, laid_at, recorded, some_gain
+from cocotaki.referee.cards import NOISE, TALK, WORDS
+
+LENGTHS = (22, 38, 64, 104)  # of a mixture, in frames
+MIXTURES = 20  # of each length, for each family
+LONGEST_TAKE = 56  # frames
+UNSURE = -1
+_EDGE = 2  # frames around a sound's start and end, where either label would do
+
+Labels = NDArray[np.int8]
+
+
+@dataclass(frozen=True)
+class Evening:
+    takes: list[Samples]  # TAUGHT_TAKES of the first habit, then of the second
+    rows: NDArray[np.intp]  # of each take, the frames that stand for it
+    mixtures: list[Samples]  # for each of LENGTHS, shaped (mixture, sample)
+    labels: list[Labels]  # likewise (mixture, frame, label): the family's habits, then SPOTTED
+
+
+def evening(family: Family, knocks: list[Samples], rng: np.random.Generator) -> Evening:
+    takes, rows = zip(*(_take(take, rng) for habit in family.habits for take in habit[:TAUGHT_TAKES]), strict=True)
+    mixed = [[_Mixture(length, rng).of(family, knocks) for _ in range(MIXTURES)] for length in LENGTHS]
+    sounds, labels = ([np.array([each[part] for each in group]) for group in mixed] for part in (0, 1))
+    return Evening(list(takes), np.array(rows), sounds, labels)
+
+
+def _take(take: Utterance, rng: np.random.Generator) -> tuple[Samples, NDArray[np.intp]]:
+    # Of a few lengths only, so that many can be encoded at once.
+    sound = delivered(take, rng)
+    frames = min(LONGEST_TAKE, (len(sound) // FRAME + 20) // 14 * 14)
+    track = laid_at(sound, int(rng.uniform(1, 5) * FRAME), frames * FRAME)
+    powers = frame_powers(track, FRAME)
+    voiced = np.flatnonzero(powers > powers.max() * some_gain(rng, -32, -18) ** 2)
+    return recorded(track, some_gain(rng, -55, -16), rng), voiced[telling_rows(powers[voiced])]
+
+
+class _Mixture:
+    def __init__(self, frames: int, rng: np.random.Generator) -> None:
+        self._rng, self._length = rng, frames * FRAME
+        self._sound = np.zeros(self._length, np.float32)
+        self._labels = np.zeros((frames, HABITS + len(SPOTTED)), np.int8)
+
+    def of(self, family: Family, knocks: list[Samples]) -> tuple[Samples, Labels]:
+        rng = self._rng
+        front = rng.choice(["call", "word", "remark", "talk", "noise"], p=[0.56, 0.09, 0.13, 0.14, 0.08])
+        if front == "call":
+            self._calls(family)
+        elif front == "talk":
+            self._talk(family, 1)
+        else:
+            self._lay(one_of({"word": family.words, "remark": family.remarks}.get(front, family.noises), rng), 1)
+        # A word said to the referee has to stand out. A call need not.
+        loudest = -6 if front == "word" else 2
+        for chance in (0.5, 0.1):
+            if rng.random() < chance:
+                self._talk(family, some_gain(rng, loudest - 16, loudest))
+        if rng.random() < 0.15:
+            self._television(family)
+        if rng.random() < 0.15:
+            self._lay(one_of(family.noises, rng), some_gain(rng, loudest - 12, loudest))
+        for _ in range(rng.choice([0, 0, 0, 1, 1, 2, 3])):
+            noise = one_of([knock, knock, claps, lambda rng: rattle(knocks, rng), lambda rng: one_of(knocks, rng)], rng)
+            sound = noise(rng)
+            self._add(sound / loudness(sound) * some_gain(rng, -16, 6), int(rng.integers(self._length)))
+        hiss = some_gain(rng, -28, -10) if rng.random() < 0.65 else some_gain(rng, -60, -28)
+        sound = recorded(self._sound, hiss, rng)
+        return _gated(sound, rng) if rng.random() < 0.06 else sound, self._labels
+
+    def _calls(self, family: Family) -> None:
+        """One call; somebody may join in, with the same call or another, and a further one may follow."""
+        rng, first = self._rng, int(self._rng.integers(HABITS))
+
+        def lay(habit: int, gain: float, start: int | None) -> tuple[int, int]:
+            return self._lay(one_of(family.habits[habit][TAUGHT_TAKES:], rng), gain, start, habit)
+
+        start, end = lay(first, 1, None)
+        if rng.random() < 0.15:
+            along = one_of([first, int(rng.integers(HABITS))], rng)
+            lay(along, some_gain(rng, -9, 1), max(0, start + int(rng.uniform(-0.3, 0.6) * RATE)))
+        if rng.random() < 0.3:
+            lay(int(rng.integers(HABITS)), some_gain(rng, -4, 2), end + int(rng.uniform(0, 0.6) * RATE))
+
+    def _talk(self, family: Family, gain: float) -> None:
+        start = int(self._rng.uniform(-1, 0.3) * RATE)
+        while start < self._length:
+            end = self._lay(one_of(family.sentences, self._rng), gain, start)[1]
+            start = end + int(self._rng.exponential(0.25) * RATE)
+
+    def _television(self, family: Family) -> None:
+        rng, room = self._rng, self._sound
+        self._sound = np.zeros_like(room)
+        self._talk(family, 1)
+        if rng.random() < 0.5:
+            tune = music(self._length, rng)
+            self._sound += tune / loudness(tune) * some_gain(rng, -12, 3)
+        far = echoed(filtered(self._sound, [100, 300, 3500, 7000], [-20, 0, 0, -15]), rng, 0.5, rng.uniform(-5, 3))
+        self._sound = room + far / loudness(far) * some_gain(rng, -22, -6)
+
+    def _add(self, sound: Samples, start: int) -> Samples:
+        track = laid_at(sound[max(0, -start) :], max(0, start), self._length)
+        self._sound += track
+        return track
+
+    def _lay(self, said: Utterance, gain: float, start: int | None = None, habit: int | None = None) -> tuple[int, int]:
+        sound = delivered(said, self._rng)
+        if start is None:
+            start = int(self._rng.integers(max(FRAME, self._length - len(sound))))
+        track = self._add(sound * gain, start)
+        loud = np.flatnonzero(frame_powers(track, FRAME) > gain**2 / 100)
+        if len(loud) and said.kind == TALK and habit is None:
+            self._labels[loud, HABITS + SPOTTED.index(TALK)] = 1
+        elif len(loud):
+            is_whole = self._length - start > 0.6 * len(sound)
+            self._mark(loud, [habit] if habit is not None else [], is_whole)
+            self._mark(loud, _columns(*_names_of(said.kind)), is_whole)
+            if said.kind == ANY_CALL:
+                self._mark(loud, _columns(*BUILTIN_CALLS[:-2], *WORDS), is_sure=False)
+        return start, start + len(sound)
+
+    def _mark(self, loud: NDArray[np.intp], columns: list[int], is_sure: bool) -> None:
+        for column in columns:
+            around = self._labels[max(0, loud[0] - _EDGE) : loud[-1] + 1 + _EDGE, column]
+            around[around == 0] = UNSURE
+            if is_sure:
+                self._labels[loud[0] : loud[-1] + 1, column] = 1
+
+
+def _names_of(kind: str) -> list[str]:
+    if kind in (TALK, NOISE):
+        return [kind]
+    if kind in WORDS:
+        return [TALK, kind]
+    return [OTHER_CALL, kind] if kind in BUILTIN_CALLS else [OTHER_CALL]
+
+
+def _columns(*names: str) -> list[int]:
+    return [HABITS + SPOTTED.index(name) for name in names]
+
+
+def _gated(sound: Samples, rng: np.random.Generator) -> Samples:
+    """As voice processing leaves it, with exact zeros between the sounds."""
+    powers = np.convolve(frame_powers(sound), np.ones(rng.integers(3, 12)), "same")
+    return sound * np.repeat(powers > powers.max() * some_gain(rng, -35, -20) ** 2, RATE // 100)
