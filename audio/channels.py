@@ -20,7 +20,7 @@ class Downmix:
         self._signs = np.ones(channels, np.float32)
         self._in_use = channels
 
-    def mono(self, block: NDArray[np.float32]) -> Samples:
+    def mono(self, block: NDArray) -> Samples:
         """`block` has a column for each channel. A sample that is no number counts as silence."""
         block = np.nan_to_num(block, posinf=0, neginf=0)
         if len(self._signs) > 1 and len(block):

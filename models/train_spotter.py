@@ -136,7 +136,8 @@ def train(queue: "Queue[Evening]", minutes: float, families: int) -> Iterator[tu
 
 def staging(readings: Path, data_folder: Path) -> "Queue[Evening]":
     """Starts a process on every spare core, which stages evenings until training ends."""
-    population, queue = Population(readings, data_folder), multiprocessing.Queue(32)
+    population = Population(readings, data_folder)
+    queue: Queue[Evening] = multiprocessing.Queue(32)
     for seed in range(max(1, (os.cpu_count() or 1) - 2)):
         multiprocessing.Process(target=stage_evenings, args=(population, seed, queue), daemon=True).start()
     return queue

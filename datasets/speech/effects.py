@@ -73,8 +73,8 @@ def laugh(syllable: Samples, rng: np.random.Generator) -> Samples:
         puffs.append((voice + 0.4 * breath * whispered(part, rng) * np.hanning(beat)) * (1 - 2.5 * fall))
     if rng.random() < 0.4:
         gasp = np.resize(resample(vowel, round(RATE * rng.uniform(1.2, 2.2), -2)), int(rng.uniform(0.2, 0.5) * RATE))
-        gasp = (whispered(gasp, rng) + gasp * rng.random() ** 2) * np.hanning(len(gasp)) * rng.uniform(0.2, 0.8)
-        puffs.insert(len(puffs) if rng.random() < 0.7 else 0, gasp)
+        drawn = (whispered(gasp, rng) + gasp * rng.random() ** 2) * np.hanning(len(gasp)) * rng.uniform(0.2, 0.8)
+        puffs.insert(len(puffs) if rng.random() < 0.7 else 0, drawn)
     return np.concatenate(puffs).astype(np.float32)
 
 

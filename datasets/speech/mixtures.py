@@ -36,7 +36,8 @@ class Evening:
 def evening(family: Family, knocks: list[Samples], rng: np.random.Generator) -> Evening:
     takes, rows = zip(*(_take(take, rng) for habit in family.habits for take in habit[:TAUGHT_TAKES]), strict=True)
     mixed = [[_Mixture(length, rng).of(family, knocks) for _ in range(MIXTURES)] for length in LENGTHS]
-    sounds, labels = ([np.array([each[part] for each in group]) for group in mixed] for part in (0, 1))
+    sounds = [np.array([sound for sound, _ in group]) for group in mixed]
+    labels = [np.array([label for _, label in group]) for group in mixed]
     return Evening(list(takes), np.array(rows), sounds, labels)
 
 
@@ -112,7 +113,7 @@ class _Mixture:
         far = echoed(filtered(self._sound, [100, 300, 3500, 7000], [-20, 0, 0, -15]), rng, 0.5, rng.uniform(-5, 3))
         self._sound = room + far / loudness(far) * some_gain(rng, -22, -6)
 
-    def _add(self, sound: Samples, start: int) -> Samples:
+    def _add(self, sound: NDArray, start: int) -> Samples:
         track = laid_at(sound[max(0, -start) :], max(0, start), self._length)
         self._sound += track
         return track
