@@ -1,6 +1,6 @@
 """The game's recent past as people see it: what Undo and Redo would take back, and in which order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,6 +32,7 @@ class History:
     unruled: Sequence[Laid | Drew]
     corrections: Sequence[Correction]
     fined_at: Mapping[int | None, float]  # when each event was fined, which an accusation can make much later
+    answered: Container[int | None]  # the events whose questions people have dealt with
     stood_before: Mapping[int | None, Sequence[Verdict]]  # by the id of each correction
 
     def fresh_fines(self, now: float) -> list[Verdict]:

@@ -58,6 +58,7 @@ class Referee:
         self._pardoned: Events = frozenset()
         self._struck: list[Verdict] = []  # off the record, but their cards stay dealt
         self._fined_at: dict[int | None, float] = {}
+        self._answered: set[int | None] = set()
         self._fusion = Fusion(header, start=self._start)
         self.standing: Standing = self._fusion.standing
 
@@ -81,7 +82,8 @@ class Referee:
     @property
     def history(self) -> History:
         before = {event: before.verdicts for event, before in self._before.items()}
-        return History(self._own_verdicts(), self._unruled(), tuple(self._corrections), self._fined_at, before)
+        corrections = tuple(self._corrections)
+        return History(self._own_verdicts(), self._unruled(), corrections, self._fined_at, self._answered, before)
 
     def take(self, item: Input) -> list[Record]:
         """Take one input and return what belongs in the log: the input, with its id, and all that follows from it."""
@@ -104,7 +106,9 @@ class Referee:
                 return []  # a tick that decided nothing is not needed for a replay
             self.verdicts = _following(self.verdicts, news)
             self._inputs.append(item)
-        elif not isinstance(item, Answered | Seated | Ended):
+        elif isinstance(item, Answered):
+            self._answered.add(item.event)
+        elif not isinstance(item, Seated | Ended):
             self._fusion.add(item)
             self._inputs.append(item)
         for record in news:

@@ -15,6 +15,8 @@ def parse_order(line: str, referee: Referee, now: float) -> Amended | Ordered | 
     match verb.lower(), rest:
         case "undo", "":
             return referee.undo(now)
+        case "redo", "":
+            return referee.redo(now)
         case "pause" | "go", "":
             return Paused(now, verb.lower() == "pause")
         case "top", card:

@@ -6,16 +6,19 @@ from dataclasses import asdict
 from typing import Any
 
 from cocotaki.app.game.announcer import breaks_quiet
+from cocotaki.app.game.offers import offers
 from cocotaki.app.game.table import Table
-from cocotaki.app.review.summary import is_unheard
+from cocotaki.app.game.telling import Teller, likely
+from cocotaki.app.review.summary import is_unheard, percent
+from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import NOISE
+from cocotaki.referee.history import History
 from cocotaki.referee.observations import Deaf, Heard, Laid
-from cocotaki.referee.records import Amended, Answered, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.records import Amended, Answered, Ordered, Record, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Unclear, Win
 
 # Seconds on the page.
 HEARD_FOR, FINE_FOR, QUESTION_FOR = 4.0, 8.0, 25.0
-LIKELY = 0.5
 RECENT = 20
 
 
@@ -30,6 +33,7 @@ class Board:
         self._fine: tuple[float, Verdict] | None = None  # with the time it came up
         self._pardon: tuple[float, str, float] | None = None  # when it came up, for whom, and the fine's time
         self._question: tuple[float, Verdict] | None = None
+        self._accusation: Ordered | None = None
 
     def note(self, record: Record) -> None:
         self._fresh.append(record)
@@ -43,11 +47,9 @@ class Board:
         for record in fresh:
             self._follow(record, now, referee.header.quiet)
         self._places |= dict.fromkeys([*referee.header.game.players, *referee.standing.hands])
-        recent = referee.verdicts[-RECENT:]
-        plays = [verdict for verdict in recent if isinstance(verdict.ruling, Played)]
-        moves = [verdict for verdict in recent if isinstance(verdict.ruling, Played | Drawn)]
+        history = referee.history
         heard = self._heard if self._heard and now < self._heard.until + HEARD_FOR else None
-        unruled, ruling = self._unruled_card(table, plays), self._ruling(table, recent, now)
+        unruled, ruling = _unruled_card(history), self._ruling(table, history, now)
         if unruled and not (ruling and "fined" in ruling):
             ruling = {"text": f"{table.messages.card(unruled)}…"}
         return {
@@ -63,8 +65,7 @@ class Board:
             "seats": {name: seat for name, seat in table.seats.seats.items() if name in referee.standing.hands},
             "helpers": {name: seat for name, seat in table.seats.helpers.items() if name in referee.standing.hands},
             "heard": heard and {"at": heard.at, "call": heard.likeliest},
-            "last_play": max((verdict.at for verdict in plays), default=None),
-            "last_move": max((verdict.at for verdict in moves), default=None),
+            **offers(history, table.messages, now),
             "ruling": ruling,
             "question": self._open_question(table, now),
         }
@@ -80,8 +81,10 @@ class Board:
             case Laid():
                 self._laid = record
             case Verdict(_, Fine()):
-                self._fine, self._pardon = (now, record), None
-            case Verdict(_, Doubt(about, _, suspected) as doubt) if about is not Unclear.ACCUSATION:
+                self._fine, self._pardon, self._accusation = (now, record), None, None
+            case Ordered(_, Accuse()):
+                self._accusation = record
+            case Verdict(_, Doubt(about, _, suspected) as doubt) if doubt.asked and about is not Unclear.ACCUSATION:
                 # A quiet referee's question must not give a mistake away.
                 if not (quiet and suspected) or breaks_quiet(doubt):
                     self._question = now, record
@@ -92,15 +95,12 @@ class Board:
         if self._question and _settles(record, self._question[1]):
             self._question = None
 
-    def _unruled_card(self, table: Table, plays: list[Verdict]) -> str | None:
-        """A card shows as soon as it is seen, though its ruling waits for the call."""
-        laid = self._laid
-        if laid is None or not table.referee.deciding or any(verdict.at >= laid.at for verdict in plays):
-            return None
-        return next((face for face, odds in laid.faces.items() if odds > LIKELY), None)
-
-    def _ruling(self, table: Table, recent: list[Verdict], now: float) -> dict[str, Any] | None:
+    def _ruling(self, table: Table, history: History, now: float) -> dict[str, Any] | None:
         messages, quiet = table.messages, table.referee.header.quiet
+        if (accusation := self._accusation) and now < accusation.at + FINE_FOR and _is_true(accusation, history):
+            return {"text": Teller(history, messages).done(accusation)}
+        # A correction adds its verdicts at the end, though they may be about old moves.
+        recent = sorted(table.referee.verdicts, key=lambda verdict: verdict.at)[-RECENT:]
         shown = [v for v in recent if not isinstance(v.ruling, Overlooked) and v not in self._unheard]
         shown = [v for v in shown if not (quiet and isinstance(v.ruling, Doubt)) or breaks_quiet(v.ruling)]
         if self._pardon and now < self._pardon[0] + FINE_FOR:
@@ -115,8 +115,11 @@ class Board:
         facts = [messages.told(verdict) for verdict in together if isinstance(verdict.ruling, Played)]
         if calls := [messages.name(heard.likeliest) for heard in lead.why.heard]:
             facts.append(messages.text("told.heard", calls=", ".join(calls)))
+        if lead.why.probability is not None and not lead.why.by_table:
+            facts.append(messages.text("review.sure", percent=percent(lead.why.probability)))
         return {
-            "text": " ".join(messages.spoken(fine)),
+            "text": " ".join(messages.spoken(fine, buried=history.is_buried(lead))),
+            "event": lead.event,
             "why": " ".join(facts),
             "fined": fine.player,
             "card": lead.why.card,
@@ -127,16 +130,28 @@ class Board:
         if self._question is None or now > self._question[0] + QUESTION_FOR or table.over:
             return None
         verdict = self._question[1]
-        faces = self._laid.faces if self._laid and self._laid.at == verdict.at else {}
+        faces = self._laid.faces if self._laid and self._laid.id == verdict.event else {}
         likeliest = sorted(faces, key=faces.__getitem__, reverse=True)[:3]
-        return {**asdict(verdict.ruling), "at": verdict.at, "cards": likeliest}
+        return {**asdict(verdict.ruling), "at": verdict.at, "event": verdict.event, "cards": likeliest}
+
+
+def _unruled_card(history: History) -> str | None:
+    """A card shows as soon as it is seen, though its ruling waits for the call."""
+    cards = [sight for sight in history.unruled if isinstance(sight, Laid)]
+    return likely(cards[-1].faces) if cards else None
+
+
+def _is_true(accusation: Ordered, history: History) -> bool:
+    return isinstance(accusation.order, Accuse) and history.stands_fined(accusation.order.accused)
 
 
 def _settles(record: Record, doubt: Verdict) -> bool:
     """A child who takes the cards for a suspected mistake has answered too, and must not be fined again."""
     match record, doubt.ruling:
         case Answered() | Amended(), _:
-            return record.target == doubt.at
+            return record.concerns(doubt.event, doubt.at)
+        case Withdrawn(_, verdict), _:
+            return verdict == doubt
         case Verdict(at, Fine(_, mistake)), Doubt(_, _, suspected):
             return (at, mistake) == (doubt.at, suspected)
     return False

@@ -1,22 +1,19 @@
 """Going on with a live game that was cut off: `LiveGame(rig, resumed_setup(name), show)`."""
 
-from contextlib import suppress
-
 from cocotaki.app.game.table import Setup
+from cocotaki.app.review import catalogue
 from cocotaki.app.storage import home
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.records import LIVE, Seated
-from cocotaki.referee.session import Session, is_running
+from cocotaki.referee.session import Session
 from cocotaki.vision.table.seats import even_seats
 
 
 def unfinished_session() -> str | None:
-    """The name of the latest live game, if it has no winner and is not being played."""
-    for path in sorted(home.sessions_folder().glob("*.jsonl"), key=lambda path: path.stem, reverse=True):
-        with suppress(FileError):
-            session = Session.read(path)
-            if session.header.source == LIVE:
-                return None if session.outcome.standing.winner or is_running(path) else path.stem
+    """The name of the latest live game that people did not end, if it has no winner and is not being played."""
+    for game in catalogue.games():
+        if game.source == LIVE and not game.ended:
+            return game.name if game.resumable else None
     return None
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
@@ -11,19 +12,21 @@ from cocotaki.app.game.board import Board
 from cocotaki.app.game.corrections import Correction
 from cocotaki.app.game.live import LiveGame
 from cocotaki.app.game.paced_demo import PacedDemo
+from cocotaki.app.game.telling import Teller
 from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.setup.framing import outlines, still_there
 from cocotaki.app.storage.clips import ClipRecorder
 from cocotaki.app.storage.settings import Settings
 from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.edition import Edition
-from cocotaki.referee.records import Record
+from cocotaki.referee.records import Amended, Ended, Ordered, Record
 from cocotaki.vision.deck import Deck
 
 # Seconds in which a win can be undone. Then the camera and the microphone go off.
 WIN_STAYS = 300.0
 
 Show = Callable[[Record], None]
+Roster = dict[str, dict[str, float | None]]
 
 
 def nameable_faces(deck: Deck, edition: Edition, animals: Sequence[str] | None) -> list[str]:
@@ -46,9 +49,10 @@ class RunningGame:
         self._board.remember(self.table.earlier)
         self._undecided_at = time.monotonic()
         self.shot: Shot | None = None
-        if settings.clips != "off":
-            windows, limit = self.table.referee.header.windows, settings.clip_megabytes * 1_000_000
-            self._clips = ClipRecorder(self.table.session, deck, windows, settings.clips == "table", limit)
+        self._roster = self._seated()
+        windows, limit = self.table.referee.header.windows, settings.clip_megabytes * 1_000_000
+        whole, keeps = settings.clips == "table", settings.clips != "off"
+        self._clips = ClipRecorder(self.table.session, deck, windows, whole, limit, keeps)
 
     @property
     def clips_failure(self) -> str | None:
@@ -76,9 +80,33 @@ class RunningGame:
     def point_at_piles(self, settings: Settings) -> None:
         self._pointed, self._remembered = settings, False
 
-    def correct(self, correction: Correction) -> None:
-        for item in correction.inputs(self.table, self._game.now):
+    def correct(self, correction: Correction) -> str | None:
+        """Returns a sentence that says what it did, unless the page shows that by itself."""
+        items = correction.inputs(self.table, self._game.now)
+        for item in items:
             self.table.take(item)
+        if not any(isinstance(item, Amended | Ordered) for item in items):
+            return None
+        history = self.table.referee.history
+        return Teller(history, self.table.messages).done(history.corrections[-1])
+
+    def replay(self, event: int) -> Future[bytes | None] | None:
+        """The picture and sound of an event that was ruled on."""
+        at = max((verdict.at for verdict in self.table.referee.verdicts if verdict.event == event), default=None)
+        return self._clips.replay(at) if self._clips and at is not None else None
+
+    def clips_written(self) -> Future[None] | None:
+        return self._clips.written() if self._clips else None
+
+    def changed_roster(self) -> Roster | None:
+        """Who sits where, once after each change, so that the next deal is for the people who are there."""
+        before, self._roster = self._roster, self._seated()
+        return None if self.simulated or self._roster == before else self._roster
+
+    def give_up(self) -> None:
+        """People end the game on purpose."""
+        if not self.table.over:
+            self.table.take(Ended(self._game.now))
 
     def finish(self) -> None:
         try:
@@ -95,6 +123,12 @@ class RunningGame:
             "faces": self._faces,
             "symbols": edition.symbols,
             "parades": edition.parades,
+        }
+
+    def _seated(self) -> Roster:
+        seats, helpers = self.table.seats.seats, self.table.seats.helpers
+        return {
+            name: {"seat": seats.get(name), "helper": helpers.get(name)} for name in self.table.referee.standing.hands
         }
 
     def _point(self, settings: Settings, picture: np.ndarray) -> None:

@@ -46,6 +46,11 @@ class Moment:
         return next((verdict.why for verdict in ranked if verdict.why != Evidence()), Evidence())
 
 
+def percent(probability: float) -> int:
+    """The referee is never quite certain, so it does not round up to 100."""
+    return min(99, round(probability * 100))
+
+
 def is_unheard(verdict: Verdict, silences: Iterable[Deaf]) -> bool:
     """Without a microphone every call is unclear, and a doubt on every card would hide the real ones."""
     about_sound = isinstance(verdict.ruling, Doubt) and verdict.ruling.about is Unclear.SOUND

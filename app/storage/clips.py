@@ -3,7 +3,7 @@
 import io
 import shutil
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -29,6 +29,8 @@ PILE_SIZE, WHOLE_WIDTH = (480, 360), 640
 AROUND_PILES = 0.45  # card heights
 # Clips leave this many bytes of the disk free, so that the log can always be written.
 RESERVE = 200_000_000
+
+Timed = list[tuple[float, np.ndarray]]  # frames or samples, each with its time
 
 
 def moment_name(at: float) -> str:
@@ -72,8 +74,11 @@ def _files(folder: Path) -> list[Path]:
 class ClipRecorder:
     """Remembers the last seconds, and encodes on a thread of its own. No failure here reaches the game."""
 
-    def __init__(self, session: str, deck: Deck, windows: Windows, whole_picture: bool, limit: int) -> None:
-        self._deck = deck
+    def __init__(
+        self, session: str, deck: Deck, windows: Windows, whole_picture: bool, limit: int, keeps: bool = True
+    ) -> None:
+        """Unless it `keeps` clips, nothing reaches the disk, and the last seconds serve only for `replay`."""
+        self._deck, self._keeps = deck, keeps
         self._folder, self._whole_picture, self._limit = home.clips_folder() / session, whole_picture, limit
         self._before, self._after = windows.call_before + MARGIN, windows.last_card_after + MARGIN
         self._frames: deque[tuple[float, np.ndarray]] = deque()
@@ -86,6 +91,8 @@ class ClipRecorder:
         self.failure: str | None = None  # why no more clips are kept
 
     def note(self, record: Record) -> None:
+        if not self._keeps or self.failure:
+            return
         if isinstance(record, Laid):
             self._landed.append(record.at)
         elif isinstance(record, Verdict) and not isinstance(record.ruling, Reminder) and record.at not in self._cut:
@@ -93,8 +100,6 @@ class ClipRecorder:
 
     def see(self, at: float, picture: np.ndarray, top: np.ndarray | None, draw: np.ndarray | None) -> None:
         """`top` and `draw` are the piles' corners. Call it after the table has seen the same picture."""
-        if self.failure:
-            return
         landed, self._landed = self._landed, []
         for moment in landed if top is not None else ():
             self._encoder.submit(self._keep_thumbnail, moment, flat.flatten(picture, np.asarray(top), zoom=2))
@@ -104,7 +109,7 @@ class ClipRecorder:
         self.cut_until(at)
 
     def hear(self, at: float, samples: np.ndarray) -> None:
-        if len(samples) and not self.failure:
+        if len(samples):
             _remember(self._sounds, at, samples)
 
     def cut_until(self, now: float) -> None:
@@ -112,14 +117,30 @@ class ClipRecorder:
         for moment in sorted(moment for moment in self._wanted if moment + self._after + MARGIN <= now):
             self._wanted.remove(moment)
             self._cut.add(moment)
-            start, end = moment - self._before, moment + self._after
-            frames = [(at, frame) for at, frame in self._frames if start <= at <= end]
-            if len(frames) > 1:
+            if len(frames := self._frames_around(moment)) > 1:
                 self._encoder.submit(self._encode, moment, frames, list(self._sounds))
+
+    def replay(self, moment: float) -> Future[bytes | None]:
+        """The clip of a moment without waiting for its end: the kept one, or else what is still remembered."""
+        return self._encoder.submit(self._replay, moment, self._frames_around(moment), list(self._sounds))
+
+    def written(self) -> Future[None]:
+        """Done when every clip that has been cut is on the disk."""
+        return self._encoder.submit(lambda: None)
 
     def close(self) -> None:
         self.cut_until(np.inf)
         self._encoder.shutdown()
+
+    def _frames_around(self, moment: float) -> Timed:
+        return [(at, frame) for at, frame in self._frames if moment - self._before <= at <= moment + self._after]
+
+    def _replay(self, moment: float, frames: Timed, sounds: Timed) -> bytes | None:
+        with suppress(OSError):
+            return (self._folder / (moment_name(moment) + CLIP)).read_bytes()
+        with suppress(av.FFmpegError, ValueError):
+            return _film(frames, _track(sounds, frames[0][0], frames[-1][0])) if len(frames) > 1 else None
+        return None
 
     def _framed(self, picture: np.ndarray, top: np.ndarray | None, draw: np.ndarray | None) -> np.ndarray | None:
         if self._whole_picture:
@@ -142,9 +163,7 @@ class ClipRecorder:
         upright = card if outline[0, 1] < outline[2, 1] else cv2.rotate(card, cv2.ROTATE_180)
         self._keep(moment_name(moment) + THUMBNAIL, _jpeg(upright).tobytes())
 
-    def _encode(
-        self, moment: float, frames: list[tuple[float, np.ndarray]], sounds: list[tuple[float, np.ndarray]]
-    ) -> None:
+    def _encode(self, moment: float, frames: Timed, sounds: Timed) -> None:
         try:
             self._keep(moment_name(moment) + CLIP, _film(frames, _track(sounds, frames[0][0], frames[-1][0])))
         except (av.FFmpegError, ValueError) as error:
@@ -173,7 +192,7 @@ def _jpeg(picture: np.ndarray) -> np.ndarray:
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
 
 
-def _track(sounds: list[tuple[float, np.ndarray]], start: float, end: float) -> np.ndarray:
+def _track(sounds: Timed, start: float, end: float) -> np.ndarray:
     """The sound between two times, with silence where there was none."""
     track = np.zeros(round((end - start) * RATE), np.float32)
     for at, samples in sounds:
@@ -183,7 +202,7 @@ def _track(sounds: list[tuple[float, np.ndarray]], start: float, end: float) -> 
     return track
 
 
-def _film(frames: list[tuple[float, np.ndarray]], track: np.ndarray) -> bytes:
+def _film(frames: Timed, track: np.ndarray) -> bytes:
     """H.264 and AAC, the one pair that every phone plays."""
     buffer, millisecond = io.BytesIO(), Fraction(1, 1000)
     with av.open(buffer, "w", format="mp4") as container:

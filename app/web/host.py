@@ -137,6 +137,17 @@ class Host:
         if game:
             game.finish()
 
+    def give_up_game(self) -> None:
+        if self.game:
+            self.game.give_up()
+        self.end_game()
+
+    def _follow_roster(self, game: RunningGame) -> None:
+        if roster := game.changed_roster():
+            known = {player.name: player.model_dump() for player in self.settings.players}
+            with suppress(InputError):  # a game from the terminal can have names that the pages do not take
+                self.change({"players": [known.get(name, {"name": name}) | at for name, at in roster.items()]})
+
     def _start_live(self, setup: Setup) -> None:
         self.free().stop()
         self._switch_devices(watching=True, speaking=True)
@@ -197,6 +208,7 @@ class Host:
         self._switch_devices(watching=live or (attended and not self.game), speaking=attended or self.game is not None)
         if self.game:
             self.game.step()
+            self._follow_roster(self.game)
         else:
             self.preparing.step(attended)
         self._publish()

@@ -120,8 +120,15 @@ def taught_photo(host: TheHost, face: str) -> Response:
 
 
 @router.post("/game/correct")
-def correct(host: TheHost, correction: Correction) -> None:
-    host.do(lambda: host.running().correct(correction))
+def correct(host: TheHost, correction: Correction) -> dict[str, str | None]:
+    return {"said": host.do(lambda: host.running().correct(correction))}
+
+
+@router.get("/game/replay/{event}")
+def replay(host: TheHost, event: int) -> Response:
+    encoding = host.do(lambda: host.running().replay(event))
+    clip = encoding.result() if encoding else None
+    return Response(clip, media_type="video/mp4") if clip else Response(status_code=204)
 
 
 @router.post("/game/resume")
@@ -134,7 +141,7 @@ def start_or_end(host: TheHost, move: Literal["start", "demo", "end", "give-way"
     jobs: dict[str, Callable[[], object]] = {
         "start": host.start_game,
         "demo": host.start_demo,
-        "end": host.end_game,
+        "end": host.give_up_game,
         "give-way": host.free,
     }
     host.do(jobs[move])

@@ -1,0 +1,117 @@
+"""The list of stored games. What it shows of each is kept in an index, so a log is read only when it has changed."""
+
+import json
+import os
+import time
+from collections.abc import Generator, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cocotaki.app.review import summary
+from cocotaki.app.storage import home
+from cocotaki.referee.errors import FileError
+from cocotaki.referee.files import write_atomically
+from cocotaki.referee.records import LIVE
+from cocotaki.referee.session import Session, is_running
+
+# The index only saves time: one that is missing, damaged or of another version is made afresh.
+INDEX, FORMAT = ".index.json", 1
+# Seconds. A log that has lain untouched for longer is not asked for its lock, which would take too long for them all.
+MAY_BE_RUNNING = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    size: int
+    changed_ns: int
+    started: str = ""
+    source: str = ""
+    simulated: bool = False
+    players: list[str] = field(default_factory=list)
+    winner: str | None = None
+    plays: int = 0
+    fines: int = 0
+    ended: bool = False
+    error: str | None = None  # the log is damaged; the other fields tell what could still be read
+
+    @property
+    def running(self) -> bool:
+        recent = time.time() - self.changed_ns / 1e9 < MAY_BE_RUNNING
+        return recent and not self.winner and is_running(home.sessions_folder() / f"{self.name}.jsonl")
+
+    @property
+    def cut_off(self) -> bool:
+        return self.source == LIVE and not (self.winner or self.ended or self.error)
+
+    @property
+    def resumable(self) -> bool:
+        return self.cut_off and not self.running
+
+    def mentions(self, words: str) -> bool:
+        known = " ".join([*self.players, self.started[:10], "" if self.source == LIVE else self.source]).casefold()
+        return all(word in known for word in words.casefold().split())
+
+
+def games() -> Generator[Listed, None, None]:
+    """The newest first. A log is read only when its turn comes, so a first page does not wait for the others."""
+    folder = home.sessions_folder()
+    index, names = _load(folder / INDEX), _names(folder)
+    changed = False
+    try:
+        for name in names:
+            try:
+                status = os.stat(f"{folder}/{name}.jsonl")  # noqa: PTH116 (a Path for each takes as long as all the rest)
+            except OSError:
+                continue  # deleted meanwhile
+            game = index.get(name)
+            if game is None or (game.size, game.changed_ns) != (status.st_size, status.st_mtime_ns):
+                game = index[name] = _read(folder / f"{name}.jsonl", status)
+                changed = True
+            yield game
+    finally:
+        if changed:
+            _save(folder / INDEX, (index[name] for name in names if name in index))
+
+
+def forget(name: str) -> None:
+    """After a game was deleted, not even its players' names stay behind."""
+    index = _load(path := home.sessions_folder() / INDEX)
+    if index.pop(name, None):
+        _save(path, index.values())
+
+
+def _names(folder: Path) -> list[str]:
+    files = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208
+    return sorted((file[:-6] for file in files if file.endswith(".jsonl") and file[0] != "."), reverse=True)
+
+
+def _load(path: Path) -> dict[str, Listed]:
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        stored = json.loads(path.read_bytes())
+        if stored["format"] == FORMAT:
+            return {game["name"]: Listed(**game) for game in stored["games"]}
+    return {}
+
+
+def _save(path: Path, listed: Iterable[Listed]) -> None:
+    with suppress(FileError):
+        write_atomically(path, json.dumps({"format": FORMAT, "games": list(map(vars, listed))}).encode())
+
+
+def _read(path: Path, status: os.stat_result) -> Listed:
+    file, error = (path.stem, status.st_size, status.st_mtime_ns), None
+    try:
+        session = Session.read(path)
+    except FileError as damage:
+        error = str(damage)
+        try:
+            session = Session.salvage(path)
+        except FileError:
+            return Listed(*file, error=error)
+    header, result = session.header, session.outcome.as_json()
+    players, counts = list(summary.hands_over_time(session)), (len(result["plays"]), len(result["fines"]))
+    return Listed(
+        *file, header.started, header.source, header.simulated, players, result["winner"], *counts, session.ended, error
+    )
