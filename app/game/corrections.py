@@ -25,7 +25,7 @@ Kind = Literal[
 
 
 class Correction(BaseModel):
-    """`event` and `doubt` are ids. `target` and `answers` name the same things by their time, as the first release did."""
+    """`event` and `doubt` are ids. `target` and `answers` name the same things by their time."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -135,7 +135,6 @@ def _seat_newcomer(table: Table, join: Join, now: float) -> Seated:
     seats, playing = table.seats.seats, table.referee.standing.hands
     away = {name: (seat - seats[join.after]) % 360 for name, seat in seats.items() if name != join.after}
     gap = min(away[name] for name in playing if name != join.after)
-    step = min(
-        (degrees for name, degrees in away.items() if name not in playing and 0 < degrees < gap), default=gap / 2
-    )
+    vacant = (degrees for name, degrees in away.items() if name not in playing and 0 < degrees < gap)
+    step = min(vacant, default=gap / 2)
     return Seated(now, seats | {join.player: round((seats[join.after] + step) % 360, 1)}, table.seats.helpers)

@@ -15,22 +15,29 @@ MOST_FINES = 2
 def offers(history: History, messages: Messages, now: float) -> dict[str, Any]:
     teller = Teller(history, messages)
     undo, redo = next(iter(history.undoable(now)), None), history.redoable(now)
-    moves = [(v.at, v.event, v) for v in history.verdicts if isinstance(v.ruling, Played | Drawn)]
-    sights = [(sight.at, sight.id, sight) for sight in history.unruled if isinstance(sight, Laid)]
-    latest = sorted(
-        (move for move in (*moves, *sights) if move[1] is not None), key=lambda move: move[:2], reverse=True
-    )
-    move = next(iter(latest), None)
-    card = next((each for each in latest if isinstance(each[2], Laid) or isinstance(each[2].ruling, Played)), None)
+    moves = _moves(history)
+    move = next(iter(moves), None)
+    card = next((each for each in moves if isinstance(each, Laid) or isinstance(each.ruling, Played)), None)
     return {
         "undo": undo and {"event": undo.event, "part": undo.part, "what": teller.name(undo.subject)},
         "redo": redo and {"event": redo.id, "what": teller.undone(redo)},
-        "card": card and {"event": card[1], "what": teller.name(card[2])},
-        "move": move and {"event": move[1], "what": teller.name(move[2])},
-        "last_play": card and card[0],
-        "last_move": move and move[0],
+        "card": card and {"event": _event(card), "what": teller.name(card)},
+        "move": move and {"event": _event(move), "what": teller.name(move)},
+        "last_play": card and card.at,
+        "last_move": move and move.at,
         "fines": [_fine(v, v.ruling) for v in history.fresh_fines(now)[-MOST_FINES:] if isinstance(v.ruling, Fine)],
     }
+
+
+def _moves(history: History) -> list[Verdict | Laid]:
+    """The latest first. A card counts as soon as it shows, though its ruling waits for the call."""
+    moves: list[Verdict | Laid] = [v for v in history.verdicts if isinstance(v.ruling, Played | Drawn) and v.event]
+    moves += [sight for sight in history.unruled if isinstance(sight, Laid)]
+    return sorted(moves, key=lambda move: (move.at, _event(move)), reverse=True)
+
+
+def _event(move: Verdict | Laid) -> int | None:
+    return move.event if isinstance(move, Verdict) else move.id
 
 
 def _fine(verdict: Verdict, fine: Fine) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from cocotaki.app.storage.clips import ClipRecorder
 from cocotaki.app.storage.settings import Settings
 from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.edition import Edition
-from cocotaki.referee.records import Amended, Ended, Ordered, Record
+from cocotaki.referee.records import Amended, Ended, Ordered, Record, Struck
 from cocotaki.vision.deck import Deck
 
 # Seconds in which a win can be undone. Then the camera and the microphone go off.
@@ -90,6 +90,9 @@ class RunningGame:
         history = self.table.referee.history
         return Teller(history, self.table.messages).done(history.corrections[-1])
 
+    def take_back(self, correction: Amended | Struck) -> None:
+        self.table.take(Amended(self._game.now, correction.at, void=True, event=correction.id, via="undo"))
+
     def replay(self, event: int) -> Future[bytes | None] | None:
         """The picture and sound of an event that was ruled on."""
         at = max((verdict.at for verdict in self.table.referee.verdicts if verdict.event == event), default=None)
@@ -126,10 +129,8 @@ class RunningGame:
         }
 
     def _seated(self) -> Roster:
-        seats, helpers = self.table.seats.seats, self.table.seats.helpers
-        return {
-            name: {"seat": seats.get(name), "helper": helpers.get(name)} for name in self.table.referee.standing.hands
-        }
+        seated, playing = self.table.seats, self.table.referee.standing.hands
+        return {name: {"seat": seated.seats.get(name), "helper": seated.helpers.get(name)} for name in playing}
 
     def _point(self, settings: Settings, picture: np.ndarray) -> None:
         self._pointed, (height, width) = None, picture.shape[:2]

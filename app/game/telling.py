@@ -28,9 +28,9 @@ class Teller:
         if isinstance(correction, Amended) and correction.via == "redo":
             undo = self._history.undone_by(correction)
             return self._text("did.redone", what=self.undone(undo) if isinstance(undo, Amended) else "")
-        if isinstance(correction, Ordered) and isinstance(order := correction.order, Accuse):
-            if self._history.stands_fined(order.accused):
-                return self._text("did.rightly-accused", player=order.player, accused=order.accused)
+        order = correction.order if isinstance(correction, Ordered) else None
+        if isinstance(order, Accuse) and self._history.stands_fined(order.accused):
+            return self._text("did.rightly-accused", player=order.player, accused=order.accused)
         return self._text("did.done", what=self.name(correction))
 
     def undone(self, undo: Amended) -> str:

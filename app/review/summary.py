@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.observations import Deaf, Laid
-from cocotaki.referee.records import Evidence, Standing, Struck, Verdict, Withdrawn
+from cocotaki.referee.observations import Deaf, Drew, Laid, TakenBack
+from cocotaki.referee.records import Evidence, Ordered, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Returned, Unclear, Win
-from cocotaki.referee.session import Session, append_afterwards
+from cocotaki.referee.session import Session
 
 # What a moment is known by, when several rulings fall on it: the first that applies.
 KINDS = ("fine", "overruled", "win", "doubt", "overlooked", "returned", "drawn", "played")
@@ -17,18 +16,24 @@ KINDS = ("fine", "overruled", "win", "doubt", "overlooked", "returned", "drawn",
 
 @dataclass(frozen=True)
 class Moment:
-    """All that was ruled about one time."""
+    """All that was ruled about one event."""
 
     at: float
+    event: int | None
     verdicts: tuple[Verdict, ...]
     overruled: tuple[Verdict, ...]  # fines that people took back
     laid: Laid | None
     deaf: bool  # nothing could be heard, so silence proves nothing
+    continues: bool  # the card is a further one of its player's turn
 
     @property
     def kind(self) -> str:
         kinds = {verdict.ruling.kind for verdict in self.verdicts} | ({"overruled"} if self.overruled else set())
         return next(kind for kind in KINDS if kind in kinds)
+
+    @property
+    def fines(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if isinstance(verdict.ruling, Fine)]
 
     @property
     def play(self) -> Played | None:
@@ -58,27 +63,52 @@ def is_unheard(verdict: Verdict, silences: Iterable[Deaf]) -> bool:
 
 
 def moments(session: Session) -> list[Moment]:
-    standing, overruled = defaultdict[float, list[Verdict]](list), defaultdict[float, list[Verdict]](list)
     silences = [record for record in session.records if isinstance(record, Deaf)]
-    for verdict in session.outcome.verdicts:
-        if not is_unheard(verdict, silences):
-            standing[verdict.at].append(verdict)
-    for verdict in dict.fromkeys(record.verdict for record in session.records if isinstance(record, Withdrawn)):
-        if isinstance(verdict.ruling, Fine) and verdict not in standing[verdict.at]:
-            overruled[verdict.at].append(verdict)
-    laid = {record.at: record for record in session.records if isinstance(record, Laid)}
+    laid = {record.id: record for record in session.records if isinstance(record, Laid)}
+    kept = [verdict for verdict in session.outcome.verdicts if not is_unheard(verdict, silences)]
+    standing, lifted = _by_event(session, kept), _by_event(session, overruled(session))
     shown = Played | Drawn | Fine | Doubt | Overlooked | Returned | Win
-    return [
-        Moment(at, tuple(verdicts), tuple(overruled[at]), laid.get(at), any(d.at <= at <= d.until for d in silences))
-        for at, verdicts in sorted(standing.items())
-        if overruled[at] or any(isinstance(verdict.ruling, shown) for verdict in verdicts)
-    ]
+    found: list[Moment] = []
+    open_turn = None
+    for at, event in sorted(standing.keys() | lifted.keys(), key=lambda key: (key[0], key[1] or 0)):
+        verdicts = standing[at, event]
+        if not lifted[at, event] and not any(isinstance(verdict.ruling, shown) for verdict in verdicts):
+            continue
+        play = next((verdict.ruling for verdict in verdicts if isinstance(verdict.ruling, Played)), None)
+        continues = play is not None and play.stays and play.player == open_turn
+        deaf = any(silence.at <= at <= silence.until for silence in silences)
+        found.append(Moment(at, event, tuple(verdicts), tuple(lifted[at, event]), laid.get(event), deaf, continues))
+        if any(isinstance(verdict.ruling, Played | Drawn | Fine | Returned) for verdict in verdicts):
+            open_turn = play.player if play and play.stays and not found[-1].fines else None
+    return found
+
+
+def overruled(session: Session) -> list[Verdict]:
+    """The fines that people took back, and did not put back."""
+    standing = set(session.outcome.verdicts)
+    withdrawn = dict.fromkeys(record.verdict for record in session.records if isinstance(record, Withdrawn))
+    return [verdict for verdict in withdrawn if isinstance(verdict.ruling, Fine) and verdict not in standing]
+
+
+def _by_event(session: Session, verdicts: Iterable[Verdict]) -> dict[tuple[float, int | None], list[Verdict]]:
+    """A verdict that names no event, as in a version 1 log, gets the likeliest input of its time."""
+    inputs = defaultdict[float, list[Laid | Drew | TakenBack | Ordered]](list)
+    for record in session.records:
+        if isinstance(record, Laid | Drew | TakenBack | Ordered):
+            inputs[record.at].append(record)
+    grouped = defaultdict[tuple[float, int | None], list[Verdict]](list)
+    for verdict in verdicts:
+        cause = {"drawn": Drew, "returned": TakenBack}.get(verdict.ruling.kind, Laid)
+        fitting = sorted(inputs[verdict.at], key=lambda item: not isinstance(item, cause))
+        event = fitting[0].id if verdict.event is None and fitting else verdict.event
+        grouped[verdict.at, event].append(replace(verdict, event=event))
+    return grouped
 
 
 def hands_over_time(session: Session) -> dict[str, list[tuple[float, int]]]:
     """For everyone who played, in the order they came: the times and sizes of their hand."""
     game = session.header.game
-    hands, now = {player: [(0.0, game.hand)] for player in game.players}, 0.0
+    hands, now = {player: [(0.0, cards)] for player, cards in game.hands.items()}, 0.0
     for record in session.records:
         if not isinstance(record, Standing):
             now = max(now, getattr(record, "at", 0))
@@ -94,13 +124,3 @@ def mistakes(session: Session) -> dict[str, Counter[Mistake]]:
         if isinstance(verdict.ruling, Fine):
             counts[verdict.ruling.player][verdict.ruling.mistake] += 1
     return dict(counts)
-
-
-def overrule(path: Path, at: float) -> bool:
-    """Strike the fine at this time from a finished game; False if there is none. The rest stays as it was ruled."""
-    session = Session.read(path)
-    fines = [verdict for verdict in session.outcome.verdicts if verdict.at == at and isinstance(verdict.ruling, Fine)]
-    if fines:
-        end = max(getattr(record, "at", 0) for record in session.records)
-        append_afterwards(path, [Struck(end, at), *(Withdrawn(end, fine) for fine in fines)])
-    return bool(fines)

@@ -3,6 +3,7 @@
 import io
 import shutil
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
@@ -19,6 +20,7 @@ from cocotaki.referee.files import write_atomically
 from cocotaki.referee.observations import Laid
 from cocotaki.referee.records import Record, Verdict, Windows
 from cocotaki.referee.rulings import Reminder
+from cocotaki.referee.supervision import log
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.deck import Deck
 
@@ -102,7 +104,7 @@ class ClipRecorder:
         """`top` and `draw` are the piles' corners. Call it after the table has seen the same picture."""
         landed, self._landed = self._landed, []
         for moment in landed if top is not None else ():
-            self._encoder.submit(self._keep_thumbnail, moment, flat.flatten(picture, np.asarray(top), zoom=2))
+            self._in_background(self._keep_thumbnail, moment, flat.flatten(picture, np.asarray(top), zoom=2))
         due = not self._frames or at >= self._frames[-1][0] + FRAME_GAP
         if due and (frame := self._framed(picture, top, draw)) is not None:
             _remember(self._frames, at, _jpeg(frame))
@@ -118,7 +120,7 @@ class ClipRecorder:
             self._wanted.remove(moment)
             self._cut.add(moment)
             if len(frames := self._frames_around(moment)) > 1:
-                self._encoder.submit(self._encode, moment, frames, list(self._sounds))
+                self._in_background(self._encode, moment, frames, list(self._sounds))
 
     def replay(self, moment: float) -> Future[bytes | None]:
         """The clip of a moment without waiting for its end: the kept one, or else what is still remembered."""
@@ -131,6 +133,16 @@ class ClipRecorder:
     def close(self) -> None:
         self.cut_until(np.inf)
         self._encoder.shutdown()
+
+    def _in_background(self, work: Callable[..., None], *arguments: object) -> None:
+        def guarded() -> None:
+            try:
+                work(*arguments)
+            except Exception as fault:  # a future would swallow it
+                log.exception("A clip could not be made.")
+                self.failure = str(fault) or type(fault).__name__
+
+        self._encoder.submit(guarded)
 
     def _frames_around(self, moment: float) -> Timed:
         return [(at, frame) for at, frame in self._frames if moment - self._before <= at <= moment + self._after]
@@ -164,10 +176,7 @@ class ClipRecorder:
         self._keep(moment_name(moment) + THUMBNAIL, _jpeg(upright).tobytes())
 
     def _encode(self, moment: float, frames: Timed, sounds: Timed) -> None:
-        try:
-            self._keep(moment_name(moment) + CLIP, _film(frames, _track(sounds, frames[0][0], frames[-1][0])))
-        except (av.FFmpegError, ValueError) as error:
-            self.failure = str(error)
+        self._keep(moment_name(moment) + CLIP, _film(frames, _track(sounds, frames[0][0], frames[-1][0])))
 
     def _keep(self, name: str, data: bytes) -> None:
         if self.failure:
@@ -208,8 +217,8 @@ def _film(frames: Timed, track: np.ndarray) -> bytes:
     with av.open(buffer, "w", format="mp4") as container:
         video = container.add_stream("libx264", rate=12, options={"preset": "ultrafast", "crf": "28", "threads": "1"})
         assert isinstance(video, av.VideoStream)
-        video.height, video.width = cv2.imdecode(frames[0][1], cv2.IMREAD_COLOR).shape[:2]
-        video.pix_fmt, video.codec_context.time_base = "yuv420p", millisecond
+        video.codec_context.height, video.codec_context.width = cv2.imdecode(frames[0][1], cv2.IMREAD_COLOR).shape[:2]
+        video.codec_context.pix_fmt, video.codec_context.time_base = "yuv420p", millisecond
         audio = container.add_stream("aac", rate=RATE, layout="mono", bit_rate=32_000)
         assert isinstance(audio, av.AudioStream)
         for at, jpeg in frames:

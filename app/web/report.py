@@ -1,15 +1,18 @@
-"""The review of one game as HTML: a part of the pages, or one file that needs nothing else, not even a script."""
+"""The review of one game as HTML: a part of the pages, or one file that needs nothing else."""
 
 import base64
+import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import jinja2
 
-from cocotaki.app.review import summary
+from cocotaki.app.review import overruling, summary
 from cocotaki.app.review.chart import chart
+from cocotaki.app.review.narration import narrate
 from cocotaki.app.storage import clips
 from cocotaki.app.web.portraits import picture_of
 from cocotaki.referee.cards import Card
@@ -23,9 +26,10 @@ BADGES = ("⭐", "🚀", "🌈", "⚽", "🍓", "🎸", "🎈", "🌻", "🍦", 
 MEDIA_TYPES = {clips.CLIP: "video/mp4", clips.THUMBNAIL: "image/jpeg"}
 
 
-def review_part(name: str, session: Session, messages: Messages) -> str:
+def review_part(name: str, session: Session, messages: Messages, running: bool = False) -> str:
     files = {file: f"/api/games/{quote(name)}/clips/{file}" for file in clips.stored(name)}
-    return _render("review.html", session, messages, files, lambda animal: f"/art/{quote(animal, safe='')}", name=name)
+    more: dict[str, Any] = {"name": name, "running": running, "lifter": partial(overruling.lifter, session)}
+    return _render("review.html", session, messages, files, lambda animal: f"/art/{quote(animal, safe='')}", **more)
 
 
 def review_file(name: str, session: Session, messages: Messages, with_clips: bool) -> str:
@@ -35,7 +39,10 @@ def review_file(name: str, session: Session, messages: Messages, with_clips: boo
         if with_clips or path.suffix == clips.THUMBNAIL
     }
     style = "".join((FOLDER / "static" / sheet).read_text("utf-8") for sheet in STYLES)
-    return _render("export.html", session, messages, files, lambda animal: _inline(*picture_of(animal)), style=style)
+    script = (FOLDER / "static" / "moments.js").read_text("utf-8") if with_clips else ""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    more = {"style": style, "script": script, "digest": digest}
+    return _render("export.html", session, messages, files, lambda animal: _inline(*picture_of(animal)), **more)
 
 
 def _inline(data: bytes, media_type: str) -> str:
@@ -49,7 +56,12 @@ def _templates() -> jinja2.Environment:
 
 
 def _render(
-    template: str, session: Session, messages: Messages, files: dict[str, str], art: Callable[[str], str], **more: str
+    template: str,
+    session: Session,
+    messages: Messages,
+    files: dict[str, str],
+    art: Callable[[str], str],
+    **more: Any,
 ) -> str:
     hands = summary.hands_over_time(session)
     return (
@@ -58,6 +70,10 @@ def _render(
         .render(
             header=session.header,
             winner=session.outcome.standing.winner,
+            damaged=session.damaged,
+            ended=session.ended,
+            narrate=partial(narrate, messages=messages),
+            percent=summary.percent,
             moments=summary.moments(session),
             mistakes=summary.mistakes(session),
             chart=chart(hands),

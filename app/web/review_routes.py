@@ -1,41 +1,79 @@
 """Routes for past games."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Body, HTTPException, Response
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
+from pydantic import BaseModel, Field
 
 from cocotaki.app.game.corrections import Correction
 from cocotaki.app.game.resuming import unfinished_session
-from cocotaki.app.review import summary
+from cocotaki.app.game.running import RunningGame
+from cocotaki.app.review import catalogue, overruling, summary
+from cocotaki.app.review.catalogue import Listed
 from cocotaki.app.review.spreadsheet import spreadsheet
 from cocotaki.app.storage import clips, home
-from cocotaki.app.storage.settings import Refusal
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.report import MEDIA_TYPES, review_file, review_part
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.messages import Messages
+from cocotaki.referee.records import LIVE
+from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.session import Session, is_running
 from cocotaki.referee.transcript import typed_game
 
 router = APIRouter(prefix="/api/games")
 
 
+Shelf = Literal["all", "played", "unfinished", "videos", "demos"]
+SHELVES: dict[Shelf, Callable[[Listed], bool]] = {
+    "all": lambda game: True,
+    "played": lambda game: not game.simulated,
+    "unfinished": lambda game: game.cut_off,
+    "videos": lambda game: _video(game) is not None,
+    "demos": lambda game: game.simulated,
+}
+
+
+class Place(BaseModel):
+    """A moment of a game. Without `event`, it is whatever happened at that time."""
+
+    at: Annotated[float, Field(allow_inf_nan=False)]
+    event: int | None = None
+
+    def among(self, session: Session) -> list[summary.Moment]:
+        return [each for each in summary.moments(session) if each.at == self.at and self.event in (None, each.event)]
+
+
 @router.get("")
-def list_games() -> list[dict[str, Any]]:
+def list_games(
+    show: Shelf = "all",
+    find: str = "",
+    skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    limit: Annotated[int, Query(ge=0, le=10**9)] = 10**9,
+) -> JSONResponse:
     """The newest first."""
-    paths = sorted(home.sessions_folder().glob("[!.]*.jsonl"), key=lambda path: path.stem, reverse=True)
-    unfinished = unfinished_session()
-    return [_summary(path, path.stat().st_size) | {"resumable": path.stem == unfinished} for path in paths]
+    with closing(catalogue.games()) as games:
+        matching = (game for game in games if SHELVES[show](game) and game.mentions(find))
+        return JSONResponse([_row(game) for game in islice(matching, skip, skip + limit)])
+
+
+@router.get("/latest/unfinished")
+def offered_game() -> dict[str, Any] | None:
+    name = unfinished_session()
+    return next(_row(game) for game in catalogue.games() if game.name == name) if name else None
 
 
 @router.get("/{name}")
 def show_game(host: TheHost, name: str) -> HTMLResponse:
-    return HTMLResponse(review_part(*_open(host, name)))
+    name, session, messages = _open(host, name)
+    return HTMLResponse(review_part(name, session, messages, running=is_running(home.session_path(name))))
 
 
 @router.get("/{name}/clips/{file}")
@@ -60,18 +98,38 @@ def export(host: TheHost, name: str, kind: Literal["html", "html-clips", "csv", 
 
 
 @router.post("/{name}/overrule")
-def overrule(host: TheHost, name: str, at: Annotated[float, Body(embed=True, allow_inf_nan=False)]) -> None:
+def overrule(host: TheHost, name: str, place: Place) -> None:
     path = home.session_path(name)
 
-    def strike() -> None:
-        if _is_on_table(host, path) and not host.running().table.over:
-            host.running().correct(Correction(kind="overrule", target=at))
+    def lift() -> None:
+        session = Session.read(path)
+        if not (fines := next((moment.fines for moment in place.among(session) if moment.fines), None)):
+            raise Refusal("error.gone")
+        game = _in_play(host, path)
+        if game is None:
+            overruling.overrule(path, Session.read(path), fines)
         else:
-            _close(host, path)
-            if not summary.overrule(path, at):
-                raise Refusal("error.gone")
+            game.correct(Correction(kind="overrule", event=fines[0].event, target=place.at))
 
-    host.do(strike)
+    host.do(lift)
+
+
+@router.post("/{name}/restore")
+def restore(host: TheHost, name: str, place: Place) -> None:
+    path = home.session_path(name)
+
+    def put_back() -> None:
+        session = Session.read(path)
+        fines = next((list(moment.overruled) for moment in place.among(session) if moment.overruled), None)
+        if not fines or (lifter := overruling.lifter(session, fines[0])) is None:
+            raise Refusal("error.gone")
+        game = _in_play(host, path)
+        if game is None:
+            overruling.restore(path, Session.read(path), lifter, fines)
+        else:
+            game.take_back(lifter)
+
+    host.do(put_back)
 
 
 @router.post("/{name}/delete")
@@ -85,6 +143,7 @@ def delete(host: TheHost, name: str) -> None:
         path.unlink()
     except OSError as error:
         raise FileError(path, f"cannot be deleted: {error.strerror}") from error
+    catalogue.forget(path.stem)
 
 
 def _is_on_table(host: Host, path: Path) -> bool:
@@ -96,26 +155,29 @@ def _close(host: Host, path: Path) -> None:
         host.free()
 
 
+def _in_play(host: Host, path: Path) -> RunningGame | None:
+    """The game, if it is being played. One that is won leaves the table, so that its log can be added to."""
+    if _is_on_table(host, path) and not host.running().table.over:
+        return host.running()
+    _close(host, path)
+    return None
+
+
 def _open(host: Host, name: str) -> tuple[str, Session, Messages]:
     path = home.session_path(name)
-    session = Session.read(path)
+    # Just after the win, its clip is still being encoded.
+    if written := host.do(lambda: host.running().clips_written() if _is_on_table(host, path) else None):
+        written.result()
+    session = Session.salvage(path)
     return path.stem, session, Messages(session.header.game.edition, host.settings.language)
 
 
-@lru_cache(2000)
-def _summary(path: Path, size: int) -> dict[str, Any]:
-    """A log only grows, so its `size` tells whether it must be read again."""
-    try:
-        session = Session.read(path)
-    except FileError as error:
-        return {"name": path.stem, "error": str(error)}
-    header, result = session.header, session.outcome.as_json()
-    return {
-        "name": path.stem,
-        "started": header.started,
-        "players": list(summary.hands_over_time(session)),
-        "simulated": header.simulated,
-        "winner": result["winner"],
-        "plays": len(result["plays"]),
-        "fines": len(result["fines"]),
-    }
+def _video(game: Listed) -> str | None:
+    return None if game.simulated or game.source in ("", LIVE) else game.source.removeprefix("./")
+
+
+def _row(game: Listed) -> dict[str, Any]:
+    running = game.running
+    row = {key: getattr(game, key) for key in ("name", "started", "players", "simulated", "winner", "plays", "fines")}
+    row |= {"video": _video(game), "ended": game.ended, "running": running, "resumable": game.cut_off and not running}
+    return row | {"error": game.error} if game.error else row

@@ -1,53 +1,79 @@
-// Past games. The review itself comes from the referee as HTML, since the exported file is the same page.
-import { fill, h, sign } from "./dom.js";
-import { resumeButton, when } from "./home.js";
-import { get, post, request } from "./link.js";
-import { confirm, who } from "./pieces.js";
+// The list of past games, day by day.
+import { button, fill, h, sign } from "./dom.js";
+import { resume } from "./home.js";
+import { get } from "./link.js";
+import { select, who } from "./pieces.js";
+import { deleteGame } from "./review.js";
 import { say, text } from "./words.js";
 
+export { reviewPage } from "./review.js";
+
+const PAGE = 20;
+const SHELVES = ["played", "unfinished", "videos", "demos"];
+// It outlives the page, so that Back from a review finds the list as it was.
+const query = { show: "played", find: "", skip: 0 };
+
+const dated = (started, style) => new Date(started).toLocaleString(document.documentElement.lang, style);
+const dayOf = ({ started }) => (started ? dated(started, { dateStyle: "full" }) : text("review.is-damaged"));
+
 export function gamesPage() {
-  const list = h("ul.stack.games");
-  get("games").then((games) => fill(list, games.length ? games.map(row) : h("li.panel", text("review.none"))));
-  return h(".stack", h("h1", text("review.title")), list);
+  const list = h(".stack.games");
+  let asked = 0;
+
+  async function load(change = {}) {
+    Object.assign(query, change);
+    const turn = ++asked;
+    const games = await get(`games?${new URLSearchParams({ ...query, limit: PAGE + 1 })}`);
+    if (turn !== asked) return; // people have typed on
+    if (!games.length && query.skip) return load({ skip: 0 });
+    const empty = query.find || query.show !== "played" ? "review.no-match" : "review.none";
+    fill(list, games.length ? days(games.slice(0, PAGE), load) : h("p.panel", text(empty)), paging(games.length > PAGE));
+  }
+
+  function paging(more) {
+    const turnTo = (skip) => load({ skip }).then(() => scrollTo(0, 0));
+    return h(".choices",
+      query.skip > 0 && button("", () => turnTo(Math.max(0, query.skip - PAGE)), text("review.newer")),
+      more && button("", () => turnTo(query.skip + PAGE), text("review.older")));
+  }
+
+  const label = text("review.find");
+  const find = h("input", { type: "search", value: query.find, placeholder: label, "aria-label": label, dir: "auto" });
+  find.addEventListener("input", () => load({ find: find.value, skip: 0 }));
+  const shelves = SHELVES.map((shelf) => [shelf, text(`review.${shelf}`)]);
+  load();
+  return h(".stack",
+    h("h1", text("review.title")),
+    h(".row.filter", find, select(text("review.show"), shelves, query.show, (show) => load({ show, skip: 0 }))),
+    list);
 }
 
-function row(game) {
-  if (game.error) return h("li.note", game.error);
+function days(games, reload) {
+  const byDay = new Map();
+  for (const game of games) byDay.set(dayOf(game), [...(byDay.get(dayOf(game)) ?? []), game]);
+  return [...byDay].map(([day, played]) => [h("h2", day), h("ul.stack", played.map((game) => row(game, reload)))]);
+}
+
+function row(game, reload) {
+  const name = encodeURIComponent(game.name);
+  const remove = async () => (await deleteGame(name)) && reload();
+  const facts = [
+    h("span", h("b", game.started ? dated(game.started, { timeStyle: "short" }) : game.name), h("br"), h("span.hint", say("review.counts", game))),
+    h("span.row", game.players.map((player) => who(player, game.players))),
+    game.video && h("span.chip", sign("🎬"), h("bdi", game.video)),
+    game.simulated && h("span.chip", text("review.simulated")),
+    state(game),
+  ];
   return h("li.panel",
-    h("a", { href: `#/review/${encodeURIComponent(game.name)}` },
-      h("span", h("b", when(game.started) || game.name), h("br"), h("span.hint", say("review.counts", game))),
-      h("span.row", game.players.map((player) => who(player, game.players))),
-      game.simulated && h("span.chip", text("review.simulated")),
-      game.winner
-        ? h("span.chip.good", sign("🏆"), say("table.wins", { player: game.winner }))
-        : h("span.chip", text("review.unfinished")),
-    ),
-    game.resumable && resumeButton(game),
+    game.players.length ? h("a", { href: `#/review/${name}` }, facts) : h("p.note", game.error),
+    game.resumable && button(".sun", () => resume(game.name), sign("⏯️"), text("review.go-on")),
+    game.error && button(".small.danger", remove, sign("🗑️"), text("review.delete")),
   );
 }
 
-export function reviewPage(name) {
-  const page = h("div");
-  const path = `games/${name}`;
-  async function load() {
-    const html = await (await request(path)).text();
-    fill(page, new DOMParser().parseFromString(html, "text/html").body.firstElementChild);
-  }
-  page.addEventListener("toggle", ({ target, newState }) => {
-    const clip = target.querySelector("video");
-    // A phone may insist on a second tap, and then shows its play button.
-    if (newState === "open") clip?.play().catch(() => {});
-    else clip?.pause();
-  }, { capture: true });
-  page.addEventListener("click", async ({ target }) => {
-    if (target.closest(".overrule")) {
-      await post(`${path}/overrule`, { at: Number(target.closest(".moment").dataset.at) });
-      await load();
-    } else if (target.closest(".delete") && (await confirm(text("review.ask-delete")))) {
-      await post(`${path}/delete`);
-      location.hash = "#/games";
-    }
-  });
-  load();
-  return page;
+function state({ error, running, winner, ended }) {
+  if (error) return h("span.chip.bad", sign("⚠️"), text("review.is-damaged"));
+  if (running) return h("span.chip.now", sign("🔴"), text("review.running"));
+  if (winner) return h("span.chip.good", sign("🏆"), say("table.wins", { player: winner }));
+  return h("span.chip", text(ended ? "review.ended" : "review.unfinished"));
 }

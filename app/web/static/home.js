@@ -1,6 +1,7 @@
 // The front page: a second game is one tap away.
+import { endGame } from "./corrections.js";
 import { button, fill, h, sign } from "./dom.js";
-import { get, live, post, save } from "./link.js";
+import { get, live, post, save, view } from "./link.js";
 import { ask, card, select, who } from "./pieces.js";
 import { say, text } from "./words.js";
 
@@ -15,11 +16,6 @@ export async function start(how, body) {
 
 export function homePage() {
   const fan = FAN.map((face, index) => h("span", { style: { "--off": index - 2 } }, card(face)));
-  const unfinished = h(".row");
-  get("games").then((games) => {
-    const latest = games.find((game) => game.resumable);
-    if (latest) fill(unfinished, resumeButton(latest), h("span.hint", when(latest.started)));
-  });
   return h(".home",
     h(".fan", { "aria-hidden": true }, fan),
     h("h1", letters()),
@@ -30,7 +26,7 @@ export function homePage() {
       hand: choices.hand,
       untaught: choices.untaught.length,
     }), wayIn),
-    unfinished,
+    unfinishedOffer(),
     h(".row",
       button("", () => start("demo"), sign("🍿"), text("page.demo")),
       button("", phones, sign("📱"), text("page.phones")),
@@ -41,10 +37,22 @@ export function homePage() {
   );
 }
 
-export const when = (started) =>
+const when = (started) =>
   started && new Date(started).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
 
-export const resumeButton = ({ name }) => button(".sun", () => start("resume", { name }), sign("⏯️"), text("page.go-on"));
+/** A game that was started by mistake after a crash gives way, once people agree. */
+export async function resume(name) {
+  if (!view.game || (await endGame())) await start("resume", { name });
+}
+
+export function unfinishedOffer() {
+  const offer = h(".row");
+  const show = (game) => game && fill(offer,
+    button(".sun", () => resume(game.name), sign("⏯️"), text("page.go-on")),
+    h("span.hint", when(game.started)));
+  if (view.online) get("games/latest/unfinished").then(show);
+  return offer;
+}
 
 export const untaughtNote = (count) =>
   count > 0 && h("a.note.bad", { href: "#/set-up/deck" }, sign("⚠️"), " ", say("deck.untaught", { count }));

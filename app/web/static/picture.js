@@ -7,6 +7,7 @@ import { say, text } from "./words.js";
 const SVG = "http://www.w3.org/2000/svg";
 const FRAME_GAP = 90; // milliseconds
 const KEY_STEP = 0.02;
+const NUDGE = 6; // pixels
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const middle = (corners) => corners && [0, 1].map((axis) => corners.reduce((sum, at) => sum + at[axis], 0) / 4);
@@ -30,7 +31,7 @@ export function picture(pick, { moveSeat, movePile } = {}) {
 
   function seatMarker(key, player, bearing, { places, lit }) {
     const label = key === "seats" ? h("bdi", player) : say("players.helper", { player });
-    const marker = h(`.marker.who.${key}`, badge(player, places), label);
+    const marker = h(`.marker.who.${key}`, { title: player }, badge(player, places), label);
     marker.classList.toggle("lit", key === "seats" && player === lit);
     const moved = moveSeat && ((place) => moveSeat(key, player, bearingOf(place, centre(), shape())));
     return placed(marker, edgeAt(bearing, centre(), shape()), moved);
@@ -40,6 +41,7 @@ export function picture(pick, { moveSeat, movePile } = {}) {
     const pileMarker = ([name, place]) =>
       placed(h(`.marker.pile.${name}`, text(`players.${name}`)), place, (to) => movePile(name, to));
     const seats = (key) => Object.entries(seating[key]).map((seat) => seatMarker(key, ...seat, seating));
+    queueMicrotask(() => spread(marks));
     return [seating && ["seats", "helpers"].map(seats), Object.entries(piles).map(pileMarker)];
   }
 
@@ -52,8 +54,31 @@ export function picture(pick, { moveSeat, movePile } = {}) {
   }), markers);
   watch(outlines, pilesOf, (piles) => outlines.replaceChildren(...Object.entries(piles).flatMap(outline)));
   const element = h(".picture", canvas, outlines, marks, blank);
+  new ResizeObserver(() => spread(marks)).observe(marks);
   setTimeout(() => follow(element, canvas, blank));
   return element;
+}
+
+/** Where seat labels would hide each other, only badges are shown, and those that still touch move inwards. */
+function spread(marks) {
+  const seats = [...marks.querySelectorAll(".marker.who")];
+  const touches = (marker, other) => {
+    const [a, b] = [marker, other].map((each) => each.getBoundingClientRect());
+    return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  };
+  const hides = (marker, index) => seats.slice(0, index).some((other) => touches(marker, other));
+  marks.classList.remove("crowded");
+  for (const marker of seats) marker.style.margin = "";
+  marks.classList.toggle("crowded", seats.some(hides));
+  const box = marks.getBoundingClientRect();
+  seats.forEach((marker, index) => {
+    const { x, y, width, height } = marker.getBoundingClientRect();
+    const [across, down] = [box.x + (box.width - width) / 2 - x, box.y + (box.height - height) / 2 - y];
+    const length = Math.hypot(across, down);
+    for (let moved = NUDGE; moved < length && hides(marker, index); moved += NUDGE) {
+      marker.style.margin = `${(down * moved) / length}px 0 0 ${(across * moved) / length}px`;
+    }
+  });
 }
 
 /** Each frame is asked for when the last has come, so a slow phone skips frames and stays current. */

@@ -1,9 +1,14 @@
 // The table page: the game as the referee sees it, readable from across the table.
-import { question, setCount, setTop, TOOLS } from "./corrections.js";
+import { setCount, setTop, setTurn } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
-import { live, view, watch } from "./link.js";
+import { fineRow } from "./fines.js";
+import { unfinishedOffer } from "./home.js";
+import { live, view } from "./link.js";
 import { picture } from "./picture.js";
-import { art, badge, card, colourOf, legend, who } from "./pieces.js";
+import { art, badge, card, colourOf, legend } from "./pieces.js";
+import { question } from "./questions.js";
+import { tools } from "./tools.js";
+import { stayAwake } from "./wake-lock.js";
 import { nameOf, say, text } from "./words.js";
 
 const MOST_CARDS_DRAWN = 12;
@@ -13,34 +18,41 @@ const part = (selector, keys, build) =>
   live(selector, ({ game }) => game && Object.fromEntries(keys.map((key) => [key, game[key]])), (picked, element) =>
     picked && build(picked, element));
 
-export const tablePage = () => live("div", (v) => v.game?.session, (session) => (session ? table() : noGame()));
+export const tablePage = () =>
+  live("div", (v) => v.game?.session ?? v.online, () => {
+    // A dialog belongs to its game: answered later, it would correct the next one.
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    return view.game ? table() : noGame();
+  });
 
 const noGame = () =>
-  h(".home", h("h1", "🃏"), h("h2", text("error.no-game")), h("a.button.go.big", { href: "#/" }, text("table.new")));
+  h(".home", h("h1", "🃏"), h("h2", text("error.no-game")), unfinishedOffer(), h("a.button.go.big", { href: "#/" }, text("table.new")));
 
 function table() {
   const seats = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
   const page = h(".table",
-    part("header", ["next", "winner", "paused", "opened", "places", "clockwise", "parade", "red_alert"], turn),
+    part("header", ["next", "winner", "paused", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
     h(".view", h(".frame", picture(seats)), legend(view.game.symbols)),
     part(".panel.question", ["question"], (picked) => picked.question && question(picked.question)),
     h(".side",
       part(".ruling", ["top", "ruling", "opened"], ruling),
+      part("ul.fines", ["fines"], ({ fines }) => fines.map(fineRow)),
       part(".heard", ["heard"], ({ heard }) => heard && h("p.bubble", art(heard.call), say("table.heard", { call: nameOf(heard.call) }))),
-      part("ul.hands", ["hands", "next", "places"], hands),
+      part("ul.hands", ["hands", "next", "places", "unsure_hands"], hands),
     ),
-    h(".tools", TOOLS.map(tool)),
+    tools(),
   );
   stayAwake(page);
   return page;
 }
 
-function turn({ next, winner, paused, opened, places, clockwise, parade, red_alert: redAlert }, element) {
+function turn({ next, winner, paused, opened, places, clockwise, parade, red_alert: redAlert, unsure_turn: unsure }, element) {
   const waiting = !winner && (paused || !opened);
   element.className = `turn ${winner ? "won" : waiting ? "" : colourOf(next, places)}`;
   if (winner) {
     return [
       h("h1", badge(winner, places), say("table.wins", { player: winner }), sign("🏆")),
+      button("", () => setCount(winner, 1), say("table.still-has-cards", { player: winner })),
       h("a.button", { href: `#/review/${encodeURIComponent(view.game.session)}` }, sign("📖"), text("table.review")),
       h("a.button.go", { href: "#/" }, sign("▶"), text("table.again")),
     ];
@@ -48,8 +60,9 @@ function turn({ next, winner, paused, opened, places, clockwise, parade, red_ale
   return [
     waiting
       ? h("h1", sign(paused ? "⏸️" : "👀"), text(paused ? "table.paused" : "table.looking"))
-      : h("h1", badge(next, places), say("table.turn", { player: next })),
+      : h("h1", badge(next, places), say(unsure ? "table.maybe-turn" : "table.turn", { player: next })),
     h(".row",
+      unsure && !waiting && button(".small.unsure", setTurn, sign("❓"), text("table.unsure-turn")),
       view.game.simulated && h("span.chip", sign("🍿"), text("review.simulated")),
       redAlert && h("span.chip.alert", sign("🤫"), text("table.red-alert")),
       parade > 0 && h("span.chip", art(view.game.parades), say("table.parade", { count: parade })),
@@ -73,27 +86,16 @@ function ruling({ top, ruling: last, opened }, element) {
   ];
 }
 
-function hands({ hands: held, next, places }, element) {
+function hands({ hands: held, next, places, unsure_hands: unsure }, element) {
   element.classList.toggle("many", Object.keys(held).length > 4);
-  const hand = (player) =>
-    button(`.${colourOf(player, places)}`, () => setCount(player), { "aria-current": player === next ? "true" : null },
-      who(player, places),
+  function hand(player) {
+    const doubted = unsure.includes(player);
+    const marks = { "aria-current": player === next ? "true" : null, title: doubted ? text("table.unsure-count") : null };
+    return button(`.${colourOf(player, places)}${doubted ? ".unsure" : ""}`, () => setCount(player), marks,
+      badge(player, places),
       h("b", held[player]),
+      h("bdi", player),
       h("span.held", Array.from({ length: Math.min(held[player], MOST_CARDS_DRAWN) }, () => h("i"))));
+  }
   return view.game.players.map((player) => h("li", hand(player)));
-}
-
-function tool({ action, look, needs }) {
-  const element = live("div", ({ game }) => game && look(game), (shown) =>
-    shown && button(shown[0] === "undo" ? ".sun" : "", action, sign(shown[1]), text(`table.${shown[0]}`)));
-  return watch(element, ({ game }) => game && [look(game), needs(game)], (picked) => {
-    if (picked) element.firstChild.disabled = !picked[1];
-  });
-}
-
-/** Nobody touches the screen during a good game. Browsers allow this on the referee's own computer only. */
-async function stayAwake(page) {
-  const lock = await navigator.wakeLock?.request("screen").catch(() => null);
-  const check = () => (page.isConnected ? setTimeout(check, 5000) : lock.release());
-  if (lock) setTimeout(check, 5000);
 }

@@ -1,0 +1,37 @@
+// A fine stays within reach while people may dispute it: they can see it again, or take it back.
+import { correct, correctAtOnce } from "./corrections.js";
+import { button, fill, h, sign } from "./dom.js";
+import { request, view } from "./link.js";
+import { ask, choices, who } from "./pieces.js";
+import { say, text } from "./words.js";
+
+export const fineRow = (fine) =>
+  h("li",
+    h("span.row", who(fine.player, view.game.places), h("span.hint", text(`mistake.${fine.mistake}`))),
+    button(".small", () => showMe(fine), sign("🎬"), text("table.show-me")),
+    button(".small.sun", () => correctAtOnce({ kind: "overrule", event: fine.event }), text("table.no-fine")));
+
+/** The game pauses, so that neither the replayed calls nor the talk about them is judged. */
+async function showMe({ event, player, mistake }) {
+  const { session, paused } = view.game;
+  if (!paused) await correct({ kind: "pause" });
+  const screen = h(".replay");
+  const title = [say("did.fine", { player }), " · ", text(`mistake.${mistake}`)];
+  const verdicts = [[false, [sign("✋"), text("table.fine-stands")]], [true, [sign("↩️"), text("table.no-fine")]]];
+  const answer = ask(title, (choose) => [screen, choices(verdicts, choose)]);
+  const clip = load(event, screen);
+  try {
+    if (await answer) await correct({ kind: "overrule", event });
+  } finally {
+    clip.then((url) => url && URL.revokeObjectURL(url));
+    if (!paused && view.game?.session === session) await correct({ kind: "go" });
+  }
+}
+
+async function load(event, screen) {
+  const response = await request(`game/replay/${event}`).catch(() => null);
+  if (response?.status !== 200) return void fill(screen, h("p.hint", text("review.no-clip")));
+  const src = URL.createObjectURL(await response.blob());
+  if (screen.isConnected) fill(screen, h("video", { src, controls: true, autoplay: true, playsinline: true }));
+  return src;
+}

@@ -1,0 +1,39 @@
+// The questions that doubts raise.
+import { correct } from "./corrections.js";
+import { h, sign } from "./dom.js";
+import { numbers, people, pickCard, pickCount } from "./pickers.js";
+import { card, choices, iconButton } from "./pieces.js";
+import { say, text } from "./words.js";
+
+/** One tap answers it, and it goes away by itself. */
+export function question({ at, event, about, player, suspected, cards, card: inQuestion }) {
+  const send = (correction) => correct({ ...correction, ...(event === null ? { answers: at } : { doubt: event }) });
+  const each = (options, correction) => options.map(([value, shown]) => [async () => send(await correction(value)), shown]);
+  const one = (shown, correction) => each([[null, shown]], correction);
+  const fine = (culprit) => ({ kind: "fine", player: culprit, mistake: suspected });
+  const allRight = () => [
+    ...one([sign("👍"), text("page.yes")], () => ({ kind: "nothing" })),
+    ...(suspected && player ? one([sign("✋"), text("ask.fine")], () => fine(player)) : []),
+  ];
+  const count = (value) => ({ kind: "count", player, count: value });
+  const otherCount = (shown) => one(shown, async () => count(await pickCount(player, 1)));
+  const named = (face) => ({ kind: "card", target: at, event, card: face });
+  const answers = {
+    card: () => [
+      ...each(cards.map((face) => [face, card(face)]), named),
+      ...one(text(cards.length ? "ask.other" : "table.card"), async () => named(await pickCard(text("table.ask-card")))),
+    ],
+    seat: () => each(people(), (name) => ({ kind: "who", target: at, event, player: name })),
+    stack: () => each(numbers(1, 4), (value) => ({ kind: "stack", target: at, event, count: value })),
+    hand: () => [...each(numbers(1, 5), count), ...otherCount(text("ask.other"))],
+    speaker: () => each(people(), fine),
+    win: () => [...one([sign("🏆"), text("page.yes")], () => count(0)), ...otherCount(text("page.no"))],
+  }[about] ?? allRight;
+  return [
+    h(".row",
+      inQuestion && about !== "card" && card(inQuestion),
+      h("h2", sign("❓"), " ", say(`ask.${about}`, { player })),
+      choices(answers(), (answer) => answer())),
+    iconButton("✕", text("table.ignore"), () => send({ kind: "nothing" })),
+  ];
+}

@@ -1,0 +1,54 @@
+// One past game. It comes from the referee as HTML, since the exported file is the same page.
+import { fill, h, sign, toast } from "./dom.js";
+import { post, request } from "./link.js";
+import "./moments.js";
+import { confirm } from "./pieces.js";
+import { steady } from "./steady.js";
+import { text } from "./words.js";
+
+/** Tells whether people went through with it. */
+export async function deleteGame(name) {
+  if (!(await confirm(text("review.ask-delete")))) return false;
+  await post(`games/${name}/delete`);
+  return true;
+}
+
+export function reviewPage(name) {
+  const page = h("div");
+
+  async function load() {
+    try {
+      const html = await (await request(`games/${name}`)).text();
+      fill(page, new DOMParser().parseFromString(html, "text/html").body.firstElementChild);
+    } catch (refusal) {
+      fill(page, h(".home",
+        h("h2", text("review.missing")),
+        h("p.hint", refusal.message),
+        h("a.button.go", { href: "#/games" }, sign("📖"), text("review.title"))));
+    }
+  }
+
+  /** The same sheet comes up again, with the button that takes the change back. */
+  async function change(how, said, moment) {
+    const { at, event } = moment.dataset;
+    await post(`games/${name}/${how}`, { at: Number(at), event: event ? Number(event) : null });
+    const filtered = page.querySelector("#only-fines").checked;
+    await load();
+    page.querySelector("#only-fines").checked = filtered;
+    page.querySelector(`.moment[data-at="${at}"][data-event="${event}"] > button`)?.click();
+    toast(text(said));
+  }
+
+  const act = steady(async (target) => {
+    if (target.matches(".overrule")) await change("overrule", "review.overruled", target.closest(".moment"));
+    else if (target.matches(".restore")) await change("restore", "review.restored", target.closest(".moment"));
+    // Back must not lead to the game that is gone.
+    else if (await deleteGame(name)) location.replace("#/games");
+  });
+  page.addEventListener("click", ({ target }) => {
+    const pressed = target.closest(".overrule, .restore, .delete");
+    if (pressed) act(pressed);
+  });
+  load();
+  return page;
+}

@@ -1,0 +1,45 @@
+// In mid-game: somebody joins, leaves or gets a helper, and seats and piles are dragged.
+import { correct } from "./corrections.js";
+import { button, h, sign } from "./dom.js";
+import { live, save, view } from "./link.js";
+import { people } from "./pickers.js";
+import { picture } from "./picture.js";
+import { ask, choices, entry, iconButton, stepper, who } from "./pieces.js";
+import { HELPER_BESIDE } from "./step-players.js";
+import { say, text } from "./words.js";
+
+export function seats() {
+  const reseat = (change) => correct({ kind: "seats", seats: view.game.seats, helpers: view.game.helpers, ...change });
+  const moveSeat = (key, player, bearing) => reseat({ [key]: { ...view.game[key], [player]: bearing } });
+  const seating = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers };
+
+  function row(player) {
+    const { [player]: helper, ...others } = view.game.helpers;
+    const helped = helper !== undefined;
+    const help = () => (helped ? reseat({ helpers: others }) : moveSeat("helpers", player, view.game.seats[player] + HELPER_BESIDE));
+    return h("li",
+      who(player, view.game.places),
+      iconButton("🤝", text("players.helped", { player }), help, { "aria-pressed": helped }),
+      button(".small", () => correct({ kind: "leave", player }), { disabled: view.game.players.length <= 2 }, text("table.leave")));
+  }
+
+  async function join(player) {
+    let count = view.game.deal;
+    const other = await ask(say("table.ask-after", { player }), (answer) => [
+      choices(people(), answer),
+      h(".row.between", text("table.dealt"), stepper(text("table.dealt"), count, [1, 99], (now) => (count = now))),
+    ]);
+    await correct({ kind: "join", player, other, count });
+  }
+
+  return ask(text("table.seats"), () => [
+    h(".halves",
+      h(".stack",
+        picture(seating, { moveSeat, movePile: view.game.simulated ? null : (name, place) => save({ [name]: place }) }),
+        h("p.hint", text("players.drag"))),
+      h(".stack",
+        live("ol.stack.roster", ({ game }) => game && [game.players, game.helpers], (picked) => picked?.[0].map(row)),
+        h("p.hint", sign("🤝"), " ", text("players.helped-hint")))),
+    entry(text("players.name"), text("table.join"), join),
+  ]);
+}

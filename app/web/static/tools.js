@@ -1,0 +1,52 @@
+// The buttons under the table: the few that a game needs, and the rest under More.
+import { accuse, giveFine, newGame, pauseOrGo, redo, setAnyCount, setTop, setTurn, thatCard, thatPlayer, undo } from "./corrections.js";
+import { button, h, sign } from "./dom.js";
+import { live, view } from "./link.js";
+import { pick } from "./pickers.js";
+import { seats } from "./seating.js";
+import { text } from "./words.js";
+
+const playing = (game) => !game.winner;
+const always = () => true;
+
+/** `action` gets the game as it was when people reached for the tool. */
+const tool = (name, emoji, action, needs = playing) => ({ name, emoji, action, needs });
+
+const MORE = [
+  tool("who", "🙋", thatPlayer, (game) => game.move),
+  tool("count", "🔢", setAnyCount),
+  tool("set-turn", "👉", setTurn),
+  tool("top", "🔝", setTop),
+  tool("fine", "✋", giveFine),
+  tool("seats", "🪑", seats),
+  tool("new", "🆕", newGame, always),
+];
+
+async function more(game) {
+  const offered = MORE.filter(({ needs }) => needs(game));
+  const chosen = await pick(text("table.more"), offered.map((each) => [each, label(each)]));
+  await chosen?.action(game);
+}
+
+const mainTools = (game) => [
+  tool("card", "🃏", thatCard, ({ opened }) => opened),
+  tool("accuse", "📣", accuse),
+  game.paused ? tool("go", "▶️", pauseOrGo) : tool("pause", "⏸️", pauseOrGo),
+  tool("more", "⋯", more, always),
+];
+
+const label = ({ name, emoji }) => [sign(emoji), text(`table.${name}`)];
+
+function undoing({ undo: latest, redo: undone }) {
+  const words = (key, offer) => h("span", text(key), offer && h("small", { dir: "auto" }, offer.what));
+  return [
+    button(".sun.undo", () => undo(latest), { disabled: !latest }, sign("↩️"), words("table.undo", latest)),
+    undone && button(".redo", () => redo(undone), sign("↪️"), words("table.redo", undone)),
+  ];
+}
+
+export const tools = () =>
+  h(".tools",
+    live(".undoing", ({ game }) => game && { undo: game.undo, redo: game.redo }, (offers) => offers && undoing(offers)),
+    live(".others", ({ game }) => game && [game.paused, game.opened, game.winner], (picked) =>
+      picked && mainTools(view.game).map((each) => button("", () => each.action(view.game), { disabled: !each.needs(view.game) }, label(each)))));
