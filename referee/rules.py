@@ -34,10 +34,8 @@ def step(state: State, act: Act) -> tuple[State, tuple[Ruling, ...]]:
             state = replace(state, top=card, run=state.run if card.animal == state.top.animal else 0)
         case SetTurn(player):
             state = replace(_end_turn(state), due=player, also_due=None)
-        case Join(player, after, cards):
-            hands = list(zip(state.game.players, state.hands, strict=True))
-            hands.insert(state.game.players.index(after) + 1, (player, cards))
-            state = _reseat(state, dict(hands))
+        case Join():
+            state = _join(state, act)
         case Leave(player):
             state = _leave(state, player)
     return state, tuple(rulings)
@@ -56,9 +54,9 @@ def _play(state: State, play: Play, rulings: list[Ruling]) -> State:
     state = replace(state, fined=state.fined - {player})
     if not play.late and not continues_turn(state, player, card):
         state = _close_turn(state, rulings)
-        if not play.pardoned and (forbidden := _forbidden(state, player, card)):
+        if not play.pardoned and (mistake := forbidden(state, player, card)):
             rulings.append(Played(player, str(card), stays=False))
-            return _fine(state, player, forbidden, rulings)
+            return _fine(state, player, mistake, rulings)
         state = replace(state, turn=Turn(player, card.animal), due=player, also_due=None)
     rulings.append(Played(player, str(card)))
     state = _lay(state, play, rulings)
@@ -67,7 +65,8 @@ def _play(state: State, play: Play, rulings: list[Ruling]) -> State:
     return _check_win(state, player, rulings)
 
 
-def _forbidden(state: State, player: str, card: Card) -> Mistake | None:
+def forbidden(state: State, player: str, card: Card) -> Mistake | None:
+    """Why this card may not open a turn, if it may not."""
     if not state.is_due(player):
         return Mistake.OUT_OF_TURN
     if state.parade or player in state.parade_round:
@@ -154,6 +153,16 @@ def _accuse(state: State, player: str, accused: str, rulings: list[Ruling]) -> S
     state = _fine(state, player, Mistake.FALSE_ACCUSATION, rulings)
     rulings[-1] = replace(cast(Fine, rulings[-1]), accused=accused)
     return state
+
+
+def _join(state: State, join: Join) -> State:
+    """Whoever sits down just before the player due is due himself."""
+    hands = list(zip(state.game.players, state.hands, strict=True))
+    hands.insert(state.game.players.index(join.after) + 1, (join.player, join.cards))
+    seated = _reseat(state, dict(hands))
+    if seated.turn is None and seated.after(join.player) == seated.due:
+        return replace(seated, due=join.player, also_due=seated.due)
+    return seated
 
 
 def _leave(state: State, player: str) -> State:
