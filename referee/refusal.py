@@ -8,7 +8,7 @@ from cocotaki.referee.messages import Messages
 class Refusal(InputError):
     """An everyday slip, which the pages explain in the family's language."""
 
-    def __init__(self, key: str, **values: object) -> None:
+    def __init__(self, key: str, /, **values: object) -> None:
         self.key, self.values = key, values
         super().__init__(self.told(Messages(rulebook())))
 

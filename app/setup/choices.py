@@ -4,16 +4,19 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from cocotaki.app.setup import boxes, voice_sets
 from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.setup.seating import order_of
+from cocotaki.app.setup.warm_up import calls_of
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.datasets.deck.builtin import CARDS
-from cocotaki.referee.cards import BACK
-from cocotaki.referee.edition import largest_hand
+from cocotaki.referee.cards import BACK, WORDS
+from cocotaki.referee.edition import Edition, largest_hand
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.messages import Messages, languages
+from cocotaki.referee.names import Names
 
 USUAL_ANIMALS = ("pig", "duck", "horse", "bird")
 
@@ -22,9 +25,6 @@ def choices(settings: Settings) -> dict[str, Any]:
     """Raises InputError if the chosen edition or deck cannot be read."""
     edition = settings.chosen_edition()
     messages, animals = Messages(edition, settings.language), settings.animals or edition.animals
-    taught = set(map(str, home.load_deck(settings.deck).faces if settings.deck else CARDS))
-    if edition.symbols and not settings.deck:
-        taught.clear()  # the built-in cards look nothing like those that stand in
     editions = {}
     for name in edition_files(home.editions_folder()):
         editions[name] = name  # choosing a faulty one tells what is wrong with it
@@ -41,9 +41,36 @@ def choices(settings: Settings) -> dict[str, Any]:
         "box": edition.deck_size,
         "animals": animals,
         "offered_animals": list(dict.fromkeys([*edition.animals, *USUAL_ANIMALS, *animals])),
-        "decks": home.deck_names(),
-        "untaught": [face for face in faces_of(animals, edition.wild) if face not in {*taught, BACK}],
+        "new_animals": list(filter(Names().is_new, animals)),
+        **_cards(settings, edition, messages),
+        **_sounds(settings, edition, messages),
         "seats": settings.seats,
+        "guessed_seats": settings.guessed_seats,
         "helpers": settings.helpers,
         "order": order_of(list(settings.seats.values())),
+    }
+
+
+def _cards(settings: Settings, edition: Edition, messages: Messages) -> dict[str, Any]:
+    faces = faces_of(settings.animals or edition.animals, edition.wild)
+    # The built-in cards look nothing like those that stand in.
+    built_in = [] if edition.symbols else map(str, CARDS)
+    taught = {BACK, *(boxes.faces_in(home.stored_deck(settings.deck)) if settings.deck else built_in)}
+    return {
+        "decks": home.deck_names(),
+        "boxes": boxes.listed(settings, messages),
+        "faces": faces,
+        "untaught": [face for face in faces if face not in taught],
+    }
+
+
+def _sounds(settings: Settings, edition: Edition, messages: Messages) -> dict[str, Any]:
+    sets = voice_sets.listed(messages)
+    taught = {take["call"] for each in sets if each["name"] == settings.voices for take in each["takes"]}
+    calls = calls_of(edition, settings.animals or edition.animals)
+    return {
+        "voice_sets": sets,
+        "voice_pictures": voice_sets.PICTURES,
+        "unheard": voice_sets.unknown(calls, taught, settings.language),
+        "unheard_words": voice_sets.unknown(list(WORDS), taught, settings.language),
     }

@@ -1,6 +1,7 @@
 """Teaches a deck at the table: each card is taken as soon as it lies still, and the next one is asked for."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Literal
 
 import cv2
@@ -31,16 +32,24 @@ def _holds_arm(news: np.ndarray) -> bool:
     return bool(np.intersect1d(edge, blobs[rows, columns]).any())
 
 
+def _newness(corners: np.ndarray, picture: np.ndarray, news: np.ndarray) -> float:
+    """The share of a card that has changed; none, if the card is not wholly in the picture."""
+    place = quads.mask(corners * news.shape[1] / picture.shape[1], news.shape)
+    whole = (corners > 0).all() and (corners < picture.shape[1::-1]).all()
+    return float(news[place].mean()) if whole and place.any() else 0
+
+
 class DeckLesson:
     def __init__(self, faces: Sequence[str], known: Sequence[tuple[str, np.ndarray]] = ()) -> None:
         """Faces among the `known` takes are asked for only when people want them again."""
         self.takes = list(known)
         self.faces = list(dict.fromkeys([*faces, *(name for name, _ in known)]))
         self.waiting = [face for face in self.faces if face not in dict(known)]
-        self.trouble: tuple[Literal["twin", "no-card"], str | None] | None = None
+        self.trouble: tuple[Literal["twin", "unmoved", "no-card"], str | None] | None = None
         self.card: np.ndarray | None = None  # the corners of the card taken last
         self.taken = 0
-        self._before: np.ndarray | None = None  # the table when the last card was taken
+        self._at_last_take: np.ndarray | None = None
+        self._before: np.ndarray | None = None  # the table when the last card was taken or turned down
         self._still: tuple[float, np.ndarray] | None = None
         self._looked = True
 
@@ -61,14 +70,22 @@ class DeckLesson:
 
     def take_now(self, picture: np.ndarray) -> None:
         """People say that the card is lying there."""
-        centre = np.array(picture.shape[1::-1]) / 2 if self.card is None else self.card.mean(0)
-        cards = sorted(
-            (found.corners for found in find_cards(picture)), key=lambda c: np.linalg.norm(c.mean(0) - centre)
-        )
-        if not cards:
-            self.trouble = "no-card", None
-        elif self.waiting:
-            self._take(picture, cards[0])
+        if self.waiting and (corners := self._middle_card(picture)) is not None:
+            self._offer(picture, corners)
+
+    def overrule_twin(self, picture: np.ndarray, twin_was_wrong: bool) -> None:
+        """People say that this is the card asked for: its twin is another card, or was this one under a wrong name."""
+        twin = self.trouble[1] if self.trouble else None
+        if twin is None or (corners := self._middle_card(picture)) is None:
+            return
+        if twin_was_wrong:
+            self.takes = [take for take in self.takes if take[0] != twin]
+            self._take(picture, corners)
+            self.ask_for(twin)
+        elif _newness(corners, picture, changed(glance(picture), self._at_last_take)) > NEW:
+            self._take(picture, corners)
+        else:
+            self.trouble = "unmoved", twin
 
     def skip(self) -> None:
         self.waiting, self.trouble = self.waiting[1:], None
@@ -78,12 +95,15 @@ class DeckLesson:
         self.faces = list(dict.fromkeys([*self.faces, face]))
         self.waiting, self.trouble = list(dict.fromkeys([face, *self.waiting])), None
 
-    def _new_card(self, picture: np.ndarray, news: np.ndarray) -> np.ndarray | None:
-        def newness(corners: np.ndarray) -> float:
-            place = quads.mask(corners * news.shape[1] / picture.shape[1], news.shape)
-            whole = (corners > 0).all() and (corners < picture.shape[1::-1]).all()
-            return float(news[place].mean()) if whole and place.any() else 0
+    def _middle_card(self, picture: np.ndarray) -> np.ndarray | None:
+        centre = np.array(picture.shape[1::-1]) / 2 if self.card is None else self.card.mean(0)
+        cards = [found.corners for found in find_cards(picture)]
+        if not cards:
+            self.trouble = "no-card", None
+        return min(cards, key=lambda corners: np.linalg.norm(corners.mean(0) - centre), default=None)
 
+    def _new_card(self, picture: np.ndarray, news: np.ndarray) -> np.ndarray | None:
+        newness = partial(_newness, picture=picture, news=news)
         if self.card is not None:
             near = find_near(picture, self.card.mean(0), quads.height(self.card))
             if cards := [found.corners for found in near if newness(found.corners) > NEW]:
@@ -107,4 +127,5 @@ class DeckLesson:
         self.takes = [take for take in self.takes if take[0] != face]
         self.takes.append((face, flat.flatten(picture, corners, STORED_ZOOM)))
         self.card, self._before, self.trouble = corners, glance(picture), None
+        self._at_last_take = self._before
         self.taken += 1

@@ -7,16 +7,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.hearing.clip_answer import answer_for_clip
-from cocotaki.audio.hearing.energy import FRAME, Gate
-from cocotaki.audio.hearing.matching import Example, example_of
+from cocotaki.audio.hearing.clip_answer import ClipAnswer, answer_for_clip
+from cocotaki.audio.hearing.energy import FRAME, LOUD_DB, Gate, Passage
 from cocotaki.audio.hearing.recogniser import Recogniser
-from cocotaki.audio.voices import Fault, Voices, fault_of, too_alike
-from cocotaki.referee.cards import LAST_CARD, Card, Colour
+from cocotaki.audio.voices import Fault, Take, Voices, fault_of, too_alike
+from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, Card, Colour
 from cocotaki.referee.edition import Edition
 
 TAKES_A_CALL, LEAST_A_PLAYER = 2, 3
 LONGEST_TAKE = 3.5  # seconds; anything longer is chatter
+# The built-in calls must be this sure to contradict a child. Lower, and right takes are asked for again.
+SURELY_ANOTHER = 0.9
+
+Flaw = Fault | Literal["too-long", "cut", "too-alike"]
 
 
 class Prompt(NamedTuple):
@@ -24,26 +27,48 @@ class Prompt(NamedTuple):
     call: str
 
 
+class Trouble(NamedTuple):
+    """Why the latest sound was not kept."""
+
+    flaw: Flaw
+    like: str | None = None  # the call that it sounded like
+    take: Take | None = None  # there is one if people may keep it anyway
+
+
 def calls_of(edition: Edition, animals: Iterable[str]) -> list[str]:
     calls = (edition.call_for(Card(colour, animal)) for animal in animals for colour in Colour)
     return [*dict.fromkeys(filter(None, calls)), LAST_CARD]
 
 
+def prompts_for(players: Sequence[str], calls: Sequence[str], everyone: bool = True) -> list[Prompt]:
+    """With `everyone`, each player is heard often enough to be known by voice."""
+    takes = max(TAKES_A_CALL, -(-LEAST_A_PLAYER * len(players) // len(calls)) if everyone and calls else 0)
+    turns = cycle(players)
+    return [Prompt(next(turns), call) for call in calls for _ in range(takes)]
+
+
 class WarmUp:
-    def __init__(self, players: Sequence[str], calls: Sequence[str]) -> None:
-        takes = max(TAKES_A_CALL, -(-LEAST_A_PLAYER * len(players) // len(calls)))
-        turns = cycle(players)
-        self.prompts = [Prompt(next(turns), call) for call in calls for _ in range(takes)]
-        self.position = 0
-        self.refused = False  # the latest sound was no single call
-        self.fault: Fault | Literal["too-alike"] | None = None  # why the latest take is worth making again
-        self._takes: dict[int, tuple[Samples, Example]] = {}
+    def __init__(self, prompts: Sequence[Prompt], known: Sequence[Take] = (), calls: Iterable[str] = ()) -> None:
+        """A new take replaces the first `known` one of its call and player. `calls` are those of the game."""
+        self.prompts, self.position = list(prompts), 0
+        self.trouble: Trouble | None = None
+        self.changes = 0
+        self._known = list(known)
+        self._made: dict[int, Take] = {}
         self._gate, self._recogniser = Gate(), Recogniser(Voices.builtin())
+        # Phrases are left out: in another language, the built-in English ones say nothing about them.
+        self._animals = {*calls, *(prompt.call for prompt in prompts)} & Voices.builtin().calls - {GREETING, LAST_CARD}
         self._remainder = np.zeros(0, np.float32)
+        self._frames, self._deaf_until = 0, -1
 
     @property
     def prompt(self) -> Prompt | None:
         return self.prompts[self.position] if self.position < len(self.prompts) else None
+
+    @property
+    def made(self) -> list[bool]:
+        """For each prompt, whether it has a take."""
+        return [position in self._made for position in range(len(self.prompts))]
 
     def hear(self, samples: Samples, listening: bool = True) -> None:
         """While the referee asks, it is not `listening`, or it would learn its own voice."""
@@ -51,28 +76,61 @@ class WarmUp:
         whole = len(stream) - len(stream) % FRAME
         self._remainder = stream[whole:]
         for frame in stream[:whole].reshape(-1, FRAME):
+            self._frames += 1
             if not listening:
                 self._gate.skip()
-            elif (passages := self._gate.push(frame)) and self.prompt and self._take(passages[0].samples):
+                self._deaf_until = self._frames
+            elif (passages := self._gate.push(frame)) and self.prompt and self._offer(passages[0], self.prompt):
                 listening = False  # the rest was said before the next call was asked for
 
     def move(self, steps: int) -> None:
         """Skip a prompt, or go back to one and forget its take."""
-        self.position, self.refused = min(max(self.position + steps, 0), len(self.prompts)), False
-        self.fault = None
-        self._takes.pop(self.position, None)
+        self.position, self.trouble = min(max(self.position + steps, 0), len(self.prompts)), None
+        self.changes += self._made.pop(self.position, None) is not None
+
+    def keep_anyway(self) -> None:
+        if self.trouble and self.trouble.take:
+            self._keep(self.trouble.take)
 
     def voices(self) -> Voices:
-        asked = self.prompts
-        return Voices.from_takes((asked[i].call, asked[i].player, samples) for i, (samples, _) in self._takes.items())
+        takes, older = list(self._known), list(range(len(self._known)))
+        for new in self._made.values():
+            same = (i for i in older if (takes[i].call, takes[i].speaker) == (new.call, new.speaker))
+            if (place := next(same, None)) is None:
+                takes.append(new)
+            else:
+                older.remove(place)
+                takes[place] = new
+        return Voices(tuple(takes))
 
-    def _take(self, samples: Samples) -> bool:
-        self.refused = len(samples) > LONGEST_TAKE * RATE
-        if self.refused or not answer_for_clip(samples, self._recogniser).voice or not (example := example_of(samples)):
+    def _offer(self, passage: Passage, prompt: Prompt) -> bool:
+        samples = passage.samples
+        if len(samples) > LONGEST_TAKE * RATE:
+            self.trouble = Trouble("too-long")
             return False
-        call = self.prompts[self.position].call
-        rivals = (rival for i, (_, rival) in self._takes.items() if self.prompts[i].call != call)
-        self.fault = fault_of(samples) or ("too-alike" if any(too_alike(example, each) for each in rivals) else None)
-        self._takes[self.position] = samples, example
+        if not (answer := answer_for_clip(samples, self._recogniser)).voice:
+            return False
+        if passage.start + int(np.argmax(passage.levels > LOUD_DB)) <= self._deaf_until:
+            self.trouble = Trouble("cut")  # it was under way when the referee stopped talking
+            return False
+        for take in Voices.from_takes([(prompt.call, prompt.player, samples)]).takes:
+            if fault := fault_of(samples):
+                self.trouble = Trouble(fault, take=take)
+            elif like := self._mistaken_for(take, answer):
+                self.trouble = Trouble("too-alike", like, take)
+            else:
+                self._keep(take)
+                return True
+        return False
+
+    def _mistaken_for(self, take: Take, answer: ClipAnswer) -> str | None:
+        judged = {take.call, answer.call} <= self._animals and answer.confidence >= SURELY_ANOTHER
+        if judged and answer.call != take.call:
+            return answer.call
+        rivals = (rival for rival in self.voices().takes if rival.call not in (take.call, TALK, NOISE))
+        return next((rival.call for rival in rivals if too_alike(take.examples[0], rival.examples[0])), None)
+
+    def _keep(self, take: Take) -> None:
+        self._made[self.position], self.trouble = take, None
         self.position += 1
-        return True
+        self.changes += 1

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
-from cocotaki.referee.errors import InputError
+from cocotaki.app.storage.labels import titled
+from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.files import own_path
 
 if TYPE_CHECKING:
@@ -51,11 +54,16 @@ def deck_names() -> list[str]:
 
 
 def deck_path(name: str) -> Path:
-    return folder() / "decks" / f"{_file_name(name)}.npz"
+    """`name` is that of the file, or the title on its label; so too for voices."""
+    return titled(folder() / "decks", name) or folder() / "decks" / f"{_file_name(name)}.npz"
 
 
 def voices_path(name: str) -> Path:
-    return folder() / "voices" / f"{_file_name(name)}.npz"
+    return titled(folder() / "voices", name) or folder() / "voices" / f"{_file_name(name)}.npz"
+
+
+def stored_deck(name: str) -> Path:
+    return _existing(deck_path(name), "deck")
 
 
 def session_path(name: str) -> Path:
@@ -66,13 +74,25 @@ def load_deck(name: str | None) -> Deck:
     from cocotaki.datasets.deck.builtin import sprites
     from cocotaki.vision.deck import Deck
 
-    return Deck.from_artwork(sprites()) if name is None else Deck.load(_existing(deck_path(name), "deck"))
+    return Deck.from_artwork(sprites()) if name is None else Deck.load(stored_deck(name))
 
 
 def load_voices(name: str | None) -> Voices:
     from cocotaki.audio.voices import Voices
 
     return Voices.builtin() if name is None else Voices.load(_existing(voices_path(name), "set of voices"))
+
+
+def erase(paths: Iterable[Path]) -> None:
+    """Files, and folders with all that they hold. A link goes, and not what it leads to."""
+    for path in paths:
+        try:
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            raise FileError(path, f"cannot be erased: {error.strerror}") from error
 
 
 def _file_name(name: str) -> str:

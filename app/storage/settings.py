@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import astuple
+from dataclasses import astuple, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,20 +20,32 @@ from pydantic import (
 
 from cocotaki.app.storage import home
 from cocotaki.referee.cards import plain_name
-from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, largest_hand
+from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, Windows, largest_hand
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import read_json, write_atomically
-from cocotaki.referee.messages import ENGLISH, find_language
+from cocotaki.referee.handicaps import LOWEST_LIMIT, Handicap, Level
+from cocotaki.referee.messages import ENGLISH, Messages, find_language
 from cocotaki.referee.records import LIVE, Header
 from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.state import MAX_PLAYERS, Game
 from cocotaki.vision.table.seats import even_seats
 
-FORMAT = 1
-MAX_NAME = 20
+FORMAT = 2
+MAX_NAME, MOST_ANIMALS = 20, 30
 JOINERS, DIRECTION_MARKS = "\u200c\u200d", "\u200e\u200f"
 MORE_TIME, LONGEST_WINDOW = 1.5, 10
+
+
+class _Invalid(Refusal):
+    """Pydantic's own words are more exact, but only English."""
+
+    def __init__(self, name: str, cause: str) -> None:
+        self._cause = cause
+        super().__init__("value.invalid", name=name)
+
+    def told(self, messages: Messages) -> str:
+        return f"'{self.values['name']}': {self._cause}" if messages.language == ENGLISH else super().told(messages)
 
 
 def player_name(text: str) -> str:
@@ -79,10 +92,14 @@ class Player(_Keys):
     name: PlayerName
     seat: Bearing | None = None
     helper: Bearing | None = None  # where the grown-up sits whose arm counts for this child
+    level: Annotated[Level, AnyCase] | None = None  # None: as `strictness` says
+    hand: Annotated[int, Field(ge=1, le=99)] | None = None
+    limit: Annotated[int, Field(ge=LOWEST_LIMIT, le=99)] | None = None
+    said_as: Annotated[str, Field(max_length=2 * MAX_NAME)] = ""  # a spelling from which the voice gets the name right
 
 
 class Settings(_Keys):
-    format: Literal[1] = 1
+    format: Annotated[Literal[1, 2], AfterValidator(lambda _: FORMAT)] = 2  # version 1 only lacks some keys
     language: Annotated[str, AfterValidator(lambda name: find_language(name).code)] = ENGLISH
     camera: Annotated[str, Field(min_length=1, max_length=500)] = "0"
     mirrored: bool = False
@@ -91,13 +108,14 @@ class Settings(_Keys):
     discard: Place | None = None
     draw: Place | None = None
     edition: Name = DEFAULT
-    animals: Annotated[tuple[AnimalName, ...], Field(min_length=1, max_length=30)] | None = None
+    animals: Annotated[tuple[AnimalName, ...], Field(min_length=1, max_length=MOST_ANIMALS)] | None = None
     deck: str | None = None
     voices: str | None = None
     hand: Annotated[int, Field(ge=1, le=99)] | None = None
     box: Annotated[int, Field(ge=15, le=999)] | None = None
     rules: tuple[Annotated[Name, AfterValidator(lambda rule: rule.replace(" ", "-"))], ...] = ()
     strictness: Annotated[Literal["learning", "easy", "full"], AnyCase] = "full"
+    volume: Annotated[int, Field(ge=10, le=100)] = 100  # per cent
     announce_turns: bool = False
     quiet: bool = False
     clips: Annotated[Literal["pile", "table", "off"], AnyCase] = "pile"
@@ -131,28 +149,43 @@ class Settings(_Keys):
         keys = self.model_dump()
         if changes.get("edition", self.edition) != self.edition:
             keys |= {"animals": None, "hand": None, "box": None}
+        if changes.get("strictness", self.strictness) != self.strictness:
+            keys["players"] = [player | {"level": None} for player in keys["players"]]
         if changes.get("camera", self.camera) != self.camera:
             keys |= {"discard": None, "draw": None}
         elif changes.get("mirrored", self.mirrored) != self.mirrored:
-            keys |= self._reflection()
+            keys |= self._reflection(keys["players"])
         try:
             return Settings.model_validate(keys | dict(changes))
         except ValidationError as error:
             raise cause_of(error.errors()[0]) from error
 
-    def _reflection(self) -> dict[str, Any]:
+    def _reflection(self, players: list[dict[str, Any]]) -> dict[str, Any]:
         piles = {"discard": self.discard, "draw": self.draw}
-        players = [
-            {"name": name, "seat": seat and -seat, "helper": helper and -helper}
-            for name, seat, helper in ((player.name, player.seat, player.helper) for player in self.players)
-        ]
+        players = [each | {key: each[key] and -each[key] for key in ("seat", "helper")} for each in players]
         return {"players": players} | {key: place and (1 - place[0], place[1]) for key, place in piles.items()}
 
     @property
     def seats(self) -> dict[str, float]:
-        """Evenly spaced, until every seat has been marked."""
+        """Evenly spaced while none is marked. A newcomer sits between the neighbours on the list, who stay put."""
         marked = {player.name: player.seat for player in self.players if player.seat is not None}
-        return marked if len(marked) == len(self.players) else even_seats([player.name for player in self.players])
+        names = [player.name for player in self.players]
+        if not marked:
+            return even_seats(names)
+        seats = dict(marked)
+        for name, seat in marked.items():
+            after = names[names.index(name) + 1 :] + names
+            newcomers = list(takewhile(lambda other: other not in marked, after))
+            room = min((other - seat) % 360 or 360 for other in marked.values())
+            for place, newcomer in enumerate(newcomers, 1):
+                seats[newcomer] = round((seat + room * place / (len(newcomers) + 1)) % 360, 1)
+        return {name: seats[name] for name in names}
+
+    @property
+    def guessed_seats(self) -> list[str]:
+        """The players without a marked seat, among others who have one."""
+        unmarked = [player.name for player in self.players if player.seat is None]
+        return unmarked if len(unmarked) < len(self.players) else []
 
     @property
     def helpers(self) -> dict[str, float]:
@@ -168,14 +201,17 @@ class Settings(_Keys):
         return edition.changed({"deck_size": box, "hand": hand, "animals": animals})
 
     def header(self) -> Header:
-        edition = _softened(self.chosen_edition(), self.strictness)
+        edition = self.chosen_edition()
         rules = frozenset(self.rules) & frozenset(edition.options)
         game = Game(tuple(self.seats), edition.hand, rules, edition, edition.deck_size, timed=True)
+        game = replace(game, level=self._shared_level(), handicaps=self._handicaps(edition.deck_size))
+        small = tuple(player for player in game.players if game.level_of(player) != Level.FULL)
         return Header(
             game,
-            windows=game.edition.windows,
+            windows=_longer(game.edition.windows) if small else game.edition.windows,
             quiet=self.quiet,
-            careful=self.strictness != "full",
+            careful=small == game.players,
+            careful_with=small,
             announce_turns=self.announce_turns,
             language=self.language,
             deck=self.deck,
@@ -183,22 +219,33 @@ class Settings(_Keys):
             source=LIVE,
         )
 
+    def _level(self, player: Player) -> Level:
+        return player.level or Level(self.strictness)
+
+    def _shared_level(self) -> Level:
+        """For someone who joins later."""
+        levels = set(map(self._level, self.players))
+        return levels.pop() if len(levels) == 1 else Level.FULL
+
+    def _handicaps(self, box: int) -> dict[str, Handicap]:
+        largest = max(1, largest_hand(box, len(self.players)))
+        return {
+            player.name: Handicap(self._level(player), player.hand and min(player.hand, largest), player.limit)
+            for player in self.players
+        }
+
 
 def cause_of(error: Mapping[str, Any]) -> InputError:
     """One of pydantic's errors as ours."""
     if isinstance(own := error.get("ctx", {}).get("error"), InputError):
         return own
     key = next((part for part in reversed(error["loc"]) if isinstance(part, str)), "")
-    return InputError(f"'{key}' is not a setting" if error["type"] == "extra_forbidden" else f"'{key}': {error['msg']}")
+    if error["type"] == "extra_forbidden":
+        return Refusal("value.unknown", name=key)
+    if key == "animals" and error["type"] in ("too_short", "too_long"):
+        return Refusal("value.animals", most=MOST_ANIMALS)
+    return _Invalid(key, error["msg"])
 
 
-def _softened(edition: Edition, strictness: str) -> Edition:
-    if strictness == "full":
-        return edition
-
-    def cost(cards: int) -> int:
-        return 0 if strictness == "learning" else (cards + 1) // 2
-
-    windows = type(edition.windows)(*(min(seconds * MORE_TIME, LONGEST_WINDOW) for seconds in astuple(edition.windows)))
-    fines = {mistake: cost(cards) for mistake, cards in edition.fines.items()}
-    return edition.changed({"fine": cost(edition.fine), "fines": fines, "windows": windows})
+def _longer(windows: Windows) -> Windows:
+    return Windows(*(min(seconds * MORE_TIME, LONGEST_WINDOW) for seconds in astuple(windows)))

@@ -2,7 +2,7 @@
 import { endGame } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
 import { start } from "./home.js";
-import { attend, live, post, view } from "./link.js";
+import { attend, live, post, view, watch } from "./link.js";
 import { cameraStep } from "./step-camera.js";
 import { deckStep } from "./step-deck.js";
 import { playersStep } from "./step-players.js";
@@ -19,24 +19,36 @@ const STEPS = {
 };
 const LESSONS = { seats: "players", cards: "deck", sounds: "sounds" };
 const NAMES = Object.keys(STEPS);
+// A lesson belongs to the tab in which it began. Opening the set-up elsewhere must not end it.
+let ownLesson = false;
 
 export function setUpPage(wanted) {
   const step = NAMES.includes(wanted) ? wanted : NAMES[0];
-  const lesson = view.preparing?.lesson;
+  const elsewhere = ({ preparing }) => {
+    const at = LESSONS[preparing?.lesson?.kind];
+    return at && at !== step ? at : null;
+  };
   // A lesson must not go on learning behind another step.
-  if (lesson && LESSONS[lesson.kind] !== step) post("lesson/stop");
+  if (ownLesson && elsewhere(view)) post("lesson/stop");
   if (view.game?.simulated || view.game?.winner) post("game/give-way");
   const tab = (name) =>
     h("a", { href: `#/set-up/${name}`, "aria-current": name === step ? "step" : null }, sign(STEPS[name][0]), text(`step.${name}`));
   const page = h(".set-up",
     h(".steps", NAMES.map(tab)),
     h("header", h("h1", text(`${step}.title`)), h("p.hint", text(`${step}.hint`))),
-    live(".step", (v) => Boolean(v.game), (playing) =>
+    live(".step", (v) => [Boolean(v.game), elsewhere(v)], ([playing, lessonAt]) => {
+      if (lessonAt) return !ownLesson && lessonElsewhere(lessonAt);
       // Devices can be swapped in mid-game; the rest is for the next one.
-      playing && step !== "camera" ? inTheWay() : STEPS[step][1]()),
+      return playing && step !== "camera" ? inTheWay() : STEPS[step][1]();
+    }),
     live(".onward", (v) => Boolean(v.game) || teaching(v), (busy) => !busy && onward(step)),
   );
-  const callIn = () => page.isConnected && (document.hidden || attend(), setTimeout(callIn, 1000));
+  let running = Boolean(view.preparing?.lesson);
+  watch(page, (v) => Boolean(v.preparing?.lesson), (now) => {
+    ownLesson = now && (running ? ownLesson : !elsewhere(view));
+    running = now;
+  });
+  const callIn = () => page.isConnected && (document.hidden || elsewhere(view) || attend(), setTimeout(callIn, 1000));
   setTimeout(callIn);
   return page;
 }
@@ -53,6 +65,13 @@ const inTheWay = () =>
     h(".choices",
       h("a.button.go", { href: "#/table" }, sign("🃏"), text("page.resume")),
       button("", endGame, sign("🏁"), text("table.end"))));
+
+const lessonElsewhere = (step) =>
+  h(".panel.stack.centred",
+    h("h2", text("step.lesson-elsewhere")),
+    h(".choices",
+      h("a.button.go", { href: `#/set-up/${step}` }, text("step.to-lesson")),
+      button("", () => post("lesson/stop"), text("page.stop"))));
 
 function onward(step) {
   const after = NAMES[NAMES.indexOf(step) + 1];

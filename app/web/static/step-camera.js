@@ -6,13 +6,20 @@ import { text } from "./words.js";
 
 const ADVICE = { good: "👍", dark: "🌙", glare: "☀️", blurred: "🌫️", far: "🔍", "no-card": "🃏" };
 
-export const level = () =>
+const level = () =>
   watch(h(".level", { role: "meter", "aria-label": text("camera.microphone") }, h("div")), (v) => v.level, (now, bar) => {
     bar.style.setProperty("--level", now);
     bar.setAttribute("aria-valuenow", now * 100);
   });
 
-export const hearing = (v) => !["off", "lost"].includes(v.streams.microphone.state);
+const hearing = (v) => !["off", "lost"].includes(v.streams.microphone.state);
+
+export const meter = () => live(".meter", hearing, (on) => on && [sign("🎤"), level()]);
+
+/** For the later steps, which would otherwise only say that they see no card. */
+export const noCamera = () =>
+  live(".stack", (v) => v.streams.camera.state === "lost", (lost) =>
+    lost && h("a.note.bad", { href: "#/set-up/camera" }, sign("📷"), " ", text("camera.missing")));
 
 /** Says so when a device is not simply working. */
 export const trouble = (stream) =>

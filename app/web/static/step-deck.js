@@ -1,90 +1,100 @@
+// Which box is played with, and what is in it.
 import { button, h, sign } from "./dom.js";
 import { begin, live, post, save, view } from "./link.js";
-import { picture } from "./picture.js";
 import { art, card, entry, legend, select } from "./pieces.js";
+import { editThing, tile } from "./shelf.js";
+import { noCamera } from "./step-camera.js";
+import { cardLesson, lessonOf } from "./step-deck-lesson.js";
 import { cardName, nameOf, say, text } from "./words.js";
 
-const lessonOf = (v) => (v.preparing?.lesson?.kind === "cards" ? v.preparing.lesson : null);
-const steer = (move, face) => post(`lesson/${move}`, { face });
+const NAMED_AT_MOST = 8;
+// While a new box is being described, choosing its edition must not bring back an old box.
+let describingNew = false;
 
-export const deckStep = () => live("div", (v) => Boolean(lessonOf(v)), (teaching) => (teaching ? lesson() : choice()));
+export function deckStep() {
+  describingNew = false;
+  return live("div", (v) => Boolean(lessonOf(v)), (teaching) => (teaching ? cardLesson() : choice()));
+}
+
+const chosenBox = (v) => v.choices.boxes.find((box) => box.name === v.settings.deck);
+
+const photo = (box, face) =>
+  h("img.photo", { src: `/api/shelves/boxes/photo?${new URLSearchParams({ name: box.name, face, saved: box.saved })}`, alt: cardName(face) });
 
 function choice() {
-  const changeAnimals = (change) => save(() => ({ animals: [...new Set(change(view.choices.animals))] }));
-  const tile = (animal, chosen) =>
-    button("", () => changeAnimals((all) => (chosen ? all.filter((other) => other !== animal) : [...all, animal])),
-      { "aria-pressed": chosen }, art(animal), nameOf(animal));
   const print = (paper) => h("a.button.small", { href: `/api/deck.pdf?paper=${paper}`, download: "cocotaki.pdf" }, sign("🖨️"), paper);
   return h(".halves",
-    h(".panel.stack",
-      live(".stack", (v) => [v.choices.editions, v.settings.edition, v.choices.symbols], ([editions, chosen, symbols]) => [
-        select(text("deck.edition"), Object.entries(editions), chosen, (edition) => save({ edition })),
-        Object.keys(symbols).length > 0 && [h("p", text("deck.symbols")), legend(symbols)],
-      ]),
-      h("h3", text("deck.animals")),
-      live(".animals", (v) => [v.choices.offered_animals, v.choices.animals], ([offered, chosen]) =>
-        offered.map((animal) => tile(animal, chosen.includes(animal)))),
-      entry(text("deck.other"), text("page.add"), (animal) => changeAnimals((all) => [...all, animal.toLowerCase()])),
-    ),
     h(".stack",
-      live(".panel.stack", (v) => [v.choices.decks, v.settings.deck, v.choices.untaught.length], ([decks, chosen, count]) => [
-        select(text("deck.which"), [[null, text("deck.built-in")], ...decks.map((name) => [name, name])], chosen, (deck) => save({ deck })),
-        count > 0 && h("p.note", say("deck.untaught", { count })),
-        !chosen && h("p.hint", text("deck.own")),
-        h(".row",
-          chosen && button(".sun", () => begin("more-cards"), sign("✏️"), text("deck.more")),
-          button(chosen ? "" : ".sun", () => begin("cards"), sign("🎓"), text("deck.teach"))),
-      ]),
+      h(".panel.stack",
+        h("h3", text("deck.which")),
+        live("ul.shelf", (v) => [v.choices.boxes, v.settings.deck], shelf),
+        live(".stack", (v) => [chosenBox(v), v.choices.faces, v.choices.untaught], contents),
+        noCamera(),
+      ),
       h(".panel.stack", h("h3", text("deck.print")), h("p.hint", text("deck.print-hint")), h(".row", ["A4", "Letter"].map(print))),
     ),
+    description(),
   );
 }
 
-function lesson() {
-  const ask = (v) => lessonOf(v) && { face: lessonOf(v).waiting[0], trouble: lessonOf(v).trouble };
-  return h(".stack",
-    h(".halves.lesson", picture(), live(".panel.stack.prompt", ask, (asked) => asked && prompt(asked))),
-    h(".panel.stack",
-      live(".stack", lessonOf, (now) => now && progress(now)),
-      entry(text("deck.other-card"), text("page.add"), (face) => steer("again", written(face))),
-    ),
-  );
+function shelf([boxes, deck]) {
+  const choose = (name) => () => {
+    describingNew = false;
+    return save({ deck: name });
+  };
+  const own = (box) => tile({
+    picture: box.picture ? photo(box, box.picture) : card(null),
+    title: box.title,
+    detail: box.all ? [view.choices.editions[box.edition], " · ", say("deck.progress", { done: box.faces.length, all: box.all })] : text("shelf.damaged"),
+    chosen: box.name === deck,
+    choose: choose(box.name),
+    edit: () => edit(box),
+  });
+  return [tile({ picture: card("blue cow"), title: text("deck.built-in"), chosen: !deck, choose: choose(null) }), boxes.map(own)];
 }
 
-/** People type a card in their own language, in either order. */
-function written(typed) {
-  const parts = typed.toLowerCase().split(/[\s,]+/);
-  const colour = ["red", "yellow", "green", "blue"].find((each) => parts.includes(text(`colour.${each}`).toLowerCase()));
-  if (!colour) return typed;
-  const name = parts.filter((part) => part !== text(`colour.${colour}`).toLowerCase()).join(" ");
-  return `${colour} ${view.choices.offered_animals.find((animal) => nameOf(animal).toLowerCase() === name) ?? name}`;
+function edit(box) {
+  const editions = Object.entries(view.choices.editions);
+  editThing("boxes", box, box.faces.map((face) => [face, photo(box, face)]),
+    box.all && select(text("deck.edition"), editions, box.edition, (edition) => save({ deck: box.name, edition, animals: null, box: null })));
 }
 
-function prompt({ face, trouble }) {
-  if (!face) {
-    return [art("lion", ".star"), h("h1", text("deck.finished")), h("p", text("deck.check")),
-      button(".go", () => steer("done"), text("page.done"))];
-  }
-  const symbol = view.choices.symbols[face.split(" ").at(-1)];
+function contents([box, faces, untaught]) {
+  const named = untaught.slice(0, NAMED_AT_MOST).map(cardName).join(", ") + (untaught.length > NAMED_AT_MOST ? ", …" : "");
+  const missing = untaught.length > 0 && h("p.note", say("deck.untaught", { count: untaught.length }), h("small.cause", named));
+  if (!box) return [missing, h("p.hint", text("deck.own")), h(".row", button(".sun", () => begin("cards"), sign("🎓"), text("deck.teach")))];
+  const redo = (face) => post("shelves/boxes/redo", { face }).then(() => scrollTo(0, 0));
+  const face = (name) => button(".bare", () => redo(name), { title: cardName(name) }, box.faces.includes(name) ? photo(box, name) : card(name));
   return [
-    h("h2", text("deck.lay")),
-    h(".row", card(face), h("h1", { "data-face": face }, cardName(face), symbol && h("bdi.chip", { dir: "ltr" }, symbol))),
-    trouble && h("p.note", say(`deck.${trouble[0]}`, { card: trouble[1] && cardName(trouble[1]) })),
+    missing,
+    h("p.hint", text("deck.redo")),
+    h(".faces", [...new Set([...faces, ...box.faces])].map(face)),
     h(".row",
-      button("", () => steer("take"), sign("📸"), text("deck.now")),
-      button("", () => steer("skip"), text("page.skip")),
-      button("", () => steer("stop"), text("page.stop"))),
+      button(untaught.length ? ".sun" : "", () => begin("more-cards"), sign("🎓"), text(untaught.length ? "deck.go-on" : "deck.more")),
+      button("", describeNew, sign("➕"), text("deck.another"))),
   ];
 }
 
-function progress({ faces, waiting, photos }) {
-  const photo = (face) =>
-    face in photos && h("img.photo", { src: `/api/lesson/photo?face=${encodeURIComponent(face)}&take=${photos[face]}`, alt: "" });
-  const tile = (face) =>
-    button(".bare", () => steer("again", face), { "aria-current": face === waiting[0] ? "step" : null }, card(face), photo(face));
-  const done = faces.length - waiting.length;
-  return [
-    h(".row.between", h("span.hint", text("deck.how")), say("deck.progress", { done, all: faces.length })),
-    h(".faces", faces.map(tile)),
-  ];
+function describeNew() {
+  describingNew = true;
+  return save(({ edition }) => ({ deck: null, edition, animals: null, box: null }));
+}
+
+function description() {
+  const changeAnimals = (change) => save(() => ({ animals: change(view.choices.animals) }));
+  const changeEdition = (edition) => save(describingNew && !view.settings.deck ? { edition, deck: null } : { edition });
+  const animal = (name, chosen) =>
+    button("", () => changeAnimals((all) => (chosen ? all.filter((other) => other !== name) : [...all, name])),
+      { "aria-pressed": chosen }, art(name), nameOf(name));
+  return h(".panel.stack",
+    live(".stack", (v) => [v.choices.editions, v.settings.edition, v.choices.symbols], ([editions, chosen, symbols]) => [
+      select(text("deck.edition"), Object.entries(editions), chosen, changeEdition),
+      Object.keys(symbols).length > 0 && [h("p", text("deck.symbols")), legend(symbols)],
+    ]),
+    h("h3", text("deck.animals")),
+    live(".animals", (v) => [v.choices.offered_animals, v.choices.animals], ([offered, chosen]) =>
+      offered.map((name) => animal(name, chosen.includes(name)))),
+    entry(text("deck.other"), text("page.add"), (name) => changeAnimals((all) => [...all, name])),
+    live(".stack", (v) => v.choices.new_animals, (names) => names.map((name) => h("p.hint", say("naming.new", { name })))),
+  );
 }

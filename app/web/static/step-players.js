@@ -2,6 +2,7 @@ import { button, h, sign } from "./dom.js";
 import { begin, live, post, save, view } from "./link.js";
 import { picture } from "./picture.js";
 import { badge, entry, iconButton, who } from "./pieces.js";
+import { noCamera } from "./step-camera.js";
 import { say, text } from "./words.js";
 
 // Degrees from the child, until the grown-up's seat is marked or dragged.
@@ -22,6 +23,7 @@ export function playersStep() {
   return h(".halves",
     h(".stack",
       picture(seats, { moveSeat, movePile: (name, place) => save({ [name]: place }) }),
+      noCamera(),
       h("p.hint", text("players.drag")),
     ),
     h(".panel.stack",
@@ -29,6 +31,8 @@ export function playersStep() {
       live("ol.stack.roster", (v) => [namesOf(v), v.choices.helpers], ([names, helpers]) =>
         names.map((player, index) => row(player, index, names, Object.hasOwn(helpers, player)))),
       entry(text("players.name"), text("page.add"), (name) => changePlayers((players) => [...players, { name }])),
+      live(".stack", (v) => v.choices.guessed_seats, (names) =>
+        names.length > 0 && h("p.note", say("players.guessed", { players: names.join(", ") }))),
       h("p.hint", sign("🤝"), " ", text("players.helped-hint")),
       live(".stack", (v) => !seating(v) && [namesOf(v), v.choices.order, Boolean(v.settings.discard ?? v.settings.draw)],
         (picked) => picked && seatHelp(picked)),
@@ -38,7 +42,8 @@ export function playersStep() {
 
 function moveSeat(key, name, bearing) {
   if (key === "helpers") return changePlayer(name, { helper: bearing });
-  const seat = (player) => (player.name === name ? bearing : view.choices.seats[player.name]);
+  const guessed = (player) => view.choices.guessed_seats.includes(player.name);
+  const seat = (player) => (player.name === name ? bearing : guessed(player) ? null : view.choices.seats[player.name]);
   return changePlayers((players) => players.map((player) => ({ ...player, seat: seat(player) })));
 }
 
@@ -74,6 +79,6 @@ function seatHelp([names, order, pilesDragged]) {
 }
 
 function sortBySeat() {
-  const fromFirst = (player, first) => (player.seat - first.seat + 360) % 360;
+  const fromFirst = (player, first) => (view.choices.seats[player.name] - view.choices.seats[first.name] + 360) % 360;
   return changePlayers((all) => all.toSorted((one, other) => fromFirst(one, all[0]) - fromFirst(other, all[0])));
 }

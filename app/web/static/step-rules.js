@@ -2,6 +2,7 @@ import { button, h, sign } from "./dom.js";
 import { untaughtNote } from "./home.js";
 import { live, save, view } from "./link.js";
 import { stepper, toggle } from "./pieces.js";
+import { unheardNote } from "./step-sounds.js";
 import { known, say, text } from "./words.js";
 
 const STRICTNESS = { learning: "🐣", easy: "🙂", full: "🧐" };
@@ -23,6 +24,7 @@ export const rulesStep = () =>
       ),
     ),
     live(".stack", (v) => v.choices.untaught.length, untaughtNote),
+    live(".stack", (v) => v.choices.unheard, unheardNote),
     live("p.note.deal", (v) => v.choices.hand, (hand) => [sign("🃏"), " ", say("rules.deal", { hand })]),
   );
 

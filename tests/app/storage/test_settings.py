@@ -15,7 +15,7 @@ def test_settings_of_version_1_open_and_set_up_the_game():
     settings = Settings.load(VERSION_1)
     header = settings.header()
     assert (settings.seats, settings.helpers) == ({"Zoë": 170, "נועה": 300, "Cy": 50}, {"Zoë": 200})
-    assert (header.game.hand, header.game.edition.red_alert, header.game.edition.fine) == (5, True, 2)
+    assert (header.game.hand, header.game.edition.red_alert, header.game.cost("Cy", "no-sound")) == (5, True, 2)
     assert (header.windows.call_after, header.language, header.deck) == (3, "de", "our cards")
     settings.save(home.settings_path())
     assert Settings.load(home.settings_path()) == settings
@@ -53,9 +53,9 @@ def test_a_deck_that_has_gone_costs_no_other_choice():
 
 
 def test_newer_settings_are_refused_and_left_alone():
-    home.settings_path().write_text('{"format": 2}')
-    assert "format version 2" in refusal("--no-browser", "--port", 0)
-    assert home.settings_path().read_text() == '{"format": 2}'
+    home.settings_path().write_text('{"format": 3}')
+    assert "format version 3" in refusal("--no-browser", "--port", 0)
+    assert home.settings_path().read_text() == '{"format": 3}'
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,110 @@
+"""A box of cards and the edition, animals and hand size that it is played with are chosen together."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cocotaki.app.setup.deck_lesson import faces_of
+from cocotaki.app.storage import home
+from cocotaki.app.storage.labels import Label, relabel
+from cocotaki.app.storage.settings import MOST_ANIMALS, Settings
+from cocotaki.app.storage.shelves import BOXES
+from cocotaki.referee.archives import read_arrays
+from cocotaki.referee.cards import BACK, Card
+from cocotaki.referee.edition import DEFAULT, Edition
+from cocotaki.referee.edition_files import edition_files, load_edition
+from cocotaki.referee.errors import InputError
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.names import Names
+from cocotaki.vision.deck import MAX_BYTES
+
+REMEMBERED = ("edition", "animals", "hand", "box")
+DAMAGED = "this deck is damaged; teach it again"
+
+
+def faces_in(path: Path) -> list[str]:
+    """Without the work of preparing the deck for reading cards."""
+    return list(dict.fromkeys(map(str, read_arrays(path, MAX_BYTES, DAMAGED, ["names"])["names"].flat)))
+
+
+def photos_in(path: Path) -> dict[str, np.ndarray]:
+    stored = read_arrays(path, MAX_BYTES, DAMAGED, ["names", "pictures"])
+    return dict(zip(map(str, stored["names"].flat), stored["pictures"], strict=False))
+
+
+def remember(settings: Settings, deck: str | None = None) -> None:
+    """Write on the chosen box, or on `deck`, how it is played."""
+    if (name := deck or settings.deck) and (path := home.deck_path(name)).is_file():
+        relabel(path, **{key: getattr(settings, key) for key in REMEMBERED})
+
+
+def completed(settings: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`changes`, with all that follows from another box or edition. What is given wins."""
+    changes, wanted = dict(changes), settings.changed({k: changes[k] for k in ("deck", "edition") if k in changes})
+    if wanted.deck and wanted.deck != settings.deck:
+        path = BOXES.find(wanted.deck)
+        changes = _terms(path, settings) | changes | {"deck": path.stem}
+    elif wanted.edition != settings.edition and "deck" not in changes:
+        changes = _box_for(wanted.edition, settings) | changes
+    elif wanted.deck != settings.deck and "edition" not in changes:
+        # Back to the built-in cards, which stand in for nothing.
+        edition = DEFAULT if _edition(settings.edition).symbols else settings.edition
+        changes = {"edition": edition, "animals": None, "box": None} | changes
+    elif isinstance(animals := changes.get("animals"), list):
+        names = Names.of(_edition(wanted.edition), own=settings.animals or ())
+        changes["animals"] = list(dict.fromkeys(names.animal(str(animal)) for animal in animals))
+    return changes
+
+
+def listed(settings: Settings, messages: Messages) -> list[dict[str, Any]]:
+    """Every box as its tile shows it. A damaged one has no count, and can still be deleted."""
+    tiles = []
+    for path in BOXES.paths():
+        tile: dict[str, Any] = {"name": path.stem, "title": BOXES.title(path, messages), "faces": []}
+        with suppress(InputError, OSError):
+            faces = faces_in(path)
+            terms = settings.model_dump() if path.stem == settings.deck else _terms(path, settings)
+            edition, picture = _edition(terms["edition"]), Label.of(path).picture
+            wanted = {*faces_of(terms["animals"] or edition.animals, edition.wild), *faces}
+            tile |= {"faces": faces, "all": len(wanted), "edition": edition.name, "saved": path.stat().st_mtime}
+            tile["picture"] = picture if picture in faces else min(faces, key=BACK.__eq__, default=None)
+        tiles.append(tile)
+    return tiles
+
+
+def _edition(name: str) -> Edition:
+    return load_edition(name, home.editions_folder())
+
+
+def _same_cards(one: Edition, other: Edition) -> bool:
+    """House rules change how a box is played, and not what is in it."""
+    animals, others = set(one.animals), set(other.animals)
+    return one.symbols == other.symbols and (animals <= others or others <= animals)
+
+
+def _box_for(edition: str, settings: Settings) -> dict[str, Any]:
+    """The chosen box if it can be played so, else the latest that can, else the built-in cards."""
+    wanted = _edition(edition)
+    if _same_cards(wanted, _edition(settings.edition)):
+        return {key: getattr(settings, key) for key in REMEMBERED} if settings.deck else {}
+    for path in sorted(BOXES.paths(), key=lambda path: path.stat().st_mtime, reverse=True):
+        with suppress(InputError):
+            if _same_cards(wanted, _edition((terms := _terms(path, settings))["edition"])):
+                return terms | {"deck": path.stem}
+    return {"deck": None}
+
+
+def _terms(path: Path, settings: Settings) -> dict[str, Any]:
+    """From the label. For a box without one, from the animals that it holds."""
+    label = Label.of(path)
+    if label.edition in edition_files(home.editions_folder()):
+        return {key: getattr(label, key) for key in REMEMBERED}
+    cards = map(Card.parse, faces_in(path))
+    animals = list(dict.fromkeys(card.animal for card in cards if card.colour and card.animal.isalpha()))
+    usual = DEFAULT if _edition(settings.edition).symbols else settings.edition
+    edition = next((name for name in (usual, *edition_files()) if set(_edition(name).animals) == set(animals)), usual)
+    hand = settings.hand if edition == settings.edition else None
+    return {"edition": edition, "animals": animals[:MOST_ANIMALS] or None, "hand": hand, "box": None}

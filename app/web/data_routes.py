@@ -1,0 +1,53 @@
+"""Routes for the page that shows what is stored of the children, and erases it."""
+
+from typing import Any, Literal, get_args
+
+from fastapi import APIRouter
+
+from cocotaki.app.storage import home
+from cocotaki.app.storage.belongings import Part, places, size_of
+from cocotaki.app.storage.shelves import Shelf
+from cocotaki.app.web.host import Host
+from cocotaki.app.web.live_routes import TheHost
+from cocotaki.app.web.shelf_routes import SHELVES, throw_away
+from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.session import is_running
+
+router = APIRouter(prefix="/api/data")
+
+
+@router.get("")
+def stored(host: TheHost) -> dict[str, Any]:
+    def things(shelf: Shelf) -> list[dict[str, Any]]:
+        return [
+            {"name": path.stem, "title": shelf.title(path, host.messages), "bytes": size_of(shelf.files(path))}
+            for path in shelf.paths()
+        ]
+
+    parts: dict[str, dict[str, Any]] = {part: {"bytes": size_of(places(part))} for part in get_args(Part)}
+    for kind, shelf in SHELVES.items():
+        parts[kind]["things"] = things(shelf)
+    parts["games"]["count"] = len(list(home.sessions_folder().glob("*.jsonl")))
+    parts["clips"]["count"] = len(list(home.clips_folder().glob("*/*.mp4")))
+    parts["players"]["names"] = [player.name for player in host.settings.players]
+    return {"folder": str(home.folder()).encode(errors="replace").decode(), "parts": parts}
+
+
+@router.post("/{part}/erase")
+def erase(host: TheHost, part: Part | Literal["everything"]) -> None:
+    # Clips go with their games, since nothing else leads to them.
+    parts = {"everything": get_args(Part), "games": ("clips", "games")}.get(part, (part,))
+    host.do(lambda: _erase(host, parts))
+
+
+def _erase(host: Host, parts: tuple[Any, ...]) -> None:
+    host.free().stop()
+    if {"clips", "games"} & set(parts) and any(map(is_running, home.sessions_folder().glob("*.jsonl"))):
+        raise Refusal("error.playing")  # in another copy of the program
+    for part in parts:
+        if shelf := SHELVES.get(part):
+            for path in shelf.paths():
+                throw_away(host, shelf, path)
+        home.erase(places(part))
+    if "players" in parts:
+        host.change({"players": []})  # which stores the other choices again
