@@ -1,0 +1,59 @@
+// "This was wrong": shows what a report would hold, and saves it.
+import { size } from "./data.js";
+import { button, fill, h, sign } from "./dom.js";
+import { get } from "./link.js";
+import { ask, select, toggle } from "./pieces.js";
+import { say, text } from "./words.js";
+
+/** `at` is the time of the ruling; without it, the report is of the whole game. */
+export const reportButton = (session, at) =>
+  button(".small", () => report(session, at), sign("🚩"), text(at == null ? "wrong.game" : "wrong.button"));
+
+export function report(session, at) {
+  const wishes = { ...(at != null && { at }), note: "", whole_game: at == null, sound: false, people: false };
+  const path = (what) => `complaints/${encodeURIComponent(session)}/${what}?${new URLSearchParams(wishes)}`;
+  const [reported, shown] = [h(".stack"), h(".stack")];
+  const save = h("a.button.go", { download: "cocotaki-report.zip" }, sign("💾"), text("wrong.save"));
+  let asked = 0;
+  async function change(news) {
+    Object.assign(wishes, news);
+    save.href = `/api/${path("file")}`;
+    const turn = ++asked;
+    const preview = await get(path("preview"));
+    if (turn !== asked) return;
+    people.hidden = !preview.may_show_people;
+    fill(reported, preview.disputed.map((line) => h("p.note.bad", line)));
+    fill(shown, contents(preview, (clip) => `/api/${path(`clips/${clip}`)}`));
+  }
+  const option = (key) => toggle(text(`wrong.${key}`), wishes[key], (on) => change({ [key]: on }), text(`wrong.${key}-hint`));
+  const people = option("people");
+  people.hidden = true;
+  const note = h("input", { maxlength: 500, dir: "auto", onchange: () => change({ note: note.value }) });
+  ask(text(at == null ? "wrong.game" : "wrong.button"), () => [
+    reported,
+    h("p.hint", text("wrong.hint")),
+    h("label.field", text("wrong.note"), note),
+    h("div", at != null && option("whole_game"), option("sound"), people),
+    h(".panel.stack", h("h3", text("wrong.holds")), shown),
+    h(".row", save),
+  ]);
+  return change({});
+}
+
+function contents({ aliases, note, log, files, clips }, addressOf) {
+  const pictures = Object.entries(files).filter(([name]) => name.startsWith("clips/"));
+  const line = (label, bytes) => bytes > 0 && h(".row.between", label, size(bytes));
+  const video = clips.length > 0 && h("video.preview", { src: addressOf(clips[0]), controls: true, playsinline: true });
+  const moment = (clip) => [clip, new Date(parseInt(clip)).toISOString().slice(14, 19)];
+  return [
+    h("p.hint", text("wrong.names")),
+    h("p.row", aliases.map(([name, alias]) => h("span.chip", h("bdi", name), "=", h("bdi", alias)))),
+    note && h("p", say("wrong.said", { note })),
+    h("details", h("summary", text("wrong.log"), " · ", size(files["session.jsonl"])), h("ol", log.map((told) => h("li", told)))),
+    line(text("wrong.deck"), files["deck.npz"]),
+    line(text("wrong.voices"), files["voices.npz"]),
+    line(say("wrong.clips", { count: pictures.length }), pictures.reduce((sum, [, bytes]) => sum + bytes, 0)),
+    clips.length > 1 && select(text("data.clips"), clips.map(moment), clips[0], (clip) => (video.src = addressOf(clip))),
+    video,
+  ];
+}
