@@ -34,14 +34,14 @@ def _codec() -> TypeAdapter[Record]:
     return TypeAdapter(Annotated[Record, Field(discriminator="kind")], config=ConfigDict(allow_inf_nan=False))
 
 
-def _lines(records: Sequence[Record]) -> bytes:
+def lines_of(records: Sequence[Record]) -> bytes:
     return b"".join(_codec().dump_json(record) + b"\n" for record in records)
 
 
 def append_afterwards(path: Path, records: Sequence[Record]) -> None:
     """Add to a session that is not running, all or nothing."""
     with closing(SessionWriter.reopen(path)):
-        write_atomically(path, read_bytes(path, MAX_TEXT_BYTES) + _lines(records))
+        write_atomically(path, read_bytes(path, MAX_TEXT_BYTES) + lines_of(records))
 
 
 def is_running(path: Path) -> bool:
@@ -83,7 +83,7 @@ class SessionWriter:
     def _begin(self, path: Path, header: Header) -> bool:
         """False if another writer has the name."""
         self._hold(path, None)
-        self._header = _lines([header])
+        self._header = lines_of([header])
         try:
             return self._create()
         except FileError as error:
@@ -130,7 +130,7 @@ class SessionWriter:
 
         A full disk does not stop the game: the records wait in memory, and every later call tries again.
         """
-        self._unwritten += _lines(records)
+        self._unwritten += lines_of(records)
         self._must_sync |= any(isinstance(record, Verdict | Withdrawn) for record in records)
         if not self._unwritten:
             return

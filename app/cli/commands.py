@@ -9,6 +9,7 @@ from cocotaki.app.cli import (
     game_commands,
     page_command,
     record_commands,
+    replay_command,
     voice_commands,
 )
 
@@ -29,6 +30,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.callback(invoke_without_command=True)(page_command.open_pages)
 for command in (game_commands.demo, game_commands.play, record_commands.log, record_commands.judge):
     app.command()(command)
+app.command()(replay_command.replay)
 app.command()(deck_commands.see)
 app.command()(voice_commands.hear)
 app.command()(doctor.doctor)

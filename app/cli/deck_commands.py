@@ -8,7 +8,9 @@ import typer
 
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, DeckName, LanguageCode
+from cocotaki.app.cli.teaching import NewNames, announce_new, family_names
 from cocotaki.app.storage import home
+from cocotaki.app.storage.labels import relabel
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.messages import ENGLISH, Messages
 
@@ -17,16 +19,19 @@ def learn_deck(
     name: Annotated[str, typer.Argument(help="What to call this deck.")],
     photos: Annotated[Path, typer.Option(help="A folder with one photo a face, such as blue-dog.jpg and back.jpg.")],
     language: LanguageCode = ENGLISH,
+    new: NewNames = None,
 ) -> None:
     """Teach the referee the faces of your cards."""
     from cocotaki.vision import teaching
 
-    path, text = home.deck_path(name), Messages(rulebook(), language).text
-    deck, warnings = teaching.learn_deck(photos)
+    path, messages, names = home.deck_path(name), Messages(rulebook(), language), family_names(new)
+    deck, warnings = teaching.learn_deck(photos, names)
     deck.save(path)
+    relabel(path, edition=None, animals=None)  # they are worked out again from these cards
+    announce_new((card.animal for card in deck.faces), names, messages)
     for warning in warnings:
-        terminal.warn(text("lesson.warning", warning=warning))
-    typer.echo(text("lesson.deck", name=name, faces=len(deck.faces), photos=len(deck.takes)))
+        terminal.warn(messages.text("lesson.warning", warning=warning))
+    typer.echo(messages.text("lesson.deck", name=name, faces=len(deck.faces), photos=len(deck.takes)))
 
 
 def see(

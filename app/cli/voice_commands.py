@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cocotaki.app.cli.options import LanguageCode
+from cocotaki.app.cli.teaching import NewNames, announce_new, family_names
 from cocotaki.app.storage import home
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.messages import ENGLISH, Messages
@@ -16,13 +17,15 @@ def learn_voices(
     name: Annotated[str, typer.Argument(help="What to call this set of voices.")],
     clips: Annotated[Path, typer.Option(help="A folder of clips named CALL__SPEAKER__TAKE, such as cow__ann__1.wav.")],
     language: LanguageCode = ENGLISH,
+    new: NewNames = None,
 ) -> None:
     """Teach the referee how your table makes each call. Two takes of each are enough."""
     from cocotaki.audio.voices import Voices
 
-    path, messages = home.voices_path(name), Messages(rulebook(), language)
-    voices, warnings = Voices.learn(clips)
+    path, messages, names = home.voices_path(name), Messages(rulebook(), language), family_names(new)
+    voices, warnings = Voices.learn(clips, names)
     voices.save(path)
+    announce_new((take.call for take in voices.takes), names, messages)
     for warning in warnings:
         typer.echo(messages.text("lesson.warning", warning=warning), err=True)
     calls = ", ".join(sorted(voices.calls))

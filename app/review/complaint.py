@@ -123,7 +123,8 @@ class Complaint:
         keys, buffer = ("version", "calls", "speakers", "lengths", "samples"), io.BytesIO()
         arrays: dict[str, Any] = read_arrays(home.voices_path(name), MAX_BYTES, "these voices are damaged", keys)
         speakers = [each if each == "table" else self.aliases.speaker(str(each)) for each in arrays["speakers"]]
-        np.savez_compressed(buffer, **arrays | {"speakers": np.array(speakers, str)})
+        arrays["speakers"] = np.array(speakers, str)
+        np.savez_compressed(buffer, **arrays)
         return buffer.getvalue()
 
 

@@ -19,14 +19,16 @@ from cocotaki.app.game.rebuilding import Faults
 from cocotaki.app.game.resuming import resumed_setup
 from cocotaki.app.game.running import RunningGame
 from cocotaki.app.game.table import Setup
+from cocotaki.app.setup import boxes
 from cocotaki.app.setup.choices import choices
 from cocotaki.app.setup.preparing import Preparing
 from cocotaki.app.storage import home
-from cocotaki.app.storage.settings import Refusal, Settings
+from cocotaki.app.storage.settings import Settings
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, write_atomically
 from cocotaki.referee.messages import Messages
+from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.state import MIN_PLAYERS
 from cocotaki.referee.supervision import describe, log, supervise
 
@@ -81,7 +83,7 @@ class Host:
         return game.shot if game and game.simulated else self.rig.frame()
 
     def change(self, changes: Mapping[str, Any]) -> None:
-        settings = self.settings.changed(changes)
+        before, settings = self.settings, self.settings.changed(boxes.completed(self.settings, changes))
         camera = settings.camera
         if camera != self.settings.camera and not (ADDRESS.fullmatch(camera) or camera == "0" or camera in webcams()):
             raise Refusal("error.camera", name=camera)
@@ -97,6 +99,9 @@ class Host:
             self.game.point_at_piles(settings)
         try:
             settings.save(home.settings_path())
+            if before.deck != settings.deck:
+                boxes.remember(before)  # one that an earlier release taught has no label yet
+            boxes.remember(settings)
         except FileError as error:
             self.notice = str(error)  # the choice still holds for this evening
 

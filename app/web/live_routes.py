@@ -12,7 +12,7 @@ from starlette.requests import HTTPConnection
 
 from cocotaki.app.devices.rig import microphones, webcams
 from cocotaki.app.game.corrections import Correction
-from cocotaki.app.setup.deck_lesson import DeckLesson
+from cocotaki.app.setup.card_teaching import CardTeaching
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.report import BADGES
 from cocotaki.datasets.deck.printing import deck_pdf
@@ -116,7 +116,7 @@ def steer_lesson(host: TheHost, move: str, face: Annotated[str | None, Body(embe
 @router.get("/lesson/photo")
 def taught_photo(host: TheHost, face: str) -> Response:
     lesson = host.preparing.lesson
-    return _jpeg(dict(lesson.takes).get(face) if isinstance(lesson, DeckLesson) else None)
+    return _jpeg(dict(lesson.cards.takes).get(face) if isinstance(lesson, CardTeaching) else None)
 
 
 @router.post("/game/correct")

@@ -12,12 +12,13 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from cocotaki.app.storage.settings import Refusal, cause_of
-from cocotaki.app.web import live_routes, review_routes
+from cocotaki.app.storage.settings import cause_of
+from cocotaki.app.web import complaint_routes, data_routes, live_routes, review_routes, shelf_routes
 from cocotaki.app.web.guard import Guard
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.portraits import picture_of
 from cocotaki.referee.errors import InputError
+from cocotaki.referee.refusal import Refusal
 
 STATIC = Path(__file__).parent / "static"
 
@@ -33,8 +34,8 @@ def site(
     mimetypes.add_type("text/css", ".css")
     app = FastAPI(openapi_url=None)
     app.state.host = host
-    app.include_router(live_routes.router)
-    app.include_router(review_routes.router)
+    for routes in (live_routes, review_routes, shelf_routes, data_routes, complaint_routes):
+        app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
 
     @app.get("/")
@@ -66,7 +67,7 @@ def site(
     @app.exception_handler(RequestValidationError)
     def refuse(_: Request, error: Exception) -> JSONResponse:
         cause = cause_of(error.errors()[0]) if isinstance(error, RequestValidationError) else error
-        text = host.messages.text(cause.key, **cause.values) if isinstance(cause, Refusal) else str(cause)
+        text = cause.told(host.messages) if isinstance(cause, Refusal) else str(cause)
         return JSONResponse({"error": text.encode(errors="replace").decode()}, 400)
 
     return Guard(app, token, host.messages.text("page.refused"))

@@ -82,7 +82,13 @@ export async function request(path, options) {
 
 export const get = async (path) => (await request(path)).json();
 
+/** It waits for the choices that are still being saved, so that a game never starts without one of them. */
 export async function post(path, body = {}) {
+  await saving;
+  return send(path, body);
+}
+
+async function send(path, body) {
   const headers = { "content-type": "application/json" };
   return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
@@ -96,7 +102,7 @@ export async function begin(lesson) {
 /** Changes settings. `changes` may be a function of the settings as they are once earlier changes are through. */
 export function save(changes) {
   const saved = saving.then(async () => {
-    update(await post("settings", changes instanceof Function ? changes(view.settings) : changes));
+    update(await send("settings", changes instanceof Function ? changes(view.settings) : changes));
   });
   saving = saved.catch(() => {});
   return saved.then();

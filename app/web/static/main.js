@@ -1,4 +1,5 @@
 // The frame around the pages, and which page the address asks for.
+import { dataPage } from "./data.js";
 import { button, fill, h, sign } from "./dom.js";
 import { gamesPage, reviewPage } from "./games.js";
 import { homePage, letters } from "./home.js";
@@ -8,7 +9,7 @@ import { setUpPage } from "./setup.js";
 import { tablePage } from "./table.js";
 import { loadWords, text, words } from "./words.js";
 
-const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage };
+const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage, data: dataPage };
 
 function show() {
   const [, page, part] = location.hash.split("/");
@@ -62,6 +63,6 @@ watch(document.body, (v) => v.settings.language, (code) => code !== words.code &
 // A game that starts on one screen comes up on all that are waiting for it.
 let session = view.game?.session;
 watch(document.body, (v) => v.game?.session, (now) => {
-  if (now && now !== session && !/^#\/(games|review)/.test(location.hash)) location.hash = "#/table";
+  if (now && now !== session && !/^#\/(games|review|data)/.test(location.hash)) location.hash = "#/table";
   session = now;
 });

@@ -9,10 +9,10 @@ from cocotaki.app.game.table import Setup, Table
 from cocotaki.app.setup.deck_lesson import DeckLesson, faces_of
 from cocotaki.app.setup.framing import Framing, still_there
 from cocotaki.app.setup.seating import Seating, Sitter, order_of
-from cocotaki.app.setup.warm_up import WarmUp, calls_of
+from cocotaki.app.setup.warm_up import WarmUp, calls_of, prompts_for
 from cocotaki.app.storage.settings import Settings
 from cocotaki.audio import RATE
-from cocotaki.audio.hearing.clip_answer import verdict_on
+from cocotaki.audio.hearing.clip_answer import answer_for_clip
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.deck.builtin import sprites
@@ -141,6 +141,17 @@ def test_neither_a_shifted_card_nor_one_still_in_the_hand_is_taken(seed):
     assert lesson.waiting == ["green dog"]
 
 
+def test_one_card_is_never_stored_under_two_names():
+    stage, lesson = table(), DeckLesson(["red cow", "blue cow", "red cat"])
+    for _ in range(3):
+        lesson.take_now(stage.frame(0))  # the blue cow lies there
+    lesson.overrule_twin(stage.frame(0), twin_was_wrong=False)
+    assert ([name for name, _ in lesson.takes], lesson.trouble) == (["red cow"], ("unmoved", "red cow"))
+
+    lesson.overrule_twin(stage.frame(0), twin_was_wrong=True)
+    assert ([name for name, _ in lesson.takes], lesson.waiting) == (["blue cow"], ["red cow", "red cat"])
+
+
 def test_a_card_can_be_skipped_added_and_done_again():
     stage, lesson = (
         table(),
@@ -162,7 +173,7 @@ def test_a_card_can_be_skipped_added_and_done_again():
 
 def test_the_warm_up_learns_each_call_from_whoever_is_asked_and_never_the_referee():
     bank, rng = clip_bank(), np.random.default_rng(0)
-    warm_up = WarmUp(["Ann", "Ben"], calls_of(rulebook(), ["cow", "lion"]))
+    warm_up = WarmUp(prompts_for(["Ann", "Ben"], calls_of(rulebook(), ["cow", "lion"])))
 
     def sounds(clip, listening=True):
         room = rng.normal(0, 0.002, len(clip) + 2 * RATE).astype(np.float32)
@@ -172,7 +183,7 @@ def test_the_warm_up_learns_each_call_from_whoever_is_asked_and_never_the_refere
 
     sounds(bank["talk"][0], listening=False)
     assert warm_up.prompt == ("Ann", "cow")
-    sounds(bank["dog"][0])
+    sounds(bank["cow"][3])
     warm_up.move(-1)
     for take in range(6):
         sounds(bank[warm_up.prompt.call][take % 2])
@@ -181,4 +192,4 @@ def test_the_warm_up_learns_each_call_from_whoever_is_asked_and_never_the_refere
     voices = warm_up.voices()
     taught = [(take.speaker, take.call) for take in voices.takes]
     assert taught == [(player, call) for call in ("cow", "greeting", "last card") for player in ("ann", "ben")]
-    assert verdict_on(bank["cow"][0], Recogniser(voices)).call == "cow"
+    assert answer_for_clip(bank["cow"][0], Recogniser(voices)).call == "cow"

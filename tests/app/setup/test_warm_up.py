@@ -1,14 +1,65 @@
-from cocotaki.app.setup.warm_up import WarmUp
-from cocotaki.audio.hearing.acoustics import clipped
+import numpy as np
+import pytest
+
+from cocotaki.app.setup.warm_up import Prompt, WarmUp, prompts_for
+from cocotaki.audio import RATE
+from cocotaki.audio.hearing.acoustics import clipped, hiss
+from cocotaki.audio.voices import Voices
+from cocotaki.datasets.speech.bank import clip_bank
+
+BANK = clip_bank()
 
 
-def test_each_poor_take_is_reported_as_it_is_made(bank, room):
-    warm_up, faults = WarmUp(["Ann"], ["cow", "cat", "yak"]), []
-    for take in (*bank["cow"][:2], clipped(bank["cat"][0]), bank["cat"][1] / 50, bank["cow"][2]):
-        warm_up.hear(room(4, (1.5, take), noise=0.0002))
-        faults.append(warm_up.fault)
-    assert faults == [None, None, "clipped", "too-quiet", "too-alike"]
+def in_room(take):
+    sound = 0.0002 * hiss(4 * RATE, np.random.default_rng(0))
+    sound[round(1.5 * RATE) :][: len(take)] += take
+    return sound
 
+
+@pytest.mark.parametrize(
+    ("take", "trouble"),
+    [
+        (clipped(BANK["cat"][0]), ("clipped", None)),
+        (BANK["cat"][1] / 50, ("too-quiet", None)),
+        (BANK["sheep"][0], ("too-alike", "sheep")),
+    ],
+    ids=["clipped", "quiet", "a baa"],
+)
+def test_a_poor_take_is_asked_for_again_unless_people_keep_it(take, trouble):
+    warm_up = WarmUp([Prompt("Ann", "cat")], calls=["cat", "sheep"])
+    warm_up.hear(in_room(take))
+    assert (warm_up.trouble[:2], warm_up.prompt, warm_up.voices().takes) == (trouble, ("Ann", "cat"), ())
+    warm_up.keep_anyway()
+    assert (warm_up.prompt, warm_up.voices().calls) == (None, {"cat"})
+
+
+def test_a_new_animal_must_not_sound_like_a_taught_one():
+    warm_up = WarmUp(prompts_for(["Ann"], ["cow", "yak"]))
+    for take in BANK["cow"][:3]:
+        warm_up.hear(in_room(take))
+    assert (warm_up.trouble[:2], warm_up.voices().calls) == (("too-alike", "cow"), {"cow"})
+
+
+def test_a_take_that_began_under_the_question_is_not_kept():
+    warm_up, sound = WarmUp([Prompt("Ann", "cow")]), in_room(BANK["cow"][0])
+    question_ends = round(1.5 * RATE) + len(BANK["cow"][0]) // 3
+    warm_up.hear(in_room([]))
+    warm_up.hear(sound[:question_ends], listening=False)
+    warm_up.hear(sound[question_ends:])
+    assert (warm_up.trouble.flaw, warm_up.voices().takes) == ("cut", ())
+    warm_up.hear(sound)
+    assert warm_up.voices().calls == {"cow"}
+
+
+def test_a_second_warm_up_replaces_only_what_is_made_again():
+    known = Voices.from_takes((call, who, BANK[call][0]) for call in ("cow", "dog") for who in ("Ann", "Ben")).takes
+    warm_up = WarmUp(prompts_for(["Ann", "Ben"], ["cow", "dog"], everyone=False), known)
+
+    def kept():
+        return [now is before for now, before in zip(warm_up.voices().takes, known, strict=True)]
+
+    warm_up.move(1)
+    warm_up.hear(in_room(BANK["cow"][1]))
+    assert kept() == [True, False, True, True]
     warm_up.move(-1)
-    assert (warm_up.prompt.call, warm_up.fault) == ("yak", None)
-    assert warm_up.voices().calls == {"cow", "cat"}
+    assert kept() == [True] * 4

@@ -15,7 +15,7 @@ def test_every_sentence_that_the_pages_ask_for_exists():
     files = [path for path in Path(web.__file__).parents[1].rglob("*") if path.suffix in (".js", ".html", ".py")]
     sections = "|".join({key.split(".")[0] for key in sentences})
     source = "".join(path.read_text("utf-8") for path in files)
-    named = set(re.findall(rf"""["']((?:{sections})\.(?!html|css)[a-z-]+)["']""", source))
+    named = set(re.findall(rf"""["']((?:{sections})\.(?!html|css|npz|json)[a-z-]+)["']""", source))
     assert len(named) > 100
     made = {f"mistake.{mistake}" for mistake in Mistake} | {f"kind.{kind}" for kind in summary.KINDS}
     made |= {f"ask.{about}" for about in Unclear if about is not Unclear.ACCUSATION}
