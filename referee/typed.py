@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from cocotaki.referee.acts import Accuse, Act, Draw, Play, Say
-from cocotaki.referee.cards import BACK, NOISE, TALK, WORDS, Card
-from cocotaki.referee.edition import Edition, rulebook
+from cocotaki.referee.acts import Accuse, Act, Draw, Join, Leave, Play, Say, SetHand, SetTop, SetTurn, check_order
+from cocotaki.referee.cards import BACK, NOISE, TALK, WORDS, Card, plain_name
+from cocotaki.referee.decrees import UNREAD, Fined, Holds, Lays, Statement, follow
+from cocotaki.referee.edition import Edition, Mistake, rulebook
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.handicaps import NO_LIMIT, Level, parse_handicaps
@@ -18,9 +19,14 @@ from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Standing, Verdict
 from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.rules import step
+from cocotaki.referee.rulings import Fine
 from cocotaki.referee.state import Game, State, parse_players, parse_rules
 
 HEADER = re.compile(r"(players|edition|rules|hand|hands|levels|limits|start) ?: ?(.*)", re.IGNORECASE)
+COUNT = "[0-9]{1,4}"
+TOP = re.compile(r"top ?: ?(.*)", re.IGNORECASE)
+JOINS = re.compile(rf"(.+?) joins after (.+) with ({COUNT})\.?", re.IGNORECASE)
+FINED = re.compile(rf"(?i)is (?:fined (?P<cards>{COUNT})|warned)(?P<table> by the table)? for (?P<mistake>.+?)\.?")
 Lines = list[tuple[int, str]]
 
 
@@ -32,7 +38,7 @@ def judge(
     announce: Callable[[str], None] | None = None,
 ) -> Outcome:
     """`announce` is told of each animal that is new to the referee."""
-    state, acts = parse_game(text, source, edition)
+    state, acts = read_game(text, source, edition)
     if announce:
         for name, line in _new_animals(state, acts).items():
             place = f"{source}, line {line}" if line else source
@@ -40,21 +46,87 @@ def judge(
     verdicts: list[Verdict] = []
     for number, act in acts.items():
         with _blaming(source, number):
-            state, rulings = step(state, act)
-        verdicts += [Verdict(number, ruling) for ruling in rulings]
+            state, more = follow(state, act, number)
+        verdicts += more
     return Outcome(tuple(verdicts), Standing.of(state))
 
 
 def parse_game(text: str, source: Path | str = "game", edition: Edition | None = None) -> tuple[State, dict[int, Act]]:
-    """The deal, and the acts by line number."""
+    """The deal, and the acts by line number, of a game in which the rules decide everything."""
+    state, statements = read_game(text, source, edition)
+    acts = {}
+    for number, statement in statements.items():
+        if isinstance(statement, Lays | Fined | Holds):
+            raise FileError(source, "this line states what a table decided, and is no act", number)
+        acts[number] = statement
+    return state, acts
+
+
+def read_game(
+    text: str, source: Path | str = "game", edition: Edition | None = None
+) -> tuple[State, dict[int, Statement]]:
+    """The deal, and what each line says by its number."""
     lines = [(number, _bare(line)) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1) if _bare(line)]
     first_act = next((index for index, (_, line) in enumerate(lines) if not HEADER.fullmatch(line)), len(lines))
     state = _deal(lines[:first_act], lines[first_act:], source, edition)
-    acts = {}
+    statements, seated = {}, state
     for number, line in lines[first_act:]:
         with _blaming(source, number):
-            acts[number] = parse_act(line, state.game)
-    return state, acts
+            statement = statements[number] = parse_statement(line, seated.game)
+            if isinstance(statement, Join | Leave):
+                seated, _ = step(seated, statement)
+    return state, statements
+
+
+def parse_statement(line: str, game: Game) -> Statement:
+    """An act, or what a table decided."""
+    if top := TOP.fullmatch(line):
+        return SetTop(_stated_card(top[1], game.edition))
+    if joins := JOINS.fullmatch(line):
+        join = Join(joins[1], find_player(joins[2], game), int(joins[3]))
+        check_order(join, game.players)
+        return join
+    decree = None if HEADER.fullmatch(line) else _decree(*split_player(line, game), game)
+    return decree or parse_act(line, game)
+
+
+def _decree(player: str, rest: str, game: Game) -> Statement | None:
+    match rest.lower().removesuffix(".").split(" "):
+        case ["lays" | "tries" as verb, *card] if card:
+            return Lays(player, _stated_card(" ".join(card), game.edition), stays=verb == "lays")
+        case ["has", count] if re.fullmatch(COUNT, count):
+            return Holds(player, int(count))
+        case ["is", "next"]:
+            return SetTurn(player)
+        case ["is", "fined" | "warned", *_]:
+            return _fined(player, rest)
+        case ["leaves"]:
+            check_order(Leave(player), game.players)
+            return Leave(player)
+        case ["wins"]:
+            return SetHand(player, 0)
+    return None
+
+
+def _fined(player: str, rest: str) -> Fined:
+    written = FINED.fullmatch(rest)
+    mistake = written and plain_name(written["mistake"]).replace(" ", "-")
+    if not written or mistake not in tuple(Mistake):
+        raise InputError(f"cannot read '{rest}': write 'is fined 4 for' and one of {', '.join(Mistake)}")
+    fine = Fine(player, Mistake(str(mistake)), int(written["cards"] or 0), warning=written["cards"] is None)
+    return Fined(fine, by_table=bool(written["table"]))
+
+
+def _stated_card(text: str, edition: Edition) -> Card:
+    """It may be one that could not be read. In backticks, any name is taken as it is written."""
+    if text.lower() in (str(UNREAD), "a card"):
+        return UNREAD
+    return Card.parse(text[1:-1]) if re.fullmatch("`.+`", text) else parse_card(text, edition)
+
+
+def escaped(line: str) -> str:
+    """So that a name with a # in it starts no comment."""
+    return line.replace("#", "\\#")
 
 
 def parse_act(line: str, game: Game) -> Act:
@@ -121,7 +193,7 @@ def handicap_lines(game: Game) -> list[str]:
 
 
 def _bare(line: str) -> str:
-    return " ".join(re.sub(r"^\s*#.*|\s#\s.*", "", line).split())
+    return " ".join(re.sub(r"^\s*#.*|\s#\s.*", "", line).replace("\\#", "#").split())
 
 
 def _words(text: str, names: Names) -> frozenset[str]:
@@ -133,7 +205,7 @@ def _words(text: str, names: Names) -> frozenset[str]:
     return frozenset(TALK if word in WORDS and word not in names.own else word for word in said) - {NOTHING, NOISE}
 
 
-def _new_animals(deal: State, acts: dict[int, Act]) -> dict[str, int | None]:
+def _new_animals(deal: State, acts: dict[int, Statement]) -> dict[str, int | None]:
     """Each with the line of the first act that names it."""
     first: dict[str, int | None] = {deal.top.animal: None}
     for number, act in acts.items():
@@ -141,7 +213,7 @@ def _new_animals(deal: State, acts: dict[int, Act]) -> dict[str, int | None]:
         for name in (*shown, *(sorted(act.said) if isinstance(act, Play | Say) else ())):
             first.setdefault(name, number)
     names = Names.of(deal.game.edition)
-    return {name: line for name, line in first.items() if names.is_new(name)}
+    return {name: line for name, line in first.items() if names.is_new(name) and name != UNREAD.animal}
 
 
 def _deal(headers: Lines, acts: Lines, source: Path | str, edition: Edition | None) -> State:
@@ -181,7 +253,7 @@ def _deal(headers: Lines, acts: Lines, source: Path | str, edition: Edition | No
             game = replace(game, handicaps=parse_handicaps(game.players, **lists))
     number, value = values["start"]
     with _blaming(source, number):
-        return State.deal(game, parse_card(value, edition))
+        return State.deal(game, _stated_card(value, edition))
 
 
 @contextmanager

@@ -8,14 +8,16 @@ import typer
 
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, EditionName, LanguageCode
+from cocotaki.app.review import catalogue
 from cocotaki.app.storage import home
 from cocotaki.referee import typed
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.edition_files import load_edition
-from cocotaki.referee.errors import FileError
+from cocotaki.referee.errors import InputError
 from cocotaki.referee.files import read_text
 from cocotaki.referee.messages import ENGLISH, Messages
 from cocotaki.referee.session import Session
+from cocotaki.referee.transcript import typed_game
 
 
 def judge(
@@ -26,11 +28,11 @@ def judge(
 ) -> None:
     """Referee a typed game."""
     text, edition = read_text(game), load_edition(edition_name, home.editions_folder()) if edition_name else None
-    outcome = typed.judge(text, game, edition)
+    outcome = typed.judge(text, game, edition, announce=terminal.warn)
     if as_json:
         terminal.print_json(outcome)
         return
-    messages = Messages(typed.parse_game(text, game, edition)[0].game.edition, language)
+    messages = Messages(typed.read_game(text, game, edition)[0].game.edition, language)
     for verdict in outcome.verdicts:
         terminal.tell(messages, verdict, when=lambda line: f"{line:4.0f}")
     typer.echo(messages.standing(outcome.standing))
@@ -40,16 +42,27 @@ def log(
     session: Annotated[str | None, typer.Argument(help="The session to retell; without it, all are listed.")] = None,
     language: LanguageCode = ENGLISH,
     as_json: AsJson = False,
+    as_typed: Annotated[bool, typer.Option("--typed", help="Print the session as a typed game, for judge.")] = False,
 ) -> None:
     """List past games, or retell one."""
+    if as_typed and (session is None or as_json):
+        raise InputError("--typed needs a session, and does not go with --json")
     if session is None:
         _list_sessions(as_json, language)
         return
     path = home.session_path(session)
-    stored = Session.read(path)
     if as_json:
+        stored = Session.read(path)
         terminal.print_json(stored.outcome, session=path.stem, simulated=stored.header.simulated)
-        return
+    elif as_typed:
+        typer.echo(typed_game(Session.read(path)).encode(), nl=False)  # UTF-8, whatever the terminal takes
+    else:
+        _retell(stored := Session.salvage(path), language)
+        if stored.damaged:
+            Session.read(path)  # raises, and names the first damaged line
+
+
+def _retell(stored: Session, language: str) -> None:
     messages = Messages(stored.header.game.edition, language)
     if stored.header.simulated:
         typer.echo(messages.text("told.simulated"))
@@ -60,23 +73,12 @@ def log(
 
 def _list_sessions(as_json: bool, language: str) -> None:
     messages, rows = Messages(rulebook(), language), []
-    for path in sorted(home.sessions_folder().glob("*.jsonl"), key=lambda path: path.stem):
-        try:
-            session = Session.read(path)
-        except FileError as error:
-            terminal.warn(str(error))
+    for game in reversed(list(catalogue.games())):
+        if game.error:
+            terminal.warn(game.error)
             continue
-        header, result = session.header, session.outcome.as_json()
-        counts = {"plays": len(result["plays"]), "fines": len(result["fines"]), "winner": result["winner"]}
-        rows.append(
-            {
-                "session": path.stem,
-                "started": header.started,
-                "source": header.source,
-                "players": header.game.players,
-                **counts,
-            }
-        )
+        facts = {key: getattr(game, key) for key in ("started", "source", "plays", "fines", "winner")}
+        rows.append({"session": game.name, "players": game.dealt_to, **facts})
     if as_json:
         typer.echo(json.dumps(rows))
         return

@@ -120,6 +120,7 @@ class Board:
         return {
             "text": " ".join(messages.spoken(fine, lead.why)),
             "event": lead.event,
+            "mistake": fine.mistake,
             "why": " ".join(facts),
             "fined": fine.player,
             "card": lead.why.card,

@@ -30,6 +30,7 @@ class Listed:
     source: str = ""
     simulated: bool = False
     players: list[str] = field(default_factory=list)
+    dealt_to: list[str] = field(default_factory=list)  # without those who joined
     winner: str | None = None
     plays: int = 0
     fines: int = 0
@@ -111,7 +112,16 @@ def _read(path: Path, status: os.stat_result) -> Listed:
         except FileError:
             return Listed(*file, error=error)
     header, result = session.header, session.outcome.as_json()
-    players, counts = list(summary.hands_over_time(session)), (len(result["plays"]), len(result["fines"]))
     return Listed(
-        *file, header.started, header.source, header.simulated, players, result["winner"], *counts, session.ended, error
+        *file,
+        started=header.started,
+        source=header.source,
+        simulated=header.simulated,
+        players=list(summary.hands_over_time(session)),
+        dealt_to=list(header.game.players),
+        winner=result["winner"],
+        plays=len(result["plays"]),
+        fines=len(result["fines"]),
+        ended=session.ended,
+        error=error,
     )

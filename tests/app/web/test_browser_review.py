@@ -1,5 +1,6 @@
 """Looking back at a game in Chromium, against the real command and a simulated table."""
 
+from corrections_page import more, pause_between_taps
 from pages import choose, expect_hands, look, press
 from playwright.sync_api import expect
 from puppets import Puppets, at_table, awkward_family
@@ -27,31 +28,40 @@ def play_with_two_fines(page, puppets):
     expect_hands(page, 4, 9, 5)
     press(page, "Undo")
     expect_hands(page, 4, 4, 5)
-    press(page, "Give a fine")
+    more(page, "Give a fine")
     choose(page, ZOE, "No sound")
     expect_hands(page, 8, 4, 5)
-    press(page, "Set a count")
+    more(page, "Set a count")
     choose(page, NOA, "0")
     expect(page.locator(".turn h1")).to_contain_text(f"{NOA} wins!")
-    until(lambda: len(list(home.clips_folder().glob("*/*.mp4"))) >= 2)
 
 
 def look_back(page, folder):
     def plays_a_clip():
         page.locator(".moment.overruled > button").first.click()
-        expect(page.locator(":popover-open.evidence")).to_contain_text(f"{SUM}'s turn, on blue dog")
+        expect(page.locator(":popover-open.evidence")).to_contain_text(f"{SUM} plays green cat on blue dog.")
         clip = page.locator(":popover-open video")
-        if page.url.startswith("file:"):
-            clip.evaluate("clip => clip.play()")
         until(lambda: clip.evaluate("clip => clip.currentTime > 0.3 && clip.videoWidth > 0"))
         look(page, "clip")
+        press(page, "Previous")
+        expect(page.locator(":popover-open.evidence")).to_have_count(1)
+        expect(page.locator(":popover-open .narration")).to_have_text(f"{ZOE} plays blue dog on blue cow.")
+        page.keyboard.press("ArrowRight")
+        expect(page.locator(":popover-open .narration")).to_contain_text("green cat")
         page.keyboard.press("Escape")
+        until(lambda: page.locator("video").evaluate_all("clips => clips.every(clip => clip.paused && !clip.ended)"))
 
+    expect(page.locator(".moment.win video")).to_be_attached()
     plays_a_clip()
     look(page, "review")
     page.locator(".moment.fine > button").click()
     press(page, "Overrule this fine")
     expect(page.locator(".moment.overruled")).to_have_count(2)
+    look(page, "overruled")
+    pause_between_taps(page)
+    press(page, "Put the fine back")
+    expect(page.locator(":popover-open .narration")).to_contain_text(f"The table fines {ZOE} 4")
+    page.keyboard.press("Escape")
     with page.expect_download() as download:
         press(page, "Web page with clips")
     download.value.save_as(folder / "game.html")
@@ -59,6 +69,8 @@ def look_back(page, folder):
     choose(page, "👍 Yes")
     expect(page.get_by_text("No games yet.")).to_be_visible()
     assert list(home.clips_folder().iterdir()) == []
+    page.go_back()
+    expect(page.locator(".turn h1, .home h2")).to_be_visible()
 
     page.goto((folder / "game.html").as_uri())
     expect(page.locator(".mistakes bdi")).to_have_text(list(AWKWARD_NAMES))

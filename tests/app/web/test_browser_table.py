@@ -1,10 +1,14 @@
 """The table page in Chromium, against the real command and a simulated table."""
 
+from itertools import combinations
+
+from corrections_page import more
 from pages import LAPTOP, PHONE, choose, expect_hands, look, press, serving, type_in, visiting
 from playwright.sync_api import expect
 from puppets import Puppets, at_table, awkward_family, remember
 from stepped import STEPPED, stepped_camera
 from tabletop import AWKWARD_NAMES
+from waiting import until
 
 ZOE, SUM, NOA = AWKWARD_NAMES
 
@@ -21,7 +25,7 @@ def play_and_correct(page, puppets):
     puppets.do("lay", 0, "blue dog")
     expect_hands(page, 4, 5, 5)
     puppets.do("lay", 1, "green cat")
-    expect(page.locator(".ruling.fine")).to_contain_text(f"{SUM}, that card does not match")
+    expect(page.locator(".ruling.fine")).to_contain_text("You need blue, or a dog")
     expect_hands(page, 4, 9, 5)
     press(page, "Undo")
     expect_hands(page, 4, 4, 5)
@@ -38,10 +42,10 @@ def play_and_correct(page, puppets):
     expect(page.locator(".ruling")).to_contain_text(f"{NOA} plays green dog")
     expect(page.locator(".question")).to_be_hidden()
 
-    press(page, "Give a fine")
+    more(page, "Give a fine")
     choose(page, ZOE, "No sound")
     expect_hands(page, 8, 4, 4)
-    press(page, "Set a count")
+    more(page, "Set a count")
     choose(page, NOA, "0")
     expect(page.locator(".turn h1")).to_contain_text(f"{NOA} wins!")
 
@@ -58,7 +62,7 @@ def test_a_second_game_is_one_tap_and_survives_a_lost_camera_and_a_crash(browser
                 expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
                 puppets.do("lay", 0, "blue dog")
                 expect_hands(page, 7, 8, 8)
-                press(page, "Players")
+                more(page, "Players")
                 type_in(page, "Name", "7")
                 choose(page, "Cy")
                 expect_hands(page, 7, 8, 8, 8)
@@ -74,18 +78,37 @@ def test_a_second_game_is_one_tap_and_survives_a_lost_camera_and_a_crash(browser
                 expect(page.locator("#alarms")).not_to_contain_text("There is no picture")
             server.kill()
             server.wait()
-        with serving(command=STEPPED) as server, visiting(browser, server.url) as page:
-            press(page, "Go on with the unfinished game")
+        with serving(command=STEPPED) as server, visiting(browser, server.url + "#/table") as page:
+            expect(page.get_by_role("button", name="Go on with the unfinished game")).to_be_visible()
+            press(page, "New game")
+            press(page, "Play!")  # by mistake
+            expect_hands(page, 8, 8, 8, 8)
+            press(page, "Past games")
+            expect(page.locator(".games li").first).to_contain_text("Being played now")
+            look(page, "games")
+            press(page, "Go on")
+            choose(page, "👍 Yes")
             expect_hands(page, 7, 8, 8, 8)
             expect(page.locator("polygon.discard")).to_be_attached()
             puppets.do("lay", 1, "green dog")
             expect_hands(page, 7, 7, 8, 8)
 
 
+def boxes(markers):
+    return markers.evaluate_all("all => all.map(marker => marker.getBoundingClientRect().toJSON())")
+
+
+def apart(markers):
+    def touch(a, b):
+        return a["left"] < b["right"] and b["left"] < a["right"] and a["top"] < b["bottom"] and b["top"] < a["bottom"]
+
+    return markers.count() == 10 and not any(touch(*pair) for pair in combinations(boxes(markers), 2))
+
+
 def test_ten_players_fit_the_page_and_can_accuse(browser):
     puppets = Puppets()
     with stepped_camera(puppets.frame) as camera:
-        names = ["Maximiliane-Charlott", *(f"Child {number}" for number in range(2, 11))]
+        names = ["Maximiliane-Charlott", *(f"Child {number}" for number in range(2, 9)), "Alexander B", "Alexander K"]
         remember(camera=camera, players=[{"name": name} for name in names], quiet=True)
         with serving(command=STEPPED) as server, visiting(browser, server.url) as page:
             press(page, "Play!")
@@ -93,13 +116,23 @@ def test_ten_players_fit_the_page_and_can_accuse(browser):
             press(page, "Accuse")
             look(page, "accuse")
             choose(page, "Child 2", "Child 3")
-            expect(page.locator(".ruling.fine")).to_contain_text("Child 2, that was no mistake")
+            expect(page.locator(".ruling.fine")).to_contain_text("Child 3 did nothing wrong")
             look(page, "ten")
+            for size in (PHONE, LAPTOP):
+                page.set_viewport_size(size)
+                assert page.locator(".hands bdi").evaluate_all("all => all.every(n => n.scrollWidth <= n.clientWidth)")
+                until(lambda: apart(page.locator(".view .marker")))
+            page.set_viewport_size(PHONE)
+            more(page, "Players")
+            handles = page.locator("dialog .marker.who")
+            until(lambda: apart(handles))
+            assert min(min(box["width"], box["height"]) for box in boxes(handles)) >= 44
+            look(page, "ten-seats")
             page.goto(server.url + "#/set-up/rules")
             press(page, "End the game")
             choose(page, "👍 Yes")
             expect(page.get_by_label("Third Sheep")).to_be_visible()
             press(page, "Start the game!")
-            press(page, "New game")
+            more(page, "New game")
             choose(page, "👍 Yes")
             expect(page.get_by_text("Deal 7 cards each")).to_be_visible()

@@ -1,0 +1,97 @@
+"""Corrections one after another, as a family makes them, in Chromium against the real command."""
+
+from corrections_page import more, pause_between_taps
+from pages import choose, expect_hands, look, press, type_in
+from playwright.sync_api import expect
+from puppets import Puppets, at_table, stored
+from waiting import until
+
+
+def expect_top(page, card):
+    expect(page.locator(".ruling > button .card")).to_have_attribute("aria-label", card)
+
+
+def test_a_fine_is_disputed_undone_and_redone(browser):
+    puppets = Puppets()
+    with at_table(browser, puppets, clips="off") as page:
+        undo, redo = page.locator(".tools .undo"), page.locator(".tools .redo")
+        press(page, "Play!")
+        expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
+        expect(page.locator(".tools button")).to_have_count(5)
+        puppets.do("lay", 0, "green cat")
+        expect_hands(page, 12, 8, 8)
+        look(page, "fine")
+
+        press(page, "Show me")
+        expect(page.locator(".turn h1")).to_contain_text("Paused")
+        until(lambda: page.locator("dialog video").evaluate("clip => clip.currentTime > 0.3 && !clip.muted"))
+        look(page, "show-me")
+        choose(page, "Fine stands")
+        expect(page.locator(".turn h1")).to_contain_text("Ben's turn")
+
+        expect(undo).to_contain_text("Ann's fine")
+        undo.click()
+        expect(undo).to_contain_text("Ann's green cat")
+        expect(page.locator(".toast")).to_have_text("Taken back: Ann's fine.")
+        look(page, "redo")
+        pause_between_taps(page)
+        redo.click()
+        expect_hands(page, 12, 8, 8)
+        pause_between_taps(page)
+        undo.dblclick(delay=100)
+        expect_hands(page, 7, 8, 8)
+        pause_between_taps(page)
+        expect_top(page, "green cat")
+
+        puppets.do("lay", 1, "green dog")
+        expect_hands(page, 7, 7, 8)
+        press(page, "That card was…")
+        expect(page.locator("dialog")).to_contain_text("This changes: Ben's green dog")
+        choose(page, "blue dog")
+        expect_hands(page, 7, 12, 8)
+        expect(undo).to_contain_text("the card was blue dog")
+        undo.click()
+        expect_hands(page, 7, 7, 8)
+        expect_top(page, "green dog")
+
+        more(page, "Give a fine")
+        choose(page, "Cy", "No sound")
+        expect_hands(page, 7, 7, 12)
+        press(page, "Accuse")
+        choose(page, "Ann", "Cy")
+        expect(page.locator(".ruling")).to_contain_text("Ann is right")
+        pause_between_taps(page)
+        press(page, "No fine")
+        expect(page.locator(".hands li").last.locator("b")).to_have_text("8")
+
+
+def test_a_win_is_taken_back_a_newcomer_is_dealt_in_and_a_dialog_ends_with_its_game(browser):
+    with at_table(browser, Puppets()) as page:
+        press(page, "Play!")
+        expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
+        press(page, "More")
+        look(page, "more")
+        choose(page, "Players")
+        page.locator("dialog").get_by_role("button", name="Leaves").first.click()
+        expect_hands(page, 8, 8)
+        type_in(page, "Name", "Dee")
+        choose(page, "Cy")
+        expect_hands(page, 8, 8, 8)
+        page.keyboard.press("Escape")
+        until(lambda: stored().seats == {"Ben": 290, "Cy": 70, "Dee": 170})
+
+        more(page, "Set a count")
+        choose(page, "Cy", "0")
+        expect(page.locator(".turn h1")).to_contain_text("Cy wins!")
+        look(page, "won")
+        press(page, "No, Cy still has cards")
+        choose(page, "2")
+        expect_hands(page, 8, 2, 8)
+        expect(page.locator(".turn h1")).to_contain_text("'s turn")
+
+        more(page, "Set a count")
+        page.evaluate("fetch('/api/game/end', {method: 'POST'})")  # from another screen
+        expect(page.locator("dialog")).to_have_count(0)
+        press(page, "New game")
+        expect(page.locator(".home .who bdi")).to_have_text(["Ben", "Cy", "Dee"])
+        assert page.evaluate("fetch('/api/games/latest/unfinished').then(reply => reply.json())") is None
