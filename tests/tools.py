@@ -14,3 +14,8 @@ def lacking(tool):
 def require(program):
     if not shutil.which(program):
         lacking(program)
+
+
+def needs(program):
+    """A mark for tests that run the program. Under CI they run without it too, and fail."""
+    return pytest.mark.skipif(not (shutil.which(program) or os.environ.get("CI")), reason=f"needs {program}")

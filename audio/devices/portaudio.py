@@ -4,21 +4,30 @@ import contextlib
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal
 
+from cocotaki.audio.devices.names import Info, each_once, spelt_right
+from cocotaki.audio.devices.probe import crash_of
 from cocotaki.referee.errors import DeviceError
 
 Direction = Literal["input", "output"]
 _NOUNS = {"input": "microphone", "output": "speaker"}
 # PortAudio's set-up is not thread-safe, and neither is swapping standard error.
 _LOCK = threading.RLock()
-_INT16 = 8  # pyaudio.paInt16
+_INT16, _WASAPI = 8, 13  # pyaudio.paInt16 and paWASAPI
+_PROBE_SECONDS = 20  # a missing device is retried far more often than a child process is worth
 
 
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
     """ALSA and JACK print a screenful to standard error, from C, while PortAudio looks for devices."""
+    if sys.platform != "linux":  # on Windows, swapping standard error would close the console's handle under Typer
+        with _LOCK:
+            yield
+        return
     with _LOCK, open(os.devnull, "w") as nowhere:  # noqa: PTH123
         sys.stderr.flush()
         kept = os.dup(2)
@@ -47,18 +56,34 @@ def _start(direction: Direction) -> Any:
     try:
         import pyaudio
 
+        if crash := _crash_on_starting(int(time.monotonic() // _PROBE_SECONDS)):
+            raise DeviceError(f"the sound system does not start ({crash}): check the sound settings")
         return pyaudio.PyAudio()
     except ImportError as error:
         raise DeviceError(
-            f"the {_NOUNS[direction]} needs PyAudio: install PortAudio, then `pip install '.[live]'`"
+            f"the {_NOUNS[direction]} needs PyAudio and PortAudio: start.py installs them, or says what is missing"
         ) from error
     except OSError as error:
         raise DeviceError(f"the sound system does not start ({error}): check the sound settings") from error
 
 
-def _listed(system: Any, direction: Direction) -> list[dict[str, Any]]:
-    devices = [system.get_device_info_by_index(index) for index in range(system.get_device_count())]
-    return [info for info in devices if info[f"max{direction.title()}Channels"] > 0]
+@lru_cache(maxsize=1)
+def _crash_on_starting(period: int) -> str | None:
+    """PortAudio aborts the process on some broken sound settings. The answer holds for one `period` of time."""
+    return crash_of("import pyaudio; pyaudio.PyAudio().terminate()")
+
+
+def _listed(system: Any, direction: Direction) -> list[Info]:
+    every = [_respelt(system.get_device_info_by_index(index)) for index in range(system.get_device_count())]
+    devices = [info for info in every if info[f"max{direction.title()}Channels"] > 0]
+    if sys.platform == "win32":
+        with contextlib.suppress(OSError):  # a PortAudio that was built without WASAPI
+            return each_once(devices, system.get_host_api_info_by_type(_WASAPI)["index"])
+    return devices
+
+
+def _respelt(info: Info) -> Info:
+    return info | {"name": spelt_right(info["name"])}
 
 
 class Device:
@@ -94,16 +119,17 @@ class Device:
             "close other programs that use it, and check that this one is allowed to"
         )
 
-    def _find(self, direction: Direction, name: str | None) -> dict[str, Any]:
+    def _find(self, direction: Direction, name: str | None) -> Info:
         devices = _listed(self._system, direction)
         if not devices:
             raise DeviceError(f"no {_NOUNS[direction]} was found: plug one in, or choose one in the sound settings")
         if name is None:
             try:
-                return getattr(self._system, f"get_default_{direction}_device_info")()
+                return _respelt(getattr(self._system, f"get_default_{direction}_device_info")())
             except OSError:
                 return devices[0]
-        if matching := [info for info in devices if name.casefold() in info["name"].casefold()]:
+        wanted = spelt_right(name).casefold()  # settings may hold a name as PyAudio garbled it
+        if matching := [info for info in devices if wanted in info["name"].casefold()]:
             return min(matching, key=lambda info: len(info["name"]))
         names = ", ".join(f"'{info['name']}'" for info in devices)
         raise DeviceError(f"no {_NOUNS[direction]} is called '{name}'; there are: {names}")

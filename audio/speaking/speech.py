@@ -2,11 +2,13 @@
 
 import ctypes
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,11 +17,13 @@ import numpy as np
 
 from cocotaki.audio import Samples
 from cocotaki.audio.clips import read_clip, resample
+from cocotaki.audio.devices.probe import crash_of
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import DeviceError, FileError
 from cocotaki.referee.files import write_atomically
 from cocotaki.referee.messages import ENGLISH, Language, Messages, find_language
 from cocotaki.referee.privacy import forbid_telemetry
+from cocotaki.referee.supervision import log
 
 if TYPE_CHECKING:
     from piper import PiperVoice
@@ -50,6 +54,7 @@ def fetch_voice(voice_folder: Path, name: str = VOICE) -> Path:
 
 
 def _download(file: str) -> bytes:
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # its helper keeps logs in the user's home
     from huggingface_hub import hf_hub_download
 
     # Not into the hub's own cache, where a second copy would stay for good.
@@ -78,7 +83,29 @@ def load_piper(model: Path) -> "PiperVoice":
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     onnxruntime.disable_telemetry_events()
     config = PiperConfig.from_dict(json.loads(model.with_suffix(".onnx.json").read_text("utf-8")))
-    return PiperVoice(onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]), config)
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return PiperVoice(session, config, espeak_data_dir=_espeak_data(config.espeak_voice))
+
+
+@cache
+def _espeak_data(voice: str) -> Path:
+    """espeak's data, by a path that it can read. Given one that it cannot, it would end this process."""
+    from piper import phonemize_espeak
+
+    trial = "from piper.phonemize_espeak import *; EspeakPhonemizer(sys.argv[1]).phonemize(sys.argv[2], 'a')"
+    for folder in _spellings(phonemize_espeak.ESPEAK_DATA_DIR):
+        if (crash := crash_of(trial, str(folder), voice)) is None:
+            return folder
+    raise DeviceError(crash)
+
+
+def _spellings(folder: Path) -> Iterator[Path]:
+    """On Windows espeak cannot read a path with an accent in it, but most disks also have a short, plain one."""
+    yield folder
+    if sys.platform == "win32":
+        short = ctypes.create_unicode_buffer(1024)
+        if ctypes.windll.kernel32.GetShortPathNameW(str(folder.parent), short, len(short)):
+            yield Path(short.value, folder.name)
 
 
 def spoken_language(voice_folder: Path, language: str) -> str:
@@ -97,6 +124,9 @@ class Synthesiser:
         model, lack = _model(voice_folder, self._language), None
         try:
             self._piper = load_piper(model)
+        except DeviceError as error:
+            log.error("espeak does not start: %s", error)
+            lack = "voice.unreadable"
         except Exception:  # onnxruntime's errors share no base class
             lack = "voice.damaged" if model.is_file() else "voice.not-fetched"
         lack = lack if wanted == self._language else "voice.english"

@@ -1,4 +1,3 @@
-import shutil
 import sys
 import tomllib
 from dataclasses import replace
@@ -9,6 +8,7 @@ import pytest
 from command import run
 from observed import heard, laid
 from staged import builtin
+from tools import needs
 
 from cocotaki.app.game.announcer import Announcer
 from cocotaki.app.game.table import Setup, Table
@@ -25,7 +25,7 @@ from cocotaki.referee.rulings import Fine
 from cocotaki.referee.state import Game
 
 HEADER = Header(Game(("Ann", "Ben"), 8, timed=True))
-needs_espeak = pytest.mark.skipif(sys.platform != "linux" or not shutil.which("espeak-ng"), reason="needs espeak-ng")
+needs_espeak = needs("espeak-ng") if sys.platform == "linux" else pytest.mark.skip("only Linux speaks with espeak-ng")
 
 
 def blanks(sentences):

@@ -12,10 +12,11 @@ from waiting import until
 from cocotaki.app.devices import awake, rig
 from cocotaki.app.devices.rig import USUAL, Rig
 from cocotaki.audio import RATE
-from cocotaki.audio.devices import microphone
+from cocotaki.audio.devices import microphone, portaudio
 from cocotaki.audio.speaking import speaker
 from cocotaki.referee import supervision
 
+MME, DIRECT_SOUND, WASAPI, KERNEL_STREAMING = range(4)
 TONE, CARD_RATE = 500, 48_000
 MICROPHONE = {"name": "USB Microphone", "maxInputChannels": 2, "maxOutputChannels": 0, "defaultSampleRate": 44_100}
 SPEAKER = {"name": "Speaker", "maxInputChannels": 0, "maxOutputChannels": 2, "defaultSampleRate": CARD_RATE}
@@ -67,6 +68,9 @@ def card(monkeypatch):
         def get_device_info_by_index(self, index):
             return {"index": index, **card.listed[index]}
 
+        def get_host_api_info_by_type(self, kind):
+            return {"index": {13: WASAPI}[kind]}
+
         def get_default_input_device_info(self):
             raise OSError("No Default Device Available")
 
@@ -83,6 +87,7 @@ def card(monkeypatch):
         return np.full(RATE // 2, 0.1, np.float32)
 
     monkeypatch.setitem(sys.modules, "pyaudio", SimpleNamespace(PyAudio=PyAudio))
+    monkeypatch.setattr(portaudio, "_crash_on_starting", lambda _: None)
     monkeypatch.setattr(speaker, "Synthesiser", lambda *_: SimpleNamespace(note=None, synthesise=synthesise))
     for module, name in ((microphone, "_RETRY_SECONDS"), (speaker, "_RETRY_SECONDS"), (rig, "SILENT_AFTER")):
         monkeypatch.setattr(module, name, 0.2)
@@ -142,6 +147,36 @@ def test_without_a_speaker_every_line_is_still_settled_and_one_plugged_in_is_use
         assert card.played == pytest.approx(len(said) / RATE) and card.played >= 0.5
         card.plugged = []
         assert len(rig.say("Cy, your turn.").result(60).samples) == 0
+
+
+@pytest.fixture
+def windows(card, monkeypatch):
+    """Its list is as PyAudio gives it on a German Windows."""
+    whole = ["Mikrofon (USB-Audiogerät)", "Mikrofonarray (Realtek High Definition Audio)"]
+    whole += [f"Mikrofon (Konferenzlautsprecher {side})" for side in ("links", "rechts")]
+    listed = [(MME, "Microsoft Soundmapper - Input"), *((MME, name[:31]) for name in whole)]
+    listed += [(DIRECT_SOUND, "Primärer Soundaufnahmetreiber")]
+    listed += [(api, name) for api in (DIRECT_SOUND, WASAPI) for name in whole]
+    listed += [(KERNEL_STREAMING, "Mikrofon (Realtek HD Audio Mic input)")]
+    card.plugged = [MICROPHONE | {"hostApi": api, "name": name.encode().decode("cp1252")} for api, name in listed]
+    monkeypatch.setattr(portaudio, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("locale.getpreferredencoding", lambda *_: "cp1252")
+    return whole
+
+
+def test_windows_shows_each_microphone_once_and_leaves_standard_error_alone(windows, monkeypatch):
+    monkeypatch.setattr(portaudio, "os", None)
+    assert portaudio.microphones() == windows
+
+
+@pytest.mark.parametrize(
+    ("name", "index"),
+    [("gerät", 1), ("Mikrofon (USB-AudiogerÃ¤t)", 1), ("High Definition Audio", 2), ("lautsprecher rechts", 9)],
+)
+def test_windows_opens_a_microphone_by_its_whole_name_or_as_it_was_once_stored(windows, card, name, index):
+    device = portaudio.Device("input", name)
+    device.close()
+    assert device.stream._device is card.plugged[index]
 
 
 def fail_while(broken, work):

@@ -1,16 +1,20 @@
+import importlib.util
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from pulse import pulse_room
+from tools import lacking
 
 from cocotaki.audio import RATE
 from cocotaki.audio.devices.microphone import Pacer
 from cocotaki.audio.devices.portaudio import Device
+from cocotaki.audio.speaking import speech
 from cocotaki.audio.speaking.speech import VOICE, Synthesiser, fetch_voice, sentences_of
 from cocotaki.referee.errors import DeviceError, FileError
 
@@ -64,12 +68,56 @@ def test_an_unknown_microphone_is_refused_with_the_choices():
     assert "no microphone is called 'kazoo'; there are: 'default'" in result.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has ALSA")
+def test_sound_settings_that_abort_portaudio_only_cost_the_microphone(tmp_path):
+    if not importlib.util.find_spec("pyaudio"):
+        lacking("PyAudio")
+    code = "from cocotaki.audio.devices.portaudio import *; print(microphones(), flush=True); Device('input')"
+    broken = os.environ | {"ALSA_CONFIG_PATH": str(tmp_path / "missing.conf")}
+    result = subprocess.run([sys.executable, "-c", code], env=broken, capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (1, "[]\n")
+    assert "DeviceError" in result.stderr.splitlines()[-1]
+
+
+@pytest.fixture
+def lost_espeak_data(tmp_path, monkeypatch):
+    """piper looks for espeak's data where there is none. Returns where it really is."""
+    from piper import phonemize_espeak
+
+    real = phonemize_espeak.ESPEAK_DATA_DIR
+    monkeypatch.setattr(phonemize_espeak, "ESPEAK_DATA_DIR", tmp_path / "Jürgen" / real.name)
+    monkeypatch.setattr(speech, "_espeak_data", speech._espeak_data.__wrapped__)  # past its cache
+    return real
+
+
+def test_an_espeak_that_would_exit_gives_way_to_the_systems_voice(
+    tmp_path, system_voice, lost_espeak_data, monkeypatch
+):
+    config = {"num_symbols": 1, "num_speakers": 1, "audio": {"sample_rate": RATE}, "espeak": {"voice": "en-us"}}
+    (tmp_path / f"{VOICE}.onnx.json").write_text(json.dumps(config | {"phoneme_id_map": {}}))
+    monkeypatch.setattr("onnxruntime.InferenceSession", lambda *_, **__: None)
+    synthesiser = Synthesiser(tmp_path)
+    assert "short path" in synthesiser.note
+    assert np.abs(synthesiser.synthesise("Ben, take four.")).max() > 0.1
+
+
+def test_on_windows_espeak_gets_the_short_path_when_it_cannot_read_the_long_one(lost_espeak_data, monkeypatch):
+    def shorten(path, short, size):
+        short.value = str(lost_espeak_data.parent)
+        return len(short.value)
+
+    windll = SimpleNamespace(kernel32=SimpleNamespace(GetShortPathNameW=shorten))
+    monkeypatch.setattr(speech, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("ctypes.windll", windll, raising=False)
+    assert speech._espeak_data("en-us") == lost_espeak_data
+
+
 @pytest.fixture
 def system_voice(tmp_path):
     try:
         Synthesiser(tmp_path).synthesise("Hello.")
     except DeviceError as error:
-        pytest.skip(str(error))
+        lacking(f"a system voice ({error})")
 
 
 def test_a_damaged_voice_falls_back_to_the_systems(tmp_path, system_voice):

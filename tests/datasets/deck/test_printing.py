@@ -1,6 +1,5 @@
 """The printable deck: rendered by poppler, printed and photographed in simulation, and read by the referee."""
 
-import shutil
 import subprocess
 from collections import Counter
 from functools import cache
@@ -10,6 +9,7 @@ import cv2
 import numpy as np
 import pytest
 from staged import builtin
+from tools import needs
 
 from cocotaki.datasets.deck.builtin import CARDS
 from cocotaki.datasets.deck.printing import deck_pdf
@@ -18,7 +18,7 @@ from cocotaki.datasets.drawing.paint import clouds, paste, rectangle, to_bytes
 from cocotaki.vision.cards import quads
 from cocotaki.vision.seeing import see
 
-pytestmark = pytest.mark.skipif(not shutil.which("pdftoppm"), reason="poppler's pdftoppm is not installed")
+pytestmark = needs("pdftoppm")
 DOTS_A_MILLIMETRE = 3
 
 
