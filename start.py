@@ -147,6 +147,7 @@ def other_pythons() -> Iterator[list[str]]:
     for version in (f"3.{minor}" for minor in reversed(MINORS)):
         if os.name == "nt":
             yield ["py", f"-{version}"]
+            yield ["py", f"-V:{version}"]  # the x64 build's own tag, for where the ARM build is preferred
         for folder in ("", "/opt/homebrew/bin/", "/usr/local/bin/"):
             if found := shutil.which(f"{folder}python{version}"):
                 yield [found]

@@ -25,6 +25,7 @@ def test_working_parts_pass_and_a_silent_microphone_is_named(monkeypatch):
         status, found = findings(url, monkeypatch)
     assert status == 0
     assert {found[part][0] for part in ("storage", "sight", "hearing", "camera")} == {"ok"}
+    assert str(home.folder() / "diagnostics.log") in found["log"][1]
     assert "560 by 400" in found["camera"][1]
     assert found["microphone"][0] == "warning" and "muted" in found["microphone"][1]
 
