@@ -16,8 +16,6 @@ from cocotaki.referee.edition import Edition
 
 TAKES_A_CALL, LEAST_A_PLAYER = 2, 3
 LONGEST_TAKE = 3.5  # seconds; anything longer is chatter
-# The built-in calls must be this sure to contradict a child. Lower, and right takes are asked for again.
-SURELY_ANOTHER = 0.9
 
 Flaw = Fault | Literal["too-long", "cut", "too-alike"]
 
@@ -124,8 +122,7 @@ class WarmUp:
         return False
 
     def _mistaken_for(self, take: Take, answer: ClipAnswer) -> str | None:
-        judged = {take.call, answer.call} <= self._animals and answer.confidence >= SURELY_ANOTHER
-        if judged and answer.call != take.call:
+        if {take.call, answer.call} <= self._animals and answer.call != take.call:
             return answer.call
         rivals = (rival for rival in self.voices().takes if rival.call not in (take.call, TALK, NOISE))
         return next((rival.call for rival in rivals if too_alike(take.examples[0], rival.examples[0])), None)

@@ -21,7 +21,7 @@ def in_room(take):
     [
         (clipped(BANK["cat"][0]), ("clipped", None)),
         (BANK["cat"][1] / 50, ("too-quiet", None)),
-        (BANK["sheep"][0], ("too-alike", "sheep")),
+        (BANK["sheep"][4], ("too-alike", "sheep")),
     ],
     ids=["clipped", "quiet", "a baa"],
 )

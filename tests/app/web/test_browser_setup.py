@@ -87,6 +87,9 @@ def teach_the_cards(page, puppets):
         expect(page.locator("[data-face]")).to_have_text(face)
         look(page, "lesson")
         press(page, "Skip")
+    expect(page.get_by_text("Still missing: butterfly, card back")).to_be_visible()
+    expect(page.get_by_text("5 of 7")).to_be_visible()
+    look(page, "lesson-end")
     press(page, "Done")
     expect(page.get_by_text("Cards that I do not know yet: 1")).to_be_visible()
     assert len(home.load_deck(stored().deck).faces) == 5
@@ -114,26 +117,22 @@ def test_the_warm_up_hears_a_real_microphone(browser):
             look(page, "warm-up")
             stars = page.get_by_role("progressbar")
 
-            def is_heard(peak):
+            def is_heard(peak, sign):
                 # A moo counts only once the referee has finished asking.
                 moo = np.pad(peak * bank["cow"][0] / np.abs(bank["cow"][0]).max(), RATE)
                 moo = (moo + np.random.default_rng(0).normal(0, 0.002, len(moo))).clip(-1, 1).astype(np.float32)
                 subprocess.run(["pacat", "--playback", *RAW], input=moo.tobytes(), env=room, check=True)
-                return stars.get_attribute("aria-valuenow") != "0"
+                return sign.is_visible()
 
-            until(lambda: is_heard(peak=3))
-            expect(page.get_by_text("The last one was too loud")).to_be_visible()
+            until(lambda: is_heard(3, page.get_by_text("That was too loud")))
+            expect(stars).to_have_attribute("aria-valuenow", "0")
             look(page, "too-loud")
-            while (done := stars.get_attribute("aria-valuenow")) != "0":
-                press(page, "The last one again")
-                expect(stars).not_to_have_attribute("aria-valuenow", done)
-            expect(page.get_by_text("One voice at a time")).to_be_visible()
-            until(lambda: is_heard(peak=0.3))
+            until(lambda: is_heard(0.3, stars.filter(has_text="★")))
             while (done := stars.get_attribute("aria-valuenow")) != "5":
                 press(page, "Skip")
                 expect(stars).not_to_have_attribute("aria-valuenow", done)
             press(page, "Skip")
-            expect(page.get_by_text("I know your voices now")).to_be_visible()
+            expect(page.get_by_text("so I cannot judge them: Last card")).to_be_visible()
     assert home.load_voices(stored().voices).calls == {"cow"}
 
 
