@@ -19,7 +19,7 @@ from cocotaki.referee.archives import read_arrays
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.files import read_bytes
 from cocotaki.referee.media import open_media
-from cocotaki.referee.records import Clock, Record, Verdict
+from cocotaki.referee.records import Record, Verdict
 from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.session import Session, lines_of
@@ -78,7 +78,7 @@ class Complaint:
             # A ruling can come long after its moment, as when somebody accuses.
             last = max(i for i, record in enumerate(records) if disputed([record], moment)) + 1
             later = self._stored.records[last:]
-            later = tuple(takewhile(lambda each: not (isinstance(each, Clock) and each.at > moment + LOG_AFTER), later))
+            later = tuple(takewhile(lambda each: getattr(each, "at", 0) <= moment + LOG_AFTER, later))
             records = self._stored.records[:last] + later
         self.session = Session(self.aliases.header(self._stored.header), tuple(map(self.aliases.record, records)))
         self.cover = Cover(at=wishes.at, note=self.aliases.in_text(wishes.note))

@@ -80,10 +80,10 @@ def test_sound_and_the_whole_picture_are_in_it_only_on_request(game, tmp_path):
 
 
 def test_no_name_and_no_date_is_left(game):
-    files = Complaint(game, Wishes(note=f"dee saw it, ו{NOA} too", whole_game=True)).files()
+    files = Complaint(game, Wishes(note=f"dee saw it, ש{NOA} too", whole_game=True)).files()
     text = (files["session.jsonl"] + files["report.json"]).decode().lower()
     assert [word for word in ("zoë", "zoe", SUM, NOA, "dee", "grandma", game[:10]) if word in text] == []
-    assert json.loads(files["report.json"])["note"] == "Player 4 saw it, וPlayer 3 too"  # noqa: RUF001
+    assert json.loads(files["report.json"])["note"] == "Player 4 saw it, שPlayer 3 too"
 
 
 def test_a_child_may_be_called_like_an_animal():

@@ -69,7 +69,7 @@ def test_boxes_and_voices_are_kept_renamed_and_erased(browser):
 def test_start_waits_for_a_choice_that_is_still_being_saved(browser):
     with serving() as server, visiting(browser, server.url + "#/set-up/rules") as page:
         held, started = [], []
-        page.route("**/api/settings", lambda route: held.append(route))  # noqa: PLW0108
+        page.route("**/api/settings", lambda route: held.append(route))
         page.route("**/api/game/start", lambda route: (started.append(stored().clips), route.fulfill(json={})))
         press(page, "No clips")
         press(page, "Start the game!")
