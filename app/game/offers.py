@@ -41,4 +41,4 @@ def _event(move: Verdict | Laid) -> int | None:
 
 
 def _fine(verdict: Verdict, fine: Fine) -> dict[str, Any]:
-    return {"event": verdict.event, "player": fine.player, "mistake": fine.mistake, "cards": fine.cards + fine.parade}
+    return {"event": verdict.event, "at": verdict.at, "player": fine.player, "mistake": fine.mistake}

@@ -4,6 +4,7 @@ import { button, fill, h, sign } from "./dom.js";
 import { request, view } from "./link.js";
 import { ask, choices, who } from "./pieces.js";
 import { say, text } from "./words.js";
+import { reportButton } from "./wrong.js";
 
 export const fineRow = (fine) =>
   h("li",
@@ -12,13 +13,13 @@ export const fineRow = (fine) =>
     button(".small.sun", () => correctAtOnce({ kind: "overrule", event: fine.event }), text("table.no-fine")));
 
 /** The game pauses, so that neither the replayed calls nor the talk about them is judged. */
-async function showMe({ event, player, mistake }) {
+async function showMe({ event, at, player, mistake }) {
   const { session, paused } = view.game;
   if (!paused) await correct({ kind: "pause" });
   const screen = h(".replay");
   const title = [say("did.fine", { player }), " · ", text(`mistake.${mistake}`)];
   const verdicts = [[false, [sign("✋"), text("table.fine-stands")]], [true, [sign("↩️"), text("table.no-fine")]]];
-  const answer = ask(title, (choose) => [screen, choices(verdicts, choose)]);
+  const answer = ask(title, (choose) => [screen, choices(verdicts, choose), h(".choices", reportButton(session, at))]);
   const clip = load(event, screen);
   try {
     if (await answer) await correct({ kind: "overrule", event });

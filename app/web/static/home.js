@@ -33,7 +33,7 @@ export function homePage() {
       live(".language", (v) => [v.choices.languages, v.settings.language], ([languages, chosen]) =>
         select(text("page.language"), languages.map(({ code, name }) => [code, name]), chosen, (language) => save({ language }))),
     ),
-    h("p.hint", sign("🔒"), " ", text("page.private"), " ", text("page.translated")),
+    h("p.hint", sign("🔒"), " ", text("page.private"), " ", text("page.translated"), " ", h("a.link", { href: "#/data" }, text("data.title"))),
   );
 }
 

@@ -5,6 +5,7 @@ import "./moments.js";
 import { confirm } from "./pieces.js";
 import { steady } from "./steady.js";
 import { text } from "./words.js";
+import { report } from "./wrong.js";
 
 /** Tells whether people went through with it. */
 export async function deleteGame(name) {
@@ -48,6 +49,8 @@ export function reviewPage(name) {
   page.addEventListener("click", ({ target }) => {
     const pressed = target.closest(".overrule, .restore, .delete");
     if (pressed) act(pressed);
+    const moment = target.closest(".moment");
+    if (target.closest(".report")) report(decodeURIComponent(name), moment ? Number(moment.dataset.at) : undefined);
   });
   load();
   return page;
