@@ -26,7 +26,7 @@ from cocotaki.vision.deck import Deck
 WIN_STAYS = 300.0
 
 Show = Callable[[Record], None]
-Roster = dict[str, dict[str, float | None]]
+Roster = list[dict[str, Any]]  # as `players` in the settings
 
 
 def nameable_faces(deck: Deck, edition: Edition, animals: Sequence[str] | None) -> list[str]:
@@ -49,6 +49,8 @@ class RunningGame:
         self._board.remember(self.table.earlier)
         self._undecided_at = time.monotonic()
         self.shot: Shot | None = None
+        # Whoever leaves and comes back keeps his own choices, such as his level.
+        self._known = {player.name: player.model_dump() for player in settings.players}
         self._roster = self._seated()
         windows, limit = self.table.referee.header.windows, settings.clip_megabytes * 1_000_000
         whole, keeps = settings.clips == "table", settings.clips != "off"
@@ -130,7 +132,10 @@ class RunningGame:
 
     def _seated(self) -> Roster:
         seated, playing = self.table.seats, self.table.referee.standing.hands
-        return {name: {"seat": seated.seats.get(name), "helper": seated.helpers.get(name)} for name in playing}
+        return [
+            self._known.get(name, {"name": name}) | {"seat": seated.seats.get(name), "helper": seated.helpers.get(name)}
+            for name in playing
+        ]
 
     def _point(self, settings: Settings, picture: np.ndarray) -> None:
         self._pointed, (height, width) = None, picture.shape[:2]

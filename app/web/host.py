@@ -149,9 +149,8 @@ class Host:
 
     def _follow_roster(self, game: RunningGame) -> None:
         if roster := game.changed_roster():
-            known = {player.name: player.model_dump() for player in self.settings.players}
             with suppress(InputError):  # a game from the terminal can have names that the pages do not take
-                self.change({"players": [known.get(name, {"name": name}) | at for name, at in roster.items()]})
+                self.change({"players": roster})
 
     def _start_live(self, setup: Setup) -> None:
         self.free().stop()
