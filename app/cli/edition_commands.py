@@ -37,14 +37,15 @@ def print_deck(
     file: Annotated[Path, typer.Argument(help="The PDF to write.")] = Path("cocotaki-cards.pdf"),
     paper: Annotated[str, typer.Option(help="a4 or letter.")] = "a4",
     backs: Annotated[bool, typer.Option(help="Follow each page with a page of backs.")] = True,
+    low_ink: Annotated[bool, typer.Option("--low-ink", help="White cards with a coloured frame.")] = False,
     language: LanguageCode = ENGLISH,
 ) -> None:
-    """Make a PDF of the built-in cards, which the referee knows without teaching."""
+    """Make a PDF of the built-in cards, which the referee knows without teaching, and of the rules."""
     from cocotaki.datasets.deck.printing import deck_pdf
 
     if file.suffix.lower() != ".pdf":
         raise FileError(file, "the name must end in .pdf")
-    write_atomically(file, deck_pdf(paper, backs))
+    write_atomically(file, deck_pdf(paper, backs, low_ink, language))
     text = Messages(rulebook(), language).text
     typer.echo(text("told.printed", file=file))
     if backs:

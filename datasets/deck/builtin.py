@@ -1,6 +1,7 @@
 """The built-in deck: our own art and our own choice of 80 cards."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from functools import cache
 
 import cv2
@@ -12,6 +13,7 @@ from cocotaki.datasets.drawing.paint import Ink, mix, paste, rectangle, rounded_
 from cocotaki.referee.cards import BACK, Card, Colour
 
 WIDTH, HEIGHT, BORDER = 252, 352, 13
+FRAME = 7  # the coloured band of a low-ink card
 WILD = Card(None, "butterfly")
 FACES = [Card(colour, animal) for animal in ANIMALS if animal != WILD.animal for colour in Colour]
 # Two of each face, a third of each dog, cat and cow, and four butterflies.
@@ -36,50 +38,78 @@ MARKS = {
     Colour.GREEN: _polygon(24, 24, 24) + np.array([0, 3]),
     Colour.BLUE: _polygon(22, 22, 22, 22, start=np.pi / 4),
 }
+# Each mark's place and size; it stands upside down in the opposite corner too. The small one shows in a fan.
+FIRST_MARKS, MARK_PLACES = [((46, 48), 1.0)], [((WIDTH - 46, 48), 1.0), ((35, 93), 0.5)]
+
+
+class Look(StrEnum):
+    """Families have decks in each of these, so none may change."""
+
+    FIRST = "first"  # of the first release, with no animal in the corners
+    COLOUR = "colour"
+    LOW_INK = "low-ink"
 
 
 @cache
-def sprites() -> dict[str, np.ndarray]:
+def sprites(look: Look = Look.FIRST) -> dict[str, np.ndarray]:
     """Every face and the back, by name."""
-    return dict(artwork(zoom=1))
+    return dict(artwork(1, look))
 
 
-def artwork(zoom: int) -> Iterator[tuple[str, np.ndarray]]:
+def artwork(zoom: int, look: Look = Look.FIRST) -> Iterator[tuple[str, np.ndarray]]:
     """The same pictures, `zoom` times as large."""
     portraits = {animal: portrait(animal, scale=3 + 2 * zoom) for animal in ANIMALS}
-    yield BACK, _back(zoom)
+    yield BACK, _back(zoom, look)
     for card in (*FACES, WILD):
-        yield str(card), _face(card, portraits[card.animal], zoom)
+        yield str(card), _face(card, portraits[card.animal], zoom, look)
 
 
-def _face(card: Card, animal: np.ndarray, zoom: int) -> np.ndarray:
+def _face(card: Card, animal: np.ndarray, zoom: int, look: Look) -> np.ndarray:
     ink = INKS[card.colour] if card.colour else (225, 215, 220)
-    face = _ground(ink, zoom)
+    face = _ground(ink, zoom, look)
     centre = (WIDTH * zoom // 2, HEIGHT * zoom // 2)
-    cv2.circle(face, centre, 106 * zoom, mix(ink, WHITE, 0.78), -1, cv2.LINE_AA)
+    if look is Look.LOW_INK:
+        cv2.circle(face, centre, 98 * zoom, ink, 5 * zoom, cv2.LINE_AA)
+    else:
+        cv2.circle(face, centre, 106 * zoom, mix(ink, WHITE, 0.78), -1, cv2.LINE_AA)
     paste(face, animal, rectangle(centre, 208 * zoom, 208 * zoom, 0))
     if card.colour:
-        mark = MARKS[card.colour] + (46, 48)
-        for outline in (mark, (WIDTH, HEIGHT) - mark):
+        shape = MARKS[card.colour]
+        marks = [shape * size + np.array(place) for place, size in (FIRST_MARKS if look is Look.FIRST else MARK_PLACES)]
+        for outline in (*marks, *((WIDTH, HEIGHT) - mark for mark in marks)):
             points = [(outline * zoom).round().astype(np.int32)]
-            cv2.fillPoly(face, points, WHITE, cv2.LINE_AA)
+            cv2.fillPoly(face, points, ink if look is Look.LOW_INK else WHITE, cv2.LINE_AA)
             cv2.polylines(face, points, True, OUTLINE, round(1.5 * zoom), cv2.LINE_AA)
+    if look is not Look.FIRST:
+        _corner_animals(face, animal, zoom, look)
     return _cut(face, zoom)
 
 
-def _back(zoom: int) -> np.ndarray:
+def _corner_animals(face: np.ndarray, animal: np.ndarray, zoom: int, look: Look) -> None:
+    """A fan shows only this corner of each card, whichever way up the card is."""
+    for (x, y), degrees in (((48, 50), 0), ((WIDTH - 48, HEIGHT - 50), 180)):
+        if look is Look.COLOUR:
+            cv2.circle(face, (x * zoom, y * zoom), 29 * zoom, WHITE, -1, cv2.LINE_AA)
+        paste(face, animal, rectangle((x * zoom, y * zoom), 56 * zoom, 56 * zoom, degrees))
+
+
+def _back(zoom: int, look: Look) -> np.ndarray:
     ink = (110, 45, 85)
-    back = _ground(ink, zoom)
+    back = _ground(ink, zoom, look)
+    dot, line = (6, 6 * zoom) if look is Look.LOW_INK else (11, cv2.FILLED)
     for row, y in enumerate(range(44, HEIGHT - 20, 44)):
         for x in range(42 + 28 * (row % 2), WIDTH - 30, 56):
-            cv2.circle(back, (x * zoom, y * zoom), 11 * zoom, mix(ink, WHITE, 0.3), -1, cv2.LINE_AA)
+            cv2.circle(back, (x * zoom, y * zoom), dot * zoom, mix(ink, WHITE, 0.3), -1, cv2.LINE_AA)
     for radius, ring in zip((68, 50, 34, 18), INKS.values(), strict=True):
-        cv2.circle(back, (WIDTH * zoom // 2, HEIGHT * zoom // 2), radius * zoom, ring, -1, cv2.LINE_AA)
+        cv2.circle(back, (WIDTH * zoom // 2, HEIGHT * zoom // 2), radius * zoom, ring, line, cv2.LINE_AA)
     return _cut(back, zoom)
 
 
-def _ground(ink: Ink, zoom: int) -> np.ndarray:
-    return np.full((HEIGHT * zoom, WIDTH * zoom, 3), ink, np.uint8)
+def _ground(ink: Ink, zoom: int, look: Look) -> np.ndarray:
+    ground = np.full((HEIGHT * zoom, WIDTH * zoom, 3), ink, np.uint8)
+    if look is Look.LOW_INK:
+        ground[rounded_mask(WIDTH * zoom, HEIGHT * zoom, 4 * zoom, (BORDER + FRAME) * zoom) > 128] = WHITE
+    return ground
 
 
 def _cut(card: np.ndarray, zoom: int) -> np.ndarray:

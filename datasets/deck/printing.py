@@ -7,9 +7,11 @@ import cv2
 import numpy as np
 from fpdf import FPDF
 
-from cocotaki.datasets.deck.builtin import CARDS, HEIGHT, WIDTH, artwork
+from cocotaki.datasets.deck.builtin import CARDS, HEIGHT, WIDTH, Look, artwork
+from cocotaki.datasets.deck.rules_sheet import add_rules_sheet
 from cocotaki.referee.cards import BACK
 from cocotaki.referee.errors import InputError
+from cocotaki.referee.messages import ENGLISH
 
 # Millimetres. Three rows and their cut marks fit inside a printer's margins on either paper.
 CARD_WIDTH = 58.0
@@ -24,11 +26,14 @@ class Paper(StrEnum):
     LETTER = "letter"
 
 
-def deck_pdf(paper: str = Paper.A4, backs: bool = True) -> bytes:
-    """With `backs`, a page of backs follows each page of faces, for two-sided printing that flips on the long edge."""
+def deck_pdf(paper: str = Paper.A4, backs: bool = True, low_ink: bool = False, language: str = ENGLISH) -> bytes:
+    """With `backs`, a page of backs follows each page of faces, for two-sided printing that flips on the long edge.
+
+    The rules come last, so that they put no back out of step with its face.
+    """
     if paper.lower() not in tuple(Paper):
         raise InputError(f"there is no paper '{paper}' (there are: {', '.join(Paper)})")
-    pictures = {name: _jpeg(picture) for name, picture in artwork(ZOOM)}
+    pictures = {name: _jpeg(picture) for name, picture in artwork(ZOOM, Look.LOW_INK if low_ink else Look.COLOUR)}
     names = sorted(map(str, CARDS))
     pdf = FPDF(unit="mm", format=paper.lower())
     pdf.set_title("Cocotaki")
@@ -44,6 +49,7 @@ def deck_pdf(paper: str = Paper.A4, backs: bool = True) -> bytes:
             pdf.add_page()
             for _, (x, y) in sheet:
                 pdf.image(pictures[BACK], pdf.w - x - CARD_WIDTH, y, CARD_WIDTH, CARD_HEIGHT)
+    add_rules_sheet(pdf, pictures, language)
     return bytes(pdf.output())
 
 

@@ -69,7 +69,7 @@ def name(card):
 @pytest.mark.parametrize(("paper", "backs", "size"), [("a4", True, (297, 210)), ("letter", False, (279, 216))])
 def test_the_pages_fit_the_paper_and_a_printers_margins(render, paper, backs, size):
     pages, margin = render(paper, backs), 7 * DOTS_A_MILLIMETRE
-    assert len(pages) == (18 if backs else 9)
+    assert len(pages) == (19 if backs else 10)
     assert np.array(pages[0].shape[:2]) / DOTS_A_MILLIMETRE == pytest.approx(size, abs=1)
     rim = np.minimum.reduce(pages)
     rim[margin:-margin, margin:-margin] = 255
@@ -79,7 +79,7 @@ def test_the_pages_fit_the_paper_and_a_printers_margins(render, paper, backs, si
 
 
 def test_a_back_lies_behind_each_face(render):
-    *_, faces, backs = render("a4", True)
+    *_, faces, backs, _ = render("a4", True)
     lines = cut_lines(faces)
     behind = [None if piece is None else name(piece[:, ::-1].copy()) for piece in cut(backs[:, ::-1], lines)]
     assert behind == [None if piece is None else "back" for piece in cut(faces, lines)] == ["back"] * 8 + [None]
@@ -87,7 +87,7 @@ def test_a_back_lies_behind_each_face(render):
 
 def test_the_printed_cards_are_the_deck_and_are_read_without_teaching(render):
     rng = np.random.default_rng(0)
-    cards = [piece for page in render("letter", False) for piece in cut(page, cut_lines(page)) if piece is not None]
+    cards = [piece for page in render("letter", False)[:-1] for piece in cut(page, cut_lines(page)) if piece is not None]
     names = [name(card) for card in cards]
     assert Counter(names) == Counter(map(str, CARDS))
     faces = dict(zip(names, cards, strict=True))

@@ -1,0 +1,64 @@
+"""One page that tells the rules, with the cards beside each rule."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from fpdf import FPDF
+from fpdf.bidi import BidiParagraph
+from fpdf.enums import MethodReturnValue, TextDirection
+
+from cocotaki.datasets.deck.builtin import HEIGHT, WIDTH
+from cocotaki.referee.edition import rulebook
+from cocotaki.referee.messages import Messages, find_language
+
+FONTS = Path(__file__).parent / "font"
+# Each rule's key in the language files, and the cards that show it.
+RULES = {
+    "deal": ("back", "blue cow"),
+    "turn": ("blue cow", "blue dog", "green dog"),
+    "sound": ("yellow cow", "green cat", "blue rooster"),
+    "silent": ("red cow", "red dog"),
+    "lion": ("yellow lion", "red lion"),
+    "frog": ("green frog",),
+    "donkey": ("blue donkey", "yellow donkey"),
+    "butterfly": ("butterfly",),
+    "last": ("green sheep",),
+    "mistake": ("back", "back", "back", "back"),
+    "wild": ("yellow sheep", "blue sheep", "red sheep"),
+}
+# Millimetres.
+MARGIN, CARD_WIDTH, PICTURES_WIDTH, GUTTER = 14.0, 13.0, 40.0, 5.0
+ROW, LINE = 21.8, 4.3
+
+
+def add_rules_sheet(pdf: FPDF, pictures: Mapping[str, bytes], language: str) -> None:
+    edition, own = rulebook(), find_language(language)
+    text, rtl = Messages(edition, own.code).text, own.direction == "rtl"
+    pdf.add_font("sheet", "", FONTS / "DejaVuSans.ttf")
+    pdf.add_font("sheet", "B", FONTS / "DejaVuSans-Bold.ttf")
+    pdf.add_page()
+    pdf.set_auto_page_break(False)
+    pdf.set_font("sheet", "B", 20)
+    _write(pdf, text("sheet.title"), MARGIN, MARGIN, rtl)
+    for row, (rule, cards) in enumerate(RULES.items()):
+        top, indent = MARGIN + 13 + row * ROW, MARGIN + PICTURES_WIDTH + GUTTER
+        step = min(CARD_WIDTH + 0.5, (PICTURES_WIDTH - CARD_WIDTH) / max(1, len(cards) - 1))
+        for place, card in enumerate(cards):
+            x = MARGIN + place * step
+            pdf.image(
+                pictures[card], pdf.w - x - CARD_WIDTH if rtl else x, top, CARD_WIDTH, CARD_WIDTH * HEIGHT / WIDTH
+            )
+        pdf.set_font("sheet", "B", 11)
+        _write(pdf, text(f"sheet.{rule}", fine=edition.fine), indent, top, rtl)
+        pdf.set_font("sheet", "", 9.5)
+        _write(pdf, text(f"sheet.{rule}-text", hand=edition.hand), indent, top + LINE + 0.6, rtl)
+
+
+def _write(pdf: FPDF, text: str, indent: float, top: float, rtl: bool) -> None:
+    """Lines are broken in reading order, and only then is Hebrew put in the order of the page."""
+    width = pdf.w - indent - MARGIN
+    lines = pdf.multi_cell(width, LINE, text, dry_run=True, output=MethodReturnValue.LINES)
+    for number, line in enumerate(lines):
+        shown = BidiParagraph(line, base_direction=TextDirection.RTL).get_reordered_string() if rtl else line
+        pdf.set_xy(MARGIN if rtl else indent, top + number * LINE)
+        pdf.cell(width, LINE, shown, align="R" if rtl else "L")
