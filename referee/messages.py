@@ -143,9 +143,12 @@ class Messages:
         sections = {name: section for name, section in self._texts.items() if isinstance(section, dict)}
         return {f"{name}.{key}": text for name, section in sections.items() for key, text in section.items()}
 
-    def spoken(self, ruling: Ruling, why: Evidence | None = None, variant: int = 0) -> list[str]:
-        """The sentences to say aloud; most rulings have none. With `why`, a fine tells what would have been right."""
-        return phrases.spoken(self, ruling, why or Evidence(), variant)
+    def spoken(self, ruling: Ruling, why: Evidence | None = None, variant: int = 0, buried: bool = False) -> list[str]:
+        """The sentences to say aloud; most rulings have none. With `why`, a fine tells what would have been right.
+
+        A forbidden card that is `buried` under another is not asked back.
+        """
+        return phrases.spoken(self, ruling, why or Evidence(), variant, buried)
 
     def likely_sentences(self, players: Sequence[str]) -> list[str]:
         """What is worth synthesising before it is needed."""

@@ -19,16 +19,16 @@ if TYPE_CHECKING:
     from cocotaki.referee.messages import Messages
 
 
-def spoken(words: Messages, ruling: Ruling, why: Evidence, variant: int) -> list[str]:
+def spoken(words: Messages, ruling: Ruling, why: Evidence, variant: int, buried: bool = False) -> list[str]:
     match ruling:
         case Fine(player, _, cards, parade) if ruling.accused and cards + parade:
             take = words.text("spoken.take-named", player=player, cards=words.number(cards + parade))
             return [words.text("spoken.innocent", player=ruling.accused), take]
         case Fine(player, mistake):
             if advice := right_move(words, ruling, why):
-                return [words.varied("spoken.oops", variant, player=player), advice, *_price(words, ruling)]
+                return [words.varied("spoken.oops", variant, player=player), advice, *_price(words, ruling, buried)]
             reason = words.text("spoken.fine", player=player, reason=words.text(f"reason.{mistake}"))
-            return [reason, *_price(words, ruling)]
+            return [reason, *_price(words, ruling, buried)]
         case Parade() if words.edition.parade_lasts == "one round":
             return [words.text("spoken.parade-round")]
         case Reversal():
@@ -107,10 +107,9 @@ def _likely_fines(words: Messages, players: Sequence[str]) -> Iterator[tuple[Fin
             yield Fine(players[0], mistake, count), Evidence()
 
 
-def _price(words: Messages, fine: Fine) -> list[str]:
+def _price(words: Messages, fine: Fine, buried: bool) -> list[str]:
+    goes_back = fine.mistake.forbids_card and not buried
     if cards := fine.cards + fine.parade:
-        return [
-            words.text("spoken.take-back" if fine.mistake.forbids_card else "spoken.take", cards=words.number(cards))
-        ]
-    applies = {"spoken.pick-up": fine.mistake.forbids_card, "spoken.warning": fine.warning}
+        return [words.text("spoken.take-back" if goes_back else "spoken.take", cards=words.number(cards))]
+    applies = {"spoken.pick-up": goes_back, "spoken.warning": fine.warning}
     return [words.text(key) for key in applies if applies[key]]

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cocotaki.app.game.coaching import Praise, Stall, skipped
+from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import Card
 from cocotaki.referee.messages import Messages, joined
 from cocotaki.referee.observations import Deaf, Opened
 from cocotaki.referee.phrases import one, what_fits
-from cocotaki.referee.records import Announced, Record, Verdict, Withdrawn
+from cocotaki.referee.records import Announced, Ordered, Record, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling, Unclear, Win
 
@@ -147,6 +148,10 @@ class Announcer:
         self._times_said[kind] += 1
         return self._times_said[kind] - 1
 
+    def _was_fined(self, player: str, before: Ordered) -> bool:
+        history = self._referee.history
+        return replace(history, verdicts=history.stood_before.get(before.id, ())).stands_fined(player)
+
     def _line(self, record: Record) -> Line | None:
         text = self._messages.text
         match record:
@@ -154,10 +159,13 @@ class Announcer:
                 self._started = True
                 return Line(text("spoken.start", player=self._referee.standing.next))
             case Verdict(_, ruling, why) if not self._referee.header.quiet or breaks_quiet(ruling):
-                sentences = self._messages.spoken(ruling, why, self._next_variant(ruling.kind))
+                buried = isinstance(ruling, Fine) and self._referee.history.is_buried(record)
+                sentences = self._messages.spoken(ruling, why, self._next_variant(ruling.kind), buried)
                 return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None
             case Withdrawn(_, Verdict(_, Fine(player))):
                 return Line(text("spoken.overruled", player=player), fine=True)
+            case Ordered(_, Accuse(player, accused)) if self._was_fined(accused, record):
+                return Line(text("did.rightly-accused", player=player, accused=accused))
             case Deaf(at, until, "no-signal"):
                 since = self._deaf.at if self._deaf and at - self._deaf.until < DEAF_FOR * 3 else at
                 told = self._deaf is not None and self._deaf.until - since >= DEAF_FOR

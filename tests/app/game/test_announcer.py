@@ -76,6 +76,16 @@ def test_a_false_accusation_clears_the_accused_by_name():
     assert lines == ["Ann did nothing wrong. Ben, take four.", "Cy, your turn."]
 
 
+def test_a_true_accusation_is_answered():
+    lines = said(laid(3, "Ann", "blue dog"), heard(3, "cat"), Ordered(12, Accuse("Ben", "Ann")))
+    assert lines[2] == "Ben is right. Ann has already been fined for it."
+
+
+def test_a_forbidden_card_is_asked_back_only_while_it_is_on_top():
+    assert said(laid(3, "Ann", "green dog"))[0].endswith("Pick it up, and take four.")
+    assert Messages(rulebook()).spoken(Fine("Ann", Mistake.NO_MATCH, 4), buried=True)[1:] == ["Take four."]
+
+
 def test_each_frog_names_whom_it_skips():
     lines = said(*rightly(3, "Ann", "blue frog"), *rightly(7, "Ann", "green frog"))
     assert lines == ["Ben is skipped.", "Hop, over Cy!"]

@@ -87,7 +87,9 @@ def test_a_back_lies_behind_each_face(render):
 
 def test_the_printed_cards_are_the_deck_and_are_read_without_teaching(render):
     rng = np.random.default_rng(0)
-    cards = [piece for page in render("letter", False)[:-1] for piece in cut(page, cut_lines(page)) if piece is not None]
+    cards = [
+        piece for page in render("letter", False)[:-1] for piece in cut(page, cut_lines(page)) if piece is not None
+    ]
     names = [name(card) for card in cards]
     assert Counter(names) == Counter(map(str, CARDS))
     faces = dict(zip(names, cards, strict=True))
