@@ -71,10 +71,12 @@ def session_path(name: str) -> Path:
 
 
 def load_deck(name: str | None) -> Deck:
-    from cocotaki.datasets.deck.builtin import sprites
+    from cocotaki.datasets.deck.builtin import Look, sprites
     from cocotaki.vision.deck import Deck
 
-    return Deck.from_artwork(sprites()) if name is None else Deck.load(stored_deck(name))
+    if name is not None:
+        return Deck.load(stored_deck(name))
+    return Deck([take for look in Look for take in Deck.from_artwork(sprites(look)).takes])
 
 
 def load_voices(name: str | None) -> Voices:

@@ -91,8 +91,8 @@ def test_speaker(host: TheHost) -> None:
 
 
 @router.get("/deck.pdf")
-def printable_deck(paper: str) -> Response:
-    return Response(deck_pdf(paper), media_type="application/pdf")
+def printable_deck(host: TheHost, paper: str, low_ink: bool = False) -> Response:
+    return Response(deck_pdf(paper, low_ink=low_ink, language=host.settings.language), media_type="application/pdf")
 
 
 @router.post("/lessons/{kind}")

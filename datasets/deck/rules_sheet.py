@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import cast
 
 from fpdf import FPDF
 from fpdf.bidi import BidiParagraph
@@ -57,7 +58,7 @@ def add_rules_sheet(pdf: FPDF, pictures: Mapping[str, bytes], language: str) -> 
 def _write(pdf: FPDF, text: str, indent: float, top: float, rtl: bool) -> None:
     """Lines are broken in reading order, and only then is Hebrew put in the order of the page."""
     width = pdf.w - indent - MARGIN
-    lines = pdf.multi_cell(width, LINE, text, dry_run=True, output=MethodReturnValue.LINES)
+    lines = cast(list[str], pdf.multi_cell(width, LINE, text, dry_run=True, output=MethodReturnValue.LINES))
     for number, line in enumerate(lines):
         shown = BidiParagraph(line, base_direction=TextDirection.RTL).get_reordered_string() if rtl else line
         pdf.set_xy(MARGIN if rtl else indent, top + number * LINE)

@@ -1,7 +1,7 @@
 // Which box is played with, and what is in it.
-import { button, h, sign } from "./dom.js";
+import { button, fill, h, sign } from "./dom.js";
 import { begin, live, post, save, view } from "./link.js";
-import { art, card, entry, legend, select } from "./pieces.js";
+import { art, card, entry, legend, select, toggle } from "./pieces.js";
 import { editThing, tile } from "./shelf.js";
 import { noCamera } from "./step-camera.js";
 import { cardLesson, lessonOf } from "./step-deck-lesson.js";
@@ -21,8 +21,19 @@ const chosenBox = (v) => v.choices.boxes.find((box) => box.name === v.settings.d
 const photo = (box, face) =>
   h("img.photo", { src: `/api/shelves/boxes/photo?${new URLSearchParams({ name: box.name, face, saved: box.saved })}`, alt: cardName(face) });
 
+function printing() {
+  const links = h(".row");
+  const link = (paper, lowInk) =>
+    h("a.button.small", { href: `/api/deck.pdf?paper=${paper}&low_ink=${lowInk}`, download: "cocotaki.pdf" }, sign("🖨️"), paper);
+  const offer = (lowInk) => fill(links, ["A4", "Letter"].map((paper) => link(paper, lowInk)));
+  return h(".panel.stack",
+    h("h3", text("deck.print")),
+    h("p.hint", text("deck.print-hint"), " ", text("printing.rules")),
+    toggle(text("printing.low-ink"), false, offer, text("printing.low-ink-hint")),
+    offer(false));
+}
+
 function choice() {
-  const print = (paper) => h("a.button.small", { href: `/api/deck.pdf?paper=${paper}`, download: "cocotaki.pdf" }, sign("🖨️"), paper);
   return h(".halves",
     h(".stack",
       h(".panel.stack",
@@ -31,7 +42,7 @@ function choice() {
         live(".stack", (v) => [chosenBox(v), v.choices.faces, v.choices.untaught], contents),
         noCamera(),
       ),
-      h(".panel.stack", h("h3", text("deck.print")), h("p.hint", text("deck.print-hint")), h(".row", ["A4", "Letter"].map(print))),
+      printing(),
     ),
     description(),
   );

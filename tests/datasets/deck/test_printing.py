@@ -1,34 +1,48 @@
 """The printable deck: rendered by poppler, printed and photographed in simulation, and read by the referee."""
 
+import html
+import re
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from itertools import pairwise, product
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from staged import builtin
+from fpdf import FPDF
 from tools import needs
 
+from cocotaki.app.storage import home
 from cocotaki.datasets.deck.builtin import CARDS
 from cocotaki.datasets.deck.printing import deck_pdf
+from cocotaki.datasets.deck.rules_sheet import add_rules_sheet
 from cocotaki.datasets.drawing.lens import photograph
 from cocotaki.datasets.drawing.paint import clouds, paste, rectangle, to_bytes
+from cocotaki.referee.cards import BACK
+from cocotaki.referee.edition import rulebook
+from cocotaki.referee.messages import Messages, languages
 from cocotaki.vision.cards import quads
 from cocotaki.vision.seeing import see
 
 pytestmark = needs("pdftoppm")
 DOTS_A_MILLIMETRE = 3
+FIRST_PRINT = Path(__file__).with_name("first-print.jpg")
+
+
+@cache
+def builtin():
+    return home.load_deck(None)
 
 
 @pytest.fixture(scope="module")
 def render(tmp_path_factory):
     @cache
-    def pages(paper, backs):
+    def pages(paper, backs, low_ink=False):
         folder = tmp_path_factory.mktemp(paper)
         command = ["pdftoppm", "-r", str(25.4 * DOTS_A_MILLIMETRE), "-", folder / "page"]
-        subprocess.run(command, input=deck_pdf(paper, backs), check=True)
+        subprocess.run(command, input=deck_pdf(paper, backs, low_ink), check=True)
         return [cv2.imread(str(path)) for path in sorted(folder.iterdir())]
 
     return pages
@@ -85,15 +99,44 @@ def test_a_back_lies_behind_each_face(render):
     assert behind == [None if piece is None else "back" for piece in cut(faces, lines)] == ["back"] * 8 + [None]
 
 
-def test_the_printed_cards_are_the_deck_and_are_read_without_teaching(render):
+def assert_read_when_printed(faces):
     rng = np.random.default_rng(0)
-    cards = [
-        piece for page in render("letter", False)[:-1] for piece in cut(page, cut_lines(page)) if piece is not None
-    ]
-    names = [name(card) for card in cards]
-    assert Counter(names) == Counter(map(str, CARDS))
-    faces = dict(zip(names, cards, strict=True))
     read = {face: see(filmed(rng, printed(rng, card)), builtin()) for face, card in faces.items()}
     named = {face: seen[0].naming.name for face, seen in read.items() if seen and seen[0].naming.name}
     assert list(named.values()) == list(named)
     assert len(named) >= 0.9 * len(faces)
+
+
+@pytest.mark.parametrize("low_ink", [False, True])
+def test_the_printed_cards_are_the_deck_and_are_read_without_teaching(render, low_ink):
+    pages = render("letter", False, low_ink)[:-1]
+    cards = [piece for page in pages for piece in cut(page, cut_lines(page)) if piece is not None]
+    names = [name(card) for card in cards]
+    assert Counter(names) == Counter(map(str, CARDS))
+    assert_read_when_printed(dict(zip(names, cards, strict=True)))
+
+
+def test_a_deck_that_the_first_release_printed_is_still_read():
+    """The picture holds that release's faces and back side by side, in the order of their names."""
+    names = sorted({BACK, *map(str, CARDS)})
+    assert_read_when_printed(dict(zip(names, np.hsplit(cv2.imread(str(FIRST_PRINT)), len(names)), strict=True)))
+
+
+def test_low_ink_saves_a_third_of_the_ink(render):
+    full, low = (np.mean([255 - page.mean() for page in render("letter", False, low)[:-1]]) for low in (False, True))
+    assert low < 0.67 * full
+
+
+@pytest.mark.parametrize("language", languages(), ids=lambda language: language.code)
+def test_the_rules_sheet_holds_every_word_and_no_rule_runs_into_the_next(language):
+    pdf = FPDF(unit="mm", format="a4")
+    add_rules_sheet(
+        pdf, defaultdict(lambda: cv2.imencode(".jpg", np.zeros((7, 5), np.uint8))[1].tobytes()), language.code
+    )
+    page = subprocess.check_output(["pdftotext", "-bbox", "-", "-"], input=bytes(pdf.output())).decode()
+    tops = sorted({round(float(top)) for top in re.findall(r'yMin="([\d.]+)"', page)})
+    assert pdf.pages_count == 1
+    assert min(np.diff(tops)) >= 10  # points
+    letters = Counter(filter(str.isalpha, html.unescape("".join(re.findall(r">([^<]*)</word>", page)))))
+    texts = (text for key, text in Messages(rulebook(), language.code).catalogue().items() if key.startswith("sheet."))
+    assert letters == Counter(filter(str.isalpha, re.sub(r"{\w+}", "", "".join(texts))))
