@@ -8,9 +8,9 @@ import { say, text } from "./words.js";
 const SIGNS = { voices: "🎤", clips: "🎬", games: "📖", players: "🧒", boxes: "🃏", faults: "🔧" };
 
 export function size(bytes) {
-  const [unit, factor] = bytes < 1e6 ? ["kilobyte", 1e3] : bytes < 1e9 ? ["megabyte", 1e6] : ["gigabyte", 1e9];
+  const [unit, factor] = bytes < 1e6 ? ["kB", 1e3] : bytes < 1e9 ? ["MB", 1e6] : ["GB", 1e9];
   const amount = Math.ceil((10 * bytes) / factor) / 10;
-  return h("bdi", { dir: "ltr" }, amount.toLocaleString(document.documentElement.lang, { style: "unit", unit }));
+  return h("bdi", { dir: "ltr" }, `${amount.toLocaleString(document.documentElement.lang)}\u00a0${unit}`);
 }
 
 export function dataPage() {

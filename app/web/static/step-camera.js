@@ -2,7 +2,7 @@ import { button, fill, h, sign } from "./dom.js";
 import { get, live, post, save, watch } from "./link.js";
 import { picture } from "./picture.js";
 import { entry, select, toggle } from "./pieces.js";
-import { text } from "./words.js";
+import { text, words } from "./words.js";
 
 const ADVICE = { good: "👍", dark: "🌙", glare: "☀️", blurred: "🌫️", far: "🔍", "no-card": "🃏" };
 
@@ -25,7 +25,14 @@ export const noCamera = () =>
 export const trouble = (stream) =>
   live("div", (v) => v.streams[stream], ({ state, cause }) =>
     (["lost", "silent"].includes(state) || cause) &&
-    h("p.note", state !== "on" && text(`stream.${stream}-${state}`), cause && h("small.cause", { dir: "auto" }, cause)));
+    h(".note", state !== "on" && text(`stream.${stream}-${state}`), cause && reason(stream, state, cause)));
+
+/** Drivers speak only English, so other languages get advice, with the driver's words one tap away. */
+function reason(stream, state, cause) {
+  const exact = h("small.cause", { dir: "auto" }, cause);
+  if (state !== "lost" || words.code === "en") return exact;
+  return [h("small.cause", text(`camera.check-${stream}`)), h("details", h("summary", text("camera.cause")), exact)];
+}
 
 export function cameraStep() {
   const cameras = h("div");

@@ -14,7 +14,7 @@ const teach = (wanted, afresh = false) => () => post("shelves/voices/teach", { w
 export const soundsStep = () => live("div", (v) => Boolean(lessonOf(v)), (teaching) => (teaching ? soundLesson() : choice()));
 
 export const unheardNote = (calls) =>
-  calls.length > 0 && h("a.note", { href: "#/set-up/sounds" }, sign("🎤"), " ", say("sounds.unheard", { calls: calls.map(nameOf).join(", ") }));
+  calls.length > 0 && h("a.note", { href: "#/set-up/sounds" }, sign("🎤"), " ", say("sounds.unheard", { calls: calls.map(nameOf).join(" · ") }));
 
 const choice = () =>
   h(".halves",

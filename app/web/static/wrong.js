@@ -35,7 +35,7 @@ export function report(session, at) {
     h("label.field", text("wrong.note"), note),
     h("div", at != null && option("whole_game"), option("sound"), people),
     h(".panel.stack", h("h3", text("wrong.holds")), shown),
-    h(".row", save),
+    h(".row.always-in-view", save),
   ]);
   return change({});
 }

@@ -82,7 +82,8 @@ def test_start_waits_for_a_choice_that_is_still_being_saved(browser):
 def test_a_wrong_ruling_is_previewed_and_saved(browser):
     name = Tabletop(laid(3, "Ann", "red dog"), deck="our cards").finish()
     with serving() as server, visiting(browser, server.url + f"#/review/{name}") as page:
-        page.evaluate("(name) => import('/static/wrong.js').then((wrong) => wrong.report(name, 3))", name)
+        page.locator(".moment.fine > button").click()
+        press(page, "This was wrong")
         expect(page.locator("dialog .note")).to_contain_text("Player 1")
         page.get_by_label("What really happened?").fill("Ann's card was blue")
         page.get_by_label("With sound").check()
@@ -94,7 +95,7 @@ def test_a_wrong_ruling_is_previewed_and_saved(browser):
 
 
 def test_every_label_fits_a_phone_in_every_language(browser):
-    shown = {"set-up/camera": "select", "set-up/players": ".roster li", "set-up/deck": ".faces"}
+    shown = {"set-up/camera": ".cause", "set-up/players": ".roster li", "set-up/deck": ".faces"}
     shown |= {"set-up/sounds": "details", "set-up/rules": ".deal", "data": ".parts"}
     with serving() as server, visiting(browser, server.url) as page:
         for language in ("en", "de", "he"):

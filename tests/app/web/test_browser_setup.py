@@ -132,7 +132,7 @@ def test_the_warm_up_hears_a_real_microphone(browser):
                 press(page, "Skip")
                 expect(stars).not_to_have_attribute("aria-valuenow", done)
             press(page, "Skip")
-            expect(page.get_by_text("so I cannot judge them: Last card")).to_be_visible()
+            expect(page.get_by_text("I do not know these sounds yet: Last card")).to_be_visible()
     assert home.load_voices(stored().voices).calls == {"cow"}
 
 
