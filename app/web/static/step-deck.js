@@ -39,8 +39,8 @@ function choice() {
       h(".panel.stack",
         h("h3", text("deck.which")),
         live("ul.shelf", (v) => [v.choices.boxes, v.settings.deck], shelf),
-        live(".stack", (v) => [chosenBox(v), v.choices.faces, v.choices.untaught], contents),
         noCamera(),
+        live(".stack", (v) => [chosenBox(v), v.choices.faces, v.choices.untaught], contents),
       ),
       printing(),
     ),
@@ -78,11 +78,11 @@ function contents([box, faces, untaught]) {
   const face = (name) => button(".bare", () => redo(name), { title: cardName(name) }, box.faces.includes(name) ? photo(box, name) : card(name));
   return [
     missing,
-    h("p.hint", text("deck.redo")),
-    h(".faces", [...new Set([...faces, ...box.faces])].map(face)),
     h(".row",
       button(untaught.length ? ".sun" : "", () => begin("more-cards"), sign("🎓"), text(untaught.length ? "deck.go-on" : "deck.more")),
       button("", describeNew, sign("➕"), text("deck.another"))),
+    h("p.hint", text("deck.redo")),
+    h(".faces.small-cards", [...new Set([...faces, ...box.faces])].map(face)),
   ];
 }
 
