@@ -14,10 +14,11 @@ from cocotaki.app.game.live import LiveGame
 from cocotaki.app.game.rebuilding import Faults
 from cocotaki.app.game.resuming import resumed_setup
 from cocotaki.app.game.table import Table
+from cocotaki.app.game.telling import Teller
 from cocotaki.referee import supervision
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import Messages
-from cocotaki.referee.records import Record
+from cocotaki.referee.records import Paused, Record
 
 QUIT = "quit"
 
@@ -85,7 +86,9 @@ def _obey(game: LiveGame, typed: queue.SimpleQueue[str]) -> bool:
             terminal.warn(table.messages.standing(table.referee.standing))
             continue
         try:
-            table.take(parse_order(line, table.referee, game.now))
+            table.take(order := parse_order(line, table.referee, game.now))
+            if not isinstance(order, Paused):
+                terminal.warn(Teller(table.referee.history, table.messages).latest())
         except InputError as error:
             terminal.warn(f"{error}. {table.messages.text('told.orders')}")
     return True

@@ -1,6 +1,7 @@
 """What a grown-up can type during a live game."""
 
 import re
+from dataclasses import replace
 
 from cocotaki.referee.acts import Accuse, SetHand, SetTop, SetTurn
 from cocotaki.referee.errors import InputError
@@ -10,7 +11,7 @@ from cocotaki.referee.typed import find_player, parse_card, split_player
 
 
 def parse_order(line: str, referee: Referee, now: float) -> Amended | Ordered | Paused:
-    game, line = referee.header.game, " ".join(line.split())
+    game, line = replace(referee.header.game, players=tuple(referee.standing.hands)), " ".join(line.split())
     verb, _, rest = line.partition(" ")
     match verb.lower(), rest:
         case "undo", "":

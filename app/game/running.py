@@ -89,8 +89,7 @@ class RunningGame:
             self.table.take(item)
         if not any(isinstance(item, Amended | Ordered) for item in items):
             return None
-        history = self.table.referee.history
-        return Teller(history, self.table.messages).done(history.corrections[-1])
+        return Teller(self.table.referee.history, self.table.messages).latest()
 
     def take_back(self, correction: Amended | Struck) -> None:
         self.table.take(Amended(self._game.now, correction.at, void=True, event=correction.id, via="undo"))

@@ -21,6 +21,9 @@ class Teller:
     def __init__(self, history: History, messages: Messages) -> None:
         self._history, self._messages, self._text = history, messages, messages.text
 
+    def latest(self) -> str:
+        return self.done(self._history.corrections[-1])
+
     def done(self, correction: Correction) -> str:
         """A sentence about a correction that the referee has taken."""
         if isinstance(correction, Amended) and correction.via == "undo":
