@@ -21,8 +21,8 @@ from cocotaki.referee.refusal import Refusal
 NOTHING = "nothing"
 NO_ANIMALS = frozenset({GREETING, LAST_CARD, TALK, NOISE, NOTHING, "cocotaki", *WORDS})
 LONGEST_NAME, LONGEST_PHRASE = 60, 4  # in letters, in words
-# By difflib's ratio: one slip in a word of four letters or more.
-NEARLY = 0.8
+# By difflib's ratio. Both let a letter be missing or added; only the first also lets one of five be wrong.
+NEARLY, VERY_NEARLY = 0.8, 0.85
 PUNCTUATION = re.compile(r"""[.,;:!?…"'“”„‘’‚«»()\[\]\u200e\u200f]""")  # noqa: RUF001
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
@@ -92,20 +92,27 @@ class Names:
         return Card(colour, animal)
 
     def call(self, text: str) -> str:
+        """What a clip is called. Any word can be taught, so a new one must be very like a known one to be refused."""
         words = _words(text)
         if not words:
             raise Refusal("naming.no-call", written=text)
-        return self._known_call(words) or self._new(words, text, _spellings(self) | _vocabulary().sounds)
+        if (known := self._known_call(words)) not in (None, NOTHING):
+            return str(known)
+        calls = {key: name for key, name in _spellings(self).items() if name != NOTHING}
+        return self._new(words, text, calls, likeness=VERY_NEARLY)
 
     def calls(self, text: str) -> frozenset[str]:
         """All that is said in `Woof, woof and "last card"!`."""
         words, found = _words(text), set()
+        longest = max([LONGEST_PHRASE, *(name.count(" ") + 1 for name in self.own)])
         place = 0
         while place < len(words):
-            phrases = (words[place : place + length] for length in range(LONGEST_PHRASE, 0, -1))
+            phrases = (words[place : place + length] for length in range(min(longest, len(words) - place), 0, -1))
             phrase = next(filter(self._known_call, phrases), words[place : place + 1])
-            if _key(*phrase) not in _vocabulary().joiners or self._known_call(phrase):
-                found.add(self.call(" ".join(phrase)))
+            if known := self._known_call(phrase):
+                found.add(known)
+            elif _key(*phrase) not in _vocabulary().joiners:
+                found.add(self._new(phrase, phrase[0], _spellings(self) | _vocabulary().sounds))
             place += len(phrase)
         return frozenset(found)
 
@@ -130,8 +137,10 @@ class Names:
         known = self._known(words)
         if known in NO_ANIMALS:
             raise Refusal("naming.no-card", written=written)
+        if known:
+            return known
         animals = {key: name for key, name in _spellings(self).items() if name not in NO_ANIMALS}
-        return known or self._new(words, written, animals, colour)
+        return self._new(words, written, animals, colour)
 
     def _known(self, words: list[str]) -> str | None:
         spellings, key = _spellings(self), _key(*words)
@@ -140,7 +149,14 @@ class Names:
     def _known_call(self, words: list[str]) -> str | None:
         return self._known(words) or _vocabulary().sounds.get(_drawl(_key(*words)))
 
-    def _new(self, words: list[str], written: str, known: dict[str, str], colour: Colour | None = None) -> str:
+    def _new(
+        self,
+        words: list[str],
+        written: str,
+        known: dict[str, str],
+        colour: Colour | None = None,
+        likeness: float = NEARLY,
+    ) -> str:
         name = " ".join(words)
         if len(name) > LONGEST_NAME:
             raise Refusal("naming.too-long", longest=LONGEST_NAME)
@@ -148,7 +164,7 @@ class Names:
             return name
         # A sea lion may be an animal; `lion blurred` and `lion2` are lions.
         stems = (_key(*words[:count]).rstrip("0123456789") for count in range(len(words), 0, -1))
-        meant = next(filter(None, map(known.get, stems)), None) or _nearly(name, known)
+        meant = next(filter(None, map(known.get, stems)), None) or _nearly(name, known, likeness)
         if meant and colour:
             raise Misspelt(written, meant if meant in self.wild else f"{colour} {meant}", "naming.misspelt-card")
         if meant:
@@ -166,6 +182,7 @@ def _words(text: str) -> list[str]:
     return plain_name(PUNCTUATION.sub(" ", text)).split()
 
 
+@lru_cache(4096)
 def _key(*words: str) -> str:
     """The same for `Löwe` and `lowe`, for `last card` and `lastcard`, and for Hebrew with and without vowels."""
     letters = unicodedata.normalize("NFD", "".join(_words(" ".join(words))).casefold())
@@ -177,10 +194,10 @@ def _drawl(key: str) -> str:
     return re.sub(r"(.)\1+", r"\1", key)
 
 
-def _nearly(written: str, known: dict[str, str] | dict[str, Colour]) -> str | None:
+def _nearly(written: str, known: dict[str, str] | dict[str, Colour], likeness: float = NEARLY) -> str | None:
     key = _key(written)
     swapped = (key[:i] + key[i + 1] + key[i] + key[i + 2 :] for i in range(len(key) - 1))
-    close = [*filter(known.__contains__, swapped), *get_close_matches(key, list(known), 1, NEARLY)]
+    close = [*filter(known.__contains__, swapped), *get_close_matches(key, list(known), 1, likeness)]
     # Two letters in common say nothing.
     return next((known[each] for each in close if len(each) > 2), None)
 

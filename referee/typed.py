@@ -200,7 +200,7 @@ def _words(text: str, names: Names) -> frozenset[str]:
     said = names.calls(text)
     if not said:
         raise InputError("what was said is missing: write an animal, 'greeting', 'last card' or 'talk'")
-    if any(sum(map(names.is_new, names.calls(part))) > 1 for part in re.split(r",| and ", text)):
+    if sum(map(names.is_new, said)) > len(re.split(r",| and ", text)):  # a sentence, and not a list of animals
         raise InputError(f"'{text.strip()}' is no call: write 'talk' for any other speech")
     return frozenset(TALK if word in WORDS and word not in names.own else word for word in said) - {NOTHING, NOISE}
 

@@ -45,14 +45,15 @@ def learn_deck(folder: Path, names: Names | None = None) -> tuple[Deck, list[str
 
 def face_in_name(path: Path, names: Names | None = None) -> str:
     names, stem = names or Names(), without_copy_marks(bare_stem(path, SUFFIXES))
-    stem = re.sub(r"\.\d+$", "", stem)
-    # A number at the end counts the takes, unless it is all that names the card: red-7.jpg.
+    stem, counted = re.subn(r"\.\d+$", "", stem)
+    for written in (stem, stem.rstrip("0123456789")):
+        with suppress(InputError):
+            if not names.is_new((card := names.card(written)).animal):
+                return str(card)
+    # After a new animal too, a number counts the takes, unless it is needed to name the card: red-7.jpg.
     shorter = re.sub(r"[ _-]+\d{1,3}$", "", stem)
-    with suppress(InputError):
-        if not names.is_new((card := names.card(stem.rstrip("0123456789"))).animal):
-            return str(card)
     try:
-        return str(names.card(shorter if re.search(r"\w[ _-]+\w", shorter) else stem))
+        return str(names.card(shorter if not counted and re.search(r"\w[ _-]+\w", shorter) else stem))
     except Misspelt as error:
         raise FileError(path, str(error)) from error
     except InputError as error:

@@ -56,7 +56,7 @@ class CardTeaching(Lesson):
 
     def sentence(self) -> str | None:
         messages, cards = self._room.messages, self.cards
-        if self.over:
+        if self.over or not (self._first or cards.waiting or cards.taken):
             return None
         if not cards.waiting:
             return messages.text("deck.finished" if cards.taken else "deck.nothing")

@@ -49,6 +49,7 @@ def test_whatever_the_pages_write_is_read_back(name, code):
         ("red-7.jpg", "red 7"),
         ("red-7.2.jpg", "red 7"),
         ("red-yak-2.jpg", "red yak"),
+        ("red-oval-3.1.jpg", "red oval 3"),
         ("red-monkey.jpg", "red monkey"),
         ("red-sea-lion.jpg", "red sea lion"),
         ("1-green-solid-diamond.12.jpg", "green 1 solid diamond"),
@@ -99,6 +100,10 @@ def test_the_hint_is_in_the_familys_language():
         ("hello-your-majesty__ann - Copy.wav", "greeting"),
         ("mooo__ann__1.wav", "cow"),
         ("go-on__ann__1.wav", "go on"),
+        ("house__ann__1.wav", "house"),
+        ("eight__ann__1.wav", "eight"),
+        ("one__ann__1.wav", "one"),
+        ("silence__ann__1.wav", "silence"),
         ("beijing__ann__1.wav", "beijing"),
     ],
 )
@@ -158,6 +163,11 @@ def test_a_new_animal_is_announced_once():
     told = []
     judged("Ann plays blue yak saying yak\nAnn plays red yak\nBen plays red pig", announce=told.append)
     assert [line.split(" is new")[0] for line in told] == ["game.txt, line 3: 'yak'"]
+
+
+def test_an_editions_own_call_may_be_long():
+    edition = rulebook().changed({"calls": {"lion": "good morning to you and the queen"}})
+    assert judged("Ann plays blue lion saying Good morning to you, and the queen!", edition=edition)["fines"] == []
 
 
 def test_a_pair_can_play_as_one():
