@@ -1,12 +1,12 @@
 // The things of the game, and the controls that several pages share.
 import { button, fill, h } from "./dom.js";
-import { cardName, nameOf, text, words } from "./words.js";
+import { cardName, nameOf, partsOf, text, words } from "./words.js";
 
 export const art = (name, selector = "") => h(`img${selector}`, { src: `/art/${encodeURIComponent(name)}`, alt: "" });
 
 export function card(face) {
   if (!face) return h("span.card.blank", "?");
-  const [animal, colour] = face.split(" ").reverse();
+  const [animal, colour] = partsOf(face);
   const label = { role: "img", "aria-label": cardName(face) };
   return face === "back" ? h("span.card.back", label) : h(`span.card.${colour ?? "wild"}`, label, art(animal));
 }

@@ -23,7 +23,13 @@ export const say = (key, values = {}) => h("span", parts(key, values, (value) =>
 /** An animal or a call. One that the family made up stays as they wrote it. */
 export const nameOf = (word) => words.sentences[`name.${word}`] ?? word;
 
+/** The animal and the colour, if there is one. An animal from a photo's name may have several words. */
+export function partsOf(face) {
+  const [first, ...rest] = face.split(" ");
+  return rest.length ? [rest.join(" "), first] : [first];
+}
+
 export function cardName(face) {
-  const [animal, colour] = face.split(" ").reverse();
+  const [animal, colour] = partsOf(face);
   return colour ? text("name.card", { colour: text(`colour.${colour}`), animal: nameOf(animal) }) : nameOf(animal);
 }
