@@ -39,8 +39,9 @@ def chart(hands: dict[str, list[tuple[float, int]]]) -> Chart:
         steps = "".join(f"H{across(at) + apart:.1f}V{height(cards) + apart:.1f}" for at, cards in later)
         last_at, last = hands[player][-1]
         x, y = across(last_at) + BADGE * 0.7, height(last)
+        inwards = BADGE if y < HEIGHT / 2 else -BADGE
         while any(math.dist((x, y), line.badge) < BADGE * 0.8 for line in lines):
-            x, y = (x + BADGE, y) if x + BADGE * 1.5 < WIDTH else (RIGHT - BADGE, y - BADGE)
+            x, y = (x + BADGE, y) if x + BADGE * 1.5 < WIDTH else (RIGHT - BADGE, y + inwards)
         lines.append(Line(player, f"M{across(start)} {height(dealt) + apart:.1f}{steps}", (x, y)))
     rows = {cards: height(cards) for cards in range(0, most + 1, math.ceil(most / 6))}
     return Chart(lines, rows, {at: across(at) for at in (0, end / 2, end)})

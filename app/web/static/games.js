@@ -65,7 +65,7 @@ function row(game, reload) {
     state(game),
   ];
   return h("li.panel",
-    game.players.length ? h("a", { href: `#/review/${name}` }, facts) : h("p.note", game.error),
+    game.players.length ? h("a", { href: `#/review/${name}` }, facts) : h("p.note", { dir: "auto" }, game.error),
     game.resumable && button(".sun", () => resume(game.name), sign("⏯️"), text("review.go-on")),
     game.error && button(".small.danger", remove, sign("🗑️"), text("review.delete")),
   );

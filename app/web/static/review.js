@@ -24,7 +24,7 @@ export function reviewPage(name) {
     } catch (refusal) {
       fill(page, h(".home",
         h("h2", text("review.missing")),
-        h("p.hint", refusal.message),
+        h("p.hint", { dir: "auto" }, refusal.message),
         h("a.button.go", { href: "#/games" }, sign("📖"), text("review.title"))));
     }
   }

@@ -1,10 +1,11 @@
 """Looking back at a game in Chromium, against the real command and a simulated table."""
 
 from corrections_page import more, pause_between_taps
-from pages import choose, expect_hands, look, press
+from observed import heard, laid
+from pages import choose, expect_hands, look, press, serving, visiting
 from playwright.sync_api import expect
-from puppets import Puppets, at_table, awkward_family
-from tabletop import AWKWARD_NAMES
+from puppets import Puppets, at_table, awkward_family, remember
+from tabletop import AWKWARD_NAMES, Tabletop
 from waiting import until
 
 from cocotaki.app.storage import home
@@ -48,8 +49,9 @@ def look_back(page, folder):
         expect(page.locator(":popover-open .narration")).to_have_text(f"{ZOE} plays blue dog on blue cow.")
         page.keyboard.press("ArrowRight")
         expect(page.locator(":popover-open .narration")).to_contain_text("green cat")
+        clip.evaluate("clip => { clip.loop = true; return clip.play() }")  # so that only closing can stop it
         page.keyboard.press("Escape")
-        until(lambda: page.locator("video").evaluate_all("clips => clips.every(clip => clip.paused && !clip.ended)"))
+        until(lambda: page.locator("video").evaluate_all("clips => clips.every(clip => clip.paused)"))
 
     expect(page.locator(".moment.win video")).to_be_attached()
     plays_a_clip()
@@ -75,3 +77,41 @@ def look_back(page, folder):
     page.goto((folder / "game.html").as_uri())
     expect(page.locator(".mistakes bdi")).to_have_text(list(AWKWARD_NAMES))
     plays_a_clip()
+
+
+def test_the_list_is_paged_and_searched_and_a_hebrew_review_is_stepped_through(browser):
+    players = ("נועה", "Alexander B", "Alexander K", *(f"Child {number}" for number in range(7)))
+    game = Tabletop(laid(2, "נועה", "red cow"), heard(2.1, "cow"), laid(9, "Alexander B", "red dog"), players=players)
+    log = home.session_path(game.finish()).read_text("utf-8")
+    for number in range(25):
+        source = '"source":"party.mp4"' if number == 3 else '"source":"live"'
+        copy = log.replace('"source":"live"', source).replace(
+            game.stored.header.started[:10], f"2020-01-{number // 5 + 1:02}"
+        )
+        (home.sessions_folder() / f"2020-{number:02}.jsonl").write_text(copy, "utf-8")
+    (home.sessions_folder() / "2021.jsonl").write_text("not a log")
+    remember(language="he")
+    with serving() as server, visiting(browser, server.url + "#/games", expected=["400"]) as page:
+        rows = page.locator(".games li")
+        expect(rows).to_have_count(20)
+        look(page, "games-hebrew")
+        page.locator(".games .danger").click()
+        page.locator("dialog .choices button").first.click()
+        expect(page.locator(".games .danger")).to_have_count(0)
+        expect(page.locator(".games h2")).to_have_count(5)
+        page.locator(".games .choices button").click()
+        expect(rows).to_have_count(6)
+        page.get_by_role("searchbox").fill("party")
+        expect(rows).to_have_count(1)
+        expect(rows).to_contain_text("party.mp4")
+        rows.locator("a").click()
+        expect(page.locator(".moment")).to_have_count(2)
+        look(page, "review-hebrew")
+        page.locator(".moment.fine > button").click()
+        look(page, "moment-hebrew")
+        page.keyboard.press("ArrowLeft")
+        expect(page.locator(":popover-open .narration")).to_contain_text("Alexander B")
+        page.locator(":popover-open .previous").click()
+        expect(page.locator(":popover-open .narration")).to_contain_text("נועה")
+        page.goto(server.url + "#/review/2021")
+        expect(page.locator(".home h2")).to_be_visible()
