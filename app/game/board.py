@@ -118,7 +118,7 @@ class Board:
         if lead.why.probability is not None and not lead.why.by_table:
             facts.append(messages.text("review.sure", percent=percent(lead.why.probability)))
         return {
-            "text": " ".join(messages.spoken(fine, lead.why)),
+            "text": " ".join(messages.spoken(fine, lead.why, buried=history.is_buried(lead))),
             "event": lead.event,
             "mistake": fine.mistake,
             "why": " ".join(facts),
