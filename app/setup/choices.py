@@ -19,6 +19,8 @@ from cocotaki.referee.messages import Messages, languages
 from cocotaki.referee.names import Names
 
 USUAL_ANIMALS = ("pig", "duck", "horse", "bird")
+# The levels have taken this edition's place, so it is offered only to a family that plays it already.
+GENTLE = "gentle"
 
 
 def choices(settings: Settings) -> dict[str, Any]:
@@ -30,19 +32,22 @@ def choices(settings: Settings) -> dict[str, Any]:
         editions[name] = name  # choosing a faulty one tells what is wrong with it
         with suppress(FileError):
             editions[name] = messages.title(load_edition(name, home.editions_folder()))
+    cards = _cards(settings, edition, messages)
+    in_use = {settings.edition, *(box.get("edition") for box in cards["boxes"])}
     return {
         "languages": [asdict(language) for language in languages()],
-        "editions": editions,
+        "editions": {name: title for name, title in editions.items() if name != GENTLE or name in in_use},
         "options": list(edition.options),
         "symbols": edition.symbols,
         "fine": edition.fine,
         "hand": edition.hand,
+        "hands": settings.hands(edition),
         "largest_hand": max(1, largest_hand(edition.deck_size, max(1, len(settings.players)))),
         "box": edition.deck_size,
         "animals": animals,
         "offered_animals": list(dict.fromkeys([*edition.animals, *USUAL_ANIMALS, *animals])),
         "new_animals": list(filter(Names().is_new, animals)),
-        **_cards(settings, edition, messages),
+        **cards,
         **_sounds(settings, edition, messages),
         "seats": settings.seats,
         "guessed_seats": settings.guessed_seats,

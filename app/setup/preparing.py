@@ -1,4 +1,4 @@
-"""The set-up's live parts: the preview, and at most one lesson (seats, cards or sounds) at a time."""
+"""The set-up's live parts: the preview, and at most one lesson (seats, cards, sounds or practice) at a time."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -9,6 +9,7 @@ from cocotaki.app.devices.rig import Rig, Shot, Tap
 from cocotaki.app.setup.card_teaching import CardTeaching
 from cocotaki.app.setup.framing import Framing, outlines
 from cocotaki.app.setup.lessons import Classroom, Lesson
+from cocotaki.app.setup.practice_teaching import PracticeTeaching
 from cocotaki.app.setup.seat_teaching import SeatTeaching
 from cocotaki.app.setup.sound_teaching import SoundTeaching, Wanted
 from cocotaki.app.storage import home
@@ -41,9 +42,12 @@ class Preparing:
     def step(self, attended: bool) -> None:
         """With nobody on the set-up page, a lesson waits and learns nothing."""
         lesson, samples = self.lesson, self._tap.read() if self._tap else None
+        self._spoke_at = self._rig.now if self._rig.speaking else self._spoke_at
+        listening = attended and self._rig.now > self._spoke_at + ECHO
+        if isinstance(lesson, PracticeTeaching):
+            lesson.hear(self._rig.now, samples, listening)
         if isinstance(lesson, SoundTeaching) and samples is not None:
-            self._spoke_at = self._rig.now if self._rig.speaking else self._spoke_at
-            lesson.warm_up.hear(samples, listening=attended and self._rig.now > self._spoke_at + ECHO)
+            lesson.warm_up.hear(samples, listening)
         elif attended and (shot := self._rig.frame(after=self._shot.at + FRAME_GAP if self._shot else -1)):
             self._shot = shot
             if self._framing is None:
@@ -67,6 +71,14 @@ class Preparing:
         self._begin(SoundTeaching(self._room, None if afresh else self._room.settings.voices, wanted))
         self._tap = self._rig.listen() if self.lesson else None
 
+    def practise(self) -> None:
+        """Without a microphone, only the cards are practised."""
+        lesson = PracticeTeaching(self._room, hearing=self._rig.status["microphone"].state not in ("off", "lost"))
+        self._begin(lesson)
+        if lesson.hearing:
+            self._tap = self._rig.listen()
+            lesson.hearing_since = self._tap.started
+
     def steer(self, move: str, face: str | None) -> None:
         if move == "stop":
             self.stop()
@@ -86,6 +98,8 @@ class Preparing:
         piles = self._framing.piles if self._framing else (None, None)
         if isinstance(self.lesson, CardTeaching):
             piles = self.lesson.cards.card, None
+        elif isinstance(self.lesson, PracticeTeaching):
+            piles = self.lesson.piles
         return {
             "advice": self._framing.advice if self._framing else None,
             "piles": outlines(piles, self._shot.picture if self._shot else None),

@@ -219,6 +219,10 @@ class Settings(_Keys):
             source=LIVE,
         )
 
+    def hands(self, edition: Edition) -> dict[str, int]:
+        """The cards that each player is dealt from this box."""
+        return {name: own.hand or edition.hand for name, own in self._handicaps(edition.deck_size).items()}
+
     def _level(self, player: Player) -> Level:
         return player.level or Level(self.strictness)
 
@@ -228,7 +232,7 @@ class Settings(_Keys):
         return levels.pop() if len(levels) == 1 else Level.FULL
 
     def _handicaps(self, box: int) -> dict[str, Handicap]:
-        largest = max(1, largest_hand(box, len(self.players)))
+        largest = max(1, largest_hand(box, max(1, len(self.players))))
         return {
             player.name: Handicap(self._level(player), player.hand and min(player.hand, largest), player.limit)
             for player in self.players

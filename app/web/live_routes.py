@@ -13,6 +13,7 @@ from starlette.requests import HTTPConnection
 from cocotaki.app.devices.rig import microphones, webcams
 from cocotaki.app.game.corrections import Correction
 from cocotaki.app.setup.card_teaching import CardTeaching
+from cocotaki.app.storage.settings import MAX_NAME
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.report import BADGES
 from cocotaki.datasets.deck.printing import deck_pdf
@@ -90,20 +91,25 @@ def test_speaker(host: TheHost) -> None:
     host.rig.say(host.messages.text("camera.test-sentence"))
 
 
+@router.post("/speaker/name")
+def say_name(host: TheHost, name: Annotated[str, Body(embed=True, max_length=MAX_NAME)]) -> None:
+    host.do(lambda: host.rig.say(host.messages.text("spoken.turn", player=name)))
+
+
 @router.get("/deck.pdf")
 def printable_deck(host: TheHost, paper: str, low_ink: bool = False) -> Response:
     return Response(deck_pdf(paper, low_ink=low_ink, language=host.settings.language), media_type="application/pdf")
 
 
 @router.post("/lessons/{kind}")
-def start_lesson(host: TheHost, kind: Literal["seats", "cards", "more-cards", "sounds"]) -> None:
+def start_lesson(host: TheHost, kind: Literal["seats", "cards", "more-cards", "sounds", "practice"]) -> None:
     def start() -> None:
         preparing = host.free()
         if kind in ("cards", "more-cards"):
             preparing.teach_cards(afresh=kind == "cards")
         else:
             host.require_players()
-            (preparing.find_seats if kind == "seats" else preparing.warm_up)()
+            {"seats": preparing.find_seats, "sounds": preparing.warm_up, "practice": preparing.practise}[kind]()
 
     host.do(start)
 

@@ -17,7 +17,7 @@ const STEPS = {
   sounds: ["🎤", soundsStep],
   rules: ["📜", rulesStep],
 };
-const LESSONS = { seats: "players", cards: "deck", sounds: "sounds" };
+const LESSONS = { seats: "players", cards: "deck", sounds: "sounds", practice: "rules" };
 const NAMES = Object.keys(STEPS);
 // A lesson belongs to the tab in which it began. Opening the set-up elsewhere must not end it.
 let ownLesson = false;

@@ -1,3 +1,4 @@
+import { changePlayer, changePlayers, termsButton } from "./child-terms.js";
 import { button, h, sign } from "./dom.js";
 import { begin, live, post, save, view } from "./link.js";
 import { picture } from "./picture.js";
@@ -10,9 +11,6 @@ export const HELPER_BESIDE = 25;
 
 export const namesOf = (v) => v.settings.players.map((player) => player.name);
 const seating = (v) => (v.preparing?.lesson?.kind === "seats" ? v.preparing.lesson : null);
-const changePlayers = (change) => save(({ players }) => ({ players: change([...players]) }));
-const changePlayer = (name, change) =>
-  changePlayers((players) => players.map((player) => (player.name === name ? { ...player, ...change } : player)));
 
 export function playersStep() {
   const seats = (v) => ({
@@ -53,6 +51,7 @@ function row(player, index, names, helped) {
   const remove = () => changePlayers((players) => players.filter(({ name }) => name !== player));
   return h("li",
     who(player, names),
+    termsButton(player, names),
     iconButton("🤝", text("players.helped", { player }), help, { "aria-pressed": helped }),
     iconButton("↑", text("players.earlier", { player }), moveUp, { disabled: index === 0 }),
     iconButton("✕", text("players.remove", { player }), remove),

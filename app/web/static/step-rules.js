@@ -1,14 +1,17 @@
+import { dealing } from "./child-terms.js";
 import { button, h, sign } from "./dom.js";
 import { untaughtNote } from "./home.js";
 import { live, save, view } from "./link.js";
 import { stepper, toggle } from "./pieces.js";
+import { practiceOf, practiceOffer, practiceRound } from "./practice.js";
 import { unheardNote } from "./step-sounds.js";
-import { known, say, text } from "./words.js";
+import { known, text } from "./words.js";
 
-const STRICTNESS = { learning: "🐣", easy: "🙂", full: "🧐" };
 const CLIPS = { pile: "🃏", table: "🖼️", off: "🚫" };
 
-export const rulesStep = () =>
+export const rulesStep = () => live("div", (v) => Boolean(practiceOf(v)), (practising) => (practising ? practiceRound() : rules()));
+
+const rules = () =>
   h(".stack",
     h(".halves",
       h(".panel.stack",
@@ -16,16 +19,16 @@ export const rulesStep = () =>
         number("box", view.choices.box, [15, 999]),
         live("div", (v) => [v.choices.options, v.settings.rules], ([options, on]) => options.map((name) => option(name, on))),
         h("div", ["announce_turns", "quiet"].map(flag)),
+        h("p.hint", h("a", { href: "#/set-up/players" }, sign("🐣"), " ", h("u", text("terms.where")))),
       ),
-      h(".panel.stack",
-        oneOf("strictness", STRICTNESS),
-        oneOf("clips", CLIPS),
-        number("clip_megabytes", view.settings.clip_megabytes, [10, 100000], 100),
+      h(".stack",
+        practiceOffer(),
+        h(".panel.stack", oneOf("clips", CLIPS), number("clip_megabytes", view.settings.clip_megabytes, [10, 100000], 100)),
       ),
     ),
     live(".stack", (v) => v.choices.untaught.length, untaughtNote),
     live(".stack", (v) => v.choices.unheard, unheardNote),
-    live("p.note.deal", (v) => v.choices.hand, (hand) => [sign("🃏"), " ", say("rules.deal", { hand })]),
+    live("p.note.deal", ({ choices: { hand, hands } }) => ({ hand, hands }), (deal) => [sign("🃏"), " ", dealing(deal)]),
   );
 
 const sentence = (key) => `rules.${key.replace("_", "-")}`;
@@ -45,8 +48,8 @@ function option(name, on) {
 
 const oneOf = (key, emojis) => [
   h("h3", text(`rules.${key}`)),
-  live(".options", (v) => [v.settings[key], v.choices.fine], ([chosen, cards]) =>
+  live(".options", (v) => v.settings[key], (chosen) =>
     Object.entries(emojis).map(([value, emoji]) =>
       button("", () => save({ [key]: value }), { "aria-pressed": value === chosen },
-        sign(emoji), text(`rules.${key}-${value}`), h("small", text(`rules.${key}-${value}-hint`, { cards }))))),
+        sign(emoji), text(`rules.${key}-${value}`), h("small", text(`rules.${key}-${value}-hint`))))),
 ];
