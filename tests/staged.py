@@ -32,5 +32,5 @@ def story(table, seconds, deck=None):
             filter(None, [likeliest(getattr(s, "seats", {}), 0.9), s.kind, likeliest(getattr(s, "faces", {}), 0.8)])
         )
         for s in sights[1:]
-        if s.kind != "drew" or sum(s.seats.values()) > 0.8
+        if getattr(s, "sure", 1) > 0.5
     ]

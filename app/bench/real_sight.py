@@ -7,20 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from cocotaki.app.devices.recording import Frame, Recording
+from cocotaki.app.bench.real_table import cards_laid
 from cocotaki.datasets.cards.poker import LABELS, box_overlap, load_photos
 from cocotaki.datasets.scoring.scores import share
 from cocotaki.referee.cards import Card
 from cocotaki.referee.files import files_in, read_text
-from cocotaki.vision.cards import flat, quads
+from cocotaki.vision.cards import flat
 from cocotaki.vision.cards.detector import ACCEPT, Detection, find_cards, rough_boxes, suppress_overlaps
-from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard, Naming
+from cocotaki.vision.deck import STORED_ZOOM, Deck
 from cocotaki.vision.photos import SUFFIXES, read_photo
-from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
-from cocotaki.vision.table.discards import DiscardWatch
-from cocotaki.vision.table.motion import Motion
-from cocotaki.vision.table.pile import Change
 from cocotaki.vision.teaching import face_in_name, learn_deck, taught_card
 
 Finder = Callable[[np.ndarray], list[Detection]]
@@ -122,17 +118,3 @@ def set_colours(folder: Path) -> str:
         f"set-crops, one crop a card: colour right in {share(tally['colour'], len(tests))}; "
         f"whole face right in {share(tally['face'], len(tests))}, wrong in {tally['wrong']}"
     )
-
-
-def cards_laid(film: Path) -> list[float]:
-    """When cards were laid anywhere on a bare table. Their faces are taught from the last frame."""
-    frames = [item for item in Recording(film) if isinstance(item, Frame)]
-    last, first = frames[-1].picture(), frames[0].picture()
-    found = find_cards(last)
-    deck = Deck([(f"face{n}", flat.flatten(last, card.corners, STORED_ZOOM)) for n, card in enumerate(found)])
-    # There is no opening card, so a bare patch in the picture's corner stands in for one.
-    height = float(np.median([quads.height(card.corners) for card in found]))
-    motion = Motion(first, height)
-    watch = DiscardWatch(motion, deck, first, NamedCard(quads.frame(0.7 * height, height), Naming()), radius=np.inf)
-    findings = (watch.see(motion.see(frame.at, picture := Picture.of(frame.picture())), picture) for frame in frames)
-    return [finding.at for finding in findings if finding and finding.news.change is Change.LAID]

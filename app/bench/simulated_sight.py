@@ -32,9 +32,8 @@ def taught_deck(stage: Stage, faces: Iterable[str]) -> Deck:
 
 
 def watch(stage: Stage, watcher: Watcher, seconds: float) -> list[Sight]:
-    return [
-        sight for at in np.arange(0, seconds, 1 / FRAME_RATE).tolist() for sight in watcher.see(at, stage.frame(at))
-    ]
+    times = np.arange(0, seconds, 1 / FRAME_RATE).tolist()
+    return [seen for at in times for seen in watcher.see(at, stage.frame(at))]
 
 
 def likeliest(odds: Odds, least: float) -> str | None:
@@ -48,9 +47,7 @@ def tally(film: Film, sights: list[Sight], until: float = np.inf) -> tuple[Count
         {"at": sight.at, "card": likeliest(sight.faces, SURE), "seats": sight.seats} for sight in laid
     ]
     draws: list[Entry] = [
-        {"at": sight.at, "seats": {name: odds / total for name, odds in sight.seats.items()}}
-        for sight in sights
-        if isinstance(sight, Drew) and (total := sum(sight.seats.values())) > 0.5
+        {"at": sight.at, "seats": sight.seats} for sight in sights if isinstance(sight, Drew) and sight.sure > 0.5
     ]
     table = next(name for name, most in TABLES.items() if len(film.stage.seats) <= most)
     counts, notes = Counter[str](), []

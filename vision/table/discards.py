@@ -1,216 +1,300 @@
-"""Watches the discard pile: decides when to look with the detector, and when a card has really come to rest."""
+"""Watches the discard pile: when to look with the detector, and when a card has passed from a hand to the pile."""
 
-from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import cv2
 import numpy as np
 
 from cocotaki.referee.cards import BACK
-from cocotaki.vision.cards import flat, quads
-from cocotaki.vision.cards.detector import ACCEPT, Detection, find_cards, find_near, refine
-from cocotaki.vision.deck import Deck, NamedCard
+from cocotaki.vision.cards import quads
 from cocotaki.vision.picture import Picture
-from cocotaki.vision.table.light import difference
-from cocotaki.vision.table.motion import LEAST_DIFFERENCE, Glimpse, Motion
-from cocotaki.vision.table.pile import Change, News, Pile, Sighting, View, same_face
+from cocotaki.vision.table.config import SightConfig
+from cocotaki.vision.table.hands import Hand, Hands, speed
+from cocotaki.vision.table.light import brightest, difference
+from cocotaki.vision.table.palette import Palette
+from cocotaki.vision.table.pile import SLIVER, Change, Explanation, Pile, SeenCard, same_face
+from cocotaki.vision.table.reading import Reader
+from cocotaki.vision.table.scene import FINGER, SQUARE, Frame, Scene
+from cocotaki.vision.table.top_view import CARD, apart, area, outside
 
-# In card heights: a card whose middle lands this near the top card's middle is on the pile.
-PILE_RADIUS = 1.0
-LEAST_SCORE = 0.15
-# An outline that is lower than this, in card heights, may hold only a panel printed on a card.
-PANEL = 0.82
-# Shares of a card's area.
-LEAST_CHANGE, BESIDE = 0.02, 0.15
-# Seconds.
-LOOK_AGAIN, UNREADABLE_AFTER, LOST_AFTER, SEARCH_AGAIN = 0.1, 0.55, 1.2, 4.0
-NO_HAND_SO_STILL = 2.0
+# So much of a card, lying still beside or under a hand, is worth a look.
+WORTH_A_LOOK = 0.25
+# Seconds before and after a landing in which the hand that brought the card is near it.
+BEFORE, AFTER = 0.7, 0.15
+# Seconds: the longest wait for a card's name, and the least between two cards that are laid one by one.
+NAMING, QUICKEST = 0.35, 0.25
+
+
+class PileState(Enum):
+    KNOWN = auto()  # it looks as it did when it was last read
+    CHANGED = auto()  # a hand is at it, or has left a change that is not read yet
+    UNREADABLE = auto()  # the top card is gone or covered, and no other was found
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
-    news: News
-    card: Sighting
-    at: float  # when the pile began to look like this
-    place: np.ndarray  # where the hand must have been, in the small picture
+class PileEvent:
+    explanation: Explanation
+    card: SeenCard
+    at: float
+    hands: dict[Hand, float]  # the probability that each one did it
+    unseen_from: float | None = None  # another card may have come unseen between then and this one
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A new card at the pile that is not reported yet: a hand may still withdraw it, or it has no name so far."""
+
+    card: SeenCard
+    at: float
+    held: bool
 
 
 class DiscardWatch:
-    def __init__(self, motion: Motion, deck: Deck, picture: np.ndarray, first: NamedCard, radius: float) -> None:
-        self._motion, self._deck, self._radius = motion, deck, radius
-        self._card_height = quads.height(first.corners)
-        view = View.of(picture, np.zeros(motion.rest.shape[:2], bool), self._card_height)
-        self.pile = Pile(Sighting(first.corners, flat.flatten(picture, first.corners), first.naming, view))
-        self.busy_since: float | None = None
-        self.unexplained = False
-        self._looked_at, self._looked = 0.0, motion.rest.copy()
-        self._still_since = 0.0
-        self._fruitless: deque[tuple[int, int]] = deque(maxlen=2)  # places looked at since the pile last moved
-        self._searched_at = -SEARCH_AGAIN
-        self._stale_view = self._must_look = False
+    def __init__(self, scene: Scene, hands: Hands, reader: Reader, first: SeenCard, config: SightConfig) -> None:
+        self._scene, self._view, self._hands, self._reader, self._config = scene, scene.view, hands, reader, config
+        self.pile = Pile(scene, first, config)
+        self.state, self.since = PileState.KNOWN, 0.0
+        self.offer: Offer | None = None
+        self._looked, self._looked_at = scene.rest, 0.0
+        self._read_at = -np.inf  # when a card last came or went
+        self._busy_at = 0.0  # when a hand was last at the pile, or anything moved on it
+        self._touched = False  # by a hand, since it was last read
+        self._draw_pile = np.zeros_like(self._view.inside)
         self._place_zone()
 
-    def start_afresh(self) -> None:
-        """The picture at rest was replaced, so a change may have gone unnoticed."""
-        self._must_look = True
+    @property
+    def unexplained(self) -> np.ndarray:
+        """Where a change must not become part of the table before it is read."""
+        return self._zone & ~self._hands.cover if self.state is PileState.CHANGED else np.zeros_like(self._zone)
 
-    def see(self, glimpse: Glimpse, picture: Picture) -> Finding | None:
-        area = quads.area(self._small_top)
-        changed = glimpse.changed & self.zone
-        if changed.sum() < LEAST_CHANGE * area and not self._must_look:
-            self.busy_since, self.unexplained = None, False
-            if self._stale_view and not (glimpse.changed & self._surroundings).any():
-                self._stale_view = False
-                self.pile.refresh(View.of(picture.full, glimpse.arms, self._card_height))
-            return None
-        self.busy_since = self.busy_since or glimpse.at
-        on_top = glimpse.changed[self._top_place].mean() > LEAST_CHANGE
-        beside = (changed & ~glimpse.stirring).sum() > BESIDE * area
-        self.unexplained = bool(on_top or beside or self._must_look)
-        if not self.unexplained:
-            self._still_since = glimpse.at
-            return None
-        if (glimpse.moving & self._core).sum() > 0.04 * area:
-            self._fruitless.clear()
-            self._still_since = glimpse.at
-            return None
-        novel = (difference(glimpse.picture, self._looked) > LEAST_DIFFERENCE) & self._core
-        waited = glimpse.at - self._looked_at
-        if novel.sum() < LEAST_CHANGE * area and waited < max(LOOK_AGAIN, (glimpse.at - self._still_since) / 2):
-            return None
-        self._looked_at, self._looked = glimpse.at, glimpse.picture
-        seen = self._look(glimpse, picture.full, self._where_to_look(glimpse))
-        return self._explain(seen, glimpse) if seen else None
+    def keep_off(self, draw_pile: np.ndarray) -> None:
+        self._draw_pile = self._view.mask(draw_pile, 0.15)
+        self._place_zone()
 
-    def _where_to_look(self, glimpse: Glimpse) -> np.ndarray:
-        """The card-sized place that has changed most and lies still."""
-        change = difference(glimpse.picture, self._motion.rest) * (glimpse.changed & self.zone & ~glimpse.moving)
-        top, side = self.pile.top.corners.mean(0), round(0.8 * self._motion.card_height)
-        if self._must_look or not change.any():
-            return top
-        promise = cv2.blur(change.astype(np.float32), (side, side))
-        for place in self._fruitless:
-            promise[cv2.circle(np.zeros(promise.shape, np.uint8), place, side, 1, -1) > 0] *= 0.2
-        self._fruitless.append(cv2.minMaxLoc(promise)[3])
-        peak = np.array(self._fruitless[-1]) / self._motion.scale
+    def see(self, frame: Frame, picture: Picture) -> list[PileEvent]:
+        at_pile = [hand for hand in self._hands.reaching if outside(hand.arm.tip, self.pile.top.corners) < 0.3]
+        self._touched |= bool(at_pile)
+        change = ((frame.solid & self._zone) | (frame.changed & self._top)) & ~self._arms()
+        if area(change) < SLIVER and not self._touched and self.state is not PileState.UNREADABLE:
+            self.state, self.offer = PileState.KNOWN, None
+            return []
+        if self.state is PileState.KNOWN or (self.state is PileState.UNREADABLE and at_pile):
+            self.state, self.since, self._busy_at = PileState.CHANGED, frame.at, frame.at
+        in_the_way = area(self._hands.cover & frame.solid & self._near) > 2 * SLIVER
+        if in_the_way or area(frame.moving & self._near) > 2 * SLIVER:
+            self._busy_at = frame.at
+        elif self._only_slid(frame, change):
+            self._give_up(frame)
+            return []
+        if (place := self._worth_a_look(frame, change)) is None:
+            return []
+        self._looked, self._looked_at = frame.picture, frame.at
+        return self._look(frame, picture, place)
+
+    def _arms(self) -> np.ndarray:
+        """Where there is surely only arm. Of one that ends at the pile, the last stretch may be a card."""
+        arms = np.zeros_like(self._zone)
+        for arm in (hand.arm for hand in self._hands.reaching):
+            laying = self._zone[int(arm.tip[1]), int(arm.tip[0])]
+            arms |= self._hands.place(replace(arm, tip=arm.back(min(1.3, arm.length - 0.1))) if laying else arm)
+        return arms
+
+    def _worth_a_look(self, frame: Frame, change: np.ndarray) -> np.ndarray | None:
+        """Where to look, if anywhere: a card-sized place that is new and lies still, or the pile when all is calm."""
+        offer = self.offer
+        if offer and offer.held and not self._held(offer.card, frame) and self._lies_still(offer.card, frame):
+            self.offer = replace(offer, held=False)
+            return offer.card.centre
+        still = change & ~frame.moving
+        novel = still & (difference(frame.picture, self._looked) > self._scene.limit)
+        calm_for = frame.at - self._busy_at
+        due = calm_for > 0 and (
+            self._looked_at <= self._busy_at or frame.at - self._looked_at > max(0.15, calm_for / 2)
+        )
+        if not due and area(novel) < WORTH_A_LOOK:
+            return None
+        weight = cv2.GaussianBlur(cv2.blur((still if due else novel).astype(np.float32), (CARD, CARD)), (9, 9), 0)
+        _, most, _, peak = cv2.minMaxLoc(weight)
+        top = self.pile.top.centre
+        if most < WORTH_A_LOOK / 2:
+            return top if due else None
         # On the pile itself, the old top card must stay in view as well.
-        return (top + peak) / 2 if np.linalg.norm(peak - top) < 0.6 * self._card_height else peak
+        return (top + peak) / 2 if apart(top, np.array(peak)) < 0.6 else np.array(peak)
 
-    def _look(self, glimpse: Glimpse, picture: np.ndarray, centre: np.ndarray) -> Sighting | None:
-        still_for = glimpse.at - self._still_since
-        found = find_near(picture, centre, self._card_height, LEAST_SCORE)
-        cards = [card for card in found if self._distance(card) < self._radius and self._lies_free(card, glimpse)]
-        sightings = self._read(cards, glimpse, picture)
-        if not any(seen.naming.name for _, seen in sightings) and still_for > 0.15:
-            sightings += self._read(self._from_change(glimpse, picture), glimpse, picture)
-        named = [seen for _, seen in sightings if seen.naming.name not in (None, BACK)]
-        unnamed = [seen for score, seen in sightings if score >= ACCEPT and seen.naming.name is None]
-        if (top := self.pile.top).naming.name:
-            # The top card itself, under a cup or out of focus.
-            unnamed = [seen for seen in unnamed if quads.shift(top.corners, seen.corners) > 0.08]
-            unnamed = [seen for seen in unnamed if not self.pile.only_blurred(seen)]
-        choices = named or (unnamed if still_for > UNREADABLE_AFTER else [])
-        # A card that has lain there all along, such as the draw pile, is no news.
-        choices = [
-            seen for seen in choices if self.pile.knows(seen) or self._must_look or not self._lay_there(seen, glimpse)
-        ]
-        if choices:
-            whole = [seen for seen in choices if quads.height(seen.corners) > PANEL * self._card_height]
-            return min(whole or choices, key=self.pile.knows)
-        clear = not (glimpse.arms & self._core).any()
-        if clear and still_for > LOST_AFTER and glimpse.at - self._searched_at > max(SEARCH_AGAIN, still_for / 2):
-            self._searched_at = glimpse.at
-            anywhere = self._read(find_cards(picture), glimpse, picture)
-            return next((seen for _, seen in anywhere if seen.naming.name and same_face(seen, self.pile.top)), None)
+    def _look(self, frame: Frame, picture: Picture, place: np.ndarray) -> list[PileEvent]:
+        calm_for = frame.at - self._busy_at
+        hidden = self._hidden(frame)
+        cards = self._reader.near(picture, place, frame, hidden)
+        if calm_for > 0.15 and not any(card.naming.name for card in cards):
+            cards += self._reader.outlined(picture, frame.solid & self._zone & ~hidden, frame, hidden)
+        cards = [card for card in cards if self._may_be_top(card, frame)]
+        if not cards:
+            if calm_for > self._config.patience:
+                self._give_up(frame)
+            return []
+        seen = min(cards, key=lambda card: (card.naming.name is None, self.pile.knows(card)))
+        held = self._held(seen, frame) or not self._lies_still(seen, frame)
+        if (
+            self.offer
+            and _same_card(self.offer.card, seen)
+            and self.offer.card.naming.confidence > seen.naming.confidence
+        ):
+            seen = replace(seen, naming=self.offer.card.naming)
+        # A card that cannot be named gets a few more looks, while the camera's focus and compression catch up.
+        if not held and (seen.naming.name or calm_for > NAMING or self.pile.knows(seen)):
+            return self._explain(seen, frame)
+        if self.pile.knows(seen):
+            self.offer = None
+            return []
+        events = self._covered_offer(seen)
+        self.offer = Offer(seen, min(self._landed_at(seen), self.offer.at if self.offer else frame.at), held)
+        return events
+
+    def _may_be_top(self, card: SeenCard, frame: Frame) -> bool:
+        if card.naming.name == BACK or not self._zone[self._view.disc(card.centre, 0.1)].any():
+            return False
+        if self.pile.knows(card) or quads.overlap(card.corners, self.pile.top.corners) > 0.1:
+            return bool(card.naming.name) or self._shows_no_hand(card, frame)
+        # Beside the pile, a card that has lain there all along is no news.
+        new = frame.changed[self._view.mask(card.corners)].mean() > 0.3
+        return bool(new and (card.naming.name or self._on_bare_table(card)))
+
+    def _on_bare_table(self, card: SeenCard) -> bool:
+        """Whether nothing with an outline lay in the card's place, such as another heap of cards."""
+        place = self._view.mask(card.corners, 0.05) & ~self._near
+        then, now = (
+            brightest(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, SQUARE)) for each in (card.before, card.after)
+        )
+        return bool(then[place].sum() < 0.5 * now[place].sum())
+
+    def _shows_no_hand(self, card: SeenCard, frame: Frame) -> bool:
+        """A card with no name may be the top card under a cup or out of focus, so it must be a change in itself."""
+        if self._held(card, frame):
+            return False
+        if not self.pile.top.naming.name or self.pile.knows(card):
+            return True
+        if quads.shift(self.pile.top.corners, card.corners) < self._config.slide / 2:
+            return False
+        blurred = [cv2.GaussianBlur(each, (0, 0), 2) for each in (frame.picture, self._scene.rest)]
+        return self._touched and self._scene.differs(*blurred)[self._view.mask(card.corners)].mean() > 0.05
+
+    def _explain(self, seen: SeenCard, frame: Frame) -> list[PileEvent]:
+        events = self._covered_offer(seen)
+        at = self.offer.at if self.offer else self._landed_at(seen)
+        if events:
+            seen = replace(seen, before=self.pile.top.after)
+        old, (hands, brought) = self.pile.top, self._bringers(seen, at)
+        unseen_from = None if events else self._earlier_visit(at)
+        explanation = self.pile.explain(seen, brought)
+        if explanation.change is Change.TAKEN_BACK:
+            at = self._landed_at(replace(seen, corners=old.corners))
+            hands, _ = self._bringers(old, at)
+        if explanation.change is not Change.NONE:
+            self._read_at = at
+        if events and explanation.change is Change.LAID:
+            explanation = replace(explanation, beneath=0)
+        self._scene.accept(
+            frame, self._view.mask(seen.corners, 0.03) | ((self._near | self._around(seen)) & ~seen.hidden)
+        )
+        self.state, self.offer, self._touched = PileState.KNOWN, None, False
+        self._place_zone()
+        if explanation.change is Change.NONE and (old.naming.name or not self.pile.top.naming.name):
+            return events
+        return [*events, PileEvent(explanation, self.pile.top, at, hands, unseen_from)]
+
+    def _covered_offer(self, seen: SeenCard) -> list[PileEvent]:
+        """A card that was never seen free of its hand was laid all the same, if it shows under the next one."""
+        offer = self.offer
+        if offer is None or _same_card(offer.card, seen):
+            return []
+        if self._landed_at(seen) < offer.at + QUICKEST and not (offer.card.naming.name and seen.naming.name):
+            return []
+        self.offer = None
+        remains = self.pile.remains(offer.card, seen)
+        if self.pile.knows(seen) or (remains is not None and remains < 0.55):
+            return []
+        hands, _ = self._bringers(offer.card, offer.at)
+        sure = (0.97 if remains is not None or not offer.held else 0.75) * (1 if offer.card.naming.name else 0.6)
+        self.pile.add(offer.card)
+        self._read_at = offer.at
+        return [PileEvent(Explanation(Change.LAID, sure), offer.card, offer.at, hands)]
+
+    def _earlier_visit(self, at: float) -> float | None:
+        """When a hand stopped on the pile and left again before `at`, with no sight of the pile in between."""
+        for hand in self._hands.recent:
+            poses = hand.between(max(self.since, self._read_at + BEFORE), at - AFTER)
+            on_pile = [outside(pose.arm.tip, self.pile.top.corners) < 0 for pose in poses]
+            for index in range(1, len(poses)):
+                stopped = on_pile[index] and speed(poses[index - 1], poses[index]) < self._config.stopped
+                if stopped and not all(on_pile[index:]):
+                    return poses[index - 1].at
         return None
 
-    def _read(self, cards: list[Detection], glimpse: Glimpse, picture: np.ndarray) -> list[tuple[float, Sighting]]:
-        sightings = []
-        for card in cards:
-            seen = self._deck.read(picture, card.corners)
-            view = View.of(picture, glimpse.without(self._place_of(seen.corners)).restless, self._card_height)
-            sightings.append(
-                (card.score, Sighting(seen.corners, flat.flatten(picture, seen.corners), seen.naming, view))
-            )
-        return sightings
+    def _only_slid(self, frame: Frame, change: np.ndarray) -> bool:
+        new = self._scene.differs(frame.picture, self._scene.rest) & (self._top | change)
+        return self.state is PileState.CHANGED and area(new) < SLIVER / 4
 
-    def _from_change(self, glimpse: Glimpse, picture: np.ndarray) -> list[Detection]:
-        """Where the detector fails, the outline of what changed may still be the new card."""
-        points = np.argwhere(glimpse.changed & self.zone & ~glimpse.arms)[:, ::-1]
-        if len(points) < 0.2 * quads.area(self._small_top):
-            return []
-        found = [Detection(quads.upright((cv2.boxPoints(cv2.minAreaRect(points)) + 0.5) / self._motion.scale), 0)]
-        if not 0.7 < quads.height(found[0].corners) / self._card_height < 1.4:
-            return []
-        for _ in range(2):
-            found = refine(picture, [found[0].corners])
-        return [Detection(found[0].corners, 0)] if self._lies_free(found[0], glimpse) else []
+    def _give_up(self, frame: Frame) -> None:
+        top = self.pile.top
+        gone = self._scene.differs(frame.picture, top.after, round(self._config.slide * CARD))[self._top].mean() > 0.1
+        self.state, self.offer, self._touched = PileState.UNREADABLE if gone else PileState.KNOWN, None, False
+        self._scene.accept(frame, self._zone & ~self._hidden(frame))
 
-    def _lay_there(self, seen: Sighting, glimpse: Glimpse) -> bool:
-        """Whether this card, which is not on the pile, is part of the table at rest."""
-        if quads.overlap(seen.corners, self.pile.top.corners) > 0.1:
-            return False
-        place = self._place_of(seen.corners)
-        now, then = (picture[place].astype(np.float32).ravel() for picture in (glimpse.picture, self._motion.rest))
-        now, then = now - now.mean(), then - then.mean()
-        return bool(now @ then > 0.93 * np.linalg.norm(now) * np.linalg.norm(then))
+    def _held(self, card: SeenCard, frame: Frame) -> bool:
+        """Whether an arm that ends on the card touches its edge."""
+        rim = self._view.mask(card.corners, 0.3) & ~self._view.mask(card.corners, 0.1) & frame.solid
+        holders = [hand for hand in self._hands.reaching if outside(hand.arm.tip, card.corners) < 0.25]
+        return any(area(rim & self._hands.place(hand.arm)) > 2 * SLIVER for hand in holders)
 
-    def _distance(self, card: Detection) -> float:
-        return float(np.linalg.norm(card.corners.mean(0) - self.pile.top.corners.mean(0))) / self._card_height
+    def _lies_still(self, card: SeenCard, frame: Frame) -> bool:
+        """A hand that has just left has uncovered some of the card, but a card that moves changes all over."""
+        place = self._view.mask(card.corners, -0.02)
+        return bool(place.any() and frame.moving[place].mean() < 0.04)
 
-    def _lies_free(self, card: Detection, glimpse: Glimpse) -> bool:
-        """A card is not held when no arm is at its edge, or when that arm moves and the card does not."""
-        corners, shape = self._motion.small(card.corners), glimpse.changed.shape
-        inside = quads.mask(quads.grown(corners, -0.04), shape)
-        if not inside.any() or glimpse.moving[inside].mean() > 0.03:
-            return False
-        if card.score >= ACCEPT and self._motion.still_for(glimpse, inside) > NO_HAND_SO_STILL:
-            return True
-        rim = quads.mask(quads.grown(corners, 0.25), shape) & ~quads.mask(quads.grown(corners, 0.1), shape)
-        held = (glimpse.arms & rim).sum()
-        return bool(held < 0.04 * rim.sum() or (glimpse.moving & rim).sum() > 0.4 * held)
+    def _hidden(self, frame: Frame) -> np.ndarray:
+        """Hands, with their shadows, and whatever else moves."""
+        restless = (self._hands.cover & frame.changed) | frame.moving
+        return cv2.dilate(restless.view(np.uint8), FINGER, iterations=2).view(bool)
 
-    def _explain(self, seen: Sighting, glimpse: Glimpse) -> Finding | None:
-        old, new = self._small_top, self._motion.small(seen.corners)
-        if (news := self.pile.explain(seen)) is None:
-            return None
-        place = old if news.change is Change.TAKEN_BACK else new
-        at = self._changed_at(glimpse, place)
-        own = self._place_of(seen.corners)
-        near_arm = cv2.dilate(glimpse.without(own).restless.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
-        # Another card may lie beside this one, so the surroundings are accepted only after some more looks.
-        patient = glimpse.at - self._still_since > LOST_AFTER
-        around = self.zone if patient else quads.mask(quads.grown(old, 0.05), own.shape)
-        self._motion.accept(glimpse, own | (around & ~near_arm))
-        self._place_zone()
-        self.busy_since, self._must_look, self._stale_view = None, False, True
-        return Finding(news, seen, at, place.mean(0))
+    def _landed_at(self, card: SeenCard) -> float:
+        """The time since which a good part of the card's place has looked as it does now."""
+        past = [frame for frame in self._scene.history if frame.at > self._read_at and frame.at >= self.since]
+        new = self._view.mask(card.corners) & self._scene.differs(card.after, card.before)
+        if area(new) > SLIVER:
+            for frame in past:
+                if (difference(frame.picture, card.after)[new] < 1.5 * self._scene.limit[new]).mean() > 0.5:
+                    return frame.at
+        poses = [pose for hand in self._hands.recent for pose in hand.between(self.since, np.inf)]
+        touches = [pose.at for pose in poses if outside(pose.arm.tip, card.corners) < 0.1]
+        return max(min(touches, default=self._scene.history[-1].at), self._read_at)
 
-    def _changed_at(self, glimpse: Glimpse, corners: np.ndarray) -> float:
-        """The time since which a good part of this place has looked as it does now."""
-        place = quads.mask(corners, glimpse.changed.shape)
-        telling = place & (difference(glimpse.picture, self._motion.rest) > 2 * LEAST_DIFFERENCE)
-        if telling.sum() < 8:
-            return glimpse.at
-        past = self._motion.between(self.busy_since or glimpse.at, glimpse.at)
-        shares = [(difference(old.picture, glimpse.picture)[telling] < 1.5 * LEAST_DIFFERENCE).mean() for old in past]
-        landed = len(past) - 1
-        while landed > 0 and shares[landed - 1] > 0.25:
-            landed -= 1
-        # A hand can hide nearly all of a card, so it landed no later than when an arm was last seen on it.
-        touched = [old.at for old in past if (old.arms & place).sum() > 0.2 * place.sum()]
-        return min(past[landed].at, touched[-1]) if touched else past[landed].at
+    def _bringers(self, card: SeenCard, at: float) -> tuple[dict[Hand, float], float]:
+        """The probability that each hand brought the card, and the log likelihood ratio that any did."""
+        piles = self._view.mask(card.corners, 0.05) | self._top | self._draw_pile
+        palette, weights, most = Palette(self._view, card.after, card.corners, piles), {}, 0.0
+        for hand in self._hands.recent:
+            if not (poses := hand.between(at - BEFORE, at + AFTER)):
+                continue
+            # A toss ends further from the pile and earlier than a card that is put down, and is much rarer.
+            gaps = [max(0.0, outside(pose.arm.tip, card.corners)) + abs(pose.at - at) for pose in poses]
+            nearness = (1 + (min(gaps) / 0.3) ** 2) ** -2
+            coming, going = palette.shares(hand.between(at - BEFORE, at)), palette.shares(hand.between(at, np.inf)[-4:])
+            load = max(coming, default=0) - (float(np.median(going)) if going else 0)
+            weights[hand] = nearness * float(np.interp(load, [0, 0.2], [0.1, 1]))
+            most = max(most, load if coming and nearness > 0.02 else 0)
+        total = sum(weights.values()) + 1e-5
+        return {hand: weight / total for hand, weight in weights.items()}, float(np.interp(most, [0.03, 0.22], [-3, 4]))
 
-    def _place_of(self, corners: np.ndarray) -> np.ndarray:
-        """A card with its shadow, in the small picture."""
-        return quads.mask(quads.grown(self._motion.small(corners), 0.05), self._motion.rest.shape)
+    def _around(self, card: SeenCard) -> np.ndarray:
+        return self._view.mask(card.corners, 0.35) & ~self._draw_pile
 
     def _place_zone(self) -> None:
-        self._small_top = self._motion.small(self.pile.top.corners)
-        self._top_place = quads.mask(self._small_top, self._motion.rest.shape)
-        y, x = np.indices(self._motion.rest.shape[:2])
-        centre = self._small_top.mean(0)
-        distance = np.hypot(x - centre[0], y - centre[1]) / self._motion.card_height
-        self._core = distance < self._radius - 0.5
-        self.zone = distance < self._radius - 0.1
-        self._surroundings = distance < self._radius + 0.2
+        top, radius = self.pile.top, min(self._config.pile_radius, 20)
+        self._top, self._near = self._view.mask(top.corners), self._around(top)
+        self._zone = (self._view.stroke(top.centre, self.pile.centre, 2 * radius) & ~self._draw_pile) | self._top
+
+
+def _same_card(first: SeenCard, second: SeenCard) -> bool:
+    """Whether two sights in a row show one card. Fingers may have kept the first from being named."""
+    return same_face(first, second) or (not first.naming.name and quads.shift(first.corners, second.corners) < 0.05)

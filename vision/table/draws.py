@@ -1,115 +1,61 @@
-"""Watches the draw pile for a hand that stops on it. An arm on its way elsewhere only passes over."""
+"""Watches the draw pile. A draw is a hand that stops on it and leaves with a card that it did not bring."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import pairwise
 
-import cv2
 import numpy as np
 
-from cocotaki.vision.cards import quads
-from cocotaki.vision.table.light import difference
-from cocotaki.vision.table.motion import LEAST_DIFFERENCE, Glimpse, Motion
-from cocotaki.vision.table.seats import SHOULDER, Reach, reaches
+from cocotaki.vision.table.config import SightConfig
+from cocotaki.vision.table.hands import Hand, Hands, HandState, speed
+from cocotaki.vision.table.palette import Palette
+from cocotaki.vision.table.scene import Frame, Scene
+from cocotaki.vision.table.top_view import outside
 
-TOUCHING = 0.1  # of the pile's area
-SLOW = 2.0  # card heights a second
-LINGER, LEAVE, LONGEST = 0.25, 0.25, 2.0  # seconds
-# The odds of a draw when a card back was seen to leave with the hand, and when not.
-CARRIED, EMPTY_HANDED = 0.995, 0.5
-# And when the whole pile was shoved along.
-SHOVED = 0.1
+# Card heights: fingertips this near the pile are on it.
+ON_PILE = 0.15
+# Seconds for which a hand is looked at before it comes and after it leaves.
+COMING, LEAVING = 0.6, 0.3
 
 
 @dataclass(frozen=True, slots=True)
-class Touch:
+class Draw:
     at: float
-    reaches: list[Reach]
-    odds: float
+    hand: Hand
+    sure: float
 
 
-@dataclass
-class _Visit:
-    began: float
-    latest: float
-    tip: np.ndarray
-    table: np.ndarray  # at rest, before the hand came
-    stopped: float | None = None
+@dataclass(slots=True)
+class Visit:
+    came: float
+    left: float
 
 
 class DrawWatch:
-    """All places are in the small picture of `Motion`."""
-
-    def __init__(self, motion: Motion, corners: np.ndarray) -> None:
-        self._motion, self.corners = motion, corners
-        self._place = quads.mask(corners, motion.rest.shape)
-        self._visit: _Visit | None = None
+    def __init__(self, scene: Scene, hands: Hands, corners: np.ndarray, config: SightConfig) -> None:
+        self._scene, self._hands, self.corners, self._config = scene, hands, corners, config
+        self._visits: dict[Hand, Visit] = {}
 
     @property
     def busy_since(self) -> float | None:
-        return self._visit.began if self._visit else None
+        return min((visit.came for visit in self._visits.values()), default=None)
 
-    def see(self, glimpse: Glimpse, discard: np.ndarray) -> Touch | None:
-        tip, visit = self._fingertips(glimpse, discard), self._visit
-        if tip is not None and visit is None:
-            self._visit = _Visit(glimpse.at, glimpse.at, tip, self._motion.rest.copy())
-        elif tip is not None and visit is not None:
-            speed = np.linalg.norm(tip - visit.tip) / glimpse.card_height / (glimpse.at - visit.latest)
-            if speed < SLOW or glimpse.at - visit.began > LINGER:
-                visit.stopped = visit.stopped or visit.latest
-            visit.latest, visit.tip = glimpse.at, tip
-        elif visit is not None and glimpse.at - visit.latest > LEAVE:
-            self._visit = None
-            if visit.stopped is not None:
-                touch = self._touch(max(visit.stopped, visit.latest - LONGEST), visit.latest, discard)
-                return replace(touch, odds=SHOVED) if touch and self._was_shoved(glimpse, visit.table) else touch
-        return None
+    def see(self, frame: Frame, discard: np.ndarray) -> list[Draw]:
+        """`discard` is the outline of the discard pile's top card."""
+        for hand in self._hands.reaching:
+            if outside(hand.arm.tip, self.corners) < min(ON_PILE, outside(hand.arm.tip, discard)):
+                self._visits.setdefault(hand, Visit(frame.at, frame.at)).left = frame.at
+        ended = [h for h, visit in self._visits.items() if h.state is HandState.GONE or frame.at > visit.left + LEAVING]
+        draws = [self._judge(hand, self._visits.pop(hand)) for hand in ended]
+        return [draw for draw in draws if draw.sure > 0.1]
 
-    def _fingertips(self, glimpse: Glimpse, discard: np.ndarray) -> np.ndarray | None:
-        """Where the arm ends, if that is on the draw pile."""
-        covered = glimpse.changed & self._place
-        if np.count_nonzero(covered) < TOUCHING * quads.area(self.corners):
-            return None
-        centre, height = self.corners.mean(0), glimpse.card_height
-        arms = reaches([glimpse], centre)
-        if not arms:
-            return None
-        labels = glimpse.blobs[0]
-        points = np.argwhere((labels == np.bincount(labels[covered]).argmax()) & glimpse.changed)[:, ::-1]
-        heading = arms[0].heading
-        along, aside = (points - centre) @ heading, (points - centre) @ (heading[1], -heading[0])
-        points, along = (values[np.abs(aside) < 0.9 * height] for values in (points, along))
-        if len(points) == 0:
-            return None
-        tip = points[along < along.min() + 0.4 * height].mean(0)
-        on_pile = cv2.pointPolygonTest(self.corners, tip.tolist(), True) > -0.15 * height
-        return tip if on_pile and np.linalg.norm(tip - centre) < np.linalg.norm(tip - discard) else None
-
-    def _touch(self, start: float, end: float, discard: np.ndarray) -> Touch | None:
-        during, leaving = self._motion.between(start, end), self._motion.between(end - 0.1, end + LEAVE + 0.1)
-        arms = reaches(during, self.corners.mean(0))
-        if arms and self._went_on(arms[0], leaving, discard):
-            return None
-        before = min(map(self._back_showing, during), default=0)
-        carried = max(map(self._back_showing, leaving), default=0) - before > 0.15
-        return Touch(start, arms, CARRIED if carried else EMPTY_HANDED)
-
-    def _went_on(self, arm: Reach, leaving: list[Glimpse], discard: np.ndarray) -> bool:
-        """Whether the hand only waited here, between two cards of a run, on its way to the discard pile."""
-        centre, height = self.corners.mean(0), self._motion.card_height
-        if (discard - centre) @ arm.heading > 0.5 * height:
-            return False  # the way back leads over the discard pile
-        way = quads.bearing(discard, centre + arm.heading * SHOULDER * height)
-        onward = reaches(leaving[-2:], discard)
-        return any(reach.strength > 0.6 and quads.degrees_apart(reach.bearing, way) < 20 for reach in onward)
-
-    def _was_shoved(self, glimpse: Glimpse, table: np.ndarray) -> bool:
-        near, own = (quads.mask(quads.grown(self.corners, margin), table.shape) for margin in (0.35, 0.06))
-        new = (difference(glimpse.picture, table) > 2 * LEAST_DIFFERENCE) & ~glimpse.restless
-        return bool(np.count_nonzero(new & near & ~own) > 0.15 * quads.area(self.corners))
-
-    def _back_showing(self, glimpse: Glimpse) -> float:
-        """How much of a card back's colours shows beside the pile, in card areas."""
-        shape = glimpse.changed.shape
-        back = self._motion.rest[self._place][::12].astype(np.int16)
-        beside = glimpse.changed & quads.mask(quads.grown(self.corners, 1.5), shape) & ~self._place
-        distance = np.abs(glimpse.picture[beside][:, None].astype(np.int16) - back).max(2)
-        return float(((distance < 18).mean(1) > 0.04).sum() / quads.area(self.corners))
+    def _judge(self, hand: Hand, visit: Visit) -> Draw:
+        view, poses = self._scene.view, hand.between(visit.came, visit.left)
+        stops = [one.at for one, two in pairwise(poses) if speed(one, two) < self._config.stopped]
+        palette = Palette(view, self._scene.rest, self.corners, view.mask(self.corners, 0.05))
+        coming = palette.shares(hand.between(visit.came - COMING, visit.came))
+        leaving = palette.shares(hand.between(visit.left, visit.left + LEAVING))
+        gain = max(leaving) - (float(np.median(coming)) if coming else 0) if leaving else None
+        stopped = np.interp(len(stops), [0, 1, 3], [-5.5, -0.5, 1.5])
+        carried = 0 if gain is None else np.interp(gain, [0, 0.2], [-2.5, 5])
+        sure = float(1 / (1 + np.exp(-stopped - carried)))
+        return Draw(stops[0] if stops else visit.came, hand, sure)

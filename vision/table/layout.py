@@ -7,10 +7,13 @@ import numpy as np
 from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck, NamedCard
+from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
+from cocotaki.vision.table.light import difference
 
 # The piles lie within reach of each other, in card heights. A back further off is somebody's hand.
 FURTHEST_DRAW_PILE = 4.0
+SEARCH_GAP = 0.4  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,3 +53,41 @@ def draw_pile(cards: list[NamedCard], discard: np.ndarray) -> np.ndarray | None:
     ]
     nearest = min(backs, key=lambda card: distance(card) + (card.naming.name is None), default=None)
     return nearest.corners if nearest else None
+
+
+class Search:
+    """Looks for the piles now and then: seldom in a picture that has not changed, and never at a card on the move."""
+
+    def __init__(
+        self, deck: Deck, discard: np.ndarray | None = None, draw: np.ndarray | None = None, again: bool = False
+    ) -> None:
+        """`discard` and `draw` are pixels near which the piles are said to lie. `again`: they were lost in play."""
+        self._deck, self._discard, self._draw, self._again = deck, discard, draw, again
+        self._searched_at = -np.inf
+        self._searched: np.ndarray | None = None
+        self._found: Layout | None = None
+
+    def see(self, at: float, picture: Picture) -> Layout | None:
+        first = self._searched is None and not self._again
+        if at - self._searched_at < SEARCH_GAP:
+            return None
+        sample = picture.shrunk((max(1, picture.size[0] // 8), max(1, picture.size[1] // 8)))
+        if self._found is None and self._unchanged(sample) and at - self._searched_at < 10 * SEARCH_GAP:
+            return None
+        self._searched_at, self._searched = at, sample
+        before, self._found = self._found, find_layout(picture.full, self._deck, self._discard)
+        if self._found is None:
+            return None
+        # During the deal, the opening card is held and turned for a while before it lies.
+        lies = before is not None and quads.shift(before.discard.corners, self._found.discard.corners) < 0.05
+        return self._with_hint(self._found) if first or lies else None
+
+    def _unchanged(self, sample: np.ndarray) -> bool:
+        old = self._searched
+        return old is not None and old.shape == sample.shape and (difference(sample, old) > 30).mean() < 0.002
+
+    def _with_hint(self, layout: Layout) -> Layout:
+        hint, draw, top = self._draw, layout.draw, layout.discard.corners
+        if hint is None or (draw is not None and np.linalg.norm(draw.mean(0) - hint) < quads.height(draw) / 2):
+            return layout
+        return Layout(layout.discard, (top - top.mean(0) + hint).astype(np.float32))

@@ -1,7 +1,11 @@
 """Takes changes of light out of a picture, so that only changes on the table remain."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
+
+from cocotaki.vision.table.top_view import CARD
 
 # Light is judged in cells, this many to a card's height, and over a window that no arm or card can fill.
 CELLS, WINDOW = 6, 9
@@ -9,11 +13,31 @@ CELLS, WINDOW = 6, 9
 DARKEST, BRIGHTEST, TINT = 0.5, 1.6, 0.12
 STEPS = 160  # for each unit of log brightness, since the median filter takes bytes
 ADD = np.ones((1, 3), np.float32)  # sums the three colours
+LOG = np.log(np.arange(256, dtype=np.float32) + 8)
+# Bands that change the brightness by less than this share are left to the cells.
+FAINT_BANDS = 0.015
+
+
+@dataclass(frozen=True, slots=True)
+class Relit:
+    picture: np.ndarray
+    gain: float  # by which the whole picture was brightened
+    bands: float  # the share by which a flickering lamp's bands changed the brightness
 
 
 def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The largest difference of the three colours, for each pixel."""
     return brightest(cv2.absdiff(first, second))
+
+
+def beyond(picture: np.ndarray, reference: np.ndarray, pixels: int) -> np.ndarray:
+    """The same, against whichever place of the reference fits best within so many pixels."""
+    near = np.ones((2 * pixels + 1,) * 2, np.uint8)
+    darker, lighter = (
+        cv2.subtract(cv2.erode(reference, near), picture),
+        cv2.subtract(picture, cv2.dilate(reference, near)),
+    )
+    return brightest(cv2.max(darker, lighter))
 
 
 def brightest(picture: np.ndarray) -> np.ndarray:
@@ -26,11 +50,15 @@ def middle(values: np.ndarray) -> float:
     return float(np.sort(values, axis=None)[values.size // 2])
 
 
-def relit(picture: np.ndarray, reference: np.ndarray, card_height: float) -> np.ndarray:
-    """The picture in the reference's light: without the lamp, the exposure and the shadows of people leaning in."""
+def relit(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray) -> Relit:
+    """The view in the reference's light: without the lamp, its bands, the exposure and the shadows of people.
+
+    `busy` marks where something other than the reference is expected.
+    """
     size = picture.shape[1::-1]
-    grid = [max(2, round(side * CELLS / card_height)) for side in size]
-    now, then = (cv2.resize(cv2.blur(each, (5, 5)), grid).astype(np.float32) + 2 for each in (picture, reference))
+    picture, bands = _without_bands(picture, reference, busy)
+    grid = [max(2, round(side * CELLS / CARD)) for side in size]
+    now, then = (cv2.resize(cv2.blur(each, (3, 3)), grid).astype(np.float32) + 2 for each in (picture, reference))
     overall = _overall_gain(now, then)
     now *= overall
     bright_now, bright_then = cv2.transform(now, ADD), cv2.transform(then, ADD)
@@ -42,17 +70,37 @@ def relit(picture: np.ndarray, reference: np.ndarray, card_height: float) -> np.
     coded[objects] = np.indices(coded.shape).sum(0)[objects] % 2 * 255
     median = cv2.medianBlur(coded, WINDOW).astype(np.float32)
     median[(median == 0) | (median == 255)] = 128
-    if np.abs(median - 128).max() <= 2 and np.abs(overall - 1).max() < 0.01:
-        return picture
-    gain = cv2.blur(np.exp((128 - median) / STEPS), (3, 3))[..., None] * overall
-    return cv2.multiply(picture, cv2.resize(gain, size), dtype=cv2.CV_8U)
+    if np.abs(median - 128).max() > 2 or np.abs(overall - 1).max() > 0.01:
+        gain = cv2.blur(np.exp((128 - median) / STEPS), (3, 3))[..., None] * overall
+        picture = cv2.multiply(picture, cv2.resize(gain, size), dtype=cv2.CV_8U)
+    return Relit(picture, float(overall.mean()), bands)
+
+
+def _without_bands(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray) -> tuple[np.ndarray, float]:
+    """A rolling shutter under an LED lamp gives each row its own light; each column, if the camera is turned."""
+    now, then = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (picture, reference))
+    lights = []
+    for one, two, taken in ((now, then, busy), (now.T, then.T, busy.T)):
+        ratios = np.sort(np.where(taken[:, ::6], np.inf, LOG[two[:, ::6]] - LOG[one[:, ::6]]), axis=1)
+        free = np.isfinite(ratios).sum(1)
+        lines = np.flatnonzero(free > ratios.shape[1] / 4)
+        if len(lines) == 0:
+            return picture, 0.0
+        light = np.interp(np.arange(len(ratios)), lines, ratios[lines, free[lines] // 2])[:, None]
+        # The cells see to whatever is wider than the bands.
+        lights.append((cv2.blur(light, (1, 3)) - cv2.blur(light, (1, 3 * CARD + 1)))[:, 0])
+    rows, columns = (float(light.std()) for light in lights)
+    if max(rows, columns) < FAINT_BANDS:
+        return picture, 0.0
+    gain = np.exp(lights[0][:, None, None] if rows > columns else lights[1][None, :, None]).astype(np.float32)
+    return cv2.convertScaleAbs(picture * gain), max(rows, columns)
 
 
 def _overall_gain(now: np.ndarray, then: np.ndarray) -> np.ndarray:
     """For each colour. Black and burnt-out places say nothing about it."""
     now, then = now[::2, ::2], then[::2, ::2]
-    telling = (np.minimum(now, then) > 14) & (np.maximum(now, then) < 252)
+    usable = (np.minimum(now, then) > 14) & (np.maximum(now, then) < 252)
     ratio = then / now
-    ratios = [ratio[..., colour][telling[..., colour]] for colour in range(3)]
-    common = middle(ratio[telling]) if telling.any() else 1
+    ratios = [ratio[..., colour][usable[..., colour]] for colour in range(3)]
+    common = middle(ratio[usable]) if usable.mean() > 0.15 else 1
     return np.array([middle(each) if each.size > 0.05 * ratio.size else common for each in ratios], np.float32)

@@ -98,7 +98,7 @@ class Motion:
         return glimpse
 
     def _compare(self, at: float, small: np.ndarray) -> Glimpse:
-        small = relit(small, self.rest, self.card_height)
+        small = relit(small, self.rest, np.zeros(small.shape[:2], bool)).picture
         from_rest = difference(small, self.rest)
         from_last = difference(small, self.history[-1].picture if self.history else small)
         floor = max(LEAST_DIFFERENCE, GRAIN * middle(from_last[::6, ::6]))

@@ -1,4 +1,4 @@
-"""Whose arm it was: the direction it came from, against the bearings of the seats."""
+"""Whose hand it is: the way its arm leads, against the bearings of the seats."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,14 +8,41 @@ import numpy as np
 
 from cocotaki.referee.observations import Odds
 from cocotaki.vision.cards import quads
+from cocotaki.vision.table.hands import Pose
 from cocotaki.vision.table.motion import Glimpse
+from cocotaki.vision.table.top_view import TopView, apart
 
-RAYS = 120
-# In card heights from the pile: where the hand is, and how far away a shoulder is.
-NEAR, FAR, SHOULDER = 0.7, 1.5, 5.0
+# Card heights from the rim of the table's middle to a shoulder.
+SHOULDER = 2.5
 # Degrees by which an arm's bearing strays from its seat: either hand, leaning, and a seat that is not quite even.
 LEAST_STRAY, STRAY_PER_GAP = 7.5, 0.17
-FAINT_TRAIL = 0.15
+
+
+def even_seats(players: Sequence[str]) -> dict[str, float]:
+    """Clockwise from the bottom edge."""
+    return {player: (180 + 360 * index / len(players)) % 360 for index, player in enumerate(players)}
+
+
+def shoulder_bearing(poses: Sequence[Pose], view: TopView, pile: np.ndarray) -> float:
+    """Where the arm's shoulder is in the picture, in degrees from the discard pile. Long arms point best."""
+    ways = []
+    for arm in (pose.arm for pose in poses):
+        shoulder = arm.back(arm.length + SHOULDER * min(1, max(0, arm.length - 1)))
+        ways.append((shoulder - pile) / apart(shoulder, pile) * min(arm.length, 2.5) ** 3)
+    return quads.bearing(view.to_picture(pile), view.to_picture(pile + np.sum(ways, 0)))
+
+
+def seat_odds(bearing: float, seats: Mapping[str, float]) -> Odds:
+    """The bearing strays from its seat by Student's t, whose long tails allow for an elbow or a child who leans."""
+    bearings = list(seats.values())
+    gaps = [quads.degrees_apart(one, two) for index, one in enumerate(bearings) for two in bearings[:index]]
+    stray = max(LEAST_STRAY, STRAY_PER_GAP * min(gaps, default=180))
+    misses = np.array([quads.degrees_apart(bearing, seat) for seat in bearings]) / stray
+    likelihood = (1 + misses**2 / 12) ** -6.5
+    return dict(zip(seats, (likelihood / likelihood.sum()).tolist(), strict=True))
+
+
+RAYS, NEAR, FAR, FAINT_TRAIL = 120, 0.7, 1.5, 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +53,6 @@ class Reach:
     @property
     def heading(self) -> np.ndarray:
         return np.array([np.sin(np.radians(self.bearing)), -np.cos(np.radians(self.bearing))])
-
-
-def even_seats(players: Sequence[str]) -> dict[str, float]:
-    """Clockwise from the bottom edge."""
-    return {player: (180 + 360 * index / len(players)) % 360 for index, player in enumerate(players)}
 
 
 def reaches(glimpses: Sequence[Glimpse], target: np.ndarray) -> list[Reach]:
@@ -61,7 +83,7 @@ def reaches(glimpses: Sequence[Glimpse], target: np.ndarray) -> list[Reach]:
 def _ray_cover(glimpses: Sequence[Glimpse], target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each glimpse and bearing, the share of the ray that is covered near the target and further out."""
     height, (rows, columns) = glimpses[0].card_height, glimpses[0].changed.shape
-    turn, radii = np.linspace(0, 2 * np.pi, RAYS, endpoint=False)[:, None], np.arange(NEAR, SHOULDER, 0.07)
+    turn, radii = np.linspace(0, 2 * np.pi, RAYS, endpoint=False)[:, None], np.arange(NEAR, 5.0, 0.07)
     x = np.round(target[0] + np.sin(turn) * radii * height).astype(int)
     y = np.round(target[1] - np.cos(turn) * radii * height).astype(int)
     inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
@@ -73,21 +95,3 @@ def _ray_cover(glimpses: Sequence[Glimpse], target: np.ndarray) -> tuple[np.ndar
     # An elbow bends, so the hand need not lie exactly on the ray of its arm.
     wrapped = np.hstack([near[:, -4:], near, near[:, :4]])
     return cv2.dilate(wrapped, np.ones((1, 9), np.uint8))[:, 4:-4], far
-
-
-def seat_odds(
-    found: Sequence[Reach], target: np.ndarray, pile: np.ndarray, card_height: float, seats: Mapping[str, float]
-) -> Odds:
-    """Seats have their bearings from the discard pile `pile`, whichever `target` was reached for."""
-    bearings = list(seats.values())
-    gaps = [quads.degrees_apart(one, two) for index, one in enumerate(bearings) for two in bearings[:index]]
-    stray = max(LEAST_STRAY, STRAY_PER_GAP * min(gaps, default=180))
-    odds = np.zeros(len(seats))
-    for reach in found:
-        shoulder = quads.bearing(pile, target + reach.heading * SHOULDER * card_height)
-        misses = np.array([quads.degrees_apart(shoulder, bearing) for bearing in bearings]) / stray
-        likelihood = np.exp(-0.5 * (misses**2 - misses.min() ** 2))
-        odds += reach.strength**3 * likelihood / likelihood.sum()
-    # A faint trail may be nobody's arm at all.
-    odds /= sum(reach.strength**3 for reach in found) + (FAINT_TRAIL / 3) ** 3
-    return {player: round(float(share), 3) for player, share in zip(seats, odds, strict=True) if share > 0.005}

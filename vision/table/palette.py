@@ -1,0 +1,38 @@
+"""Knows a card in a hand by its colours, even when it is blurred, bent or half covered: histogram intersection."""
+
+import numpy as np
+
+from cocotaki.vision.table.hands import Pose
+from cocotaki.vision.table.top_view import TopView, area
+
+BINS = 16  # to a channel
+SAMPLES = 40  # of the card's colours
+CUBE = np.indices((BINS,) * 3).reshape(3, -1).T.astype(np.int8)
+
+
+class Palette:
+    def __init__(self, view: TopView, picture: np.ndarray, corners: np.ndarray, piles: np.ndarray) -> None:
+        """The card lies at `corners` in this top view. Colours that show on the `piles` are not in a hand."""
+        self._view, self._piles = view, piles
+        colours = _bins(picture[view.mask(corners, -0.02)])
+        samples = CUBE[np.sort(colours)[:: max(1, len(colours) // SAMPLES)]]
+        # The neighbouring bins count too, since a card in the air has another light.
+        self._like = np.logical_and.reduce([np.abs(samples[:, None, c] - CUBE[:, c]) <= 1 for c in range(3)])
+        self._whole = self._like[:, colours].sum(1)
+
+    def shares(self, poses: list[Pose]) -> list[float]:
+        """How much of the card shows in each pose, but for those in which the hand is over the piles or out of view.
+
+        It is the median over the card's colours, so that skin or a sleeve which has one of them is no card.
+        """
+        shares = []
+        for pose in poses:
+            around = self._view.disc(pose.arm.back(0.4), 0.6)
+            if pose.arm.length > 0.7 and area(around & self._piles) < 0.7 and len(self._whole):
+                shown = self._like[:, _bins(pose.frame.picture[around & pose.frame.solid & ~self._piles])].sum(1)
+                shares.append(min(1.0, float(np.median(shown / self._whole))))
+        return shares
+
+
+def _bins(colours: np.ndarray) -> np.ndarray:
+    return (colours // (256 // BINS)).astype(int) @ (BINS**2, BINS, 1)

@@ -1,0 +1,49 @@
+"""Finds and names cards in the camera's picture, and places them in the top view."""
+
+import cv2
+import numpy as np
+
+from cocotaki.vision.cards import flat, quads
+from cocotaki.vision.cards.detector import ACCEPT, find_near, refine
+from cocotaki.vision.deck import Deck, NamedCard
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.table.pile import SeenCard
+from cocotaki.vision.table.scene import Frame, Scene
+from cocotaki.vision.table.top_view import CARD, area
+
+# An outline that the detector doubts still counts, down to this score, if it shows a taught face.
+LEAST_SCORE = 0.15
+# In card heights. A lower outline holds only a panel printed on a card.
+LOWEST, HIGHEST = 0.8, 1.35
+
+
+class Reader:
+    def __init__(self, scene: Scene, deck: Deck) -> None:
+        self._scene, self._view, self._deck = scene, scene.view, deck
+
+    def near(self, picture: Picture, place: np.ndarray, frame: Frame, hidden: np.ndarray) -> list[SeenCard]:
+        """The cards around a place of the top view, the surest first."""
+        cards = []
+        for found in find_near(picture.full, self._view.to_picture(place), self._view.card_height, LEAST_SCORE):
+            card = self._deck.read(picture.full, found.corners)
+            if (card.naming.name or found.score >= ACCEPT) and self._is_card_sized(card):
+                cards.append(self.placed(picture, card, frame.picture, hidden))
+        return cards
+
+    def outlined(self, picture: Picture, change: np.ndarray, frame: Frame, hidden: np.ndarray) -> list[SeenCard]:
+        """Where the detector fails, the outline of what changed may still be a card."""
+        if area(change) < 0.2:
+            return []
+        corners = quads.upright(self._view.to_picture(cv2.boxPoints(cv2.minAreaRect(np.argwhere(change)[:, ::-1]))))
+        for _ in range(2):
+            corners = refine(picture.full, [corners])[0].corners
+        card = self._deck.read(picture.full, corners)
+        known = card.naming.name and self._is_card_sized(card)
+        return [self.placed(picture, card, frame.picture, hidden)] if known else []
+
+    def placed(self, picture: Picture, card: NamedCard, top: np.ndarray, hidden: np.ndarray) -> SeenCard:
+        corners, face = quads.upright(self._view.from_picture(card.corners)), flat.flatten(picture.full, card.corners)
+        return SeenCard(corners, face, card.naming, self._scene.rest, top, hidden)
+
+    def _is_card_sized(self, card: NamedCard) -> bool:
+        return LOWEST < quads.height(self._view.from_picture(card.corners)) / CARD < HIGHEST

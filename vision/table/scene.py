@@ -1,0 +1,123 @@
+"""Background subtraction in the top view: the table at rest, and what lies or moves in front of it."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.table.config import SightConfig
+from cocotaki.vision.table.light import Relit, beyond, brightest, difference, middle, relit
+from cocotaki.vision.table.steadying import Steadier
+from cocotaki.vision.table.top_view import TopView
+
+# Seconds: how far back frames are kept, and how often the features for steadying are chosen anew.
+HISTORY, NEW_FEATURES = 4.0, 2.0
+# A difference is nothing below this many times the camera's grain, or one part in so many of the brightness.
+GRAIN, EXPOSURE = 4.5, 10
+# Seconds for which a pixel must have looked one way for that to be usual, and after which it is usual no longer.
+FIRST_VOTES, MOST_VOTES = 0.5, 20.0
+SQUARE = np.ones((3, 3), np.uint8)
+FINGER = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    at: float
+    picture: np.ndarray  # the top view, in the light of the table at rest
+    changed: np.ndarray  # against the table at rest
+    solid: np.ndarray  # the same without what is thinner than a finger, such as the edge of a card that slid
+    moving: np.ndarray  # against the frame before
+
+
+class Scene:
+    def __init__(self, view: TopView, picture: Picture, config: SightConfig) -> None:
+        self.view, self._config = view, config
+        self.rest = view.render(view.shrink(picture))
+        self.light = Relit(self.rest, 1, 0)
+        self.limit = np.full(self.rest.shape[:2], config.least_difference, np.uint8)  # the least change, by pixel
+        self.history: deque[Frame] = deque()
+        self.steadied_at = -np.inf  # when the camera last moved
+        self.disturbed = False  # the picture has changed all over, as after a knock that could not be undone
+        self._usual, self._votes = self.rest.copy(), np.full(self.rest.shape[:2], FIRST_VOTES, np.float32)
+        self._moved_at = np.full(self.rest.shape[:2], -np.inf, np.float32)
+        self._steadier, self._features_at = Steadier(self.rest, view.inside), -np.inf
+
+    def see(self, at: float, picture: Picture) -> Frame:
+        frame = self._compare(at, self._steadied(at, self.view.shrink(picture)))
+        self.disturbed = _disturbed(frame)
+        self.history.append(frame)
+        while self.history[0].at < at - HISTORY:
+            self.history.popleft()
+        return frame
+
+    def differs(self, picture: np.ndarray, reference: np.ndarray, slide: int = 1) -> np.ndarray:
+        """Where a picture shows something that the reference does not show within `slide` pixels."""
+        return beyond(picture, reference, slide) > self.limit
+
+    def is_ghost(self, frame: Frame, place: np.ndarray) -> bool:
+        """Whether the silhouette in this place is of something that has left: its outline shows only at rest."""
+        outline = cv2.morphologyEx(frame.solid.view(np.uint8), cv2.MORPH_GRADIENT, SQUARE) & place
+        now, then = (
+            sum(cv2.mean(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, SQUARE), outline))
+            for each in (frame.picture, self.rest)
+        )
+        return bool(now < 0.8 * then)
+
+    def accept(self, frame: Frame, where: np.ndarray) -> None:
+        """Make this part of the picture part of the table at rest."""
+        self.rest = cv2.copyTo(frame.picture, where.view(np.uint8), self.rest.copy())
+        self._votes[where] = 0
+
+    def settle(self, frame: Frame, hands: np.ndarray, unexplained: np.ndarray) -> None:
+        """Accept what has come to rest: a hand only after a long time, and an unexplained change never."""
+        still_for = frame.at - self._moved_at
+        still = (still_for > self._config.settle) & ~hands | (still_for > self._config.settle_hand)
+        # Daylight drifts. Rounding ignores steps below three grey levels, which is harmless.
+        drifted = cv2.addWeighted(self.rest, 0.8, frame.picture, 0.2, 0)
+        cv2.copyTo(frame.picture, frame.changed.view(np.uint8), drifted)
+        self.rest = cv2.copyTo(drifted, (still & ~unexplained).view(np.uint8), self.rest.copy())
+        if frame.at > self._features_at + NEW_FEATURES and frame.at > self.steadied_at + NEW_FEATURES:
+            quiet = cv2.erode((self.view.inside & (still_for > NEW_FEATURES)).view(np.uint8), FINGER, iterations=2)
+            self._steadier, self._features_at = Steadier(self.rest, quiet), frame.at
+
+    def _steadied(self, at: float, small: np.ndarray) -> np.ndarray:
+        busy = self.history[-1].solid if self.history and not self.disturbed else ~self.view.inside
+        self.light = relit(self.view.render(small), self.rest, busy)
+        if (move := self._steadier.move(self.light.picture)) is not None:
+            moved = cv2.warpAffine(self.light.picture, move, self.view.size, borderMode=cv2.BORDER_REPLICATE)
+            # On a plain table the features lie on the piles, which may have moved by themselves.
+            if cv2.norm(moved, self.rest, cv2.NORM_L1) < cv2.norm(self.light.picture, self.rest, cv2.NORM_L1):
+                self.view.correct(move)
+                self.steadied_at, self.light = at, relit(self.view.render(small), self.rest, busy)
+        return self.light.picture
+
+    def _unusual(self, at: float, picture: np.ndarray) -> np.ndarray:
+        """Where the picture is not what it mostly shows, by Boyer and Moore's majority vote on each pixel.
+
+        A fan or a hand that has lain still is part of the table at rest. This keeps it from leaving a ghost.
+        """
+        unusual = difference(picture, self._usual) > self.limit
+        known = self._votes > FIRST_VOTES
+        seconds = np.float32(min(at - self.history[-1].at, 1) if self.history else 0)
+        self._votes = np.clip(self._votes + seconds - 2 * seconds * unusual, 0, MOST_VOTES)
+        cv2.copyTo(self.rest, (self._votes == 0).view(np.uint8), self._usual)
+        return unusual | ~known
+
+    def _compare(self, at: float, picture: np.ndarray) -> Frame:
+        from_last = difference(picture, self.history[-1].picture if self.history else picture)
+        floor = max(self._config.least_difference, GRAIN * middle(from_last[::6, ::6]))
+        self.limit = cv2.max(cv2.convertScaleAbs(brightest(self.rest), alpha=1 / EXPOSURE), round(min(floor, 255)))
+        changed = (difference(picture, self.rest) > self.limit) & self.view.inside & self._unusual(at, picture)
+        changed = cv2.medianBlur(changed.view(np.uint8), 3)
+        solid = cv2.morphologyEx(cv2.morphologyEx(changed, cv2.MORPH_CLOSE, SQUARE), cv2.MORPH_OPEN, FINGER)
+        moving = cv2.medianBlur((from_last > self.limit).view(np.uint8), 3)
+        self._moved_at[cv2.dilate(moving, FINGER).view(bool)] = at
+        return Frame(at, picture, changed.view(bool), solid.view(bool), moving.view(bool))
+
+
+def _disturbed(frame: Frame) -> bool:
+    """Arms make solid shapes, and leave some of the table free. A camera that has moved changes every fine line."""
+    lines = cv2.resize((frame.changed & ~frame.solid).view(np.uint8) * 255, (8, 6), interpolation=cv2.INTER_AREA)
+    return bool((lines > 10).mean() > 0.7 or np.count_nonzero(frame.changed) > 0.7 * frame.changed.size)

@@ -1,0 +1,45 @@
+"""Notices each hand that touches the pile, and the seat that it comes from. Set-up finds the seats with it."""
+
+import numpy as np
+
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.table.arms import Middle
+from cocotaki.vision.table.config import SightConfig
+from cocotaki.vision.table.hands import Hand, Hands
+from cocotaki.vision.table.scene import Scene
+from cocotaki.vision.table.seats import shoulder_bearing
+from cocotaki.vision.table.top_view import TopView, outside
+
+# Seconds: a hand that stays on the pile counts after the first, and has left it after the second.
+LONGEST_TOUCH, LEFT_AFTER = 0.8, 0.2
+
+
+class Touches:
+    def __init__(self, picture: np.ndarray, pile: np.ndarray) -> None:
+        """`pile` is the outline of the top card in this picture."""
+        config, first = SightConfig(), Picture.of(picture)
+        self._view = TopView(first.size, [pile])
+        self._scene = Scene(self._view, first, config)
+        self._hands = Hands(self._scene, config)
+        self._pile = self._view.from_picture(pile)
+        self._middle = Middle(self._view, [self._pile.mean(0)], config.reach)
+        self._touches: dict[Hand, tuple[float, float]] = {}  # when each began, and was last seen
+        self._counted: set[Hand] = set()
+
+    def see(self, at: float, picture: np.ndarray) -> float | None:
+        """Once for each touch, its seat's bearing from the pile."""
+        frame = self._scene.see(at, Picture.of(picture))
+        self._hands.see(frame, self._middle.arms(frame))
+        self._scene.settle(frame, self._hands.cover, np.zeros_like(frame.solid))
+        for hand in self._hands.reaching:
+            if outside(hand.arm.tip, self._pile) < 0.1:
+                self._touches[hand] = self._touches.get(hand, (at, at))[0], at
+        for hand, (began, latest) in list(self._touches.items()):
+            if hand not in self._counted and (at > latest + LEFT_AFTER or at > began + LONGEST_TOUCH):
+                self._counted.add(hand)
+                if poses := hand.between(began, latest):
+                    return shoulder_bearing(poses, self._view, self._pile.mean(0))
+            elif at > latest + LEFT_AFTER:
+                del self._touches[hand]
+                self._counted.discard(hand)
+        return None

@@ -1,0 +1,167 @@
+"""A table whose piles have been found: its hands and its two piles, followed from frame to frame."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from cocotaki.referee.observations import Blind, Drew, Laid, Odds, Opened, Sight, TakenBack
+from cocotaki.vision.cards import quads
+from cocotaki.vision.cards.detector import find_near
+from cocotaki.vision.deck import Deck
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.seeing import see
+from cocotaki.vision.table.arms import Middle
+from cocotaki.vision.table.config import SightConfig
+from cocotaki.vision.table.discards import DiscardWatch, PileEvent, PileState
+from cocotaki.vision.table.draws import DrawWatch
+from cocotaki.vision.table.hands import Hand, Hands
+from cocotaki.vision.table.layout import Layout, draw_pile
+from cocotaki.vision.table.pile import SLIVER, Change
+from cocotaki.vision.table.reading import Reader
+from cocotaki.vision.table.scene import Frame, Scene
+from cocotaki.vision.table.seats import seat_odds, shoulder_bearing
+from cocotaki.vision.table.spans import Visibility
+from cocotaki.vision.table.top_view import TopView, apart, area
+from cocotaki.vision.table.trigger import Trigger
+
+# Seconds between looks for a draw pile that is missing; each look in vain adds as much again.
+DRAW_SEARCH_GAP = 2.0
+# The probability that a new card on the pile was played, although no hand was seen to bring it.
+UNBROUGHT = 0.7
+# Seconds around a move from which its arm's direction is taken.
+AROUND = 0.5
+# Card heights from the piles' middles within which a hand ends the calm.
+NEAR = 1.0
+
+
+class Tracker:
+    def __init__(
+        self, deck: Deck, seats: Mapping[str, float], picture: Picture, layout: Layout, config: SightConfig
+    ) -> None:
+        self.size, self._deck, self._seats, self._config = picture.size, deck, seats, config
+        flat_cards = [layout.discard.corners] + ([] if layout.draw is None else [layout.draw])
+        self.view = TopView(picture.size, flat_cards)
+        self.scene = Scene(self.view, picture, config)
+        self.hands = Hands(self.scene, config)
+        reader = Reader(self.scene, deck)
+        first = reader.placed(picture, layout.discard, self.scene.rest, self.hands.cover)
+        self.discards = DiscardWatch(self.scene, self.hands, reader, first, config)
+        self.draws: DrawWatch | None = None
+        self.visibility = Visibility.BUSY
+        self._trigger = Trigger(self.view, picture.size, config.least_difference)
+        self._draw_look, self._draw_checked_at, self._draw_misses = self.scene.rest, 0.0, 0
+        self._place_draw_pile(layout.draw)
+
+    @property
+    def piles(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """In the camera's picture."""
+        draw = self.view.to_picture(self.draws.corners) if self.draws else None
+        return self.view.to_picture(self.discards.pile.top.corners), draw
+
+    @property
+    def busy_since(self) -> float | None:
+        """When the earliest move began that may yet be reported."""
+        times = [self.draws.busy_since if self.draws else None]
+        times.append(self.discards.since if self.discards.state is PileState.CHANGED else None)
+        return min((time for time in times if time is not None), default=None)
+
+    def see(self, at: float, picture: Picture, earliest: float) -> list[Sight | Blind]:
+        """Nothing is dated before `earliest`."""
+        sights = [sight for frame in self._trigger.frames(at, picture) for sight in self._examine(*frame, earliest)]
+        return sorted(sights, key=lambda sight: sight.at)
+
+    def _examine(self, at: float, picture: Picture, earliest: float) -> list[Sight | Blind]:
+        frame = self.scene.see(at, picture)
+        if self.scene.disturbed:
+            self.visibility = Visibility.BLIND
+            return []
+        self.hands.see(frame, self.middle.arms(frame))
+        sights: list[Sight | Blind] = []
+        for draw in self.draws.see(frame, self.discards.pile.top.corners) if self.draws else ():
+            seats = self.seats_of({draw.hand: 1}, draw.at)
+            sights.append(Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, 3)))
+        for event in self.discards.see(frame, picture):
+            if event.unseen_from is not None and event.at > earliest:
+                sights.append(Blind(round(max(event.unseen_from, earliest), 2), round(event.at, 2)))
+            sights += self._report(event, round(max(event.at, earliest), 2))
+        self.scene.settle(frame, self.hands.cover, self.discards.unexplained)
+        stirring = area((frame.solid | frame.moving) & self._by_the_piles) > 2 * SLIVER
+        calm = self.busy_since is None and not stirring
+        if calm:
+            self._follow_piles(frame, picture)
+        if calm and self.discards.state is PileState.KNOWN:
+            self._trigger.arm(at, picture, self._ends, NEAR)
+        self.visibility = self._visibility(at, calm)
+        return sights
+
+    def seats_of(self, hands: Mapping[Hand, float], at: float) -> Odds:
+        odds = dict.fromkeys(self._seats, 0.0)
+        for hand, share in hands.items():
+            if poses := hand.between(at - AROUND, at + AROUND) or hand.poses:
+                bearing = shoulder_bearing(poses, self.view, self.discards.pile.centre)
+                for seat, value in seat_odds(bearing, self._seats).items():
+                    odds[seat] += share * value
+        return rounded(odds)
+
+    def _report(self, event: PileEvent, at: float) -> list[Sight]:
+        explanation, faces = event.explanation, calibrated(event.card.naming.faces)
+        if explanation.change in (Change.NONE, Change.REBUILT):
+            return [Opened(at, faces)]
+        seats = self.seats_of(event.hands, event.at)
+        if explanation.change is Change.TAKEN_BACK:
+            return [TakenBack(at, seats)] * explanation.count
+        sure = explanation.sure * max(UNBROUGHT, sum(event.hands.values()))
+        several = explanation.beneath > 0.8
+        return [Laid(at, faces, seats, round(sure, 3), several, 0 if several else round(explanation.beneath, 2))]
+
+    def _visibility(self, at: float, calm: bool) -> Visibility:
+        discards = self.discards
+        unread = discards.state is PileState.CHANGED and discards.offer is None
+        if discards.state is PileState.UNREADABLE or (unread and at - discards.since > self._config.longest_wait):
+            return Visibility.BLIND
+        return Visibility.CLEAR if calm and self.draws and not self._draw_misses else Visibility.BUSY
+
+    def _follow_piles(self, frame: Frame, picture: Picture) -> None:
+        """Find the draw pile again, in a calm moment, when the table has changed where it lay."""
+        if apart(self._centre, self.discards.pile.centre) > 0.3:
+            self._place_middle()
+        if frame.at - self._draw_checked_at < DRAW_SEARCH_GAP * self._draw_misses + 0.5:
+            return
+        top, draw = self.piles
+        if self.draws and draw is not None and self._draw_misses < 2:
+            place = self.view.mask(self.draws.corners, 0.1)
+            moved = self.scene.differs(self.scene.rest, self._draw_look, 2)[place].mean() > 0.08
+            if frame.solid[place].any() or not (moved or self._draw_misses):
+                return
+            near = find_near(picture.full, draw.mean(0), quads.height(top))
+            cards = [self._deck.read(picture.full, card.corners) for card in near]
+        else:
+            cards = see(picture.full, self._deck)
+        self._draw_checked_at = frame.at
+        self._place_draw_pile(draw_pile(cards, top))
+
+    def _place_draw_pile(self, corners: np.ndarray | None) -> None:
+        self._draw_look = self.scene.rest
+        self._draw_misses = self._draw_misses + 1 if corners is None else 0
+        if corners is not None:
+            self.draws = DrawWatch(self.scene, self.hands, self.view.from_picture(corners), self._config)
+            self.discards.keep_off(self.draws.corners)
+        self._place_middle()
+
+    def _place_middle(self) -> None:
+        self._centre = self.discards.pile.centre
+        piles = [self._centre, self.draws.corners.mean(0)] if self.draws else [self._centre]
+        self.middle = Middle(self.view, piles, self._config.reach)
+        self._ends = np.array([piles[0], piles[-1]])
+        self._by_the_piles = self.view.stroke(piles[0], piles[-1], 2 * NEAR)
+
+
+def calibrated(faces: Odds) -> Odds:
+    """Naming is too modest: measured, a face that it gives 0.9 is right nearly every time. Squaring mends that."""
+    total = sum(odds**2 for odds in faces.values()) + (1 - sum(faces.values())) ** 2
+    return rounded({face: min(odds**2 / total, 0.999) for face, odds in faces.items()})
+
+
+def rounded(odds: Odds) -> Odds:
+    """Downwards, so that they never add up to more than 1."""
+    return {name: int(share * 1000) / 1000 for name, share in odds.items() if share >= 0.002}
