@@ -17,7 +17,7 @@ from cocotaki.referee.edition import DEFAULT, Edition, Mistake
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import Messages
-from cocotaki.referee.records import Ordered, Standing, Verdict
+from cocotaki.referee.records import LIVE, Ordered, Standing, Struck, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Returned, Ruling
 from cocotaki.referee.session import Session
 from cocotaki.referee.state import MAX_PLAYERS, State, written_players
@@ -27,7 +27,7 @@ from cocotaki.referee.typed import escaped, handicap_lines, parse_card, parse_st
 def typed_game(session: Session) -> str:
     standing, orders = session.outcome.standing, _orders(session)
     writer = _Writer(_header(session), Messages(session.header.game.edition), orders)
-    moves = list(_moves(session.outcome.verdicts))
+    moves = list(_moves(sorted([*session.outcome.verdicts, *_still_dealt(session)], key=lambda verdict: verdict.at)))
     winning = moves.pop() if moves and _wins(moves[-1], standing) else None
     for move in moves:
         writer.move(move)
@@ -58,6 +58,17 @@ def _header(session: Session) -> list[str]:
 def _orders(session: Session) -> list[Ordered]:
     kept = in_force(corrections_in(session.records))
     return [each for each in kept if isinstance(each, Ordered) and amended(each, kept)]
+
+
+def _still_dealt(session: Session) -> Iterator[Verdict]:
+    """The cards of a fine that was struck from a finished game stayed in the hand, as if they had been drawn."""
+    if session.header.source == LIVE and not session.outcome.standing.winner:
+        return
+    strikes = [each for each in in_force(corrections_in(session.records)) if isinstance(each, Struck)]
+    for verdict in dict.fromkeys(record.verdict for record in session.records if isinstance(record, Withdrawn)):
+        struck = any(each.concerns(verdict.event, verdict.at) for each in strikes)
+        if struck and isinstance(fine := verdict.ruling, Fine):
+            yield Verdict(verdict.at, Drawn(fine.player, fine.cards + fine.parade, in_turn=False))
 
 
 def _moves(verdicts: Sequence[Verdict]) -> Iterator[list[Verdict]]:

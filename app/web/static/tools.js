@@ -38,7 +38,7 @@ const mainTools = (game) => [
 const label = ({ name, emoji }) => [sign(emoji), text(`table.${name}`)];
 
 function undoing({ undo: latest, redo: undone }) {
-  const words = (key, offer) => h("span", text(key), offer && h("small", { dir: "auto" }, offer.what));
+  const words = (key, offer) => h("span", text(key), offer && h("small", offer.what));
   return [
     button(".sun.undo", () => undo(latest), { disabled: !latest }, sign("↩️"), words("table.undo", latest)),
     undone && button(".redo", () => redo(undone), sign("↪️"), words("table.redo", undone)),
