@@ -17,6 +17,7 @@ from cocotaki.app.storage import home
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.devices.microphone import USUAL, Microphone
 from cocotaki.audio.devices.portaudio import microphones
+from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.audio.speaking.speaker import Speaker, Spoken
 from cocotaki.referee.supervision import supervise
 from cocotaki.vision.camera import Camera, Shot
@@ -94,6 +95,7 @@ class Rig:
         self._microphone = Microphone(microphone, self._clock, self._release_speaker)
         self._speaker: Speaker | None = None
         self._voice: str | None = None
+        self._delivery = Delivery()
         self._flipped: Shot | None = None
         self._taps: list[Tap] = []
         self._passed_on, self._sounded_at = 0, 0.0
@@ -144,6 +146,12 @@ class Rig:
                     old.__exit__()
                 if language is not None:
                     self._speaker = Speaker(home.speech_folder(), self._clock, language).__enter__()
+                    self._speaker.delivery = self._delivery
+
+    def use_delivery(self, delivery: Delivery) -> None:
+        self._delivery = delivery
+        if speaker := self._speaker:
+            speaker.delivery = delivery
 
     @property
     def status(self) -> dict[Stream, Status]:

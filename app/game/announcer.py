@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from cocotaki.app.game.coaching import Praise, Stall, skipped
+from cocotaki.app.game.coaching import Praise, Stall, Tips, skipped
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import Card
 from cocotaki.referee.messages import Messages, joined
 from cocotaki.referee.observations import Deaf, Opened
-from cocotaki.referee.phrases import one, what_fits
+from cocotaki.referee.phrases import one, what_fits, what_to_call
 from cocotaki.referee.records import Announced, Ordered, Record, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling, Unclear, Win
@@ -56,7 +56,7 @@ class Announcer:
         self._deaf: Deaf | None = None
         self._passed: tuple[str, str | None] | None = None
         self._skips_told: list[str] = []  # in the open turn
-        self._stall, self._praise = Stall(), Praise()
+        self._stall, self._praise, self._tips = Stall(), Praise(), Tips(referee.header.game)
         self._times_said: Counter[str] = Counter()
 
     def lines(self, records: Iterable[Record], now: float) -> list[Line]:
@@ -67,6 +67,8 @@ class Announcer:
             self._note_prompt(record, now)
             if line := self._line(record):
                 lines.append(line)
+            elif (call := self._tips.call_to_teach(record)) and not self._referee.header.quiet:
+                lines.append(Line(what_to_call(self._messages, call)))
             if isinstance(record, Verdict):
                 verdicts.append(record)
         earner = self._praise.earned(verdicts, now)

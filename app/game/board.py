@@ -121,6 +121,7 @@ class Board:
             "text": " ".join(messages.spoken(fine, lead.why, buried=history.is_buried(lead))),
             "event": lead.event,
             "mistake": fine.mistake,
+            "right": {"due": lead.why.due, "top": lead.why.top, "call": lead.why.call, "accused": fine.accused},
             "why": " ".join(facts),
             "fined": fine.player,
             "card": lead.why.card,

@@ -1,17 +1,22 @@
 """When the referee speaks unasked. Its voice hides calls from the microphone, so it does so seldom."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 from cocotaki.referee.cards import GREETING
-from cocotaki.referee.observations import Blind, Drew, Laid, Opened, TakenBack
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.handicaps import Level
+from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Opened, TakenBack
 from cocotaki.referee.records import Ordered, Paused, Record, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Fine, Overlooked, Played
+from cocotaki.referee.state import Game
 
 # Seconds of stillness before the first nudge, and then before the second. There is no third.
 NUDGE_AFTER = (15.0, 25.0)
 # Seconds between two words of praise, and the cards that a child must first lay rightly.
 PRAISE_EVERY, RIGHT_IN_A_ROW = 40.0, 4
+TIP_EVERY = 15.0
 
 
 class Stall:
@@ -71,6 +76,25 @@ class Praise:
 
     def given(self, player: str, now: float) -> None:
         self._right[player], self._praised_at = 0, now
+
+
+class Tips:
+    """A learner is not blamed for a call that went unheard, but should still be told which it was."""
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._given_at = self._deaf_until = -math.inf
+
+    def call_to_teach(self, record: Record) -> str | None:
+        match record:
+            case Deaf(_, until):
+                self._deaf_until = max(self._deaf_until, until)
+            case Verdict(at, Doubt(_, str(player), Mistake.NO_SOUND | Mistake.NO_GREETING), why) if why.call:
+                could_hear = at - self._game.edition.windows.call_before > self._deaf_until
+                if could_hear and at > self._given_at + TIP_EVERY and self._game.level_of(player) is Level.LEARNING:
+                    self._given_at = at
+                    return why.call
+        return None
 
 
 def skipped(player: str, standing: Standing) -> list[str]:

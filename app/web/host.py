@@ -24,6 +24,7 @@ from cocotaki.app.setup.choices import choices
 from cocotaki.app.setup.preparing import Preparing
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
+from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, write_atomically
@@ -44,9 +45,9 @@ class Host:
 
     def __init__(self) -> None:
         self.notice: str | None = None  # stays on every page until people close it
+        self.rig = Rig()
         self._take_settings(Settings())
         self._load_settings()
-        self.rig = Rig()
         self.preparing = Preparing(self.rig, self.settings, self.change)
         self.game: RunningGame | None = None
         self.view: dict[str, Any] = {}
@@ -161,6 +162,8 @@ class Host:
         self._choices = choices(settings)
         self.settings, self.messages = settings, Messages(settings.chosen_edition(), settings.language)
         self._shown_settings = settings.model_dump(mode="json")
+        said_as = {player.name: player.said_as.strip() or player.name for player in settings.players}
+        self.rig.use_delivery(Delivery(settings.volume / 100, said_as))
 
     def _load_settings(self) -> None:
         path = home.settings_path()

@@ -16,6 +16,7 @@ import numpy as np
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.clips import resample
 from cocotaki.audio.devices.portaudio import Device
+from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.audio.speaking.speech import Synthesiser, sentences_of, spoken_language
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.messages import ENGLISH, in_english
@@ -77,7 +78,10 @@ class Speaker:
     ) -> None:
         self._clock = clock
         self._sentences = _Sentences(lambda: Synthesiser(voice_folder, language))
-        self._sayable: Callable[[str], str] = in_english if spoken_language(voice_folder, language) == ENGLISH else str
+        self._translated: Callable[[str], str] = (
+            in_english if spoken_language(voice_folder, language) == ENGLISH else str
+        )
+        self.delivery = Delivery()
         self.working = False
         self.fault: str | None = None  # why nothing can be spoken
         self._tried_at = -_RETRY_SECONDS
@@ -140,6 +144,9 @@ class Speaker:
         finally:
             self._device_lock.release()
 
+    def _sayable(self, text: str) -> str:
+        return self.delivery.respelt(self._translated(text))
+
     def _fail(self, cause: str) -> None:
         self.working, self.fault = False, f"the voice has failed ({cause})"
         with contextlib.suppress(Exception):  # the fault is in the log already, and may well be the device's
@@ -181,7 +188,7 @@ class Speaker:
                 if text is None and self._sentences.load().note:
                     self._sentences.get("Cocotaki.")  # the system may have no voice either
                 if parts := [part for each in sentences_of(text or "") for part in (self._sentences.get(each), _PAUSE)]:
-                    self._play(np.concatenate(parts), spoken)
+                    self._play(self.delivery.volume * np.concatenate(parts), spoken)
                 self.working, self.fault = True, None
         except (DeviceError, OSError) as error:
             self.working = False

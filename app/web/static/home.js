@@ -1,4 +1,5 @@
 // The front page: a second game is one tap away.
+import { dealing } from "./child-terms.js";
 import { endGame } from "./corrections.js";
 import { button, fill, h, sign } from "./dom.js";
 import { get, live, post, save, view } from "./link.js";
@@ -23,7 +24,7 @@ export function homePage() {
     live(".stack.centred", ({ game, settings, choices }) => ({
       playing: Boolean(game && !game.simulated && !game.winner),
       players: settings.players.map((player) => player.name),
-      hand: choices.hand,
+      deal: { hand: choices.hand, hands: choices.hands },
       untaught: choices.untaught.length,
     }), wayIn),
     unfinishedOffer(),
@@ -57,13 +58,13 @@ export function unfinishedOffer() {
 export const untaughtNote = (count) =>
   count > 0 && h("a.note.bad", { href: "#/set-up/deck" }, sign("⚠️"), " ", say("deck.untaught", { count }));
 
-function wayIn({ playing, players, hand, untaught }) {
+function wayIn({ playing, players, deal, untaught }) {
   if (playing) return h("a.button.go.big", { href: "#/table" }, sign("🃏"), text("page.resume"));
   if (players.length < 2) return h("a.button.go.big", { href: "#/set-up" }, sign("🧩"), text("page.begin"));
   return [
     h(".row", players.map((player) => who(player, players))),
     untaughtNote(untaught),
-    h("p.note", say("rules.deal", { hand })),
+    h("p.note", dealing(deal)),
     button(".go.big", () => start("start"), sign("▶"), text("page.play")),
   ];
 }

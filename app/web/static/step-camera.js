@@ -1,5 +1,5 @@
 import { button, fill, h, sign } from "./dom.js";
-import { get, live, post, save, watch } from "./link.js";
+import { get, live, post, save, view, watch } from "./link.js";
 import { picture } from "./picture.js";
 import { entry, select, toggle } from "./pieces.js";
 import { text, words } from "./words.js";
@@ -58,6 +58,7 @@ export function cameraStep() {
       microphones,
       live(".field", hearing, (on) => on && [h("span.hint", text("camera.level")), level()]),
       trouble("microphone"),
+      volume(),
       h(".row",
         button("", () => post("speaker/test"), sign("🔊"), text("camera.test")),
         button("", listDevices, sign("🔄"), text("camera.look-again")),
@@ -65,6 +66,12 @@ export function cameraStep() {
       trouble("speaker"),
     ),
   );
+}
+
+function volume() {
+  const onchange = () => save({ volume: slider.valueAsNumber }).then(() => view.game || post("speaker/test"));
+  const slider = h("input", { type: "range", min: 10, max: 100, step: 10, value: view.settings.volume, onchange });
+  return h("label.volume", text("terms.volume"), slider);
 }
 
 const chooser = (key, fixed, names) =>

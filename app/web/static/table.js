@@ -4,6 +4,7 @@ import { button, h, sign } from "./dom.js";
 import { fineRow } from "./fines.js";
 import { unfinishedOffer } from "./home.js";
 import { live, view } from "./link.js";
+import { mistakePicture } from "./mistakes.js";
 import { picture } from "./picture.js";
 import { art, badge, card, colourOf, legend } from "./pieces.js";
 import { question } from "./questions.js";
@@ -79,6 +80,7 @@ function ruling({ top, ruling: last, opened }, element) {
       last?.fined && h(".row",
         badge(last.fined, view.game.places),
         last.card && last.card !== top && card(last.card),
+        mistakePicture(last, view.game),
         h("b.penalty", { dir: "ltr" }, "✋", last.cards > 0 && ` +${last.cards}`)),
       h("span", last?.text ?? text(opened ? "table.ready" : "table.show-piles")),
       last?.why && h("small", last.why),

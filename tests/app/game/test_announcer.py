@@ -11,7 +11,7 @@ from cocotaki.referee.edition import Mistake, rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.handicaps import Handicap, Level
 from cocotaki.referee.messages import Messages, in_english, languages
-from cocotaki.referee.observations import Blind, Opened
+from cocotaki.referee.observations import Blind, Deaf, Opened
 from cocotaki.referee.records import Clock, Evidence, Header, Ordered, Paused, Verdict
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Fine, Unclear
@@ -132,6 +132,13 @@ def test_praise_is_rare_varied_and_only_for_a_call_that_was_heard():
     lions = [item for turn in range(12) for item in rightly(3 + 5 * turn, PLAYERS[turn % 4], "blue lion")]
     assert said(*lions) == ["Well done, Ann!", "Great, Ann!"]
     assert not any("Well done" in line for line in said(laid(3, "Ann", "blue lion"), careful=True))
+
+
+def test_a_learner_whose_call_went_unheard_is_told_it_without_blame():
+    learner = {"handicaps": {"Ann": Handicap(Level.LEARNING)}, "careful_with": ("Ann",), "careful": True}
+    assert said(laid(3, "Ann", "blue dog"), **learner) == ["Dogs say woof!"]
+    assert said(Deaf(2, 5, "own-voice"), laid(3, "Ann", "blue dog"), **learner) == []
+    assert said(laid(3, "Ann", "blue dog"), careful=True) == []
 
 
 def test_a_question_names_its_card_and_one_that_is_only_logged_is_not_asked():

@@ -36,5 +36,6 @@ def test_a_small_child_gets_her_own_terms_practises_and_is_fined_by_them(browser
         expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
         puppets.do("lay", 0, "green cat")
         expect(page.locator(".ruling.fine")).to_contain_text("You need blue, or a dog. Pick it up, and take one.")
+        expect(page.locator(".mistake .card.blue")).to_be_visible()
         expect_hands(page, 6, 8, 8)
         look(page, "fine")
