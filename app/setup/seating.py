@@ -7,13 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cocotaki.vision.cards import quads
-from cocotaki.vision.picture import Picture
-from cocotaki.vision.table.motion import Motion
-from cocotaki.vision.table.seats import FAINT_TRAIL, reaches
+from cocotaki.vision.table.touches import Touches
 
-# Seconds: a hand that stays on the pile counts after the first; the pile is free again after the second.
-LONGEST_TOUCH, FREE_AFTER = 0.8, 0.2
-TOUCHED = 0.12  # of the card
 SAME_SEAT = 16  # degrees
 
 
@@ -30,33 +25,14 @@ def order_of(bearings: Sequence[float]) -> Literal["clockwise", "mirrored", "jum
 
 class Seating:
     def __init__(self, sitters: Sequence[Sitter], picture: np.ndarray, pile: np.ndarray) -> None:
-        self._motion = Motion(picture, quads.height(pile))
-        self._pile = self._motion.small(pile)
-        self._zone = quads.mask(self._pile, self._motion.rest.shape)
-        self._touch: tuple[float, float] | None = None  # when it began, and was last seen
-        self._counted = False
+        self._touches = Touches(picture, pile)
         self.waiting = list(sitters)
         self.bearings: dict[Sitter, float] = {}
 
     def see(self, at: float, picture: np.ndarray) -> None:
-        glimpse = self._motion.see(at, Picture.of(picture))
-        if glimpse.restless[self._zone].mean() > TOUCHED:
-            self._touch = (self._touch[0] if self._touch else at), at
-        if self._touch:
-            start, latest = self._touch
-            ended = at > latest + FREE_AFTER
-            if not self._counted and (ended or at > start + LONGEST_TOUCH):
-                self._counted = True
-                self._mark(start, latest)
-            if ended:
-                self._touch, self._counted = None, False
-        self._motion.settle(glimpse, np.zeros_like(self._zone))
-
-    def _mark(self, start: float, end: float) -> None:
-        arms = reaches(self._motion.between(start, end), self._pile.mean(0))
-        if not self.waiting or not arms or arms[0].strength < FAINT_TRAIL:
+        if (bearing := self._touches.see(at, picture)) is None or not self.waiting:
             return
-        sitter, bearing = self.waiting[0], arms[0].bearing
+        sitter = self.waiting[0]
         # A child who touches the pile twice must not take the next one's seat.
         others = [seat for other, seat in self.bearings.items() if other.player != sitter.player]
         if all(quads.degrees_apart(bearing, seat) > SAME_SEAT for seat in others):

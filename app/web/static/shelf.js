@@ -7,7 +7,8 @@ import { text } from "./words.js";
 /** Without `edit` it is a built-in thing, which cannot be changed. */
 export const tile = ({ picture, title, detail, chosen, choose, edit }) =>
   h("li",
-    button(".thing", choose, { "aria-pressed": chosen }, picture, h("span", h("bdi", title), detail && h("small", detail))),
+    button(".thing", choose, { "aria-pressed": chosen },
+      h("span", { "aria-hidden": true }, picture), h("span", h("bdi", title), detail && h("small", detail))),
     edit && iconButton("✏️", text("shelf.edit", { name: title }), edit));
 
 export async function throwAway(kind, { name, title }) {

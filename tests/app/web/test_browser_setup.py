@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 from loopback import RAW, mjpeg_camera
-from pages import expect_hands, look, press, serving, type_in, visiting
+from pages import PATIENCE, expect_hands, look, press, serving, type_in, visiting
 from playwright.sync_api import expect
 from pulse import pulse_room
 from puppets import SEATS, Puppets, remember, stored
@@ -146,7 +146,9 @@ def test_other_boxes_and_languages_and_the_demo(browser):
             expect(page.locator(".toast")).to_contain_text("cannot be an animal")
             look(page, "uno")
             assert (
-                page.request.get(server.url + page.get_by_role("link", name="A4").get_attribute("href")[1:]).body()[:4]
+                page.request.get(
+                    server.url + page.get_by_role("link", name="A4").get_attribute("href")[1:], timeout=PATIENCE
+                ).body()[:4]
                 == b"%PDF"
             )
 
