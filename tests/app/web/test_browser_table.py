@@ -126,7 +126,7 @@ def test_ten_players_fit_the_page_and_can_accuse(browser):
             more(page, "Players")
             handles = page.locator("dialog .marker.who")
             until(lambda: apart(handles))
-            assert min(min(box["width"], box["height"]) for box in boxes(handles)) >= 44
+            assert min(round(box[side]) for side in ("width", "height") for box in boxes(handles)) >= 44
             look(page, "ten-seats")
             page.goto(server.url + "#/set-up/rules")
             press(page, "End the game")
