@@ -80,7 +80,8 @@ class Watcher:
         sights = self._track(self._tracker, at, picture) if self._tracker else []
         if self._search and (layout := self._search.see(at, picture)):
             sights += self._open(at, picture, layout)
-        self._troubles.see(at, self._troubles_in(at, picture))
+        if self._troubles.is_due(at):
+            self._troubles.see(at, self._troubles_in(at, picture))
         tracker = self._tracker
         visibility = tracker.visibility if tracker else Visibility.BUSY
         spans = self._spans.see(at, visibility, self.settled if visibility is Visibility.BLIND else None)

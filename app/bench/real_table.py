@@ -19,12 +19,13 @@ from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard, Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.layout import Layout
-from cocotaki.vision.table.top_view import outside
+from cocotaki.vision.table.owners import AFTER
+from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.tracking import Tracker
 from cocotaki.vision.watcher import FRAME_GAP, Watcher
 
-# Seconds: a card lies uncovered this long after its label, and a labelled reach is this near its label.
-UNCOVERED, NEAR = 0.4, 0.2
+# A card lies uncovered this many seconds after its label.
+UNCOVERED = 0.4
 
 
 def report(folder: Path, labels: Path) -> Iterator[str]:
@@ -62,29 +63,34 @@ def watched(shown: list[Frame], clip: Entry) -> list[Seen]:
     takes = []
     for card in [*clip.get("teach", []), *clip["plays"]]:
         picture = next((frame for frame in shown if frame.at > card["at"] + UNCOVERED), shown[-1]).picture()
-        if card.get("card") and (corners := _card_at(picture, card.get("place", pile))) is not None:
+        corners = (
+            np.array(card["corners"], np.float32) if "corners" in card else _card_at(picture, card.get("place", pile))
+        )
+        if corners is not None:
             takes.append((card["card"], flat.flatten(picture, corners, STORED_ZOOM)))
     return watch(Watcher(Deck(takes), clip["seats"]), map(padded, shown))
 
 
 def reaching_players(shown: list[Frame], clip: Entry) -> list[str | None]:
-    """For each labelled reach, whose hand was nearest its place. Hands need no taught face, so any card will do."""
+    """For each labelled reach, who would be given a card laid there. Hands need no taught face, so any card will do."""
     first = shown[0].picture()
     if (top := _card_at(first, clip["pile"])) is None:
         return [None] * len(clip["reaches"])
     deck = Deck([("back", flat.flatten(first, top, STORED_ZOOM))])
     layout = Layout(NamedCard(top, Naming()), _card_at(first, clip["other pile"]))
     tracker = Tracker(deck, clip["seats"], Picture.of(first), layout, SightConfig())
-    nearest: dict[int, tuple[float, str]] = {}
+    owners: dict[int, str | None] = {}
     for frame in _thinned(shown):
         tracker.see(frame.at, frame.lazy or Picture.of(frame.picture()), 0)
         for index, reach in enumerate(clip["reaches"]):
-            card = tracker.view.from_picture(top - top.mean(0) + reach["place"])
-            for hand in tracker.hands.reaching if abs(frame.at - reach["at"]) < NEAR else ():
-                gap = max(0, outside(hand.arm.tip, card)) + abs(frame.at - reach["at"])
-                odds = tracker.seats_of({hand: 1}, frame.at)
-                nearest[index] = min(nearest.get(index, (1.0, "")), (gap, max(odds, key=odds.__getitem__)))
-    return [nearest.get(index, (0, ""))[1] or None for index in range(len(clip["reaches"]))]
+            if index not in owners and frame.at > reach["at"] + AFTER:
+                view, at = tracker.view, reach["at"]
+                card = view.from_picture(top - top.mean(0) + reach["place"])
+                palette = Palette(view, tracker.scene.history[-1].picture, card, view.mask(card, 0.05))
+                bringers = tracker.owners.bringers(card, palette, at)
+                odds = tracker.owners.of_card(bringers, card, at, tracker.discards.pile.centre)
+                owners[index] = next((seat for seat, value in odds.items() if value > 0.5), None)
+    return [owners.get(index) for index in range(len(clip["reaches"]))]
 
 
 def cards_laid(film: Path) -> list[float]:

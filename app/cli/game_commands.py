@@ -34,6 +34,7 @@ def play(
     players: Annotated[str, typer.Option(help="Names, clockwise in the picture, the youngest first: Ann,Ben,Cy.")] = "",
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the latest live game, if nobody won.")] = False,
     video: Annotated[Path | None, typer.Option(help="Referee this recording instead of a live game.")] = None,
+    eyes_film: Annotated[Path | None, typer.Option(help="With --video: an MP4 to write of what the eyes saw.")] = None,
     camera: Annotated[str, typer.Option(help="A webcam's name or number, or a stream's URL.")] = "0",
     microphone: Annotated[str | None, typer.Option(help="Part of the microphone's name, or 'none'.")] = None,
     mirrored: Annotated[bool, typer.Option("--mirrored", help="The picture is a mirror image: flip it.")] = False,
@@ -57,6 +58,8 @@ def play(
     as_json: AsJson = False,
 ) -> None:
     """Referee a game, live or from a recording."""
+    if eyes_film and not video:
+        raise InputError("--eyes-film is made from a recording: give --video too")
     if resume:
         terms = (players, video, deck, voices, edition_name, hand, hands, levels, limits, cards, rules, seats, careful)
         if any((*terms, call_before, call_after, last_card_after)):
@@ -90,7 +93,7 @@ def play(
             return Setup(header, home.load_deck(deck), loading.result(), bearings)
 
     if video:
-        _conclude(referee_recording(load(), video, as_json, mirrored), as_json)
+        _conclude(referee_recording(load(), video, as_json, mirrored, eyes_film=eyes_film), as_json)
     else:
         _conclude(referee_live(load, camera, microphone, mirrored, as_json), as_json)
 
@@ -130,15 +133,20 @@ def referee_live(load: Callable[[], Setup], camera: str, microphone: str | None,
         return keyboard.run(LiveGame(rig, setup, tell), rig, tell)
 
 
-def referee_recording(setup: Setup, video: Path, silent: bool, mirrored: bool = False) -> Table:
+def referee_recording(
+    setup: Setup, video: Path, silent: bool, mirrored: bool = False, eyes_film: Path | None = None
+) -> Table:
     from cocotaki.app.devices.recording import Recording
+    from cocotaki.app.game.eyes_film import filming
     from cocotaki.app.game.playback import play_back
     from cocotaki.app.game.table import Table
 
     recording = Recording(video, mirrored)
-    table = Table(setup, _teller(setup, silent))
-    with terminal.progress_bar("Refereeing", recording.seconds, beside_json=silent) as progress:
-        play_back(table, recording, recording.has_sound, progress)
+    with filming(eyes_film) if eyes_film else nullcontext() as film:
+        table = Table(setup, _teller(setup, silent))
+        table.watcher.show_beliefs(film)
+        with terminal.progress_bar("Refereeing", recording.seconds, beside_json=silent) as progress:
+            play_back(table, recording, recording.has_sound, progress)
     if recording.damaged:
         terminal.warn(f"{video}: {table.messages.text('told.damaged')}")
     if silent and not recording.has_sound:

@@ -1,6 +1,6 @@
 """Writes a film of what the eyes believe, for finding out why a move was missed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -9,14 +9,13 @@ import av
 import numpy as np
 
 from cocotaki.referee.errors import FileError
-from cocotaki.vision.watcher import Watcher
 
 MILLISECOND = Fraction(1, 1000)
 
 
 @contextmanager
-def filming(watcher: Watcher, path: Path) -> Iterator[None]:
-    """Each frame that the watcher uses meanwhile goes into an MP4 file, on the game's clock."""
+def filming(path: Path) -> Iterator[Callable[[float, np.ndarray], None]]:
+    """Gives the function that adds a picture, at its time in the game, to a new MP4 file."""
     try:
         file = path.open("xb")
     except FileExistsError as error:
@@ -34,10 +33,8 @@ def filming(watcher: Watcher, path: Path) -> Iterator[None]:
             frame.pts, frame.time_base = round(at / MILLISECOND), MILLISECOND
             film.mux(stream.encode(frame))
 
-        watcher.show_beliefs(add)
         try:
-            yield
+            yield add
         finally:
-            watcher.show_beliefs(None)
             if stream.codec_context.is_open:
                 film.mux(stream.encode())

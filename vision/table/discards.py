@@ -10,8 +10,9 @@ from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import quads
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.hands import Hand, Hands, speed
+from cocotaki.vision.table.hands import Hands, speed
 from cocotaki.vision.table.light import brightest, difference
+from cocotaki.vision.table.owners import AFTER, BEFORE, Bringers, Owners
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.pile import SLIVER, Change, Explanation, Pile, SeenCard, same_face
 from cocotaki.vision.table.reading import Reader
@@ -20,8 +21,6 @@ from cocotaki.vision.table.top_view import CARD, apart, area, outside
 
 # So much of a card, lying still beside or under a hand, is worth a look.
 WORTH_A_LOOK = 0.25
-# Seconds before and after a landing in which the hand that brought the card is near it.
-BEFORE, AFTER = 0.7, 0.15
 # Seconds: the longest wait for a card's name, and the least between two cards that are laid one by one.
 NAMING, QUICKEST = 0.35, 0.25
 
@@ -37,7 +36,7 @@ class PileEvent:
     explanation: Explanation
     card: SeenCard
     at: float
-    hands: dict[Hand, float]  # the probability that each one did it
+    bringers: Bringers
     unseen_from: float | None = None  # another card may have come unseen between then and this one
 
 
@@ -51,13 +50,16 @@ class Offer:
 
 
 class DiscardWatch:
-    def __init__(self, scene: Scene, hands: Hands, reader: Reader, first: SeenCard, config: SightConfig) -> None:
+    def __init__(
+        self, scene: Scene, hands: Hands, owners: Owners, reader: Reader, first: SeenCard, config: SightConfig
+    ) -> None:
         self._scene, self._view, self._hands, self._reader, self._config = scene, scene.view, hands, reader, config
-        self.pile = Pile(scene, first, config)
+        self._owners, self.pile = owners, Pile(scene, first, config)
         self.state, self.since = PileState.KNOWN, 0.0
         self.offer: Offer | None = None
         self._looked, self._looked_at = scene.rest, 0.0
         self._read_at = -np.inf  # when a card last came or went
+        self._unread_at = -np.inf  # when it last lay changed in plain view, and no card was found
         self._busy_at = 0.0  # when a hand was last at the pile, or anything moved on it
         self._touched = False  # by a hand, since it was last read
         self._draw_pile = np.zeros_like(self._view.inside)
@@ -85,7 +87,7 @@ class DiscardWatch:
         if in_the_way or area(frame.moving & self._near) > 2 * SLIVER:
             self._busy_at = frame.at
         elif self._only_slid(frame, change):
-            self._give_up(frame)
+            self._give_up(frame, gone=self._unread_at > self._read_at and self._top_is_gone(frame))
             return []
         if (place := self._worth_a_look(frame, change)) is None:
             return []
@@ -126,12 +128,16 @@ class DiscardWatch:
         calm_for = frame.at - self._busy_at
         hidden = self._hidden(frame)
         cards = self._reader.near(picture, place, frame, hidden)
-        if calm_for > 0.15 and not any(card.naming.name for card in cards):
-            cards += self._reader.outlined(picture, frame.solid & self._zone & ~hidden, frame, hidden)
+        if calm_for > 0.1 and not any(card.naming.name for card in cards):
+            cards += self._reader.guessed(
+                picture, self.pile.top.corners, frame.solid & self._zone & ~hidden, frame, hidden
+            )
         cards = [card for card in cards if self._may_be_top(card, frame)]
         if not cards:
+            if calm_for > 0 and self._top_is_gone(frame):
+                self._unread_at = frame.at
             if calm_for > self._config.patience:
-                self._give_up(frame)
+                self._give_up(frame, self._top_is_gone(frame))
             return []
         seen = min(cards, key=lambda card: (card.naming.name is None, self.pile.knows(card)))
         held = self._held(seen, frame) or not self._lies_still(seen, frame)
@@ -184,12 +190,13 @@ class DiscardWatch:
         at = self.offer.at if self.offer else self._landed_at(seen)
         if events:
             seen = replace(seen, before=self.pile.top.after)
-        old, (hands, brought) = self.pile.top, self._bringers(seen, at)
+        old, bringers = self.pile.top, self._bringers(seen, at)
         unseen_from = None if events else self._earlier_visit(at)
-        explanation = self.pile.explain(seen, brought)
+        explanation = self.pile.explain(seen, bringers.brought)
+        card = old if explanation.change is Change.TAKEN_BACK else self.pile.top
         if explanation.change is Change.TAKEN_BACK:
             at = self._landed_at(replace(seen, corners=old.corners))
-            hands, _ = self._bringers(old, at)
+            bringers = self._bringers(old, at)
         if explanation.change is not Change.NONE:
             self._read_at = at
         if events and explanation.change is Change.LAID:
@@ -201,27 +208,29 @@ class DiscardWatch:
         self._place_zone()
         if explanation.change is Change.NONE and (old.naming.name or not self.pile.top.naming.name):
             return events
-        return [*events, PileEvent(explanation, self.pile.top, at, hands, unseen_from)]
+        return [*events, PileEvent(explanation, card, at, bringers, unseen_from)]
 
     def _covered_offer(self, seen: SeenCard) -> list[PileEvent]:
         """A card that was never seen free of its hand was laid all the same, if it shows under the next one."""
         offer = self.offer
         if offer is None or _same_card(offer.card, seen):
             return []
-        if self._landed_at(seen) < offer.at + QUICKEST and not (offer.card.naming.name and seen.naming.name):
+        if self._landed_at(seen) < offer.at + QUICKEST:
             return []
         self.offer = None
         remains = self.pile.remains(offer.card, seen)
         if self.pile.knows(seen) or (remains is not None and remains < 0.55):
             return []
-        hands, _ = self._bringers(offer.card, offer.at)
+        bringers = self._bringers(offer.card, offer.at)
         sure = (0.97 if remains is not None or not offer.held else 0.75) * (1 if offer.card.naming.name else 0.6)
         self.pile.add(offer.card)
         self._read_at = offer.at
-        return [PileEvent(Explanation(Change.LAID, sure), offer.card, offer.at, hands)]
+        return [PileEvent(Explanation(Change.LAID, sure), offer.card, offer.at, bringers)]
 
     def _earlier_visit(self, at: float) -> float | None:
-        """When a hand stopped on the pile and left again before `at`, with no sight of the pile in between."""
+        """When the pile changed, or a hand stopped on it and left again, before `at` and with no card read."""
+        if self.since < self._unread_at < at:
+            return self.since
         for hand in self._hands.recent:
             poses = hand.between(max(self.since, self._read_at + BEFORE), at - AFTER)
             on_pile = [outside(pose.arm.tip, self.pile.top.corners) < 0 for pose in poses]
@@ -235,9 +244,10 @@ class DiscardWatch:
         new = self._scene.differs(frame.picture, self._scene.rest) & (self._top | change)
         return self.state is PileState.CHANGED and area(new) < SLIVER / 4
 
-    def _give_up(self, frame: Frame) -> None:
-        top = self.pile.top
-        gone = self._scene.differs(frame.picture, top.after, round(self._config.slide * CARD))[self._top].mean() > 0.1
+    def _top_is_gone(self, frame: Frame) -> bool:
+        return bool(self._scene.differs(frame.picture, self.pile.top.after, 2)[self._top].mean() > 0.06)
+
+    def _give_up(self, frame: Frame, gone: bool) -> None:
         self.state, self.offer, self._touched = PileState.UNREADABLE if gone else PileState.KNOWN, None, False
         self._scene.accept(frame, self._zone & ~self._hidden(frame))
 
@@ -269,22 +279,9 @@ class DiscardWatch:
         touches = [pose.at for pose in poses if outside(pose.arm.tip, card.corners) < 0.1]
         return max(min(touches, default=self._scene.history[-1].at), self._read_at)
 
-    def _bringers(self, card: SeenCard, at: float) -> tuple[dict[Hand, float], float]:
-        """The probability that each hand brought the card, and the log likelihood ratio that any did."""
+    def _bringers(self, card: SeenCard, at: float) -> Bringers:
         piles = self._view.mask(card.corners, 0.05) | self._top | self._draw_pile
-        palette, weights, most = Palette(self._view, card.after, card.corners, piles), {}, 0.0
-        for hand in self._hands.recent:
-            if not (poses := hand.between(at - BEFORE, at + AFTER)):
-                continue
-            # A toss ends further from the pile and earlier than a card that is put down, and is much rarer.
-            gaps = [max(0.0, outside(pose.arm.tip, card.corners)) + abs(pose.at - at) for pose in poses]
-            nearness = (1 + (min(gaps) / 0.3) ** 2) ** -2
-            coming, going = palette.shares(hand.between(at - BEFORE, at)), palette.shares(hand.between(at, np.inf)[-4:])
-            load = max(coming, default=0) - (float(np.median(going)) if going else 0)
-            weights[hand] = nearness * float(np.interp(load, [0, 0.2], [0.1, 1]))
-            most = max(most, load if coming and nearness > 0.02 else 0)
-        total = sum(weights.values()) + 1e-5
-        return {hand: weight / total for hand, weight in weights.items()}, float(np.interp(most, [0.03, 0.22], [-3, 4]))
+        return self._owners.bringers(card.corners, Palette(self._view, card.after, card.corners, piles), at)
 
     def _around(self, card: SeenCard) -> np.ndarray:
         return self._view.mask(card.corners, 0.35) & ~self._draw_pile

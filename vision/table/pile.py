@@ -123,7 +123,9 @@ class Pile:
         shift = quads.shift(card.corners, seen.corners)
         if same_face(self.top, seen) and quads.shift(self.top.corners, seen.corners) < shift + self._slide / 2:
             return None
-        if max(_evidence(self.remains(upper, seen)) for upper in above) + brought < 0:
+        # A twin seldom lands just where the lower card lies, and several cards are seldom taken back at once.
+        prior = np.interp(shift, [0.02, self._slide, SHOVE], [3, 0, -2]) - 5 * (len(above) - 1)
+        if prior > max(_evidence(self.remains(upper, seen)) for upper in above) + brought:
             self.cards[index:] = [replace(card, corners=seen.corners)]
             return Explanation(Change.TAKEN_BACK, count=len(above))
         covered = any(quads.overlap(card.corners, upper.corners) > 0.1 for upper in above)

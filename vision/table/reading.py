@@ -30,16 +30,19 @@ class Reader:
                 cards.append(self.placed(picture, card, frame.picture, hidden))
         return cards
 
-    def outlined(self, picture: Picture, change: np.ndarray, frame: Frame, hidden: np.ndarray) -> list[SeenCard]:
-        """Where the detector fails, the outline of what changed may still be a card."""
-        if area(change) < 0.2:
-            return []
-        corners = quads.upright(self._view.to_picture(cv2.boxPoints(cv2.minAreaRect(np.argwhere(change)[:, ::-1]))))
-        for _ in range(2):
-            corners = refine(picture.full, [corners])[0].corners
-        card = self._deck.read(picture.full, corners)
-        known = card.naming.name and self._is_card_sized(card)
-        return [self.placed(picture, card, frame.picture, hidden)] if known else []
+    def guessed(
+        self, picture: Picture, top: np.ndarray, change: np.ndarray, frame: Frame, hidden: np.ndarray
+    ) -> list[SeenCard]:
+        """Where the detector fails, as on white over white, a taught face may still show in the outline of what
+        changed, or in that of the old `top` card.
+        """
+        outlines = [top, cv2.boxPoints(cv2.minAreaRect(np.argwhere(change)[:, ::-1]))] if area(change) > 0.2 else [top]
+        rough = [quads.upright(self._view.to_picture(outline)) for outline in outlines]
+        for corners in (*(found.corners for found in refine(picture.full, rough)), rough[0]):
+            card = self._deck.read(picture.full, corners)
+            if card.naming.name and self._is_card_sized(card):
+                return [self.placed(picture, card, frame.picture, hidden)]
+        return []
 
     def placed(self, picture: Picture, card: NamedCard, top: np.ndarray, hidden: np.ndarray) -> SeenCard:
         corners, face = quads.upright(self._view.from_picture(card.corners)), flat.flatten(picture.full, card.corners)

@@ -107,8 +107,9 @@ class Scene:
 
     def _compare(self, at: float, picture: np.ndarray) -> Frame:
         from_last = difference(picture, self.history[-1].picture if self.history else picture)
-        floor = max(self._config.least_difference, GRAIN * middle(from_last[::6, ::6]))
-        self.limit = cv2.max(cv2.convertScaleAbs(brightest(self.rest), alpha=1 / EXPOSURE), round(min(floor, 255)))
+        least = self._config.least_difference
+        floor = np.clip(GRAIN * middle(from_last[::6, ::6]), least, 3 * least)
+        self.limit = cv2.max(cv2.convertScaleAbs(brightest(self.rest), alpha=1 / EXPOSURE), round(floor))
         changed = (difference(picture, self.rest) > self.limit) & self.view.inside & self._unusual(at, picture)
         changed = cv2.medianBlur(changed.view(np.uint8), 3)
         solid = cv2.morphologyEx(cv2.morphologyEx(changed, cv2.MORPH_CLOSE, SQUARE), cv2.MORPH_OPEN, FINGER)

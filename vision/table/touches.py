@@ -38,7 +38,7 @@ class Touches:
             if hand not in self._counted and (at > latest + LEFT_AFTER or at > began + LONGEST_TOUCH):
                 self._counted.add(hand)
                 if poses := hand.between(began, latest):
-                    return shoulder_bearing(poses, self._view, self._pile.mean(0))
+                    return shoulder_bearing([pose.arm for pose in poses], self._view, self._pile.mean(0))
             elif at > latest + LEFT_AFTER:
                 del self._touches[hand]
                 self._counted.discard(hand)

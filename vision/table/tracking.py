@@ -14,12 +14,12 @@ from cocotaki.vision.table.arms import Middle
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.discards import DiscardWatch, PileEvent, PileState
 from cocotaki.vision.table.draws import DrawWatch
-from cocotaki.vision.table.hands import Hand, Hands
+from cocotaki.vision.table.hands import Hands
 from cocotaki.vision.table.layout import Layout, draw_pile
+from cocotaki.vision.table.owners import Owners
 from cocotaki.vision.table.pile import SLIVER, Change
 from cocotaki.vision.table.reading import Reader
 from cocotaki.vision.table.scene import Frame, Scene
-from cocotaki.vision.table.seats import seat_odds, shoulder_bearing
 from cocotaki.vision.table.spans import Visibility
 from cocotaki.vision.table.top_view import TopView, apart, area
 from cocotaki.vision.table.trigger import Trigger
@@ -28,8 +28,6 @@ from cocotaki.vision.table.trigger import Trigger
 DRAW_SEARCH_GAP = 2.0
 # The probability that a new card on the pile was played, although no hand was seen to bring it.
 UNBROUGHT = 0.7
-# Seconds around a move from which its arm's direction is taken.
-AROUND = 0.5
 # Card heights from the piles' middles within which a hand ends the calm.
 NEAR = 1.0
 
@@ -38,14 +36,14 @@ class Tracker:
     def __init__(
         self, deck: Deck, seats: Mapping[str, float], picture: Picture, layout: Layout, config: SightConfig
     ) -> None:
-        self.size, self._deck, self._seats, self._config = picture.size, deck, seats, config
+        self.size, self._deck, self._config = picture.size, deck, config
         flat_cards = [layout.discard.corners] + ([] if layout.draw is None else [layout.draw])
         self.view = TopView(picture.size, flat_cards)
         self.scene = Scene(self.view, picture, config)
         self.hands = Hands(self.scene, config)
-        reader = Reader(self.scene, deck)
+        self.owners, reader = Owners(self.scene, self.hands, seats), Reader(self.scene, deck)
         first = reader.placed(picture, layout.discard, self.scene.rest, self.hands.cover)
-        self.discards = DiscardWatch(self.scene, self.hands, reader, first, config)
+        self.discards = DiscardWatch(self.scene, self.hands, self.owners, reader, first, config)
         self.draws: DrawWatch | None = None
         self.visibility = Visibility.BUSY
         self._trigger = Trigger(self.view, picture.size, config.least_difference)
@@ -78,7 +76,7 @@ class Tracker:
         self.hands.see(frame, self.middle.arms(frame))
         sights: list[Sight | Blind] = []
         for draw in self.draws.see(frame, self.discards.pile.top.corners) if self.draws else ():
-            seats = self.seats_of({draw.hand: 1}, draw.at)
+            seats = rounded(self.owners.of_hand(draw.hand, draw.at, self.discards.pile.centre))
             sights.append(Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, 3)))
         for event in self.discards.see(frame, picture):
             if event.unseen_from is not None and event.at > earliest:
@@ -94,23 +92,14 @@ class Tracker:
         self.visibility = self._visibility(at, calm)
         return sights
 
-    def seats_of(self, hands: Mapping[Hand, float], at: float) -> Odds:
-        odds = dict.fromkeys(self._seats, 0.0)
-        for hand, share in hands.items():
-            if poses := hand.between(at - AROUND, at + AROUND) or hand.poses:
-                bearing = shoulder_bearing(poses, self.view, self.discards.pile.centre)
-                for seat, value in seat_odds(bearing, self._seats).items():
-                    odds[seat] += share * value
-        return rounded(odds)
-
     def _report(self, event: PileEvent, at: float) -> list[Sight]:
         explanation, faces = event.explanation, calibrated(event.card.naming.faces)
         if explanation.change in (Change.NONE, Change.REBUILT):
             return [Opened(at, faces)]
-        seats = self.seats_of(event.hands, event.at)
+        seats = rounded(self.owners.of_card(event.bringers, event.card.corners, event.at, self.discards.pile.centre))
         if explanation.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * explanation.count
-        sure = explanation.sure * max(UNBROUGHT, sum(event.hands.values()))
+        sure = explanation.sure * max(UNBROUGHT, sum(seats.values()))
         several = explanation.beneath > 0.8
         return [Laid(at, faces, seats, round(sure, 3), several, 0 if several else round(explanation.beneath, 2))]
 

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
+import cv2
 import numpy as np
 
 Trouble = Literal["dark", "flicker", "shaking"]
 
-# Seconds over which each trouble's share of the frames is averaged.
-MEMORY = 6.0
+# Seconds between the frames that are asked, and over which each trouble's share of them is averaged.
+GAP, MEMORY = 0.3, 6.0
 # A trouble is named above the first share, and until it is below the second, so that it does not come and go.
 BEGINS, ENDS = 0.6, 0.3
 # Grey levels: white cards that are darker than this lose their colours in the camera's grain.
@@ -20,6 +21,9 @@ class Troubles:
         self._at: float | None = None
         self.lasting: Trouble | None = None
 
+    def is_due(self, at: float) -> bool:
+        return self._at is None or at - self._at >= GAP
+
     def see(self, at: float, present: set[Trouble]) -> None:
         kept = float(np.exp(-min(at - self._at, 1) / MEMORY)) if self._at is not None else 1
         self._at = at
@@ -30,4 +34,4 @@ class Troubles:
 
 def is_dark(picture: np.ndarray, gain: float = 1) -> bool:
     """Whether even the picture's brightest things were dark before it was brightened by `gain`."""
-    return bool(np.percentile(picture[::3, ::3], 99.7) < DARK * gain)
+    return bool(cv2.blur(picture[::4, ::4], (2, 2)).max() < DARK * gain)
