@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cocotaki.referee.errors import FileError
+from cocotaki.referee.events import Event
 from cocotaki.referee.observations import Blind, Deaf, Heard
 from cocotaki.referee.records import Announced, Clock, Input, Record
 from cocotaki.referee.referee import Referee
@@ -35,7 +36,9 @@ def recover(path: Path) -> Recovery:
             path, f"this game cannot be resumed, since its records do not fit together ({error})"
         ) from error
     if Session(session.header, (*session.records, *unwritten)).outcome != referee.outcome:
-        raise FileError(path, "this game cannot be resumed, since this release would rule on it differently")
+        # Another release ruled on it. What the family was told stands, and play goes on from there.
+        last_id = max((record.id or 0 for record in session.records if isinstance(record, Event)), default=0)
+        referee, unwritten = Referee(session.header, session.outcome, last_id), []
     inputs = [record for record in session.records if isinstance(record, Input)]
     cut_at = max((record.at for record in inputs), default=0)
     resumes_at = math.ceil(max(map(_latest, inputs), default=0) + SHORTEST_BREAK)

@@ -18,6 +18,7 @@ from cocotaki.datasets.games.tournament import seeded_voices
 
 Games = Annotated[int, typer.Option(min=1, help="How many games.")]
 Seed = Annotated[int, typer.Option(min=0, help="The first game's seed.")]
+Tapes = Annotated[Path | None, typer.Option(help="Keep what was seen and heard here, and use it the next time.")]
 Chance = Annotated[float, typer.Option(min=0, max=1)]
 
 commands = typer.Typer(
@@ -39,9 +40,10 @@ def _tell(lines: Iterable[str], title: str | None = None) -> None:
 @commands.command("films")
 def bench_films(
     folder: Annotated[Path, typer.Argument(help="A film, or a folder of them: game.mp4, deck/, voices/, truth.json.")],
+    tapes: Tapes = None,
 ) -> None:
     """Referee filmed games, each taught only from its own deck/ and voices/, and score them."""
-    _tell(films.report(folder))
+    _tell(films.report(folder, tapes))
 
 
 @commands.command("tournament")
@@ -52,12 +54,13 @@ def bench_tournament(
     jobs: Annotated[int, typer.Option(min=1, help="How many games at once.")] = 1,
     nuisances: Annotated[str, typer.Option(help=f"Untidy tables: all, or some of {','.join(NAMES)}.")] = "",
     hands: Annotated[Path | None, typer.Option(help="Photos of hands on green, in place of drawn hands.")] = None,
+    tapes: Tapes = None,
 ) -> None:
     """Referee simulated games of children from their pixels and samples. A game takes about 30 s."""
     seeded_voices(seed, voices)  # a bad folder is reported here, and not by a worker
     if hands:
         photographed_hands(hands)
-    play = partial(pixels.filmed_game, real_voices=voices, nuisances=Nuisances.named(nuisances, hands))
+    play = partial(pixels.filmed_game, real_voices=voices, nuisances=Nuisances.named(nuisances, hands), tapes=tapes)
     whole, sight = Counter[str](), Counter[str]()
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
         for game in pool.map(play, range(seed, seed + games)):
@@ -75,9 +78,14 @@ def bench_observations(
     unheard: Chance = 0,
     wrong: Chance = 0,
     careful: bool = False,
+    hidden: Chance = 0,
+    ghost: Chance = 0,
+    drowned: Chance = 0,
+    bare: Annotated[bool, typer.Option(help="Report no calm spans, and no calls within other sound.")] = False,
 ) -> None:
     """Referee simulated games from observations, of which a share is --unseen, --unheard or --wrong."""
-    played = (observed.observed_game(seed + n, Faults(unseen, unheard, wrong), careful) for n in range(games))
+    faults = Faults(unseen, unheard, wrong, hidden, ghost, drowned, bare)
+    played = (observed.observed_game(seed + n, faults, careful) for n in range(games))
     counts = sum((fairness.tally(*outcomes) for outcomes in played), Counter[str]())
     _tell(fairness.summary(counts), "Simulated observations")
 

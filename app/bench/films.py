@@ -3,16 +3,23 @@
 import json
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from cocotaki.app.cli.game_commands import parse_seats, referee_recording
+from cocotaki.app.bench import fairness
+from cocotaki.app.bench.observed import refereed
+from cocotaki.app.bench.tapes import Tape, TapingTable, kept
+from cocotaki.app.cli.game_commands import parse_seats
+from cocotaki.app.devices.recording import Recording
+from cocotaki.app.game.playback import play_back
 from cocotaki.app.game.table import Setup
 from cocotaki.audio.voices import Voices
-from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, PLAY_TOLERANCE, Score, pair_up, score, share
+from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, PLAY_TOLERANCE, pair_up, score, share
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import read_text
 from cocotaki.referee.records import Header
@@ -20,16 +27,17 @@ from cocotaki.referee.state import Game, parse_rules
 from cocotaki.vision.teaching import learn_deck
 
 
-def report(folder: Path) -> Iterator[str]:
+def report(folder: Path, tapes: Path | None = None) -> Iterator[str]:
     films = [path.parent for path in sorted([*folder.glob("truth.json"), *folder.glob("*/truth.json")])]
     if not films:
         raise FileError(folder, "there is no film here: each needs game.mp4, deck/, voices/ and truth.json")
-    total = Score()
+    total = Counter[str]()
     for film in films:
-        result, truth = referee_film(film)
-        total += score(result, truth)
-        yield f"{film.name}: {summary(score(result, truth))}"
-        yield from (f"  {line}" for line in misses(result, truth))
+        tape = kept(tapes, film.name, partial(record_film, film))
+        outcome = refereed(tape)
+        total += (counts := fairness.tally(outcome, tape.truth))
+        yield f"{film.name}: {summary(counts)}"
+        yield from (f"  {line}" for line in misses(outcome.as_json(), tape.truth))
     yield f"Together: {summary(total)}"
 
 
@@ -48,15 +56,22 @@ def _game(truth: dict[str, Any]) -> Game:
     return Game(tuple(truth["players"]), truth["hand"], parse_rules(",".join(truth.get("rules", []))), timed=True)
 
 
-def referee_film(folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The result and the truth. The referee is told only what a family tells it before the deal."""
+def record_film(folder: Path) -> Tape:
+    """The referee is told only what a family tells it before the deal."""
     truth = read_truth(folder)
     game = _game(truth)
     seats = parse_seats(",".join(map(str, truth["seats"])) if truth.get("seats") else None, game.players)
     setup = Setup(Header(game), learn_deck(folder / "deck")[0], Voices.learn(folder / "voices")[0], seats)
     with scratch_home():
-        table = referee_recording(setup, folder / "game.mp4", silent=True)
-    return table.referee.outcome.as_json(), truth
+        table, recording = TapingTable(setup), Recording(folder / "game.mp4")
+        play_back(table, recording, recording.has_sound)
+    return table.tape(truth)
+
+
+def referee_film(folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The result and the truth."""
+    tape = record_film(folder)
+    return refereed(tape).as_json(), tape.truth
 
 
 @contextmanager
@@ -66,12 +81,13 @@ def scratch_home() -> Iterator[None]:
         yield
 
 
-def summary(total: Score) -> str:
+def summary(counts: Counter[str]) -> str:
     return (
-        f"{share(total.plays_right, total.plays)} plays with the right card and player, "
-        f"{total.plays_invented} invented; "
-        f"{share(total.fines_right, total.fines)} fines with the right player and mistake, {total.unjust} unjust; "
-        f"{total.winners_right} of {total.games} winners right."
+        f"{share(counts['plays_right'], counts['plays'])} plays with the right card and player, "
+        f"{counts['plays_invented']} invented; "
+        f"{share(counts['caught'], counts['fines'])} fines given by the referee with the right player and mistake, "
+        f"{counts['followed']} followed from the table, {counts['unjust']} unjust; {counts['doubts']} doubts; "
+        f"{counts['winners_right']} of {counts['games']} winners right."
     )
 
 
@@ -81,4 +97,9 @@ def misses(result: dict[str, Any], truth: dict[str, Any]) -> list[str]:
         pairs = pair_up(result[key], truth[key], tolerance, "player", what)
         for word, entries, matched in (("missed", truth[key], pairs.keys()), ("ruled", result[key], pairs.values())):
             lines += [(e["at"], f"{word} {e['player']} {e[what]}") for i, e in enumerate(entries) if i not in matched]
+    lines += [
+        (fine["at"], f"followed {fine['player']} {fine['mistake']}")
+        for fine in result["fines"]
+        if fine["by"] == "table"
+    ]
     return [f"{at:6.1f} s  {text}" for at, text in sorted(lines)]

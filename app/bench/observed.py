@@ -1,18 +1,24 @@
 """Simulated games at the level of observations: quick enough for thousands."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 
+from cocotaki.app.bench.tapes import Tape
 from cocotaki.app.game.announcer import Announcer
 from cocotaki.datasets.deck import builtin
 from cocotaki.datasets.games.habits import CHILDREN
 from cocotaki.datasets.games.reports import Faults, reports
 from cocotaki.datasets.games.script import Script
 from cocotaki.datasets.games.tournament import MOST_TURNS, seeded_players
+from cocotaki.datasets.scoring.scores import Entry
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
+from cocotaki.referee.fusion.engine import Fusion
+from cocotaki.referee.fusion.model import Prior
 from cocotaki.referee.messages import Messages
-from cocotaki.referee.observations import Heard, Observation
+from cocotaki.referee.observations import Clear, Heard, Observation
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Clock, Header, Input
 from cocotaki.referee.referee import Referee
@@ -22,8 +28,13 @@ TICK, SIGHT_LAG = 0.2, 0.4
 TAKE_LENGTHS = (0.5, 0.7, 0.9)
 
 
-def observed_game(seed: int, faults: Faults, careful: bool = False) -> tuple[Outcome, Outcome]:
+def observed_game(seed: int, faults: Faults, careful: bool = False) -> tuple[Outcome, Entry]:
     """What the referee made of one game, and the truth."""
+    tape = observed_tape(seed, faults, careful)
+    return refereed(tape), tape.truth
+
+
+def seeded_script(seed: int) -> tuple[Script, Header, np.random.Generator]:
     rng = np.random.default_rng([seed, 9])
     players = seeded_players(rng, seed)
     game = players.deal.game
@@ -32,9 +43,22 @@ def observed_game(seed: int, faults: Faults, careful: bool = False) -> tuple[Out
         *(call for card in builtin.CARDS for call in (card.animal, game.edition.call_for(card)) if call),
     }
     lengths = dict.fromkeys([*calls, TALK, NOISE], TAKE_LENGTHS)
-    script = Script(rng, players.deal, players.moves(MOST_TURNS), lengths, CHILDREN)
-    header = Header(game, tuple(sorted(calls)), careful=careful)
-    return referee_inputs(header, _as_time_passes(reports(script, faults, rng), script.seconds)).outcome, script.truth
+    return (
+        Script(rng, players.deal, players.moves(MOST_TURNS), lengths, CHILDREN),
+        Header(game, tuple(sorted(calls))),
+        rng,
+    )
+
+
+def observed_tape(seed: int, faults: Faults, careful: bool = False) -> Tape:
+    script, header, rng = seeded_script(seed)
+    inputs = list(_as_time_passes(reports(script, faults, rng), script.seconds))
+    return Tape(replace(header, careful=careful), inputs, script.truth.as_json())
+
+
+def refereed(tape: Tape, prior: Prior = Fusion.prior) -> Outcome:
+    with patch.object(Fusion, "prior", prior):
+        return referee_inputs(tape.header, tape.inputs).outcome
 
 
 def referee_inputs(header: Header, inputs: Iterable[Input]) -> Referee:
@@ -49,9 +73,11 @@ def referee_inputs(header: Header, inputs: Iterable[Input]) -> Referee:
     return referee
 
 
-def _as_time_passes(observations: list[Observation], seconds: float) -> Iterator[Input]:
+def _as_time_passes(observations: list[Observation], seconds: float) -> Iterator[Observation | Clock]:
     def known_at(item: Observation) -> float:
-        return item.until + TICK if isinstance(item, Heard) else item.at + SIGHT_LAG
+        if isinstance(item, Heard):
+            return item.until + TICK
+        return (item.until if isinstance(item, Clear) else item.at) + SIGHT_LAG
 
     waiting = sorted(observations, key=known_at)
     for now in np.arange(TICK, seconds, TICK).round(2).tolist():

@@ -6,14 +6,16 @@ from pathlib import Path
 
 from cocotaki.app.bench import fairness, simulated_sight
 from cocotaki.app.bench.films import misses, scratch_home
+from cocotaki.app.bench.observed import refereed
+from cocotaki.app.bench.tapes import Tape, TapingTable, kept
 from cocotaki.app.game.demo import screen
 from cocotaki.app.game.playback import play_back
-from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.game.table import Setup
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.games.nuisances import TIDY, Nuisances
 from cocotaki.datasets.games.tournament import seeded_film, seeded_voices
 from cocotaki.referee.observations import Sight
-from cocotaki.referee.records import Header, Record
+from cocotaki.referee.records import Clock, Header
 from cocotaki.vision.table.seats import even_seats
 
 
@@ -25,17 +27,23 @@ class Result:
     misses: list[str]
 
 
-def filmed_game(seed: int, real_voices: Path | None = None, nuisances: Nuisances = TIDY) -> Result:
+def filmed_game(
+    seed: int, real_voices: Path | None = None, nuisances: Nuisances = TIDY, tapes: Path | None = None
+) -> Result:
     taught, played = seeded_voices(seed, real_voices)
     sprites, film = seeded_film(seed, played, nuisances)
     game = film.script.deal.game
-    deck = simulated_sight.taught_deck(film.stage, sprites)
-    voices = Voices.from_takes((call, "table", take) for call, takes in taught.items() for take in takes)
-    records: list[Record] = []
-    with scratch_home():
-        table = Table(Setup(Header(game, simulated=True), deck, voices, even_seats(game.players)), records.append)
-        play_back(table, screen(film), has_sound=True)
-    sights = [record for record in records if isinstance(record, Sight)]
-    sight, _ = simulated_sight.tally(film, sights, until=table.watcher.settled)
-    outcome = table.referee.outcome
-    return Result(seed, fairness.tally(outcome, film.truth), sight, misses(outcome.as_json(), film.truth.as_json()))
+
+    def record() -> Tape:
+        deck = simulated_sight.taught_deck(film.stage, sprites)
+        voices = Voices.from_takes((call, "table", take) for call, takes in taught.items() for take in takes)
+        with scratch_home():
+            table = TapingTable(Setup(Header(game, simulated=True), deck, voices, even_seats(game.players)))
+            play_back(table, screen(film), has_sound=True)
+        return table.tape(film.truth.as_json())
+
+    tape = kept(tapes, f"game-{seed}", record)
+    sights = [item for item in tape.inputs if isinstance(item, Sight)]
+    watched = max(item.seen for item in tape.inputs if isinstance(item, Clock) and item.seen <= item.at)
+    sight, outcome = simulated_sight.tally(film, sights, until=watched)[0], refereed(tape)
+    return Result(seed, fairness.tally(outcome, tape.truth), sight, misses(outcome.as_json(), tape.truth))

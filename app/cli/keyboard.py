@@ -46,7 +46,7 @@ def run(game: LiveGame, rig: Rig, show: Callable[[Record], None]) -> Table:
 
 def _play(game: LiveGame, rig: Rig, typed: queue.SimpleQueue[str]) -> None:
     told = {stream: Status(stream, "on") for stream in rig.status}
-    while (not game.table.over or rig.speaking) and _obey(game, typed):
+    while (not game.table.finished or rig.speaking) and _obey(game, typed):
         game.step()
         for stream, status in rig.status.items():
             still_lost = status.state == told[stream].state == "lost"

@@ -29,7 +29,7 @@ def play_back(
             waiting.clear()
 
     for item in source:
-        if table.over:
+        if table.finished:
             break
         if not isinstance(item, Frame):
             waiting.append(item)

@@ -16,11 +16,11 @@ from cocotaki.audio.late_listener import LateListener
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.messages import ENGLISH, Messages
-from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Odds, Opened, Sight, TakenBack
+from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Laid, Odds, Opened, Sight, TakenBack
 from cocotaki.referee.records import Amended, Clock, Header, Input, Paused, Record, Seated, Standing, Verdict, Withdrawn
 from cocotaki.referee.recovery import recover
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Fine, Played
+from cocotaki.referee.rulings import Fine, Played, Win
 from cocotaki.referee.session import SessionWriter
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
@@ -31,6 +31,7 @@ FOR_EVER = 1e6
 LAST_WINDOW = 60.0
 HOLE = 1.5  # a move can hide between frames that are this far apart
 STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
+CALM_AFTER_WIN, WATCH_AFTER_WIN = 20.0, 60.0  # a win is withdrawn if play goes on
 # Marks a helper's seat for the watcher. No player's name holds a comma.
 HELPER = ",helper"
 
@@ -60,6 +61,7 @@ class Table:
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
+        self._now = self._won_at = self._stirred_at = 0.0
         self.opened = self.paused = self._abandoned = False
         self.seats = Seated(0, setup.seats, setup.helpers)
         self.began = 0.0  # the time of the first sample; later in a resumed game
@@ -83,8 +85,13 @@ class Table:
     def over(self) -> bool:
         return self.referee.standing.winner is not None
 
+    @property
+    def finished(self) -> bool:
+        """Whether the win has stood long enough for the watching to end. What follows is tidying, or another game."""
+        return self.over and self._now > min(self._stirred_at + CALM_AFTER_WIN, self._won_at + WATCH_AFTER_WIN)
+
     def see(self, at: float, picture: Picture | np.ndarray) -> None:
-        self._take_all(map(_credit_helpers, self.watcher.see(at, picture)))
+        self._take_all(map(_credit_helpers, self.watcher.observe(at, picture)))
 
     def miss(self, at: float, until: float) -> None:
         """There was no picture between these times."""
@@ -109,6 +116,12 @@ class Table:
         self._log.append(records)
         self._news += records
         self.opened |= isinstance(item, Opened)
+        if isinstance(item, Clock):
+            self._now = item.at
+        if any(isinstance(record, Verdict) and isinstance(record.ruling, Win) for record in records):
+            self._won_at = self._stirred_at = self._now
+        if isinstance(item, Laid | Drew):
+            self._stirred_at = self._now
         if isinstance(item, Paused):
             self.paused = item.paused
         if isinstance(item, Seated):
@@ -169,8 +182,7 @@ class Table:
             self.say(line, clock.at)
 
     def _take_all(self, items: Iterable[Input]) -> None:
-        # Tidying up after the win must not become plays, should the win be undone.
-        for item in () if self.over else items:
+        for item in () if self.finished else items:
             self.take(item)
 
     def _reseat(self) -> None:
@@ -195,7 +207,7 @@ class Table:
                 self.listener.confirm(why.heard[0], why.call)
 
 
-def _credit_helpers(sight: Sight) -> Sight:
+def _credit_helpers(sight: Sight | Blind | Clear) -> Sight | Blind | Clear:
     if not isinstance(sight, Laid | Drew | TakenBack):
         return sight
     seats: Odds = {}

@@ -27,6 +27,7 @@ class Deed:
     kind: Literal["lay", "draw", "take-back", "fidget"]
     player: str
     faces: tuple[str, ...] = ()  # more than one: a stack
+    cards: int | None = None  # taken in this reach; None where the cards of a fine go in several
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +92,7 @@ class Script:
             pause = rng.uniform(1.2, 1.8) if goes_on else rng.uniform(1.7, 3)
             self._now = max(self._now + pause, self._quiet_at + 0.5)
         if isinstance(act, Draw):
-            self.deeds.append(Deed(self._now, "draw", act.player))
+            self.deeds.append(Deed(self._now, "draw", act.player, cards=state.parade or 1))
             return
         if isinstance(act, Play) and not move.stacked:
             self.deeds.append(Deed(self._now, "lay", act.player, (str(act.card),)))

@@ -56,11 +56,10 @@ def test_a_hand_is_in_doubt_until_people_count_it():
     assert counted.fines == ["Ann no-last-card"]
 
 
-def test_a_call_of_last_card_is_believed_and_the_win_is_asked_about():
+def test_a_call_of_last_card_settles_the_count_and_so_the_win():
     game = Watched(Blind(2, 60), *play(70, "Ann", "blue dog"), heard(71, "last card"))
     game.give(*play(80, "Ann", "green dog"))
-    assert (game.doubts, game.standing.winner) == (["win"], None)
-    assert game.give(wait=15).standing.winner == "Ann"
+    assert (game.doubts, game.standing.winner) == ([], "Ann")
 
 
 def faultless_game(rng, players):

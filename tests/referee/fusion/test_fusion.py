@@ -22,7 +22,7 @@ RED = laid(3, "Ann", "red cow")
         pytest.param([DOG, heard(3, "cat")], ["Ann wrong-sound"], id="wrong call"),
         pytest.param([DOG, heard(3, "cat"), heard(4, "dog")], [], id="right call among others"),
         pytest.param([DOG, heard(3, "cat", speaker="ben")], ["Ann no-sound"], id="another's call does not fine"),
-        pytest.param([DOG, heard(3, "dog", speaker="ben")], ["Ann no-sound"], id="nor does it save"),
+        pytest.param([DOG, heard(3, "dog", speaker="ben")], [], id="the voice may be mistaken"),
         pytest.param([RED, heard(3, "cow")], ["Ann sound-on-silent"], id="call on red"),
         pytest.param([RED, heard(3, "cow", speaker="cy"), heard(4, "talk")], [], id="others on red"),
         pytest.param([RED, heard(3.3, "cow"), laid(4.7, "Ben", "blue cow")], [], id="next card's early call"),

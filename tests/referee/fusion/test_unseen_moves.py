@@ -12,6 +12,7 @@ from cocotaki.referee.acts import Accuse
 from cocotaki.referee.observations import Heard, Opened
 from cocotaki.referee.records import Clock, Ordered
 from cocotaki.referee.referee import Referee
+from cocotaki.referee.rulings import Doubt
 
 
 def play(at, player, card):
@@ -25,7 +26,7 @@ def test_a_player_skipped_at_the_usual_pace_is_out_of_turn():
 def test_a_pause_with_room_for_a_draw_is_a_doubt_and_play_goes_on_from_there():
     table = Watched(*play(2, "Ann", "blue dog"), *play(7, "Cy", "blue cat"), *play(9, "Dee", "green cat"))
     assert (table.fines, table.doubts, table.standing.next) == ([], ["turn"], "Ann")
-    assert table.standing.hands["Ben"] == 9
+    assert table.standing.unsure_hands == ("Ben",)
 
 
 @pytest.mark.parametrize(("stray", "lands"), [(heard(3.3, "cat"), 4.8), (heard(3.3, "dog"), 6)])
@@ -44,15 +45,18 @@ def test_a_call_with_a_silent_card_may_be_that_of_a_card_beneath():
     assert Watched(laid(2, "Ann", "red dog", beneath=0.1), heard(2, "dog")).fines == []
 
 
-@pytest.mark.parametrize(("talk_at", "doubts"), [(0.7, ["sound"]), (1.6, [])])
-def test_talk_that_could_drown_a_call_fines_nobody_and_asks_only_if_it_missed_the_beat(talk_at, doubts):
-    table = Watched(laid(2, "Ann", "blue dog"), heard(talk_at, "talk", 1.5))
+@pytest.mark.parametrize(
+    ("talk_at", "then", "doubts"), [(0.7, [], ["sound"]), (1.6, [], ["sound"]), (1.6, play(4.5, "Ben", "blue cat"), [])]
+)
+def test_talk_that_could_drown_a_call_fines_nobody_and_asks_nothing_if_play_goes_on(talk_at, then, doubts):
+    table = Watched(laid(2, "Ann", "blue dog"), heard(talk_at, "talk", 1.5), *then)
     assert (table.fines, table.doubts) == ([], doubts)
 
 
 def test_accusing_a_card_whose_call_was_drowned_fines_nobody():
     table = Watched(laid(2, "Ann", "blue dog"), heard(1.6, "talk", 1.5), Ordered(6, Accuse("Ben", "Ann")))
-    assert (table.fines, table.doubts) == ([], ["accusation"])
+    assert (table.fines, table.doubts) == ([], ["sound", "accusation"])
+    assert not table.rulings(Doubt)[0].asked
 
 
 def test_a_stack_is_never_fined_for_its_last_card():
@@ -79,8 +83,10 @@ def test_an_early_call_may_have_run_together_with_the_one_before():
 
 
 def test_a_right_call_that_is_still_conceivable_is_not_a_wrong_sound():
-    table = Watched(laid(2, "Ann", "blue cat"), Heard(2, 2.6, {"cow": 0.93, "cat": 0.07}))
-    assert (table.fines, table.doubts) == ([], ["sound"])
+    table = Watched(
+        laid(2, "Ann", "blue cat"), Heard(2, 2.6, {"cow": 0.93, "cat": 0.07}), Ordered(6, Accuse("Ben", "Ann"))
+    )
+    assert (table.fines, table.doubts) == ([], ["sound", "accusation"])
 
 
 @pytest.mark.parametrize(("odds", "fined"), [(0.98, False), (0.995, True)])
@@ -123,7 +129,7 @@ def test_after_a_reach_out_of_turn_his_count_is_asked_about_and_not_fined():
     moves = [drew(1, "Ben"), *play(3, "Ann", "blue dog"), heard(3.6, "last card")]
     moves += [*play(5, "Ben", "blue cat"), *play(6.5, "Ben", "green cat")]
     table = Watched(*moves, hand=2, players=("Ann", "Ben", "Cy"))
-    assert (table.fines, table.standing.hands["Ben"]) == ([], 1)
+    assert (table.fines, table.standing.unsure_hands) == ([], ("Ben",))
     assert "hand" in table.doubts
 
 

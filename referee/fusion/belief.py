@@ -1,0 +1,188 @@
+"""The posterior over games: it takes each sight, sound and order in turn, and rules on nothing."""
+
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from dataclasses import replace
+
+from cocotaki.referee.acts import Join, Leave, SetHand, SetTop, SetTurn
+from cocotaki.referee.cards import NOISE, TALK, Card
+from cocotaki.referee.fusion import gaps
+from cocotaki.referee.fusion.calls import Calls
+from cocotaki.referee.fusion.cards import Landing
+from cocotaki.referee.fusion.draws import SAME_PICKUP, Reach
+from cocotaki.referee.fusion.hypothesis import NEGLIGIBLE, UNKNOWN, Hypothesis, Moment, merged, probability
+from cocotaki.referee.fusion.model import MUDDLED, STILL_HOLDS, Rates, TableModel
+from cocotaki.referee.fusion.senses import Senses, overlap
+from cocotaki.referee.observations import Drew, Laid
+from cocotaki.referee.records import Header, Standing
+from cocotaki.referee.state import State
+
+# Seconds for which sounds are kept before the last move, and at most.
+BEFORE_THE_MOVE, MEMORY = 6.0, 30.0
+
+
+class Belief:
+    def __init__(self, header: Header, rates: Rates, pardoned: Container[int | None], start: Standing | None) -> None:
+        self._header, self._pardoned = header, pardoned
+        self.model = TableModel(rates)
+        self.senses = Senses(header, self.model)
+        self.calls = Calls(header, self.model, self.senses)
+        self.hypotheses = [Hypothesis(_resumed(header, start) if start else State.deal(header.game, UNKNOWN))]
+        self.moved_at = 0.0  # the latest move that was seen
+        self.interrupted = True  # since then, so that a long gap tells nothing
+        self._mover: str | None = None
+        self._forgotten_at = 0.0
+
+    @property
+    def state(self) -> State:
+        return self.hypotheses[0].state
+
+    def branch(self, over: Callable[[Hypothesis], Iterable[Hypothesis]]) -> None:
+        self.hypotheses = merged([branch for each in self.hypotheses for branch in over(each)] or self.hypotheses)
+
+    def as_of(self, now: float, follows_up: float | None = None) -> list[Hypothesis]:
+        """Play stops after a win, and often after a mistake, so the time since the last move is evidence of both."""
+        if self.interrupted or overlap(self.senses.blind, self.moved_at, now) > gaps.ONE_MOVE / 2:
+            return self.hypotheses
+
+        def weighed(each: Hypothesis) -> Hypothesis:
+            fresh = [note.moment.at for note in each.notes if note.fault and note.moment.at >= self.moved_at]
+            just_won = each.state.winner and any(laid.moment.at >= self.moved_at for laid in each.pile[-1:])
+            if not fresh and not just_won:
+                return each
+            factor = self.model.stop(now - min(fresh, default=self.moved_at), follows_up or 1)
+            if follows_up and fresh and factor > 1:
+                each = each._replace(adrift=max(each.adrift, MUDDLED))  # the table may have passed the turn on
+            return each.times(factor if follows_up else max(1.0, factor))
+
+        return [weighed(each) for each in self.hypotheses]
+
+    def explaining(self, seen: Laid | Drew, invited: Collection[str], fines_known: bool) -> list[Hypothesis]:
+        """The posterior after this sight. It is not adopted yet."""
+        rates, state = self.model.rates, self.state
+        sight: Landing | Reach
+        if isinstance(seen, Laid):
+            sight, before = Landing(seen, state, self.calls, rates, invited), self.as_of(seen.at, rates.late_pickup)
+        else:
+            sight = Reach(seen, state, rates, self._pardoned)
+            before = self.as_of(seen.at, 1) if sight.sure > 0.5 else self.hypotheses
+        before = [each for each in before if not (fines_known and _has_heeded(each))] or before
+        branches = [branch for each in before for branch in sight.no_move(each)]
+        total = sum(each.weight for each in branches)
+        if isinstance(sight, Reach):
+            won = (each for each in before if each.state.winner and sight.is_by(each.state.winner))
+            branches += [
+                paid for each in won for paid in sight.fined_by_table(each.times(sight.sure), str(each.state.winner), 0)
+            ]
+        playing = [self._still_playing(each) if each.state.winner else each for each in before]
+        bases = [base for each in playing for base in sight.bases(each)]
+        for base in bases:
+            branches += (found := list(sight.moves(base, total * NEGLIGIBLE, unseen=False)))
+            total += sum(each.weight for each in found)
+        gap, floor = self._gap(seen), total * NEGLIGIBLE
+        for filled in (each for base in bases for each in gap.filled(base, floor / sight.most)):
+            branches += sight.moves(filled, floor, unseen=True)
+        return merged(branches) if any(each.weight for each in branches) else self.hypotheses
+
+    def adopt(self, seen: Laid | Drew, hypotheses: list[Hypothesis]) -> None:
+        self.hypotheses, moment, gap = hypotheses, Moment(seen.at, seen.id), self._gap(seen)
+        if not overlap(self.senses.blind, self.moved_at, seen.at):
+            unseen = probability(hypotheses, lambda each: (note := each.note(moment)) and note.unseen)
+            self.model.learn("unseen_near" if gap.near > 0.5 else "unseen", unseen)
+        if probability(hypotheses, lambda each: each.note(moment) or any(d.since == seen.at for d in each.debts)) > 0.5:
+            mover = max(seen.seats, key=seen.seats.__getitem__, default=None)
+            if mover != self._mover and not self.interrupted:
+                self.model.note_gap(seen.at - self.moved_at)
+            self.moved_at, self._mover, self.interrupted = seen.at, mover, False
+
+    def in_pause(self, seen: Laid | Drew) -> None:
+        """The pile is followed and fines are paid. Only a winning card is a move."""
+        if isinstance(seen, Drew):
+            reach = Reach(seen, self.state, self.model.rates, self._pardoned)
+            player = max(seen.seats, key=seen.seats.__getitem__, default="")
+            self.branch(lambda each: [*reach.paying(each, player), each.times(self.model.rates.phantom)])
+            return
+        moment, explained = Moment(seen.at, seen.id), self.explaining(seen, (), True)
+        won = [each for each in explained if each.state.winner and (note := each.note(moment)) and note.rulings]
+        won = [each for each in won if not any(n.fault and n.fault.mistake.forbids_card for n in each.notes)]
+        if sum(each.weight for each in won) > 0.5:
+            self.hypotheses, self.moved_at = merged(won), seen.at
+        else:
+            self.branch(lambda each: gaps.read_afresh(each, seen.faces, self.model.rates))
+
+    def obey(self, order: SetHand | SetTop | SetTurn | Join | Leave) -> None:
+        """What people say is certain, and so it is also evidence for the hypotheses that agreed."""
+        self.branch(lambda each: self._obeying(each, order))
+
+    def _obeying(
+        self, hypothesis: Hypothesis, order: SetHand | SetTop | SetTurn | Join | Leave
+    ) -> Iterator[Hypothesis]:
+        state, surprise = hypothesis.state, self.model.rates.miscount
+        if isinstance(order, SetHand):
+            player, debt = order.player, hypothesis.debt(order.player)
+            agrees = hypothesis.counts(player).get(order.cards, 0) + surprise
+            counted = hypothesis.owing(player, debt and debt._replace(lapsed=True)).counting(
+                player, {order.cards: agrees}
+            )
+            if state.winner and (state.winner == player) != bool(order.cards):
+                yield counted
+            else:
+                yield counted.unwon({order.cards: 1} if state.winner == player else STILL_HOLDS).after(order)
+            return
+        obeyed = (self._still_playing(hypothesis) if state.winner else hypothesis).after(order)
+        match order:
+            case SetTop():
+                yield obeyed._replace(lying=None)
+            case SetTurn():
+                yield obeyed._replace(adrift=0, unaware_of=None)
+            case _:  # what is remembered of the last moves names the old players
+                debts = tuple(debt for debt in obeyed.debts if debt.player in obeyed.state.game.players)
+                spreads = tuple(spread for spread in obeyed.spreads if spread[0] != order.player)
+                yield obeyed._replace(notes=(), pile=(), lying=None, debts=debts, spreads=spreads)
+
+    def forget(self, now: float, open_moments: Collection[Moment]) -> None:
+        """What is forgotten can no longer change, so the rates learn from it."""
+        before = max(self.moved_at - BEFORE_THE_MOVE, now - MEMORY)
+        gone = self.senses.forget(before)
+        if gone or before > self._forgotten_at + MEMORY:
+            seconds, self._forgotten_at = min(MEMORY, max(0.0, before - self._forgotten_at)), before
+            self.model.learn("chatter", sum(h.calls.get(TALK, 0) + h.calls.get(NOISE, 0) for h in gone), seconds)
+            strays = sum(each.weight * self.senses.strayed(h, each.claims) for h in gone for each in self.hypotheses)
+            self.model.learn("stray_call", strays / self.senses.call_count, seconds)
+        starts = {heard.at for heard in gone}
+
+        def trimmed(each: Hypothesis) -> Hypothesis:
+            return each._replace(
+                notes=tuple(note for note in each.notes if note.moment in open_moments),
+                claims=frozenset(claim for claim in each.claims if claim[0] not in starts) if starts else each.claims,
+                debts=tuple(debt for debt in each.debts if not debt.reaches or now < debt.since + SAME_PICKUP),
+            )
+
+        self.hypotheses = [trimmed(each) for each in self.hypotheses]
+
+    def _gap(self, seen: Laid | Drew) -> gaps.Gap:
+        careful = any(self._header.is_careful(player) for player, odds in seen.seats.items() if odds > 0.5)
+        return gaps.Gap(self.moved_at, seen.at, self.senses, self.model, careful)
+
+    def _still_playing(self, won: Hypothesis) -> Hypothesis:
+        """The winner's count was wrong."""
+        return won.unwon(STILL_HOLDS)._replace(adrift=MUDDLED).times(self.model.rates.miscount)
+
+
+def _has_heeded(hypothesis: Hypothesis) -> bool:
+    """Whether it has play going on unaware of a fine that has been paid."""
+    debt = hypothesis.debt(hypothesis.unaware_of or "")
+    return hypothesis.unaware_of is not None and (debt is None or debt.reaches > 0)
+
+
+def _resumed(header: Header, start: Standing) -> State:
+    players = tuple(start.hands)
+    due, by_round = start.next or players[0], header.game.edition.parade_lasts == "one round"
+    return State(
+        replace(header.game, players=players),
+        tuple(start.hands.values()),
+        Card.parse(start.top) if start.top else UNKNOWN,
+        due,
+        direction=1 if start.clockwise else -1,
+        parade=0 if by_round else start.parade,
+        parade_round=frozenset([due] if by_round and start.parade else []),
+    )

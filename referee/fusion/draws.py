@@ -1,0 +1,143 @@
+"""How a hypothesis branches over a reach for the draw pile: a draw, a fine being paid, or nothing."""
+
+from collections.abc import Container, Iterator
+
+from cocotaki.referee.acts import Draw, Penalise
+from cocotaki.referee.cards import GREETING
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.fusion import fines
+from cocotaki.referee.fusion.cards import seat_shares
+from cocotaki.referee.fusion.hypothesis import Debt, Hypothesis, Moment, Note
+from cocotaki.referee.fusion.model import MUDDLED, Rates
+from cocotaki.referee.observations import Drew
+from cocotaki.referee.records import Evidence
+from cocotaki.referee.rules import step
+from cocotaki.referee.rulings import Drawn
+from cocotaki.referee.state import State
+
+# Seconds.
+SAME_PICKUP = 6.0  # reaches this close together may be one picking-up
+ON_THE_WAY_BACK = 1.0  # an arm at the draw pile sooner than this after its card pays no fine
+
+
+class Reach:
+    """One `Drew`, and the ways in which a hypothesis can explain it."""
+
+    most = 1.0  # no hypothesis can gain more than this factor
+
+    def __init__(self, seen: Drew, state: State, rates: Rates, pardoned: Container[int | None]) -> None:
+        self._seen, self._rates, self._pardoned, self._moment = seen, rates, pardoned, Moment(seen.at, seen.id)
+        # What the seats lack of 1 is doubt about the draw itself, as older logs have it.
+        given = sum(seen.seats.values())
+        self.sure = seen.sure * (min(1.0, given / 0.99) or 0.5)
+        seats = seat_shares({name: odds / given for name, odds in seen.seats.items() if odds}, state.game.players)
+        self._seats = {name: share * self.sure for name, share in seats.items()}
+
+    def is_by(self, player: str) -> bool:
+        return self._seats.get(player, 0) > self.sure / 2
+
+    def no_move(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
+        rates, state = self._rates, hypothesis.state
+        idle = (1 - self.sure) * rates.idle_reach
+        for player, share in self._seats.items():
+            passing = any(laid.player == player and self._soon_after(laid.moment) for laid in hypothesis.pile[-1:])
+            idle += share * (
+                rates.idle_reach if passing else rates.changes_mind if state.is_due(player) else rates.phantom
+            )
+        yield hypothesis.times(rates.tidies * rates.draws / len(state.hands) if state.winner else idle)
+
+    def bases(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
+        yield hypothesis
+
+    def moves(self, hypothesis: Hypothesis, floor: float, unseen: bool) -> Iterator[Hypothesis]:
+        for player, share in self._seats.items():
+            if (start := hypothesis.times(share)).weight < floor:
+                continue
+            if start.state.is_due(player):
+                yield self._drawn(start, player, unseen)
+            if unseen:
+                continue
+            if not start.state.is_due(player):
+                yield self._drawn(start, player)
+            if not start.state.is_due(player) or start.adrift > self._rates.out_of_step:
+                yield from (self._drawn(each, player) for each in start.turned_to(player, self._rates.out_of_step))
+            yield from self.paying(start, player)
+            yield from self.fined_by_table(start, player, floor)
+
+    def paying(self, hypothesis: Hypothesis, player: str) -> Iterator[Hypothesis]:
+        if (debt := hypothesis.debt(player)) is None:
+            return
+        rates, waited = self._rates, self._seen.at - debt.since
+        if debt.reaches:
+            again = rates.another_reach if debt.reaches < debt.cards else rates.reach_too_many
+            prior = again * min(1.0, 2 * (1 - waited / SAME_PICKUP))
+        else:
+            prior = rates.late_pickup / 4 if debt.lapsed else 1 - rates.late_pickup
+        if debt.reaches == debt.cards:
+            hypothesis = self._perhaps_fined(hypothesis._replace(adrift=max(hypothesis.adrift, MUDDLED)), player)
+        if debt.lapsed:
+            held = hypothesis.state.hand(player)
+            hypothesis = hypothesis.counting(player, {n: p for n, p in hypothesis.counts(player).items() if n >= held})
+        if prior > 0:
+            paid = Debt(player, debt.cards, self._seen.at, debt.reaches + 1)
+            yield hypothesis.owing(player, paid).times(prior * self._takes(debt.cards))
+
+    def fined_by_table(self, hypothesis: Hypothesis, player: str, floor: float) -> Iterator[Hypothesis]:
+        for moment, mistake, prior in self._grounds(hypothesis, player):
+            if hypothesis.weight * prior < floor or self._soon_after(moment):
+                continue
+            penalty, start = Penalise(player, mistake), hypothesis.times(prior)
+            if moment.event in self._pardoned:
+                branches = [fines.waived(start, moment, penalty, self._seen.at, self._rates)]
+            else:
+                fine, branches = fines.fined(start, moment, penalty, self._seen.at, self._rates)
+                note = Note(self._moment, (fine,), pays_for=moment, why=Evidence(by_table=True))
+                branches = [each.noting(note)._replace(unaware_of=None) for each in branches]
+            yield from (paid for each in branches for paid in self.paying(each, player))
+
+    def _grounds(self, hypothesis: Hypothesis, player: str) -> Iterator[tuple[Moment, Mistake, float]]:
+        """What the table may be fining him for."""
+        rates, state = self._rates, hypothesis.state
+        for note in hypothesis.notes:
+            if note.fault and note.fault.player in (player, None):
+                moved_on = any(each.rulings and each.moment > note.moment for each in hypothesis.notes)
+                prior = rates.noticed * (rates.late_pickup if moved_on else 1)
+                yield note.moment, note.fault.mistake, prior / (1 if note.fault.player else len(state.hands))
+        his = [laid for laid in reversed(hypothesis.pile) if laid.player == player and hypothesis.note(laid.moment)]
+        if not his or ((debt := hypothesis.debt(player)) and debt.since > his[0].moment.at):
+            return
+        late = 1 if his[0] == hypothesis.pile[-1] else rates.late_pickup
+        owed = state.game.edition.call_for(his[0].card)
+        guess = {None: Mistake.SOUND_ON_SILENT, GREETING: Mistake.NO_GREETING}.get(owed, Mistake.NO_SOUND)
+        yield his[0].moment, Mistake.NO_LAST_CARD if state.hand(player) == 1 else guess, rates.unexplained_fine * late
+
+    def _drawn(self, hypothesis: Hypothesis, player: str, unseen: bool = False) -> Hypothesis:
+        rates, before = self._rates, hypothesis.state
+        state, rulings = step(before, Draw(player))
+        drawn = next(ruling for ruling in rulings if isinstance(ruling, Drawn))
+        parading = before.parade or player in before.parade_round
+        prior = (rates.draws_in_parade if parading else rates.draws) if drawn.in_turn else rates.stray_draw
+        if not ((debt := hypothesis.debt(player)) and not debt.reaches):
+            hypothesis = hypothesis.owing(player, Debt(player, drawn.cards, self._seen.at, reaches=1))
+        if drawn.in_turn:
+            hypothesis = hypothesis._replace(unaware_of=None, adrift=hypothesis.adrift / 2)
+        noted = hypothesis._replace(state=state).noting(Note(self._moment, (drawn,), unseen=unseen))
+        return (noted if drawn.in_turn else self._perhaps_fined(noted, player)).times(prior * self._takes(drawn.cards))
+
+    def _perhaps_fined(self, hypothesis: Hypothesis, player: str) -> Hypothesis:
+        more = hypothesis.state.game.cost(player, Mistake.NO_SOUND) - 1
+        return hypothesis.blurred(player, {more: self._rates.hidden_fine}) if more > 0 else hypothesis
+
+    def _takes(self, cards: int) -> float:
+        """The likelihood of the number of cards that were seen to go, if he has so many to take."""
+        seen = self._seen.cards
+        return (
+            1.0
+            if not seen or seen == cards
+            else self._rates.another_reach
+            if seen < cards
+            else self._rates.miscounted_reach
+        )
+
+    def _soon_after(self, moment: Moment) -> bool:
+        return self._seen.at - moment.at < ON_THE_WAY_BACK

@@ -1,0 +1,137 @@
+"""What may have happened unseen: a move between two others, many in a break, or a card taken back."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cocotaki.referee.acts import Draw, Penalise, SetTop, SetTurn
+from cocotaki.referee.cards import Card
+from cocotaki.referee.fusion import fines
+from cocotaki.referee.fusion.cards import unseen_card
+from cocotaki.referee.fusion.hypothesis import UNKNOWN, Hypothesis, Moment, Note
+from cocotaki.referee.fusion.model import ANIMALS, LOST, MUDDLED, SILENT, UNSEEN_CHANGE, Rates, TableModel, sharpened
+from cocotaki.referee.fusion.senses import Senses, animal_calls, named, overlap
+from cocotaki.referee.observations import Odds
+from cocotaki.referee.rulings import Returned
+
+# In fewer seconds than this, only the player due can have moved.
+ONE_MOVE = 3.0
+
+
+class Gap:
+    """The time between two moves that were seen."""
+
+    def __init__(self, start: float, end: float, senses: Senses, model: TableModel, careful: bool) -> None:
+        self._rates, self._senses, self._end = model.rates, senses, end
+        self._seconds = max(1.0, end - start)
+        self.near, blind = senses.hand_near(start, end), overlap(senses.blind, start, end)
+        blind = min(1.0, blind / model.pace) if blind < ONE_MOVE else 0  # a longer break has been allowed for
+        least = max(blind, model.rates.unseen_if_careful * careful)
+
+        def chance(room: float) -> float:
+            """Where the eyes report calm, a hand near the piles accounts for a long gap as well as a move would."""
+            if senses.reports_calm:
+                return max(model.rates.unseen_in_calm, model.rates.unseen_near * self.near) * min(room, 1) + least
+            return model.rates.unseen * room + least * max(room, 1)
+
+        self._turn = chance(model.room(end - start))
+        self._card = chance(model.room(end - start + model.pace / 2))  # a run of cards is quicker
+        self._strays = [
+            (heard, call)
+            for heard in senses.sounds
+            for call in animal_calls(heard)[:1]
+            if start < heard.at < end and named(heard, call) > 0.3
+        ]
+
+    def filled(self, hypothesis: Hypothesis, floor: float) -> Iterator[Hypothesis]:
+        """With one move in the gap. Those that would weigh less than `floor` are left out."""
+        rates, state = self._rates, hypothesis.state
+        least = floor / hypothesis.weight
+        if (share := self._turn * (rates.draws_in_parade if state.parade else rates.draws)) > least:
+            yield hypothesis.after(Draw(state.next), share)
+        for note in hypothesis.notes[-1:]:
+            if note.fault and note.fault.player and (share := self._turn * rates.noticed) > least:
+                penalty = Penalise(note.fault.player, note.fault.mistake)
+                paid = fines.fined(hypothesis.times(share), note.moment, penalty, self._end, rates)[1][0]
+                yield paid.owing(note.fault.player, None)
+        for start, player, card, share in self._cards(hypothesis):
+            if share > least:
+                yield from unseen_card(start, player, card, share)
+
+    def _cards(self, hypothesis: Hypothesis) -> Iterator[tuple[Hypothesis, str, Card, float]]:
+        """A card that asks for a call needs one that no other card claims, unless that went unheard too."""
+        rates, state = self._rates, hypothesis.state
+        edition, turn = state.game.edition, state.turn
+        opens, goes_on = self._turn * (1 - rates.draws), self._card * rates.goes_on
+        unheard = min(
+            1.0, rates.unheard + overlap(self._senses.deaf, self._end - self._seconds, self._end) / self._seconds
+        )
+        quiet = SILENT + (1 - SILENT) * unheard
+        colour = edition.silent_colour if unheard < 0.5 else None
+        yield hypothesis, state.next, UNKNOWN, opens * quiet
+        for animal in dict.fromkeys((edition.skips, edition.parades, edition.reverses)):
+            if animal:
+                yield hypothesis, state.next, Card(None, animal), opens * quiet / ANIMALS
+        if turn:
+            yield hypothesis, turn.player, Card(colour, turn.animal), goes_on * quiet
+        for heard, call in self._strays:
+            ratio = self._senses.ratio(heard, call, hypothesis.claims, 1 / self._seconds, 1 / self._seconds)
+            called = hypothesis.claiming(heard, call, 1)
+            animal = next((Card.parse(name).animal for name, each in edition.calls.items() if each == call), call)
+            yield called, state.next, Card(None, animal), self._card * (1 - rates.draws) * ratio / ANIMALS
+            if turn:
+                share = 1 if turn.animal in (animal, edition.wild) else rates.misnamed
+                yield called, turn.player, Card(None, animal if share == 1 else turn.animal), goes_on * ratio * share
+
+
+def after_break(hypothesis: Hypothesis, seconds: float, pace: float) -> Iterator[Hypothesis]:
+    """Play may have gone on for so many seconds with nobody watching."""
+    still = math.exp(-seconds / (2 * pace))
+    if hypothesis.state.winner:
+        yield hypothesis
+        return
+    yield hypothesis.times(still)
+    state = replace(hypothesis.state, top=UNKNOWN, parade=0, parade_round=frozenset())
+    lost = hypothesis._replace(state=state, pile=(), lying=None, adrift=LOST).times(1 - still)
+    turns = seconds / pace / len(state.hands)
+    for player in state.game.players:
+        for _ in range(min(math.ceil(turns), 3)):
+            lost = lost.blurred(player, {more: share * min(turns, LOST) for more, share in UNSEEN_CHANGE.items()})
+    yield lost
+
+
+def read_afresh(hypothesis: Hypothesis, faces: Odds, rates: Rates) -> Iterator[Hypothesis]:
+    """If the top card is not the one believed, somebody has moved."""
+    state, (shares, unread) = hypothesis.state, sharpened(faces)
+    if state.winner:
+        yield hypothesis.times(rates.tidies)
+        return
+    lying = hypothesis.lying
+    for card, share in (*((Card.parse(face), share) for face, share in shares.items()), (UNKNOWN, unread)):
+        if share and lying and card == lying.card:
+            yield hypothesis.times(share * ANIMALS)
+        elif share:
+            known = state.top.colour and card.colour
+            branch = hypothesis._replace(lying=None).after(SetTop(card), share)
+            if known and card != state.top:
+                branch = branch._replace(pile=(), adrift=max(branch.adrift, LOST / 2)).blurred(
+                    state.next, {-1: MUDDLED}
+                )
+            yield branch.times(1 if not known else ANIMALS if card == state.top else MUDDLED)
+
+
+def taken_back(hypothesis: Hypothesis, moment: Moment, rates: Rates) -> Iterator[Hypothesis]:
+    if hypothesis.state.winner:
+        yield hypothesis.times(rates.tidies)
+    elif hypothesis.lying:
+        yield hypothesis._replace(lying=None)
+        return
+    if not hypothesis.pile:
+        yield from () if hypothesis.state.winner else [hypothesis.after(SetTop(UNKNOWN), rates.takes_back)]
+        return
+    laid = hypothesis.pile[-1]
+    prior = rates.noticed if hypothesis.may_go_back() else rates.thing if laid.card == UNKNOWN else rates.takes_back
+    returned = hypothesis.without_top().noting(Note(moment, (Returned(laid.player),))).times(prior / 3)
+    # He may try again, or the table may have moved on.
+    yield returned.times(1.01)
+    yield from (returned.after(SetTurn(name)) for name in (laid.before.after(laid.player), hypothesis.state.next))

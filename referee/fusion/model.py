@@ -1,0 +1,158 @@
+"""How often things happen at a table, and when. No other file in this package holds a rate. See docs/fusion.md."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, replace
+from statistics import NormalDist, median
+
+
+@dataclass(frozen=True, slots=True)
+class Rates:
+    """Each is the probability of a thing whenever it could happen, unless it is marked "a second"."""
+
+    # Moves.
+    draws: float = 0.25  # the player due draws
+    draws_in_parade: float = 0.65
+    goes_on: float = 0.3  # one more card in the same turn
+    late_card: float = 0.01  # the same, after the next player has begun
+    stack: float = 0.00015  # a card lands hidden under another, with no sign of it
+    takes_back: float = 0.001  # a lawful card goes back to the hand
+    stray_draw: float = 0.004  # somebody who is not due takes a card
+    out_of_step: float = 0.0003  # the table has another idea of whose turn it is
+    tidies: float = 0.2  # what is seen after a win is a card, or a reach, that means nothing
+    calls_while_tidying: float = 0.5
+    # Mistakes.
+    out_of_turn: float = 0.02
+    mismatch: float = 0.02
+    no_call: float = 0.05
+    wrong_call: float = 0.03
+    mute_when_forbidden: float = 0.3  # a forbidden card comes with no call
+    call_on_silent: float = 0.08
+    forgets_last_card: float = 0.2
+    speaks_in_red_alert: float = 0.7  # that speech then is a player's, and not from a television or a passer-by
+    # Fines.
+    noticed: float = 0.6  # the players notice a mistake, stop, and fine it themselves
+    late_pickup: float = 0.25  # the next move comes before a fine is picked up
+    unexplained_fine: float = 0.004  # they fine the last player for something of which there is no sign
+    hidden_fine: float = 0.3  # a draw that makes no sense was the picking up of a fine
+    unpaid: float = 0.45  # a fine that was not seen picked up by his next card never was
+    another_reach: float = 0.4  # picking up several cards takes one more reach
+    left_lying: float = 0.7  # a forbidden card that was not seen to leave is still there
+    plays_on: float = 0.4  # play goes on in the old order while a fine is being announced
+    miscount: float = 0.004  # a hand holds one card more, or fewer, for no known reason
+    # Eyes.
+    unseen: float = 0.002  # a move goes unreported
+    unseen_in_calm: float = 0.0002  # the same, although no hand was seen near the piles
+    unseen_near: float = 0.01  # the same, where a hand is known to have come near
+    unseen_if_careful: float = 0.3  # what a careful referee assumes
+    phantom: float = 0.002  # a nudged card, or a hand that takes nothing, is reported as sure
+    uncovered: float = 0.1  # a card is taken back, and the one beneath is reported as new
+    thing: float = 0.15  # what cannot be read is a cup, or the like
+    changes_mind: float = 0.0003  # the player due reaches, and then does not draw
+    idle_reach: float = 0.1  # an arm passes the draw pile
+    reach_too_many: float = 0.03  # a reach is reported twice
+    miscounted_reach: float = 0.05  # more cards are seen to go than went
+    # Ears.
+    unheard: float = 0.001  # a call in silence leaves no trace
+    masked: float = 0.4  # a call under another sound leaves none
+    masked_by_call: float = 0.1  # the same, when the other sound is plainly another call
+    masked_though_asked: float = 0.05  # the same, when the ears were asked for that very call
+    misheard: float = 0.00005  # the ears rule out the call that was made
+    misnamed: float = 0.2  # a call with no card in sight is taken for another
+    shared_call: float = 0.3  # one call serves two cards in quick succession
+    wrong_voice: float = 0.05  # a player's call is given to another's voice
+    chatter: float = 0.06  # talk, laughs and knocks, a second
+    stray_call: float = 0.0002  # any one call with no card, a second
+    echo: float = 0.08  # a call is joined in or said again, a second, just after it
+    repeated: float = 0.1  # a whole call follows the same one, as a share of the echoes and last syllables
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    """The probabilities at which the referee acts."""
+
+    fine: float = 0.9
+    doubt: float = 0.25  # a mistake that is this likely is logged
+    suspect: float = 0.01  # whoever accuses it is not wrong
+    report: float = 0.8  # a move is told before its time is up, or told again otherwise
+    sure: float = 0.95  # a count or a win needs no question
+
+
+CAREFUL = Thresholds(fine=0.95)
+# How many chances of its own a table needs before they weigh as much as the starting rate.
+TRUST = {"unseen": 100.0, "unseen_near": 40.0, "unheard": 100.0, "stray_call": 600.0, "chatter": 60.0}
+
+# How much likelier a face is than one at random: about nine animals in four colours, of which a third match.
+ANIMALS, MATCHING, MISMATCHING = 9.0, 3.3, 1.4
+SILENT = 0.25  # of all cards
+OWN_SOUND = 0.6  # of the calls on a silent card, those that are its own animal's
+# The cards under the one that shows, when several seem to have landed.
+STACKS = {1: 0.55, 2: 0.25}
+# How a hand changes in a move that nobody saw, and what a seeming winner holds if play goes on.
+UNSEEN_CHANGE = {-1: 0.4, -2: 0.2, -3: 0.05, 1: 0.25, 4: 0.1}
+STILL_HOLDS = {1: 0.4, 2: 0.15, 3: 0.15, 4: 0.25, 5: 0.05}
+# The probability that the turn is lost after a break and after a muddle, and what a plain card leaves of it.
+LOST, MUDDLED, SETTLES = 0.9, 0.2, 0.05
+
+# Seconds from a landing to the start of its call: most are on the beat, and the rest are spread widely.
+CALL_DELAY = (0.75, NormalDist(0.1, 0.3)), (0.25, NormalDist(0.15, 0.85))
+LAST_CARD_DELAY = (0.8, NormalDist(1.0, 0.6)), (0.2, NormalDist(1.5, 1.6))
+Delay = tuple[tuple[float, NormalDist], ...]
+USUAL_GAP = 2.4  # seconds between turns, until the table has shown its own pace
+# A gap of this many usual ones is as likely with a stop or an unseen move in it as without, and a longer one more so.
+LONG_GAP, STEEPNESS = 1.6, 6.0
+MOST_FOR_A_STOP, MOST_FOR_A_MOVE = 10.0, 4.0
+
+
+def sharpened(odds: dict[str, float]) -> tuple[dict[str, float], float]:
+    """The eyes are right more often than they say, and squaring mends that. The second value is for "none of these"."""
+    rest = max(0.0, 1 - sum(odds.values())) ** 2
+    total = rest + sum(share**2 for share in odds.values())
+    return {name: share**2 / total for name, share in odds.items()}, rest / total
+
+
+def density(delay: Delay, seconds: float) -> float:
+    return sum(share * part.pdf(seconds) for share, part in delay)
+
+
+def mass(delay: Delay, start: float, end: float) -> float:
+    return sum(share * (part.cdf(end) - part.cdf(start)) for share, part in delay) if start < end else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Prior:
+    """What is assumed before the first card. Benchmarks vary it."""
+
+    rates: Rates = Rates()
+    thresholds: Thresholds | None = None  # None: as the header asks
+
+
+class TableModel:
+    """The rates as they stand at this table: each adapting one is the mean of a beta or gamma posterior."""
+
+    def __init__(self, rates: Rates) -> None:
+        self.rates = rates
+        self._chances = dict(TRUST)
+        self._gaps = deque([USUAL_GAP] * 5, maxlen=15)
+        self.pace = USUAL_GAP
+
+    def learn(self, name: str, happened: float, chances: float = 1.0) -> None:
+        before = self._chances[name]
+        self._chances[name] += chances
+        rate = (getattr(self.rates, name) * before + happened) / self._chances[name]
+        self.rates = replace(self.rates, **{name: rate})
+
+    def note_gap(self, seconds: float) -> None:
+        self._gaps.append(seconds)
+        self.pace = max(1.0, median(self._gaps))
+
+    def room(self, gap: float) -> float:
+        """How much likelier this gap is with an unseen move in it than without."""
+        return MOST_FOR_A_MOVE * self._long(gap)
+
+    def stop(self, gap: float, follows_up: float = 1.0) -> float:
+        """How much likelier this gap is after a mistake than after a lawful move."""
+        return 1 - self.rates.noticed + self.rates.noticed * follows_up * MOST_FOR_A_STOP * self._long(gap)
+
+    def _long(self, gap: float) -> float:
+        return 1 / (1 + math.exp(STEEPNESS * (LONG_GAP - max(gap, 0) / self.pace)))
