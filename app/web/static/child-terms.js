@@ -5,7 +5,6 @@ import { ask, stepper, toggle, who } from "./pieces.js";
 import { say, text } from "./words.js";
 
 const LEVELS = { learning: "🐣", easy: "🙂", full: "🧐" };
-// Cards. A limit that is switched on starts one fine above the hand.
 const LOWEST_LIMIT = 2, MOST_CARDS = 99;
 
 export const changePlayers = (change) => save(({ players }) => ({ players: change([...players]) }));
@@ -21,12 +20,14 @@ export const termsButton = (name, names) =>
   live(".terms", (v) => termsOf(v, name), ({ level, hand, limit }) =>
     button(".small", () => { editTerms(name, names); }, { "aria-label": text("terms.of", { player: name }) },
       sign(LEVELS[level]),
-      [text(`terms.${level}`), text("terms.cards", { hand }), limit && text("terms.at-most", { limit })].filter(Boolean).join(" · ")));
+      h("span", text(`terms.${level}`), " ",
+        h("small", text("terms.cards", { hand }), limit && [", ", text("terms.at-most", { limit })]))));
 
 function editTerms(name, names) {
   const change = (key) => (value) => changePlayer(name, { [key]: value });
   const terms = () => termsOf(view, name);
   const number = (key, range, save) => h(".number", text(`terms.${key}`), stepper(text(`terms.${key}`), terms()[key], range, save));
+  // A new limit leaves room for one fine.
   const switchLimit = (on) => change("limit")(on ? Math.min(MOST_CARDS, terms().hand + Math.max(1, view.choices.fine)) : null);
   return ask(who(name, names), (close) => [
     live(".options", (v) => termsOf(v, name).level, (chosen) =>

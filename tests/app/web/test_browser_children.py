@@ -17,7 +17,7 @@ def test_a_small_child_gets_her_own_terms_practises_and_is_fined_by_them(browser
         type_in(page, "How to say the name", "Ahn")
         look(page, "terms")
         choose(page, "Done")
-        expect(page.locator(".terms").first).to_contain_text("Easy · 5 cards · at most 6")
+        expect(page.locator(".terms").first).to_contain_text("Easy 5 cards, at most 6")
         look(page, "players-terms")
 
         page.goto(page.url.replace("players", "rules"))
