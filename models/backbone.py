@@ -1,4 +1,4 @@
-"""ImageNet weights for the ResNet-18 stages that both card models start from."""
+"""ImageNet weights for the ResNet-18 stages that the card and hand models start from."""
 
 import torch
 import torchvision
@@ -12,13 +12,15 @@ IMAGENET_DEVIATION = torch.tensor([0.229, 0.224, 0.225])
 def pretrained_stages() -> torch.nn.Sequential:
     """The stem and three stages, taking RGB from 0 to 1 as ultralytics supplies it."""
     net = torchvision.models.resnet18()
-    net.load_state_dict(load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")))
+    del net.layer4, net.avgpool, net.fc
+    stored = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))
+    net.load_state_dict({name: stored[name] for name in net.state_dict()})
     with torch.no_grad():
         net.conv1.weight /= IMAGENET_DEVIATION[:, None, None]
         net.bn1.running_mean += (net.conv1.weight * IMAGENET_MEAN[:, None, None]).sum((1, 2, 3))
-    return torch.nn.Sequential(*list(net.children())[:-3])
+    return torch.nn.Sequential(*net.children())
 
 
-def quick_floats() -> torch.autocast:
-    """16-bit arithmetic where the processor has it, which about doubles the speed of training."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+def as_rgb(pictures: torch.Tensor) -> torch.Tensor:
+    """From OpenCV's pictures to what the stages take."""
+    return pictures.flip(3).permute(0, 3, 1, 2).float() / 255

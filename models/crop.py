@@ -6,6 +6,8 @@ import numpy as np
 CROP_SIZE = (80, 96)
 # Where the rough corners go. The margin shows the true edges and whatever covers them.
 CROP_CARD = np.array([[14.5, 12.5], [64.5, 12.5], [64.5, 82.5], [14.5, 82.5]], np.float32)
+# The refiner says where fingers lie on a grid of this size over the crop.
+FINGER_GRID = (20, 24)
 
 
 def cut_out(picture: np.ndarray, warp: np.ndarray, size: tuple[int, int], shrink: float) -> np.ndarray:

@@ -13,6 +13,11 @@ def load_exported(net: nn.Module, path: Path, sample: torch.Tensor) -> None:
     """Export folds each batch norm into its convolution. A `sample` batch gives the statistics to unfold it."""
     graph = onnx.load(path).graph
     stored = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
+    for node in graph.node:
+        if node.op_type == "DequantizeLinear" and node.input[0] in stored:
+            # Weights are quantised about zero, with one scale for each output.
+            steps, scale = (stored[name] for name in node.input[:2])
+            stored[node.output[0]] = steps * scale.reshape(-1, *[1] * (steps.ndim - 1))
     following = dict(pairwise(net.modules()))
     hooks = []
     for node in (node for node in graph.node if node.op_type in ("Conv", "Gemm") and len(node.input) == 3):

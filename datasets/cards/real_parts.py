@@ -1,4 +1,4 @@
-"""Pieces of real photos for the scene generator: table tops and card faces."""
+"""Pieces of real photos for the scene generator: table tops, card faces and hands."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from cocotaki.datasets.cards.poker import load_photos
+from cocotaki.datasets.drawing.hands import Hand, photographed_hands
 from cocotaki.datasets.drawing.paint import rectangle, rounded_mask
 from cocotaki.referee.files import files_in
 
@@ -16,13 +17,14 @@ from cocotaki.referee.files import files_in
 class RealParts:
     tables: list[np.ndarray] = field(default_factory=list)
     faces: list[np.ndarray] = field(default_factory=list)
+    hands: list[Hand] = field(default_factory=list)
     # Whole photos with the corners of their uncovered and of their covered cards.
     photos: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = field(default_factory=list)
 
     @classmethod
     def load(cls, data: Path) -> "RealParts":
-        """Cut the parts from the training share of `data`/poker and from `data`/set-crops."""
-        parts, rng = cls(), np.random.default_rng(0)
+        """Cut the parts from the training share of `data`/poker, from `data`/set-crops and from `data`/hands."""
+        parts, rng = cls(hands=photographed_hands(data / "hands")), np.random.default_rng(0)
         for photo in load_photos(data / "poker"):
             if photo.held_out:
                 continue

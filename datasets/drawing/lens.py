@@ -36,3 +36,12 @@ def photograph(rng: Generator, picture: np.ndarray) -> np.ndarray:
     lit += rng.standard_normal((height, width, 1), np.float32) * rng.uniform(0, 5)
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 96))]
     return cv2.imdecode(cv2.imencode(".jpg", to_bytes(lit), quality)[1], cv2.IMREAD_COLOR)
+
+
+def stream(rng: Generator, picture: np.ndarray, most_shrink: float) -> np.ndarray:
+    """As a poor video shows it: small, often overexposed, and in blocks."""
+    shrink = rng.uniform(1, most_shrink)
+    small = cv2.resize(picture, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+    small = cv2.addWeighted(small, rng.uniform(1, 1.4), small, 0, -rng.uniform(0, 30))
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(15, 70))]
+    return cv2.resize(cv2.imdecode(cv2.imencode(".jpg", small, quality)[1], cv2.IMREAD_COLOR), picture.shape[1::-1])
