@@ -1,8 +1,6 @@
 """A taught deck: one or more flattened photos of each face, and the naming of a card from them."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,12 +8,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from cocotaki.referee.archives import DAMAGE, read_arrays
 from cocotaki.referee.cards import Card, Colour
 from cocotaki.referee.errors import FileError, NewerFormatError
-from cocotaki.referee.files import read_bytes, write_atomically
+from cocotaki.referee.files import write_atomically
 from cocotaki.referee.observations import Odds
 from cocotaki.vision.cards import flat, quads
-from cocotaki.vision.cards.colours import Colours
+from cocotaki.vision.cards.colours import Colours, same_hues
+from cocotaki.vision.cards.detector import visible_part
+from cocotaki.vision.cards.evidence import Evidence, same_drawing
+from cocotaki.vision.cards.ink import stray_ink
 from cocotaki.vision.cards.shapes import Match, Shapes
 
 FORMAT = 1
@@ -23,7 +25,14 @@ FORMAT = 1
 STORED_ZOOM = 2
 MAX_BYTES = 500_000_000
 SURE = 0.8
-DAMAGE = (ValueError, KeyError, TypeError, EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error, cv2.error)
+MOST_TAKES = 2000
+DAMAGED = "this deck is damaged; teach it again"
+# A card whose short side looks this long, against its long side, may be lying on its side under a tilted camera.
+NEARLY_SQUARE = 0.82
+# Two photos of one face differ by less than this, in their edges and in any one mark.
+ALIKE_EDGES, ALIKE_INK = 0.18, 0.45
+# The distance to a rival animal, in a deck that has none.
+UNRELATED = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,25 +72,28 @@ class Deck:
         self._colours = Colours(self.templates, [card.colour for card in self._cards])
 
     @classmethod
-    def from_artwork(cls, sprites: Mapping[str, np.ndarray]) -> "Deck":
+    def from_artwork(cls, sprites: Mapping[str, np.ndarray], others: Sequence[Mapping[str, np.ndarray]] = ()) -> "Deck":
+        """`others` are the same faces in other looks."""
         takes = []
-        for name, sprite in sprites.items():
+        for name, sprite in (item for look in (sprites, *others) for item in look.items()):
             outline = quads.frame(sprite.shape[1], len(sprite))
             takes.append((name, flat.flatten(np.ascontiguousarray(sprite[..., :3]), outline, STORED_ZOOM)))
         return cls(takes)
 
     @classmethod
     def load(cls, path: Path) -> "Deck":
-        data = read_bytes(path, MAX_BYTES)
+        stored = read_arrays(path, MAX_BYTES, DAMAGED)
         try:
-            with np.load(io.BytesIO(data)) as stored:
-                if (version := int(stored["format"])) > FORMAT:
-                    raise NewerFormatError(path, version, FORMAT)
-                return cls(list(zip(stored["names"].tolist(), stored["pictures"], strict=True)))
+            if (version := int(stored["format"])) > FORMAT:
+                raise NewerFormatError(path, version, FORMAT)
+            count, *shape = stored["pictures"].shape
+            if not 0 < count <= MOST_TAKES or shape != [STORED_ZOOM * flat.SIZE[1], STORED_ZOOM * flat.SIZE[0], 3]:
+                raise ValueError("these are not flattened cards")
+            return cls(list(zip(stored["names"].tolist(), stored["pictures"], strict=True)))
         except NewerFormatError:
             raise
-        except DAMAGE as error:
-            raise FileError(path, "this deck is damaged; teach it again") from error
+        except (*DAMAGE, cv2.error) as error:
+            raise FileError(path, DAMAGED) from error
 
     def save(self, path: Path) -> None:
         buffer = io.BytesIO()
@@ -93,39 +105,76 @@ class Deck:
     def faces(self) -> set[Card]:
         return set(self._cards)
 
-    def matches(self, card: np.ndarray) -> list[Match]:
-        return self._shapes.match(card, self._animals)
+    @staticmethod
+    def groups(cards: Sequence[np.ndarray]) -> list[list[int]]:
+        """Sort flattened cards that have no names yet by face. Each group holds indexes into `cards`."""
+        groups: list[list[int]] = []
+        firsts: Deck | None = None
+        for index, card in enumerate(cards):
+            same = firsts.takes_like(cv2.resize(card, flat.SIZE, interpolation=cv2.INTER_AREA)) if firsts else []
+            if same:
+                groups[same[0]].append(index)
+            else:
+                groups.append([index])
+                firsts = Deck([(f"face{group[0]}", cards[group[0]]) for group in groups])
+        return groups
+
+    def matches(self, card: np.ndarray, visible: np.ndarray = flat.ALL_VISIBLE) -> list[Match]:
+        return self._shapes.match(card, self._animals, visible)
+
+    def takes_like(self, card: np.ndarray) -> list[int]:
+        """The takes that show the face of a flattened card. Unlike naming, this works while colours are missing."""
+        alike = (
+            match.index
+            for match in self._shapes.match(card, [name for name, _ in self.takes])
+            if match.unlike < ALIKE_EDGES
+            and same_hues(match.aligned, self.templates[match.index])
+            and self._stray_ink(match) < ALIKE_INK
+        )
+        return list(dict.fromkeys(alike))
 
     def read(self, picture: np.ndarray, corners: np.ndarray) -> NamedCard:
-        """Name the card at `corners`. A card that is known gets exact corners from its drawing."""
-        matches = self.matches(flat.flatten(picture, corners))
-        naming = self._name(matches)
+        """Name the card at `corners`, by what fingers leave of it. A known card gets exact corners from its drawing."""
+        seen, sideways = self._read(picture, corners), np.roll(corners, 1, axis=0)
+        if not seen.naming.name and quads.height(sideways) > NEARLY_SQUARE * quads.height(corners):
+            other = self._read(picture, sideways)
+            return other if other.naming.name else seen
+        return seen
+
+    def _read(self, picture: np.ndarray, corners: np.ndarray) -> NamedCard:
+        matches = self.matches(flat.flatten(picture, corners), visible_part(picture, corners))
+        naming = self.weigh(matches)[0]
         return NamedCard(quads.upright(flat.unflatten(matches[0].outline, corners)) if naming.name else corners, naming)
 
-    def _name(self, matches: list[Match]) -> Naming:
+    def weigh(self, matches: list[Match]) -> tuple[Naming, Evidence]:
         """Animal and colour are judged apart, and only a taught pair of them is a face."""
         best = matches[0]
-        animal = self._animals[best.index]
-        rival = next((match for match in matches if self._animals[match.index] != animal), None)
-        animal_odds = _same_drawing(best, rival)
-        if self._cards[best.index].colour is None:
-            return Naming({animal: animal_odds}, animal_odds, 1)
-        colours = self._colours.odds(best.aligned, best.index)
-        faces = {
-            str(Card(colour, animal)): animal_odds * odds
-            for colour, odds in colours.items()
-            if Card(colour, animal) in self._cards and animal_odds * odds > 0.005
-        }
-        return Naming(
-            faces, animal_odds, max(colours.values(), default=0), max(colours, key=colours.__getitem__, default=None)
+        animal, plain = self._animals[best.index], self._cards[best.index].colour is None
+        colours = {} if plain else self._colours.odds(best.aligned, best.visible, best.index)
+        colour = max(colours, key=colours.__getitem__, default=None)
+        rival = next((match.distance for match in matches if self._animals[match.index] != animal), UNRELATED)
+        evidence = Evidence(
+            unlike=best.unlike,
+            rivalry=(best.distance + 0.005) / (rival + 0.005),
+            worst_patch=best.worst_patch,
+            stray_ink=self._stray_ink(self._match_with(Card(colour, animal), best)),
+            hidden=1 - float(best.visible[flat.INSIDE].mean()),
         )
+        animal_odds = same_drawing(evidence)
+        if plain:
+            return Naming({animal: animal_odds}, animal_odds, 1), evidence
+        faces = {
+            str(Card(each, animal)): animal_odds * odds
+            for each, odds in colours.items()
+            if Card(each, animal) in self._cards and animal_odds * odds > 0.005
+        }
+        return Naming(faces, animal_odds, max(colours.values(), default=0), colour), evidence
 
+    def _match_with(self, face: Card, best: Match) -> Match:
+        """Edges fit an animal in any colour, but ink is best compared with a photo of the very face."""
+        if face == self._cards[best.index] or face not in self._cards:
+            return best
+        return self._shapes.rematch(best, [index for index, card in enumerate(self._cards) if card == face])
 
-def _same_drawing(best: Match, rival: Match | None) -> float:
-    """The odds that the best template is the card's drawing: it must fit, everywhere, and far better than any other."""
-
-    def below(value: float, limit: float, softness: float) -> float:
-        return float(1 / (1 + np.exp(np.clip((value - limit) / softness, -30, 30))))
-
-    ratio = (best.distance + 0.005) / ((rival.distance if rival else 0.6) + 0.005)
-    return below(best.unlike, 0.42, 0.03) * below(ratio, 0.7, 0.04) * below(best.worst_patch, 1.5, 0.1)
+    def _stray_ink(self, match: Match) -> float:
+        return stray_ink(match.aligned, self.templates[match.index], match.visible)

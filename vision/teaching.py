@@ -21,7 +21,6 @@ from cocotaki.vision.photos import SUFFIXES, read_photo
 LEAST_SCORE = 0.2
 BLURRED = 0.6  # of the deck's usual sharpness
 ALL_BLURRED = 0.5
-LOOK_ALIKE = 0.06
 
 
 def learn_deck(folder: Path, names: Names | None = None) -> tuple[Deck, list[str]]:
@@ -95,17 +94,11 @@ def advice(deck: Deck, labels: list[str]) -> Iterator[str]:
 
     told: set[frozenset[str]] = set()
     for (name, _), template, label in zip(deck.takes, deck.templates, labels, strict=True):
-        for match in deck.matches(template):
-            other = deck.takes[match.index][0]
-            pair = frozenset((name, other))
-            if (
-                other != name
-                and pair not in told
-                and match.unlike < LOOK_ALIKE
-                and _same_ink(match.aligned, deck.templates[match.index])
-            ):
+        for index in deck.takes_like(template):
+            pair = frozenset((name, deck.takes[index][0]))
+            if len(pair) == 2 and pair not in told:
                 told.add(pair)
-                yield f"{label} and {labels[match.index]} look the same; is one of them named wrongly?"
+                yield f"{label} and {labels[index]} look the same; is one of them named wrongly?"
 
 
 def is_blurred(card: np.ndarray) -> bool:
@@ -114,12 +107,8 @@ def is_blurred(card: np.ndarray) -> bool:
 
 
 def look_alike_of(deck: Deck, card: np.ndarray) -> str | None:
-    """The taught face that a flattened card shows too. Unlike naming, this works while colours are still missing."""
-    for match in deck.matches(card):
-        # On a pile, an outline often takes in a strip of the card below.
-        if match.unlike < 3 * LOOK_ALIKE and _same_ink(match.aligned, deck.templates[match.index], percent=80):
-            return deck.takes[match.index][0]
-    return None
+    """The taught face that a flattened card shows too."""
+    return next((deck.takes[index][0] for index in deck.takes_like(card)), None)
 
 
 def _sharpness(card: np.ndarray) -> float:
@@ -127,9 +116,3 @@ def _sharpness(card: np.ndarray) -> float:
     pixels = card.astype(np.float32)
     fine, coarse = (np.abs(cv2.Laplacian(cv2.GaussianBlur(pixels, (0, 0), s), -1))[flat.INSIDE] for s in (0.6, 1.6))
     return float(np.log(np.percentile(fine, 97) / (np.percentile(coarse, 97) + 1e-6) + 1e-6))
-
-
-def _same_ink(first: np.ndarray, second: np.ndarray, percent: float = 99) -> bool:
-    one, two = (cv2.blur(card, (5, 5))[flat.INSIDE] / (card[flat.INSIDE].mean((0, 1)) + 1) for card in (first, second))
-    tint = first[flat.INSIDE].mean((0, 1)) / (second[flat.INSIDE].mean((0, 1)) + 1)
-    return bool(np.percentile(np.abs(one - two).max(2), percent) < 0.15 and tint.max() < 1.3 * tint.min())

@@ -196,7 +196,7 @@ class SceneMaker:
         rng, bearing = self.rng, self.rng.uniform(0, 360)
         limb = self._stock.limb() if rng.random() < 0.5 else self._stock.limb().mirrored()
         tip = aim + (heading(bearing) * rng.uniform(-0.3, 0.8) + rng.normal(0, 0.15, 2)) * height
-        radius, holds = height * rng.uniform(0.22, 0.56), rng.choice(["nothing", "card", "fan"], p=[0.5, 0.3, 0.2])
+        radius, holds = height * rng.uniform(0.22, 0.64), rng.choice(["nothing", "card", "fan"], p=[0.5, 0.3, 0.2])
         shoulder = tip + heading(bearing) * 10 * radius + heading(bearing + rng.normal(0, 40)) * 9 * radius
         pose = limb.posed(tip, bearing, shoulder, radius)
         smear = None

@@ -11,9 +11,9 @@ from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.drawing.paint import paste, rectangle
 from cocotaki.datasets.games.tournament import seeded_film, seeded_voices
 from cocotaki.referee.errors import FileError, NewerFormatError
-from cocotaki.vision.cards import quads
+from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import find_cards
-from cocotaki.vision.deck import Deck
+from cocotaki.vision.deck import STORED_ZOOM, Deck
 from cocotaki.vision.photos import read_photo
 from cocotaki.vision.seeing import see
 from cocotaki.vision.teaching import face_in_name, learn_deck
@@ -60,6 +60,36 @@ def test_a_half_hidden_card_is_not_sure():
     assert builtin().read(picture, MIDDLE).naming.name is None
 
 
+def stroked(face):
+    """The card with one stroke more, as an 8 has more than a 3."""
+    sprite = sprites()[face].copy()
+    height, width = sprite.shape[:2]
+    ends = (width // 2, height // 2), (width // 2, height * 4 // 7)
+    return cv2.line(sprite, *ends, (255, 255, 255, 255), height // 14)
+
+
+def test_a_face_that_matches_only_in_part_is_not_sure():
+    picture = photo()
+    paste(picture, stroked("green frog"), MIDDLE)
+    assert builtin().read(picture, MIDDLE).naming.confidence < 0.5
+
+
+def test_a_card_that_a_tilted_camera_shows_wider_than_tall_is_read():
+    corners = rectangle((200, 150), 100, 94, 10)
+    assert builtin().read(photo(("red cat", corners)), quads.upright(corners)).naming.name == "red cat"
+
+
+def test_unnamed_cards_are_grouped_by_face():
+    faces = ["red cat", "blue cat", "red cat", "red dog", "back", "blue cat", "red cat"]
+    outlines = [rectangle((200, 150), 100, 140, 50 * turn) for turn in range(len(faces))]
+    cards = [
+        flat.flatten(photo((face, corners)), quads.upright(corners), STORED_ZOOM)
+        for face, corners in zip(faces, outlines, strict=True)
+    ]
+    assert Deck.groups(cards) == [[0, 2, 6], [1, 5], [3], [4]]
+    assert Deck.groups([]) == []
+
+
 def test_teaching_warns_of_blur_missing_faces_and_twins(tmp_path):
     table = stage()
     shown = {
@@ -96,15 +126,33 @@ def test_a_damaged_or_newer_deck_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:5000])
     with pytest.raises(FileError, match="damaged"):
         Deck.load(path)
+    np.savez(path, format=1, names=["red cat"], pictures=np.zeros((1, 9, 9, 3), np.uint8))
+    with pytest.raises(FileError, match="damaged"):
+        Deck.load(path)
     np.savez(path, format=2)
     with pytest.raises(NewerFormatError):
         Deck.load(path)
 
 
-def test_real_photos_are_read_from_one_photo_a_face():
-    deck, _ = learn_deck(sample("data/uno/learn"))
+@pytest.fixture(scope="module")
+def uno():
+    return learn_deck(sample("data/uno/learn"))[0]
+
+
+def test_a_real_three_is_not_named_after_an_eight(uno):
+    eight = learn_deck(sample("data/uno/look-alike"))[0]
+    deck = Deck([take for take in uno.takes if "three" not in take[0]] + eight.takes)
+    paths = sorted(sample("data/uno/test").glob("blue-three*"))
+    assert [see(read_photo(path), deck)[0].naming.name for path in paths] == [None] * 3
+
+
+def test_no_real_card_is_taken_for_another_while_teaching(uno):
+    assert [uno.takes_like(card) for card in uno.templates] == [[index] for index in range(20)]
+
+
+def test_real_photos_are_read_from_one_photo_a_face(uno):
     paths = sorted(sample("data/uno/test").iterdir())[::4]
-    assert [see(read_photo(path), deck)[0].naming.name for path in paths] == [face_in_name(path) for path in paths]
+    assert [see(read_photo(path), uno)[0].naming.name for path in paths] == [face_in_name(path) for path in paths]
 
 
 def test_real_hands_lay_four_cards_and_nudge_one():

@@ -18,6 +18,8 @@ SPREAD = 13.0
 STRANGE = 42.0
 # Below this share of the taught strength there is too little colour to judge.
 FAINT = 0.2
+# Two photos of one face differ in hue over at most this share of their colour.
+OTHER_HUES = 0.12
 
 
 def _white_places(card: np.ndarray) -> np.ndarray:
@@ -45,6 +47,16 @@ def _degrees(first: complex | np.ndarray, second: complex) -> np.ndarray:
     return np.abs(np.angle(first * np.conj(second), deg=True))
 
 
+def same_hues(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether two cards that lie over each other have the same colours in the same places."""
+    white = _white_places(second)
+    one, two = _chroma(first, white), _chroma(second, white)
+    weight = np.abs(one) * np.abs(two)
+    apart = np.abs(np.angle(one * np.conj(two), deg=True)) > 2 * SPREAD
+    faint, strong = sorted(np.linalg.norm(chroma) for chroma in (one, two))
+    return bool(weight[apart].sum() <= OTHER_HUES * weight.sum() and faint >= FAINT * strong)
+
+
 class Colours:
     def __init__(self, templates: Sequence[np.ndarray], colours: Sequence[Colour | None]) -> None:
         self._white = [_white_places(template) for template in templates]
@@ -66,9 +78,12 @@ class Colours:
                 self._strength[index] = abs(means[-1])
             self._hues[colour] = complex(np.sum(means))
 
-    def odds(self, aligned: np.ndarray, index: int) -> dict[Colour, float]:
+    def odds(self, aligned: np.ndarray, visible: np.ndarray, index: int) -> dict[Colour, float]:
         """The odds of each taught colour for a card that lies exactly over the template `index`."""
-        chroma, places = _chroma(aligned, self._white[index]), self._places[index]
+        shown = visible[flat.INSIDE] > 0.5
+        chroma, places = _chroma(aligned, self._white[index] & shown), self._places[index] * shown
+        if places.sum() < FAINT:
+            return {}
         mean = (chroma * places).sum()
         # Some places belong to the animal and not to the colour, so the prevailing hue decides.
         prevailing = places * np.exp(-((_degrees(chroma, mean) / 60) ** 2))

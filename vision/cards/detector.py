@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from cocotaki import models
-from cocotaki.models.crop import CROP_CARD, crop_around
-from cocotaki.vision.cards import quads
+from cocotaki.models.crop import CROP_CARD, CROP_SIZE, crop_around
+from cocotaki.vision.cards import flat, quads
 
 # The detector was trained on 192 px pictures with cards from 38 px to the full height.
 SIDE = 192
@@ -17,6 +17,8 @@ LARGEST_SEARCH = 1400
 STRIDE = 32
 PROPOSE, ACCEPT = 0.1, 0.5
 MOST_PROPOSALS = 80
+CROP_PIXELS = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in CROP_SIZE)))
+CROP_TO_FLAT = cv2.getPerspectiveTransform(CROP_CARD, flat.OUTLINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,14 @@ def refine(picture: np.ndarray, outlines: list[np.ndarray]) -> list[Detection]:
             Detection(quads.upright(corners), score) if cv2.isContourConvex(corners) else Detection(rough, 0)
         )
     return refined
+
+
+def visible_part(picture: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """For the card flattened from `corners`: 1 where it shows, and 0 beyond the picture's edge."""
+    places = cv2.perspectiveTransform(CROP_PIXELS, cv2.getPerspectiveTransform(CROP_CARD, corners.astype(np.float32)))
+    hidden = cv2.inRange(places, (-1, -1), picture.shape[1::-1]) == 0
+    visible = 1 - cv2.blur(cv2.dilate(hidden.astype(np.float32), np.ones((5, 5), np.uint8)), (3, 3))
+    return cv2.warpPerspective(visible, CROP_TO_FLAT, flat.SIZE, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _select(picture: np.ndarray, proposals: list[Detection], least: float) -> list[Detection]:

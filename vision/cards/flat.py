@@ -11,6 +11,7 @@ SIZE = (WIDTH + 2 * MARGIN, HEIGHT + 2 * MARGIN)
 OUTLINE = quads.frame(WIDTH, HEIGHT) + MARGIN
 # The card without its very edge, where the table would show through.
 INSIDE = np.s_[MARGIN + 2 : MARGIN + HEIGHT - 2, MARGIN + 2 : MARGIN + WIDTH - 2]
+ALL_VISIBLE = np.ones(SIZE[::-1], np.float32)
 
 
 def flatten(picture: np.ndarray, corners: np.ndarray, zoom: int = 1) -> np.ndarray:

@@ -6,6 +6,7 @@ an edge, but hardly its direction.
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,6 +22,8 @@ ALIGN_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 2e-3)
 PATCH = 20
 # Edges alone cannot tell a filled shape from its outline, so where the ink lies counts a little too.
 INK_WEIGHT = 0.4
+# From a thumbnail of the inside of a card to the flattened card.
+THUMBNAIL = np.array([[4, 0, flat.INSIDE[1].start + 2], [0, 4, flat.INSIDE[0].start + 2], [0, 0, 1]], np.float32)
 
 
 def edges(card: np.ndarray) -> np.ndarray:
@@ -38,22 +41,34 @@ def edges(card: np.ndarray) -> np.ndarray:
     return cv2.GaussianBlur(field, (0, 0), 0.8)
 
 
-def _unit(field: np.ndarray) -> np.ndarray:
-    vector = (field - np.array([0, 0, field[..., 2].mean()], np.float32)).ravel()
+def _mean(values: np.ndarray, weights: np.ndarray) -> float:
+    return float(np.vdot(values, weights) / (weights.sum() + 1e-6))
+
+
+def _unit(field: np.ndarray, visible: np.ndarray) -> np.ndarray:
+    vector = ((field - np.array([0, 0, _mean(field[..., 2], visible)], np.float32)) * visible[..., None]).ravel()
     return vector / (np.linalg.norm(vector) + 1e-6)
 
 
-def _rough(field: np.ndarray) -> np.ndarray:
-    return _unit(cv2.resize(field[flat.INSIDE], (15, 23), interpolation=cv2.INTER_AREA))
+def _rough(field: np.ndarray, moves: list[np.ndarray]) -> np.ndarray:
+    """A thumbnail of the field after each move, as a row of unit length."""
+    smooth, flags = cv2.blur(field, (4, 4)), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    small = np.array([cv2.warpAffine(smooth, move @ THUMBNAIL, (15, 23), flags=flags) for move in moves])
+    small[..., 2] -= small[..., 2].mean((1, 2), keepdims=True)
+    rows = small.reshape(len(moves), -1)
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)
 
 
 def _ink(card: np.ndarray) -> np.ndarray:
     """Where a card is not white, whatever the ink's colour."""
     pixels = cv2.GaussianBlur(card, (0, 0), 1.5)[flat.INSIDE].astype(np.float32)
     blue, green, red = cv2.split(pixels / (pixels.max((0, 1)) + 1))
-    lightness = np.minimum(np.minimum(blue, green), red).ravel()
-    lightness -= lightness.mean()
-    return lightness / (np.linalg.norm(lightness) + 1e-6)
+    return np.minimum(np.minimum(blue, green), red)
+
+
+def _correlation(first: np.ndarray, second: np.ndarray, visible: np.ndarray) -> float:
+    one, two = ((each - _mean(each, visible)) * visible for each in (first, second))
+    return float(np.vdot(one, two) / (np.linalg.norm(one) * np.linalg.norm(two) + 1e-6))
 
 
 def _moves() -> list[np.ndarray]:
@@ -68,8 +83,7 @@ def _moves() -> list[np.ndarray]:
 
 def _moved(picture: np.ndarray, move: np.ndarray) -> np.ndarray:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    warp = cv2.warpAffine if len(move) == 2 else cv2.warpPerspective
-    return warp(picture, move, flat.SIZE, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpPerspective(picture, move, flat.SIZE, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 MOVES = _moves()
@@ -82,53 +96,73 @@ class Match:
     worst_patch: float  # the same for the patch that fits worst, which shows a covered part or a look-alike
     distance: float  # `unlike`, and how differently the ink lies: this ranks the templates
     aligned: np.ndarray  # the card, laid exactly over the template
+    visible: np.ndarray  # 1 where `aligned` shows the card, and 0 where fingers or the picture's edge hide it
     outline: np.ndarray  # where the template's corners fall in the flattened card
+
+
+class View(NamedTuple):
+    card: np.ndarray
+    field: np.ndarray
+    visible: np.ndarray
+
+
+def _both_ways(card: np.ndarray, visible: np.ndarray) -> list[View]:
+    upright = View(card, edges(card) * visible[..., None], visible)
+    return [upright, View(*(cv2.flip(picture, -1) for picture in upright))]
 
 
 class Shapes:
     def __init__(self, templates: list[np.ndarray]) -> None:
         self._fields = [edges(template) for template in templates]
         self._inks = [_ink(template) for template in templates]
-        self._rough = np.array([_rough(field) for field in self._fields])
+        self._rough = np.concatenate([_rough(field, [np.eye(2, 3)]) for field in self._fields])
 
-    def match(self, card: np.ndarray, drawings: list[str]) -> list[Match]:
+    def match(self, card: np.ndarray, drawings: list[str], visible: np.ndarray = flat.ALL_VISIBLE) -> list[Match]:
         """The likeliest templates, the best first. `drawings` says which templates show the same animal."""
-        views = [card, np.ascontiguousarray(card[::-1, ::-1])]
-        upright = edges(card)
-        fields = [upright, np.ascontiguousarray(upright[::-1, ::-1])]
-        scores = self._rough @ np.array([_rough(_moved(field, move)) for field in fields for move in MOVES]).T
-        scores = scores.reshape(2 * len(self._rough), len(MOVES))
+        views = _both_ways(card, visible)
+        moved = np.concatenate([_rough(view.field, MOVES) for view in views])
+        scores = (self._rough @ moved.T).reshape(2 * len(self._rough), len(MOVES))
         matches: list[Match] = []
         tried: Counter[tuple[str, int]] = Counter()
         for row in np.argsort(-scores.max(1)).tolist():
-            index, view = divmod(row, 2)
+            index, turned = divmod(row, 2)
             # An animal's four colours must not crowd out its rivals.
-            tried[drawings[index], view] += 1
-            if tried[drawings[index], view] <= 2:
-                match = self._align(index, views[view], fields[view], MOVES[scores[row].argmax()])
-                matches.append(replace(match, outline=flat.OUTLINE[[0, 2]].sum(0) - match.outline) if view else match)
+            tried[drawings[index], turned] += 1
+            if tried[drawings[index], turned] <= 2:
+                match = self._align(index, views[turned], MOVES[scores[row].argmax()])
+                matches.append(replace(match, outline=flat.OUTLINE[[0, 2]].sum(0) - match.outline) if turned else match)
             best = min(match.unlike for match in matches)
             rivals = len({drawings[match.index] for match in matches}) > 1
             if len(matches) >= (SHORTLIST if rivals and not CLOSE < best < HOPELESS else LONG_LIST):
                 break
         return sorted(matches, key=lambda match: match.distance)
 
-    def _align(self, index: int, card: np.ndarray, field: np.ndarray, move: np.ndarray) -> Match:
+    def rematch(self, match: Match, indexes: list[int]) -> Match:
+        """The card of `match`, laid over the likeliest of these templates."""
+        views = _both_ways(match.aligned, match.visible)
+        scores = np.array([_rough(view.field, MOVES) @ self._rough[indexes].T for view in views])
+        turned, move, choice = np.unravel_index(scores.argmax(), scores.shape)
+        return self._align(indexes[choice], views[turned], MOVES[move])
+
+    def _align(self, index: int, view: View, move: np.ndarray) -> Match:
         template = self._fields[index][flat.INSIDE]
         inset = np.array([[1, 0, flat.INSIDE[1].start], [0, 1, flat.INSIDE[0].start], [0, 0, 1]], np.float32)
         move = np.vstack([move, np.array([[0, 0, 1]], np.float32)])
         try:
-            strengths = np.ascontiguousarray(template[..., 2]), np.ascontiguousarray(field[..., 2])
-            _, found = cv2.findTransformECC(*strengths, move @ inset, cv2.MOTION_HOMOGRAPHY, ALIGN_STOP, None, 3)
+            strengths = np.ascontiguousarray(template[..., 2]), np.ascontiguousarray(view.field[..., 2])
+            shown = None if view.visible.min() > 0.5 else (view.visible > 0.5).view(np.uint8)
+            _, found = cv2.findTransformECC(*strengths, move @ inset, cv2.MOTION_HOMOGRAPHY, ALIGN_STOP, shown, 3)
             exact = found @ np.linalg.inv(inset)
             if np.abs(cv2.perspectiveTransform(flat.OUTLINE[None], exact) - flat.OUTLINE).max() < 1.25 * flat.MARGIN:
                 move = exact
         except cv2.error:
             pass  # it does not converge on an unrelated drawing, and the rough fit then serves
-        seen, taught = _unit(_moved(field, move)[flat.INSIDE]), _unit(template)
+        aligned, field, visible = (_moved(picture, move) for picture in view)
+        inside = visible[flat.INSIDE]
+        seen, taught = _unit(field[flat.INSIDE], inside), _unit(template, inside)
         error = ((seen - taught) ** 2).reshape(template.shape).sum(2) / 2
-        worst = cv2.blur(error, (PATCH, PATCH)).max() * error.size
+        worst = cv2.blur(error, (PATCH, PATCH)).max() * inside.sum()
         outline = cv2.perspectiveTransform(flat.OUTLINE[None], move)[0]
-        unlike, aligned = float(error.sum()), _moved(card, move)
-        distance = unlike + INK_WEIGHT * float(1 - _ink(aligned) @ self._inks[index])
-        return Match(index, unlike, float(worst), distance, aligned, outline)
+        unlike = float(error.sum())
+        distance = unlike + INK_WEIGHT * (1 - _correlation(_ink(aligned), self._inks[index], inside))
+        return Match(index, unlike, float(worst), distance, aligned, visible, outline)
