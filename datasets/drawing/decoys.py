@@ -26,10 +26,10 @@ def _napkin(rng: Generator) -> np.ndarray:
     shade = 1 + rng.uniform(0.01, 0.06) * (clouds(rng, width, HEIGHT, 7) + clouds(rng, width, HEIGHT, 60) / 2)
     shade[rng.integers(HEIGHT) :] *= rng.uniform(0.88, 1)  # a fold
     sprite = np.dstack([to_bytes(body * shade[..., None]), rounded_mask(width, HEIGHT, 0, 5)])
-    x, y = np.meshgrid(np.arange(width, dtype=np.float32), np.arange(HEIGHT, dtype=np.float32))
+    straight = np.meshgrid(np.arange(width, dtype=np.float32), np.arange(HEIGHT, dtype=np.float32))
     crumple = float(rng.uniform(0.5, 3))
-    x, y = (along + crumple * clouds(rng, width, HEIGHT, 5) for along in (x, y))
-    return cv2.remap(sprite, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    across, down = (along + crumple * clouds(rng, width, HEIGHT, 5) for along in straight)
+    return cv2.remap(sprite, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _box(rng: Generator) -> np.ndarray:
@@ -64,7 +64,7 @@ def _keys(rng: Generator) -> np.ndarray:
     """A keyboard, a remote control or a tiled mat."""
     wide, tall = rng.integers(16, 40, 2).tolist()
     key = np.where(rounded_mask(wide, tall, 3, 2)[..., None], random_ink(rng, (0, 90)), random_ink(rng, (0, 90)))
-    body = to_bytes(np.tile(key, (rng.integers(3, 9), rng.integers(2, 8), 1)))
+    body = to_bytes(np.tile(key, (int(rng.integers(3, 9)), int(rng.integers(2, 8)), 1)))
     return np.dstack([body, rounded_mask(body.shape[1], len(body), 5)])
 
 

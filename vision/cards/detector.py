@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from cocotaki import models
-from cocotaki.models.crop import CROP_CARD, CROP_SIZE, crop_around
+from cocotaki.models.crop import CROP_CARD, CROP_SIZE, FINGER_GRID, crop_around
 from cocotaki.vision.cards import flat, quads
 
 # The detector was trained on 192 px pictures with cards from 38 px to the full height.
@@ -17,6 +17,9 @@ LARGEST_SEARCH = 1400
 STRIDE = 32
 PROPOSE, ACCEPT = 0.1, 0.5
 MOST_PROPOSALS = 80
+# A card still counts as uncovered with this share of it under fingers.
+FINGERTIP = 0.06
+CARD_CELLS = np.s_[3 : FINGER_GRID[1] - 3, 4 : FINGER_GRID[0] - 4]
 CROP_PIXELS = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in CROP_SIZE)))
 CROP_TO_FLAT = cv2.getPerspectiveTransform(CROP_CARD, flat.OUTLINE)
 
@@ -24,12 +27,14 @@ CROP_TO_FLAT = cv2.getPerspectiveTransform(CROP_CARD, flat.OUTLINE)
 @dataclass(frozen=True, slots=True)
 class Detection:
     corners: np.ndarray
-    score: float  # the odds that this is an uncovered card
+    score: float  # the odds that this is a card on which no other lies
+    hidden: float = 0  # the share of it that lies under fingers
 
 
-def find_cards(picture: np.ndarray, least: float = ACCEPT) -> list[Detection]:
+def find_cards(picture: np.ndarray, least: float = ACCEPT, most_hidden: float = FINGERTIP) -> list[Detection]:
     """Cards of any size, the largest first."""
-    return sorted(_select(picture, rough_boxes(picture), least), key=lambda found: -quads.area(found.corners))
+    found = _select(picture, rough_boxes(picture), least, most_hidden)
+    return sorted(found, key=lambda card: -quads.area(card.corners))
 
 
 def rough_boxes(picture: np.ndarray) -> list[Detection]:
@@ -41,7 +46,9 @@ def rough_boxes(picture: np.ndarray) -> list[Detection]:
     return [box for scale in np.geomspace(low, max(high, low), steps + 1) for box in propose(picture, scale)]
 
 
-def find_near(picture: np.ndarray, centre: np.ndarray, card_height: float, least: float = ACCEPT) -> list[Detection]:
+def find_near(
+    picture: np.ndarray, centre: np.ndarray, card_height: float, least: float = ACCEPT, most_hidden: float = FINGERTIP
+) -> list[Detection]:
     """Cards of a known size around one point, the surest first."""
     half = card_height * 160 / EASY_HEIGHT / 2
     left, top = np.maximum(np.round(centre - half), 0).astype(int)
@@ -53,7 +60,7 @@ def find_near(picture: np.ndarray, centre: np.ndarray, card_height: float, least
         for box in propose(window, EASY_HEIGHT / card_height)
     ]
     fitting = [box for box in boxes if 0.7 < quads.height(box.corners) / card_height < 1.4]
-    return _select(picture, sorted(fitting, key=lambda box: -box.score)[:4], least)
+    return _select(picture, sorted(fitting, key=lambda box: -box.score)[:4], least, most_hidden)
 
 
 def propose(picture: np.ndarray, scale: float) -> list[Detection]:
@@ -73,39 +80,51 @@ def propose(picture: np.ndarray, scale: float) -> list[Detection]:
 
 
 def refine(picture: np.ndarray, outlines: list[np.ndarray]) -> list[Detection]:
-    """Move each outline onto the card's true corners, and say whether it is an uncovered card at all."""
+    """Move each outline onto the card's true corners, and say whether it is a card on top at all."""
     if not outlines:
         return []
     crops, warps = zip(*(crop_around(picture, corners) for corners in outlines), strict=True)
     refined = []
-    for row, warp, rough in zip(
-        models.load("refiner").run(None, {"crops": np.array(crops)})[0], warps, outlines, strict=True
-    ):
+    rows, grids = models.load("refiner").run(None, {"crops": np.array(crops)})
+    for row, grid, warp, rough in zip(rows, grids, warps, outlines, strict=True):
         corners = cv2.perspectiveTransform((CROP_CARD + row[:8].reshape(4, 2))[None], np.linalg.inv(warp))[0]
         score = float(1 / (1 + np.exp(-np.clip(row[8], -30, 30))))
-        refined.append(
-            Detection(quads.upright(corners), score) if cv2.isContourConvex(corners) else Detection(rough, 0)
-        )
+        hidden = float(_fingers(grid)[CARD_CELLS].mean())
+        convex = cv2.isContourConvex(corners)
+        refined.append(Detection(quads.upright(corners), score, hidden) if convex else Detection(rough, 0))
     return refined
 
 
 def visible_part(picture: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """For the card flattened from `corners`: 1 where it shows, and 0 beyond the picture's edge."""
-    places = cv2.perspectiveTransform(CROP_PIXELS, cv2.getPerspectiveTransform(CROP_CARD, corners.astype(np.float32)))
-    hidden = cv2.inRange(places, (-1, -1), picture.shape[1::-1]) == 0
+    """For the card flattened from `corners`: 1 where it shows, and 0 under fingers and beyond the picture's edge."""
+    crop, warp = crop_around(picture, corners)
+    fingers = _fingers(models.load("refiner").run(None, {"crops": crop[None]})[1][0])
+    hidden = cv2.resize(fingers.astype(np.float32), CROP_SIZE) > 0.3
+    places = cv2.perspectiveTransform(CROP_PIXELS, np.linalg.inv(warp))
+    hidden |= cv2.inRange(places, (-1, -1), picture.shape[1::-1]) == 0
+    # A finger's own edge and shadow reach a little beyond it.
     visible = 1 - cv2.blur(cv2.dilate(hidden.astype(np.float32), np.ones((5, 5), np.uint8)), (3, 3))
     return cv2.warpPerspective(visible, CROP_TO_FLAT, flat.SIZE, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _select(picture: np.ndarray, proposals: list[Detection], least: float) -> list[Detection]:
+def _fingers(logits: np.ndarray) -> np.ndarray:
+    """Fingers reach in from beyond the card. A pink pig in its middle does not."""
+    parts = cv2.connectedComponents((logits > 0).view(np.uint8))[1]
+    beyond = parts.copy()
+    beyond[CARD_CELLS] = 0
+    return np.isin(parts, beyond[beyond > 0])
+
+
+def _select(picture: np.ndarray, proposals: list[Detection], least: float, most_hidden: float) -> list[Detection]:
     boxes = suppress_overlaps(sorted(proposals, key=lambda box: -box.score), 0.75)[:MOST_PROPOSALS]
     first = refine(picture, [box.corners for box in boxes])
     hopeful = [(box, once) for box, once in zip(boxes, first, strict=True) if once.score > 0.03]
     second = refine(picture, [once.corners for _, once in hopeful])
     # The two networks err differently, so a card needs the word of both.
     found = [
-        Detection(twice.corners, (box.score * twice.score**2) ** (1 / 3))
+        Detection(twice.corners, (box.score * twice.score**2) ** (1 / 3), twice.hidden)
         for (box, _), twice in zip(hopeful, second, strict=True)
+        if twice.hidden <= most_hidden
     ]
     ranked = sorted((card for card in found if card.score >= least), key=lambda card: -card.score)
     kept = suppress_overlaps(ranked, 0.6 if least < ACCEPT else 0.25)
