@@ -10,6 +10,8 @@ from cocotaki.vision.cards import flat
 
 # Pixels. Light varies over larger areas than LIGHT, and the smallest telling mark is MARK wide.
 LIGHT, MARK = 31, 3
+# Of a card's brightness. A yellow cat on yellow has less, and then every shadow would count as a mark.
+LEAST_CONTRAST = 0.6
 BLURS = (0.5, 1.0, 1.6)
 # The border is left out, where the table or the card beneath shows when the outline is a little off.
 FACE = np.s_[flat.MARGIN + 6 : -flat.MARGIN - 6, flat.MARGIN + 6 : -flat.MARGIN - 6]
@@ -30,7 +32,8 @@ def stray_ink(card: np.ndarray, template: np.ndarray, visible: np.ndarray) -> fl
     lacking = np.maximum(own - cv2.dilate(expected, near), cv2.erode(expected, near) - own)
     extra = np.maximum(expected - cv2.dilate(own, near), cv2.erode(own, near) - expected)
     marks = np.maximum(lacking, extra).clip(0).max(2) * weight
-    contrast = np.ptp(np.percentile(own[weight > 0.5 * weight.max()], (2, 98), axis=0), axis=0).max()
+    dark, bright = np.percentile(own[weight > 0.5 * weight.max()], (2, 98), axis=0)
+    contrast = max((bright - dark).max(), LEAST_CONTRAST * bright.max())
     return float(cv2.blur(marks, (MARK, MARK)).max() / (contrast + 5))
 
 
