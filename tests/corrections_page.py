@@ -1,10 +1,10 @@
 """Taps on the table page."""
 
-from pages import choose, press
+from pages import choose
 
 
 def more(page, tool):
-    press(page, "More")
+    page.locator(".tools").get_by_role("button", name="More").click()  # the set-up has a "More" too
     choose(page, tool)
 
 
