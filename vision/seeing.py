@@ -3,7 +3,7 @@
 import numpy as np
 
 from cocotaki.vision.cards import quads
-from cocotaki.vision.cards.detector import ACCEPT, find_cards
+from cocotaki.vision.cards.detector import ACCEPT_ANYWHERE, find_cards
 from cocotaki.vision.deck import Deck, NamedCard
 from cocotaki.vision.teaching import LEAST_SCORE, scanned_card
 
@@ -20,6 +20,6 @@ def see(picture: np.ndarray, deck: Deck) -> list[NamedCard]:
         clashes = any(
             quads.common_area(seen.corners, c.corners) > 0.3 * min(size, quads.area(c.corners)) for c in cards
         )
-        if not clashes and (score >= ACCEPT or seen.naming.name):
+        if not clashes and (score >= ACCEPT_ANYWHERE or seen.naming.name):
             cards.append(seen)
     return sorted(cards, key=lambda seen: -quads.area(seen.corners))

@@ -1,4 +1,4 @@
-"""Measures a hand detector on frames of real card games.
+"""Measures the hand detector on frames of real card games.
 
 labels/hands.json is model-labelled: the middle of each hand, and the bearing of its elbow if it is reaching. The others
 hold a fan or the deck, or barely show.
@@ -6,7 +6,7 @@ hold a fan or the deck, or barely show.
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -22,13 +22,20 @@ from cocotaki.vision.cards.hand_detector import FoundHand, find_hands
 NEAR, SAME_WAY = 0.75, 30
 
 
-def report(folder: Path, find: Callable[[np.ndarray, float], list[FoundHand]] = find_hands) -> Iterator[str]:
+def tallies(folder: Path) -> dict[str, Counter[str]]:
+    """For each film."""
+    films = {}
     for name, labels in json.loads(read_text(LABELS / "hands.json")).items():
-        counts, height = Counter[str](), labels["card_height"]
+        films[name], height = Counter[str](), labels["card_height"]
         frames = (item for item in Recording(folder / name) if isinstance(item, Frame))
         for number, frame in enumerate(frames):
             if (true := labels["frames"].get(str(number))) is not None:
-                counts += _tally(find(frame.picture(), height), true, height)
+                films[name] += _tally(find_hands(frame.picture(), height), true, height)
+    return films
+
+
+def report(folder: Path) -> Iterator[str]:
+    for name, counts in tallies(folder).items():
         yield (
             f"{name}: {share(counts['reaching found'], counts['reaching'])} reaching hands found, "
             f"{counts['way right']} with the way to the elbow right; "

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cocotaki.app.bench import real_hands
 from cocotaki.app.bench.real_table import cards_laid
 from cocotaki.datasets.cards.poker import LABELS, box_overlap, load_photos
 from cocotaki.datasets.scoring.scores import share
@@ -38,6 +39,7 @@ def report(data: Path) -> Iterator[str]:
     yield f"boxes alone on {poker(data / 'poker', boxes_alone)}"
     yield f"boxes alone on {table(data / 'table', boxes_alone)}"
     yield set_colours(data / "set-crops")
+    yield from real_hands.report(data / "real")
     times = cards_laid(data / "four-cards-laid.mp4")
     yield f"four-cards-laid.mp4: {len(times)} cards laid, at {', '.join(f'{at:.1f}' for at in times)} s"
 
@@ -62,6 +64,16 @@ def uno(folder: Path) -> Iterator[str]:
             rest = Deck([take for take in deck.takes if aspect(Card.parse(take[0])) != aspect(Card.parse(face))])
             named += bool(cards and rest.read(picture, cards[0].corners).naming.name)
         yield f"uno, the card's {left_out} left untaught: {share(named, len(photos))} get a name"
+
+    eight = learn_deck(folder / "look-alike")[0].takes
+    misled = Deck([*eight, *(take for take in deck.takes if "three" not in take[0])])
+    threes = [
+        misled.read(p, cards[0].corners) for (face, p), cards in zip(photos, seen, strict=True) if "three" in face
+    ]
+    named = sum(bool(card.naming.name) for card in threes)
+    yield f"uno, an 8 taught in place of the 3s: {named} of {len(threes)} 3s get a name"
+    refused = sum(deck.takes_like(card) != [index] for index, card in enumerate(deck.templates))
+    yield f"uno, teaching: {refused} of {len(deck.takes)} photos are taken for another face"
 
 
 def poker(folder: Path, find: Finder = find_cards) -> str:

@@ -8,6 +8,7 @@ from staged import builtin, stage
 
 from cocotaki.app.bench.real_sight import cards_laid
 from cocotaki.datasets.deck.builtin import sprites
+from cocotaki.datasets.drawing import hands, people
 from cocotaki.datasets.drawing.paint import paste, rectangle
 from cocotaki.datasets.games.tournament import seeded_film, seeded_voices
 from cocotaki.referee.errors import FileError, NewerFormatError
@@ -72,6 +73,17 @@ def test_a_face_that_matches_only_in_part_is_not_sure():
     picture = photo()
     paste(picture, stroked("green frog"), MIDDLE)
     assert builtin().read(picture, MIDDLE).naming.confidence < 0.5
+
+
+@pytest.mark.parametrize("skin", [(40, 55, 90), (170, 190, 235)])
+def test_a_card_under_fingers_is_read_but_not_listed_as_uncovered(skin):
+    rng, picture = np.random.default_rng(1), photo(("green frog", MIDDLE))
+    limb = people.random_limb(rng, hands.modelled_hand(rng).in_tone(np.array(skin)), people.random_cloth(rng))
+    paste(picture, *limb.posed(np.array([195, 165]), 200, np.zeros(2), 50).fore, (3, 3, 0.25))
+    assert find_cards(picture) == []
+    (found,) = find_cards(picture, most_hidden=0.5)
+    assert 0.1 < found.hidden < 0.4
+    assert builtin().read(picture, found.corners).naming.name == "green frog"
 
 
 def test_a_card_that_a_tilted_camera_shows_wider_than_tall_is_read():

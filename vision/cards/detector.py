@@ -16,6 +16,8 @@ SMALLEST_CARD, SMALLEST_SEEN = 60, 42
 LARGEST_SEARCH = 1400
 STRIDE = 32
 PROPOSE, ACCEPT = 0.1, 0.5
+# A search of a whole picture, at every size, has many more chances to go wrong than a look at a pile.
+ACCEPT_ANYWHERE = 0.7
 MOST_PROPOSALS = 80
 # A card still counts as uncovered with this share of it under fingers.
 FINGERTIP = 0.06
@@ -31,7 +33,7 @@ class Detection:
     hidden: float = 0  # the share of it that lies under fingers
 
 
-def find_cards(picture: np.ndarray, least: float = ACCEPT, most_hidden: float = FINGERTIP) -> list[Detection]:
+def find_cards(picture: np.ndarray, least: float = ACCEPT_ANYWHERE, most_hidden: float = FINGERTIP) -> list[Detection]:
     """Cards of any size, the largest first."""
     found = _select(picture, rough_boxes(picture), least, most_hidden)
     return sorted(found, key=lambda card: -quads.area(card.corners))
