@@ -10,7 +10,18 @@ from typing import Annotated
 
 import typer
 
-from cocotaki.app.bench import fairness, films, hearing, live, observed, pixels, real_sight, simulated_sight, speed
+from cocotaki.app.bench import (
+    fairness,
+    films,
+    hearing,
+    live,
+    naming,
+    observed,
+    pixels,
+    real_sight,
+    simulated_sight,
+    speed,
+)
 from cocotaki.datasets.drawing.hands import photographed_hands
 from cocotaki.datasets.games.nuisances import NAMES, Nuisances
 from cocotaki.datasets.games.reports import Faults
@@ -92,7 +103,7 @@ def bench_observations(
 
 @commands.command("sight")
 def bench_sight(
-    data: Annotated[Path | None, typer.Argument(help="Real data: uno/, poker/, table/, set-crops/ and a film.")] = None,
+    data: Annotated[Path | None, typer.Argument(help="Real data: uno/, poker/, table/, set-crops/ and films.")] = None,
     games: Annotated[int, typer.Option(min=0, help="How many simulated games to watch.")] = 18,
     seed: Seed = 2000,
 ) -> None:
@@ -101,6 +112,22 @@ def bench_sight(
         _tell(real_sight.report(data), "Real photos and film")
     if games:
         _tell(simulated_sight.report(range(seed, seed + games)), "Simulated games")
+
+
+@commands.command("naming")
+def bench_naming(
+    decks: Annotated[int, typer.Option(min=1, help="How many made-up decks, with 25 photos of each.")] = 32,
+    seed: Seed = 200,
+    plot: Annotated[Path | None, typer.Option(help="Write the reliability plot to this PNG file.")] = None,
+    fit: Annotated[bool, typer.Option(help="Also print the limits that fit these photos best.")] = False,
+) -> None:
+    """Measure whether the odds given to a card's name come true, on simulated photos."""
+    read = list(naming.readings(range(seed, seed + decks)))
+    _tell(naming.report(read), "Simulated photos")
+    if plot:
+        naming.plot(read, plot)
+    if fit:
+        _tell(map(str, naming.fit(read)), "Limits, and their softness")
 
 
 @commands.command("hearing")
