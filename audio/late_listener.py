@@ -22,6 +22,10 @@ class LateListener(Listener):
     def settled(self) -> float:
         return super().settled + self._late_by
 
+    @property
+    def slaps(self) -> list[float]:
+        return [at + self._late_by for at in super().slaps]
+
     def feed(self, samples: Samples) -> list[Sound]:
         return [_moved(sound, self._late_by) for sound in super().feed(samples)]
 

@@ -6,11 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from cocotaki.audio import Samples
-from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, is_dead, seconds
+from cocotaki.audio import RATE, Samples
+from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, seconds
 from cocotaki.audio.hearing.matching import Example
-from cocotaki.audio.hearing.own_voice import EARLY_SECONDS, Announcement
+from cocotaki.audio.hearing.noise_gate import NoiseGate
+from cocotaki.audio.hearing.own_voice import EARLY_SECONDS, Announcement, Covered
 from cocotaki.audio.hearing.recogniser import Recogniser
+from cocotaki.audio.hearing.slaps import Slaps
+from cocotaki.audio.hearing.troubles import Trouble, Troubles
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.observations import Deaf, Heard, Sound
@@ -23,6 +26,7 @@ _RECENT_FRAMES = 75
 _SHORTEST_DROPOUT = 0.2
 _LONGEST_DEAF = 1.0  # a longer span is reported in parts, so that `settled` keeps moving
 _REMEMBERED = 100
+_PLAIN_UNDER_OWN_VOICE = 0.8
 
 
 class Listener:
@@ -30,12 +34,14 @@ class Listener:
 
     def __init__(self, voices: Voices) -> None:
         self._recogniser = Recogniser(voices)
-        self._gate = Gate()
+        self._gate, self._noise_gate = Gate(), NoiseGate()
+        self._slaps, self._troubles = Slaps(), Troubles()
         self._remainder = np.zeros(0, np.float32)
         self._held: deque[Samples] = deque()
         self._recent: deque[Samples] = deque(maxlen=_RECENT_FRAMES)
         self._judged, self._settled = 0, 0.0
         self._announcements: list[Announcement] = []
+        self._covered = Covered()
         self._deaf: Deaf | None = None
         self._reported: deque[Deaf] = deque(maxlen=16)
         self._examples: OrderedDict[float, Example] = OrderedDict()
@@ -52,6 +58,16 @@ class Listener:
         self._settled = max(self._settled, settled)
         return self._settled
 
+    @property
+    def trouble(self) -> Trouble | None:
+        """What has made hearing harder for some time now; the worst, if there are several."""
+        return self._troubles.worst(seconds(self._judged))
+
+    @property
+    def slaps(self) -> list[float]:
+        """The times of the latest short, sharp noises, such as a card makes on the pile."""
+        return list(self._slaps.times)
+
     def feed(self, samples: Samples) -> list[Sound]:
         stream = np.concatenate([self._remainder, samples], dtype=np.float32)
         whole = len(stream) - len(stream) % FRAME
@@ -60,6 +76,7 @@ class Listener:
         for frame in stream[:whole].reshape(-1, FRAME):
             self._held.append(frame)
             self._recent.append(frame)
+            self._slaps.push(frame)
             if len(self._held) > _HELD_FRAMES:
                 sounds += self._judge(self._held.popleft())
         return sounds
@@ -69,7 +86,7 @@ class Listener:
         sounds = []
         while self._held:
             sounds += self._judge(self._held.popleft())
-        return sounds + self._close_deaf() + self._hear(self._gate.flush())
+        return sounds + self._close_deaf() + self._hear(self._uncover() + self._gate.flush())
 
     def own_voice(self, at: float, samples: Samples) -> None:
         """The referee starts to play `samples` at about `at`."""
@@ -84,20 +101,33 @@ class Listener:
     def _judge(self, frame: Samples) -> list[Sound]:
         at = seconds(self._judged)
         self._judged += 1
-        cause: Cause | None = "own-voice" if self._is_speaking(at) else "no-signal" if is_dead(frame) else None
+        is_dead, speaking = self._noise_gate.is_dead(frame), self._speaking(at)
+        if self._noise_gate.is_at_work:
+            self._troubles.note_gate(at)
+        cause: Cause | None = "own-voice" if speaking else "no-signal" if is_dead else None
         sounds: list[Sound] = []
         if self._deaf and (self._deaf.cause != cause or at - self._deaf.at >= _LONGEST_DEAF):
             sounds += self._close_deaf()
         if cause:
             self._deaf = Deaf(self._deaf.at if self._deaf else at, seconds(self._judged), cause)
-        return sounds + self._hear(self._gate.skip() if cause == "own-voice" else self._gate.push(frame))
+        if not speaking:
+            return sounds + self._hear(self._uncover() + self._gate.push(frame))
+        self._covered.add(at, frame, speaking)
+        return sounds + self._hear(self._uncover() if self._covered.is_too_long else [])
 
-    def _is_speaking(self, at: float) -> bool:
+    def _uncover(self) -> list[Passage]:
+        """Hear the frames that the referee spoke over, if its voice can be taken out of them."""
+        passages = []
+        for frame in self._covered.take():
+            passages += self._gate.skip() if frame is None else self._gate.push(frame, is_room=False)
+        return passages
+
+    def _speaking(self, at: float) -> list[Announcement]:
         self._announcements = [each for each in self._announcements if at < each.until]
         if self._announcements and self._judged % 5 == 0:
             for announcement in self._announcements:
                 announcement.locate(np.concatenate(self._recent), seconds(self._judged + len(self._held)))
-        return any(announcement.covers(at) for announcement in self._announcements)
+        return [announcement for announcement in self._announcements if announcement.covers(at)]
 
     def _close_deaf(self) -> list[Sound]:
         deaf, self._deaf = self._deaf, None
@@ -114,20 +144,28 @@ class Listener:
         for passage in passages:
             for heard, example in self._recogniser.utterances(passage):
                 self._examples[heard.at] = example
-                sounds.append(_unsure(heard) if self._touches_own_voice(heard) else heard)
+                start = round(heard.at * RATE) - passage.start * FRAME
+                sounds += self._weighed(heard, passage.samples[start : start + round((heard.until - heard.at) * RATE)])
         while len(self._examples) > _REMEMBERED:
             self._examples.popitem(last=False)
         return sounds
 
-    def _touches_own_voice(self, heard: Heard) -> bool:
-        slack = 2.5 * FRAME_SECONDS
-        return any(
-            deaf and deaf.cause == "own-voice" and deaf.at - slack < heard.until and heard.at < deaf.until + slack
-            for deaf in (*self._reported, self._deaf)
-        )
+    def _weighed(self, heard: Heard, samples: Samples) -> list[Sound]:
+        """What is left of the referee's voice is at most a murmur, so only a call or a word counts under it."""
+        if self._shared_with_own_voice(heard, slack=0) > (heard.until - heard.at) / 2:
+            is_plain = max([*heard.present.values(), *heard.words.values()], default=0) > _PLAIN_UNDER_OWN_VOICE
+            return [_unsure(heard)] if is_plain else []
+        self._troubles.note(heard, samples)
+        if self._shared_with_own_voice(heard, slack=2.5 * FRAME_SECONDS):
+            return [_unsure(heard)]
+        return [_unsure(heard) if self._troubles.is_background(heard, samples) else heard]
+
+    def _shared_with_own_voice(self, heard: Heard, slack: float) -> float:
+        spans = (deaf for deaf in (*self._reported, self._deaf) if deaf and deaf.cause == "own-voice")
+        return sum(max(0, min(heard.until, deaf.until + slack) - max(heard.at, deaf.at - slack)) for deaf in spans)
 
 
 def _unsure(heard: Heard) -> Heard:
-    """It may be part of a call that was cut off, or the referee's own echo: it can save a player, not fine one."""
+    """It may be cut off, or come from the referee or a television: it can save a player, not fine one."""
     calls = {call: odds / 2 for call, odds in heard.calls.items()}
     return replace(heard, calls=calls | {NOISE: calls.get(NOISE, 0) + 0.5}, speaker=None)

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import combinations
@@ -13,11 +13,12 @@ import numpy as np
 
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.clips import SUFFIXES, call_and_speaker, read_clip
-from cocotaki.audio.hearing.acoustics import in_rooms
-from cocotaki.audio.hearing.encoder import BUILTIN_CALLS, KINDS
-from cocotaki.audio.hearing.matching import Example, example_of, likeness
+from cocotaki.audio.hearing import cache
+from cocotaki.audio.hearing.encoder import BUILTIN_CALLS
+from cocotaki.audio.hearing.matching import Example, examples_of, likeness
+from cocotaki.audio.hearing.troubles import QUIET_PEAK, is_clipped
 from cocotaki.referee.archives import read_arrays
-from cocotaki.referee.cards import NOISE, TALK, plain_name
+from cocotaki.referee.cards import NOISE, TALK, WORDS, plain_name
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import files_in, write_atomically
 from cocotaki.referee.names import Names
@@ -27,10 +28,7 @@ MAX_TAKES = 1000
 MAX_TAKE_SECONDS = 30
 _MAX_FILE_BYTES = 1_000_000_000
 _DAMAGED = "this is not a set of voices, or it is damaged; teach the voices again"
-_QUIET_PEAK = 0.02
-_CLIPPED_SHARE = 0.005
 _TOO_ALIKE = 0.79
-_NOISIER = 0.1
 _THREADS = 4
 
 Fault = Literal["too-quiet", "clipped"]
@@ -42,7 +40,7 @@ _ADVICE: dict[Fault, str] = {
 
 @dataclass(frozen=True, slots=True)
 class Take:
-    call: str  # or TALK or NOISE, which teach a person's voice and what to ignore
+    call: str  # or one of WORDS; or TALK or NOISE, which teach a person's voice and what to ignore
     speaker: str
     samples: Samples
     examples: tuple[Example, ...]  # as it was recorded, then as other rooms would have it
@@ -55,7 +53,11 @@ class Voices:
     @property
     def calls(self) -> frozenset[str]:
         """A table that teaches may speak any language, so then only the taught calls count as known."""
-        return frozenset({take.call for take in self.takes} - {TALK, NOISE} or BUILTIN_CALLS)
+        return self.taught_calls or frozenset(BUILTIN_CALLS)
+
+    @property
+    def taught_calls(self) -> frozenset[str]:
+        return frozenset(take.call for take in self.takes) - {TALK, NOISE, *WORDS}
 
     @classmethod
     def builtin(cls) -> "Voices":
@@ -64,10 +66,7 @@ class Voices:
     @classmethod
     def from_takes(cls, takes: Iterable[tuple[str, str, Samples]]) -> "Voices":
         """From (call, speaker, samples). A take with nothing in it is left out."""
-        # Hearing the takes is most of the wait before a game.
-        with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
-            heard = [pool.submit(_take, plain_name(call), plain_name(who), samples) for call, who, samples in takes]
-        return cls(tuple(take for each in heard if (take := each.result())))
+        return cls(_heard(takes, {}))
 
     @classmethod
     def learn(cls, folder: Path, names: Names | None = None) -> tuple["Voices", list[str]]:
@@ -84,8 +83,8 @@ class Voices:
             (call, speaker), samples = call_and_speaker(path, names), read_clip(path)
             if len(samples) > MAX_TAKE_SECONDS * RATE:
                 raise FileError(path, f"the clip is longer than {MAX_TAKE_SECONDS} s; a take holds one call")
-            if take := _take(call, speaker, samples):
-                takes.append(take)
+            if examples := examples_of(samples):
+                takes.append(Take(call, speaker, samples, examples))
                 if fault := fault_of(samples):
                     warnings.append(f"{path.name}: {_ADVICE[fault]}")
             else:
@@ -96,7 +95,7 @@ class Voices:
 
     def save(self, path: Path) -> None:
         """Keeps the sound itself, so that a later model can listen to it afresh."""
-        sound = np.concatenate([np.zeros(0), *(take.samples for take in self.takes)])
+        sound = np.concatenate([np.zeros(0, np.float32), *(take.samples for take in self.takes)])
         buffer = io.BytesIO()
         np.savez_compressed(
             buffer,
@@ -104,13 +103,18 @@ class Voices:
             calls=np.array([take.call for take in self.takes], str),
             speakers=np.array([take.speaker for take in self.takes], str),
             lengths=np.array([len(take.samples) for take in self.takes], np.int64),
-            samples=(sound * 32768).round().clip(-32768, 32767).astype(np.int16),
+            samples=cache.to_16_bits(sound),
         )
         write_atomically(path, buffer.getvalue())
+        cache.keep(path, _by_key(self.takes))
 
     @classmethod
     def load(cls, path: Path) -> "Voices":
-        return cls.from_takes(read_takes(path))
+        stored, known = read_takes(path), cache.recall(path)
+        takes = _heard(stored, known)
+        if (current := _by_key(takes)).keys() != known.keys():
+            cache.keep(path, current)
+        return cls(takes)
 
 
 def read_takes(path: Path) -> list[tuple[str, str, Samples]]:
@@ -129,24 +133,24 @@ def read_takes(path: Path) -> list[tuple[str, str, Samples]]:
         raise FileError(path, _DAMAGED) from error
 
 
-def _take(call: str, speaker: str, samples: Samples) -> Take | None:
-    example = example_of(samples)
-    if example is None:
-        return None
-    # A whispered roar is much like a sneeze, and would make every sneeze a roar.
-    noisiest = example.kinds[KINDS.index(NOISE)] + _NOISIER
-    elsewhere = filter(None, map(example_of, in_rooms(samples)))
-    kept = (each for each in elsewhere if each.kinds[KINDS.index(NOISE)] < noisiest)
-    return Take(call, speaker, samples, (example, *kept))
+def _heard(takes: Iterable[tuple[str, str, Samples]], known: Mapping[str, cache.Examples]) -> tuple[Take, ...]:
+    def take_of(call: str, speaker: str, samples: Samples) -> Take:
+        examples = known.get(cache.key_of(samples)) or examples_of(samples)
+        return Take(plain_name(call), plain_name(speaker), samples, examples)
+
+    with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
+        heard = [pool.submit(take_of, *take) for take in takes]
+    return tuple(take for each in heard if (take := each.result()).examples)
+
+
+def _by_key(takes: Iterable[Take]) -> dict[str, cache.Examples]:
+    return {cache.key_of(take.samples): take.examples for take in takes}
 
 
 def fault_of(samples: Samples) -> Fault | None:
-    peak = np.abs(samples).max()
-    if peak < _QUIET_PEAK:
+    if np.abs(samples).max() < QUIET_PEAK:
         return "too-quiet"
-    if peak > 0.9 and np.mean(np.abs(samples) > 0.97 * min(peak, 1)) > _CLIPPED_SHARE:
-        return "clipped"
-    return None
+    return "clipped" if is_clipped(samples) else None
 
 
 def too_alike(one: Example, other: Example) -> bool:

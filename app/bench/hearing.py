@@ -10,8 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from cocotaki.app.bench import spotting
+from cocotaki.app.bench.spotting import levelled
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.hearing.acoustics import clipped, loudness, whispered
+from cocotaki.audio.hearing.acoustics import clipped, whispered
 from cocotaki.audio.hearing.clip_answer import ClipAnswer, answer_for_clip
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.voices import Voices
@@ -54,6 +56,8 @@ def figures(data_folder: Path) -> Iterator[str]:
     for name, condition in STRAINS.items():
         yield f"real, calls, two takes, {name} by filter: {_naming(_after_teaching(folds(calls, 1), condition))}"
     yield from _run_together(calls, children)
+    yield from spotting.in_chatter(folds(calls, 1), children)
+    yield from spotting.words(children, calls)
     yield from _speakers(calls, words, children)
     yield _cost(calls, tables[0])
 
@@ -139,9 +143,9 @@ def _run_together(calls: list[Utterance], children: list[Utterance]) -> Iterator
     for lesson, rest in folds(calls, 1):
         recogniser = taught([*lesson, *(Utterance(take, LAST_CARD, LAST_CARD, "table") for take in last_cards[:2])])
         for index, take in enumerate(rest):
-            call = _levelled(take.samples)
-            followed = np.concatenate([call, np.zeros(RATE // 10, "f"), _levelled(last_cards[2 + index % 4])])
-            talk = _levelled(children[index % len(children)].samples) / 2
+            call = levelled(take.samples)
+            followed = np.concatenate([call, np.zeros(RATE // 10, "f"), levelled(last_cards[2 + index % 4])])
+            talk = levelled(children[index % len(children)].samples) / 2
             over = np.pad(talk, (0, len(call))) + np.pad(call, (len(talk) // 3, len(talk) - len(talk) // 3))
             in_turn, at_once = (_in_room(mix.astype(np.float32), recogniser, rng) for mix in (followed, over))
             counts["'last card' 0.1 s later, both named"] += {heard.likeliest for heard in in_turn} >= {
@@ -149,13 +153,10 @@ def _run_together(calls: list[Utterance], children: list[Utterance]) -> Iterator
                 LAST_CARD,
             }
             counts["over a child's talk 6 dB quieter, named"] += take.word in {heard.likeliest for heard in at_once}
+            counts["another call named there"] += any(h.likeliest not in (take.word, TALK, NOISE) for h in at_once)
             counts["ruled out there"] += not any(_allows(heard, take.word) for heard in at_once)
             total += 1
     yield f"real calls, mixed by program, room: {_shares(counts, total)}"
-
-
-def _levelled(samples: Samples) -> Samples:
-    return 0.1 * room.trimmed(samples, 25) / loudness(samples)
 
 
 def _in_room(samples: Samples, recogniser: Recogniser, rng: np.random.Generator) -> list[Heard]:

@@ -1,6 +1,6 @@
 """One answer for a whole clip."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,9 +24,13 @@ class ClipAnswer:
 
 
 def answer_for_clip(samples: Samples, recogniser: Recogniser) -> ClipAnswer:
-    return answer_for_utterances(
+    """A word to the referee is no call, but one that was taught is named like one."""
+    answer = answer_for_utterances(
         [heard for passage in passages_of(samples) for heard, _ in recogniser.utterances(passage)]
     )
+    words = ((heard.words.get(word, 0), word) for heard in answer.utterances for word in recogniser.taught_words)
+    chance, word = max(words, default=(0, None))
+    return replace(answer, call=word, confidence=chance) if answer.call is None and chance >= _SURE else answer
 
 
 def answer_for_utterances(utterances: list[Heard]) -> ClipAnswer:

@@ -47,7 +47,7 @@ class Frames:
         return len(self.kinds)
 
     def __getitem__(self, rows: slice | NDArray) -> "Frames":
-        return Frames(self.layers[rows], self.kinds[rows], self.sounds[rows], self.voices[rows], self.powers[rows])
+        return Frames(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @classmethod
     def join(cls, parts: list["Frames"]) -> "Frames":
@@ -77,6 +77,6 @@ def weights_of(powers: Matrix) -> Matrix:
     return weights / weights.sum()
 
 
-def telling_rows(powers: Matrix) -> NDArray[np.intp]:
+def telling_rows(weights: Matrix) -> NDArray[np.intp]:
     """TELLING_FRAMES rows in order, each for an equal share of the weight."""
-    return np.searchsorted(np.cumsum(weights_of(powers)), (np.arange(TELLING_FRAMES) + 0.5) / TELLING_FRAMES)
+    return np.searchsorted(np.cumsum(weights), (np.arange(TELLING_FRAMES) + 0.5) / TELLING_FRAMES)

@@ -106,9 +106,12 @@ class Gate:
             frames.std(axis=1).min() >= _DEAD_RMS and _level(_bands(frames), self._floor).max() < _SURELY_QUIET_DB
         )
 
-    def push(self, frame: Samples) -> list[Passage]:
+    def push(self, frame: Samples, is_room: bool = True) -> list[Passage]:
+        """A frame from which an echo was taken no longer `is_room` as it sounds, and leaves the floor as it is."""
         bands = _bands(frame)
         self._waiting.append((frame, bands))
+        if not is_room:
+            return self._release()
         self._count += 1
         self._history.append(bands)
         if is_dead(frame):
@@ -129,7 +132,7 @@ class Gate:
         return [passage for passage in [*self._release(), self._cutter.flush()] if passage]
 
     def _release(self) -> list[Passage]:
-        if self._waiting and (self._count % 5 == 0 or len(self._waiting) > 1):
+        if self._history and self._waiting and (self._count % 5 == 0 or len(self._waiting) > 1):
             self._floor = _floor_of(np.array(self._history))
         found = [self._cutter.push(frame, float(_level(bands, self._floor))) for frame, bands in self._waiting]
         self._waiting.clear()

@@ -7,7 +7,7 @@ import numpy as np
 from cocotaki.audio.hearing.encoder import KINDS, OTHER_CALL, QUIET, Frames, Matrix
 from cocotaki.audio.hearing.matching import Contrast, Example, likeness
 from cocotaki.audio.voices import Voices
-from cocotaki.referee.cards import NOISE, TALK
+from cocotaki.referee.cards import NOISE, TALK, WORDS
 from cocotaki.referee.observations import Odds
 
 # Talk is seldom more like a take than this, and the same call seldom less.
@@ -24,7 +24,6 @@ _FULL_LENGTH = 15
 _SHARPNESS = 1.5
 _UNNAMED_WEIGHT = 0.3
 _LEARNED_PER_NAME = 8
-_SHORTEST_STRETCH = 10  # frames; any talk holds a syllable or two that is like some call
 
 _IS_NOISE = np.isin(KINDS, [QUIET, NOISE])
 _IS_TALK = np.isin(KINDS, [TALK])
@@ -36,10 +35,10 @@ class Lexicon:
         self._calls = sorted(voices.calls)
         self._taught: dict[str, list[Example]] = {name: [] for name in [*self._calls, TALK, NOISE]}
         for take in voices.takes:
-            self._taught[take.call] += take.examples
+            self._taught[TALK if take.call in WORDS else take.call] += take.examples
         # With each learned example, how like it another of its name must be to bear it out.
         self._learned: dict[str, dict[Example, float]] = {name: {} for name in self._taught}
-        self._is_taught = bool(self._taught[self._calls[0]])
+        self._is_taught = bool(voices.taught_calls)
         self._kind_to_call = np.array([[kind == call for call in self._calls] for kind in KINDS], np.float32)
         self._refit()
 
@@ -71,7 +70,7 @@ class Lexicon:
             overrule[-2:] *= like[-2:] > like[:-2].max()
         weights += overrule
         odds = weights / (weights.sum() + unknown)
-        return {name: int(1000 * p) / 1000 for name, p in zip(self._examples, odds, strict=True) if p >= 0.001}
+        return rounded(dict(zip(self._examples, odds, strict=True)))
 
     def frame_scores(self, frames: Frames) -> Matrix:
         """Rough log odds for each frame alone, to split by: a column for each call, then talk and noise."""
@@ -84,17 +83,6 @@ class Lexicon:
             calls = kinds @ self._kind_to_call + kinds[:, [KINDS.index(OTHER_CALL)]] / 2
         odds = np.column_stack([calls, kinds @ _IS_TALK, kinds @ _IS_NOISE])
         return np.log(odds / odds.sum(axis=1, keepdims=True) + 0.03)
-
-    def likeliest_stretch(self, frames: Frames) -> slice | None:
-        """The part of some talk that is most like a taught take, and as long as that take."""
-        best, found = 0.0, None
-        for take in (each for call in self._calls for each in self._taught[call]):
-            if (length := max(len(take.sounds), _SHORTEST_STRETCH)) < len(frames):
-                windows = np.lib.stride_tricks.sliding_window_view(frames.sounds @ take.sounds.T, length, axis=0)
-                like = windows.max(axis=1).mean(axis=1) + windows.max(axis=2) @ take.weights
-                if like.max() > best:
-                    best, found = like.max(), slice(like.argmax(), like.argmax() + length)
-        return found
 
     def _by_example(self, example: Example, like: Matrix) -> Matrix:
         """Which taught call fits best is one question; whether even that one fits is another."""
@@ -126,6 +114,11 @@ class Lexicon:
         others = [each for each in (*self._taught[name], *self._learned[name]) if each is not example]
         support = max((likeness(example, other) for other in others), default=0)
         return support > self._learned[name][example]
+
+
+def rounded(odds: Odds) -> Odds:
+    """Down, so that they still add up to at most 1."""
+    return {name: int(1000 * p + 1e-6) / 1000 for name, p in odds.items() if p >= 0.001}
 
 
 def _closeness(example: Example, examples: Sequence[Example]) -> float:

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cocotaki.audio import Samples
-from cocotaki.audio.hearing.encoder import KINDS, QUIET, Frames, Matrix, encode, unit
+from cocotaki.audio.hearing.acoustics import in_rooms
+from cocotaki.audio.hearing.encoder import KINDS, QUIET, Frames, Matrix, encode, unit, weights_of
 from cocotaki.audio.hearing.energy import LOUD_DB, Passage, passages_of
+from cocotaki.referee.cards import NOISE
 
 _RIDGE = 0.1
-# A frame 12 dB down counts half: breaths and the room's echo are no part of a call.
-_EMPHASIS = 0.25
+_NOISIER = 0.1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,8 +27,7 @@ class Example:
 
     @classmethod
     def of(cls, frames: Frames) -> "Example":
-        weights = (frames.powers + 1e-12) ** _EMPHASIS
-        weights /= weights.sum()
+        weights = weights_of(frames.powers)
         layers, kinds, voice = (weights @ rows for rows in (frames.layers, frames.kinds, frames.voices))
         return cls(weights, frames.sounds, layers, kinds, unit(voice))
 
@@ -50,6 +50,17 @@ def voiced_frames(samples: Samples) -> Frames | None:
 def example_of(samples: Samples) -> Example | None:
     frames = voiced_frames(samples)
     return Example.of(frames) if frames else None
+
+
+def examples_of(take: Samples) -> tuple[Example, ...]:
+    """A take as it was recorded, then as other rooms would have it. There are none if it holds no voice."""
+    example = example_of(take)
+    if example is None:
+        return ()
+    # A whispered roar is much like a sneeze, and would make every sneeze a roar.
+    noisiest = example.kinds[KINDS.index(NOISE)] + _NOISIER
+    elsewhere = filter(None, map(example_of, in_rooms(take)))
+    return example, *(each for each in elsewhere if each.kinds[KINDS.index(NOISE)] < noisiest)
 
 
 def likeness(one: Example, other: Example) -> float:

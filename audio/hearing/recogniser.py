@@ -1,81 +1,123 @@
 """Turns a passage into utterances, each with its odds and, when that is clear, its speaker."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
 
 from cocotaki.audio.hearing.encoder import OTHER_CALL, Frames, encode
 from cocotaki.audio.hearing.energy import Passage, seconds
-from cocotaki.audio.hearing.lexicon import Lexicon
+from cocotaki.audio.hearing.lexicon import Lexicon, rounded
 from cocotaki.audio.hearing.matching import Example, voiced
 from cocotaki.audio.hearing.speakers import Speakers
-from cocotaki.audio.hearing.splitting import Rows, split_by_reading, split_repeats
+from cocotaki.audio.hearing.splitting import Rows, split_by_reading, split_long, split_repeats
+from cocotaki.audio.hearing.spotter import Spotter, Spotting
 from cocotaki.audio.voices import Voices
-from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK
-from cocotaki.referee.observations import Heard
+from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, WORDS
+from cocotaki.referee.observations import Heard, Odds
 
 # Voiced frames in a brief rendering of a call that nobody has taught.
 _SHORTEST = {GREETING: 28, LAST_CARD: 14, "rooster": 22}
 _SHORTEST_ANIMAL = 4
 _PLAIN = 0.85
-# The best part of any long talk is somewhat like a call, so one that is cut out of talk must be this sure.
-_FOUND_IN_TALK = 0.95
+_FOUND_IN_TALK = 0.5
 # A call with no pause between it and talk is probably mixed with that talk. It keeps this share of its odds, and the
 # rest may be any call: enough to save a player, not to fine one.
 BESIDE_TALK = 0.88
 _PAUSE = 3  # frames
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class _Stretch:
+    """Some voiced frames, with all that is known of them."""
+
+    rows: Rows
+    example: Example
+    odds: Odds
+    present: Odds
+
+    @property
+    def name(self) -> str:
+        odds = self.odds
+        if odds.get(TALK, 0) + odds.get(NOISE, 0) < _PLAIN:
+            # It may be a call, so it must not vanish into the talk around it.
+            odds = {name: p for name, p in odds.items() if name not in (TALK, NOISE)}
+        return max(odds, key=odds.__getitem__, default=OTHER_CALL)
+
+    @property
+    def is_call(self) -> bool:
+        return self.odds.get(TALK, 0) + self.odds.get(NOISE, 0) < 0.5
+
+    def touches(self, other: "_Stretch") -> bool:
+        return 0 < max(self.rows[0] - other.rows[-1], other.rows[0] - self.rows[-1]) <= _PAUSE
+
+
 class Recogniser:
     def __init__(self, voices: Voices) -> None:
         self.lexicon = Lexicon(voices)
-        self._speakers = Speakers(voices)
+        self.taught_words = frozenset(take.call for take in voices.takes if take.call in WORDS)
+        self._spotter, self._speakers = Spotter(voices), Speakers(voices)
         longest_first = sorted(voices.takes, key=lambda take: -len(take.examples[0].sounds))
         self._shortest = _SHORTEST | {take.call: len(take.examples[0].sounds) for take in longest_first}
 
     def utterances(self, passage: Passage) -> Iterator[tuple[Heard, Example]]:
         frames = encode(passage.samples)
-        parts = list(self._split(np.flatnonzero(voiced(passage, frames)), frames))
-        examples = [Example.of(frames[rows]) for rows in parts]
-        readings = [self.lexicon.odds(example) for example in examples]
-        talk = [rows for rows, odds in zip(parts, readings, strict=True) if odds.get(TALK, 0) > 0.5]
-        for rows, example, odds in zip(parts, examples, readings, strict=True):
-            if odds.get(TALK, 0) + odds.get(NOISE, 0) < 0.5 and any(
-                0 < max(rows[0] - other[-1], other[0] - rows[-1]) <= _PAUSE for other in talk
-            ):
-                odds = {name: int(1000 * BESIDE_TALK * p) / 1000 for name, p in odds.items()}
-            at, until = seconds(passage.start + rows[0]), seconds(passage.start + rows[-1] + 1)
-            yield Heard(at, until, odds, self._speakers.name(example)), example
-
-    def _split(self, rows: Rows, frames: Frames) -> Iterator[Rows]:
+        rows = np.flatnonzero(voiced(passage, frames))
         if len(rows) < 2:
             return
+        spotting = self._spotter.spot(frames)
+        stretches = list(self._split(rows, frames, spotting))
+        talk = [each for each in stretches if each.odds.get(TALK, 0) > 0.5]
+        for stretch in stretches:
+            odds = stretch.odds
+            if stretch.is_call and any(map(stretch.touches, talk)):
+                odds = _at_most(odds, BESIDE_TALK)
+            words = spotting.words(stretch.rows, stretch.present)
+            odds = _shifted(odds, {TALK: 1.0}, max(words.values(), default=0))
+            at, until = seconds(passage.start + stretch.rows[0]), seconds(passage.start + stretch.rows[-1] + 1)
+            speaker = self._speakers.name(stretch.example)
+            yield Heard(at, until, rounded(odds), speaker, present=stretch.present, words=words), stretch.example
 
-        def name_of(part: Rows) -> str:
-            odds = self.lexicon.odds(Example.of(frames[part]))
-            if odds.get(TALK, 0) + odds.get(NOISE, 0) < _PLAIN:
-                # It may be a call, so it must not vanish into the talk around it.
-                odds = {name: p for name, p in odds.items() if name not in (TALK, NOISE)}
-            return max(odds, key=odds.__getitem__, default=OTHER_CALL)
+    def _split(self, rows: Rows, frames: Frames, spotting: Spotting) -> Iterator[_Stretch]:
+        def read(rows: Rows) -> _Stretch:
+            example = Example.of(frames[rows])
+            odds = self.lexicon.odds(example)
+            return _Stretch(rows, example, odds, spotting.present(rows, odds))
 
-        for name, parts in groupby(split_by_reading(rows, self.lexicon.frame_scores(frames[rows])), name_of):
-            run = np.concatenate(list(parts))
-            for piece in self._out_of_talk(run, frames):
-                yield from (
-                    [piece]
-                    if name in (TALK, NOISE)
-                    else split_repeats(piece, self._shortest.get(name, _SHORTEST_ANIMAL))
-                )
+        parts = map(read, split_by_reading(rows, self.lexicon.frame_scores(frames[rows])))
+        for name, group in groupby(parts, lambda part: part.name):
+            alike = list(group)
+            run = alike[0] if len(alike) == 1 else read(np.concatenate([part.rows for part in alike]))
+            if name in (TALK, NOISE) or not run.is_call:
+                yield from _out_of_talk(run, spotting, read)
+            else:
+                repeats = split_repeats(run.rows, self._shortest.get(name, _SHORTEST_ANIMAL))
+                yield from [run] if len(repeats) == 1 else map(read, repeats)
 
-    def _out_of_talk(self, rows: Rows, frames: Frames) -> list[Rows]:
-        """A call made over talk is too weak in each frame to change the reading, but may be plain as a whole."""
-        if self._best_call(frames[rows]) < 0.5:
-            stretch = self.lexicon.likeliest_stretch(frames[rows])
-            if stretch and self._best_call(frames[rows[stretch]]) > _FOUND_IN_TALK:
-                return [piece for piece in np.split(rows, [stretch.start, stretch.stop]) if len(piece) >= 2]
-        return [rows]
 
-    def _best_call(self, frames: Frames) -> float:
-        odds = self.lexicon.odds(Example.of(frames))
-        return max((p for name, p in odds.items() if name not in (TALK, NOISE)), default=0)
+def _out_of_talk(talk: _Stretch, spotting: Spotting, read: Callable[[Rows], _Stretch]) -> list[_Stretch]:
+    """The lexicon takes a call under talk for talk. So the spotter says where one may be, and both judge that part."""
+    suspects = [talk if len(rows) == len(talk.rows) else read(rows) for rows in spotting.suspects(talk.rows)]
+    calls = [each for each in suspects if max(each.present.values()) > _FOUND_IN_TALK]
+    pieces = []
+    for each in calls:
+        best = max(each.present, key=each.present.__getitem__)
+        pieces.append(replace(each, odds=_shifted(each.odds, {best: BESIDE_TALK}, each.present[best])))
+    rest = np.flatnonzero(~np.isin(talk.rows, [row for each in calls for row in each.rows]))
+    for run in np.split(rest, np.flatnonzero(np.diff(rest) > 1) + 1):
+        # Talk is best known as a whole, so its pieces keep its odds.
+        for rows in split_long(talk.rows[run]) if len(run) >= 2 else ():
+            opinions = [spotting.present(rows, talk.odds), *(x.present for x in suspects if x.rows[0] in rows)]
+            present = {call: max(opinion[call] for opinion in opinions) for call in talk.present}
+            pieces.append(replace(talk, rows=rows, present=present))
+    return sorted(pieces, key=lambda piece: piece.rows[0])
+
+
+def _shifted(odds: Odds, towards: Odds, share: float) -> Odds:
+    return {name: (1 - share) * odds.get(name, 0) + share * towards.get(name, 0) for name in odds | towards}
+
+
+def _at_most(odds: Odds, total: float) -> Odds:
+    scale = min(1, total / (sum(odds.values()) + 1e-9))
+    return {name: scale * p for name, p in odds.items()}

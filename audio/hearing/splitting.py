@@ -12,6 +12,7 @@ _CHANGE_COST, _CHANGE_COST_AFTER_PAUSE = 16.0, 7.0
 _FULL_PAUSE = 6
 _REPEAT_PAUSE = 4
 _REPEAT_AFTER = 20
+_LONGEST = 50
 
 
 def split_by_reading(rows: Rows, scores: Matrix) -> list[Rows]:
@@ -38,3 +39,11 @@ def split_repeats(rows: Rows, shortest: int) -> list[Rows]:
         if rows[cut] - rows[0] >= _REPEAT_AFTER and min(cut, len(rows) - cut) >= 0.7 * shortest:
             return [rows[:cut], *split_repeats(rows[cut:], shortest)]
     return [rows]
+
+
+def split_long(rows: Rows) -> list[Rows]:
+    """Cut talk into pieces of at most two seconds, at the longest pauses that lie near the middle."""
+    if rows[-1] - rows[0] < _LONGEST:
+        return [rows]
+    cut = 1 + int(np.argmax(np.diff(rows) * np.hanning(len(rows) + 1)[1:-1]))
+    return [*split_long(rows[:cut]), *split_long(rows[cut:])]

@@ -7,6 +7,7 @@ from cocotaki.audio.clips import SUFFIXES, call_and_speaker, read_clip
 from cocotaki.referee.files import files_in
 
 BUILTIN = Path(__file__).parent / "clips"
+SPOKEN_WORDS = BUILTIN / "words"
 
 
 def clip_bank(folder: Path = BUILTIN) -> dict[str, list[Samples]]:
@@ -15,3 +16,8 @@ def clip_bank(folder: Path = BUILTIN) -> dict[str, list[Samples]]:
     for path in files_in(folder, SUFFIXES):
         bank.setdefault(call_and_speaker(path)[0], []).append(read_clip(path))
     return bank
+
+
+def word_bank() -> dict[str, list[Samples]]:
+    """The takes of each word that can be said to the referee."""
+    return clip_bank(SPOKEN_WORDS)

@@ -3,17 +3,19 @@
 python -m cocotaki.datasets.speech.make_bank
 """
 
+from pathlib import Path
+
 import av
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
 from cocotaki.datasets.speech import lines
 from cocotaki.datasets.speech.acting import Manner, Person, act, again
-from cocotaki.datasets.speech.bank import BUILTIN
+from cocotaki.datasets.speech.bank import BUILTIN, SPOKEN_WORDS
 from cocotaki.datasets.speech.engines import BANK_VOICE, speak
 from cocotaki.referee.cards import TALK
 
-TAKES = 6
+TAKES, WORD_TAKES = 6, 4
 _CHILD = Person(BANK_VOICE, size=1.12, pitch=250)
 _ANIMALS = {
     "cow": ("Moo!", Manner(2.2, (-4, -2, -3, -6))),
@@ -36,9 +38,9 @@ _TALK = [
 ]
 
 
-def _write(call: str, take: int, samples: Samples) -> None:
+def _write(folder: Path, call: str, take: int, samples: Samples) -> None:
     samples = np.pad(0.5 * samples / np.abs(samples).max(), RATE // 50).astype(np.float32)
-    with av.open(BUILTIN / f"{call.replace(' ', '-')}__table__{take}.ogg", "w") as container:
+    with av.open(folder / f"{call.replace(' ', '-')}__table__{take}.ogg", "w") as container:
         stream = container.add_stream("libopus", rate=RATE, layout="mono", bit_rate=32_000)
         frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
         frame.sample_rate = RATE
@@ -51,8 +53,17 @@ def make_bank() -> None:
     script = _ANIMALS | {call: (ways[0], Manner()) for call, ways in lines.PHRASES.items()}
     for take in range(1, TAKES + 1):
         for call, (line, manner) in (script | {TALK: (_TALK[take - 1], Manner())}).items():
-            _write(call, take, act(speak(BANK_VOICE, line), _CHILD, again(manner, rng), rng))
+            _write(BUILTIN, call, take, act(speak(BANK_VOICE, line), _CHILD, again(manner, rng), rng))
+
+
+def make_words() -> None:
+    rng = np.random.default_rng(0)
+    SPOKEN_WORDS.mkdir(exist_ok=True)
+    for take in range(1, WORD_TAKES + 1):
+        for word, ways in lines.SPOKEN_WORDS.items():
+            _write(SPOKEN_WORDS, word, take, act(speak(BANK_VOICE, ways[0], 1.2), _CHILD, again(Manner(), rng), rng))
 
 
 if __name__ == "__main__":
     make_bank()
+    make_words()

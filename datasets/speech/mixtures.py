@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.acoustics import echoed, filtered, frame_powers, loudness
-from cocotaki.audio.hearing.encoder import BUILTIN_CALLS, OTHER_CALL, SPOTTED, telling_rows
+from cocotaki.audio.hearing.encoder import BUILTIN_CALLS, OTHER_CALL, SPOTTED, telling_rows, weights_of
 from cocotaki.audio.hearing.energy import FRAME
 from cocotaki.datasets.speech.effects import claps, music, rattle
 from cocotaki.datasets.speech.families import HABITS, TAUGHT_TAKES, Family, one_of
@@ -23,22 +23,30 @@ UNSURE = -1
 _EDGE = 2  # frames around a sound's start and end, where either label would do
 
 Labels = NDArray[np.int8]
+# Shaped (mixture, sample) and (mixture, frame, label). The labels are the family's habits, then SPOTTED.
+Batch = tuple[Samples, Labels]
 
 
 @dataclass(frozen=True)
 class Evening:
     takes: list[Samples]  # TAUGHT_TAKES of the first habit, then of the second
     rows: NDArray[np.intp]  # of each take, the frames that stand for it
-    mixtures: list[Samples]  # for each of LENGTHS, shaped (mixture, sample)
-    labels: list[Labels]  # likewise (mixture, frame, label): the family's habits, then SPOTTED
+    mixtures: list[Batch]  # one for each of LENGTHS
 
 
 def evening(family: Family, knocks: list[Samples], rng: np.random.Generator) -> Evening:
     takes, rows = zip(*(_take(take, rng) for habit in family.habits for take in habit[:TAUGHT_TAKES]), strict=True)
-    mixed = [[_Mixture(length, rng).of(family, knocks) for _ in range(MIXTURES)] for length in LENGTHS]
-    sounds = [np.array([sound for sound, _ in group]) for group in mixed]
-    labels = [np.array([label for _, label in group]) for group in mixed]
-    return Evening(list(takes), np.array(rows), sounds, labels)
+    return Evening(list(takes), np.array(rows), [_batch(length, family, knocks, rng) for length in LENGTHS])
+
+
+def small_talk(family: Family, knocks: list[Samples], rng: np.random.Generator) -> list[Batch]:
+    """Short mixtures of a family with no calls: words to the referee, and remarks that are much like them."""
+    return [_batch(length, family, knocks, rng) for length in LENGTHS[:2]]
+
+
+def _batch(length: int, family: Family, knocks: list[Samples], rng: np.random.Generator) -> Batch:
+    sounds, labels = zip(*(_Mixture(length, rng).of(family, knocks) for _ in range(MIXTURES)), strict=True)
+    return np.array(sounds), np.array(labels)
 
 
 def _take(take: Utterance, rng: np.random.Generator) -> tuple[Samples, NDArray[np.intp]]:
@@ -48,7 +56,7 @@ def _take(take: Utterance, rng: np.random.Generator) -> tuple[Samples, NDArray[n
     track = laid_at(sound, int(rng.uniform(1, 5) * FRAME), frames * FRAME)
     powers = frame_powers(track, FRAME)
     voiced = np.flatnonzero(powers > powers.max() * some_gain(rng, -32, -18) ** 2)
-    return recorded(track, some_gain(rng, -55, -16), rng), voiced[telling_rows(powers[voiced])]
+    return recorded(track, some_gain(rng, -55, -16), rng), voiced[telling_rows(weights_of(powers[voiced]))]
 
 
 class _Mixture:
@@ -59,7 +67,8 @@ class _Mixture:
 
     def of(self, family: Family, knocks: list[Samples]) -> tuple[Samples, Labels]:
         rng = self._rng
-        front = rng.choice(["call", "word", "remark", "talk", "noise"], p=[0.56, 0.09, 0.13, 0.14, 0.08])
+        shares = [0.56, 0.09, 0.13, 0.14, 0.08] if family.habits else [0, 0.45, 0.45, 0.04, 0.06]
+        front = rng.choice(["call", "word", "remark", "talk", "noise"], p=shares)
         if front == "call":
             self._calls(family)
         elif front == "talk":

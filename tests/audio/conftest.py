@@ -5,6 +5,7 @@ import pytest
 from cocotaki.audio import RATE
 from cocotaki.audio.clips import resample
 from cocotaki.audio.hearing.acoustics import hiss
+from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.speech.bank import clip_bank
 
@@ -47,3 +48,14 @@ def write_clip():
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def hear():
+    """The utterances in a whole stream."""
+
+    def utterances(voices, stream):
+        listener = Listener(voices)
+        return [sound for sound in listener.feed(stream) + listener.flush() if sound.kind == "heard"]
+
+    return utterances

@@ -10,7 +10,6 @@ from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.speech.effects import snorts, whistles
 from cocotaki.datasets.speech.room import knock
-from cocotaki.referee.fusion.timeline import fits
 
 
 def listen(voices, stream, own_voice=None):
@@ -79,7 +78,7 @@ def test_a_call_mixed_with_talk_rules_out_no_other_call(taught, bank, room):
         next(sound for sound in listen(taught, room(5, *behind, (1.8, bank["sheep"][2]))) if sound.likeliest == "sheep")
         for behind in ([], [(1, talk)])
     )
-    assert (fits(alone, "cow"), fits(mixed, "cow")) == (False, True)
+    assert [1 - sum(sound.calls.values()) >= 0.1 for sound in (alone, mixed)] == [False, True]
 
 
 @pytest.mark.parametrize("habit", [whistles, snorts])
@@ -163,3 +162,15 @@ def test_speakers_are_named_only_when_taught_apart(bank, room, taught):
     stream = room(7, (1, bank["greeting"][3]), (4, deep(bank["greeting"][3])))
     assert [sound.speaker for sound in listen(family, stream)] == ["ann", "dad"]
     assert {sound.speaker for voices in (twins, taught) for sound in listen(voices, stream)} == {None}
+
+
+@pytest.mark.parametrize(("drive", "child"), [(0.01, "cat"), (0.01, None), (3, None), (20, None)])
+def test_a_child_is_heard_under_its_own_voice_and_its_own_moo_is_not(taught, bank, room, drive, child):
+    said = np.concatenate([bank["talk"][3], bank["cow"][0], bank["last card"][0]])
+    loudspeaker = np.tanh(drive * said) / np.tanh(drive / 2) / 2
+    sounds = [(2.1, echoed(np.pad(loudspeaker, (0, RATE)), np.random.default_rng(0)))]
+    sounds += [(3, bank[child][2] / 2)] if child else []
+    sounds = listen(taught, room(9, *sounds), (2, said))
+    found = [call for each in sounds if each.kind == "heard" for call, odds in each.present.items() if odds > 0.5]
+    assert found == ([child] if child else [])
+    assert covered(sounds, 2.1, 2.1 + len(said) / RATE)

@@ -1,0 +1,110 @@
+"""Whether each call or word sounds in each frame, whatever else sounds there too."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cocotaki import models
+from cocotaki.audio.hearing.encoder import SPOTTED, Frames, Matrix, telling_rows
+from cocotaki.audio.hearing.splitting import Rows
+from cocotaki.audio.voices import Voices
+from cocotaki.referee.cards import WORDS
+from cocotaki.referee.observations import Odds
+
+_MOST_TAKES = 8  # of one call; each costs time in every passage
+_SUSPECT, _FLANK = -2.5, 1.5  # log odds
+_SHORTEST_SUSPECT = 4  # frames
+_PEAK_FRAMES = 3
+_LEAST = 0.001
+_FAINTEST_WORD = 0.02
+# Beyond its blurred edge, a word has a pause on both sides in which nothing comes within 6 dB of it. In frames.
+_WORD_EDGE, _WORD_PAUSE, _WORD_STANDS_OUT = 3, 7, 4.0
+
+
+class Spotter:
+    """What was taught is matched against its takes. The rest is known in English only."""
+
+    def __init__(self, voices: Voices) -> None:
+        self._calls = sorted(voices.calls)
+        names = [*self._calls, *WORDS]
+        examples = defaultdict(list)
+        for take in voices.takes:
+            examples[take.call].append(take.examples[0])
+        self._is_taught = np.array([name in examples for name in names])
+        self._builtin = [SPOTTED.index(name) for name in names if name not in examples]
+        groups = [examples[name] for name in names if name in examples]
+        # The matcher wants as many takes of every call, so some are given twice.
+        count = min(_MOST_TAKES, max(map(len, groups), default=0))
+        chosen = [[group[len(group) * index // count] for index in range(count)] for group in groups]
+        self._takes = {
+            "take_sounds": np.array([[each.sounds[telling_rows(each.weights)] for each in row] for row in chosen]),
+            "take_kinds": np.array([[each.kinds for each in row] for row in chosen]),
+        }
+
+    def spot(self, frames: Frames) -> "Spotting":
+        inputs = {"sounds": frames.sounds[None], "kinds": frames.kinds[None]}
+        scores = np.empty((len(self._is_taught), len(frames)), np.float32)
+        scores[~self._is_taught] = models.load("hearing-spotter").run(None, inputs)[0][0, self._builtin]
+        if self._is_taught.any():
+            scores[self._is_taught] = models.load("hearing-matcher").run(None, inputs | self._takes)[0][0]
+        calls, words = np.split(scores.T, [len(self._calls)], axis=1)
+        return Spotting(self._calls, calls, words, frames.powers)
+
+
+@dataclass(frozen=True, slots=True)
+class Spotting:
+    """The log odds in one passage, with a row for each frame."""
+
+    calls: list[str]
+    call_scores: Matrix
+    word_scores: Matrix
+    powers: Matrix
+
+    def suspects(self, rows: Rows) -> list[Rows]:
+        """The parts of `rows` that may well be a call, each around a peak of one call's log odds."""
+        scores, found = self.call_scores[rows], []
+        while scores.max() > _SUSPECT:
+            peak, call = np.unravel_index(scores.argmax(), scores.shape)
+            around = _around(scores[:, call], int(peak))
+            scores[around] = -np.inf
+            if len(rows[around]) >= _SHORTEST_SUSPECT:
+                found.append(rows[around])
+        return found
+
+    def present(self, rows: Rows, odds: Odds) -> Odds:
+        """The probability of each call in these rows: the mean of our log odds and of the lexicon's `odds`."""
+        # Not the one highest frame, which may be the edge of a call that lies next to these.
+        spotted = np.sort(self.call_scores[rows], axis=0)[-_PEAK_FRAMES:].mean(axis=0)
+        unnamed = max(0, 1 - sum(odds.values())) / len(self.calls)
+        named = np.clip([odds.get(call, 0) + unnamed for call in self.calls], _LEAST, 1 - _LEAST)
+        chances = np.clip(_chance((spotted + np.log(named / (1 - named))) / 2), _LEAST, 1 - _LEAST)
+        return {call: round(float(p), 3) for call, p in zip(self.calls, chances, strict=True)}
+
+    def words(self, rows: Rows, present: Odds) -> Odds:
+        """A word counts only if it stands alone, and a call outweighs it: a moo must never be lost as a "no"."""
+        peaks = rows[self.word_scores[rows].argmax(axis=0)]
+        chances = _chance(self.word_scores[rows].max(axis=0)) * (1 - max(present.values()))
+        found = zip(WORDS, chances / max(1, chances.sum()), peaks, self.word_scores.T, strict=True)
+        return {
+            word: round(float(p), 3)
+            for word, p, peak, scores in found
+            if p >= _FAINTEST_WORD and self._stands_alone(scores, peak)
+        }
+
+    def _stands_alone(self, scores: Matrix, peak: int) -> bool:
+        word = _around(scores, peak)
+        before, after = self.powers[: max(0, word.start - _WORD_EDGE)], self.powers[word.stop + _WORD_EDGE :]
+        around = np.concatenate([before[-_WORD_PAUSE:], after[:_WORD_PAUSE]])
+        return bool(around.max(initial=0) * _WORD_STANDS_OUT < self.powers[word].max())
+
+
+def _around(scores: Matrix, peak: int) -> slice:
+    """How far the sound reaches whose log odds peak here."""
+    outside = np.flatnonzero(scores < min(-1, scores[peak] - _FLANK))
+    return slice(outside[outside < peak].max(initial=-1) + 1, outside[outside > peak].min(initial=len(scores)))
+
+
+def _chance(log_odds: NDArray) -> NDArray:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)

@@ -1,0 +1,90 @@
+"""Sound as people report it: gated, faint, pumped by automatic gain, or under a television."""
+
+import numpy as np
+import pytest
+
+from cocotaki.audio import RATE
+from cocotaki.audio.hearing.acoustics import echoed, frame_powers
+from cocotaki.audio.late_listener import LateListener
+from cocotaki.audio.listener import Listener
+from cocotaki.datasets.speech.effects import claps
+
+CALLS = ["cat", "dog", "sheep", "cow", "frog"]
+STEP = RATE // 100
+
+
+@pytest.fixture(scope="module")
+def game(bank, room):
+    return room(13, *((1 + 2.4 * index, bank[call][2]) for index, call in enumerate(CALLS)))
+
+
+def gated(stream):
+    return stream * np.repeat(np.convolve(frame_powers(stream) > 1e-4, np.ones(15), "same") > 0, STEP)
+
+
+def faint(stream):
+    return (np.round(stream / 100 * 32768) / 32768).astype(np.float32)
+
+
+def pumped(stream):
+    """The gain falls at once in a loud sound, and creeps up by 15 dB a second after it."""
+    gains = [1.0]
+    for power in frame_powers(stream):
+        gains.append(min(gains[-1] * 1.017, 0.1 / np.sqrt(power), 20))
+    return stream * np.repeat(gains[1:], STEP).astype(np.float32)
+
+
+def listen(voices, stream):
+    listener = Listener(voices)
+    return listener.feed(stream) + listener.flush(), listener.trouble
+
+
+def calls(sounds):
+    return [call for each in sounds if each.kind == "heard" for call, chance in each.present.items() if chance > 0.5]
+
+
+def deaf_spans(sounds):
+    return [(each.at, each.until) for each in sounds if each.kind == "deaf"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "trouble"),
+    [
+        (np.copy, None),
+        (gated, "gated"),
+        (faint, "very-quiet"),
+        (pumped, None),
+        (lambda stream: np.clip(8 * stream, -1, 1), "clipping"),
+    ],
+)
+def test_every_call_is_heard_and_the_trouble_is_named(taught, game, spoil, trouble):
+    sounds, named = listen(taught, spoil(game))
+    assert (calls(sounds), named) == (CALLS, trouble)
+    assert all(until < 1.1 for _, until in deaf_spans(sounds))
+
+
+def test_a_gate_that_stays_shut_is_a_dead_microphone_after_all(taught, bank, room):
+    spans = deaf_spans(listen(taught, gated(room(20, (1, bank["cat"][2]))))[0])
+    assert next(at for at, _ in spans if at > 1) == pytest.approx(17, abs=0.5)
+    assert spans[-1][1] == 20
+
+
+def test_dropouts_around_a_call_are_no_gate(taught, bank, room):
+    stream = room(9, (4.1, bank["cat"][2]))
+    stream[3 * RATE : 4 * RATE] = stream[round(5.5 * RATE) :] = 0
+    sounds, trouble = listen(taught, stream)
+    assert (sum(until - at for at, until in deaf_spans(sounds)), trouble) == (pytest.approx(4.5, abs=0.1), None)
+
+
+def test_a_television_hides_no_call_and_breaks_no_silence(taught, bank, room):
+    programme = echoed(np.resize(np.concatenate(bank["talk"]), 27 * RATE), np.random.default_rng(0)) / 8
+    sounds, trouble = listen(taught, room(28, (1, programme), (5, bank["cat"][2]), (24, bank["dog"][2])))
+    assert (calls(sounds), trouble) == (["cat", "dog"], "constant-talk")
+    assert max(each.calls.get("talk", 0) for each in sounds if each.at > 22) <= 0.5
+
+
+def test_slaps_are_timed_and_voices_are_not_slaps(taught, bank, room):
+    slap = claps(np.random.default_rng(0))[: RATE // 8] / 4
+    listener = LateListener(taught, 100)
+    listener.feed(room(8, (1, slap), (2, bank["cat"][2]), (3.5, slap), (4.5, bank["greeting"][2])))
+    assert listener.slaps == pytest.approx([101, 103.5], abs=0.03)
