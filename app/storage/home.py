@@ -76,7 +76,7 @@ def load_deck(name: str | None) -> Deck:
 
     if name is not None:
         return Deck.load(stored_deck(name))
-    return Deck([take for look in Look for take in Deck.from_artwork(sprites(look)).takes])
+    return Deck.from_artwork(sprites(), [sprites(look) for look in Look if look is not Look.FIRST])
 
 
 def load_voices(name: str | None) -> Voices:
