@@ -41,7 +41,7 @@ def exported(client, game, kind):
 def test_a_review_has_the_moments_the_hands_and_the_mistakes(game):
     moments = [(moment.kind, moment.player) for moment in summary.moments(game.stored)]
     assert moments == [("played", ZOE), ("fine", SUM), ("played", NOA), ("drawn", ZOE), ("fine", ZOE)]
-    assert list(dict.fromkeys(cards for _, cards in summary.hands_over_time(game.stored)[SUM])) == [8, 11]
+    assert list(dict.fromkeys(cards for _, cards in summary.hands_over_time(game.stored)[SUM])) == [8, 7, 11]
     assert summary.mistakes(game.stored) == {ZOE: {"false-accusation": 1}, SUM: {"sound-on-silent": 1}, NOA: {}}
 
 
