@@ -13,6 +13,7 @@ import typer
 from cocotaki.app.bench import (
     fairness,
     films,
+    fitting,
     hearing,
     live,
     naming,
@@ -21,15 +22,20 @@ from cocotaki.app.bench import (
     real_sight,
     simulated_sight,
     speed,
+    tradeoffs,
 )
+from cocotaki.app.bench.tapes import Tape, read_tape
 from cocotaki.datasets.drawing.hands import photographed_hands
 from cocotaki.datasets.games.nuisances import NAMES, Nuisances
-from cocotaki.datasets.games.reports import Faults
+from cocotaki.datasets.games.reports import NOISY, Faults
 from cocotaki.datasets.games.tournament import seeded_voices
+from cocotaki.referee.errors import FileError
+from cocotaki.referee.files import files_in, write_atomically
 
 Games = Annotated[int, typer.Option(min=1, help="How many games.")]
 Seed = Annotated[int, typer.Option(min=0, help="The first game's seed.")]
 Tapes = Annotated[Path | None, typer.Option(help="Keep what was seen and heard here, and use it the next time.")]
+Replayed = Annotated[Path | None, typer.Option(help="Use the tapes in this folder, and not simulated observations.")]
 Chance = Annotated[float, typer.Option(min=0, max=1)]
 
 commands = typer.Typer(
@@ -99,6 +105,48 @@ def bench_observations(
     played = (observed.observed_game(seed + n, faults, careful) for n in range(games))
     counts = sum((fairness.tally(*outcomes) for outcomes in played), Counter[str]())
     _tell(fairness.summary(counts), "Simulated observations")
+
+
+def _games(tapes: Path | None, games: int, seed: int, faults: Faults) -> list[Tape]:
+    if tapes is None:
+        return [observed.observed_tape(seed + n, faults) for n in range(games)]
+    if not (paths := files_in(tapes, {".json"})):
+        raise FileError(tapes, "there are no tapes here; `bench films` and `bench tournament` keep them with --tapes")
+    return [read_tape(path) for path in paths]
+
+
+@commands.command("rates")
+def bench_rates(
+    tapes: Replayed = None,
+    games: Games = 100,
+    seed: Seed = 0,
+    wrong: Annotated[bool, typer.Option(help="Referee the games with each rate wrong by a factor of three.")] = False,
+) -> None:
+    """Fit the table model's rates to games, or see how much they matter."""
+    played = _games(tapes, games, seed, NOISY)
+    _tell(tradeoffs.with_wrong_rates(played) if wrong else fitting.fitted(played))
+
+
+@commands.command("threshold")
+def bench_threshold(
+    tapes: Replayed = None,
+    games: Games = 100,
+    seed: Seed = 8000,
+    plot: Annotated[Path | None, typer.Option(help="Write the curves to this SVG file.")] = None,
+) -> None:
+    """Measure mistakes caught against unjust fines as the threshold for a fine moves."""
+    sources = {tapes.name: NOISY} if tapes else {"noisy": NOISY, "2% dropped": Faults(unseen=0.02, unheard=0.02)}
+    curves = {name: tradeoffs.curve(_games(tapes, games, seed, faults)) for name, faults in sources.items()}
+    for name, curve in curves.items():
+        _tell((f"{threshold}: {tradeoffs.brief(counts)}" for threshold, counts in curve.items()), name)
+    if plot:
+        write_atomically(plot, tradeoffs.plot(curves).encode())
+
+
+@commands.command("long-game")
+def bench_long_game(moves: Annotated[int, typer.Option(min=200)] = 5000, pause_minutes: int = 100) -> None:
+    """Measure what a move costs early in a game, late in it, and after a long pause."""
+    _tell(tradeoffs.cost_of_a_move(moves, pause_minutes))
 
 
 @commands.command("sight")

@@ -31,6 +31,9 @@ class Faults:
     bare: bool = False  # the source reports no `Clear`, no `Heard.present` and no `Drew.cards`
 
 
+NOISY = Faults(unseen=0.005, wrong=0.02, hidden=0.01, ghost=0.1, drowned=0.7)
+
+
 def reports(script: Script, faults: Faults, rng: Generator) -> list[Observation]:
     reporter = _Reporter(script, faults, rng)
     calm = [] if faults.bare else _clear_spans(script)

@@ -1,4 +1,5 @@
-"""Everything that weighs evidence: observations go in, and verdicts come out.
+"""Everything that weighs evidence: observations go in, and verdicts come out. See docs/fusion.md.
 
-It may import the rules and their values, but not the log, the messages or `Referee`.
+The method is multiple hypothesis tracking over a discrete game. The package may import the rules and their values, but
+not the log, the messages or `Referee`.
 """

@@ -9,7 +9,15 @@ from cocotaki.referee.fusion import gaps
 from cocotaki.referee.fusion.calls import Calls
 from cocotaki.referee.fusion.cards import Landing
 from cocotaki.referee.fusion.draws import SAME_PICKUP, Reach
-from cocotaki.referee.fusion.hypothesis import NEGLIGIBLE, UNKNOWN, Hypothesis, Moment, merged, probability
+from cocotaki.referee.fusion.hypothesis import (
+    NEGLIGIBLE,
+    UNKNOWN,
+    Hypothesis,
+    Moment,
+    count_shares,
+    merged,
+    probability,
+)
 from cocotaki.referee.fusion.model import MUDDLED, STILL_HOLDS, Rates, TableModel
 from cocotaki.referee.fusion.senses import Senses, overlap
 from cocotaki.referee.observations import Drew, Laid
@@ -35,6 +43,15 @@ class Belief:
     @property
     def state(self) -> State:
         return self.hypotheses[0].state
+
+    def standing(self, state: State, sure: float) -> Standing:
+        """This state, with the counts and the turn marked that are less likely than `sure`."""
+        if state.winner:
+            return Standing.of(state)
+        hands = (name for name in state.game.players if count_shares(self.hypotheses, name)[state.hand(name)] < sure)
+        aware = [each for each in self.hypotheses if not each.unaware_of] or self.hypotheses
+        turn = probability(aware, lambda each: each.state.next == state.next) * (1 - aware[0].adrift)
+        return replace(Standing.of(state), unsure_hands=tuple(hands), unsure_turn=turn < sure)
 
     def branch(self, over: Callable[[Hypothesis], Iterable[Hypothesis]]) -> None:
         self.hypotheses = merged([branch for each in self.hypotheses for branch in over(each)] or self.hypotheses)

@@ -101,7 +101,7 @@ class Landing:
             yield hypothesis.times(rates.tidies * max(1.0, rates.calls_while_tidying * said) / len(state.hands))
             return
         same = self._faces.get(lying.card if lying else state.top, 0)
-        yield hypothesis.times(self._unsure * (1 + same + self._unread) / 2 + rates.phantom * same * ANIMALS)
+        yield hypothesis.times(self._unsure * (1 + same + self._unread) / 2 + rates.false_twin * same * ANIMALS)
         if lying:
             yield hypothesis._replace(lying=None).times(
                 self._faces.get(state.top, 0) * ANIMALS * (1 - rates.left_lying)

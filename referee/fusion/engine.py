@@ -3,7 +3,7 @@
 import bisect
 import math
 from collections.abc import Callable, Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cocotaki.referee.acts import Accuse, Join, Leave, Penalise, SetHand, check_order
 from cocotaki.referee.cards import Card
@@ -62,26 +62,7 @@ class Fusion:
     @property
     def standing(self) -> Standing:
         if self._standing is None or self._standing[0] != self.settled:
-            state, hypotheses, report = self.state, self._belief.hypotheses, self._judge.thresholds.report
-            doubted = {name for each in hypotheses for name, _ in each.spreads}
-            doubted |= {
-                name
-                for each in hypotheses
-                for name, a, b in zip(state.game.players, state.hands, each.state.hands, strict=True)
-                if a != b
-            }
-            counts = {
-                name: count_shares(hypotheses, name)[state.hand(name)] for name in state.game.players if name in doubted
-            }
-            aware = [each for each in hypotheses if not each.unaware_of] or hypotheses
-            turn = sum(each.weight * (1 - each.adrift) for each in aware if each.state.next == state.next)
-            standing = Standing.of(state)
-            if not state.winner:
-                unsure = tuple(player for player, share in counts.items() if share < report)
-                standing = replace(
-                    standing, unsure_hands=unsure, unsure_turn=turn < report * sum(h.weight for h in aware)
-                )
-            self._standing = self.settled, standing
+            self._standing = self.settled, self._belief.standing(self.state, self._judge.thresholds.report)
         return self._standing[1]
 
     @property
@@ -96,10 +77,8 @@ class Fusion:
         if isinstance(item, Heard | Deaf | Blind | Clear):
             self._senses.add(item)
         if isinstance(item, Heard):
-            hushes = (
-                self._header.game.edition.red_alert
-            )  # any sound rings, so that old ones are forgotten in a pause too
-            self._enqueue(Timer(item.until + self._windows.call_before, lambda: self._spoke(item) if hushes else None))
+            # Also without Red Alert, since old sounds are forgotten only as events pass.
+            self._enqueue(Timer(item.until + self._windows.call_before, lambda: self._spoke(item)))
         if isinstance(item, Paused):
             self._senses.pause(item.at, item.paused)
         if isinstance(item, Opened | Laid | TakenBack | Drew | Blind | Ordered | Paused):
@@ -165,7 +144,8 @@ class Fusion:
         wrong = not continues_turn(state, player, card) and forbidden(state, player, card)
         # A call well ahead of a forbidden card may be that of one that matched, which a second call would show.
         ahead = any(animal_calls(h) and SHORTEST_CALL < seen.at - h.at < 2 * SHORTEST_CALL for h in self._senses.sounds)
-        if not (not ahead if wrong else called) or (moment, called) in self._tried:
+        plain = not ahead if wrong else called
+        if not plain or (moment, called) in self._tried:
             return False
         self._tried.add((moment, called))
         self.settled += 1
@@ -218,7 +198,8 @@ class Fusion:
 
     def _spoke(self, heard: Heard) -> None:
         belief, moment = self._belief, Moment(heard.at, heard.id)
-        if heard.at >= self._speech_until and vetoes.is_speech(self._senses, heard, belief.moved_at):
+        hushes = self._header.game.edition.red_alert and heard.at >= self._speech_until
+        if hushes and vetoes.is_speech(self._senses, heard, belief.moved_at):
             belief.branch(lambda each: belief.calls.red_alert(each, heard))
             if any(each.note(moment) for each in belief.hypotheses):
                 self._speech_until = heard.until + SAME_SPEECH
@@ -244,10 +225,8 @@ class Fusion:
             check_order(order, self.state.game.players)
         except IllegalActError:
             return  # a correction has changed who plays
-        self._minutes.question_until, self._belief.interrupted = (
-            0,
-            self._belief.interrupted or not isinstance(order, Accuse),
-        )
+        self._minutes.question_until = 0
+        self._belief.interrupted |= not isinstance(order, Accuse)
         if self._wins.winner and not isinstance(order, SetHand):
             return
         match order:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Container
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 from cocotaki.referee.acts import Accuse, Penalise
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.fusion import fines, rivals
+from cocotaki.referee.fusion import fines, rivals, vetoes
 from cocotaki.referee.fusion.belief import Belief
 from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, Note, merged, probability, shares
 from cocotaki.referee.fusion.minutes import Minutes
@@ -35,7 +36,7 @@ class Case:
     outcome: object = None
     closed: bool = False  # the referee will give no fine for it now
     doubted: bool = False
-    accusers: list[Accuse] = field(default_factory=list)
+    accused: bool = False
 
 
 class Judge:
@@ -60,8 +61,7 @@ class Judge:
     def hand_over(self) -> None:
         """The players have begun to put it right, so any fine is theirs."""
         for case in self.cases:
-            if probability(self._belief.hypotheses, lambda each: self._is_put_right(each, case.moment)) > 0.5:  # noqa: B023
-                case.closed = True
+            case.closed |= probability(self._belief.hypotheses, partial(_is_put_right, moment=case.moment)) > 0.5
 
     def review(self, now: float) -> float:
         """Rule on what has become clear. Returns when to look again, should nothing happen."""
@@ -94,9 +94,12 @@ class Judge:
         return fault if sum(his.values()) >= max(thresholds.fine, 2 * vetoed) else None
 
     def _weigh(self, case: Case, now: float) -> float:
-        moment, hypotheses = case.moment, self._belief.as_of(now)
+        # The end of a recording is no stop in play.
+        moment, hypotheses = case.moment, self._belief.as_of(min(now, self._minutes.now))
         faults = _faults(hypotheses, moment)
         total, suspect = sum(faults.values()), next(iter(faults), None)
+        if suspect and total > self.thresholds.suspect:
+            self._minutes.suspect(suspect.player, moment.at)
         if fault := self.fine_now(hypotheses, moment):
             if now < fault.ripe:
                 return fault.ripe
@@ -107,9 +110,7 @@ class Judge:
             return min(case.deadline, now + 0.4) if total > self.thresholds.doubt else case.deadline
         case.closed = True
         self._tell(case, now)
-        if suspect and total > self.thresholds.suspect:
-            self._minutes.suspect(suspect.player, moment.at)
-        if suspect and total > (self.thresholds.suspect if case.accusers else self.thresholds.doubt):
+        if suspect and total > (self.thresholds.suspect if case.accused else self.thresholds.doubt):
             self._doubt(case, suspect, hypotheses)
         return math.inf
 
@@ -117,13 +118,11 @@ class Judge:
         senses, moment = self._belief.senses, case.moment
         why = rivals.evidence(hypotheses, moment, fault)
         about = fault.veto or rivals.UNCLEAR[why.rival]
-        no_microphone = [deaf for deaf in senses.deaf if deaf.cause != "own-voice"]
-        unheard = not fault.mistake.forbids_card and overlap(
-            [*no_microphone, *senses.pauses], *senses.window(moment.at)
-        )
+        unwitnessed = [*senses.pauses, *(deaf for deaf in senses.deaf if deaf.cause != "own-voice")]
+        unheard = not fault.mistake.forbids_card and overlap(unwitnessed, *senses.window(moment.at))
         if not (unheard or case.doubted or moment.event in self._pardoned):
             case.doubted = True
-            matters = not case.accusers and (about is not Unclear.SOUND or self._costs(fault))
+            matters = not case.accused and (about is not Unclear.SOUND or self._costs(fault))
             self._minutes.doubt(moment, Doubt(about, fault.player, fault.mistake, card=why.card), why, matters)
 
     def _costs(self, fault: Fault) -> bool:
@@ -179,9 +178,9 @@ class Judge:
         on_last_card = probability(hypotheses, lambda each: 1 in each.counts(accused)) > self.thresholds.suspect
         for case in (case for case in reversed(self.cases) if not case.closed):
             his = any(isinstance(v.ruling, Played) and v.ruling.player == accused for v in case.told or ())
-            blamed = probability(hypotheses, lambda h: (f := _fault(h, case.moment)) and f.player in (accused, None))  # noqa: B023
+            blamed = sum(share for f, share in _faults(hypotheses, case.moment).items() if f.player in (accused, None))
             if blamed > self.thresholds.suspect or (his and on_last_card) or case.told is None:
-                case.accusers.append(accusation)
+                case.accused = True
                 return case.deadline
         return None
 
@@ -231,17 +230,19 @@ class Judge:
 
     def _ask_about_card(self, case: Case, why: Evidence) -> None:
         for play in (verdict.ruling for verdict in case.told or () if isinstance(verdict.ruling, Played)):
+            if why.call and not vetoes.was_plainly_called(why.heard, why.call):
+                self._minutes.suspect(play.player, case.moment.at)
             if (case.stack or play.card is None) and not case.doubted and case.moment.event not in self._pardoned:
                 case.doubted, about = True, Unclear.STACK if case.stack else Unclear.CARD
                 on_top = any(laid.moment == case.moment for laid in self._belief.hypotheses[0].pile[-1:])
                 self._minutes.doubt(case.moment, Doubt(about, play.player, card=play.card), why, case.stack or on_top)
 
-    @staticmethod
-    def _is_put_right(hypothesis: Hypothesis, moment: Moment) -> bool:
-        note = hypothesis.note(moment)
-        played = note and any(isinstance(ruling, Played) for ruling in note.rulings)
-        returned = played and all(laid.moment < moment for laid in hypothesis.pile[-1:])
-        return bool(returned) or any(each.pays_for == moment for each in hypothesis.notes)
+
+def _is_put_right(hypothesis: Hypothesis, moment: Moment) -> bool:
+    note = hypothesis.note(moment)
+    played = note and any(isinstance(ruling, Played) for ruling in note.rulings)
+    returned = played and all(laid.moment < moment for laid in hypothesis.pile[-1:])
+    return bool(returned) or any(each.pays_for == moment for each in hypothesis.notes)
 
 
 def _fault(hypothesis: Hypothesis, moment: Moment) -> Fault | None:

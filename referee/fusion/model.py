@@ -13,7 +13,7 @@ class Rates:
     # Moves.
     draws: float = 0.25  # the player due draws
     draws_in_parade: float = 0.65
-    goes_on: float = 0.3  # one more card in the same turn
+    goes_on: float = 0.33  # one more card in the same turn
     late_card: float = 0.01  # the same, after the next player has begun
     stack: float = 0.00015  # a card lands hidden under another, with no sign of it
     takes_back: float = 0.001  # a lawful card goes back to the hand
@@ -24,10 +24,10 @@ class Rates:
     # Mistakes.
     out_of_turn: float = 0.02
     mismatch: float = 0.02
-    no_call: float = 0.05
-    wrong_call: float = 0.03
+    no_call: float = 0.06
+    wrong_call: float = 0.025
     mute_when_forbidden: float = 0.3  # a forbidden card comes with no call
-    call_on_silent: float = 0.08
+    call_on_silent: float = 0.09
     forgets_last_card: float = 0.2
     speaks_in_red_alert: float = 0.7  # that speech then is a player's, and not from a television or a passer-by
     # Fines.
@@ -45,7 +45,8 @@ class Rates:
     unseen_in_calm: float = 0.0002  # the same, although no hand was seen near the piles
     unseen_near: float = 0.01  # the same, where a hand is known to have come near
     unseen_if_careful: float = 0.3  # what a careful referee assumes
-    phantom: float = 0.002  # a nudged card, or a hand that takes nothing, is reported as sure
+    phantom: float = 0.002  # a hand that takes nothing is reported as sure
+    false_twin: float = 0.001  # a nudged card is reported as surely a new one
     uncovered: float = 0.1  # a card is taken back, and the one beneath is reported as new
     thing: float = 0.15  # what cannot be read is a cup, or the like
     changes_mind: float = 0.0003  # the player due reaches, and then does not draw
@@ -56,13 +57,13 @@ class Rates:
     unheard: float = 0.001  # a call in silence leaves no trace
     masked: float = 0.4  # a call under another sound leaves none
     masked_by_call: float = 0.1  # the same, when the other sound is plainly another call
-    masked_though_asked: float = 0.05  # the same, when the ears were asked for that very call
+    masked_though_asked: float = 0.03  # the same, when the ears were asked for that very call
     misheard: float = 0.00005  # the ears rule out the call that was made
     misnamed: float = 0.2  # a call with no card in sight is taken for another
     shared_call: float = 0.3  # one call serves two cards in quick succession
     wrong_voice: float = 0.05  # a player's call is given to another's voice
     chatter: float = 0.06  # talk, laughs and knocks, a second
-    stray_call: float = 0.0002  # any one call with no card, a second
+    stray_call: float = 0.00015  # any one call with no card, a second
     echo: float = 0.08  # a call is joined in or said again, a second, just after it
     repeated: float = 0.1  # a whole call follows the same one, as a share of the echoes and last syllables
 
@@ -98,7 +99,7 @@ LOST, MUDDLED, SETTLES = 0.9, 0.2, 0.05
 CALL_DELAY = (0.75, NormalDist(0.1, 0.3)), (0.25, NormalDist(0.15, 0.85))
 LAST_CARD_DELAY = (0.8, NormalDist(1.0, 0.6)), (0.2, NormalDist(1.5, 1.6))
 Delay = tuple[tuple[float, NormalDist], ...]
-USUAL_GAP = 2.4  # seconds between turns, until the table has shown its own pace
+USUAL_GAP, QUICKEST_GAP = 2.4, 1.8  # seconds between turns, until the table has shown its own pace
 # A gap of this many usual ones is as likely with a stop or an unseen move in it as without, and a longer one more so.
 LONG_GAP, STEEPNESS = 1.6, 6.0
 MOST_FOR_A_STOP, MOST_FOR_A_MOVE = 10.0, 4.0
@@ -144,7 +145,7 @@ class TableModel:
 
     def note_gap(self, seconds: float) -> None:
         self._gaps.append(seconds)
-        self.pace = max(1.0, median(self._gaps))
+        self.pace = max(QUICKEST_GAP, median(self._gaps))
 
     def room(self, gap: float) -> float:
         """How much likelier this gap is with an unseen move in it than without."""

@@ -1,5 +1,7 @@
 """The guarantees that hold however likely a mistake is. Each returns what is unclear, or None if a fine may fall."""
 
+from collections.abc import Iterable
+
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 from cocotaki.referee.edition import Windows
 from cocotaki.referee.fusion.senses import SHORTEST_CALL, SYLLABLE, Senses, animal_calls, named, overlap
@@ -77,6 +79,11 @@ def is_speech(senses: Senses, heard: Heard, moved_at: float) -> bool:
     hidden = overlap([*senses.blind, *senses.pauses], since, heard.until + USUAL.call_before)
     addressed = sum(heard.words.values()) > 1 - PLAIN
     return voice > PLAIN and not addressed and not hidden and not overlap(senses.deaf, heard.at, heard.until)
+
+
+def was_plainly_called(sounds: Iterable[Heard], call: str) -> bool:
+    """If not, whoever accuses the card may have heard better."""
+    return any(named(heard, call) >= PLAIN for heard in sounds)
 
 
 def is_plain_talk(heard: Heard) -> bool:

@@ -1,0 +1,123 @@
+"""Pauses, fines that the table gives itself, and wins that turn out to be none."""
+
+from dataclasses import replace
+
+import pytest
+from observed import Watched, drew, heard, laid, taken_back
+
+from cocotaki.referee.acts import Accuse, Join, Leave, Penalise, SetHand
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.observations import Blind, Clear, Deaf, Opened
+from cocotaki.referee.records import Clock, Ordered, Paused, Standing, Withdrawn
+from cocotaki.referee.recovery import recover
+from cocotaki.referee.rulings import Drawn, Reminder, Win
+from cocotaki.referee.session import SessionWriter
+
+THREE = ("Ann", "Ben", "Cy")
+NO_MICROPHONE = Deaf(0, 1e6, "no-signal")
+
+
+def play(at, player, card):
+    return laid(at, player, card), heard(at, card.split()[1])
+
+
+def watched(*inputs, **more):
+    return Watched(*inputs, players=THREE, **more)
+
+
+def given_by(game):
+    return [(fine["player"], fine["by"]) for fine in game.referee.outcome.as_json()["fines"]]
+
+
+@pytest.mark.parametrize("calm", [[], [Clear(3.6, 8.4)]])
+def test_a_turn_skipped_after_a_calm_pause_is_fined_and_nobody_gets_a_card(calm):
+    game = watched(*play(3, "Ann", "blue dog"), *calm, *play(9, "Cy", "blue cat"))
+    assert (given_by(game), game.standing.hands) == ([("Cy", "referee")], {"Ann": 7, "Ben": 8, "Cy": 12})
+
+
+def test_a_doubt_that_people_confirm_leaves_no_unseen_draw_behind():
+    game = watched(*play(3, "Ann", "blue dog"), Blind(5, 7), *play(9, "Cy", "blue cat"))
+    assert (game.fines, game.standing.hands["Ben"]) == ([], 9)
+    game = watched(*play(3, "Ann", "blue dog"), Blind(5.5, 6), *play(9, "Cy", "blue cat"))
+    game.give(Ordered(game.now, Penalise("Cy", Mistake.OUT_OF_TURN)), wait=1)
+    assert game.standing.hands == {"Ann": 7, "Ben": 8, "Cy": 12}
+
+
+def test_a_card_taken_back_in_a_pause_uncovers_the_one_beneath():
+    pause = Paused(6, True), taken_back(8, "Ann"), Paused(10, False)
+    game = watched(*play(3, "Ann", "green cow"), *pause, *play(13, "Ben", "blue dog"))
+    assert (game.fines, game.standing.hands) == ([], {"Ann": 8, "Ben": 7, "Cy": 8})
+
+
+def test_a_fine_picked_up_in_a_pause_is_not_demanded_again():
+    game = watched(laid(3, "Ann", "blue dog"), Paused(7, True), drew(30, "Ann"), Paused(40, False), wait=40)
+    assert (game.fines, game.rulings(Reminder), game.standing.hands["Ann"]) == (["Ann no-sound"], [], 11)
+
+
+@pytest.mark.parametrize("paused_at", [2, 3.5])
+@pytest.mark.parametrize("sure", [1, 0.6])
+def test_a_pause_does_not_swallow_a_win(paused_at, sure):
+    game = watched(laid(3, "Ann", "red cow", sure=sure), Paused(paused_at, True), Paused(40, False), hand=1)
+    assert game.standing.winner == "Ann"
+
+
+def test_a_doubt_about_any_card_of_a_turn_protects_its_accuser():
+    first = laid(3, "Ann", "blue dog"), heard(3, {"cat": 0.8, "dog": 0.2})
+    game = watched(*first, *play(5, "Ann", "green dog"), Ordered(12, Accuse("Ben", "Ann")))
+    assert (game.fines, game.doubts[-1]) == ([], "accusation")
+
+
+def test_without_a_microphone_the_tables_fine_is_followed_and_nothing_is_asked():
+    moves = laid(3, "Ann", "blue dog"), laid(5, "Ben", "blue cat"), laid(7, "Cy", "blue cow")
+    game = watched(NO_MICROPHONE, *moves, drew(13, "Cy"))
+    assert (given_by(game), game.doubts, game.standing.hands["Cy"]) == ([("Cy", "table")], [], 11)
+
+
+def test_a_draw_that_turns_out_to_be_the_start_of_a_fine_is_told_again():
+    moves = laid(3, "Ann", "blue frog"), *(drew(at, "Ann") for at in (5.5, 6.7, 7.9, 9.1))
+    game = Watched(NO_MICROPHONE, *moves, players=("Ann", "Ben"))
+    assert (given_by(game), game.rulings(Drawn), game.standing.hands["Ann"]) == ([("Ann", "table")], [], 11)
+
+
+@pytest.mark.parametrize("microphone", [True, False])
+def test_a_win_is_withdrawn_when_play_goes_on(microphone):
+    game = watched(*([] if microphone else [NO_MICROPHONE]), *play(3, "Ann", "blue dog")[: 1 + microphone], hand=1)
+    assert game.give(*(Ordered(game.now, SetHand(name, 5)) for name in THREE[1:]), wait=1).standing.winner == "Ann"
+    turns = (15, "Ben", "blue cat"), (17.5, "Cy", "green cat"), (20, "Ann", "green cow"), (22.5, "Ben", "green dog")
+    game.give(*(seen for turn in turns for seen in play(*turn)[: 1 + microphone]), wait=3)
+    assert (game.standing.winner, game.rulings(Win), game.fines) == (None, [], [])
+    assert (game.standing.hands["Ben"], game.standing.unsure_hands) == (3, ("Ann",))
+    assert any(isinstance(record, Withdrawn) for record in game.records)
+
+
+def test_tidying_up_does_not_withdraw_a_win():
+    thrown_in = laid(8, "Cy", "green frog", several=True), laid(9, "Ben", "blue cat"), laid(12, "Ben", {})
+    gathered = taken_back(14, "Cy"), drew(15, "Ben"), drew(16, "Ann"), Blind(17, 22), Opened(22, {"red cat": 1})
+    game = watched(*play(3, "Ann", "blue dog"), *thrown_in, *gathered, heard(10, "talk"), hand=1)
+    assert (game.standing.winner, game.fines, len(game.referee.outcome.as_json()["plays"])) == ("Ann", [], 1)
+
+
+def test_after_a_gap_counts_and_the_turn_are_unsure_until_play_shows_the_turn():
+    game = watched(*play(3, "Ann", "blue dog"), Blind(5, 25), Opened(25, {"green cat": 1}), wait=1)
+    assert (game.standing.unsure_hands, game.standing.unsure_turn) == (THREE, True)
+    game.give(*play(28, "Ann", "green dog"), Ordered(29, SetHand("Ben", 4)))
+    assert (game.standing.unsure_hands, game.standing.unsure_turn) == (("Ann", "Cy"), False)
+
+
+def test_a_newcomer_in_the_seat_of_the_player_due_is_due():
+    game = watched(Ordered(1, Leave("Ann")), Ordered(2, Join("Dee", "Cy", 8)), wait=1)
+    assert game.standing.next == "Dee"
+    assert game.give(*play(5, "Dee", "blue dog")).fines == []
+
+
+def test_a_game_that_was_ruled_otherwise_goes_on_from_its_standing(tmp_path):
+    game = watched(*play(3, "Ann", "blue dog"))
+    stored = Standing({"Ann": 7, "Ben": 9, "Cy": 8}, "blue dog", "Cy")
+    writer = SessionWriter(tmp_path, "game", game.header)
+    writer.append([*game.records, stored])
+    writer.close()
+    referee = recover(writer.path).referee
+    assert referee.outcome == replace(game.referee.outcome, standing=stored)
+    for item in (*play(20, "Cy", "blue cat"), Clock(30, 30, 30)):
+        referee.take(item)
+    assert (referee.standing.hands, referee.verdicts[-1].event) == ({"Ann": 7, "Ben": 9, "Cy": 7}, 4)
