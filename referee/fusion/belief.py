@@ -67,8 +67,6 @@ class Belief:
             if not fresh and not just_won:
                 return each
             factor = self.model.stop(now - min(fresh, default=self.moved_at), follows_up or 1)
-            if follows_up and fresh and factor > 1:
-                each = each._replace(adrift=max(each.adrift, MUDDLED))  # the table may have passed the turn on
             return each.times(factor if follows_up else max(1.0, factor))
 
         return [weighed(each) for each in self.hypotheses]
@@ -90,7 +88,9 @@ class Belief:
             branches += [
                 paid for each in won for paid in sight.fined_by_table(each.times(sight.sure), str(each.state.winner), 0)
             ]
-        playing = [self._still_playing(each) if each.state.winner else each for each in before]
+        playing = [
+            self._still_playing(each) if each.state.winner else self._passed_on(each, seen.at) for each in before
+        ]
         bases = [base for each in playing for base in sight.bases(each)]
         for base in bases:
             branches += (found := list(sight.moves(base, total * NEGLIGIBLE, unseen=False)))
@@ -179,6 +179,12 @@ class Belief:
     def _gap(self, seen: Laid | Drew) -> gaps.Gap:
         careful = any(self._header.is_careful(player) for player, odds in seen.seats.items() if odds > 0.5)
         return gaps.Gap(self.moved_at, seen.at, self.senses, self.model, careful)
+
+    def _passed_on(self, hypothesis: Hypothesis, now: float) -> Hypothesis:
+        """If play stopped after a mistake, the table may have fined it and passed the turn on."""
+        faults = (note.moment.at for note in hypothesis.notes if note.fault and note.moment.at >= self.moved_at)
+        stopped = any(self.model.stop(now - at) > 1 for at in faults)
+        return hypothesis._replace(adrift=max(hypothesis.adrift, MUDDLED)) if stopped else hypothesis
 
     def _still_playing(self, won: Hypothesis) -> Hypothesis:
         """The winner's count was wrong."""

@@ -69,7 +69,7 @@ class Gap:
         quiet = SILENT + (1 - SILENT) * unheard
         colour = edition.silent_colour if unheard < 0.5 else None
         yield hypothesis, state.next, UNKNOWN, opens * quiet
-        for animal in dict.fromkeys((edition.skips, edition.parades, edition.reverses)):
+        for animal in dict.fromkeys((edition.skips, edition.parades, edition.reverses, edition.wild)):
             if animal:
                 yield hypothesis, state.next, Card(None, animal), opens * quiet / ANIMALS
         if turn:

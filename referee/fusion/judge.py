@@ -12,7 +12,7 @@ from cocotaki.referee.fusion.belief import Belief
 from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, Note, merged, probability, shares
 from cocotaki.referee.fusion.minutes import Minutes
 from cocotaki.referee.fusion.model import CAREFUL, Thresholds
-from cocotaki.referee.fusion.senses import overlap
+from cocotaki.referee.fusion.senses import Span, overlap
 from cocotaki.referee.records import Evidence, Header, Verdict
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Doubt, Fine, Overlooked, Played, Ruling, Unclear
@@ -101,8 +101,12 @@ class Judge:
         if suspect and total > self.thresholds.suspect:
             self._minutes.suspect(suspect.player, moment.at)
         if fault := self.fine_now(hypotheses, moment):
-            if now < fault.ripe:
-                return fault.ripe
+            if now < (
+                ripe := max(
+                    each.ripe for each, share in faults.items() if share > 1 - self.thresholds.fine or each == fault
+                )
+            ):
+                return ripe
             self._belief.hypotheses, case.closed = merged(hypotheses), True
             self._fine(case, fault, now)
             return math.inf
@@ -118,7 +122,10 @@ class Judge:
         senses, moment = self._belief.senses, case.moment
         why = rivals.evidence(hypotheses, moment, fault)
         about = fault.veto or rivals.UNCLEAR[why.rival]
-        unwitnessed = [*senses.pauses, *(deaf for deaf in senses.deaf if deaf.cause != "own-voice")]
+        unwitnessed = [
+            *senses.pauses,
+            *(Span(deaf.at, deaf.until) for deaf in senses.deaf if deaf.cause != "own-voice"),
+        ]
         unheard = not fault.mistake.forbids_card and overlap(unwitnessed, *senses.window(moment.at))
         if not (unheard or case.doubted or moment.event in self._pardoned):
             case.doubted = True
