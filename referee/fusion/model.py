@@ -73,7 +73,7 @@ class Thresholds:
     """The probabilities at which the referee acts."""
 
     fine: float = 0.9
-    doubt: float = 0.25  # a mistake that is this likely is logged
+    doubt: float = 0.3  # a mistake that is this likely is logged
     suspect: float = 0.01  # whoever accuses it is not wrong
     report: float = 0.8  # a move is told before its time is up, or told again otherwise
     sure: float = 0.95  # a count or a win needs no question
