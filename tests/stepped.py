@@ -133,7 +133,7 @@ def _main():
     from cocotaki.app.devices import rig
     from cocotaki.app.web.host import Host
     from cocotaki.audio.devices import microphone
-    from cocotaki.audio.speaking import speaker
+    from cocotaki.audio.speaking import outlet
     from cocotaki.vision import camera
 
     rig.LiveClock = lambda: lambda: SOURCE.now
@@ -142,7 +142,7 @@ def _main():
     _before(Host, "_step", lambda host: SOURCE.tick(host.rig))
     _before(keyboard, "_obey", lambda game: SOURCE.tick(game._rig))
     if "SPOKEN" in os.environ:
-        microphone.Device = speaker.Device = _SoundCard
+        microphone.Device = outlet.Device = _SoundCard
         microphone._LOST_SECONDS = math.inf  # the watchdog goes by the wall
     cli.main()
 

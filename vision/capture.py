@@ -133,7 +133,7 @@ class _Stream:
             at, frame = newest
             if not isinstance(frame, bytes):
                 return at, frame.to_ndarray(format="bgr24")
-            if (picture := _from_jpeg(frame)) is not None:
+            if (picture := from_jpeg(frame)) is not None:
                 return at, picture
 
     def close(self) -> None:
@@ -161,7 +161,7 @@ class _Stream:
                 self._changed.notify()
 
 
-def _from_jpeg(data: bytes) -> np.ndarray | None:
+def from_jpeg(data: bytes) -> np.ndarray | None:
     """None for a damaged frame, which is not worth the connection."""
     try:
         width, height = JpegImagePlugin.JpegImageFile(io.BytesIO(data)).size

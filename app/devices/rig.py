@@ -4,20 +4,24 @@ import contextlib
 import queue
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal, Protocol, Self
 
 import cv2
 import numpy as np
 
+from cocotaki.app.devices.browser.camera import BrowserCamera
+from cocotaki.app.devices.browser.microphone import BrowserMicrophone
+from cocotaki.app.devices.browser.station import PAGE, PHONE, Station
 from cocotaki.app.devices.clock import LiveClock
 from cocotaki.app.storage import home
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.devices.microphone import USUAL, Microphone
 from cocotaki.audio.devices.portaudio import microphones
 from cocotaki.audio.speaking.delivery import Delivery
+from cocotaki.audio.speaking.outlet import Outlet, SoundCard
 from cocotaki.audio.speaking.speaker import Speaker, Spoken
 from cocotaki.referee.supervision import supervise
 from cocotaki.vision.camera import Camera, Shot
@@ -31,6 +35,14 @@ State = Literal["off", "opening", "on", "silent", "lost"]
 
 # Seconds.
 POLL, SILENT_AFTER, LEVEL_HALF_LIFE = 0.02, 4.0, 0.15
+
+
+class _Device(Protocol):
+    @property
+    def working(self) -> bool: ...
+
+    @property
+    def fault(self) -> str | None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,23 +94,34 @@ class Rig:
     see `status`. `camera` is a webcam's name or number, or a stream's URL. `microphone` is part of a name, or
     USUAL. `voice` is the language to speak. None switches a device off. Set `mirrored` for a camera that mirrors
     its picture, and every frame is flipped back. All times are seconds on the clock `now`.
+
+    PAGE or PHONE in place of a device's name means the browser that calls in at that one of the `stations`.
     """
 
     def __init__(
-        self, camera: str | None = None, microphone: str | None = None, voice: str | None = None, mirrored: bool = False
+        self,
+        camera: str | None = None,
+        microphone: str | None = None,
+        voice: str | None = None,
+        mirrored: bool = False,
+        clock: Callable[[], float] | None = None,
     ) -> None:
         self.mirrored = mirrored
         self.level = 0.0  # the microphone's recent peak, from 0 to 1, for a meter
-        self._wanted = camera, voice
-        self._clock = LiveClock()
-        self._camera: Camera | None = None
-        self._microphone = Microphone(microphone, self._clock, self._release_speaker)
+        self._wanted = camera, microphone, voice
+        self._clock = clock or LiveClock()
+        self.stations = {name: Station(name, self._clock) for name in (PAGE, PHONE)}
+        self._camera: Camera | BrowserCamera | None = None
+        self._microphone = Microphone(None, self._clock, self._release_speaker)
+        self._browser_microphone: BrowserMicrophone | None = None
+        self._sound_card = SoundCard()
+        self._outlet: Outlet = self._sound_card
         self._speaker: Speaker | None = None
         self._voice: str | None = None
         self._delivery = Delivery()
         self._flipped: Shot | None = None
         self._taps: list[Tap] = []
-        self._passed_on, self._sounded_at = 0, 0.0
+        self._passed_on, self._recorded, self._sounded_at = 0, 0, 0.0
         self._switching, self._tapping = threading.Lock(), threading.Lock()
         self._closing = threading.Event()
         self._pump = threading.Thread(
@@ -109,10 +132,12 @@ class Rig:
         )
 
     def __enter__(self) -> Self:
+        camera, microphone, voice = self._wanted
+        self.use_microphone(microphone)
         self._microphone.__enter__()
         self._pump.start()
-        self.use_camera(self._wanted[0])
-        self.use_voice(self._wanted[1])
+        self.use_camera(camera)
+        self.use_voice(voice)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -133,10 +158,26 @@ class Rig:
                 old, self._camera = self._camera, None
                 if old:
                     old.__exit__()
-                self._camera = None if source is None else Camera(source, self._clock).__enter__()
+                if source in self.stations:
+                    self._camera = self.stations[source].camera.__enter__()
+                elif source is not None:
+                    self._camera = Camera(source, self._clock).__enter__()
 
     def use_microphone(self, name: str | None) -> None:
-        self._microphone.device = name
+        station = self.stations.get(name or "")
+        self._microphone.device = None if station else name
+        self._browser_microphone = station.microphone if station else None
+        for each in self.stations.values():
+            each.microphone.want(each is station)
+
+    def use_speaker(self, name: str) -> None:
+        """PAGE, PHONE or USUAL."""
+        station = self.stations.get(name)
+        self._outlet = station.speaker if station else self._sound_card
+        for each in self.stations.values():
+            each.speaker.wanted = each is station
+        if speaker := self._speaker:
+            speaker.outlet = self._outlet
 
     def use_voice(self, language: str | None) -> None:
         with self._switching:
@@ -145,7 +186,7 @@ class Rig:
                 if old:
                     old.__exit__()
                 if language is not None:
-                    self._speaker = Speaker(home.speech_folder(), self._clock, language).__enter__()
+                    self._speaker = Speaker(home.speech_folder(), self._clock, language, self._outlet).__enter__()
                     self._speaker.delivery = self._delivery
 
     def use_delivery(self, delivery: Delivery) -> None:
@@ -156,7 +197,7 @@ class Rig:
     @property
     def status(self) -> dict[Stream, Status]:
         camera, speaker = self._camera, self._speaker
-        microphone = _status("microphone", None if self._microphone.device is None else self._microphone)
+        microphone = _status("microphone", self._hearing)
         if microphone.state == "on" and self.now - self._sounded_at > SILENT_AFTER:
             microphone = Status("microphone", "silent")
         return {
@@ -194,7 +235,7 @@ class Rig:
     def listen(self) -> Tap:
         """Any number of taps may be open at once."""
         with self._tapping:
-            self._taps.append(Tap(self._microphone.started + self._passed_on / RATE))
+            self._taps.append(Tap(self._heard_until))
             return self._taps[-1]
 
     def say(self, text: str) -> Future[Spoken]:
@@ -215,25 +256,44 @@ class Rig:
         speaker = self._speaker
         return speaker is not None and speaker.speaking
 
+    @property
+    def _hearing(self) -> Microphone | BrowserMicrophone | None:
+        return self._browser_microphone or (None if self._microphone.device is None else self._microphone)
+
+    @property
+    def _heard_until(self) -> float:
+        return self._microphone.started + self._passed_on / RATE
+
     def _release_speaker(self) -> None:
         if speaker := self._speaker:
             speaker.release()
 
     def _pass_on_sound(self) -> None:
         while not self._closing.is_set():
-            samples = self._microphone.read(POLL)
-            peak = float(np.abs(samples).max(initial=0))
-            self.level = min(1.0, max(peak, self.level * 0.5 ** (len(samples) / RATE / LEVEL_HALF_LIFE)))
-            if peak or not self._microphone.working:
-                self._sounded_at = self.now
-            with self._tapping:
-                self._passed_on += len(samples)
-                self._taps = [tap for tap in self._taps if not tap.closed]
-                for tap in self._taps if len(samples) else ():
-                    tap._blocks.put(samples)
+            self._pass_on(self._next_sound(POLL))
+
+    def _next_sound(self, timeout: float) -> Samples:
+        """What follows the sound passed on so far, also where one kind of microphone has taken over from the other."""
+        samples = self._microphone.read(timeout)  # without a device, silence that keeps count
+        self._recorded += len(samples)
+        if browser := self._browser_microphone:
+            return browser.read(self._heard_until)
+        surplus = self._passed_on + len(samples) - self._recorded
+        return samples[surplus:] if surplus >= 0 else np.pad(samples, (-surplus, 0))
+
+    def _pass_on(self, samples: Samples) -> None:
+        peak = float(np.abs(samples).max(initial=0))
+        self.level = min(1.0, max(peak, self.level * 0.5 ** (len(samples) / RATE / LEVEL_HALF_LIFE)))
+        if peak or not ((microphone := self._hearing) and microphone.working):
+            self._sounded_at = self.now
+        with self._tapping:
+            self._passed_on += len(samples)
+            self._taps = [tap for tap in self._taps if not tap.closed]
+            for tap in self._taps if len(samples) else ():
+                tap._blocks.put(samples)
 
 
-def _status(stream: Stream, device: Camera | Microphone | Speaker | None, note: str | None = None) -> Status:
+def _status(stream: Stream, device: _Device | None, note: str | None = None) -> Status:
     if device is None:
         return Status(stream, "off")
     if device.working:

@@ -73,8 +73,12 @@ class Guard:
     def _welcome(self, request: HTTPConnection) -> Response:
         """The token moves from the address bar into a cookie."""
         response = RedirectResponse("/", 303)
-        response.set_cookie(_cookie(request), str(self._token), httponly=True, samesite="lax")
+        response.set_cookie(_cookie(request), str(self._token), httponly=True, samesite="lax", secure=_is_secure(request))
         return response
+
+
+def _is_secure(request: HTTPConnection) -> bool:
+    return request.scope["scheme"] in ("https", "wss")
 
 
 def _cookie(request: HTTPConnection) -> str:
@@ -84,7 +88,7 @@ def _cookie(request: HTTPConnection) -> str:
 
 def _is_own_page(request: HTTPConnection) -> bool:
     """Another site may link to the front page, and do nothing else."""
-    own = f"http://{request.headers['host']}"
+    own = f"{'https' if _is_secure(request) else 'http'}://{request.headers['host']}"
     if request.headers.get("origin", own) != own:
         return False
     if request.scope.get("method") == "GET" and request.scope["path"] == "/":

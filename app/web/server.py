@@ -1,6 +1,5 @@
 """Serves the pages until Quit or Ctrl-C."""
 
-import ipaddress
 import secrets
 import signal
 import socket
@@ -8,17 +7,19 @@ import sys
 import threading
 import webbrowser
 from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
-import ifaddr
 import typer
 import uvicorn
 
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.host import Host
+from cocotaki.app.web.network import EVERYWHERE, LOOPBACK, configured, lan_addresses
+from cocotaki.app.web.phone_listener import PhoneListener
 from cocotaki.app.web.single_copy import Claim
-from cocotaki.app.web.site import site
+from cocotaki.app.web.site import phone_site, site
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import ENGLISH, Messages
@@ -65,16 +66,8 @@ def _run(host: Host, listener: socket.socket, claim: Claim, lan: bool, browser: 
     def stop() -> None:
         server.should_exit = True
 
-    config = uvicorn.Config(
-        site(host, token, phone_urls, stop),
-        log_config=None,  # faults go to the diagnostic log
-        log_level="error",
-        lifespan="off",
-        ws="websockets-sansio",
-        proxy_headers=False,
-        timeout_graceful_shutdown=3,
-    )
-    server = _Server(config)
+    phone = PhoneListener(partial(phone_site, host), EVERYWHERE)
+    server = _Server(configured(site(host, token, phone_urls, stop, phone)))
     claim.announce(url("127.0.0.1"))
     typer.echo(host.messages.text("page.serving", url=url("127.0.0.1")))
     for address in phone_urls():
@@ -82,7 +75,8 @@ def _run(host: Host, listener: socket.socket, claim: Claim, lan: bool, browser: 
     if browser:
         # A text-mode browser would not return.
         threading.Thread(target=webbrowser.open, args=(url("127.0.0.1"),), name="browser", daemon=True).start()
-    server.run([listener])
+    with phone:
+        server.run([listener])
 
 
 def _show_running(url: str, lan: bool, browser: bool) -> None:
@@ -97,15 +91,8 @@ def _show_running(url: str, lan: bool, browser: bool) -> None:
         webbrowser.open(url)
 
 
-def lan_addresses() -> list[str]:
-    """This computer's addresses, with the kind that home routers give out first."""
-    found = {ipaddress.IPv4Address(each.ip) for card in ifaddr.get_adapters() for each in card.ips if each.is_IPv4}
-    usable = [address for address in found if not (address.is_loopback or address.is_link_local)]
-    return [str(each) for each in sorted(usable, key=lambda each: (not str(each).startswith("192.168."), each))]
-
-
 def _listen(port: int | None, lan: bool) -> socket.socket:
-    address = "0.0.0.0" if lan else "127.0.0.1"
+    address = EVERYWHERE if lan else LOOPBACK
     if port is None:
         with suppress(OSError):
             return socket.create_server((address, USUAL_PORT))

@@ -14,9 +14,8 @@ from typing import Self
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.clips import resample
-from cocotaki.audio.devices.portaudio import Device
 from cocotaki.audio.speaking.delivery import Delivery
+from cocotaki.audio.speaking.outlet import Outlet, SoundCard
 from cocotaki.audio.speaking.speech import Synthesiser, sentences_of, spoken_language
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.messages import ENGLISH, in_english
@@ -74,7 +73,11 @@ class Speaker:
     """
 
     def __init__(
-        self, voice_folder: Path, clock: Callable[[], float] = time.monotonic, language: str = ENGLISH
+        self,
+        voice_folder: Path,
+        clock: Callable[[], float] = time.monotonic,
+        language: str = ENGLISH,
+        outlet: Outlet | None = None,
     ) -> None:
         self._clock = clock
         self._sentences = _Sentences(lambda: Synthesiser(voice_folder, language))
@@ -85,8 +88,7 @@ class Speaker:
         self.working = False
         self.fault: str | None = None  # why nothing can be spoken
         self._tried_at = -_RETRY_SECONDS
-        self._device: Device | None = None
-        self._device_lock = threading.RLock()
+        self.outlet = self._in_use = outlet or SoundCard()  # another one takes over after the present sentence
         self._to_say: queue.Queue[tuple[str, Future[Spoken]]] = queue.Queue()
         self._to_prepare: queue.Queue[str] = queue.Queue()
         self._closing = threading.Event()
@@ -134,15 +136,8 @@ class Speaker:
             time.sleep(0.02)
 
     def release(self) -> None:
-        """Close the device until there is something to say. A driver that hangs must not hold up the caller."""
-        if not self._device_lock.acquire(timeout=_CLOSING_SECONDS):
-            return
-        try:
-            device, self._device = self._device, None
-            if device:
-                device.close()
-        finally:
-            self._device_lock.release()
+        """Close the device until there is something to say."""
+        self._in_use.release()
 
     def _sayable(self, text: str) -> str:
         return self.delivery.respelt(self._translated(text))
@@ -167,6 +162,9 @@ class Speaker:
 
     def _keep_speaking(self) -> None:
         while not (self._closing.is_set() and self._to_say.empty()):
+            if self.outlet is not self._in_use:
+                self.release()
+                self._in_use, self.working, self.fault, self._tried_at = self.outlet, False, None, -_RETRY_SECONDS
             if not self.working and time.monotonic() - self._tried_at >= _RETRY_SECONDS:
                 try:
                     self._attempt(None, Future())
@@ -184,11 +182,12 @@ class Speaker:
         """Without a text, only find out whether speaking would work."""
         try:
             if not self._closing.is_set():
-                self._open()
+                self._in_use.open()
                 if text is None and self._sentences.load().note:
                     self._sentences.get("Cocotaki.")  # the system may have no voice either
                 if parts := [part for each in sentences_of(text or "") for part in (self._sentences.get(each), _PAUSE)]:
-                    self._play(self.delivery.volume * np.concatenate(parts), spoken)
+                    samples = self.delivery.volume * np.concatenate(parts)
+                    self._in_use.play(samples, lambda: spoken.set_result(Spoken(self._clock(), samples)), self._closing)
                 self.working, self.fault = True, None
         except (DeviceError, OSError) as error:
             self.working = False
@@ -197,22 +196,3 @@ class Speaker:
         finally:
             if not spoken.done():
                 spoken.set_result(Spoken(self._clock(), _PAUSE[:0]))
-
-    def _open(self) -> Device:
-        with self._device_lock:
-            self._device = self._device or Device("output", start=False)
-            return self._device
-
-    def _play(self, samples: Samples, spoken: Future[Spoken]) -> None:
-        with self._device_lock:
-            device = self._open()
-            frames = (resample(samples, RATE, device.rate).clip(-1, 1) * 32767).astype(np.int16)
-            block = device.rate // 10
-            device.stream.start_stream()
-            spoken.set_result(Spoken(self._clock(), samples))
-            for start in range(0, len(frames), block):
-                if self._closing.is_set():
-                    break
-                device.stream.write(frames[start : start + block].repeat(device.channels).tobytes())
-            # Stopping plays out the buffer, and a stream left running dry makes ALSA print underruns.
-            device.stream.stop_stream()

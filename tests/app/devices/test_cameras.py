@@ -143,7 +143,7 @@ def test_an_unforeseen_fault_is_shown_and_logged_and_the_camera_starts_again(usb
 def test_a_frame_with_an_absurd_header_is_only_skipped(side):
     absurd = bytearray(jpeg(picture()))
     struct.pack_into(">HH", absurd, absurd.index(b"\xff\xc0") + 5, side, side)
-    assert capture._from_jpeg(bytes(absurd)) is None
+    assert capture.from_jpeg(bytes(absurd)) is None
     frames = itertools.cycle([jpeg(picture()), *[bytes(absurd)] * 3, b"no picture at all"])
     with mjpeg_camera(frames.__next__, rate=100) as url, closing(capture.open_capture(url, time.monotonic)) as stream:
         assert {stream.read()[1].shape for _ in range(5)} == {(96, 128, 3)}
