@@ -175,7 +175,7 @@ class Rig:
         station = self.stations.get(name)
         self._outlet = station.speaker if station else self._sound_card
         for each in self.stations.values():
-            each.speaker.wanted = each is station
+            each.speaker.want(each is station)
         if speaker := self._speaker:
             speaker.outlet = self._outlet
 

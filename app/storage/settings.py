@@ -104,6 +104,7 @@ class Settings(_Keys):
     camera: Annotated[str, Field(min_length=1, max_length=500)] = "0"
     mirrored: bool = False
     microphone: Annotated[str, Field(max_length=500)] | None = ""  # "" is the usual one
+    speaker: Literal["", "browser:page", "browser:phone"] = ""
     players: tuple[Player, ...] = ()
     discard: Place | None = None
     draw: Place | None = None

@@ -73,7 +73,9 @@ class Guard:
     def _welcome(self, request: HTTPConnection) -> Response:
         """The token moves from the address bar into a cookie."""
         response = RedirectResponse("/", 303)
-        response.set_cookie(_cookie(request), str(self._token), httponly=True, samesite="lax", secure=_is_secure(request))
+        response.set_cookie(
+            _cookie(request), str(self._token), httponly=True, samesite="lax", secure=_is_secure(request)
+        )
         return response
 
 

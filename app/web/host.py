@@ -11,6 +11,8 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any, Self, TypeVar
 
+from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
+from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.devices.rig import Rig, Shot, webcams
 from cocotaki.app.game.corrections import Correction
 from cocotaki.app.game.live import POLL, LiveGame
@@ -86,7 +88,9 @@ class Host:
     def change(self, changes: Mapping[str, Any]) -> None:
         before, settings = self.settings, self.settings.changed(boxes.completed(self.settings, changes))
         camera = settings.camera
-        if camera != self.settings.camera and not (ADDRESS.fullmatch(camera) or camera == "0" or camera in webcams()):
+        if camera != self.settings.camera and not (
+            ADDRESS.fullmatch(camera) or camera in ("0", PAGE, PHONE, *webcams())
+        ):
             raise Refusal("error.camera", name=camera)
         if settings.mirrored != self.settings.mirrored:
             self.free()  # in mid-game, every arm would come from somebody else's seat
@@ -266,7 +270,8 @@ class Host:
         settings, rig = self.settings, self.rig
         rig.mirrored = settings.mirrored
         rig.use_camera(settings.camera if watching else None)
-        rig.use_microphone(settings.microphone if watching else None)
+        rig.use_microphone(microphone_for(settings.microphone) if watching else None)
+        rig.use_speaker(speaker_for(settings.speaker, rig))
         if speaking:  # and it then stays, since a voice is slow to load
             rig.use_voice(self.game.table.referee.header.language if self.game else settings.language)
 
@@ -279,6 +284,7 @@ class Host:
             "clips": failure and self.messages.text("table.no-clips", cause=failure),
             "unsaved": game and game.table.unsaved and self.messages.text("spoken.unsaved"),
             "streams": {stream: asdict(status) for stream, status in self.rig.status.items()},
+            "stations": {name: station.view() for name, station in self.rig.stations.items()},
             "level": 0 if game else round(self.rig.level**0.5, 1),
             "preparing": None if game else self.preparing.view(),
             "game": game.view() if game else None,

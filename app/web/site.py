@@ -1,21 +1,24 @@
-"""The web application: the static pages and the routes, behind the guard."""
+"""The web applications: the static pages and the routes, behind the guard."""
 
-import io
 import mimetypes
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-import segno
-from fastapi import FastAPI, Request, Response
+from fastapi import Body, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.storage.settings import cause_of
-from cocotaki.app.web import complaint_routes, data_routes, live_routes, review_routes, shelf_routes
+from cocotaki.app.web import complaint_routes, data_routes, live_routes, review_routes, shelf_routes, station_routes
 from cocotaki.app.web.guard import Guard
 from cocotaki.app.web.host import Host
+from cocotaki.app.web.network import LOOPBACK, qr_code
+from cocotaki.app.web.phone_listener import PhoneListener
 from cocotaki.app.web.portraits import picture_of
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.refusal import Refusal
@@ -28,24 +31,12 @@ def site(
     token: str | None = None,
     phone_urls: Callable[[], list[str]] = list,
     stop: Callable[[], None] = lambda: None,
+    phone: PhoneListener | None = None,
 ) -> ASGIApp:
-    # Some Windows registries call these text/plain, and browsers then refuse them.
-    mimetypes.add_type("text/javascript", ".js")
-    mimetypes.add_type("text/css", ".css")
-    app = FastAPI(openapi_url=None)
-    app.state.host = host
+    listener = phone or PhoneListener(partial(phone_site, host), LOOPBACK)
+    app = _application(host, "index.html", PAGE)
     for routes in (live_routes, review_routes, shelf_routes, data_routes, complaint_routes):
         app.include_router(routes.router)
-    app.mount("/static", StaticFiles(directory=STATIC))
-
-    @app.get("/")
-    def front_page() -> FileResponse:
-        return FileResponse(STATIC / "index.html")
-
-    @app.get("/art/{name}")
-    def art(name: str) -> Response:
-        data, media_type = picture_of(name)
-        return Response(data, media_type=media_type, headers={"cache-control": "max-age=3600"})
 
     @app.post("/api/quit")
     def quit_serving() -> None:
@@ -57,11 +48,47 @@ def site(
 
     @app.get("/api/phones/code")
     def code(url: str) -> Response:
-        if url not in phone_urls():
+        if url not in (*phone_urls(), *(listener.urls or ())):
             raise Refusal("page.no-network")
-        picture = io.BytesIO()
-        segno.make(url).save(picture, kind="png", scale=8)
-        return Response(picture.getvalue(), media_type="image/png")
+        return qr_code(url)
+
+    @app.get("/api/phone-camera")
+    def phone_camera_urls() -> list[str] | None:
+        return listener.urls
+
+    @app.post("/api/phone-camera")
+    def switch_phone_camera(on: Annotated[bool, Body(embed=True)]) -> list[str] | None:
+        listener.switch(on)
+        return listener.urls
+
+    return Guard(app, token, host.messages.text("page.refused"))
+
+
+def phone_site(host: Host, token: str) -> ASGIApp:
+    """A phone that lies over the table needs no games, clips or settings, so it is served none."""
+    app = _application(host, "phone.html", PHONE)
+    app.get("/api/words")(live_routes.words)
+    return Guard(app, token, host.messages.text("page.refused"))
+
+
+def _application(host: Host, front: str, station: str) -> FastAPI:
+    # Some Windows registries call these text/plain, and browsers then refuse them.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+    mimetypes.add_type("image/svg+xml", ".svg")
+    app = FastAPI(openapi_url=None)
+    app.state.host, app.state.station = host, host.rig.stations[station]
+    app.include_router(station_routes.router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    @app.get("/")
+    def front_page() -> FileResponse:
+        return FileResponse(STATIC / front)
+
+    @app.get("/art/{name}")
+    def art(name: str) -> Response:
+        data, media_type = picture_of(name)
+        return Response(data, media_type=media_type, headers={"cache-control": "max-age=3600"})
 
     @app.exception_handler(InputError)
     @app.exception_handler(RequestValidationError)
@@ -70,4 +97,4 @@ def site(
         text = cause.told(host.messages) if isinstance(cause, Refusal) else str(cause)
         return JSONResponse({"error": text.encode(errors="replace").decode()}, 400)
 
-    return Guard(app, token, host.messages.text("page.refused"))
+    return app

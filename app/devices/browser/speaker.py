@@ -7,8 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 
-import numpy as np
-
 from cocotaki.audio import RATE, Samples
 from cocotaki.referee.errors import DeviceError
 
@@ -34,10 +32,14 @@ class BrowserSpeaker:
     def __init__(self, title: str, clock: Callable[[], float]) -> None:
         self._title, self._clock = title, clock
         self.wanted = False
-        self._able_at = -math.inf
+        self._able_at = self._wanted_at = -math.inf
         self._waiting: _Utterance | None = None
         self._numbers = count(1)
         self._lock = threading.Lock()
+
+    def want(self, wanted: bool) -> None:
+        if wanted != self.wanted:
+            self.wanted, self._wanted_at = wanted, time.monotonic()
 
     @property
     def able(self) -> bool:
@@ -69,9 +71,8 @@ class BrowserSpeaker:
 
     def open(self) -> None:
         """A page needs a moment to learn that it is wanted."""
-        deadline = time.monotonic() + LOST_AFTER
         while not self.able:
-            if time.monotonic() > deadline or not self.wanted:
+            if time.monotonic() > self._wanted_at + LOST_AFTER or not self.wanted:
                 raise DeviceError(f"{self._title} cannot speak: is its page open and in front?")
             time.sleep(POLL)
 

@@ -46,9 +46,10 @@ class Station:
     def present(self) -> bool:
         return self._clock() - self._called_at < GONE_AFTER
 
-    @property
-    def wanted(self) -> bool:
-        return self.camera.wanted or self.microphone.wanted or self.speaker.wanted
+    def view(self) -> dict[str, bool]:
+        """Whether a browser is there, and what it is wanted as."""
+        devices = {"camera": self.camera.wanted, "microphone": self.microphone.wanted, "speaker": self.speaker.wanted}
+        return {"present": self.present, **devices}
 
     def call_in(
         self, visit: str, sound: Block | None = None, hears: bool = False, speaks: bool = False, has: int | None = None

@@ -4,6 +4,7 @@ import { button, fill, h, sign } from "./dom.js";
 import { gamesPage, reviewPage } from "./games.js";
 import { homePage, letters } from "./home.js";
 import { connect, live, post, quit, view, watch } from "./link.js";
+import { pageAsDevice } from "./page-device.js";
 import { art, confirm, iconButton } from "./pieces.js";
 import { setUpPage } from "./setup.js";
 import { tablePage } from "./table.js";
@@ -11,11 +12,13 @@ import { loadWords, text, words } from "./words.js";
 
 const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage, data: dataPage };
 
+const deviceNotes = h(".stack");
+
 function show() {
   const [, page, part] = location.hash.split("/");
   document.querySelector("dialog")?.close();
   document.querySelector("nav").replaceWith(live("nav", (v) => Boolean(v.game), (playing) => links(page, playing)));
-  fill(document.querySelector("#alarms"), live(".stack", alarms, (lines) => lines.map(alarm)));
+  fill(document.querySelector("#alarms"), live(".stack", alarms, (lines) => lines.map(alarm)), deviceNotes);
   fill(document.querySelector("main"), (Object.hasOwn(PAGES, page) ? PAGES[page] : homePage)(part));
   scrollTo(0, 0);
 }
@@ -59,6 +62,7 @@ await connect();
 await loadWords();
 addEventListener("hashchange", show);
 show();
+pageAsDevice(deviceNotes);
 watch(document.body, (v) => v.settings.language, (code) => code !== words.code && loadWords().then(show));
 // A game that starts on one screen comes up on all that are waiting for it.
 let session = view.game?.session;

@@ -1,7 +1,10 @@
 import { button, fill, h, sign } from "./dom.js";
 import { get, live, post, save, view, watch } from "./link.js";
+import { mounting } from "./mounting.js";
+import { PAGE, PHONE } from "./page-device.js";
 import { picture } from "./picture.js";
 import { entry, select, toggle } from "./pieces.js";
+import { useMyPhone } from "./use-my-phone.js";
 import { text, words } from "./words.js";
 
 const ADVICE = { good: "👍", dark: "🌙", glare: "☀️", blurred: "🌫️", far: "🔍", "no-card": "🃏" };
@@ -29,18 +32,22 @@ export const trouble = (stream) =>
 
 /** Drivers speak only English, so other languages get advice, with the driver's words one tap away. */
 function reason(stream, state, cause) {
+  const station = [PAGE, PHONE].find((name) => view.stations[name][stream]);
+  if (station && state === "lost") return h("small.cause", text(station === PHONE ? "phone.check-phone" : "phone.check-page"));
   const exact = h("small.cause", { dir: "auto" }, cause);
   if (state !== "lost" || words.code === "en") return exact;
   return [h("small.cause", text(`camera.check-${stream}`)), h("details", h("summary", text("camera.cause")), exact)];
 }
+
+const browsers = () => [[PAGE, text("phone.this-browser")], [PHONE, text("phone.my-phone")]];
 
 export function cameraStep() {
   const cameras = h("div");
   const microphones = h("div");
   async function listDevices() {
     const devices = await get("devices");
-    fill(cameras, chooser("camera", [["0", text("camera.first")]], devices.cameras));
-    fill(microphones, chooser("microphone", [["", text("camera.usual")], [null, text("camera.deaf")]], devices.microphones));
+    fill(cameras, chooser("camera", [["0", text("camera.first")], ...browsers()], devices.cameras));
+    fill(microphones, chooser("microphone", [["", text("camera.usual")], ...browsers(), [null, text("camera.deaf")]], devices.microphones));
   }
   listDevices();
   return h(".halves",
@@ -49,8 +56,10 @@ export function cameraStep() {
       live("div", (v) => v.streams.camera.state === "on" && v.preparing?.advice, (advice) =>
         advice && h(`p.note.advice${advice === "good" ? ".good" : ""}`, sign(ADVICE[advice]), " ", text(`advice.${advice}`))),
       trouble("camera"),
+      mounting(),
     ),
     h(".panel.stack",
+      useMyPhone(),
       cameras,
       entry(text("camera.address"), text("camera.use"), (camera) => save({ camera })),
       live("div", (v) => [v.settings.mirrored, Boolean(v.game)], ([on, playing]) =>
@@ -58,6 +67,7 @@ export function cameraStep() {
       microphones,
       live(".field", hearing, (on) => on && [h("span.hint", text("camera.level")), level()]),
       trouble("microphone"),
+      chooser("speaker", [["", text("phone.usual-speaker")], ...browsers()], [], text("phone.speaker")),
       volume(),
       h(".row",
         button("", () => post("speaker/test"), sign("🔊"), text("camera.test")),
@@ -74,9 +84,9 @@ function volume() {
   return h("label.volume", text("terms.volume"), slider);
 }
 
-const chooser = (key, fixed, names) =>
+const chooser = (key, fixed, names, label = text(`camera.${key}`)) =>
   live("div", (v) => v.settings[key], (chosen) => {
     const options = [...fixed, ...names.map((name) => [name, name])];
     if (!options.some(([value]) => value === chosen)) options.push([chosen, chosen]);
-    return select(text(`camera.${key}`), options, chosen, (value) => save({ [key]: value }));
+    return select(label, options, chosen, (value) => save({ [key]: value }));
   });
