@@ -36,18 +36,18 @@ def serving(*arguments, environment=None, command=COMMAND):
 
 
 @contextlib.contextmanager
-def chromium():
+def chromium(*arguments):
     if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
         lacking("Chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--mute-audio", "--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=program, args=["--mute-audio", "--disable-gpu", *arguments])
 
 
 @contextlib.contextmanager
-def visiting(browser, url, size=LAPTOP, expected=()):
+def visiting(browser, url, size=LAPTOP, expected=(), **settings):
     """Yields the page. Any error in its console fails the test, unless it holds one of the `expected` texts."""
     errors = []
-    with browser.new_context(viewport=size, reduced_motion="reduce") as context:
+    with browser.new_context(viewport=size, reduced_motion="reduce", **settings) as context:
         page = context.new_page()
         page.set_default_timeout(PATIENCE)
         page.on(

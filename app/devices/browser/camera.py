@@ -26,8 +26,13 @@ class BrowserCamera:
 
     def __init__(self, source: str, title: str, clock: Callable[[], float]) -> None:
         self.source, self._title, self._clock = source, title, clock
+        self.wanted, self._opened_at = False, 0.0
+        self._held: list[Shot] = []
+        self._shown: Shot | None = None
+        self._delays: deque[float] = deque(maxlen=RECENT_FRAMES)
+        self._staleness = Staleness()
+        self._stale: str | None = None
         self._lock = threading.Lock()
-        self._reset(wanted=False)
 
     def __enter__(self) -> Self:
         self._reset(wanted=True)
@@ -72,8 +77,5 @@ class BrowserCamera:
     def _reset(self, wanted: bool) -> None:
         with self._lock:
             self.wanted, self._opened_at = wanted, self._clock()
-            self._held: list[Shot] = []
-            self._shown: Shot | None = None
-            self._delays: deque[float] = deque(maxlen=RECENT_FRAMES)
-            self._staleness = Staleness()
-            self._stale: str | None = None
+            self._held, self._shown, self._staleness, self._stale = [], None, Staleness(), None
+            self._delays.clear()

@@ -1,0 +1,122 @@
+"""Chromium as the camera, the microphone and the speaker, with files for its devices."""
+
+import time
+import wave
+
+import cv2
+import numpy as np
+import pytest
+from pages import PHONE as PHONE_SCREEN
+from pages import chromium, look, press, visiting
+from playwright.sync_api import expect
+from staged import stage
+from waiting import until
+
+from cocotaki.app.bench.loopback_pages import WiFi, fake_devices, loopback_pages
+from cocotaki.app.devices.browser import choosing
+from cocotaki.app.devices.browser.station import PAGE, PHONE
+from cocotaki.audio import RATE
+from cocotaki.audio.speaking import speaker
+
+TONE, VOICE = 440, 0.25
+HIDE = """(hidden) => {
+  Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+  document.dispatchEvent(new Event("visibilitychange"));
+}"""
+NOTE_PLAYING = """() => {
+  const { start } = AudioBufferSourceNode.prototype;
+  AudioBufferSourceNode.prototype.start = function () {
+    window.played = [this.buffer.duration, this.buffer.getChannelData(0)[0]];
+    start.call(this);
+  };
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    folder, table = tmp_path_factory.mktemp("devices"), cv2.resize(stage().frame(0), (480, 270))
+    noisy = (cv2.add(table, noise) for noise in np.random.default_rng(0).integers(0, 9, (31, *table.shape), np.uint8))
+    frames = (b"FRAME\n" + cv2.cvtColor(frame, cv2.COLOR_BGR2YUV_I420).tobytes() for frame in noisy)
+    (folder / "table.y4m").write_bytes(b"YUV4MPEG2 W480 H270 F15:1 Ip A1:1 C420jpeg\n" + b"".join(frames))
+    with wave.open(str(folder / "tone.wav"), "wb") as file:
+        file.setparams((1, 2, 48_000, 0, "NONE", ""))
+        file.writeframes((np.sin(np.arange(480_000) * 2 * np.pi * TONE / 48_000) * 8000).astype("<i2").tobytes())
+    with chromium(*fake_devices(folder / "table.y4m", folder / "tone.wav")) as launched:
+        yield launched
+
+
+@pytest.fixture(autouse=True)
+def no_pyaudio_and_a_plain_voice(monkeypatch):
+    class Voice:
+        note = None
+
+        def synthesise(self, _):
+            return np.full(RATE // 2, VOICE, np.float32)
+
+    monkeypatch.setattr(speaker, "Synthesiser", lambda *_: Voice())
+    monkeypatch.setattr(choosing, "has_pyaudio", lambda: False)
+
+
+def expect_picture_and_sound(rig):
+    began = rig.now
+    shot = until(lambda: rig.frame(after=began))
+    assert shot.at <= rig.now
+    assert np.abs(shot.picture.astype(int) - cv2.resize(stage().frame(0), (480, 270))).mean() < 12
+    with rig.listen() as tap:
+        heard = []
+        until(lambda: heard.append(tap.read(0.1)) or np.count_nonzero(np.concatenate(heard)) > RATE)
+    sound = np.concatenate(heard)
+    assert np.abs(np.fft.rfft(sound)).argmax() * RATE / len(sound) == pytest.approx(TONE, rel=0.03)
+
+
+def expect_speech(page, rig):
+    """A starved browser rightly drops speech that it gets too late, so this says it until it has been played."""
+    page.evaluate(NOTE_PLAYING)
+    until(lambda: len(rig.say("Moo.").result(60).samples) and page.evaluate("window.played"))
+    assert page.evaluate("window.played") == pytest.approx([0.625, VOICE], abs=0.001)
+
+
+def test_without_pyaudio_the_page_hears_and_speaks_and_it_can_be_the_camera(browser, host):
+    with loopback_pages(host, WiFi()) as (url, _), visiting(browser, url) as page:
+        press(page, "Set up a game")
+        page.get_by_role("combobox", name="Camera").select_option(label="This browser")
+        expect_picture_and_sound(host.rig)
+        assert (host.settings.camera, host.settings.microphone) == (PAGE, "")
+        expect_speech(page, host.rig)
+
+        page.evaluate(HIDE, True)
+        until(lambda: not host.rig.stations[PAGE].present and host.rig.frame() is None)
+        page.evaluate(HIDE, False)
+        expect_picture_and_sound(host.rig)
+
+
+def test_a_phone_is_let_in_keeps_its_sound_through_a_drop_out_and_is_shut_out(browser, host, monkeypatch):
+    monkeypatch.setattr("cocotaki.app.web.host.ATTENDED_FOR", 600)
+    wifi, rig, blocks = WiFi(), host.rig, []
+    microphone = rig.stations[PHONE].microphone
+    take = microphone.take
+    monkeypatch.setattr(microphone, "take", lambda block: (blocks.append((rig.now, block)), take(block)))
+    with loopback_pages(host, wifi) as (url, _), visiting(browser, url + "#/set-up") as laptop:
+        laptop.get_by_label("Use my phone").check()
+        address = laptop.locator(".phone-code figcaption").inner_text()
+        look(laptop, "use-my-phone")
+        with visiting(browser, address, PHONE_SCREEN, ["Failed to load resource"], ignore_https_errors=True) as phone:
+            press(phone, "Start")
+            press(laptop, "Done")
+            expect_picture_and_sound(rig)
+            expect(phone.get_by_role("status")).to_have_text("The referee is using this phone.")
+            laptop.get_by_role("combobox", name="Speaker").select_option(label="My phone")
+            until(lambda: rig.stations[PHONE].speaker.wanted)
+            expect_speech(phone, rig)
+
+            wifi.down_until = time.monotonic() + 600
+            expect(phone.get_by_role("alert")).to_contain_text("I cannot reach the referee")
+            wifi.down_until, back, known = 0, rig.now, len(blocks)
+            until(lambda: blocks[-1][1].until > back)
+            (_, before), (arrived, after) = blocks[known - 1 : known + 1]
+            assert after.first <= before.first + len(before.samples), "no sample is missing"
+            assert before.until <= after.until < arrived - 1, "it is dated by its capture, not by its arrival"
+
+            laptop.get_by_label("Use my phone").uncheck()
+            until(lambda: (host.settings.camera, host.settings.microphone, host.settings.speaker) == ("0", "", ""))
+            expect(phone.get_by_role("alert")).to_contain_text("I cannot reach the referee")

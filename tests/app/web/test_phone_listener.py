@@ -1,0 +1,103 @@
+"""The phone's HTTPS port, on loopback."""
+
+import os
+import socket
+import ssl
+from datetime import timedelta
+from functools import partial
+
+import cv2
+import httpx
+import numpy as np
+import pytest
+from starlette.testclient import TestClient
+
+from cocotaki.app.storage import home
+from cocotaki.app.web import certificate, phone_listener
+from cocotaki.app.web.certificate import ensure_certificate
+from cocotaki.app.web.network import EVERYWHERE, LOOPBACK
+from cocotaki.app.web.phone_listener import PhoneListener
+from cocotaki.app.web.site import phone_site, site
+
+CALL = "/api/station/call?visit=a"
+
+
+@pytest.fixture
+def laptop(host, monkeypatch):
+    monkeypatch.setattr(phone_listener, "USUAL_PORT", 0)
+    with PhoneListener(partial(phone_site, host), LOOPBACK) as listener:
+        yield TestClient(site(host, phone=listener), base_url="http://127.0.0.1:8642")
+
+
+def switch(laptop, on):
+    return laptop.post("/api/phone-camera", json={"on": on}).json()
+
+
+def phone_at(url):
+    trusting = ssl.create_default_context(cafile=home.folder() / "phone.pem")
+    return httpx.Client(base_url=url.split("/?")[0], verify=trusting, trust_env=False, timeout=120)
+
+
+def test_the_port_is_open_only_while_the_switch_is_on_and_an_old_code_is_void(laptop):
+    assert laptop.get("/api/phone-camera").json() is None
+    (url,) = switch(laptop, True)
+    assert switch(laptop, True) == [url]
+    code = laptop.get("/api/phones/code", params={"url": url}).content
+    assert cv2.QRCodeDetector().detectAndDecode(cv2.imdecode(np.frombuffer(code, np.uint8), 0))[0] == url
+    assert laptop.get("/api/phones").json() is None
+    with phone_at(url) as phone:
+        assert "phone.js" in phone.get(url, follow_redirects=True).text
+        assert switch(laptop, False) is None
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection((LOOPBACK, phone.base_url.port))
+    (again,) = switch(laptop, True)
+    with phone_at(again) as phone:
+        assert phone.get("/?" + url.split("?")[1]).status_code == 403
+
+
+def test_the_phone_needs_the_token_and_its_own_page_and_gets_nothing_but_that(laptop):
+    (url,) = switch(laptop, True)
+    with phone_at(url) as phone:
+        own = {"origin": url.split("/?")[0]}
+        assert {phone.get(path).status_code for path in ("/", "/api/words", "/api/station/speech/1")} == {403}
+        assert phone.post(CALL, headers=own).status_code == 403
+        assert "Secure" in phone.get(url).headers["set-cookie"]
+        assert phone.post(CALL, headers=own).json()["taken"] is False
+        plain = {"origin": own["origin"].replace("https", "http")}
+        for headers in (plain, {"origin": "https://elsewhere.example"}, {"host": "elsewhere.example"}):
+            assert phone.post(CALL, headers=headers).status_code == 403, headers
+        assert {phone.get(path).status_code for path in ("/api/games", "/api/picture", "/api/phone-camera")} == {404}
+
+
+def test_without_a_network_the_switch_stays_off(host, monkeypatch):
+    monkeypatch.setattr(phone_listener, "lan_addresses", list)
+    listener = PhoneListener(partial(phone_site, host), EVERYWHERE)
+    assert "on no network" in switch(TestClient(site(host, phone=listener), base_url="http://127.0.0.1"), True)["error"]
+    assert listener.urls is None
+
+
+@pytest.mark.parametrize(
+    ("query", "size", "cause"),
+    [("", 3, "whole samples"), ("&rate=0", 2, "rate"), ("&until=nan", 2, "until"), ("", 4_000_002, "at a time")],
+)
+def test_sound_that_cannot_be_read_is_refused_by_its_cause(client, query, size, cause):
+    assert cause in client.post(CALL + query, content=bytes(size)).json()["error"]
+
+
+def test_a_certificate_is_kept_until_it_will_not_do(tmp_path, monkeypatch):
+    path = tmp_path / "phone.pem"
+
+    def remade(*addresses):
+        before = path.exists() and path.read_bytes()
+        ensure_certificate(path, addresses)
+        assert os.name == "nt" or path.stat().st_mode & 0o777 == 0o600
+        return path.read_bytes() != before
+
+    assert remade("127.0.0.1", "127.0.0.2")
+    path.chmod(0o644)
+    assert not remade("127.0.0.2")
+    assert remade("127.0.0.3")
+    path.write_bytes(path.read_bytes()[:300])
+    monkeypatch.setattr(certificate, "LIFE", timedelta(days=1))
+    assert remade("127.0.0.3"), "damaged"
+    assert remade("127.0.0.3"), "about to expire"
