@@ -67,7 +67,7 @@ class PhoneListener:
     def _open(self) -> None:
         if not (addresses := self._addresses()):
             raise Refusal("page.no-network")
-        certificate = home.folder() / "phone.pem"
+        certificate = home.folder() / "certificate.pem"
         ensure_certificate(certificate, addresses)
         self._token = secrets.token_urlsafe(16)  # so switching off shuts out every phone that had the old one
         config = configured(self._site(self._token), ssl_certfile=certificate)

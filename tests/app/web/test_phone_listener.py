@@ -34,7 +34,7 @@ def switch(laptop, on):
 
 
 def phone_at(url):
-    trusting = ssl.create_default_context(cafile=home.folder() / "phone.pem")
+    trusting = ssl.create_default_context(cafile=home.folder() / "certificate.pem")
     return httpx.Client(base_url=url.split("/?")[0], verify=trusting, trust_env=False, timeout=120)
 
 
@@ -85,7 +85,7 @@ def test_sound_that_cannot_be_read_is_refused_by_its_cause(client, query, size, 
 
 
 def test_a_certificate_is_kept_until_it_will_not_do(tmp_path, monkeypatch):
-    path = tmp_path / "phone.pem"
+    path = tmp_path / "certificate.pem"
 
     def remade(*addresses):
         before = path.exists() and path.read_bytes()

@@ -6,13 +6,17 @@ from film_rig import small_film
 from phone_rig import Phone, phone_rig, ticks
 from samples import sample
 
-from cocotaki.app.bench.films import read_truth, setup_of
 from cocotaki.app.devices.browser.station import PHONE
 from cocotaki.app.devices.recording import Recording
 from cocotaki.app.game import live
 from cocotaki.app.game.demo import screen
 from cocotaki.app.game.playback import play_back
-from cocotaki.app.game.table import Table
+from cocotaki.app.game.table import Setup, Table
+from cocotaki.audio.voices import Voices
+from cocotaki.referee.records import Header
+from cocotaki.referee.state import Game
+from cocotaki.vision.table.seats import even_seats
+from cocotaki.vision.teaching import learn_deck
 
 JITTER, DROP_OUT = 0.3, 5.0
 GAME = """
@@ -68,8 +72,9 @@ def test_our_own_film_with_right_moves_hidden_by_the_drop_out():
 def test_three_classic():
     """The drop-out hides Ben's red lion. No referee could give a fine for a card that it hid."""
     folder = sample("films/three-classic")
-    setup, film = setup_of(folder, read_truth(folder)), Recording(folder / "game.mp4")
-    sound = []
+    game, film, sound = Game(("Ann", "Ben", "Cy"), 5, timed=True), Recording(folder / "game.mp4"), []
+    deck, voices = learn_deck(folder / "deck")[0], Voices.learn(folder / "voices")[0]
+    setup = Setup(Header(game), deck, voices, even_seats(game.players))
 
     def noting_sound():
         for item in film:
