@@ -1,0 +1,80 @@
+"""Notices that the cards have been gathered, shuffled and dealt again, for a live evening and for a long film."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cocotaki.referee.observations import Blind, Laid
+from cocotaki.referee.records import Record, Standing
+from cocotaki.vision.cards import quads
+from cocotaki.vision.deck import Deck
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.table.layout import Layout, find_layout
+from cocotaki.vision.table.light import difference
+
+# Seconds.
+LOOK_GAP = 1.0
+SHUFFLE = 5.0  # no card lies face up for at least this long; an arm hides the pile for less
+ALERT_FOR = 5.0  # after the watcher has lost sight of the pile
+
+
+@dataclass(frozen=True, slots=True)
+class Deal:
+    at: float  # since when the opening card has lain there
+    gathered_at: float  # when the old pile was first missed
+    # If not, the old game may be going on: the discards were shuffled into a new draw pile, or had been covered up.
+    sure: bool
+
+
+class FreshDeal:
+    """Give it one game's records and frames. It looks only after a win, or while the pile is out of sight."""
+
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._won = self._played = False
+        self._top: str | None = None
+        self._alert_until = self._looked_at = -np.inf
+        self._sample: np.ndarray | None = None
+        self._layout: Layout | None = None
+        self._gathered: tuple[float, str | None] | None = None  # when, and what had been on top
+        self._shuffled = False
+
+    def note(self, record: Record) -> None:
+        match record:
+            case Standing():
+                self._won, self._top = record.winner is not None, record.top
+            case Laid() if not self._gathered:
+                self._played = True
+            case Blind(_, until):
+                self._alert_until = until + ALERT_FOR
+
+    def see(self, at: float, picture: Picture | np.ndarray) -> Deal | None:
+        """Reports each deal once, when its opening card lies still beside a draw pile."""
+        if at < self._looked_at + LOOK_GAP or not (self._won or self._gathered or at < self._alert_until):
+            return None
+        before, since, self._looked_at = self._layout, self._looked_at, at
+        now = self._layout = self._look(Picture.of(picture) if isinstance(picture, np.ndarray) else picture)
+        if now is None:
+            self._gathered = self._gathered or (at, self._top)
+            self._shuffled = at >= self._gathered[0] + SHUFFLE
+        elif not self._shuffled:
+            self._gathered = None
+        elif self._gathered and before and now.draw is not None and _lies_still(before, now):
+            (gathered_at, old_top), self._gathered, self._shuffled = self._gathered, None, False
+            changed = now.discard.naming.name != old_top
+            if changed or self._won:
+                return Deal(since, gathered_at, sure=changed and (self._won or not self._played))
+        return None
+
+    def _look(self, picture: Picture) -> Layout | None:
+        """The piles, if a card that can be named lies face up. A picture that has not changed is not searched again."""
+        sample, old = picture.shrunk((160, 90)), self._sample
+        if old is not None and (difference(sample, old) > 30).mean() < 0.002:
+            return self._layout
+        self._sample, layout = sample, find_layout(picture.full, self._deck)
+        return layout if layout and layout.discard.naming.name else None
+
+
+def _lies_still(before: Layout, now: Layout) -> bool:
+    same = before.discard.naming.name == now.discard.naming.name
+    return same and quads.shift(before.discard.corners, now.discard.corners) < 0.05
