@@ -43,11 +43,12 @@ class Calls:
         if card.colour is None:
             return said
         wrong = self._other_calls(hypothesis, at, player, owed, rates.wrong_call / self._senses.call_count)
-        for each in (Candidate(None, owed, rates.no_call + rates.wrong_call * unheard), *wrong):
-            veto = vetoes.of_missing_call(self._senses, self._header, player, at, owed, each.heard)
-            veto = Unclear.SOUND if shared and not each.heard else veto
-            mistake = Mistake.WRONG_SOUND if each.heard else Mistake.NO_SOUND
-            mistake = Mistake.NO_GREETING if owed == GREETING else mistake
+        missing = Mistake.NO_GREETING if owed == GREETING else Mistake.NO_SOUND
+        veto = Unclear.SOUND if shared else vetoes.of_missing_call(self._senses, self._header, player, at, owed)
+        said.append((Candidate(None, owed, rates.no_call + rates.wrong_call * unheard), Fault(player, missing, veto)))
+        for each in wrong:
+            veto = vetoes.of_wrong_call(self._senses, self._header, at, owed, each.heard) if each.heard else None
+            mistake = Mistake.NO_GREETING if owed == GREETING else Mistake.WRONG_SOUND
             said.append((each, Fault(player, mistake, veto, self._ripe(at, each.heard))))
         return said
 
@@ -63,7 +64,7 @@ class Calls:
             yield unheard, Fault(player, Mistake.SOUND_ON_SILENT, Unclear.SOUND)
         for each in self._other_calls(hypothesis, at, player, None, slip):
             share = OWN_SOUND if each.call == card.animal else (1 - OWN_SOUND) / self._senses.call_count
-            veto = vetoes.of_stray_call(self._senses, at, each.heard) if each.heard else None
+            veto = vetoes.of_call_on_silent(self._senses, at, each.heard) if each.heard else None
             fault = Fault(player, Mistake.SOUND_ON_SILENT, veto, self._ripe(at, each.heard)) if judged else None
             yield each._replace(likelihood=each.likelihood * share), fault
 
@@ -105,8 +106,8 @@ class Calls:
             if note.fault:  # a fine for the card itself would refill his hand
                 yield branch.times(rates.noticed)
                 continue
-            veto = vetoes.of_count(self._senses, at, self._edition.call_for(his[-1].card), sure)
-            veto = veto or vetoes.of_missing_call(self._senses, self._header, player, at, LAST_CARD, None)
+            veto = vetoes.of_count(self._senses, at, self._edition.call_for(his[-1].card), branch.claims, sure)
+            veto = veto or vetoes.of_missing_call(self._senses, self._header, player, at, LAST_CARD)
             why = Evidence(call=LAST_CARD, heard=self.near(at, LAST_CARD))
             forgot = replace(note, fault=Fault(player, Mistake.NO_LAST_CARD, veto), why=why)
             yield branch.noting(forgot).times(rates.forgets_last_card)

@@ -37,7 +37,7 @@ class Rates:
     hidden_fine: float = 0.3  # a draw that makes no sense was the picking up of a fine
     unpaid: float = 0.45  # a fine that was not seen picked up by his next card never was
     another_reach: float = 0.4  # picking up several cards takes one more reach
-    left_lying: float = 0.7  # a forbidden card that was not seen to leave is still there
+    left_lying: float = 0.88  # a forbidden card that was not seen to leave is still there
     plays_on: float = 0.4  # play goes on in the old order while a fine is being announced
     miscount: float = 0.004  # a hand holds one card more, or fewer, for no known reason
     # Eyes.
@@ -57,8 +57,9 @@ class Rates:
     unheard: float = 0.001  # a call in silence leaves no trace
     masked: float = 0.4  # a call under another sound leaves none
     masked_by_call: float = 0.1  # the same, when the other sound is plainly another call
-    masked_though_asked: float = 0.03  # the same, when the ears were asked for that very call
+    masked_though_asked: float = 0.06  # the same, when the ears were asked for that very call
     misheard: float = 0.00005  # the ears rule out the call that was made
+    overlooked: float = 0.002  # the least that the ears are believed to mean, when asked for one call
     misnamed: float = 0.2  # a call with no card in sight is taken for another
     shared_call: float = 0.3  # one call serves two cards in quick succession
     wrong_voice: float = 0.05  # a player's call is given to another's voice

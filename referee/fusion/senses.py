@@ -136,7 +136,7 @@ class Senses:
             share = max(share, (1 - heard.calls.get(NOISE, 0)) * rates.masked)  # any voice may be an untaught call
         stray = sum(odds * self._stray(heard, name) for name, odds in heard.calls.items()) + unnamed * rates.chatter / 2
         whole = 0.0 if served else alone * share / stray
-        present = heard.present.get(call, 0)
+        present = max(heard.present.get(call, 0), rates.overlooked) if heard.present else 0
         return max(whole, inside * present / ((1 - present) * TRAINED_ON + present * self._stray(heard, call)))
 
     def unheard(self, at: float, call: str) -> float:

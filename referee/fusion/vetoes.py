@@ -4,7 +4,17 @@ from collections.abc import Iterable
 
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 from cocotaki.referee.edition import Windows
-from cocotaki.referee.fusion.senses import SHORTEST_CALL, SYLLABLE, Senses, animal_calls, named, overlap
+from cocotaki.referee.fusion.senses import (
+    SHORTEST_CALL,
+    SYLLABLE,
+    TAIL,
+    Claims,
+    Senses,
+    Span,
+    animal_calls,
+    named,
+    overlap,
+)
 from cocotaki.referee.observations import Heard, Laid
 from cocotaki.referee.records import Header
 from cocotaki.referee.rulings import Unclear
@@ -27,49 +37,65 @@ def of_card(seen: Laid, player: str, readable: bool) -> Unclear | None:
     return Unclear.SEAT if seen.seats.get(player, 0) <= 0.5 else None
 
 
-def of_missing_call(
-    senses: Senses, header: Header, player: str, at: float, call: str, instead: Heard | None
-) -> Unclear | None:
-    """`instead` is the wrong call that was made, if there was one."""
+def of_missing_call(senses: Senses, header: Header, player: str, at: float, call: str) -> Unclear | None:
+    near = senses.within(senses.window(at, call))
+    voices = [heard for heard in near if heard.calls.get(NOISE, 0) < PLAIN and heard.until > at]
+    reasons = (
+        header.is_careful(player),
+        # Untaught, the listener often takes a child's call for talk.
+        not header.taught and any(heard.likeliest in (TALK, NOISE) for heard in voices),
+        call != LAST_CARD and any(_may_hold_another(heard, at) for heard in near),
+    )
+    return Unclear.SOUND if any(reasons) else _of_call(senses, header, at, call)
+
+
+def of_wrong_call(senses: Senses, header: Header, at: float, call: str, instead: Heard) -> Unclear | None:
+    together = senses.within(Span(instead.at + TAIL, instead.until - TAIL))
+    calls = {each for heard in together for each in animal_calls(heard) if named(heard, each) > PLAIN}
+    unclear = len(calls) > 1 or not _is_plain(senses, at, instead, PLAIN if header.taught else PLAIN_UNTAUGHT)
+    return Unclear.SOUND if unclear else _of_call(senses, header, at, call)
+
+
+def of_call_on_silent(senses: Senses, at: float, heard: Heard) -> Unclear | None:
+    """A call that is early or brief may be the rest of the one before."""
+    rest = (heard.at < at or heard.until - heard.at < SYLLABLE) and any(map(animal_calls, senses.just_before(heard)))
+    return Unclear.SOUND if rest or not _is_plain(senses, at, heard, PLAIN) else None
+
+
+def of_count(senses: Senses, at: float, owed: str | None, claims: Claims, sure: bool) -> Unclear | None:
+    """A card whose call came once more, with no card to it, may hide another, which emptied the hand."""
+    calls = [heard for heard in senses.within(senses.window(at)) if owed and named(heard, owed) > 0.5]
+    spare = [heard for heard in calls if (heard.at, owed) not in claims and heard.at > at - SHORTEST_CALL]
+    twice = any(
+        all(other.until < heard.at or heard.until < other.at for other in calls if other is not heard)
+        for heard in spare
+    )
+    return Unclear.HAND if twice or not sure else None
+
+
+def _of_call(senses: Senses, header: Header, at: float, call: str) -> Unclear | None:
     window = senses.window(at, call)
     near = senses.within(window)
-    others = {each for heard in near for each in animal_calls(heard) if named(heard, each) > 0.5 and heard.until > at}
     reasons = (
         overlap([*senses.deaf, *senses.pauses], *window) > 0,
         # Whichever card or voice it is given to, the right call was made.
         any(named(heard, call) > 0.5 and heard.until > at for heard in near),
-        instead is None and call != LAST_CARD and any(_may_hold_another(heard, at) for heard in near),
         call not in header.calls and any(heard.calls.get(NOISE, 0) < PLAIN for heard in near),
-        header.is_careful(player) and instead is None,
-        instead is not None and len(others) > 1,
-        instead is not None and of_stray_call(senses, at, instead, PLAIN if header.taught else PLAIN_UNTAUGHT),
     )
     return Unclear.SOUND if any(reasons) else None
 
 
-def of_stray_call(senses: Senses, at: float, heard: Heard, plain: float = PLAIN) -> Unclear | None:
-    """For a call that the card did not ask for."""
+def _is_plain(senses: Senses, at: float, heard: Heard, least: float) -> bool:
+    """Whether this was clearly a call, in the card's time, and with no chance of an unseen card that asked for it."""
     calls = animal_calls(heard)
-    reasons = (
-        max([sum(heard.calls.get(call, 0) for call in calls), *(named(heard, call) for call in calls)]) < plain,
-        not at - USUAL.call_before <= heard.at <= at + USUAL.call_after,
-        # It may be the rest of an earlier call.
-        (heard.at < at or heard.until - heard.at < SYLLABLE) and any(map(animal_calls, senses.just_before(heard))),
-        overlap([*senses.blind, *senses.pauses], heard.at - USUAL.call_after, heard.until + USUAL.call_before) > 1,
-    )
-    return Unclear.SOUND if any(reasons) else None
+    clear = max([sum(heard.calls.get(call, 0) for call in calls), *(named(heard, call) for call in calls)]) >= least
+    hidden = overlap([*senses.blind, *senses.pauses], heard.at - USUAL.call_after, heard.until + USUAL.call_before)
+    return clear and at - USUAL.call_before <= heard.at <= at + USUAL.call_after and hidden < 1
 
 
 def _may_hold_another(heard: Heard, at: float) -> bool:
     """Whether it is a long sound that reaches up to the landing, and nobody asked the ears what else it holds."""
     return not heard.present and heard.until - heard.at > LONG and heard.at < at + SHORTEST_CALL < heard.until + LONG
-
-
-def of_count(senses: Senses, at: float, owed: str | None, sure: bool) -> Unclear | None:
-    """A card whose call came twice over may hide another, which emptied the hand."""
-    calls = [heard for heard in senses.within(senses.window(at)) if owed and named(heard, owed) > 0.5]
-    own = [heard for heard in calls if heard.at > at - SHORTEST_CALL]
-    return Unclear.HAND if not sure or (own and own[0].until < own[-1].at) else None
 
 
 def is_speech(senses: Senses, heard: Heard, moved_at: float) -> bool:
