@@ -136,7 +136,7 @@ class Python(NamedTuple):
         return None
 
     def silence(self) -> str | None:
-        """Why it would have neither microphone nor voice, and what to do."""
+        """Why it would have no PyAudio, and what to do."""
         if self.system == "win32" and self.minor == 14:
             return f"On Windows, PyAudio is not made for Python 3.14. {GET_PYTHON}"
         return None
@@ -192,6 +192,12 @@ def missing_needs(testing: bool) -> list[str]:
             "Chromium": any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))),
         }
     return [need for need, found in present.items() if not found and (testing or need not in ONLY_FOR_TESTS)]
+
+
+def worth_installing(needs: Sequence[str], system: str) -> list[str]:
+    """The browser hears and speaks without PortAudio, so no family need get Homebrew for that."""
+    without_installer = system == "darwin" and not shutil.which("brew")
+    return [need for need in needs if not (without_installer and need == "PortAudio")]
 
 
 def install_system_packages(needs: Sequence[str], agreed: bool) -> None:
@@ -288,19 +294,19 @@ def install_sound(running: Python) -> str | None:
     if silence := running.silence():
         return silence
     if "PortAudio" in missing_needs(testing=False):
-        how = "get Homebrew from brew.sh and " if running.system == "darwin" else ""
-        return f"PyAudio is compiled here, which needs PortAudio: {how}run this again with --yes."
+        how = ": run this again with --yes" if worth_installing(["PortAudio"], running.system) else ""
+        return f"PyAudio is left out, since it needs PortAudio{how}."
     return install("live")
 
 
 def set_up(running: Python, testing: bool, agreed: bool) -> None:
-    if needs := missing_needs(testing):
+    if needs := worth_installing(missing_needs(testing), running.system):
         install_system_packages(needs, agreed)
     make_environment(running)
     if failure := install() or (install("test") if testing else None):
         sys.exit(failure)
     if failure := install_sound(running):
-        print(f"{failure} Until then there is no microphone and no voice; cards are still judged.", file=sys.stderr)
+        print(f"{failure} The pages will hear and speak through the browser.", file=sys.stderr)
     if not succeeds([PYTHON, "-P", "-m", "cocotaki.app", "fetch-voice"]):
         print("The system's own voice will be used for now.", file=sys.stderr)
 

@@ -65,7 +65,15 @@ def test_windows_gets_a_python_with_a_microphone_if_it_has_one(start, monkeypatc
 def test_a_missing_pyaudio_is_explained(start, monkeypatch):
     assert "Install Python 3.13" in start.install_sound(start.Python(14, "win32", "x86_64", []))
     monkeypatch.setattr(start, "missing_needs", lambda testing: ["PortAudio"])
-    assert "Homebrew" in start.install_sound(start.Python(13, "darwin", "arm64", [15]))
+    assert "--yes" in start.install_sound(start.Python(13, "linux", "x86_64", []))
+
+
+@pytest.mark.parametrize("brew", [None, "/opt/homebrew/bin/brew"])
+def test_a_mac_is_offered_portaudio_only_if_it_has_homebrew_already(start, monkeypatch, brew):
+    monkeypatch.setattr(start.shutil, "which", lambda _: brew)
+    monkeypatch.setattr(start, "missing_needs", lambda testing: ["PortAudio"])
+    assert start.worth_installing(["PortAudio"], "darwin") == (["PortAudio"] if brew else [])
+    assert ("--yes" in start.install_sound(start.Python(13, "darwin", "arm64", [15]))) == bool(brew)
 
 
 def test_only_a_failed_connection_is_blamed_on_the_network(start):

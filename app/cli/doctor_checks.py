@@ -8,6 +8,7 @@ from functools import partial
 from typing import Literal
 
 from cocotaki.app.devices.awake import Awake
+from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
 from cocotaki.app.devices.rig import SILENT_AFTER, Rig, microphones, webcams
 from cocotaki.app.game.demo import hears_a_call, reads_a_card
 from cocotaki.app.game.resuming import unfinished_session
@@ -53,9 +54,10 @@ class Checks:
         yield self._model("sight", reads_a_card)
         yield self._model("hearing", hears_a_call)
         with Rig(self._camera_source, self._microphone_name, self._settings.language, self._settings.mirrored) as rig:
-            yield from self._camera(rig)
-            yield self._microphone(rig)
-            yield self._speaker(rig)
+            microphone, speaker = microphone_for(self._microphone_name), speaker_for(self._settings.speaker, rig)
+            yield from [self._by_browser("camera")] if self._camera_source in rig.stations else self._camera(rig)
+            yield self._by_browser("microphone") if microphone in rig.stations else self._microphone(rig)
+            yield self._by_browser("speaker") if speaker in rig.stations else self._speaker(rig)
         awake = Awake()
         awake.release()
         held = awake.held.done() and awake.held.result()
@@ -154,6 +156,9 @@ class Checks:
         if status.state != "on":
             return self._found("speaker", "warning", "no-speaker", cause=status.cause)
         return CheckResult("speaker", "warning" if status.cause else "ok", status.cause or self.text(status.key))
+
+    def _by_browser(self, part: str) -> CheckResult:
+        return self._found(part, "warning", f"browser-{part}")
 
     def _listed(self, names: list[str]) -> str:
         return ", ".join(names) or self.text("doctor.none")

@@ -13,6 +13,7 @@ from tools import needs
 from cocotaki.app.game.announcer import Announcer
 from cocotaki.app.game.table import Setup, Table
 from cocotaki.audio.speaking import speech
+from cocotaki.audio.speaking.outlet import SoundCard
 from cocotaki.audio.speaking.speaker import Speaker
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.edition import Mistake, rulebook
@@ -81,8 +82,8 @@ def test_german_is_spoken_with_a_german_voice(tmp_path):
 def test_without_a_hebrew_voice_it_speaks_english_and_says_so(tmp_path, monkeypatch):
     said = []
     monkeypatch.setattr(speech.Synthesiser, "synthesise", lambda _, text: said.append(text) or np.zeros(9, np.float32))
-    monkeypatch.setattr(Speaker, "_open", lambda _: None)
-    monkeypatch.setattr(Speaker, "_play", lambda *_: None)
+    monkeypatch.setattr(SoundCard, "open", lambda _: None)
+    monkeypatch.setattr(SoundCard, "play", lambda *_: None)
     with Speaker(tmp_path, language="he") as speaker:
         speaker.say(hebrew_fine()).result(60)
     assert said[-2:] == ["Ann, red cards are silent.", "Take four."]

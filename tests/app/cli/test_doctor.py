@@ -39,3 +39,10 @@ def test_what_is_broken_is_named_with_its_remedy(monkeypatch):
     assert found["camera"][0] == "broken" and "--camera" in found["camera"][1]
     assert "teach it again" in found["deck"][1]
     assert "settings.json, line 1" in found["settings"][1]
+
+
+def test_a_phone_that_only_the_pages_can_reach_is_not_called_broken(monkeypatch):
+    home.settings_path().write_text('{"microphone": "browser:phone"}')
+    status, found = findings("browser:phone", monkeypatch)
+    assert status == 0
+    assert all("only on the pages" in found[part][1] for part in ("camera", "microphone"))

@@ -13,7 +13,7 @@ from cocotaki.app.devices import awake, rig
 from cocotaki.app.devices.rig import USUAL, Rig
 from cocotaki.audio import RATE
 from cocotaki.audio.devices import microphone, portaudio
-from cocotaki.audio.speaking import speaker
+from cocotaki.audio.speaking import outlet, speaker
 from cocotaki.referee import supervision
 
 MME, DIRECT_SOUND, WASAPI, KERNEL_STREAMING = range(4)
@@ -193,7 +193,7 @@ def fail_while(broken, work):
     [
         ("microphone", microphone, "_converter"),
         ("microphone", microphone.Pacer, "pace"),
-        ("speaker", speaker, "Device"),
+        ("speaker", outlet, "Device"),
         ("speaker", speaker, "Synthesiser"),
     ],
 )

@@ -6,7 +6,7 @@ from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.host import Host
 from cocotaki.audio.speaking import speech
 from cocotaki.audio.speaking.delivery import Delivery
-from cocotaki.audio.speaking.speaker import Speaker, Spoken
+from cocotaki.audio.speaking.outlet import SoundCard
 
 
 def test_only_whole_names_are_respelt():
@@ -20,8 +20,8 @@ def test_only_whole_names_are_respelt():
 def test_the_familys_volume_and_spellings_reach_the_loudspeaker(monkeypatch):
     made = []
     monkeypatch.setattr(speech.Synthesiser, "synthesise", lambda _, text: made.append(text) or np.ones(9, np.float32))
-    monkeypatch.setattr(Speaker, "_open", lambda _: None)
-    monkeypatch.setattr(Speaker, "_play", lambda _, samples, spoken: spoken.set_result(Spoken(0, samples)))
+    monkeypatch.setattr(SoundCard, "open", lambda _: None)
+    monkeypatch.setattr(SoundCard, "play", lambda _, samples, beginning, cut_short: beginning())
     Settings(players=[{"name": "Siobhan", "said_as": "Shivawn"}], volume=50).save(home.settings_path())
     host = Host()
     with host.rig as rig:
