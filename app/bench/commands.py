@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from cocotaki.app.bench import (
+    browser,
     fairness,
     films,
     fitting,
@@ -201,3 +202,13 @@ def bench_live(
 ) -> None:
     """Measure start-up, memory and delays, on a simulated game played in real time."""
     _tell(live.figures(rounds))
+
+
+@commands.command("browser")
+def bench_browser(
+    film: Annotated[Path, typer.Argument(help="One film's folder, as for `bench films`.")],
+    jitter: Annotated[float, typer.Option(min=0, max=2, help="Each request is up to this many seconds late.")] = 0,
+    drop_out: Annotated[float | None, typer.Option(min=0, help="Cut the link for 5 s at this second.")] = None,
+) -> None:
+    """Play a film in real time through Chromium as a phone, and compare the rulings with those from its file."""
+    _tell(browser.report(film, jitter, drop_out))

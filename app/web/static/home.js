@@ -75,6 +75,7 @@ async function phones() {
     h("img.code", { src: `/api/phones/code?url=${encodeURIComponent(url)}`, alt: text("page.scan") }),
     h("p.hint", { dir: "ltr" }, url),
   ];
+  const asCamera = h("a.button", { href: "#/set-up/camera" }, sign("📷"), text("phone.as-camera"));
   const hint = !urls ? "page.no-lan" : urls.length ? "page.scan" : "page.no-network";
-  ask(text("page.phones"), () => h(".stack.centred", h("p", text(hint)), urls?.map(code)));
+  ask(text("page.phones"), () => h(".stack.centred", h("p", text(hint)), urls?.map(code), asCamera));
 }

@@ -4,7 +4,7 @@ import { button, fill, h, sign } from "./dom.js";
 import { gamesPage, reviewPage } from "./games.js";
 import { homePage, letters } from "./home.js";
 import { connect, live, post, quit, view, watch } from "./link.js";
-import { pageAsDevice } from "./page-device.js";
+import { browserAdvice, pageAsDevice } from "./page-device.js";
 import { art, confirm, iconButton } from "./pieces.js";
 import { setUpPage } from "./setup.js";
 import { tablePage } from "./table.js";
@@ -48,7 +48,7 @@ function alarms({ online, notice, unsaved, clips, streams, game }) {
   const emojis = { camera: "📷", microphone: "🎤", speaker: "🔈" };
   const lost = game && !game.simulated ? Object.values(streams).filter((s) => ["lost", "silent"].includes(s.state)) : [];
   return [
-    ...lost.map(({ stream, state }) => ({ emoji: emojis[stream], line: text(`stream.${stream}-${state}`) })),
+    ...lost.map(({ stream, state }) => ({ emoji: emojis[stream], line: `${text(`stream.${stream}-${state}`)} ${browserAdvice(stream)}`.trim() })),
     unsaved && { emoji: "💾", line: unsaved },
     clips && { emoji: "🎬", line: clips },
     notice && { emoji: "⚠️", line: notice, closable: true },

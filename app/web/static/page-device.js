@@ -1,10 +1,16 @@
 // The pages on this computer serve as a device whenever the referee wants them to.
 import { fill, h, sign } from "./dom.js";
-import { watch } from "./link.js";
+import { view, watch } from "./link.js";
 import { Station } from "./station.js";
 import { text, words } from "./words.js";
 
 export const [PAGE, PHONE] = ["browser:page", "browser:phone"];
+
+/** What to check if this stream should come from a browser; otherwise nothing. */
+export function browserAdvice(stream) {
+  if (view.stations[PHONE][stream]) return text("phone.check-phone");
+  return view.stations[PAGE][stream] ? text("phone.check-page") : "";
+}
 
 /** Shows each trouble in `element`. Any tap wakes the devices, so the buttons need no action of their own. */
 export function showTroubles(element, troubles) {

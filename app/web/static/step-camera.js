@@ -1,7 +1,7 @@
 import { button, fill, h, sign } from "./dom.js";
 import { get, live, post, save, view, watch } from "./link.js";
 import { mounting } from "./mounting.js";
-import { PAGE, PHONE } from "./page-device.js";
+import { browserAdvice, PAGE, PHONE } from "./page-device.js";
 import { picture } from "./picture.js";
 import { entry, select, toggle } from "./pieces.js";
 import { useMyPhone } from "./use-my-phone.js";
@@ -32,8 +32,7 @@ export const trouble = (stream) =>
 
 /** Drivers speak only English, so other languages get advice, with the driver's words one tap away. */
 function reason(stream, state, cause) {
-  const station = [PAGE, PHONE].find((name) => view.stations[name][stream]);
-  if (station && state === "lost") return h("small.cause", text(station === PHONE ? "phone.check-phone" : "phone.check-page"));
+  if (state === "lost" && browserAdvice(stream)) return h("small.cause", browserAdvice(stream));
   const exact = h("small.cause", { dir: "auto" }, cause);
   if (state !== "lost" || words.code === "en") return exact;
   return [h("small.cause", text(`camera.check-${stream}`)), h("details", h("summary", text("camera.cause")), exact)];
