@@ -131,7 +131,8 @@ class Senses:
         if call in served:
             return 0.0
         unnamed = max(0.0, 1 - sum(heard.calls.values()))
-        share = heard.calls.get(call, 0) + unnamed**2 / self.call_count + rates.misheard
+        mumbled = unnamed**2 / self.call_count * (rates.masked_though_asked if heard.present else 1)
+        share = heard.calls.get(call, 0) + mumbled + rates.misheard
         if call not in self._header.calls:
             share = max(share, (1 - heard.calls.get(NOISE, 0)) * rates.masked)  # any voice may be an untaught call
         stray = sum(odds * self._stray(heard, name) for name, odds in heard.calls.items()) + unnamed * rates.chatter / 2

@@ -57,9 +57,10 @@ def of_wrong_call(senses: Senses, header: Header, at: float, call: str, instead:
 
 
 def of_call_on_silent(senses: Senses, at: float, heard: Heard) -> Unclear | None:
-    """A call that is early or brief may be the rest of the one before."""
+    """Any call will do here, so it need only be no talk or noise. An early or brief one may be the rest of another."""
+    least = 0.5 if heard.calls.get(TALK, 0) + heard.calls.get(NOISE, 0) < 1 - PLAIN and heard.present else PLAIN
     rest = (heard.at < at or heard.until - heard.at < SYLLABLE) and any(map(animal_calls, senses.just_before(heard)))
-    return Unclear.SOUND if rest or not _is_plain(senses, at, heard, PLAIN) else None
+    return Unclear.SOUND if rest or not _is_plain(senses, at, heard, least) else None
 
 
 def of_count(senses: Senses, at: float, owed: str | None, claims: Claims, sure: bool) -> Unclear | None:
