@@ -9,6 +9,8 @@ from hypothesis import Phase, settings
 
 from cocotaki.app.storage import home
 
+pytest_plugins = ["sounds"]
+
 # Without shrinking, which takes minutes on a whole game.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, phases=[Phase.generate])
 settings.load_profile("seeded")

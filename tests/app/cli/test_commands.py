@@ -24,7 +24,7 @@ Ben plays red dog saying dog
 FIELDS = {"plays", "fines", "hands", "top", "next", "winner"}
 RESULT = {
     "plays": [{"player": "Zoë", "card": "blue dog"}, {"player": "Ben", "card": "red dog"}],
-    "fines": [{"player": "Ben", "mistake": "sound-on-silent", "cards": 4}],
+    "fines": [{"player": "Ben", "mistake": "sound-on-silent", "cards": 4, "by": "referee"}],
     "hands": {"Zoë": 4, "Ben": 8, "Cy": 5},
     "top": "red dog",
     "next": "Cy",
