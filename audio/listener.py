@@ -93,6 +93,10 @@ class Listener:
         if len(samples):
             self._announcements.append(Announcement(at, samples))
 
+    def lose_microphone(self) -> None:
+        """The device is known to be gone, so the silence that follows is not a noise gate's."""
+        self._noise_gate = NoiseGate()
+
     def confirm(self, heard: Heard, call: str) -> None:
         """Learn that a recent utterance was `call`, TALK or NOISE. Confirming it again replaces the label."""
         if example := self._examples.get(heard.at):

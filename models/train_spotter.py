@@ -1,4 +1,4 @@
-"""Train `hearing-spotter.onnx` and `hearing-matcher.onnx` on the frozen head. hearing.md gives the whole recipe.
+"""Train the spotter, the matcher and the timbre's whitening on the frozen head. hearing.md gives the whole recipe.
 
 python -m cocotaki.models.train_spotter READINGS.npz DATA_FOLDER CACHE_FOLDER
 """
@@ -7,7 +7,7 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,13 +16,15 @@ from torch.nn import functional
 
 from cocotaki.audio import Samples
 from cocotaki.audio.hearing.encoder import KINDS, TELLING_FRAMES, encode
+from cocotaki.audio.hearing.timbre import WHITENING
 from cocotaki.datasets.speech.families import HABITS, TAUGHT_TAKES, Population
-from cocotaki.datasets.speech.mixtures import LENGTHS, UNSURE, Labels, evening, small_talk
+from cocotaki.datasets.speech.mixtures import LENGTHS, UNSURE, Labels, evening
 from cocotaki.models import FOLDER
 from cocotaki.models.spotter import SOUND_SIZE, Matcher, Spotter
 
-EVENINGS, SMALL_TALKS = 100, 100
-SPOTTER_STEPS, MATCHER_STEPS = 2500, 2500
+EVENINGS = 41
+TIMBRE_EVENINGS, TIMBRE_AXES = 21, 512
+SPOTTER_STEPS, MATCHER_STEPS = 1000, 1500
 
 
 class Mixtures(NamedTuple):
@@ -56,15 +58,11 @@ def stage_table(population: Population, rng: np.random.Generator) -> Table:
     )
 
 
-def stage_small_talk(population: Population, rng: np.random.Generator) -> list[Mixtures]:
-    return [heard(*each) for each in small_talk(population.family(rng, plays=False), population.knocks, rng)]
-
-
-def cached(stage: Callable[..., Any], count: int, population: Population, folder: Path) -> Iterator[Any]:
+def tables_of(population: Population, folder: Path) -> Iterator[Table]:
     """Staging takes most of the time, so it goes on where it was stopped."""
-    for index in range(count):
-        if not (path := folder / f"{stage.__name__}-{index}.pickle").exists():
-            path.write_bytes(pickle.dumps(stage(population, np.random.default_rng([index, *stage.__name__.encode()]))))
+    for index in range(EVENINGS):
+        if not (path := folder / f"{index}.pickle").exists():
+            path.write_bytes(pickle.dumps(stage_table(population, np.random.default_rng(index))))
         yield pickle.loads(path.read_bytes())
 
 
@@ -121,6 +119,18 @@ def train_matcher(tables: list[Table], steps: int = MATCHER_STEPS) -> nn.Module:
     return fit(matcher, lambda: sum(loss_of(tables[i]) for i in rng.integers(len(tables), size=3)) / 20, steps, 6e-3)
 
 
+def fit_timbre(population: Population) -> None:
+    """The principal axes of the sounding frames, each scaled to about the same spread."""
+    rng, rows = np.random.default_rng(0), []
+    for _ in range(TIMBRE_EVENINGS):
+        for sounds, labels in evening(population.family(rng), population.knocks, rng).mixtures:
+            rows.append(np.array([encode(sound).layers for sound in sounds])[(labels == 1).any(axis=-1)][::3])
+    layers = np.concatenate(rows)
+    variances, axes = np.linalg.eigh(np.corrcoef(layers.T))
+    scaled = axes / layers.std(axis=0)[:, None] / np.sqrt(variances + 0.5)
+    np.savez(WHITENING, centre=layers.mean(axis=0), axes=scaled[:, -TIMBRE_AXES:].astype(np.float16))
+
+
 def export(network: nn.Module, name: str, folder: Path = FOLDER) -> None:
     inputs = {"sounds": torch.rand(1, 50, SOUND_SIZE), "kinds": torch.rand(1, 50, len(KINDS))}
     axes = {name: {1: "frames"} for name in inputs} | {"scores": {1: "names", 2: "frames"}}
@@ -146,7 +156,7 @@ if __name__ == "__main__":
     readings, data_folder, cache_folder = map(Path, sys.argv[1:4])
     cache_folder.mkdir(exist_ok=True)
     everyone = Population(readings, data_folder)
-    evenings = list(cached(stage_table, EVENINGS, everyone, cache_folder))
-    talks = [*cached(stage_small_talk, SMALL_TALKS, everyone, cache_folder), *(each.mixtures for each in evenings)]
+    evenings = list(tables_of(everyone, cache_folder))
+    fit_timbre(everyone)
     export(train_matcher(evenings), "matcher")
-    export(train_spotter([each for talk in talks for each in talk]), "spotter")
+    export(train_spotter([mixtures for table in evenings for mixtures in table.mixtures]), "spotter")

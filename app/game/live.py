@@ -148,6 +148,8 @@ class LiveGame:
         microphone = self._rig.status["microphone"].state
         if self._deaf and microphone == "on":
             self._say("spoken.sound-back")
+        if microphone == "lost":
+            self.table.listener.lose_microphone()
         self._deaf = microphone == "lost" or (self._deaf and microphone != "on")
         if self.table.unsaved and not self._unsaved:
             self._unsaved = True

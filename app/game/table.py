@@ -53,8 +53,8 @@ class Table:
         """`speak` must not block, and reports back through `take`. Without it, lines get a nominal length."""
         now = datetime.now().astimezone()
         # The built-in calls are English. To them "Letzte Karte" is talk, which must be a doubt and not a fine.
-        calls = setup.voices.calls if setup.voices.takes or setup.header.language == ENGLISH else ()
-        header = replace(setup.header, calls=tuple(sorted(calls)), taught=bool(setup.voices.takes))
+        calls = setup.voices.calls if setup.voices.taught_calls or setup.header.language == ENGLISH else ()
+        header = replace(setup.header, calls=tuple(sorted(calls)), taught=bool(setup.voices.taught_calls))
         header = replace(header, started=now.isoformat(timespec="seconds"))
         self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
         self.watcher, self.listener = Watcher(setup.deck, setup.seats), Listener(setup.voices)

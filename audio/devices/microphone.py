@@ -13,6 +13,7 @@ import numpy as np
 import soxr
 
 from cocotaki.audio import RATE, Samples
+from cocotaki.audio.channels import Downmix
 from cocotaki.audio.devices.portaudio import Device
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.supervision import supervise
@@ -175,7 +176,7 @@ class Microphone:
 
 
 def _converter(rate: int, channels: int) -> _Converter:
-    resampler = soxr.ResampleStream(rate, RATE, 1)
+    resampler, downmix = soxr.ResampleStream(rate, RATE, 1), Downmix(rate, channels)
     return lambda data: resampler.resample_chunk(
-        np.frombuffer(data, np.int16).reshape(-1, channels).mean(axis=1, dtype=np.float32) / 32768
+        downmix.mono(np.frombuffer(data, np.int16).reshape(-1, channels).astype(np.float32) / 32768)
     )

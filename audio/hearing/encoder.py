@@ -73,6 +73,7 @@ def unit(vectors: Matrix) -> Matrix:
 
 
 def weights_of(powers: Matrix) -> Matrix:
+    """How much each frame of a sound counts."""
     weights = (powers + 1e-12) ** _EMPHASIS
     return weights / weights.sum()
 

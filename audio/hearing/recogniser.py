@@ -21,7 +21,8 @@ from cocotaki.referee.observations import Heard, Odds
 _SHORTEST = {GREETING: 28, LAST_CARD: 14, "rooster": 22}
 _SHORTEST_ANIMAL = 4
 _PLAIN = 0.85
-_FOUND_IN_TALK = 0.5
+# How surely a call must be present to be cut out of talk, and to give its name to one that the lexicon cannot name.
+_FOUND_IN_TALK, _OVERRULES = 0.5, 0.95
 # A call with no pause between it and talk is probably mixed with that talk. It keeps this share of its odds, and the
 # rest may be any call: enough to save a player, not to fine one.
 BESIDE_TALK = 0.88
@@ -74,16 +75,19 @@ class Recogniser:
             if stretch.is_call and any(map(stretch.touches, talk)):
                 odds = _at_most(odds, BESIDE_TALK)
             words = spotting.words(stretch.rows, stretch.present)
-            odds = _shifted(odds, {TALK: 1.0}, max(words.values(), default=0))
+            present = stretch.present
+            if (word := max(words.values(), default=0)) > 0.5:
+                odds = _shifted(odds, {TALK: 1.0}, word)
+                present = {call: min(p, round(1 - word, 3)) for call, p in present.items()}
             at, until = seconds(passage.start + stretch.rows[0]), seconds(passage.start + stretch.rows[-1] + 1)
             speaker = self._speakers.name(stretch.example)
-            yield Heard(at, until, rounded(odds), speaker, present=stretch.present, words=words), stretch.example
+            yield Heard(at, until, rounded(odds), speaker, present=present, words=words), stretch.example
 
     def _split(self, rows: Rows, frames: Frames, spotting: Spotting) -> Iterator[_Stretch]:
         def read(rows: Rows) -> _Stretch:
             example = Example.of(frames[rows])
             odds = self.lexicon.odds(example)
-            return _Stretch(rows, example, odds, spotting.present(rows, odds))
+            return _Stretch(rows, example, odds, spotting.present(rows, example, odds))
 
         parts = map(read, split_by_reading(rows, self.lexicon.frame_scores(frames[rows])))
         for name, group in groupby(parts, lambda part: part.name):
@@ -93,25 +97,36 @@ class Recogniser:
                 yield from _out_of_talk(run, spotting, read)
             else:
                 repeats = split_repeats(run.rows, self._shortest.get(name, _SHORTEST_ANIMAL))
-                yield from [run] if len(repeats) == 1 else map(read, repeats)
+                for call in [run] if len(repeats) == 1 else map(read, repeats):
+                    is_unnamed = sum(call.odds.values()) < _PLAIN
+                    yield _named(call) if is_unnamed and max(call.present.values()) > _OVERRULES else call
 
 
 def _out_of_talk(talk: _Stretch, spotting: Spotting, read: Callable[[Rows], _Stretch]) -> list[_Stretch]:
     """The lexicon takes a call under talk for talk. So the spotter says where one may be, and both judge that part."""
     suspects = [talk if len(rows) == len(talk.rows) else read(rows) for rows in spotting.suspects(talk.rows)]
     calls = [each for each in suspects if max(each.present.values()) > _FOUND_IN_TALK]
-    pieces = []
-    for each in calls:
-        best = max(each.present, key=each.present.__getitem__)
-        pieces.append(replace(each, odds=_shifted(each.odds, {best: BESIDE_TALK}, each.present[best])))
+    pieces = list(map(_named, calls))
     rest = np.flatnonzero(~np.isin(talk.rows, [row for each in calls for row in each.rows]))
     for run in np.split(rest, np.flatnonzero(np.diff(rest) > 1) + 1):
         # Talk is best known as a whole, so its pieces keep its odds.
         for rows in split_long(talk.rows[run]) if len(run) >= 2 else ():
-            opinions = [spotting.present(rows, talk.odds), *(x.present for x in suspects if x.rows[0] in rows)]
-            present = {call: max(opinion[call] for opinion in opinions) for call in talk.present}
-            pieces.append(replace(talk, rows=rows, present=present))
+            opinions = [spotting.present(rows, talk.example, talk.odds)]
+            opinions += [each.present for each in suspects if each.rows[0] in rows]
+            pieces.append(replace(talk, rows=rows, present=_highest(opinions)))
     return sorted(pieces, key=lambda piece: piece.rows[0])
+
+
+def _named(stretch: _Stretch) -> _Stretch:
+    """With the odds of the call that is most surely present, where the lexicon alone is less sure of it."""
+    best = max(stretch.present, key=stretch.present.__getitem__)
+    if stretch.odds.get(best, 0) >= BESIDE_TALK:
+        return stretch
+    return replace(stretch, odds=_shifted(stretch.odds, {best: BESIDE_TALK}, stretch.present[best]))
+
+
+def _highest(opinions: list[Odds]) -> Odds:
+    return {call: max(opinion[call] for opinion in opinions) for call in opinions[0]}
 
 
 def _shifted(odds: Odds, towards: Odds, share: float) -> Odds:

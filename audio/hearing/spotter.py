@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from cocotaki import models
 from cocotaki.audio.hearing.encoder import SPOTTED, Frames, Matrix, telling_rows
+from cocotaki.audio.hearing.matching import Example
 from cocotaki.audio.hearing.splitting import Rows
+from cocotaki.audio.hearing.timbre import timbre_of
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import WORDS
 from cocotaki.referee.observations import Odds
@@ -16,7 +18,10 @@ from cocotaki.referee.observations import Odds
 _MOST_TAKES = 8  # of one call; each costs time in every passage
 _SUSPECT, _FLANK = -2.5, 1.5  # log odds
 _SHORTEST_SUSPECT = 4  # frames
-_PEAK_FRAMES = 3
+_PEAK_FRAMES, _NEAREST_EXAMPLES = 3, 3
+# Three opinions that partly repeat each other, so none counts in full. `bench hearing` checks the calibration.
+_SPOTTER_WEIGHT, _LEXICON_WEIGHT = 0.6, 0.4
+_TIMBRE_WEIGHT, _ALIKE_IN_TIMBRE = 12, 0.16
 _LEAST = 0.001
 _FAINTEST_WORD = 0.02
 # Beyond its blurred edge, a word has a pause on both sides in which nothing comes within 6 dB of it. In frames.
@@ -35,6 +40,10 @@ class Spotter:
         self._is_taught = np.array([name in examples for name in names])
         self._builtin = [SPOTTED.index(name) for name in names if name not in examples]
         groups = [examples[name] for name in names if name in examples]
+        self._timbres = [
+            timbre_of(np.array([each.layers for take in voices.takes if take.call == call for each in take.examples]))
+            for call in sorted(voices.taught_calls)
+        ]
         # The matcher wants as many takes of every call, so some are given twice.
         count = min(_MOST_TAKES, max(map(len, groups), default=0))
         chosen = [[group[len(group) * index // count] for index in range(count)] for group in groups]
@@ -50,7 +59,7 @@ class Spotter:
         if self._is_taught.any():
             scores[self._is_taught] = models.load("hearing-matcher").run(None, inputs | self._takes)[0][0]
         calls, words = np.split(scores.T, [len(self._calls)], axis=1)
-        return Spotting(self._calls, calls, words, frames.powers)
+        return Spotting(self._calls, calls, words, frames.powers, self._timbres)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +70,7 @@ class Spotting:
     call_scores: Matrix
     word_scores: Matrix
     powers: Matrix
+    timbres: list[Matrix]  # of the examples of each call, if they are taught
 
     def suspects(self, rows: Rows) -> list[Rows]:
         """The parts of `rows` that may well be a call, each around a peak of one call's log odds."""
@@ -73,20 +83,26 @@ class Spotting:
                 found.append(rows[around])
         return found
 
-    def present(self, rows: Rows, odds: Odds) -> Odds:
-        """The probability of each call in these rows: the mean of our log odds and of the lexicon's `odds`."""
+    def present(self, rows: Rows, example: Example, odds: Odds) -> Odds:
+        """The probability of each call in these rows, given also their `example` and the lexicon's `odds` for it."""
         # Not the one highest frame, which may be the edge of a call that lies next to these.
         spotted = np.sort(self.call_scores[rows], axis=0)[-_PEAK_FRAMES:].mean(axis=0)
         unnamed = max(0, 1 - sum(odds.values())) / len(self.calls)
         named = np.clip([odds.get(call, 0) + unnamed for call in self.calls], _LEAST, 1 - _LEAST)
-        chances = np.clip(_chance((spotted + np.log(named / (1 - named))) / 2), _LEAST, 1 - _LEAST)
+        log_odds = _SPOTTER_WEIGHT * spotted + _LEXICON_WEIGHT * np.log(named / (1 - named))
+        if self.timbres:
+            timbre = timbre_of(example.layers)
+            alike = np.array([np.sort(each @ timbre)[-_NEAREST_EXAMPLES:].mean() for each in self.timbres])
+            # All of one person's calls are somewhat alike, so it also counts how far each is behind the best.
+            log_odds += _TIMBRE_WEIGHT * (alike - _ALIKE_IN_TIMBRE - (alike.max() - alike))
+        chances = np.clip(_chance(log_odds), _LEAST, 1 - _LEAST)
         return {call: round(float(p), 3) for call, p in zip(self.calls, chances, strict=True)}
 
     def words(self, rows: Rows, present: Odds) -> Odds:
-        """A word counts only if it stands alone, and a call outweighs it: a moo must never be lost as a "no"."""
-        peaks = rows[self.word_scores[rows].argmax(axis=0)]
-        chances = _chance(self.word_scores[rows].max(axis=0)) * (1 - max(present.values()))
-        found = zip(WORDS, chances / max(1, chances.sum()), peaks, self.word_scores.T, strict=True)
+        """A word counts only if it stands alone, and competes with the calls that are `present`."""
+        peaks, call = rows[self.word_scores[rows].argmax(axis=0)], max(present.values())
+        weights = np.exp(self.word_scores[rows].max(axis=0).astype(float))
+        found = zip(WORDS, weights / (weights.sum() + 1 / (1 - call)), peaks, self.word_scores.T, strict=True)
         return {
             word: round(float(p), 3)
             for word, p, peak, scores in found

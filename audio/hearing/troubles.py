@@ -15,7 +15,7 @@ Trouble = Literal["very-quiet", "clipping", "gated", "constant-talk"]
 QUIET_PEAK = 0.02
 _CLIPPED_SHARE = 0.005
 _LASTING_SECONDS = 30.0
-_TALK_SHARE = 0.5
+_TALK_SHARE = 0.35  # even a television pauses between words
 _VOICES_JUDGED, _FEWEST_VOICES = 10, 5
 # Talk that peaks no higher than this many times the usual is more of the same.
 _ABOVE_BACKGROUND = 2.0

@@ -59,21 +59,18 @@ class Population:
         ]
         self.knocks = [each.samples for each in table]
 
-    def family(self, rng: np.random.Generator, plays: bool = True) -> Family:
-        """One that never `plays` has no calls, and is much quicker to make."""
+    def family(self, rng: np.random.Generator) -> Family:
         person, child = some_person(rng), one_of(self._children, rng).speaker
         source = rng.choice(["synthesised", "child", "words"], p=[0.56, 0.26, 0.18])
-        if not plays:
-            habits = []
-        elif source == "synthesised":
+        if source == "synthesised":
             habits = self._synthesised_habits(person, rng)
         else:
             habits = self._child_habits(child, rng) if source == "child" else self._word_habits(rng)
-        if plays and rng.random() < 0.3:
+        if rng.random() < 0.3:
             kind, habit = one_of([("bird", whistles), ("pig", snorts)], rng)
             habits[-1] = [Utterance(take, kind, habit.__name__, "") for take in islice(habit(rng), _TAKES)]
         taught = {habit[0].kind for habit in habits}
-        words = [one_of(lines.SPOKEN_WORDS[word], rng) for word in 2 * WORDS if word not in taught]
+        words = [one_of(lines.SPOKEN_WORDS[word], rng) for word in WORDS if word not in taught]
         remarks = [line for line, (first, *_) in self._said[person.voice].items() if line and first.kind == TALK]
         others = [one_of(self._children, rng) for _ in range(12)]
         pieces = [Utterance(piece, TALK, "", "child") for each in others for piece in between_pauses(each.samples)]

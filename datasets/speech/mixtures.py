@@ -39,11 +39,6 @@ def evening(family: Family, knocks: list[Samples], rng: np.random.Generator) -> 
     return Evening(list(takes), np.array(rows), [_batch(length, family, knocks, rng) for length in LENGTHS])
 
 
-def small_talk(family: Family, knocks: list[Samples], rng: np.random.Generator) -> list[Batch]:
-    """Short mixtures of a family with no calls: words to the referee, and remarks that are much like them."""
-    return [_batch(length, family, knocks, rng) for length in LENGTHS[:2]]
-
-
 def _batch(length: int, family: Family, knocks: list[Samples], rng: np.random.Generator) -> Batch:
     sounds, labels = zip(*(_Mixture(length, rng).of(family, knocks) for _ in range(MIXTURES)), strict=True)
     return np.array(sounds), np.array(labels)
@@ -67,8 +62,7 @@ class _Mixture:
 
     def of(self, family: Family, knocks: list[Samples]) -> tuple[Samples, Labels]:
         rng = self._rng
-        shares = [0.56, 0.09, 0.13, 0.14, 0.08] if family.habits else [0, 0.45, 0.45, 0.04, 0.06]
-        front = rng.choice(["call", "word", "remark", "talk", "noise"], p=shares)
+        front = rng.choice(["call", "word", "remark", "talk", "noise"], p=[0.56, 0.09, 0.13, 0.14, 0.08])
         if front == "call":
             self._calls(family)
         elif front == "talk":

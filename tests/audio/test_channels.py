@@ -6,6 +6,7 @@ from cocotaki.app.devices.recording import Recording
 from cocotaki.audio import RATE
 from cocotaki.audio.channels import Downmix
 from cocotaki.audio.clips import read_clip
+from cocotaki.audio.devices.microphone import _converter
 
 TONE = (0.3 * np.sin(2 * np.pi * 440 * np.arange(RATE) / RATE)).astype(np.float32)
 
@@ -23,6 +24,11 @@ def test_no_wiring_cancels_the_sound(signs):
 def test_unrelated_channels_are_averaged_and_an_unused_one_is_left_out():
     left, right = np.random.default_rng(0).normal(0, 0.1, (2, RATE)).astype(np.float32)
     assert mixed(left, right, 0 * left) == pytest.approx((left + right) / 2, abs=1e-6)
+
+
+def test_a_live_microphone_in_opposite_phase_keeps_its_sound():
+    data = (32768 * np.column_stack([TONE, -TONE])).astype(np.int16).tobytes()
+    assert _converter(RATE, 2)(data).std() == pytest.approx(TONE.std(), rel=0.01)
 
 
 def test_a_file_in_opposite_phase_keeps_its_sound(tmp_path):

@@ -69,6 +69,13 @@ def test_a_gate_that_stays_shut_is_a_dead_microphone_after_all(taught, bank, roo
     assert spans[-1][1] == 20
 
 
+def test_a_gated_microphone_that_is_unplugged_is_dead_at_once(taught, bank, room):
+    listener = Listener(taught)
+    listener.feed(gated(room(4, (1, bank["cat"][2]))))
+    listener.lose_microphone()
+    assert deaf_spans(listener.feed(np.zeros(2 * RATE, np.float32)))[0][0] < 4
+
+
 def test_dropouts_around_a_call_are_no_gate(taught, bank, room):
     stream = room(9, (4.1, bank["cat"][2]))
     stream[3 * RATE : 4 * RATE] = stream[round(5.5 * RATE) :] = 0
