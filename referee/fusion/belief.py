@@ -1,5 +1,6 @@
 """The posterior over games: it takes each sight, sound and order in turn, and rules on nothing."""
 
+import math
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from cocotaki.referee.fusion.draws import SAME_PICKUP, Reach
 from cocotaki.referee.fusion.hypothesis import (
     NEGLIGIBLE,
     UNKNOWN,
+    Debt,
     Hypothesis,
     Moment,
     count_shares,
@@ -26,6 +28,7 @@ from cocotaki.referee.state import State
 
 # Seconds for which sounds are kept before the last move, and at most.
 BEFORE_THE_MOVE, MEMORY = 6.0, 30.0
+WAIVED_FOR = 15.0  # seconds after which a reach is no longer for a fine that was taken back
 
 
 class Belief:
@@ -171,7 +174,7 @@ class Belief:
             return each._replace(
                 notes=tuple(note for note in each.notes if note.moment in open_moments),
                 claims=frozenset(claim for claim in each.claims if claim[0] not in starts) if starts else each.claims,
-                debts=tuple(debt for debt in each.debts if not debt.reaches or now < debt.since + SAME_PICKUP),
+                debts=tuple(debt for debt in each.debts if now < debt.since + _lasts(debt)),
             )
 
         self.hypotheses = [trimmed(each) for each in self.hypotheses]
@@ -189,6 +192,10 @@ class Belief:
     def _still_playing(self, won: Hypothesis) -> Hypothesis:
         """The winner's count was wrong."""
         return won.unwon(STILL_HOLDS)._replace(adrift=MUDDLED).times(self.model.rates.miscount)
+
+
+def _lasts(debt: Debt) -> float:
+    return SAME_PICKUP if debt.reaches else WAIVED_FOR if debt.waived else math.inf
 
 
 def _has_heeded(hypothesis: Hypothesis) -> bool:

@@ -217,7 +217,7 @@ class Landing:
 
     def _lay(self, way: Way, hidden: int, floor: float, unseen: bool) -> Iterator[Hypothesis]:
         start, player, card, edition = way.before, way.play.player, way.play.card, self._edition
-        if (debt := start.debt(player)) and not (debt.reaches or debt.lapsed) and self._seen.at > debt.since + OVERDUE:
+        if (debt := start.debt(player)) and debt.is_due and self._seen.at > debt.since + OVERDUE:
             start = start.blurred(player, {-debt.cards: self._rates.unpaid}).owing(player, debt._replace(lapsed=True))
         name = str(card) if card in self._faces else None
         why = Evidence(start.state.next, str(start.state.top), name, name and edition.call_for(card))

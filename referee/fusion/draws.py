@@ -130,14 +130,9 @@ class Reach:
 
     def _takes(self, cards: int) -> float:
         """The likelihood of the number of cards that were seen to go, if he has so many to take."""
-        seen = self._seen.cards
-        return (
-            1.0
-            if not seen or seen == cards
-            else self._rates.another_reach
-            if seen < cards
-            else self._rates.miscounted_reach
-        )
+        if (seen := self._seen.cards or cards) == cards:
+            return 1.0
+        return self._rates.another_reach if seen < cards else self._rates.miscounted_reach
 
     def _soon_after(self, moment: Moment) -> bool:
         return self._seen.at - moment.at < ON_THE_WAY_BACK

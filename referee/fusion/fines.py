@@ -57,7 +57,7 @@ def _turn_closed(state: State) -> State:
 
 def owing(hypothesis: Hypothesis, fine: Fine, now: float) -> Hypothesis:
     earlier = hypothesis.debt(fine.player)
-    cards = fine.cards + fine.parade + (earlier.cards if earlier and not (earlier.reaches or earlier.lapsed) else 0)
+    cards = fine.cards + fine.parade + (earlier.cards if earlier and earlier.is_due else 0)
     return hypothesis.owing(fine.player, Debt(fine.player, cards, now) if cards else None)
 
 
@@ -65,4 +65,8 @@ def waived(hypothesis: Hypothesis, moment: Moment, penalty: Penalise, now: float
     """People have ruled the fine out, but he may have picked up its cards before they did."""
     fine, note = fined(hypothesis, moment, penalty, now, rates)[0], hypothesis.note(moment)
     hypothesis = hypothesis.noting(replace(note, fault=None)) if note else hypothesis
-    return owing(hypothesis, fine, now)
+    unpaid = (debt := hypothesis.debt(fine.player)) and not debt.reaches
+    cards = fine.cards + fine.parade
+    return (
+        hypothesis if unpaid or not cards else hypothesis.owing(fine.player, Debt(fine.player, cards, now, waived=True))
+    )

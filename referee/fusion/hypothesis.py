@@ -45,6 +45,11 @@ class Debt(NamedTuple):
     since: float
     reaches: int = 0  # `since` is then the latest
     lapsed: bool = False  # he has played on without them
+    waived: bool = False  # they are not counted after all, but he may have reached before he heard so
+
+    @property
+    def is_due(self) -> bool:
+        return not (self.reaches or self.lapsed or self.waived)
 
 
 @dataclass(frozen=True, slots=True)

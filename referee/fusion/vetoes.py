@@ -60,7 +60,10 @@ def of_call_on_silent(senses: Senses, at: float, heard: Heard) -> Unclear | None
     """Any call will do here, so it need only be no talk or noise. An early or brief one may be the rest of another."""
     least = 0.5 if heard.calls.get(TALK, 0) + heard.calls.get(NOISE, 0) < 1 - PLAIN and heard.present else PLAIN
     rest = (heard.at < at or heard.until - heard.at < SYLLABLE) and any(map(animal_calls, senses.just_before(heard)))
-    return Unclear.SOUND if rest or not _is_plain(senses, at, heard, least) else None
+    apart = overlap(
+        (deaf for deaf in senses.deaf if deaf.cause == "out-of-step"), min(at, heard.at), max(at, heard.until)
+    )
+    return Unclear.SOUND if rest or apart or not _is_plain(senses, at, heard, least) else None
 
 
 def of_count(senses: Senses, at: float, owed: str | None, claims: Claims, sure: bool) -> Unclear | None:

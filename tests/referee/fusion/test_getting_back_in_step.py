@@ -104,6 +104,13 @@ def test_after_a_gap_counts_and_the_turn_are_unsure_until_play_shows_the_turn():
     assert (game.standing.unsure_hands, game.standing.unsure_turn) == (("Ann", "Cy"), False)
 
 
+def test_a_fine_that_was_taken_back_leaves_no_doubt_about_the_count():
+    game = watched(laid(3, "Ann", "blue dog"), wait=3)
+    game.give(game.referee.undo(game.now), *play(10, "Ben", "blue cat"), *play(12, "Cy", "blue cow"), wait=1)
+    game.give(*play(14, "Ann", "blue dog"))
+    assert (game.fines, game.standing.hands["Ann"], game.standing.unsure_hands) == ([], 6, ())
+
+
 def test_a_newcomer_in_the_seat_of_the_player_due_is_due():
     game = watched(Ordered(1, Leave("Ann")), Ordered(2, Join("Dee", "Cy", 8)), wait=1)
     assert game.standing.next == "Dee"
