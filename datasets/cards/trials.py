@@ -12,18 +12,19 @@ from cocotaki.datasets.drawing import figures, lens, tables
 from cocotaki.datasets.drawing.arms import heading
 from cocotaki.datasets.drawing.art import HEIGHT, INKS, Design
 from cocotaki.datasets.drawing.paint import paste, rectangle
-from cocotaki.referee.cards import Card
+from cocotaki.referee.cards import Card, Colour
 
 ANIMALS = ("cat", "cow", "dog", "frog", "pig")
-# The shares of trials that show an animal that was never taught, and a taught card with one stroke changed.
-STRANGERS, LOOK_ALIKES = 0.1, 0.1
+# The shares of trials that show an animal that was never taught, a taught card with one stroke changed, and the
+# outline of a card on which another has landed.
+STRANGERS, LOOK_ALIKES, COVERED = 0.1, 0.1, 0.1
 UNDER_FINGERS = 0.3
 SIDE = 200
 
 
 @dataclass(frozen=True)
 class Trial:
-    face: str | None  # None: it was not taught
+    face: str | None  # None: no name is right
     picture: np.ndarray
     corners: np.ndarray  # a little off, as the detector gives them
 
@@ -52,6 +53,8 @@ class TrialDeck:
                 yield self._photo(None, self._design.face(ink, int(rng.integers(len(ANIMALS), 99))))
             elif luck < STRANGERS + LOOK_ALIKES:
                 yield self._photo(None, self._altered(self._sprites[face]))
+            elif luck < STRANGERS + LOOK_ALIKES + COVERED:
+                yield self._photo(None, self._sprites[face], cover=self._design.face(INKS[Colour.RED], 99))
             else:
                 yield self._photo(face, self._sprites[face])
 
@@ -63,13 +66,17 @@ class TrialDeck:
         ink = inks[np.abs(inks - sprite[ends[0, 1], ends[0, 0]]).sum(1).argmax()]
         return cv2.line(sprite.copy(), *ends.tolist(), ink.tolist(), 14, cv2.LINE_AA)
 
-    def _photo(self, face: str | None, sprite: np.ndarray, in_play: bool = True) -> Trial:
+    def _photo(
+        self, face: str | None, sprite: np.ndarray, in_play: bool = True, cover: np.ndarray | None = None
+    ) -> Trial:
         rng, picture, height = self._rng, self._table.copy(), self._height
         beneath = [self._sprites[name] for name in rng.choice(list(self._sprites), 2 * in_play)]
         for card in (*beneath, sprite):
             centre = SIDE / 2 + rng.normal(0, 0.08, 2) * height
             corners = rectangle(centre, height * card.shape[1] / len(card), height, rng.uniform(0, 360))
             paste(picture, card, corners, (1, 1, 0.3))
+        if cover is not None:
+            paste(picture, cover, corners + heading(rng.uniform(0, 360)) * height * rng.uniform(0.2, 0.5), (1, 1, 0.3))
         if in_play and rng.random() < UNDER_FINGERS:
             bearing = rng.uniform(0, 360)
             tip = centre + heading(bearing) * height * rng.uniform(-0.1, 0.4)

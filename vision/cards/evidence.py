@@ -16,8 +16,9 @@ class Evidence(NamedTuple):
 
 
 # For each kind of evidence, the value at which it halves the odds, and how gradually. `bench naming --fit` gives both.
-LIMITS = Evidence(0.42, 0.7, 1.5, 0.55, 0.6)
-SOFTNESS = Evidence(0.03, 0.04, 0.1, 0.035, 0.08)
+# Stray ink keeps a steeper edge than was fitted: the drawn look-alikes are often fainter than printed ones.
+LIMITS = Evidence(unlike=0.56, rivalry=0.885, worst_patch=1.44, stray_ink=0.55, hidden=0.66)
+SOFTNESS = Evidence(unlike=0.026, rivalry=0.048, worst_patch=0.15, stray_ink=0.04, hidden=0.093)
 
 
 def passes(evidence: np.ndarray, limits: np.ndarray, softness: np.ndarray) -> np.ndarray:
