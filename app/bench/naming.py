@@ -62,7 +62,8 @@ def report(read: list[Reading]) -> Iterator[str]:
     named = [reading for reading in taught if reading.odds >= SURE]
     right = sum(reading.face_right for reading in named)
     yield f"taught cards: {share(right, len(taught))} named right, {len(named) - right} wrong"
-    yield f"untaught, look-alike and covered cards: {share(sum(r.odds >= SURE for r in untaught), len(untaught))} get a name"
+    misnamed = sum(reading.odds >= SURE for reading in untaught)
+    yield f"untaught, look-alike and covered cards: {share(misnamed, len(untaught))} get a name"
     bands = reliability(read)
     for said, true, count in bands:
         yield f"odds of {said:.3f} came true {true:.3f} of the time, in {count} cards"
