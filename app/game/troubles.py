@@ -1,0 +1,29 @@
+"""What makes the referee work less well just now, so that the family is told once what to do about it."""
+
+from collections.abc import Callable, Iterable
+
+from cocotaki.referee.messages import Messages
+
+# Seconds. A smaller lag is allowed for in silence.
+LAG_WORTH_TELLING = 1.0
+
+
+def lag_trouble(seconds: float) -> str | None:
+    if abs(seconds) < LAG_WORTH_TELLING:
+        return None
+    return "picture-late" if seconds > 0 else "sound-late"
+
+
+class Troubles:
+    def __init__(self, messages: Messages) -> None:
+        self._messages = messages
+        self.present: list[str] = []
+        self.met: list[str] = []  # in the whole game
+        self.tell: Callable[[str], None] = lambda sentence: None
+
+    def note(self, causes: Iterable[str | None]) -> None:
+        self.present = [cause for cause in causes if cause]
+        for cause in self.present:
+            if cause not in self.met:
+                self.met.append(cause)
+                self.tell(self._messages.text(f"trouble.{cause}"))
