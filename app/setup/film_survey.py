@@ -1,0 +1,90 @@
+"""A first pass through a film: a frame that shows the table ready, and the faces that no box knows, in groups."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cocotaki.app.devices.recording import Frame
+from cocotaki.referee.cards import BACK
+from cocotaki.vision.cards import flat, quads
+from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.seeing import see
+from cocotaki.vision.table.layout import draw_pile
+from cocotaki.vision.table.light import difference
+
+LOOK_GAP = 0.4  # seconds
+# The piles lie within this share of the picture's size from its middle. Further out are the players' own cards.
+MIDDLE = 0.36
+MOST_CARDS = 400  # five times through a box, by when every face has come up
+SAME_PLACE = 0.05  # card heights
+SAME_LOOK = 12  # the mean difference in grey levels
+
+
+@dataclass(frozen=True)
+class Survey:
+    picture: np.ndarray
+    pile: tuple[float, float]  # across and down the picture, from 0 to 1
+    groups: list[list[np.ndarray]]  # flattened cards; the first of each group stands for it
+    box_fits: bool  # the box that was tried knows most of the film's cards
+
+
+@dataclass(frozen=True, slots=True)
+class _Lying:
+    card: NamedCard
+    face: np.ndarray
+
+    def is_same(self, other: "_Lying") -> bool:
+        in_place = quads.shift(self.card.corners, other.card.corners) < SAME_PLACE
+        return in_place and difference(self.face, other.face).mean() < SAME_LOOK
+
+
+def survey(frames: Iterable[Frame], deck: Deck) -> Survey | None:
+    """Only a card that lies still for two looks counts, which leaves out the deal and a camera on the move."""
+    found: list[_Lying] = []
+    before: list[_Lying] = []
+    ready: tuple[np.ndarray, np.ndarray] | None = None
+    first: tuple[np.ndarray, np.ndarray] | None = None
+    looked_at, searched = -np.inf, None
+    for frame in frames:
+        if frame.at < looked_at + LOOK_GAP:
+            continue
+        looked_at, picture = frame.at, frame.lazy or Picture.of(frame.picture())
+        sample = picture.shrunk((160, 90))
+        unchanged = searched is not None and (difference(sample, searched) > 30).mean() < 0.002
+        now, searched = (before, searched) if unchanged else (_in_the_middle(picture.full, deck), sample)
+        still = [each for each in now if any(map(each.is_same, before))]
+        found += [each for each in still if not any(map(each.is_same, found[-8:]))]
+        if still and ready is None:
+            first = first or (picture.full, still[0].card.corners)
+            ready = None if (pile := _discard_pile(still)) is None else (picture.full, pile)
+        before = now
+        if len(found) >= MOST_CARDS:
+            break
+    if (shown := ready or first) is None:
+        return None
+    faces = [each for each in found if each.card.naming.name != BACK]
+    box_fits = 2 * sum(each.card.naming.name is not None for each in faces) > len(faces)
+    unknown = [each.face for each in found if not (box_fits and each.card.naming.name)]
+    across, down = shown[1].mean(0) / shown[0].shape[1::-1]
+    groups = [[unknown[index] for index in group] for group in Deck.groups(unknown)]
+    return Survey(shown[0], (float(across), float(down)), sorted(groups, key=len, reverse=True), box_fits)
+
+
+def _in_the_middle(picture: np.ndarray, deck: Deck) -> list[_Lying]:
+    """The nearest to the middle first."""
+    size = np.array(picture.shape[1::-1])
+
+    def offset(card: NamedCard) -> float:
+        return float(np.abs(card.corners.mean(0) / size - 0.5).max())
+
+    cards = sorted((card for card in see(picture, deck) if offset(card) < MIDDLE), key=offset)
+    return [_Lying(card, flat.flatten(picture, card.corners, STORED_ZOOM)) for card in cards]
+
+
+def _discard_pile(still: list[_Lying]) -> np.ndarray | None:
+    """Of two piles side by side. While the cards are untaught, it may be the wrong one of the two."""
+    cards = [each.card for each in still]
+    faces = sorted((card for card in cards if card.naming.name != BACK), key=lambda card: card.naming.name is None)
+    return next((card.corners for card in faces if draw_pile(cards, card.corners) is not None), None)

@@ -1,0 +1,159 @@
+"""A video that was dropped on the page, from its first look to its last game. The work has a thread of its own."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from cocotaki.app.devices.recording import Frame, Recording
+from cocotaki.app.game.film_games import FilmGames
+from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.setup import boxes
+from cocotaki.app.setup.film_survey import Survey, survey
+from cocotaki.app.storage import clips, home
+from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.shelves import BOXES
+from cocotaki.referee.errors import FileError, InputError
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.records import source_of
+from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.supervision import describe, log
+from cocotaki.vision.deck import Deck
+
+Stage = Literal["looking", "asking", "refereeing", "done", "failed"]
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class FilmJob:
+    """It owns the file at `path`, and removes it when it ends in any way."""
+
+    def __init__(self, path: Path, name: str, settings: Settings) -> None:
+        self._path, self._name, self._box = path, name, settings.deck
+        self._cancelled = threading.Event()
+        self._at = 0.0  # the share of the film that has been read
+        self._failure: Exception | None = None
+        self._games: list[dict[str, Any]] = []
+        self._notes: list[str] = []  # keys of sentences
+        self.survey: Survey | None = None
+        self._begin("looking", self._look)
+
+    @property
+    def busy(self) -> bool:
+        return self.stage in ("looking", "refereeing")
+
+    def view(self, messages: Messages) -> dict[str, Any]:
+        survey = self.survey
+        return {
+            "name": self._name,
+            "stage": self.stage,
+            "percent": round(100 * self._at),
+            "pile": survey and survey.pile,
+            "groups": survey and [len(group) for group in survey.groups],
+            "box_fits": survey and survey.box_fits,
+            "games": list(self._games),
+            "notes": list(dict.fromkeys(self._notes)),
+            "failure": self._failure and self._explained(self._failure, messages),
+        }
+
+    def referee(self, settings: Settings, faces: Mapping[int, str]) -> None:
+        """`faces` are the names that people gave, by group. They make a new box."""
+        if self.stage != "asking" or self.survey is None:
+            raise Refusal("error.no-lesson")
+        if not faces and not self.survey.box_fits:
+            raise Refusal("film.unnamed")
+        self._begin("refereeing", partial(self._referee, settings, self.survey, faces))
+
+    def cancel(self) -> None:
+        """Games that were refereed to their end are kept."""
+        self._cancelled.set()
+        self._thread.join()
+        home.erase([self._path])
+
+    def _begin(self, stage: Stage, work: Callable[[], Stage]) -> None:
+        self.stage, self._at = stage, 0.0
+        self._thread = threading.Thread(target=self._guarded, args=(work,), name="film", daemon=True)
+        self._thread.start()
+
+    def _guarded(self, work: Callable[[], Stage]) -> None:
+        stage: Stage = "failed"
+        try:
+            stage = work()
+        except _Cancelled:
+            pass
+        except Exception as fault:
+            if not isinstance(fault, InputError):
+                log.exception("A video could not be refereed.")
+            self._failure = fault
+        try:
+            home.erase([] if stage == "asking" else [self._path])
+        finally:
+            self.stage = stage
+
+    def _explained(self, failure: Exception, messages: Messages) -> str:
+        if isinstance(failure, Refusal):
+            return failure.told(messages)
+        cause = str(failure).replace(str(self._path), self._name)
+        if isinstance(failure, FileError) and cause.startswith(self._name):
+            return messages.text("film.unreadable", cause=cause)
+        return cause if isinstance(failure, InputError) else messages.text("error.unexpected", cause=describe(failure))
+
+    def _read(self, recording: Recording) -> Iterator[Frame | np.ndarray]:
+        for item in recording:
+            if self._cancelled.is_set():
+                raise _Cancelled
+            if isinstance(item, Frame) and recording.seconds:
+                self._at = min(1, item.at / recording.seconds)
+            yield item
+
+    def _look(self) -> Stage:
+        frames = (item for item in self._read(Recording(self._path)) if isinstance(item, Frame))
+        self.survey = survey(frames, home.load_deck(self._box))
+        if self.survey is None:
+            raise Refusal("film.no-cards")
+        return "asking"
+
+    def _referee(self, settings: Settings, survey: Survey, faces: Mapping[int, str]) -> Stage:
+        box = self._new_box(settings, survey, faces) if faces else self._box
+        header = replace(settings.header(), deck=box, source=source_of(self._name), quiet=False)
+        setup = Setup(header, home.load_deck(box), home.load_voices(settings.voices), settings.seats)
+        recording, tables = Recording(self._path), list[Table]()
+
+        def begin(table: Table) -> None:
+            table.keep_clips(settings)
+            tables.append(table)
+
+        try:
+            for table in FilmGames(setup, self._read(recording), recording.has_sound).referee(begin):
+                if self._keep(table):
+                    tables.remove(table)
+        finally:
+            for table in tables:  # broken off, or a deal after which nobody played
+                clips.delete(table.session)
+                home.erase([home.session_path(table.session)])
+        self._notes += ["told.damaged"] * recording.damaged + ["spoken.no-sound"] * (not recording.has_sound)
+        self._notes += [] if self._games else ["told.no-pile"]
+        return "done"
+
+    def _keep(self, table: Table) -> bool:
+        result = table.referee.outcome.as_json()
+        self._notes += [f"trouble.{cause}" for cause in table.troubles.met]
+        self._notes += ["spoken.unsaved"] * bool(table.unsaved) + ["film.no-clips"] * bool(table.clips_failure)
+        if result["plays"]:
+            counts = {"plays": len(result["plays"]), "fines": len(result["fines"])}
+            self._games.append({"session": table.session, "winner": result["winner"], **counts})
+        return bool(result["plays"])
+
+    def _new_box(self, settings: Settings, survey: Survey, faces: Mapping[int, str]) -> str:
+        known = home.load_deck(self._box).takes if survey.box_fits else []
+        named = [(face, survey.groups[group][0]) for group, face in faces.items()]
+        Deck([*known, *named]).save(home.deck_path(name := BOXES.unused_name()))
+        boxes.remember(settings, name)
+        self._notes.append("film.new-box")
+        return name

@@ -1,0 +1,148 @@
+// A video of a game: drop it in, place the names, name the cards that are new, and watch the progress.
+import { button, h, sign, toast } from "./dom.js";
+import { live, post, view, watch } from "./link.js";
+import { bearingOf, edgeAt, placed, spread } from "./picture.js";
+import { ask, badge, card, confirm, entry, iconButton, legend, stepper, who } from "./pieces.js";
+import { say, text } from "./words.js";
+
+const MOST_PLAYERS = 10;
+// What the parent has answered so far. It outlasts a visit to another page, as to change the box's animals.
+let answers = null;
+
+export function filmPage() {
+  const stages = { looking: progress, asking: questions, refereeing: progress, done: result, failed: result };
+  return h(".stack.film",
+    h("h1", sign("🎞️"), " ", text("film.title")),
+    live(".stack", (v) => v.film && [v.film.name, v.film.stage], () => {
+      if (view.film?.stage !== "asking") answers = null;
+      return view.film ? [h("p.hint", h("bdi", view.film.name)), stages[view.film.stage]()] : dropZone();
+    }));
+}
+
+function dropZone() {
+  const input = h("input", { type: "file", accept: "video/*,.mkv", onchange: () => send(input.files[0]) });
+  const zone = h("label.panel.drop", input, h("span.button.go.big", sign("📂"), text("film.choose")), text("film.drop"));
+  const place = h(".stack", zone, h("p.hint", text("film.hint")), h("p.hint", sign("🔒"), " ", text("film.private")));
+  zone.ondragover = (event) => event.preventDefault();
+  zone.ondrop = (event) => {
+    event.preventDefault();
+    send(event.dataTransfer.files[0]);
+  };
+
+  // Unlike fetch, this tells how much has been sent.
+  function send(file) {
+    if (!file) return;
+    const [request, bar] = [new XMLHttpRequest(), h("progress", { max: file.size, "aria-label": text("film.copying") })];
+    const copying = h(".panel.stack", h("h2", text("film.copying")), bar, h(".row", button("", () => request.abort(), text("film.cancel"))));
+    zone.replaceWith(copying);
+    request.upload.onprogress = ({ loaded }) => (bar.value = loaded);
+    request.onerror = () => toast(text("film.not-copied"));
+    request.onload = () => request.status >= 400 && toast(request.response?.error ?? text("film.not-copied"));
+    request.onloadend = () => {
+      input.value = "";
+      copying.replaceWith(zone);
+    };
+    request.responseType = "json";
+    request.open("POST", `/api/film?name=${encodeURIComponent(file.name)}`);
+    request.send(file);
+  }
+  return place;
+}
+
+const cancel = () =>
+  button("", async () => (await confirm(text("film.cancel-sure"))) && post("film/cancel"), text("film.cancel"));
+
+function progress() {
+  const title = text(`film.${view.film.stage}`);
+  const bar = watch(h("progress", { max: 100, "aria-label": title }), (v) => v.film?.percent ?? 0, (percent, element) => (element.value = percent));
+  return [h(".panel.stack", h("h2", title), bar, h("p.hint", text("film.patience")), h(".row", cancel())), games()];
+}
+
+const games = () =>
+  live("ol.stack", (v) => v.film?.games ?? [], (all) => all.map((game, index) =>
+    h("li.panel.row.between",
+      h("div",
+        h("h2", say("film.game", { number: index + 1 }), game.winner && [" ", sign("🏆"), " ", h("bdi", game.winner)]),
+        h("p.hint", say("film.counts", game))),
+      h("a.button.go", { href: `#/review/${encodeURIComponent(game.session)}` }, sign("📖"), text("table.review")))));
+
+const result = () => [
+  view.film.failure && h("p.note.bad", view.film.failure),
+  games(),
+  view.film.notes.map((key) => h("p.note", text(key))),
+  h(".row", button(".sun", () => post("film/cancel"), text("film.another"))),
+];
+
+function questions() {
+  const players = view.settings.players.map(({ name }) => ({ name, seat: view.choices.seats[name] }));
+  answers ??= { players, hand: view.choices.hand, faces: {} };
+  return [
+    seating(),
+    view.film.groups.length > 0 && naming(),
+    h(".row", button(".go.big", () => post("film/referee", answers), sign("▶"), text("film.start")), cancel()),
+  ];
+}
+
+function seating() {
+  const [marks, roster] = [h(".marks"), h("ol.stack.roster")];
+  const still = h("img", { src: `/api/film/picture?${Date.now()}`, alt: text("film.picture"), draggable: "false", onload: draw });
+  const picture = h(".picture", still, marks);
+  const shape = () => still.naturalWidth / still.naturalHeight || 16 / 9;
+
+  function draw() {
+    const names = answers.players.map(({ name }) => name);
+    picture.style.setProperty("--shape", shape());
+    marks.replaceChildren(...answers.players.map((player) =>
+      placed(h(".marker.who.seats", { title: player.name }, badge(player.name, names), h("bdi", player.name)),
+        edgeAt(player.seat, view.film.pile, shape()),
+        (place) => Object.assign(player, { seat: bearingOf(place, view.film.pile, shape()), placed: true }))));
+    roster.replaceChildren(...names.map((player) =>
+      h("li", who(player, names), iconButton("✕", text("players.remove", { player }), () => seat(answers.players.filter(({ name }) => name !== player))))));
+    spread(marks);
+  }
+
+  /** Until a name has been dragged, all are spaced evenly, the first at the bottom. */
+  function seat(players) {
+    const even = !players.some((player) => player.placed);
+    answers.players = players.map((player, index) => (even ? { ...player, seat: 180 + (360 * index) / players.length } : player));
+    draw();
+  }
+
+  async function add(name) {
+    if (answers.players.some((player) => player.name.toLowerCase() === name.toLowerCase())) toast(text("error.twice", { player: name }));
+    else if (answers.players.length >= MOST_PLAYERS) toast(text("error.full", { most: MOST_PLAYERS }));
+    else if (name) seat([...answers.players, { name, seat: (answers.players.at(-1)?.seat ?? 0) + 40 }]);
+  }
+
+  draw();
+  return h(".halves", picture,
+    h(".panel.stack",
+      h("h2", text("film.who")), h("p.hint", text("film.drag")), roster,
+      entry(text("players.name"), text("page.add"), add),
+      h(".row.between", text("table.dealt"), stepper(text("table.dealt"), answers.hand, [1, 99], (hand) => (answers.hand = hand))),
+      h("p.hint", text("film.terms"), " ", h("a.link", { href: "#/set-up/deck" }, text("page.set-up")))));
+}
+
+function naming() {
+  const [stamp, list] = [Date.now(), h("ul.groups")];
+  const photo = (group) => h("img", { src: `/api/film/group/${group}?${stamp}`, alt: "" });
+  const title = (group) => text("film.group", { number: group + 1, count: view.film.groups.length });
+  const draw = () => list.replaceChildren(...view.film.groups.map((_, group) =>
+    h("li", button(".bare", () => name(group), { "aria-label": title(group) }, photo(group), card(answers.faces[group])))));
+
+  /** One answer leads on to the next card without a name. */
+  async function name(group) {
+    const face = await ask(title(group), (answer) => h(".naming",
+      h(".stack", photo(group), button(".small", () => answer(null), text("film.no-card"))),
+      h(".stack", h(".cards", view.choices.faces.map((each) => button(".bare", () => answer(each), card(each)))), legend(view.choices.symbols))));
+    if (face === undefined || !answers) return;
+    if (face) answers.faces[group] = face;
+    else delete answers.faces[group];
+    draw();
+    const next = view.film.groups.findIndex((_, other) => other > group && !answers.faces[other]);
+    if (next >= 0) await name(next);
+  }
+
+  draw();
+  return h(".panel.stack", h("h2", text("film.which")), h("p.hint", text(view.film.box_fits ? "film.few-new" : "film.all-new")), list);
+}
