@@ -73,11 +73,11 @@ class Heard(Event):
 
 @dataclass(frozen=True, slots=True)
 class Deaf(Event):
-    """A call could have gone unheard here: the referee was speaking, or the microphone gave nothing."""
+    """A call could have gone unheard here: the referee spoke, the microphone gave nothing, or the lag was unsure."""
 
     at: float
     until: float
-    cause: Literal["own-voice", "no-signal", "ended"]
+    cause: Literal["own-voice", "no-signal", "ended", "out-of-step"]
     kind: Literal["deaf"] = "deaf"
 
 

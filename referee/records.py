@@ -17,6 +17,12 @@ FORMAT = 2
 LIVE = "live"
 
 
+def source_of(video: str) -> str:
+    """A file's name need not be valid text, and must not pass for a camera."""
+    name = video.encode(errors="replace").decode()
+    return f"./{name}" if name == LIVE else name
+
+
 @dataclass(frozen=True, slots=True)
 class Header:
     game: Game

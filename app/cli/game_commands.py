@@ -21,11 +21,12 @@ from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import DeviceError, InputError
 from cocotaki.referee.handicaps import parse_handicaps
 from cocotaki.referee.messages import ENGLISH, Messages
-from cocotaki.referee.records import LIVE, Header, Record
+from cocotaki.referee.records import LIVE, Header, Record, source_of
 from cocotaki.referee.state import Game, parse_players, parse_rules
 
 if TYPE_CHECKING:
     from cocotaki.app.game.table import Setup, Table
+    from cocotaki.app.storage.settings import Settings
 
 SECONDS: dict[str, Any] = {"min": 0.5, "max": 10}
 
@@ -54,6 +55,10 @@ def play(
     call_after: Annotated[float | None, typer.Option(help="Seconds a call may follow its card.", **SECONDS)] = None,
     last_card_after: Annotated[float | None, typer.Option(help="The same, for 'last card'.", **SECONDS)] = None,
     careful: Annotated[bool, typer.Option("--careful", help="Only ask about a missing call or turn.")] = False,
+    clips: Annotated[
+        bool | None,
+        typer.Option("--clips/--no-clips", help="By default as in the settings; none with --json."),
+    ] = None,
     language: LanguageCode = ENGLISH,
     as_json: AsJson = False,
 ) -> None:
@@ -73,8 +78,9 @@ def play(
     from cocotaki.app.game.resuming import resumed_setup
     from cocotaki.app.game.table import Setup
 
+    kept = _clip_settings(clips, as_json)
     if resume:
-        _conclude(referee_live(resumed_setup, camera, microphone, mirrored, as_json), as_json)
+        _conclude(referee_live(resumed_setup, camera, microphone, mirrored, as_json, kept), as_json)
         return
     edition = load_edition(edition_name or DEFAULT, home.editions_folder())
     game = Game(parse_players(players), edition.hand, parse_rules(rules, edition), edition, timed=True)
@@ -84,7 +90,7 @@ def play(
     game = _fit_deal(game, cards or game.edition.deck_size, may_ask, language)
     seconds = {"call_before": call_before, "call_after": call_after, "last_card_after": last_card_after}
     windows = replace(game.edition.windows, **{window: value for window, value in seconds.items() if value})
-    source = _source_of(video) if video else LIVE
+    source = source_of(video.name) if video else LIVE
     header = Header(game, windows=windows, careful=careful, language=language, deck=deck, voices=voices, source=source)
 
     def load() -> Setup:
@@ -93,9 +99,9 @@ def play(
             return Setup(header, home.load_deck(deck), loading.result(), bearings)
 
     if video:
-        _conclude(referee_recording(load(), video, as_json, mirrored, eyes_film=eyes_film), as_json)
+        _conclude(referee_recording(load(), video, as_json, mirrored, eyes_film, kept), as_json)
     else:
-        _conclude(referee_live(load, camera, microphone, mirrored, as_json), as_json)
+        _conclude(referee_live(load, camera, microphone, mirrored, as_json, kept), as_json)
 
 
 def demo(
@@ -114,11 +120,19 @@ def demo(
     tell = _teller(setup, as_json)
     with nullcontext(tell) if as_json or quiet else read_aloud(tell, language) as show:
         table = Table(setup, show)
+        _equip(table, _clip_settings(None, as_json))
         play_back(table, screen(film), has_sound=True)
     _conclude(table, as_json)
 
 
-def referee_live(load: Callable[[], Setup], camera: str, microphone: str | None, mirrored: bool, silent: bool) -> Table:
+def referee_live(
+    load: Callable[[], Setup],
+    camera: str,
+    microphone: str | None,
+    mirrored: bool,
+    silent: bool,
+    clips: Settings | None = None,
+) -> Table:
     from cocotaki.app.cli import keyboard
     from cocotaki.app.devices.rig import USUAL, Rig
     from cocotaki.app.game.live import LiveGame
@@ -130,11 +144,16 @@ def referee_live(load: Callable[[], Setup], camera: str, microphone: str | None,
             if status.state == "lost":
                 raise DeviceError(status.cause)
         tell = _teller(setup, silent)
-        return keyboard.run(LiveGame(rig, setup, tell), rig, tell)
+        return keyboard.run(LiveGame(rig, setup, tell), rig, tell, partial(_equip, clips=clips))
 
 
 def referee_recording(
-    setup: Setup, video: Path, silent: bool, mirrored: bool = False, eyes_film: Path | None = None
+    setup: Setup,
+    video: Path,
+    silent: bool,
+    mirrored: bool = False,
+    eyes_film: Path | None = None,
+    clips: Settings | None = None,
 ) -> Table:
     from cocotaki.app.devices.recording import Recording
     from cocotaki.app.game.eyes_film import filming
@@ -144,6 +163,7 @@ def referee_recording(
     recording = Recording(video, mirrored)
     with filming(eyes_film) if eyes_film else nullcontext() as film:
         table = Table(setup, _teller(setup, silent))
+        _equip(table, clips)
         table.watcher.show_beliefs(film)
         with terminal.progress_bar("Refereeing", recording.seconds, beside_json=silent) as progress:
             play_back(table, recording, recording.has_sound, progress)
@@ -170,10 +190,26 @@ def parse_seats(text: str | None, players: tuple[str, ...]) -> dict[str, float]:
     return dict(zip(players, bearings, strict=True))
 
 
-def _source_of(video: Path) -> str:
-    """A file's name need not be valid text, and must not pass for a camera."""
-    name = video.name.encode(errors="replace").decode()
-    return f"./{name}" if name == "live" else name
+def _clip_settings(wanted: bool | None, as_json: bool) -> Settings | None:
+    """The family's settings, as far as clips are to be kept by them. Unreadable ones stop no game."""
+    from cocotaki.app.storage.settings import Settings
+
+    if not (wanted or (wanted is None and not as_json)):
+        return None
+    try:
+        settings = Settings.load(home.settings_path())
+    except InputError as error:
+        terminal.warn(str(error))
+        settings = Settings(clips="off")
+    if settings.clips != "off":
+        return settings
+    return settings.changed({"clips": "pile"}) if wanted else None
+
+
+def _equip(table: Table, clips: Settings | None) -> None:
+    table.troubles.tell = terminal.warn
+    if clips:
+        table.keep_clips(clips)
 
 
 def _fit_deal(game: Game, deck_size: int, may_ask: bool, language: str) -> Game:
@@ -200,6 +236,8 @@ def _conclude(table: Table, as_json: bool) -> None:
         terminal.warn(table.messages.text("told.no-pile"))
     if table.unsaved:
         terminal.warn(table.messages.text("told.unsaved", cause=table.unsaved))
+    if table.clips_failure:
+        terminal.warn(table.messages.text("told.no-clip", cause=table.clips_failure))
     if as_json:
         terminal.print_json(table.referee.outcome, session=table.session, simulated=table.referee.header.simulated)
     else:

@@ -23,7 +23,9 @@ from cocotaki.referee.records import Paused, Record
 QUIT = "quit"
 
 
-def run(game: LiveGame, rig: Rig, show: Callable[[Record], None]) -> Table:
+def run(
+    game: LiveGame, rig: Rig, show: Callable[[Record], None], equip: Callable[[Table], None] = lambda table: None
+) -> Table:
     """Referee until somebody wins, or until `quit` or Ctrl-C. After a fault, the game is rebuilt from its log."""
     text, typed, faults = game.table.messages.text, queue.SimpleQueue[str](), Faults()
     with _quitting_on_signals(typed):
@@ -31,6 +33,7 @@ def run(game: LiveGame, rig: Rig, show: Callable[[Record], None]) -> Table:
         terminal.warn(text("told.orders"))
         threading.Thread(target=_read_keyboard, args=(typed,), name="keyboard", daemon=True).start()
         while True:
+            equip(game.table)
             try:
                 _play(game, rig, typed)
                 return game.table

@@ -15,7 +15,6 @@ from cocotaki.app.game.paced_demo import PacedDemo
 from cocotaki.app.game.telling import Teller
 from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.setup.framing import outlines, still_there
-from cocotaki.app.storage.clips import ClipRecorder
 from cocotaki.app.storage.settings import Settings
 from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.edition import Edition
@@ -39,8 +38,7 @@ def nameable_faces(deck: Deck, edition: Edition, animals: Sequence[str] | None) 
 class RunningGame:
     def __init__(self, start: Callable[[Show], LiveGame | PacedDemo], settings: Settings, deck: Deck) -> None:
         self._board = Board()
-        self._clips: ClipRecorder | None = None
-        self._game = start(self._note)
+        self._game = start(self._board.note)
         self.table, self.simulated = self._game.table, isinstance(self._game, PacedDemo)
         edition = self.table.referee.header.game.edition
         self._faces = nameable_faces(deck, edition, None if self.simulated else settings.animals)
@@ -52,13 +50,11 @@ class RunningGame:
         # Whoever leaves and comes back keeps his own choices, such as his level.
         self._known = {player.name: player.model_dump() for player in settings.players}
         self._roster = self._seated()
-        windows, limit = self.table.referee.header.windows, settings.clip_megabytes * 1_000_000
-        whole, keeps = settings.clips == "table", settings.clips != "off"
-        self._clips = ClipRecorder(self.table.session, deck, windows, whole, limit, keeps)
+        self.table.keep_clips(settings)
 
     @property
     def clips_failure(self) -> str | None:
-        return self._clips.failure if self._clips else None
+        return self.table.clips_failure
 
     @property
     def long_over(self) -> bool:
@@ -71,13 +67,6 @@ class RunningGame:
         self.shot = step.shot or self.shot
         if self._pointed and self.shot:
             self._point(self._pointed, self.shot.picture)
-        if self._clips:
-            # What people do during a pause is no part of the game.
-            if not self.table.paused:
-                self._clips.hear(step.samples_at, step.samples)
-            if step.shot and not self.table.paused:
-                self._clips.see(step.shot.at, step.shot.picture, *self.table.watcher.piles)
-            self._clips.cut_until(np.inf if self.table.over else self._game.now)
 
     def point_at_piles(self, settings: Settings) -> None:
         self._pointed, self._remembered = settings, False
@@ -97,10 +86,10 @@ class RunningGame:
     def replay(self, event: int) -> Future[bytes | None] | None:
         """The picture and sound of an event that was ruled on."""
         at = max((verdict.at for verdict in self.table.referee.verdicts if verdict.event == event), default=None)
-        return self._clips.replay(at) if self._clips and at is not None else None
+        return self.table.clips.replay(at) if self.table.clips and at is not None else None
 
     def clips_written(self) -> Future[None] | None:
-        return self._clips.written() if self._clips else None
+        return self.table.clips.written() if self.table.clips else None
 
     def changed_roster(self) -> Roster | None:
         """Who sits where, once after each change, so that the next deal is for the people who are there."""
@@ -113,11 +102,7 @@ class RunningGame:
             self.table.take(Ended(self._game.now))
 
     def finish(self) -> None:
-        try:
-            self._game.finish()
-        finally:
-            if self._clips:
-                self._clips.close()
+        self._game.finish()
 
     def view(self) -> dict[str, Any]:
         edition = self.table.referee.header.game.edition
@@ -125,6 +110,7 @@ class RunningGame:
             **self._board.view(self.table, self._game.now),
             "piles": outlines(self.table.watcher.piles, self.shot.picture if self.shot else None),
             "faces": self._faces,
+            "troubles": self.table.troubles.present,
             "symbols": edition.symbols,
             "parades": edition.parades,
         }
@@ -143,8 +129,3 @@ class RunningGame:
             discard, draw = still_there(picture, discard, draw)
         if discard or draw:
             self.table.watcher.point_at(discard, draw)
-
-    def _note(self, record: Record) -> None:
-        self._board.note(record)
-        if self._clips:
-            self._clips.note(record)

@@ -10,14 +10,31 @@ from pathlib import Path
 
 import numpy as np
 
+from cocotaki.app.game.aligning import Aligner
 from cocotaki.app.game.announcer import Announcer, Line
+from cocotaki.app.game.troubles import Troubles, lag_trouble
 from cocotaki.app.storage import home
+from cocotaki.app.storage.clips import ClipRecorder
+from cocotaki.app.storage.settings import Settings
+from cocotaki.audio import RATE
 from cocotaki.audio.late_listener import LateListener
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.messages import ENGLISH, Messages
-from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Laid, Odds, Opened, Sight, TakenBack
-from cocotaki.referee.records import Amended, Clock, Header, Input, Paused, Record, Seated, Standing, Verdict, Withdrawn
+from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Laid, Odds, Opened, Sight, Sound, TakenBack
+from cocotaki.referee.records import (
+    Amended,
+    Announced,
+    Clock,
+    Header,
+    Input,
+    Paused,
+    Record,
+    Seated,
+    Standing,
+    Verdict,
+    Withdrawn,
+)
 from cocotaki.referee.recovery import recover
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Fine, Played, Win
@@ -59,6 +76,9 @@ class Table:
         self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
         self.watcher, self.listener = Watcher(setup.deck, setup.seats), Listener(setup.voices)
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
+        self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
+        self.clips: ClipRecorder | None = None
+        self._deck, self._samples = setup.deck, 0
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
         self._now = self._won_at = self._stirred_at = 0.0
@@ -82,6 +102,10 @@ class Table:
         return self._log.trouble
 
     @property
+    def clips_failure(self) -> str | None:
+        return self.clips.failure if self.clips else None
+
+    @property
     def over(self) -> bool:
         return self.referee.standing.winner is not None
 
@@ -90,25 +114,43 @@ class Table:
         """Whether the win has stood long enough for the watching to end. What follows is tidying, or another game."""
         return self.over and self._now > min(self._stirred_at + CALM_AFTER_WIN, self._won_at + WATCH_AFTER_WIN)
 
+    def keep_clips(self, settings: Settings) -> None:
+        """Even with clips off, the last seconds are then remembered for a replay."""
+        whole, limit = settings.clips == "table", settings.clip_megabytes * 1_000_000
+        windows = self.referee.header.windows
+        self.clips = ClipRecorder(self.session, self._deck, windows, whole, limit, keeps=settings.clips != "off")
+
     def see(self, at: float, picture: Picture | np.ndarray) -> None:
-        self._take_all(map(_credit_helpers, self.watcher.observe(at, picture)))
+        sights = [_credit_helpers(sight) for sight in self.watcher.observe(at, picture)]
+        for card in (sight for sight in sights if isinstance(sight, Laid) and self._hearing and not self.paused):
+            self.aligner.see(card)
+        self._take_all(sights)
+        if self.clips and not self.paused:  # what people do during a pause is no part of the game
+            self.clips.see(at, picture if isinstance(picture, np.ndarray) else picture.full, *self.watcher.piles)
 
     def miss(self, at: float, until: float) -> None:
         """There was no picture between these times."""
         if self.opened or until - at > STARTS_WITHOUT_US:
             self._take_all([Blind(round(at, 2), round(until, 2))])
 
-    def hear(self, samples: np.ndarray) -> None:
-        self._take_all(self.listener.feed(samples))
+    def hear(self, samples: np.ndarray) -> list[Sound]:
+        """Returns what the listener made of them, on the sound's own clock. The referee gets it with a later tick."""
+        self.aligner.hear(sounds := self.listener.feed(samples))
+        if self.clips and not self.paused:
+            self.clips.hear(self.began + self._samples / RATE + self.aligner.lag, samples)
+        self._samples += len(samples)
+        return sounds
 
     def stop_hearing(self, at: float, cause_for_warning: bool = True) -> None:
         """There is no more sound, so from here on only the cards are judged."""
         if self._hearing:
-            self._hearing = False
-            self._take_all(self.listener.flush())
-            self.take(Deaf(round(at, 2), FOR_EVER, "no-signal" if cause_for_warning else "ended"))
+            self._end_sound()
+            self.take(Deaf(round(at + self.aligner.lag, 2), FOR_EVER, "no-signal" if cause_for_warning else "ended"))
 
     def take(self, item: Input) -> None:
+        if isinstance(item, Announced) and self._speak and (lag := self.aligner.lag) > 0:
+            # The players hear it at once, and the picture shows what they do then only later.
+            item = replace(item, at=round(item.at + lag, 2), until=round(item.until + lag, 2))
         if not self._abandoned:
             self._record(item, self.referee.take(item))
 
@@ -130,6 +172,8 @@ class Table:
             self._reseat()
         for record in records:
             self._show(record)
+            if self.clips:
+                self.clips.note(record)
         self._learn_from([record for record in records if isinstance(record, Verdict)])
         if isinstance(item, Amended) and item.no_fine:
             self._learn_from_pardon([record.verdict for record in records if isinstance(record, Withdrawn)])
@@ -138,7 +182,14 @@ class Table:
         """Rule on whatever can be ruled on by now, and announce it. When `blind`, no picture is waited for."""
         seen = now if blind else self.watcher.settled
         heard = self.listener.settled if self._hearing else now
-        self._advance(Clock(round(now, 3), round(seen, 3), round(heard, 3)))
+        clock = Clock(round(now, 3), round(seen, 3), round(heard, 3))
+        if self._hearing:
+            sounds, clock = self.aligner.advance(clock, self.listener.slaps)
+            self._take_all(sounds)
+        self._advance(clock)
+        self._note_troubles()
+        if self.clips:
+            self.clips.cut_until(np.inf if self.over else now)
 
     def finish(self, now: float) -> None:
         """The source has ended. Windows that it cut short count as unheard."""
@@ -146,15 +197,15 @@ class Table:
             return
         end = round(now + LAST_WINDOW, 3)
         if self._hearing:  # not deaf for ever, since the game may be resumed
-            self._hearing = False
-            self._take_all([*self.listener.flush(), Deaf(round(now, 2), end, "ended")])
+            self._end_sound()
+            self._take_all([Deaf(round(now + self.aligner.lag, 2), end, "ended")])
         self._advance(Clock(round(now, 3), end, end))
-        self._log.close()
+        self._close()
 
     def abandon(self) -> None:
         """Close the log as a crash would. After a fault, nothing more may be ruled on from what is in memory."""
         self._abandoned = True
-        self._log.close()
+        self._close()
 
     def say(self, line: Line, now: float) -> None:
         if self._speak:
@@ -163,6 +214,22 @@ class Table:
         announced = line.announced(max(now, self._said_until))
         self._said_until = announced.until
         self.take(announced)
+
+    def _close(self) -> None:
+        try:
+            self._log.close()
+        finally:
+            if self.clips:
+                self.clips.close()
+
+    def _end_sound(self) -> None:
+        self._hearing = False
+        self.aligner.hear(self.listener.flush())
+        self._take_all(self.aligner.flush())
+
+    def _note_troubles(self) -> None:
+        of_sound = (self.listener.trouble, lag_trouble(self.aligner.lag)) if self._hearing else ()
+        self.troubles.note(() if self.over or self.paused else (self.watcher.trouble, *of_sound))
 
     def _resume(self, path: Path, voices: Voices) -> None:
         self._log = SessionWriter.reopen(path)
@@ -196,7 +263,7 @@ class Table:
             why = verdict.why
             undisputed = isinstance(verdict.ruling, Played) and verdict.ruling.stays and len(why.heard) == 1
             if undisputed and why.call and why.heard[0].likeliest == why.call:
-                self.listener.confirm(why.heard[0], why.call)
+                self.listener.confirm(self.aligner.original(why.heard[0]), why.call)
 
     def _learn_from_pardon(self, withdrawn: list[Verdict]) -> None:
         """When people undo a fine for a missing call, the one thing that was heard was that call."""
@@ -204,7 +271,7 @@ class Table:
             why = verdict.why
             misheard = isinstance(verdict.ruling, Fine) and not verdict.ruling.mistake.forbids_card
             if misheard and why.call and len(why.heard) == 1:
-                self.listener.confirm(why.heard[0], why.call)
+                self.listener.confirm(self.aligner.original(why.heard[0]), why.call)
 
 
 def _credit_helpers(sight: Sight | Blind | Clear) -> Sight | Blind | Clear:

@@ -9,7 +9,7 @@ from cocotaki.app.storage import home
 from cocotaki.app.storage.diagnostics import log_path
 from cocotaki.app.storage.shelves import BOXES, VOICES
 
-Part = Literal["voices", "clips", "games", "players", "boxes", "faults"]
+Part = Literal["voices", "clips", "games", "players", "boxes", "films", "faults"]
 
 
 def places(part: Part) -> list[Path]:
@@ -21,6 +21,8 @@ def places(part: Part) -> list[Path]:
             return [BOXES.folder]
         case "clips":
             return [home.clips_folder()]
+        case "films":
+            return [home.films_folder()]
         case "games":
             return [home.sessions_folder()]
         case "players":

@@ -40,6 +40,11 @@ def clips_folder() -> Path:
     return folder() / "clips"
 
 
+def films_folder() -> Path:
+    """Copies of videos, while the pages work on them."""
+    return folder() / "video-copies"
+
+
 def editions_folder() -> Path:
     """A family's own editions."""
     return folder() / "editions"

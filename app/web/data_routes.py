@@ -41,6 +41,8 @@ def erase(host: TheHost, part: Part | Literal["everything"]) -> None:
 
 
 def _erase(host: Host, parts: tuple[Any, ...]) -> None:
+    if "films" in parts:
+        host.drop_film()
     host.free().stop()
     if {"clips", "games"} & set(parts) and any(map(is_running, home.sessions_folder().glob("*.jsonl"))):
         raise Refusal("error.playing")  # in another copy of the program

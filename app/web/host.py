@@ -26,6 +26,7 @@ from cocotaki.app.setup.choices import choices
 from cocotaki.app.setup.preparing import Preparing
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.web.film_job import FilmJob
 from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
@@ -52,6 +53,7 @@ class Host:
         self._load_settings()
         self.preparing = Preparing(self.rig, self.settings, self.change)
         self.game: RunningGame | None = None
+        self.film: FilmJob | None = None
         self.view: dict[str, Any] = {}
         self._attended_until = 0.0
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
@@ -63,6 +65,8 @@ class Host:
         self._publish()
 
     def __enter__(self) -> Self:
+        with suppress(FileError):
+            home.erase([home.films_folder()])  # what a crash left behind
         self.rig.__enter__()
         self._thread.start()
         return self
@@ -118,8 +122,15 @@ class Host:
         """The set-up, once no game is in its way. A demo or a won game gives way."""
         if self.game and not (self.game.simulated or self.game.table.over):
             raise Refusal("error.playing")
+        if self.film and self.film.busy:
+            raise Refusal("film.busy")
         self.end_game()
         return self.preparing
+
+    def drop_film(self) -> None:
+        film, self.film = self.film, None
+        if film:
+            film.cancel()
 
     def running(self) -> RunningGame:
         if self.game is None:
@@ -197,6 +208,7 @@ class Host:
             self._survive(partial(self._step, attended))
         self._survive(self.end_game)
         self._survive(self.preparing.stop)
+        self._survive(self.drop_film)
 
     def _work(self, job: Callable[[], Any], done: Future[Any]) -> None:
         try:
@@ -287,5 +299,6 @@ class Host:
             "stations": {name: station.view() for name, station in self.rig.stations.items()},
             "level": 0 if game else round(self.rig.level**0.5, 1),
             "preparing": None if game else self.preparing.view(),
+            "film": self.film and self.film.view(self.messages),
             "game": game.view() if game else None,
         }

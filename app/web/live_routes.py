@@ -64,7 +64,7 @@ def words(host: TheHost) -> dict[str, Any]:
 
 @router.get("/picture")
 def picture(host: TheHost) -> Response:
-    return _jpeg(shot.picture if (shot := host.shot()) else None)
+    return jpeg(shot.picture if (shot := host.shot()) else None)
 
 
 @router.get("/devices")
@@ -122,7 +122,7 @@ def steer_lesson(host: TheHost, move: str, face: Annotated[str | None, Body(embe
 @router.get("/lesson/photo")
 def taught_photo(host: TheHost, face: str) -> Response:
     lesson = host.preparing.lesson
-    return _jpeg(dict(lesson.cards.takes).get(face) if isinstance(lesson, CardTeaching) else None)
+    return jpeg(dict(lesson.cards.takes).get(face) if isinstance(lesson, CardTeaching) else None)
 
 
 @router.post("/game/correct")
@@ -153,7 +153,7 @@ def start_or_end(host: TheHost, move: Literal["start", "demo", "end", "give-way"
     host.do(jobs[move])
 
 
-def _jpeg(picture: np.ndarray | None) -> Response:
+def jpeg(picture: np.ndarray | None) -> Response:
     if picture is None:
         return Response(status_code=204)
     if picture.shape[1] > PICTURE_WIDTH:

@@ -14,7 +14,15 @@ from starlette.types import ASGIApp
 
 from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.storage.settings import cause_of
-from cocotaki.app.web import complaint_routes, data_routes, live_routes, review_routes, shelf_routes, station_routes
+from cocotaki.app.web import (
+    complaint_routes,
+    data_routes,
+    film_routes,
+    live_routes,
+    review_routes,
+    shelf_routes,
+    station_routes,
+)
 from cocotaki.app.web.guard import Guard
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.network import LOOPBACK, qr_code
@@ -35,7 +43,7 @@ def site(
 ) -> ASGIApp:
     listener = phone or PhoneListener(partial(phone_site, host), LOOPBACK)
     app = _application(host, "index.html", PAGE)
-    for routes in (live_routes, review_routes, shelf_routes, data_routes, complaint_routes):
+    for routes in (live_routes, film_routes, review_routes, shelf_routes, data_routes, complaint_routes):
         app.include_router(routes.router)
 
     @app.post("/api/quit")

@@ -30,6 +30,7 @@ export function homePage() {
     unfinishedOffer(),
     h(".row",
       button("", () => start("demo"), sign("🍿"), text("page.demo")),
+      h("a.button", { href: "#/video" }, sign("🎞️"), text("film.title")),
       button("", phones, sign("📱"), text("page.phones")),
       live(".language", (v) => [v.choices.languages, v.settings.language], ([languages, chosen]) =>
         select(text("page.language"), languages.map(({ code, name }) => [code, name]), chosen, (language) => save({ language }))),

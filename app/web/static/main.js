@@ -1,6 +1,7 @@
 // The frame around the pages, and which page the address asks for.
 import { dataPage } from "./data.js";
 import { button, fill, h, sign } from "./dom.js";
+import { filmPage } from "./film.js";
 import { gamesPage, reviewPage } from "./games.js";
 import { homePage, letters } from "./home.js";
 import { connect, live, post, quit, view, watch } from "./link.js";
@@ -10,7 +11,10 @@ import { setUpPage } from "./setup.js";
 import { tablePage } from "./table.js";
 import { loadWords, text, words } from "./words.js";
 
-const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage, data: dataPage };
+const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage, data: dataPage, video: filmPage };
+
+// A trouble that people have closed is not shown again in that game.
+const closedTroubles = new Set();
 
 const deviceNotes = h(".stack");
 
@@ -49,14 +53,19 @@ function alarms({ online, notice, unsaved, clips, streams, game }) {
   const lost = game && !game.simulated ? Object.values(streams).filter((s) => ["lost", "silent"].includes(s.state)) : [];
   return [
     ...lost.map(({ stream, state }) => ({ emoji: emojis[stream], line: `${text(`stream.${stream}-${state}`)} ${browserAdvice(stream)}`.trim() })),
+    ...(game?.troubles ?? []).map((cause) => ({ emoji: "💡", line: text(`trouble.${cause}`), trouble: `${game.session} ${cause}` }))
+      .filter(({ trouble }) => !closedTroubles.has(trouble)),
     unsaved && { emoji: "💾", line: unsaved },
     clips && { emoji: "🎬", line: clips },
     notice && { emoji: "⚠️", line: notice, closable: true },
   ].filter(Boolean);
 }
 
-const alarm = ({ emoji, line, closable }) =>
-  h("p.note", h("span", sign(emoji), " ", line), closable && iconButton("✕", text("page.close"), () => post("notice/close")));
+function alarm({ emoji, line, closable, trouble }) {
+  const close = () => (trouble ? closedTroubles.add(trouble) && note.remove() : post("notice/close"));
+  const note = h("p.note", h("span", sign(emoji), " ", line), Boolean(closable || trouble) && iconButton("✕", text("page.close"), close));
+  return note;
+}
 
 await connect();
 await loadWords();

@@ -60,7 +60,7 @@ export function picture(pick, { moveSeat, movePile } = {}) {
 }
 
 /** Where seat labels would hide each other, only badges are shown, and those that still touch move inwards. */
-function spread(marks) {
+export function spread(marks) {
   const seats = [...marks.querySelectorAll(".marker.who")];
   const touches = (marker, other) => {
     const [a, b] = [marker, other].map((each) => each.getBoundingClientRect());
@@ -113,7 +113,7 @@ function outline([name, corners]) {
 }
 
 /** Bearings are degrees clockwise from the top of the picture, as seen from the pile. */
-function edgeAt(bearing, [x, y], shape) {
+export function edgeAt(bearing, [x, y], shape) {
   const turn = (bearing * Math.PI) / 180;
   const [across, down] = [Math.sin(turn) / shape, -Math.cos(turn)];
   const room = (from, step) => (Math.abs(step) < 1e-9 ? Infinity : ((step > 0 ? 0.98 : 0.02) - from) / step);
@@ -121,9 +121,9 @@ function edgeAt(bearing, [x, y], shape) {
   return [x + across * length, y + down * length];
 }
 
-const bearingOf = ([x, y], pile, shape) => (Math.atan2((x - pile[0]) * shape, pile[1] - y) * 180) / Math.PI;
+export const bearingOf = ([x, y], pile, shape) => (Math.atan2((x - pile[0]) * shape, pile[1] - y) * 180) / Math.PI;
 
-function placed(marker, place, moved) {
+export function placed(marker, place, moved) {
   function put(to) {
     place = to.map((share) => clamp(share, 0.02, 0.98));
     const [left, top] = place.map((share) => `${share * 100}%`);
