@@ -121,11 +121,13 @@ def bench_rates(
     tapes: Replayed = None,
     games: Games = 100,
     seed: Seed = 0,
-    wrong: Annotated[bool, typer.Option(help="Referee the games with each rate wrong by a factor of three.")] = False,
+    wrong: Annotated[
+        int, typer.Option(min=0, help="Referee them this often with all rates wrong by a factor of 3.")
+    ] = 0,
 ) -> None:
     """Fit the table model's rates to games, or see how much they matter."""
     played = _games(tapes, games, seed, NOISY)
-    _tell(tradeoffs.with_wrong_rates(played) if wrong else fitting.fitted(played))
+    _tell(tradeoffs.with_wrong_rates(played, wrong) if wrong else fitting.fitted(played))
 
 
 @commands.command("threshold")

@@ -3,8 +3,9 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict
 from html import escape
+from random import Random
 
 from cocotaki.app.bench import fairness
 from cocotaki.app.bench.observed import refereed
@@ -15,7 +16,7 @@ from cocotaki.referee.records import Clock, Header, Paused
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.state import Game
 
-THRESHOLDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.995)
+THRESHOLDS = (0.5, 0.75, 0.9, 0.97, 0.995)
 FACTOR = 3
 Curve = dict[float, Counter[str]]
 
@@ -32,14 +33,15 @@ def curve(tapes: Sequence[Tape]) -> Curve:
     return {fine: tallied(tapes, Prior(thresholds=Thresholds(fine=fine))) for fine in THRESHOLDS}
 
 
-def with_wrong_rates(tapes: Sequence[Tape]) -> Iterator[str]:
-    """The odds of each rate in turn are divided and multiplied by `FACTOR`."""
+def with_wrong_rates(tapes: Sequence[Tape], tries: int) -> Iterator[str]:
+    """In each try the odds of every rate are multiplied or divided by `FACTOR`, by lot. The next try is its opposite."""
     yield f"as they are: {brief(tallied(tapes, Prior()))}"
-    for name in Rates.__slots__:
-        rate = getattr(Rates(), name)
-        for label, factor in ((f"/ {FACTOR}", 1 / FACTOR), (f"* {FACTOR}", FACTOR)):
-            wrong = replace(Rates(), **{name: rate * factor / (1 - rate + rate * factor)})
-            yield f"{name} {label}: {brief(tallied(tapes, Prior(wrong)))}"
+    for attempt in range(tries):
+        lots, wrong = Random(attempt // 2), {}
+        for name, rate in asdict(Rates()).items():
+            factor = FACTOR ** (lots.choice([-1, 1]) * (-1) ** attempt)
+            wrong[name] = rate * factor / (1 - rate + rate * factor)
+        yield f"try {attempt + 1}: {brief(tallied(tapes, Prior(Rates(**wrong))))}"
 
 
 def plot(curves: Mapping[str, Curve]) -> str:
