@@ -13,7 +13,7 @@ def tally(found: Outcome, true: Entry) -> Counter[str]:
     counts = Counter(vars(score(mine, true)))
     counts["doubts"] = len({doubt["at"] for doubt in mine["doubts"]})
     counts["questions"] = sum(doubt["asked"] for doubt in mine["doubts"])
-    counts["won"] = true["winner"] is not None
+    counts["won"] = int(true["winner"] is not None)
     by_table = [fine["by"] == "table" for fine in mine["fines"]]
     right = pair_up(mine["fines"], true["fines"], FINE_TOLERANCE, "player", "mistake")
     for index, fine in enumerate(true["fines"]):

@@ -34,7 +34,7 @@ def curve(tapes: Sequence[Tape]) -> Curve:
 
 
 def with_wrong_rates(tapes: Sequence[Tape], tries: int) -> Iterator[str]:
-    """In each try the odds of every rate are multiplied or divided by `FACTOR`, by lot. The next try is its opposite."""
+    """The odds of every rate are multiplied or divided by `FACTOR`, by lot. Every second try is the opposite."""
     yield f"as they are: {brief(tallied(tapes, Prior()))}"
     for attempt in range(tries):
         lots, wrong = Random(attempt // 2), {}
