@@ -91,6 +91,10 @@ def test_a_card_that_a_tilted_camera_shows_wider_than_tall_is_read():
     assert builtin().read(photo(("red cat", corners)), quads.upright(corners)).naming.name == "red cat"
 
 
+def test_a_deck_may_be_empty():
+    assert Deck([]).faces == set()
+
+
 def test_unnamed_cards_are_grouped_by_face():
     faces = ["red cat", "blue cat", "red cat", "red dog", "back", "blue cat", "red cat"]
     outlines = [rectangle((200, 150), 100, 140, 50 * turn) for turn in range(len(faces))]

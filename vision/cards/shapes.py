@@ -115,7 +115,7 @@ class Shapes:
     def __init__(self, templates: list[np.ndarray]) -> None:
         self._fields = [edges(template) for template in templates]
         self._inks = [_ink(template) for template in templates]
-        self._rough = np.concatenate([_rough(field, [np.eye(2, 3)]) for field in self._fields])
+        self._rough = np.array([_rough(field, [np.eye(2, 3)])[0] for field in self._fields])
 
     def match(self, card: np.ndarray, drawings: list[str], visible: np.ndarray = flat.ALL_VISIBLE) -> list[Match]:
         """The likeliest templates, the best first. `drawings` says which templates show the same animal."""
