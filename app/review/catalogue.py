@@ -55,7 +55,7 @@ class Listed:
         return all(word in known for word in words.casefold().split())
 
 
-def games() -> Generator[Listed, None, None]:
+def games(mentioning: str = "") -> Generator[Listed, None, None]:
     """The newest first. A log is read only when its turn comes, so a first page does not wait for the others."""
     folder = home.sessions_folder()
     index, names = _load(folder / INDEX), _names(folder)
@@ -68,9 +68,13 @@ def games() -> Generator[Listed, None, None]:
                 continue  # deleted meanwhile
             game = index.get(name)
             if game is None or (game.size, game.changed_ns) != (status.st_size, status.st_mtime_ns):
-                game = index[name] = _read(folder / f"{name}.jsonl", status)
+                path = folder / f"{name}.jsonl"
+                if mentioning and not _may_mention(path, mentioning):
+                    continue
+                game = index[name] = _read(path, status)
                 changed = True
-            yield game
+            if game.mentions(mentioning):
+                yield game
     finally:
         if changed:
             _save(folder / INDEX, (index[name] for name in names if name in index))
@@ -99,6 +103,17 @@ def _load(path: Path) -> dict[str, Listed]:
 def _save(path: Path, listed: Iterable[Listed]) -> None:
     with suppress(FileError):
         write_atomically(path, json.dumps({"format": FORMAT, "games": list(map(vars, listed))}).encode())
+
+
+def _may_mention(path: Path, words: str) -> bool:
+    """From the header and the newcomers alone, which takes a small part of the time that `_read` does."""
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        first, _, rest = path.read_bytes().partition(b"\n")
+        header = json.loads(first)
+        joins = [json.loads(line) for line in rest.splitlines() if b'"join"' in line] if b'"join"' in rest else []
+        players = [*header["game"]["players"], *(join["order"]["player"] for join in joins)]
+        return Listed(path.stem, 0, 0, header["started"], header["source"], players=players).mentions(words)
+    return True
 
 
 def _read(path: Path, status: os.stat_result) -> Listed:

@@ -59,8 +59,8 @@ def list_games(
     limit: Annotated[int, Query(ge=0, le=10**9)] = 10**9,
 ) -> JSONResponse:
     """The newest first."""
-    with closing(catalogue.games()) as games:
-        matching = (game for game in games if SHELVES[show](game) and game.mentions(find))
+    with closing(catalogue.games(find)) as games:
+        matching = filter(SHELVES[show], games)
         return JSONResponse([_row(game) for game in islice(matching, skip, skip + limit)])
 
 

@@ -197,6 +197,15 @@ def test_the_list_is_filtered_and_paged_and_reads_each_log_once(client, game, mo
     assert len(names()) == 3
 
 
+def test_a_first_search_reads_only_the_logs_that_it_finds(client, monkeypatch):
+    shutil.copytree(Path(__file__).parents[2] / "fixtures/version-1/sessions", home.sessions_folder())
+    read, whole = [], Session.read
+    monkeypatch.setattr(Session, "read", lambda path: read.append(path.stem) or whole(path))
+    assert client.get("/api/games?find=nobody").json() == read == []
+    # Zoë joined Ann's game after the deal.
+    assert [row["name"] for row in client.get("/api/games?find=ann+zoë").json()] == read == ["2026-12-25-134832"]
+
+
 def test_any_game_that_was_cut_off_can_be_resumed_but_none_that_was_ended(client):
     crashed, ended = Tabletop(), Tabletop()
     crashed.finish()
