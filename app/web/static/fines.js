@@ -1,7 +1,7 @@
 // A fine stays within reach while people may dispute it: they can see it again, or take it back.
 import { correct, correctAtOnce } from "./corrections.js";
 import { button, fill, h, sign } from "./dom.js";
-import { request, view } from "./link.js";
+import { request, view, watch } from "./link.js";
 import { ask, choices, who } from "./pieces.js";
 import { say, text } from "./words.js";
 import { reportButton } from "./wrong.js";
@@ -16,11 +16,17 @@ export const fineRow = (fine) =>
 async function showMe({ event, at, player, mistake }) {
   const { session, paused } = view.game;
   if (!paused) await correct({ kind: "pause" });
-  const screen = h(".replay");
+  const screen = h(".replay", h("p.hint", text("table.fetching")));
   const title = [say("did.fine", { player }), " · ", text(`mistake.${mistake}`)];
   const verdicts = [[false, [sign("✋"), text("table.fine-stands")]], [true, [sign("↩️"), text("table.no-fine")]]];
   const answer = ask(title, (choose) => [screen, choices(verdicts, choose), h(".choices", reportButton(session, at))]);
   const clip = load(event, screen);
+  // If play goes on from another screen, the replayed calls would be heard.
+  let hasPaused = false;
+  watch(screen, ({ game }) => game?.paused, (isPaused) => {
+    if (hasPaused && !isPaused) screen.closest("dialog").close();
+    hasPaused ||= isPaused;
+  });
   try {
     if (await answer) await correct({ kind: "overrule", event });
   } finally {

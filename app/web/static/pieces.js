@@ -1,5 +1,6 @@
 // The things of the game, and the controls that several pages share.
 import { button, fill, h } from "./dom.js";
+import { isSecondTap } from "./steady.js";
 import { cardName, nameOf, partsOf, text, words } from "./words.js";
 
 export const art = (name, selector = "") => h(`img${selector}`, { src: `/art/${encodeURIComponent(name)}`, alt: "" });
@@ -71,7 +72,8 @@ export function entry(label, action, submit) {
 /** A dialog. `build` gets the function that closes it with an answer; closing it otherwise answers undefined. */
 export function ask(title, build) {
   return new Promise((resolve) => {
-    const dialog = h("dialog.sheet", { closedby: "any", onclose: () => answer() });
+    const oncancel = (event) => isSecondTap() && event.preventDefault();
+    const dialog = h("dialog.sheet", { closedby: "any", oncancel, onclose: () => answer() });
     function answer(value) {
       dialog.remove();
       resolve(value);

@@ -1,7 +1,7 @@
 // The buttons under the table: the few that a game needs, and the rest under More.
-import { accuse, giveFine, newGame, pauseOrGo, redo, setAnyCount, setTop, setTurn, thatCard, thatPlayer, undo } from "./corrections.js";
+import { accuse, correctAtOnce, giveFine, newGame, pauseOrGo, redo, setAnyCount, setTop, setTurn, thatCard, thatPlayer, undo } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
-import { live, view } from "./link.js";
+import { live, view, watch } from "./link.js";
 import { pick } from "./pickers.js";
 import { seats } from "./seating.js";
 import { text } from "./words.js";
@@ -45,8 +45,11 @@ function undoing({ undo: latest, redo: undone }) {
   ];
 }
 
-export const tools = () =>
-  h(".tools",
+export function tools() {
+  const bar = h(".tools",
     live(".undoing", ({ game }) => game && { undo: game.undo, redo: game.redo }, (offers) => offers && undoing(offers)),
     live(".others", ({ game }) => game && [game.paused, game.opened, game.winner], (picked) =>
       picked && mainTools(view.game).map((each) => button("", () => each.action(view.game), { disabled: !each.needs(view.game) }, label(each)))));
+  // When two people reach for Undo on two screens, the slower one must not take back something else.
+  return watch(bar, ({ game }) => game?.redo?.event, (undone) => undone && correctAtOnce.rest());
+}

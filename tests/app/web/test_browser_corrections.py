@@ -1,10 +1,16 @@
 """Corrections one after another, as a family makes them, in Chromium against the real command."""
 
 from corrections_page import more, pause_between_taps
-from pages import choose, expect_hands, look, press, type_in
+from pages import PHONE, choose, expect_hands, look, press, type_in, visiting
 from playwright.sync_api import expect
 from puppets import Puppets, at_table, stored
 from waiting import until
+
+TAP_UNDO_AS_IT_CHANGES = """void new MutationObserver((_, observer) => {
+  if (!document.querySelector(".tools .redo")) return;
+  observer.disconnect();
+  document.querySelector(".tools .undo").click();
+}).observe(document.querySelector(".tools"), { childList: true, subtree: true })"""
 
 
 def expect_top(page, card):
@@ -95,3 +101,34 @@ def test_a_win_is_taken_back_a_newcomer_is_dealt_in_and_a_dialog_ends_with_its_g
         press(page, "New game")
         expect(page.locator(".home .who bdi")).to_have_text(["Ben", "Cy", "Dee"])
         assert page.evaluate("fetch('/api/games/latest/unfinished').then(reply => reply.json())") is None
+
+
+def test_a_double_tap_answers_no_dialog_and_two_screens_undo_once(browser):
+    def double_tap(button):
+        box = button.bounding_box()
+        phone.mouse.dblclick(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+
+    with at_table(browser, Puppets()) as laptop, visiting(browser, laptop.url + "#/table", PHONE) as phone:
+        press(laptop, "Play!")
+        expect(phone.locator(".turn h1")).to_contain_text("Ann's turn")
+        double_tap(phone.locator(".tools").get_by_role("button", name="More"))
+        choose(phone, "Give a fine")
+        double_tap(phone.locator("dialog").get_by_role("button", name="Cy"))
+        choose(phone, "No sound")
+        expect_hands(laptop, 8, 8, 12)
+
+        press(laptop, "Show me")
+        expect(phone.locator(".turn h1")).to_contain_text("Paused")
+        press(phone, "Go on")
+        expect(laptop.locator("dialog")).to_have_count(0)
+
+        more(phone, "Set a count")
+        choose(phone, "Ann", "5")
+        expect_hands(laptop, 5, 8, 12)
+        laptop.evaluate(TAP_UNDO_AS_IT_CHANGES)
+        pause_between_taps(phone)
+        phone.locator(".tools .undo").click()
+        expect(laptop.locator(".tools .redo")).to_be_visible()
+        more(laptop, "Set a count")
+        choose(laptop, "Ben", "6")
+        expect_hands(laptop, 8, 6, 12)
