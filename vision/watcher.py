@@ -13,6 +13,7 @@ from cocotaki.vision.table.discards import PileState
 from cocotaki.vision.table.layout import Layout, Search
 from cocotaki.vision.table.overlay import Overlay
 from cocotaki.vision.table.spans import Spans, Visibility
+from cocotaki.vision.table.top_view import EXTENT
 from cocotaki.vision.table.tracking import Tracker, calibrated
 from cocotaki.vision.table.trouble import Trouble, Troubles, is_dark
 
@@ -29,7 +30,7 @@ class Watcher:
 
     def __init__(self, deck: Deck, seats: Mapping[str, float], radius: float = PILE_RADIUS) -> None:
         """`seats` are bearings from the discard pile. A card counts within `radius` card heights of the last one."""
-        self._deck, self._seats, self._config = deck, dict(seats), SightConfig(pile_radius=radius)
+        self._deck, self._seats, self._config = deck, dict(seats), SightConfig(pile_radius=min(radius, EXTENT))
         self._search: Search | None = Search(deck)
         self._tracker: Tracker | None = None
         self._spans, self._troubles = Spans(self._config), Troubles()

@@ -83,8 +83,8 @@ class DiscardWatch:
             return []
         if self.state is PileState.KNOWN or (self.state is PileState.UNREADABLE and at_pile):
             self.state, self.since, self._busy_at = PileState.CHANGED, frame.at, frame.at
-        in_the_way = area(self._hands.cover & frame.solid & self._near) > 2 * SLIVER
-        if in_the_way or area(frame.moving & self._near) > 2 * SLIVER:
+        in_the_way = area(self._hands.cover & frame.solid & self._close) > 2 * SLIVER
+        if in_the_way or area(frame.moving & self._close) > 2 * SLIVER:
             self._busy_at = frame.at
         elif self._only_slid(frame, change):
             self._give_up(frame, gone=self._unread_at > self._read_at and self._top_is_gone(frame))
@@ -128,7 +128,7 @@ class DiscardWatch:
         calm_for = frame.at - self._busy_at
         hidden = self._hidden(frame)
         cards = self._reader.near(picture, place, frame, hidden)
-        if calm_for > 0.1 and not any(card.naming.name for card in cards):
+        if calm_for > 0 and not any(card.naming.name for card in cards):
             cards += self._reader.guessed(
                 picture, self.pile.top.corners, frame.solid & self._zone & ~hidden, frame, hidden
             )
@@ -161,7 +161,7 @@ class DiscardWatch:
         if card.naming.name == BACK or not self._zone[self._view.disc(card.centre, 0.1)].any():
             return False
         if self.pile.knows(card) or quads.overlap(card.corners, self.pile.top.corners) > 0.1:
-            return bool(card.naming.name) or self._shows_no_hand(card, frame)
+            return bool(card.naming.name) or self._is_another_card(card, frame)
         # Beside the pile, a card that has lain there all along is no news.
         new = frame.changed[self._view.mask(card.corners)].mean() > 0.3
         return bool(new and (card.naming.name or self._on_bare_table(card)))
@@ -174,16 +174,19 @@ class DiscardWatch:
         )
         return bool(then[place].sum() < 0.5 * now[place].sum())
 
-    def _shows_no_hand(self, card: SeenCard, frame: Frame) -> bool:
+    def _is_another_card(self, card: SeenCard, frame: Frame) -> bool:
         """A card with no name may be the top card under a cup or out of focus, so it must be a change in itself."""
         if self._held(card, frame):
             return False
-        if not self.pile.top.naming.name or self.pile.knows(card):
+        if self.pile.knows(card):
             return True
-        if quads.shift(self.pile.top.corners, card.corners) < self._config.slide / 2:
+        place = self._view.mask(card.corners)
+        blurred = [cv2.GaussianBlur(each, (0, 0), 1.5) for each in (frame.picture, self._scene.rest)]
+        if not self._touched or self._scene.differs(*blurred)[place].mean() < 0.03:
             return False
-        blurred = [cv2.GaussianBlur(each, (0, 0), 2) for each in (frame.picture, self._scene.rest)]
-        return self._touched and self._scene.differs(*blurred)[self._view.mask(card.corners)].mean() > 0.05
+        # Just where the old card lay, only other ink on the same paper is a card.
+        in_place = quads.shift(self.pile.top.corners, card.corners) < self._config.slide / 2
+        return not in_place or self._scene.differs(frame.picture, self._scene.rest, CARD // 8)[place].mean() < 0.1
 
     def _explain(self, seen: SeenCard, frame: Frame) -> list[PileEvent]:
         events = self._covered_offer(seen)
@@ -287,8 +290,9 @@ class DiscardWatch:
         return self._view.mask(card.corners, 0.35) & ~self._draw_pile
 
     def _place_zone(self) -> None:
-        top, radius = self.pile.top, min(self._config.pile_radius, 20)
-        self._top, self._near = self._view.mask(top.corners), self._around(top)
+        top, radius = self.pile.top, self._config.pile_radius
+        self._top, self._close = self._view.mask(top.corners), self._view.mask(top.corners, 0.15)
+        self._near = self._around(top)
         self._zone = (self._view.stroke(top.centre, self.pile.centre, 2 * radius) & ~self._draw_pile) | self._top
 
 

@@ -33,8 +33,9 @@ class Reader:
     def guessed(
         self, picture: Picture, top: np.ndarray, change: np.ndarray, frame: Frame, hidden: np.ndarray
     ) -> list[SeenCard]:
-        """Where the detector fails, as on white over white, a taught face may still show in the outline of what
-        changed, or in that of the old `top` card.
+        """Where the detector fails, as on white over white: the outline of what changed, or of the old `top` card.
+
+        Only the latter is given without a name.
         """
         outlines = [top, cv2.boxPoints(cv2.minAreaRect(np.argwhere(change)[:, ::-1]))] if area(change) > 0.2 else [top]
         rough = [quads.upright(self._view.to_picture(outline)) for outline in outlines]
@@ -42,7 +43,7 @@ class Reader:
             card = self._deck.read(picture.full, corners)
             if card.naming.name and self._is_card_sized(card):
                 return [self.placed(picture, card, frame.picture, hidden)]
-        return []
+        return [self.placed(picture, card, frame.picture, hidden)]
 
     def placed(self, picture: Picture, card: NamedCard, top: np.ndarray, hidden: np.ndarray) -> SeenCard:
         corners, face = quads.upright(self._view.from_picture(card.corners)), flat.flatten(picture.full, card.corners)
