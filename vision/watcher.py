@@ -14,7 +14,7 @@ from cocotaki.vision.table.layout import Layout, Search
 from cocotaki.vision.table.overlay import Overlay
 from cocotaki.vision.table.spans import Spans, Visibility
 from cocotaki.vision.table.top_view import EXTENT
-from cocotaki.vision.table.tracking import Tracker, calibrated
+from cocotaki.vision.table.tracking import Tracker, rounded
 from cocotaki.vision.table.trouble import Trouble, Troubles, is_dark
 
 # Seconds. Arms are followed at about 15 frames a second.
@@ -111,7 +111,7 @@ class Watcher:
         if old and not old.scene.disturbed and not same and (beside or name is None):
             return []
         self._tracker, self._search = Tracker(self._deck, self._seats, picture, layout, self._config), None
-        return [] if same else [Opened(round(at, 2), calibrated(layout.discard.naming.faces))]
+        return [] if same else [Opened(round(at, 2), rounded(layout.discard.naming.faces))]
 
     def _troubles_in(self, at: float, picture: Picture) -> set[Trouble]:
         if self._tracker is None:

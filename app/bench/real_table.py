@@ -62,11 +62,9 @@ def watched(shown: list[Frame], clip: Entry) -> list[Seen]:
 
     takes = []
     for card in [*clip.get("teach", []), *clip["plays"]]:
-        picture = next((frame for frame in shown if frame.at > card["at"] + UNCOVERED), shown[-1]).picture()
-        corners = (
-            np.array(card["corners"], np.float32) if "corners" in card else _card_at(picture, card.get("place", pile))
-        )
-        if corners is not None:
+        at = card.get("shown", card["at"] + UNCOVERED)
+        picture = next((frame for frame in shown if frame.at > at), shown[-1]).picture()
+        if (corners := _card_at(picture, card.get("place", pile))) is not None:
             takes.append((card["card"], flat.flatten(picture, corners, STORED_ZOOM)))
     return watch(Watcher(Deck(takes), clip["seats"]), map(padded, shown))
 
@@ -88,7 +86,7 @@ def reaching_players(shown: list[Frame], clip: Entry) -> list[str | None]:
                 card = view.from_picture(top - top.mean(0) + reach["place"])
                 palette = Palette(view, tracker.scene.history[-1].picture, card, view.mask(card, 0.05))
                 bringers = tracker.owners.bringers(card, palette, at)
-                odds = tracker.owners.of_card(bringers, card, at, tracker.discards.pile.centre)
+                odds = tracker.owners.of_card(bringers, at, tracker.discards.pile.centre)
                 owners[index] = next((seat for seat, value in odds.items() if value > 0.5), None)
     return [owners.get(index) for index in range(len(clip["reaches"]))]
 

@@ -1,107 +1,71 @@
-"""Finds the arms in a frame's silhouettes, as the longest straight chords from the rim of the table's middle inwards.
-
-Chords are taken one after the other, as in a progressive Hough transform, so arms that touch or cross stay apart.
-"""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""The arms in one frame. The hand detector says which there are, and the silhouettes how far each one reaches."""
 
 import cv2
 import numpy as np
 
+from cocotaki.vision.cards import hand_detector
+from cocotaki.vision.cards.hand_detector import FoundHand
+from cocotaki.vision.table.chords import Arm, Middle
 from cocotaki.vision.table.scene import Frame
-from cocotaki.vision.table.top_view import CARD, TopView, apart
+from cocotaki.vision.table.top_view import CARD, apart
 
-# In card heights: the shortest chord that counts, and an arm's width with its shadow.
-SHORTEST, WIDTH = 0.5, 1.1
-STEP = 3  # pixels along a chord, and half as many as between chords' starts
-TURNS = np.radians(np.arange(0, 360, 4))
-# Card heights by which an arm may point past the piles. What lies along the rim is a fan or a resting forearm.
-PAST = 0.9
-# A sleeve of the table's colour does not show, so chords also start at this share of the rim's distance.
-INNER_RIM = 0.65
-# A chord bridges a gap, such as a hand of the table's colour, if this many times as much of the arm lies beyond.
-GAP = 1.5
-# And it crosses another arm at this cost, which keeps it from running along that one.
-CROSSING = 0.5
-MOST_ARMS = 5
+# A chord is a hand's if it passes this many card heights from the palm, and its root is within so many degrees.
+THROUGH_PALM, SAME_WAY = 0.5, 35
+# How far a card may stick out beyond the fingertips, in card heights.
+CARD_BEYOND = 1.0
+# The share of a chord that must lie on skin or sleeve, when the detector sees no hand at its end.
+ON_ARM = 0.5
 
 
-@dataclass(frozen=True, slots=True)
-class Arm:
-    root: np.ndarray  # where it crosses the rim
-    tip: np.ndarray  # the fingertips, or the far edge of the card in them
-
-    @property
-    def length(self) -> float:
-        return apart(self.root, self.tip)
-
-    def back(self, card_heights: float) -> np.ndarray:
-        """The point so far from the tip towards the shoulder."""
-        return self.tip + (self.root - self.tip) * card_heights / self.length
-
-
-class Middle:
-    """The part of the table within reach of the piles."""
-
-    def __init__(self, view: TopView, piles: Sequence[np.ndarray], reach: float) -> None:
-        self._view = view
-        self.mask = view.stroke(piles[0], piles[-1], 2 * reach) & view.inside
-        inner = view.stroke(piles[0], piles[-1], 2 * reach * INNER_RIM) & view.inside
-        self._rim = np.vstack([_outline(self.mask), _outline(inner)])
-        self._margin = round((2 * reach + apart(piles[0], piles[-1])) * CARD)
-        ways = np.stack([np.cos(TURNS), np.sin(TURNS)], 1)
-        self._rays = np.round(ways[:, None] * np.arange(0, self._margin, STEP)[:, None]).astype(int)
-        self._stride = view.size[0] + 2 * self._margin
-        self._offsets = (self._rays @ (1, self._stride)).astype(np.int32)
-        inward = np.linspace(piles[0], piles[-1], 3)[:, None] - self._rim
-        aimed = (np.abs(inward @ (ways[:, ::-1] * (1, -1)).T) < PAST * CARD) & (inward @ ways.T > 0)
-        self._aimed = aimed.any(0)  # for each place on the rim and each turn
-        self._worth = np.full((view.size[1] + 2 * self._margin, self._stride), -GAP, np.float32)
-
-    def arms(self, frame: Frame) -> list[Arm]:
-        solid = frame.solid
-        places, turns = np.nonzero(self._aimed & solid[self._rim[:, 1], self._rim[:, 0], None])
-        if len(places) == 0:
-            return []
-        roots, worth = self._rim[places], self._worth[self._margin : -self._margin, self._margin : -self._margin]
-        # The middle of an arm is worth more than its edge.
-        depth = cv2.min(cv2.distanceTransform(solid.view(np.uint8), cv2.DIST_L2, 3) / (0.5 * CARD) + 0.35, 1)
-        worth[:] = np.where(solid & self.mask, depth, np.float32(-GAP))
-        arms: list[Arm] = []
-        while len(roots) and len(arms) < MOST_ARMS:
-            starts = ((roots + self._margin) @ (1, self._stride)).astype(np.int32)
-            sums = self._worth.take(starts[:, None] + self._offsets[turns]).cumsum(1)
-            best, end = np.unravel_index(sums.argmax(), sums.shape)
-            if sums[best, end] * STEP < SHORTEST * CARD * 0.7:
-                break
-            chord = roots[best] + self._rays[turns[best], : end + 1]
-            arm = Arm(chord[0].astype(np.float32), _tip(chord, frame).astype(np.float32))
-            # The longest chord is the arm. A shorter one beside it starts at its shadow, or at its owner's fan.
-            if arm.length > SHORTEST / 2 and not any(_beside(arm, other) for other in arms):
-                arms.append(arm)
-            taken = self._view.stroke(chord[0], chord[-1], WIDTH)
-            worth[taken & solid] = -CROSSING
-            free = ~taken[roots[:, 1], roots[:, 0]]
-            roots, turns = roots[free], turns[free]
-        return arms
+def find_arms(frame: Frame, middle: Middle) -> list[Arm]:
+    chords = middle.chords(frame)
+    if not chords and not (frame.solid & middle.inner).any():
+        return []
+    left, top, width, height = cv2.boundingRect(middle.mask.view(np.uint8))
+    hands, arm_map = hand_detector.look(frame.picture[top : top + height, left : left + width], CARD)
+    corner, arms = np.array([left, top]), []
+    for hand in (hand for hand in hands if hand.fan < 0.5):
+        chord = next((chord for chord in chords if _agree(chord, hand, corner)), None)
+        chords = [other for other in chords if other is not chord]
+        arm = _cut(chord, hand.tip + corner) if chord else _extended(hand, corner, middle)
+        if arm.length > 0.3 and all(
+            apart(arm.tip, other.tip) > 0.3 or apart(arm.root, other.root) > 1 for other in arms
+        ):
+            arms.append(arm)
+    # The detector misses a blurred or gloved hand, and a tossed card has none.
+    on_arm = cv2.resize(arm_map, (width, height))
+    for chord in chords:
+        across, down = np.linspace(chord.root - corner, chord.tip - corner, 10).astype(int).T
+        vouched = on_arm[down, across].mean() > ON_ARM or not any(arm.length > 1 for arm in arms)
+        if vouched and not any(chord.runs_beside(arm) or _ends_on(chord, arm) for arm in arms):
+            arms.append(chord)
+    return arms
 
 
-def _outline(mask: np.ndarray) -> np.ndarray:
-    within = cv2.erode(mask.view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0)
-    outlines, _ = cv2.findContours(within, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    return max(outlines, key=len)[:: 2 * STEP, 0] if outlines else np.zeros((0, 2), int)
+def _agree(chord: Arm, hand: FoundHand, corner: np.ndarray) -> bool:
+    way, to_palm = (chord.root - chord.tip) / chord.length / CARD, hand.palm + corner - chord.tip
+    aside = abs(way[0] * to_palm[1] - way[1] * to_palm[0]) / CARD
+    return bool(aside < THROUGH_PALM and way @ _way(hand) > np.cos(np.radians(SAME_WAY)))
 
 
-def _tip(chord: np.ndarray, frame: Frame) -> np.ndarray:
-    """A hand that draws back leaves a gap, and what lies still beyond that gap is a card that it has let go."""
-    across, down = chord.T
-    gaps, moving = np.flatnonzero(~frame.solid[down, across]), frame.moving[down, across]
-    if len(gaps) > 1 and moving[: gaps[-1] + 1].mean() > 0.2 and moving[gaps[-1] + 1 :].mean() < 0.5:
-        return chord[max(np.flatnonzero(frame.solid[down, across][: gaps[-1]]), default=0)]
-    return chord[-1]
+def _ends_on(chord: Arm, arm: Arm) -> bool:
+    return any(apart(chord.tip, point) < THROUGH_PALM for point in np.linspace(arm.root, arm.tip, 8))
 
 
-def _beside(first: Arm, second: Arm) -> bool:
-    roots = apart(first.root, second.root)
-    return roots < WIDTH or (roots < 0.7 * first.length and apart(first.tip, second.tip) < WIDTH / 2)
+def _cut(chord: Arm, fingertips: np.ndarray) -> Arm:
+    """A chord may run on into another arm or a fan, or stop short at a hand of the table's colour."""
+    beyond = float((fingertips - chord.tip) @ (chord.root - chord.tip)) / chord.length / CARD**2
+    return chord if 0 <= beyond <= CARD_BEYOND else Arm(chord.root, chord.back(beyond))
+
+
+def _extended(hand: FoundHand, corner: np.ndarray, middle: Middle) -> Arm:
+    """From the fingertips towards the elbow, as far as the rim."""
+    tip = (hand.tip + corner).astype(np.float32)
+    line = tip + _way(hand) * np.arange(0, middle.mask.shape[1], 3, dtype=np.float32)[:, None]
+    across, down = np.clip(line, 0, np.array(middle.mask.shape[::-1]) - 1).astype(int).T
+    within = middle.mask[down, across] & (np.abs(line - np.column_stack([across, down])).max(1) < 1)
+    return Arm(line[max(0, int(within.argmin()) - 1)], tip)
+
+
+def _way(hand: FoundHand) -> np.ndarray:
+    return np.array([np.sin(np.radians(hand.bearing)), -np.cos(np.radians(hand.bearing))], np.float32)

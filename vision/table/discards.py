@@ -98,7 +98,7 @@ class DiscardWatch:
         """Where there is surely only arm. Of one that ends at the pile, the last stretch may be a card."""
         arms = np.zeros_like(self._zone)
         for arm in (hand.arm for hand in self._hands.reaching):
-            laying = self._zone[int(arm.tip[1]), int(arm.tip[0])]
+            laying = (self._zone & self._view.disc(arm.tip, 0.1)).any()
             arms |= self._hands.place(replace(arm, tip=arm.back(min(1.3, arm.length - 0.1))) if laying else arm)
         return arms
 
@@ -128,7 +128,7 @@ class DiscardWatch:
         calm_for = frame.at - self._busy_at
         hidden = self._hidden(frame)
         cards = self._reader.near(picture, place, frame, hidden)
-        if calm_for > 0 and not any(card.naming.name for card in cards):
+        if calm_for > 0 and not any(card.naming.name or card.fingers for card in cards):
             cards += self._reader.guessed(
                 picture, self.pile.top.corners, frame.solid & self._zone & ~hidden, frame, hidden
             )
@@ -140,7 +140,7 @@ class DiscardWatch:
                 self._give_up(frame, self._top_is_gone(frame))
             return []
         seen = min(cards, key=lambda card: (card.naming.name is None, self.pile.knows(card)))
-        held = self._held(seen, frame) or not self._lies_still(seen, frame)
+        held = seen.fingers or self._held(seen, frame) or not self._lies_still(seen, frame)
         if (
             self.offer
             and _same_card(self.offer.card, seen)

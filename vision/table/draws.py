@@ -55,7 +55,7 @@ class DrawWatch:
         coming = palette.shares(hand.between(visit.came - COMING, visit.came))
         leaving = palette.shares(hand.between(visit.left, visit.left + LEAVING))
         gain = max(leaving) - (float(np.median(coming)) if coming else 0) if leaving else None
-        stopped = np.interp(len(stops), [0, 1, 3, 8], [-5.5, -0.5, 1.2, 2.5])
+        stopped = np.interp(max(len(stops), len(poses) - 3), [0, 1, 3, 8], [-7.5, -0.5, 1.2, 2.5])
         carried = 0 if gain is None else np.interp(gain, [0, 0.2], [-2, 5])
         sure = float(1 / (1 + np.exp(-stopped - carried)))
         return Draw(stops[0] if stops else visit.came, hand, sure)

@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from cocotaki.vision.table.arms import WIDTH, Arm
+from cocotaki.vision.table.chords import WIDTH, Arm
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.scene import HISTORY, Frame, Scene
 from cocotaki.vision.table.top_view import EXTENT, apart
@@ -36,6 +36,7 @@ class Hand:
     number: int
     poses: list[Pose] = field(default_factory=list)
     state: HandState = HandState.RESTING
+    set_out: bool = False  # it has been reaching
     vouched: bool = False  # it has stopped, and was found to be no ghost
 
     @property
@@ -81,7 +82,7 @@ class Hands:
         if now - hand.poses[-1].at > self._config.coast:
             hand.state = HandState.GONE
         elif hand.state is HandState.RESTING and _has_set_out(hand, self._config.set_out):
-            hand.state = HandState.REACHING
+            hand.state, hand.set_out = HandState.REACHING, True
         elif hand.state is HandState.REACHING and self._is_ghost(hand, now):
             hand.state = HandState.GONE
         hand.poses = hand.between(now - HISTORY, now)

@@ -79,21 +79,27 @@ def relit(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray) -> Relit
 def _without_bands(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray) -> tuple[np.ndarray, float]:
     """A rolling shutter under an LED lamp gives each row its own light; each column, if the camera is turned."""
     now, then = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (picture, reference))
-    lights = []
-    for one, two, taken in ((now, then, busy), (now.T, then.T, busy.T)):
-        ratios = np.sort(np.where(taken[:, ::6], np.inf, LOG[two[:, ::6]] - LOG[one[:, ::6]]), axis=1)
-        free = np.isfinite(ratios).sum(1)
-        lines = np.flatnonzero(free > ratios.shape[1] / 4)
-        if len(lines) == 0:
-            return picture, 0.0
-        light = np.interp(np.arange(len(ratios)), lines, ratios[lines, free[lines] // 2])[:, None]
-        # The cells see to whatever is wider than the bands.
-        lights.append((cv2.blur(light, (1, 3)) - cv2.blur(light, (1, 3 * CARD + 1)))[:, 0])
+    lights = [_bands(now, then, busy), _bands(now.T, then.T, busy.T)]
     rows, columns = (float(light.std()) for light in lights)
     if max(rows, columns) < FAINT_BANDS:
         return picture, 0.0
     gain = np.exp(lights[0][:, None, None] if rows > columns else lights[1][None, :, None]).astype(np.float32)
     return cv2.convertScaleAbs(picture * gain), max(rows, columns)
+
+
+def _bands(now: np.ndarray, then: np.ndarray, busy: np.ndarray) -> np.ndarray:
+    """Each row's log gain, by its median. An arm along the rows is no band: it shows in one half of the picture."""
+    ratios = np.where(busy[:, ::5], np.inf, LOG[then[:, ::5]] - LOG[now[:, ::5]])
+    halves = []
+    for half in np.array_split(ratios, 2, axis=1):
+        free = np.isfinite(half).sum(1)
+        if len(rows := np.flatnonzero(free > half.shape[1] / 4)) == 0:
+            return np.zeros(len(now))
+        light = np.interp(np.arange(len(now)), rows, np.sort(half, axis=1)[rows, free[rows] // 2])[:, None]
+        # The cells see to whatever is wider than the bands.
+        halves.append((cv2.blur(light, (1, 3)) - cv2.blur(light, (1, 3 * CARD + 1)))[:, 0])
+    left, right = halves
+    return (left + right) / 2 * ((left - right).std() < 0.5 * (left + right).std())
 
 
 def _overall_gain(now: np.ndarray, then: np.ndarray) -> np.ndarray:

@@ -34,6 +34,7 @@ class SeenCard:
     before: np.ndarray  # the top view before it came
     after: np.ndarray  # and with it
     hidden: np.ndarray  # where hands were in that
+    fingers: bool = False  # the detector saw some on it
 
     @property
     def centre(self) -> np.ndarray:
@@ -111,9 +112,22 @@ class Pile:
         """The probability that a card with the top card's face is a second one, and not the first one moved."""
         if strange > SECOND_CARD and brought < 3:
             return 0.0  # somebody tidied the pile
+        shift = quads.shift(self.top.corners, seen.corners)
+        if shift < self._slide and self._other_print(seen):
+            return 0.9
         # Few cards land within a hair of the last one, while a card that is only touched stays there.
-        prior = np.interp(quads.shift(self.top.corners, seen.corners), [0.02, self._slide, SHOVE], [-7, -1.5, 0])
+        prior = np.interp(shift, [0.02, self._slide, SHOVE], [-7, -1.5, 0])
         return float(1 / (1 + np.exp(-prior - _evidence(self.remains(self.top, seen)) - brought)))
+
+    def _other_print(self, seen: SeenCard) -> bool:
+        """Whether the print is not the top card's, as on a twin that lies the other way up."""
+        inside = self._scene.view.mask(seen.corners, -self._slide) & ~seen.hidden & ~self.top.hidden
+        rows, columns = np.nonzero(inside)
+        if area(inside) < 0.3:
+            return False
+        window = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+        unmatched = _unmatched(seen.after, self.top.after, window, round(self._slide * CARD))
+        return area(inside[window] & (unmatched > 3 * self._scene.limit[window].astype(int))) > SLIVER
 
     def _explain_by_lower(self, index: int, seen: SeenCard, brought: float) -> Explanation | None:
         """The card may be an earlier one: uncovered again, or lying beside the later ones."""

@@ -1,10 +1,12 @@
 """Finds and names cards in the camera's picture, and places them in the top view."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from cocotaki.vision.cards import flat, quads
-from cocotaki.vision.cards.detector import ACCEPT, find_near, refine
+from cocotaki.vision.cards.detector import ACCEPT, FINGERTIP, find_near, refine
 from cocotaki.vision.deck import Deck, NamedCard
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.pile import SeenCard
@@ -13,6 +15,7 @@ from cocotaki.vision.table.top_view import CARD, area
 
 # An outline that the detector doubts still counts, down to this score, if it shows a taught face.
 LEAST_SCORE = 0.15
+MOST_HIDDEN = 0.5  # of a card, under fingers
 # In card heights. A lower outline holds only a panel printed on a card.
 LOWEST, HIGHEST = 0.8, 1.35
 
@@ -24,10 +27,14 @@ class Reader:
     def near(self, picture: Picture, place: np.ndarray, frame: Frame, hidden: np.ndarray) -> list[SeenCard]:
         """The cards around a place of the top view, the surest first."""
         cards = []
-        for found in find_near(picture.full, self._view.to_picture(place), self._view.card_height, LEAST_SCORE):
+        for found in find_near(
+            picture.full, self._view.to_picture(place), self._view.card_height, LEAST_SCORE, MOST_HIDDEN
+        ):
             card = self._deck.read(picture.full, found.corners)
             if (card.naming.name or found.score >= ACCEPT) and self._is_card_sized(card):
-                cards.append(self.placed(picture, card, frame.picture, hidden))
+                cards.append(
+                    replace(self.placed(picture, card, frame.picture, hidden), fingers=found.hidden > FINGERTIP)
+                )
         return cards
 
     def guessed(

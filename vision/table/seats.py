@@ -6,7 +6,7 @@ import numpy as np
 
 from cocotaki.referee.observations import Odds
 from cocotaki.vision.cards import quads
-from cocotaki.vision.table.arms import Arm
+from cocotaki.vision.table.chords import Arm
 from cocotaki.vision.table.top_view import TopView, apart
 
 # Card heights from the rim of the table's middle to a shoulder.
@@ -29,11 +29,11 @@ def shoulder_bearing(arms: Sequence[Arm], view: TopView, pile: np.ndarray) -> fl
     return quads.bearing(view.to_picture(pile), view.to_picture(pile + np.sum(ways, 0)))
 
 
-def seat_odds(bearing: float, seats: Mapping[str, float], least_stray: float = LEAST_STRAY) -> Odds:
+def seat_odds(bearing: float, seats: Mapping[str, float]) -> Odds:
     """The bearing strays from its seat by Student's t, whose long tails allow for an elbow or a child who leans."""
     bearings = list(seats.values())
     gaps = [quads.degrees_apart(one, two) for index, one in enumerate(bearings) for two in bearings[:index]]
-    stray = max(least_stray, STRAY_PER_GAP * min(gaps, default=180))
+    stray = max(LEAST_STRAY, STRAY_PER_GAP * min(gaps, default=180))
     misses = np.array([quads.degrees_apart(bearing, seat) for seat in bearings]) / stray
     likelihood = (1 + misses**2 / 12) ** -6.5
     return dict(zip(seats, (likelihood / likelihood.sum()).tolist(), strict=True))

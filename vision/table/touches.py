@@ -3,7 +3,8 @@
 import numpy as np
 
 from cocotaki.vision.picture import Picture
-from cocotaki.vision.table.arms import Middle
+from cocotaki.vision.table.arms import find_arms
+from cocotaki.vision.table.chords import Middle
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.hands import Hand, Hands
 from cocotaki.vision.table.scene import Scene
@@ -29,7 +30,7 @@ class Touches:
     def see(self, at: float, picture: np.ndarray) -> float | None:
         """Once for each touch, its seat's bearing from the pile."""
         frame = self._scene.see(at, Picture.of(picture))
-        self._hands.see(frame, self._middle.arms(frame))
+        self._hands.see(frame, find_arms(frame, self._middle))
         self._scene.settle(frame, self._hands.cover, np.zeros_like(frame.solid))
         for hand in self._hands.reaching:
             if outside(hand.arm.tip, self._pile) < 0.1:

@@ -10,7 +10,8 @@ from cocotaki.vision.cards.detector import find_near
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
-from cocotaki.vision.table.arms import Middle
+from cocotaki.vision.table.arms import find_arms
+from cocotaki.vision.table.chords import Middle
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.discards import DiscardWatch, PileEvent, PileState
 from cocotaki.vision.table.draws import DrawWatch
@@ -41,7 +42,7 @@ class Tracker:
         self.view = TopView(picture.size, flat_cards)
         self.scene = Scene(self.view, picture, config)
         self.hands = Hands(self.scene, config)
-        self.owners, reader = Owners(self.scene, self.hands, seats), Reader(self.scene, deck)
+        self.owners, reader = Owners(self.view, self.hands, seats), Reader(self.scene, deck)
         first = reader.placed(picture, layout.discard, self.scene.rest, self.hands.cover)
         self.discards = DiscardWatch(self.scene, self.hands, self.owners, reader, first, config)
         self.draws: DrawWatch | None = None
@@ -73,7 +74,7 @@ class Tracker:
         if self.scene.disturbed:
             self.visibility = Visibility.BLIND
             return []
-        self.hands.see(frame, self.middle.arms(frame))
+        self.hands.see(frame, find_arms(frame, self.middle))
         sights: list[Sight | Blind] = []
         for draw in self.draws.see(frame, self.discards.pile.top.corners) if self.draws else ():
             seats = rounded(self.owners.of_hand(draw.hand, draw.at, self.discards.pile.centre))
@@ -93,10 +94,10 @@ class Tracker:
         return sights
 
     def _report(self, event: PileEvent, at: float) -> list[Sight]:
-        explanation, faces = event.explanation, calibrated(event.card.naming.faces)
+        explanation, faces = event.explanation, rounded(event.card.naming.faces)
         if explanation.change in (Change.NONE, Change.REBUILT):
             return [Opened(at, faces)]
-        seats = rounded(self.owners.of_card(event.bringers, event.card.corners, event.at, self.discards.pile.centre))
+        seats = rounded(self.owners.of_card(event.bringers, event.at, self.discards.pile.centre))
         if explanation.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * explanation.count
         sure = explanation.sure * max(UNBROUGHT, sum(seats.values()))
@@ -143,12 +144,6 @@ class Tracker:
         self.middle = Middle(self.view, piles, self._config.reach)
         self._ends = np.array([piles[0], piles[-1]])
         self._by_the_piles = self.view.stroke(piles[0], piles[-1], 2 * NEAR)
-
-
-def calibrated(faces: Odds) -> Odds:
-    """Naming is too modest: measured, a face that it gives 0.9 is right nearly every time. Squaring mends that."""
-    total = sum(odds**2 for odds in faces.values()) + (1 - sum(faces.values())) ** 2
-    return rounded({face: min(odds**2 / total, 0.999) for face, odds in faces.items()})
 
 
 def rounded(odds: Odds) -> Odds:

@@ -1,0 +1,106 @@
+"""Finds the arms in a frame's silhouettes, as the longest straight chords from the rim of the table's middle inwards.
+
+Chords are taken one after the other, as in a progressive Hough transform, so arms that touch or cross stay apart.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from cocotaki.vision.table.scene import Frame
+from cocotaki.vision.table.top_view import CARD, TopView, apart
+
+# In card heights: the shortest chord that counts, and an arm's width with its shadow.
+SHORTEST, WIDTH = 0.5, 1.1
+STEP = 3  # pixels along a chord, and half as many as between chords' starts
+TURNS = np.radians(np.arange(0, 360, 4))
+# Card heights by which an arm may point past the piles. What lies along the rim is a fan or a resting forearm.
+PAST = 0.9
+# A sleeve of the table's colour does not show, so chords also start at this share of the rim's distance.
+INNER_RIM = 0.65
+# A chord bridges a gap, such as a hand of the table's colour, if this many times as much of the arm lies beyond.
+GAP = 1.5
+# And it crosses another arm at this cost, which keeps it from running along that one.
+CROSSING = 0.5
+MOST_ARMS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Arm:
+    root: np.ndarray  # where it crosses the rim
+    tip: np.ndarray  # the fingertips, or the far edge of the card in them
+
+    @property
+    def length(self) -> float:
+        return apart(self.root, self.tip)
+
+    def back(self, card_heights: float) -> np.ndarray:
+        """The point so far from the tip towards the shoulder."""
+        return self.tip + (self.root - self.tip) * card_heights / self.length
+
+    def runs_beside(self, other: "Arm") -> bool:
+        roots = apart(self.root, other.root)
+        return roots < WIDTH or (roots < 0.7 * self.length and apart(self.tip, other.tip) < WIDTH / 2)
+
+
+class Middle:
+    """The part of the table within reach of the piles."""
+
+    def __init__(self, view: TopView, piles: Sequence[np.ndarray], reach: float) -> None:
+        self._view = view
+        self.mask = view.stroke(piles[0], piles[-1], 2 * reach) & view.inside
+        self.inner = view.stroke(piles[0], piles[-1], 2 * reach * INNER_RIM) & view.inside
+        self._rim = np.vstack([_outline(self.mask), _outline(self.inner)])
+        self._margin = round((2 * reach + apart(piles[0], piles[-1])) * CARD)
+        ways = np.stack([np.cos(TURNS), np.sin(TURNS)], 1)
+        self._rays = np.round(ways[:, None] * np.arange(0, self._margin, STEP)[:, None]).astype(int)
+        self._stride = view.size[0] + 2 * self._margin
+        self._offsets = (self._rays @ (1, self._stride)).astype(np.int32)
+        inward = np.linspace(piles[0], piles[-1], 3)[:, None] - self._rim
+        aimed = (np.abs(inward @ (ways[:, ::-1] * (1, -1)).T) < PAST * CARD) & (inward @ ways.T > 0)
+        self._aimed = aimed.any(0)  # for each place on the rim and each turn
+        self._worth = np.full((view.size[1] + 2 * self._margin, self._stride), -GAP, np.float32)
+
+    def chords(self, frame: Frame) -> list[Arm]:
+        solid = frame.solid
+        places, turns = np.nonzero(self._aimed & solid[self._rim[:, 1], self._rim[:, 0], None])
+        if len(places) == 0:
+            return []
+        roots, worth = self._rim[places], self._worth[self._margin : -self._margin, self._margin : -self._margin]
+        # The middle of an arm is worth more than its edge.
+        depth = cv2.min(cv2.distanceTransform(solid.view(np.uint8), cv2.DIST_L2, 3) / (0.5 * CARD) + 0.35, 1)
+        worth[:] = np.where(solid & self.mask, depth, np.float32(-GAP))
+        arms: list[Arm] = []
+        while len(roots) and len(arms) < MOST_ARMS:
+            starts = ((roots + self._margin) @ (1, self._stride)).astype(np.int32)
+            sums = self._worth.take(starts[:, None] + self._offsets[turns]).cumsum(1)
+            best, end = np.unravel_index(sums.argmax(), sums.shape)
+            if sums[best, end] * STEP < SHORTEST * CARD * 0.7:
+                break
+            chord = roots[best] + self._rays[turns[best], : end + 1]
+            arm = Arm(chord[0].astype(np.float32), _tip(chord, frame).astype(np.float32))
+            # The longest chord is the arm. A shorter one beside it starts at its shadow, or at its owner's fan.
+            if arm.length > SHORTEST / 2 and not any(arm.runs_beside(other) for other in arms):
+                arms.append(arm)
+            taken = self._view.stroke(chord[0], chord[-1], WIDTH)
+            worth[taken & solid] = -CROSSING
+            free = ~taken[roots[:, 1], roots[:, 0]]
+            roots, turns = roots[free], turns[free]
+        return arms
+
+
+def _outline(mask: np.ndarray) -> np.ndarray:
+    within = cv2.erode(mask.view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0)
+    outlines, _ = cv2.findContours(within, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return max(outlines, key=len)[:: 2 * STEP, 0] if outlines else np.zeros((0, 2), int)
+
+
+def _tip(chord: np.ndarray, frame: Frame) -> np.ndarray:
+    """A hand that draws back leaves a gap, and what lies still beyond that gap is a card that it has let go."""
+    across, down = chord.T
+    gaps, moving = np.flatnonzero(~frame.solid[down, across]), frame.moving[down, across]
+    if len(gaps) > 1 and moving[: gaps[-1] + 1].mean() > 0.2 and moving[gaps[-1] + 1 :].mean() < 0.5:
+        return chord[max(np.flatnonzero(frame.solid[down, across][: gaps[-1]]), default=0)]
+    return chord[-1]
