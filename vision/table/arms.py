@@ -55,7 +55,7 @@ def _ends_on(chord: Arm, arm: Arm) -> bool:
 def _cut(chord: Arm, fingertips: np.ndarray) -> Arm:
     """A chord may run on into another arm or a fan, or stop short at a hand of the table's colour."""
     beyond = float((fingertips - chord.tip) @ (chord.root - chord.tip)) / chord.length / CARD**2
-    return chord if 0 <= beyond <= CARD_BEYOND else Arm(chord.root, chord.back(beyond))
+    return Arm(chord.root, chord.tip if 0 <= beyond <= CARD_BEYOND else chord.back(beyond), fingertips)
 
 
 def _extended(hand: FoundHand, corner: np.ndarray, middle: Middle) -> Arm:
@@ -64,7 +64,7 @@ def _extended(hand: FoundHand, corner: np.ndarray, middle: Middle) -> Arm:
     line = tip + _way(hand) * np.arange(0, middle.mask.shape[1], 3, dtype=np.float32)[:, None]
     across, down = np.clip(line, 0, np.array(middle.mask.shape[::-1]) - 1).astype(int).T
     within = middle.mask[down, across] & (np.abs(line - np.column_stack([across, down])).max(1) < 1)
-    return Arm(line[max(0, int(within.argmin()) - 1)], tip)
+    return Arm(line[max(0, int(within.argmin()) - 1)], tip, tip)
 
 
 def _way(hand: FoundHand) -> np.ndarray:

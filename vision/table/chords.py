@@ -31,6 +31,7 @@ MOST_ARMS = 5
 class Arm:
     root: np.ndarray  # where it crosses the rim
     tip: np.ndarray  # the fingertips, or the far edge of the card in them
+    fingertips: np.ndarray | None = None  # where the hand detector saw them, if it did
 
     @property
     def length(self) -> float:

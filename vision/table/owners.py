@@ -21,6 +21,8 @@ AROUND = 0.5
 UNSEEN = 1e-9
 # And of one that has not left its place.
 FIDGET = 0.1
+# And of one that the detector did not see.
+SILHOUETTE_ALONE = 0.6
 # A hand of less weight than this was not at the card.
 AT_CARD = 0.02
 
@@ -67,4 +69,5 @@ class Owners:
 
 def _nearness(arm: Arm, corners: np.ndarray, seconds: float) -> float:
     """It has a long tail, since a tossed card leaves its hand far from the pile and long before it lands."""
-    return float((1 + ((max(0.0, outside(arm.tip, corners)) + abs(seconds)) / 0.3) ** 2) ** -2)
+    gap = max(0.0, outside(arm.tip if arm.fingertips is None else arm.fingertips, corners)) + abs(seconds)
+    return (1 + (gap / 0.3) ** 2) ** -2 * (SILHOUETTE_ALONE if arm.fingertips is None else 1)
