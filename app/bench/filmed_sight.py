@@ -1,7 +1,7 @@
 """Measures the eyes alone on filmed games, with no sound and no rules to lean on."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -35,7 +35,7 @@ class Tally:
             self.counts[f"{span.kind} tenths"] += round(10 * (span.until - span.at))
             self.counts["moves in clear"] += isinstance(span, Clear) and any(span.at < at < span.until for at in moves)
 
-    def _add_moves(self, kind: str, events: list, true: list[Entry]) -> None:  # type: ignore[type-arg]
+    def _add_moves(self, kind: str, events: Sequence[Laid | Drew], true: list[Entry]) -> None:
         # The surer events are paired first, so that a doubtful one beside them does not take their place.
         pairs: dict[int, int] = {}
         for least in (0.5, 0):
@@ -44,16 +44,16 @@ class Tally:
             pairs |= pair_up(free, left, PLAY_TOLERANCE)
         self.counts[kind] += len(true)
         for index, event in enumerate(events):
-            self._forecast(f"{kind}: sure", event.sure, index in pairs.values())
+            self._forecast(f"{kind} are real", event.sure, index in pairs.values())
             if event.sure > 0.5 and index not in pairs.values():
                 self.counts[f"{kind} invented"] += 1
                 self.notes.append(f"invented {describe(event)}")
         for index, entry in enumerate(true):
-            event = events[pairs[index]] if index in pairs else None
-            right = event is not None and self._compare(event, entry)
+            mine = events[pairs[index]] if index in pairs else None
+            right = mine is not None and self._compare(mine, entry)
             self.counts[f"{kind} right"] += right
             if not right:
-                self.notes.append(f"true {entry}, seen {describe(event) if event else 'nothing'}")
+                self.notes.append(f"true {entry}, seen {describe(mine) if mine else 'nothing'}")
 
     def _compare(self, event: Laid | Drew, entry: Entry) -> bool:
         asked = {"seats": (event.seats, entry["player"])}
@@ -105,4 +105,3 @@ def report(folder: Path, total: Tally) -> Iterator[str]:
             each.add(seen, truth)
         yield f"{film.name}: {tally}"
         yield from (f"  {note}" for note in tally.notes)
-    yield f"Together: {total}"

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cocotaki.referee.observations import Odds
+from cocotaki.vision.cards import quads
 from cocotaki.vision.table.chords import Arm
 from cocotaki.vision.table.hands import Hand, Hands
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.seats import seat_odds, shoulder_bearing
-from cocotaki.vision.table.top_view import TopView, outside
+from cocotaki.vision.table.top_view import TopView, apart, outside
 
 # Seconds before and after a landing in which the hand that brought the card is near it.
 BEFORE, AFTER = 0.7, 0.15
@@ -23,6 +24,8 @@ UNSEEN = 1e-9
 FIDGET = 0.1
 # And of one that the detector did not see.
 SILHOUETTE_ALONE = 0.6
+# The weight of a card's path against the arm's direction, and by how many degrees an elbow may part the two.
+PATH, MOST_BEND = 0.3, 45
 # A hand of less weight than this was not at the card.
 AT_CARD = 0.02
 
@@ -53,16 +56,24 @@ class Owners:
                 most = max(most, load if nearness > AT_CARD else 0)
         return Bringers(weights, float(np.interp(most, [0.03, 0.22], [-3, 4])))
 
-    def of_hand(self, hand: Hand, at: float, pile: np.ndarray) -> Odds:
+    def of_hand(self, hand: Hand, at: float, pile: np.ndarray, laying: bool = False) -> Odds:
         """Seats have their bearings from `pile`, the middle of the discard pile."""
         arms = [pose.arm for pose in hand.between(at - AROUND, at + AROUND) or hand.poses]
-        return seat_odds(shoulder_bearing(arms, self._view, pile), self._seats) if arms else {}
+        if not arms:
+            return {}
+        bearing = shoulder_bearing(arms, self._view, pile)
+        # A bent arm points past its seat, but a card comes straight from its owner's fan.
+        if laying and apart(arms[0].tip, pile) > 1:
+            came_from = quads.bearing(*self._view.to_picture(np.array([pile, arms[0].tip])))
+            if abs(bend := (came_from - bearing + 180) % 360 - 180) < MOST_BEND:
+                bearing += PATH * bend
+        return seat_odds(bearing, self._seats)
 
     def of_card(self, bringers: Bringers, at: float, pile: np.ndarray) -> Odds:
         total = sum(bringers.weights.values()) + UNSEEN
         odds = dict.fromkeys(self._seats, 0.0)
         for hand, weight in bringers.weights.items():
-            for seat, value in self.of_hand(hand, at, pile).items():
+            for seat, value in self.of_hand(hand, at, pile, laying=True).items():
                 odds[seat] += value * weight / total
         return odds
 
