@@ -23,7 +23,8 @@ def find_arms(frame: Frame, middle: Middle) -> list[Arm]:
         return []
     left, top, width, height = cv2.boundingRect(middle.mask.view(np.uint8))
     hands, arm_map = hand_detector.look(frame.picture[top : top + height, left : left + width], CARD)
-    corner, arms = np.array([left, top]), []
+    corner = np.array([left, top])
+    arms: list[Arm] = []
     for hand in (hand for hand in hands if hand.fan < 0.5):
         chord = next((chord for chord in chords if _agree(chord, hand, corner)), None)
         chords = [other for other in chords if other is not chord]
