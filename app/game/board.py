@@ -38,8 +38,9 @@ class Board:
     def note(self, record: Record) -> None:
         self._fresh.append(record)
 
-    def remember(self, earlier: Iterable[Record]) -> None:
-        """In a resumed game everyone keeps their badge."""
+    def remember(self, earlier: Iterable[Record], listed: Iterable[str] = ()) -> None:
+        """Everyone keeps their badge: in a resumed game, and whoever of those `listed` in the settings starts."""
+        self._places |= dict.fromkeys(listed)
         self._places |= {name: None for record in earlier if isinstance(record, Standing) for name in record.hands}
 
     def view(self, table: Table, now: float) -> dict[str, Any]:

@@ -119,6 +119,7 @@ class Settings(_Keys):
     volume: Annotated[int, Field(ge=10, le=100)] = 100  # per cent
     announce_turns: bool = False
     quiet: bool = False
+    rotate_starter: bool = False
     clips: Annotated[Literal["pile", "table", "off"], AnyCase] = "pile"
     clip_megabytes: Annotated[int, Field(ge=10, le=100_000)] = 500
 

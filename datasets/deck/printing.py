@@ -8,6 +8,7 @@ import numpy as np
 from fpdf import FPDF
 
 from cocotaki.datasets.deck.builtin import CARDS, HEIGHT, WIDTH, Look, artwork
+from cocotaki.datasets.deck.pause_card import add_pause_card
 from cocotaki.datasets.deck.rules_sheet import add_rules_sheet
 from cocotaki.referee.cards import BACK
 from cocotaki.referee.errors import InputError
@@ -29,7 +30,7 @@ class Paper(StrEnum):
 def deck_pdf(paper: str = Paper.A4, backs: bool = True, low_ink: bool = False, language: str = ENGLISH) -> bytes:
     """With `backs`, a page of backs follows each page of faces, for two-sided printing that flips on the long edge.
 
-    The rules come last, so that they put no back out of step with its face.
+    The rules and the pause card come last, so that they put no back out of step with its face.
     """
     if paper.lower() not in tuple(Paper):
         raise InputError(f"there is no paper '{paper}' (there are: {', '.join(Paper)})")
@@ -50,6 +51,9 @@ def deck_pdf(paper: str = Paper.A4, backs: bool = True, low_ink: bool = False, l
             for _, (x, y) in sheet:
                 pdf.image(pictures[BACK], pdf.w - x - CARD_WIDTH, y, CARD_WIDTH, CARD_HEIGHT)
     add_rules_sheet(pdf, pictures, language)
+    if backs:
+        pdf.add_page()  # so that cutting out the pause card spares the rules
+    add_pause_card(pdf, language)
     return bytes(pdf.output())
 
 

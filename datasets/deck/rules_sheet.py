@@ -40,7 +40,7 @@ def add_rules_sheet(pdf: FPDF, pictures: Mapping[str, bytes], language: str) -> 
     pdf.add_page()
     pdf.set_auto_page_break(False)
     pdf.set_font("sheet", "B", 20)
-    _write(pdf, text("sheet.title"), MARGIN, MARGIN, rtl)
+    write(pdf, text("sheet.title"), MARGIN, MARGIN, rtl)
     for row, (rule, cards) in enumerate(RULES.items()):
         top, indent = MARGIN + 13 + row * ROW, MARGIN + PICTURES_WIDTH + GUTTER
         step = min(CARD_WIDTH + 0.5, (PICTURES_WIDTH - CARD_WIDTH) / max(1, len(cards) - 1))
@@ -50,12 +50,12 @@ def add_rules_sheet(pdf: FPDF, pictures: Mapping[str, bytes], language: str) -> 
                 pictures[card], pdf.w - x - CARD_WIDTH if rtl else x, top, CARD_WIDTH, CARD_WIDTH * HEIGHT / WIDTH
             )
         pdf.set_font("sheet", "B", 11)
-        _write(pdf, text(f"sheet.{rule}", fine=edition.fine), indent, top, rtl)
+        write(pdf, text(f"sheet.{rule}", fine=edition.fine), indent, top, rtl)
         pdf.set_font("sheet", "", 9.5)
-        _write(pdf, text(f"sheet.{rule}-text", hand=edition.hand), indent, top + LINE + 0.6, rtl)
+        write(pdf, text(f"sheet.{rule}-text", hand=edition.hand), indent, top + LINE + 0.6, rtl)
 
 
-def _write(pdf: FPDF, text: str, indent: float, top: float, rtl: bool) -> None:
+def write(pdf: FPDF, text: str, indent: float, top: float, rtl: bool) -> None:
     """Lines are broken in reading order, and only then is Hebrew put in the order of the page."""
     width = pdf.w - indent - MARGIN
     lines = cast(list[str], pdf.multi_cell(width, LINE, text, dry_run=True, output=MethodReturnValue.LINES))

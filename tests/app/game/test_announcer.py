@@ -143,7 +143,7 @@ def test_a_learner_whose_call_went_unheard_is_told_it_without_blame():
 
 def test_a_question_names_its_card_and_one_that_is_only_logged_is_not_asked():
     stack, spoken = Doubt(Unclear.STACK, "Ann", card="blue cow"), Messages(rulebook()).spoken
-    assert spoken(stack) == ["Ann, how many cards came with the blue cow?"]
+    assert spoken(stack) == ["Ann, did one more card come with the blue cow?"]
     assert spoken(replace(stack, asked=False)) == []
 
 

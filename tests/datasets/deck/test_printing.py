@@ -24,6 +24,7 @@ from cocotaki.referee.cards import BACK
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.messages import Messages, languages
 from cocotaki.vision.cards import quads
+from cocotaki.vision.pause_card import find_pause_card
 from cocotaki.vision.seeing import see
 
 pytestmark = needs("pdftoppm")
@@ -83,7 +84,7 @@ def name(card):
 @pytest.mark.parametrize(("paper", "backs", "size"), [("a4", True, (297, 210)), ("letter", False, (279, 216))])
 def test_the_pages_fit_the_paper_and_a_printers_margins(render, paper, backs, size):
     pages, margin = render(paper, backs), 7 * DOTS_A_MILLIMETRE
-    assert len(pages) == (19 if backs else 10)
+    assert len(pages) == (21 if backs else 11)
     assert np.array(pages[0].shape[:2]) / DOTS_A_MILLIMETRE == pytest.approx(size, abs=1)
     rim = np.minimum.reduce(pages)
     rim[margin:-margin, margin:-margin] = 255
@@ -109,7 +110,7 @@ def assert_read_when_printed(faces):
 
 @pytest.mark.parametrize("low_ink", [False, True])
 def test_the_printed_cards_are_the_deck_and_are_read_without_teaching(render, low_ink):
-    pages = render("letter", False, low_ink)[:-1]
+    pages = render("letter", False, low_ink)[:-2]
     cards = [piece for page in pages for piece in cut(page, cut_lines(page)) if piece is not None]
     names = [name(card) for card in cards]
     assert Counter(names) == Counter(map(str, CARDS))
@@ -122,8 +123,14 @@ def test_a_deck_that_the_first_release_printed_is_still_read():
     assert_read_when_printed(dict(zip(names, np.hsplit(cv2.imread(str(FIRST_PRINT)), len(names)), strict=True)))
 
 
+def test_the_printed_pause_card_is_found_and_no_other_page_holds_one(render):
+    *others, last = render("letter", False)
+    assert find_pause_card(last) is not None
+    assert [page for page in others if find_pause_card(page) is not None] == []
+
+
 def test_low_ink_saves_a_third_of_the_ink(render):
-    full, low = (np.mean([255 - page.mean() for page in render("letter", False, low)[:-1]]) for low in (False, True))
+    full, low = (np.mean([255 - page.mean() for page in render("letter", False, low)[:-2]]) for low in (False, True))
     assert low < 0.67 * full
 
 

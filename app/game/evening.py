@@ -1,0 +1,138 @@
+"""An evening of games: the score, who starts, and what happens between two games."""
+
+import time
+from collections import Counter
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from cocotaki.app.game.announcer import Line
+from cocotaki.app.game.conversation import Conversation
+from cocotaki.app.game.dealing import FreshDeal
+from cocotaki.app.game.table import Setup, Table
+from cocotaki.referee.messages import Messages, Sentence, in_english
+from cocotaki.referee.outcome import Outcome
+from cocotaki.referee.records import Ended, Paused, Record
+from cocotaki.referee.rulings import Played
+from cocotaki.vision.deck import Deck
+
+# Seconds after a win with no new deal: until the referee asks, and until the evening ends by itself.
+ASK_AFTER, WIN_STAYS = 90.0, 300.0
+
+# Seconds. A game after a longer break than this belongs to another evening.
+LONGEST_BREAK = 2 * 3600
+
+Sequel = Literal["game", "podium"]
+
+
+class Evening:
+    def __init__(self) -> None:
+        self._games: dict[str, Outcome] = {}  # by session
+        self._starter: str | None = None
+        self._noted_at = time.time()
+
+    @property
+    def is_stale(self) -> bool:
+        return time.time() > self._noted_at + LONGEST_BREAK
+
+    @property
+    def games(self) -> list[Outcome]:
+        return list(self._games.values())
+
+    @property
+    def score(self) -> dict[str, int]:
+        """The wins of everybody who has played, the most first."""
+        wins = Counter(game.standing.winner for game in self.games)
+        players = dict.fromkeys(player for game in self.games for player in game.standing.hands)
+        return {player: wins[player] for player in sorted(players, key=lambda player: -wins[player])}
+
+    def note(self, table: Table) -> None:
+        """Take the game as it now stands. One in which no card was laid does not count."""
+        self._noted_at = time.time()
+        if any(isinstance(verdict.ruling, Played) for verdict in table.referee.verdicts):
+            self._games[table.session] = table.referee.outcome
+            self._starter = table.referee.header.game.players[0]
+        else:
+            self._games.pop(table.session, None)
+
+    def rotated(self, setup: Setup) -> Setup:
+        """The same table, with the last starter's neighbour to start."""
+        game = setup.header.game
+        first = game.players.index(self._starter) + 1 if self._starter in game.players else 0
+        game = replace(game, players=(*game.players[first:], *game.players[:first]))
+        return replace(setup, header=replace(setup.header, game=game))
+
+    def told_score(self, messages: Messages) -> str:
+        parts = [
+            messages.text("evening.has-won", player=player, wins=messages.number(wins))
+            for player, wins in self.score.items()
+            if wins
+        ]
+        return messages.text("evening.score", score=Sentence.of(", ".join(parts), ", ".join(map(in_english, parts))))
+
+
+class Interval:
+    """Tells the score when a game is won, and finds out what follows it, or follows a game that is given up."""
+
+    def __init__(self, evening: Evening, table: Table, deck: Deck, conversation: Conversation) -> None:
+        self._evening, self._table, self._conversation = evening, table, conversation
+        self._fresh_deal = FreshDeal(deck)
+        self._waiting_since: float | None = None
+        self._asked = False
+        self._now = 0.0
+        self.sequel: Sequel | None = None
+        for record in table.earlier:
+            self.note(record)
+
+    def note(self, record: Record) -> None:
+        self._fresh_deal.note(record)
+
+    def see(self, at: float, picture: np.ndarray) -> None:
+        if not self._table.opened or (deal := self._fresh_deal.see(at, picture)) is None:
+            return
+        if deal.sure:
+            self._deal_again()
+            return
+        # If it is a new game, its first cards must not be judged by the old one.
+        pauses = not (self._table.paused or self._table.over)
+        self._conversation.ask(self._table.messages.text("evening.new-game"), lambda yes: self._dealt(yes, pauses))
+        if pauses:
+            self._table.take(Paused(round(deal.gathered_at, 3), True))
+
+    def step(self, now: float) -> None:
+        table, self._now = self._table, now
+        if not table.over:
+            if self._waiting_since is not None:
+                self._evening.note(table)  # the win has been taken back
+            self._waiting_since, self._asked = None, False
+        elif self._waiting_since is None:
+            self._waiting_since = now
+            self._evening.note(table)
+            if self._evening.games:
+                table.say(Line(self._evening.told_score(table.messages)), now)
+        elif now > self._waiting_since + WIN_STAYS:
+            self.sequel = self.sequel or "podium"
+        elif now > self._waiting_since + ASK_AFTER and not self._asked and not self._conversation.asking:
+            self._asked = True
+            self._conversation.ask(table.messages.text("evening.one-more"), self._one_more)
+
+    def finish(self) -> None:
+        self._evening.note(self._table)
+
+    def _dealt(self, yes: bool | None, paused: bool) -> None:
+        if yes or (yes is None and self._table.over):
+            self._deal_again()
+        elif paused:
+            self._conversation.pause(False)
+
+    def _deal_again(self) -> None:
+        self.sequel = "game"
+        if not self._table.over:
+            self._table.take(Ended(self._now))
+
+    def _one_more(self, yes: bool | None) -> None:
+        if yes:
+            self._waiting_since = self._now
+        elif yes is False:
+            self.sequel = "podium"

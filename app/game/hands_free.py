@@ -1,0 +1,45 @@
+"""All that steers a live game without a tap: spoken words, the pause card and a fresh deal."""
+
+import numpy as np
+
+from cocotaki.app.game.conversation import Conversation
+from cocotaki.app.game.evening import Evening, Interval, Sequel
+from cocotaki.app.game.pausing import PauseCard
+from cocotaki.app.game.table import Setup, Table
+from cocotaki.referee.cards import WORDS
+from cocotaki.referee.messages import ENGLISH
+from cocotaki.referee.records import Record
+
+
+class HandsFree:
+    def __init__(self, table: Table, setup: Setup, evening: Evening | None) -> None:
+        """Without an evening, this game is the only one."""
+        # In other languages, ordinary talk would pass for the English words.
+        known = WORDS if setup.header.language == ENGLISH else {take.call for take in setup.voices.takes}
+        self.conversation = Conversation(table, known)
+        self.pause_card = PauseCard(table, self.conversation)
+        self._interval = Interval(evening, table, setup.deck, self.conversation) if evening else None
+
+    @property
+    def sequel(self) -> Sequel | None:
+        """What is to follow, once this game should be finished."""
+        return self._interval.sequel if self._interval else None
+
+    def note(self, record: Record) -> None:
+        self.conversation.note(record)
+        if self._interval:
+            self._interval.note(record)
+
+    def see(self, at: float, picture: np.ndarray) -> None:
+        self.pause_card.see(at, picture)
+        if self._interval and not self.pause_card.hides_piles:
+            self._interval.see(at, picture)
+
+    def step(self, now: float) -> None:
+        self.conversation.step(now)
+        if self._interval:
+            self._interval.step(now)
+
+    def finish(self) -> None:
+        if self._interval:
+            self._interval.finish()

@@ -1,0 +1,224 @@
+"""Words to the referee, given as observations, so that no model is needed."""
+
+from functools import cache
+
+import pytest
+from observed import heard, laid
+from staged import builtin
+
+from cocotaki.app.game.corrections import Correction
+from cocotaki.app.game.evening import Evening
+from cocotaki.app.game.hands_free import HandsFree
+from cocotaki.app.game.podium import farewell, podium
+from cocotaki.app.game.table import Setup, Table
+from cocotaki.audio.voices import Voices
+from cocotaki.referee.cards import WORDS
+from cocotaki.referee.edition import rulebook
+from cocotaki.referee.messages import Messages, languages
+from cocotaki.referee.observations import Heard, Opened
+from cocotaki.referee.records import Announced, Clock, Header
+from cocotaki.referee.state import Game, parse_rules
+from cocotaki.vision.table.seats import even_seats
+
+PLAYERS = ("Ann", "Ben", "Cy")
+voices = cache(Voices.builtin)
+
+
+def play(at, player, card):
+    return laid(at, player, card), heard(at, "greeting" if "lion" in card else card.split()[1])
+
+
+class Talk:
+    def __init__(self, *inputs, hand=8, rules="", language="en", evening=None, wait=4):
+        header = Header(Game(PLAYERS, hand, parse_rules(rules), timed=True), language=language)
+        self.setup, self.records, self.now = Setup(header, builtin(), voices(), even_seats(PLAYERS)), [], 0
+        self.table = Table(self.setup, self.records.append)
+        self.hands_free = HandsFree(self.table, self.setup, evening)
+        self.table._show = lambda record: (self.records.append(record), self.hands_free.note(record))
+        self.give(Opened(0, {"blue cow": 1}), *inputs, wait=wait)
+
+    def give(self, *inputs, wait=4):
+        waiting = sorted(inputs, key=lambda item: item.at)
+        end = max([self.now, *(item.at for item in inputs)]) + wait
+        while self.now < end:
+            self.now = round(self.now + 0.25, 2)
+            while waiting and waiting[0].at <= self.now:
+                self.table.take(item := waiting.pop(0))
+                self.hands_free.conversation.hear([item])
+            self.table._advance(Clock(self.now, self.now, self.now))
+            self.hands_free.step(self.now)
+        return self
+
+    def say(self, *words, sure=0.95, speaker=None, after=0.5):
+        """Each when the referee has finished."""
+        for word in words:
+            at = max(self.now + 0.25, self.lines[-1].until + after)
+            self.give(Heard(at, at + 0.3, {"talk": 1}, speaker, words={word: sure}), wait=0.5)
+        return self
+
+    @property
+    def lines(self):
+        return [record for record in self.records if isinstance(record, Announced)]
+
+    @property
+    def said(self):
+        return self.lines[-1].text
+
+    @property
+    def hands(self):
+        return list(self.table.referee.standing.hands.values())
+
+    @property
+    def fines(self):
+        return [f"{fine['player']} {fine['mistake']}" for fine in self.table.referee.outcome.as_json()["fines"]]
+
+
+def doubtful_win():
+    talk = Talk(laid(3, "Ann", "red cow", sure=0.6), hand=1, wait=6)
+    assert talk.said == "Ann, was that your last card?"
+    return talk
+
+
+def stack():
+    return Talk(laid(3, "Ann", "red cow", several=True))
+
+
+def test_yes_confirms_a_win():
+    assert doubtful_win().say("yes").table.referee.standing.winner == "Ann"
+
+
+def test_no_denies_a_win_and_the_count_is_then_guessed():
+    talk = doubtful_win().say("no", "no")
+    assert talk.said == "Do you have two?"
+    talk.say("yes").give(wait=20)
+    assert (talk.table.over, talk.hands[0], talk.fines) == (False, 2, [])
+
+
+def test_a_denied_win_does_not_come_for_want_of_further_answers():
+    assert not doubtful_win().say("no").give(wait=30).table.over
+
+
+@pytest.mark.parametrize(("answers", "left"), [("yes", 6), ("no yes", 7), ("no no yes", 5), ("no no no no yes", 7)])
+def test_a_stack_is_counted_by_yes_and_no(answers, left):
+    assert stack().say(*answers.split()).hands[0] == left
+
+
+def test_an_answer_can_be_undone():
+    talk = stack().say("yes")
+    talk.give(*Correction(kind="undo").inputs(talk.table, talk.now))
+    assert talk.hands[0] == 7
+
+
+def test_an_answer_counts_only_while_its_question_is_open():
+    assert stack().say("yes", after=9).hands[0] == 7
+    assert stack().say("yes", sure=0.4).hands[0] == 7
+    talk = stack()
+    talk.give(*Correction(kind="stack", event=4, doubt=4, count=3).inputs(talk.table, talk.now), wait=0.25)
+    assert talk.say("yes").hands[0] == 5
+
+
+def test_nothing_between_wait_and_go_on_is_a_mistake():
+    talk = Talk().say("wait")
+    assert (talk.table.paused, talk.said) == (True, "Paused.")
+    talk.give(laid(8, "Cy", "green dog")).say("go on")
+    assert (talk.table.paused, talk.fines) == (False, [])
+
+
+def test_a_spoken_pause_ends_when_everybody_plays_on():
+    moves = (*play(8, "Ann", "blue dog"), *play(10, "Ben", "blue cat"), *play(12, "Cy", "green cat"))
+    talk = Talk().say("wait").give(*moves).give(*play(18, "Ann", "green cow"))
+    assert (talk.table.paused, talk.fines, talk.hands) == (False, [], [6, 7, 7])
+
+
+def test_an_unsure_word_and_an_english_one_at_a_german_table_do_nothing():
+    assert not Talk().say("wait", sure=0.7).table.paused
+    assert not Talk(language="de").say("wait").table.paused
+
+
+def test_the_referee_does_not_obey_its_own_voice():
+    talk = Talk()
+    talk.give(Announced(4.25, 8, "Wait for me."), Heard(5, 5.3, {"talk": 1}, words={"wait": 1}))
+    assert not talk.table.paused
+
+
+def test_an_accusation_costs_nothing_until_the_caller_owns_up():
+    talk = Talk(*play(3, "Ann", "blue dog")).say("referee")
+    assert talk.said == "Ben, are you accusing Ann?"
+    assert (talk.say("no").said, talk.fines) == ("Cy, are you accusing Ann?", [])
+    assert talk.say("yes").give().fines == ["Cy false-accusation"]
+    talk.give(*Correction(kind="undo").inputs(talk.table, talk.now))
+    assert talk.fines == []
+
+
+@pytest.mark.parametrize("answers", ["", "no no yes"])
+def test_a_call_that_nobody_owns_is_dropped(answers):
+    assert Talk(*play(3, "Ann", "blue dog")).say("referee", *answers.split()).give(wait=12).say("yes").fines == []
+
+
+def test_a_known_voice_is_asked_first_and_nobody_else_can_own_up_for_it():
+    talk = Talk(*play(3, "Ann", "blue dog")).say("referee", speaker="cy")
+    assert talk.said == "Cy, are you accusing Ann?"
+    assert talk.say("yes", speaker="ann").give(wait=1).fines == []
+
+
+def test_before_any_move_there_is_nobody_to_accuse():
+    assert Talk().say("referee").hands_free.conversation.asking is None
+
+
+def test_an_accusation_lapses_when_the_accused_moves_again():
+    talk = Talk(*play(3, "Ann", "blue dog"), wait=1).say("referee")
+    assert talk.give(*play(5.5, "Ann", "green dog"), wait=1).say("yes").give().fines == []
+
+
+def test_who_spoke_in_red_alert_is_asked_child_by_child():
+    talk = Talk(laid(3, "Ann", "red cow"), heard(7, "talk"), rules="red-alert")
+    assert talk.say("no", "yes").give().fines == ["Ben spoke-in-red-alert"]
+
+
+@pytest.mark.parametrize("language", [language.code for language in languages()])
+def test_no_question_holds_a_word_that_is_listened_for(language):
+    messages = Messages(rulebook(), language)
+    asked = " ".join(text for key, text in messages.catalogue().items() if key.startswith("guess."))
+    assert {messages.name(word).casefold() for word in WORDS}.isdisjoint(asked.casefold().replace("?", " ").split())
+
+
+def won_by_ann(evening):
+    first = *play(3, "Ann", "blue dog"), *play(6, "Ben", "blue lion"), laid(9, "Cy", "blue cat")
+    second = (
+        *play(20, "Ann", "green cat"),
+        heard(21, "last card"),
+        *play(23, "Ben", "green lion"),
+        heard(24, "last card"),
+    )
+    return Talk(*first, *second, *play(27, "Cy", "green cow"), *play(30, "Ann", "green dog"), hand=3, evening=evening)
+
+
+def test_the_score_is_told_and_the_next_player_starts():
+    evening = Evening()
+    won_by_ann(evening)
+    talk = won_by_ann(evening)
+    assert talk.said == "The score: Ann two."
+    assert evening.rotated(talk.setup).header.game.players == ("Ben", "Cy", "Ann")
+
+
+def test_a_win_that_is_taken_back_leaves_the_score():
+    talk = won_by_ann(evening := Evening())
+    talk.give(*Correction(kind="count", player="Ann", count=2).inputs(talk.table, talk.now))
+    assert set(evening.score.values()) == {0}
+
+
+def test_the_evening_ends_when_nobody_wants_another_game():
+    talk = won_by_ann(Evening()).give(wait=88)
+    assert (talk.said, talk.hands_free.sequel) == ("One more game?", None)
+    assert talk.say("no").hands_free.sequel == "podium"
+
+
+def test_the_podium_says_something_true_of_each_child():
+    talk = won_by_ann(evening := Evening())
+    assert [(place.rank, place.praise) for place in podium(evening, talk.table.messages)] == [
+        (1, "Ann laid 3 cards without a single fine."),
+        (2, "Ben was only one card away from a win."),
+        (2, "Cy found 2 cards that fitted."),
+    ]
+    for language in languages():
+        assert len(farewell(evening, Messages(rulebook(), language.code))) == 5
