@@ -12,6 +12,7 @@ import typer
 
 from cocotaki.app.bench import (
     browser,
+    evening,
     fairness,
     films,
     fitting,
@@ -27,6 +28,7 @@ from cocotaki.app.bench import (
 )
 from cocotaki.app.bench.tapes import Tape, read_tape
 from cocotaki.datasets.drawing.hands import photographed_hands
+from cocotaki.datasets.games.family import Temper
 from cocotaki.datasets.games.nuisances import NAMES, Nuisances
 from cocotaki.datasets.games.reports import NOISY, Faults
 from cocotaki.datasets.games.tournament import seeded_voices
@@ -187,6 +189,23 @@ def bench_hearing(
 ) -> None:
     """Measure hearing on people it was not trained on, clean and in a noisy room. It takes about three minutes."""
     _tell(map(str, hearing.figures(data)))
+
+
+@commands.command("evening")
+def bench_evening(
+    evenings: Annotated[int, typer.Option(min=1, help="Of three games each.")] = 1,
+    seed: Seed = 1,
+    hand: Annotated[int, typer.Option(min=1, max=20, help="Cards dealt to each player.")] = 3,
+    story: Annotated[bool, typer.Option(help="Also tell all that was done and said.")] = False,
+) -> None:
+    """Play whole evenings with simulated children who listen to the referee and answer it, without a tap."""
+    voice, counts = evening.natural_voice(), Counter[str]()
+    with films.scratch_home():
+        for number in range(seed, seed + evenings):
+            played = evening.play_evening(number, 3, hand, Temper(), voice)
+            counts += played.counts
+            _tell(played.story if story else ())
+    _tell(evening.summary(counts), "Simulated evenings")
 
 
 @commands.command("speed")

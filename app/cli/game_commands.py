@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
+import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
@@ -25,6 +26,7 @@ from cocotaki.referee.records import LIVE, Header, Record, source_of
 from cocotaki.referee.state import Game, parse_players, parse_rules
 
 if TYPE_CHECKING:
+    from cocotaki.app.game.evening import Evening
     from cocotaki.app.game.table import Setup, Table
     from cocotaki.app.storage.settings import Settings
 
@@ -59,12 +61,16 @@ def play(
         bool | None,
         typer.Option("--clips/--no-clips", help="By default as in the settings; none with --json."),
     ] = None,
+    evening: Annotated[bool, typer.Option("--evening", help="Keep the score, and start again at each deal.")] = False,
+    rotate: Annotated[bool, typer.Option("--rotate", help="With --evening: take turns to start.")] = False,
     language: LanguageCode = ENGLISH,
     as_json: AsJson = False,
 ) -> None:
     """Referee a game, live or from a recording."""
     if eyes_film and not video:
         raise InputError("--eyes-film is made from a recording: give --video too")
+    if (rotate and not evening) or (evening and (video or resume)):
+        raise InputError("--evening is for new live games, without --video or --resume, and --rotate needs it")
     if resume:
         terms = (players, video, deck, voices, edition_name, hand, hands, levels, limits, cards, rules, seats, careful)
         if any((*terms, call_before, call_after, last_card_after)):
@@ -75,12 +81,13 @@ def play(
         raise InputError("--players is not in this terminal's encoding; set the terminal to UTF-8")
     from concurrent.futures import ThreadPoolExecutor
 
+    from cocotaki.app.game.evening import Evening
     from cocotaki.app.game.resuming import resumed_setup
     from cocotaki.app.game.table import Setup
 
     kept = _clip_settings(clips, as_json)
     if resume:
-        _conclude(referee_live(resumed_setup, camera, microphone, mirrored, as_json, kept), as_json)
+        referee_live(resumed_setup, camera, microphone, mirrored, as_json, kept)
         return
     edition = load_edition(edition_name or DEFAULT, home.editions_folder())
     game = Game(parse_players(players), edition.hand, parse_rules(rules, edition), edition, timed=True)
@@ -101,7 +108,7 @@ def play(
     if video:
         _conclude(referee_recording(load(), video, as_json, mirrored, eyes_film, kept), as_json)
     else:
-        _conclude(referee_live(load, camera, microphone, mirrored, as_json, kept), as_json)
+        referee_live(load, camera, microphone, mirrored, as_json, kept, Evening(rotate) if evening else None)
 
 
 def demo(
@@ -132,10 +139,11 @@ def referee_live(
     mirrored: bool,
     silent: bool,
     clips: Settings | None = None,
-) -> Table:
+    evening: Evening | None = None,
+) -> None:
     from cocotaki.app.cli import keyboard
     from cocotaki.app.devices.rig import USUAL, Rig
-    from cocotaki.app.game.live import LiveGame
+    from cocotaki.app.game.podium import farewell
 
     with Rig(camera, None if (microphone or "").lower() == "none" else microphone or USUAL, mirrored=mirrored) as rig:
         setup = load()  # while the devices open
@@ -143,8 +151,13 @@ def referee_live(
         for status in (rig.wait_for("camera"), *([rig.wait_for("microphone")] if microphone else [])):
             if status.state == "lost":
                 raise DeviceError(status.cause)
-        tell = _teller(setup, silent)
-        return keyboard.run(LiveGame(rig, setup, tell), rig, tell, partial(_equip, clips=clips))
+        for table in keyboard.run(rig, setup, _teller(setup, silent), partial(_equip, clips=clips), evening):
+            _conclude(table, silent)
+        for sentence in farewell(evening, table.messages) if evening and evening.games else ():
+            typer.echo(sentence, err=silent)
+            rig.say(sentence)
+        while evening and rig.speaking:
+            time.sleep(0.1)
 
 
 def referee_recording(

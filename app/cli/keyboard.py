@@ -10,10 +10,11 @@ from contextlib import contextmanager, suppress
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.typed_corrections import parse_order
 from cocotaki.app.devices.rig import Rig, Status
+from cocotaki.app.game.evening import Evening
 from cocotaki.app.game.live import LiveGame
 from cocotaki.app.game.rebuilding import Faults
 from cocotaki.app.game.resuming import resumed_setup
-from cocotaki.app.game.table import Table
+from cocotaki.app.game.table import Setup, Table
 from cocotaki.app.game.telling import Teller
 from cocotaki.referee import supervision
 from cocotaki.referee.errors import InputError
@@ -24,9 +25,17 @@ QUIT = "quit"
 
 
 def run(
-    game: LiveGame, rig: Rig, show: Callable[[Record], None], equip: Callable[[Table], None] = lambda table: None
-) -> Table:
-    """Referee until somebody wins, or until `quit` or Ctrl-C. After a fault, the game is rebuilt from its log."""
+    rig: Rig,
+    setup: Setup,
+    show: Callable[[Record], None],
+    equip: Callable[[Table], None] = lambda table: None,
+    evening: Evening | None = None,
+) -> Iterator[Table]:
+    """Referee until somebody wins, or until `quit` or Ctrl-C. In an evening, each fresh deal starts another game.
+
+    Yields each game when it has ended. After a fault, a game is rebuilt from its log.
+    """
+    game = LiveGame(rig, setup, show, evening)
     text, typed, faults = game.table.messages.text, queue.SimpleQueue[str](), Faults()
     with _quitting_on_signals(typed):
         terminal.warn(text("told.looking"))
@@ -35,21 +44,31 @@ def run(
         while True:
             equip(game.table)
             try:
-                _play(game, rig, typed)
-                return game.table
+                _play(game, rig, typed, evening is not None)
+                broke_off = False
             except Exception as fault:
                 if not faults.give_up(game.table) or game.table.over or game.table.unsaved:
                     raise
                 supervision.log.exception("The game has met a fault.")
                 terminal.warn(text("error.rebuilt", cause=supervision.describe(fault)))
+                broke_off = True
             finally:
                 game.finish()
-            game = LiveGame(rig, resumed_setup(game.table.session), show)
+            if broke_off:
+                game = LiveGame(rig, resumed_setup(game.table.session), show, evening)
+                continue
+            yield game.table
+            if evening is None or game.hands_free.sequel != "game":
+                return
+            game = LiveGame(rig, evening.next_setup(setup), show, evening)
 
 
-def _play(game: LiveGame, rig: Rig, typed: queue.SimpleQueue[str]) -> None:
+def _play(game: LiveGame, rig: Rig, typed: queue.SimpleQueue[str], awaits_sequel: bool) -> None:
+    def is_done() -> bool:
+        return bool(game.hands_free.sequel) if awaits_sequel else game.table.finished and not rig.speaking
+
     told = {stream: Status(stream, "on") for stream in rig.status}
-    while (not game.table.finished or rig.speaking) and _obey(game, typed):
+    while not is_done() and _obey(game, typed):
         game.step()
         for stream, status in rig.status.items():
             still_lost = status.state == told[stream].state == "lost"

@@ -12,9 +12,9 @@ from cocotaki.app.game.corrections import Correction
 from cocotaki.app.game.questions import Guess, Question, about_caller, about_doubt
 from cocotaki.app.game.table import Table
 from cocotaki.app.game.telling import likely
-from cocotaki.referee.cards import GO_ON, NO, REFEREE, WAIT, YES, plain_name
+from cocotaki.referee.cards import GO_ON, NO, NOISE, REFEREE, WAIT, YES, plain_name
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.messages import in_english
+from cocotaki.referee.messages import in_english, joined
 from cocotaki.referee.observations import Heard, Laid, Sound
 from cocotaki.referee.records import Amended, Announced, Answered, Ordered, Paused, Record, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Win
@@ -22,7 +22,7 @@ from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Win
 # A word that comes unasked must be surer than an answer, which is expected.
 SURE_WORD, SURE_ANSWER = 0.8, 0.6
 # Seconds, from the end of a question. Children answer before it is quite over.
-EARLIEST, LATEST = -0.6, 6.0
+EARLIEST, PROMPT, LATEST = -0.6, 2.0, 6.0
 HEARD_WITHIN = 2.0  # a word is reported only when it has ended
 # After a spoken "wait", so many cards from more than one seat show that "go on" was missed, or "wait" misheard.
 PLAYING_ON = 3
@@ -36,6 +36,7 @@ class _Open:
     then: Callable[[bool | None], None] | None
     since: float
     ended: float = math.inf  # when the present guess had been spoken
+    repeated: bool = False
 
 
 class Conversation:
@@ -47,7 +48,7 @@ class Conversation:
     def __init__(self, table: Table, known_words: Container[str]) -> None:
         self._table, self._text, self._known = table, table.messages.text, known_words
         self._news: list[Record] = []
-        self._words: list[Heard] = []
+        self._voices: list[Heard] = []
         self._said: deque[Announced] = deque(maxlen=8)
         self._open: _Open | None = None
         self._laid_in_wait: list[str | None] | None = None
@@ -61,15 +62,19 @@ class Conversation:
         self._news.append(record)
 
     def hear(self, sounds: Iterable[Sound]) -> None:
-        self._words += [sound for sound in sounds if isinstance(sound, Heard) and sound.words]
+        self._voices += [sound for sound in sounds if isinstance(sound, Heard)]
 
     def step(self, now: float) -> None:
         self._now = now
         self._catch_up()
-        words, self._words = self._words, []
-        for heard in words:
-            self._obey(heard)
-            self._catch_up()
+        voices, self._voices = self._voices, []
+        for heard in voices:
+            if word := self._word_in(heard):
+                self._obey(word, heard)
+                self._catch_up()
+            elif self._open and self._may_be_an_answer(heard, self._open):
+                self._open.repeated = True
+                self._put(self._open, joined([self._text("heeded.pardon"), self._open.guesses[0].text]))
         if self._open and now > self._open.ended + LATEST + HEARD_WITHIN:
             self._close()
 
@@ -90,9 +95,8 @@ class Conversation:
         elif self._open:
             return  # the answer has raised another question
         elif not yes and asked.guesses:
-            self._open, asked.since, asked.ended = asked, self._now, math.inf
-            asked.doubt = None if guess.no else asked.doubt
-            self._say(asked.guesses[0].text)
+            asked.doubt, asked.repeated = None if guess.no else asked.doubt, False
+            self._put(asked, asked.guesses[0].text)
         elif not (yes and (guess.confessor or self._table.over)):  # a fine or a win speaks for itself
             self._say(self._text("heeded.thanks" if yes else "heeded.never-mind"))
 
@@ -114,7 +118,7 @@ class Conversation:
         match record:
             case Announced(_, until, text):
                 self._said.append(record)
-                if self._open and text == self.asking and until > self._open.since:
+                if self._open and text.endswith(self._open.guesses[0].text) and until > self._open.since:
                     self._open.ended = until
             case Paused():
                 self._laid_in_wait = None
@@ -127,11 +131,17 @@ class Conversation:
                 if question := about_doubt(record, doubt, players, table.messages):
                     self._ask(question, record, doubt.player)
 
-    def _obey(self, heard: Heard) -> None:
-        word, table = max(heard.words, key=heard.words.__getitem__), self._table
-        sure = heard.words[word] > (SURE_ANSWER if word in (YES, NO) else SURE_WORD)
-        if not sure or word not in self._known or self._is_own(word, heard):
-            return
+    def _word_in(self, heard: Heard) -> str | None:
+        sure = (word for word, odds in heard.words.items() if odds > (SURE_ANSWER if word in (YES, NO) else SURE_WORD))
+        return next((word for word in sure if word in self._known and not self._is_own(word, heard)), None)
+
+    def _may_be_an_answer(self, heard: Heard, asked: _Open) -> bool:
+        """A voice right after the question, while nobody plays on, is worth asking again for, once."""
+        prompt = 0 <= heard.at - asked.ended <= PROMPT and heard.likeliest != NOISE
+        return prompt and YES in self._known and not asked.repeated and not self._table.referee.deciding
+
+    def _obey(self, word: str, heard: Heard) -> None:
+        table = self._table
         if word in (YES, NO):
             if self._open and self._may_answer(heard, word == YES, self._open):
                 self.answer(word == YES)
@@ -184,6 +194,10 @@ class Conversation:
         self._open = _Open(deque(question.guesses), doubt, about, then, self._now)
         if not question.announced:
             self._say(question.guesses[0].text)
+
+    def _put(self, asked: _Open, text: str) -> None:
+        self._open, asked.since, asked.ended = asked, self._now, math.inf
+        self._say(text)
 
     def _close(self) -> None:
         asked, self._open = self._open, None

@@ -27,7 +27,8 @@ Sequel = Literal["game", "podium"]
 
 
 class Evening:
-    def __init__(self) -> None:
+    def __init__(self, rotates: bool = False) -> None:
+        self.rotates = rotates  # the players take turns to start
         self._games: dict[str, Outcome] = {}  # by session
         self._starter: str | None = None
         self._noted_at = time.time()
@@ -56,10 +57,10 @@ class Evening:
         else:
             self._games.pop(table.session, None)
 
-    def rotated(self, setup: Setup) -> Setup:
-        """The same table, with the last starter's neighbour to start."""
+    def next_setup(self, setup: Setup) -> Setup:
+        """The same table, with the last starter's neighbour to start if they take turns."""
         game = setup.header.game
-        first = game.players.index(self._starter) + 1 if self._starter in game.players else 0
+        first = game.players.index(self._starter) + 1 if self.rotates and self._starter in game.players else 0
         game = replace(game, players=(*game.players[first:], *game.players[:first]))
         return replace(setup, header=replace(setup.header, game=game))
 

@@ -11,6 +11,8 @@ import numpy as np
 from cocotaki.app.devices.awake import Awake
 from cocotaki.app.devices.rig import Rig, Shot, Spoken
 from cocotaki.app.game.announcer import Line
+from cocotaki.app.game.evening import Evening
+from cocotaki.app.game.hands_free import HandsFree
 from cocotaki.app.game.table import HOLE, Setup, Table
 from cocotaki.audio import RATE, Samples
 from cocotaki.referee.records import Record
@@ -39,13 +41,16 @@ class LiveGame:
     table what people decide, dated `now`: `game.table.take(Paused(game.now, True))`.
 
     Steps go on after `table.over`, so that the win is spoken to its end and can be undone. Lost devices are
-    announced and waited for; `rig.status` tells of them.
+    announced and waited for; `rig.status` tells of them. In an `evening`, `hands_free.sequel` says when to finish.
     """
 
-    def __init__(self, rig: Rig, setup: Setup, show: Callable[[Record], None]) -> None:
+    def __init__(self, rig: Rig, setup: Setup, show: Callable[[Record], None], evening: Evening | None = None) -> None:
         self._rig = rig
         self._unspoken: deque[tuple[Line, Future[Spoken]]] = deque()
-        self.table = Table(setup, show, self._speak)
+        self._followers = [show]
+        self.table = Table(setup, self._show, self._speak)
+        self.hands_free = HandsFree(self.table, setup, evening)
+        self._followers.append(self.hands_free.note)
         messages, standing = self.table.messages, self.table.referee.standing
         rig.prepare(
             [messages.text("spoken.start", player=standing.next), *messages.likely_sentences(list(standing.hands))]
@@ -54,7 +59,7 @@ class LiveGame:
         self._tap, self._awake = rig.listen(), Awake()
         self._zero = self._tap.started - self.table.began
         self._heard = 0
-        self._seen_at = self._found_at = self._said_until = self.now
+        self._shown_at = self._seen_at = self._found_at = self._said_until = self.now
         self._blind = self._deaf = self._unsaved = False
         self._searching_since: float | None = self.now if setup.resumes else None
         self._search_widens_at = math.inf
@@ -73,10 +78,11 @@ class LiveGame:
         self._heard += len(samples)
         # The listener must know of the referee's voice before it gets the samples that hold it.
         self._note_speech()
-        self.table.hear(samples)
+        self.hands_free.conversation.hear(self.table.hear(samples))
         shot = self._watch()
         self._tell_of_troubles()
-        self.table.tick(self.now, self._blind)
+        self.table.tick(self.now, self._blind or self.hands_free.pause_card.hides_piles)
+        self.hands_free.step(self.now)
         return Step(shot, samples, samples_at)
 
     def finish(self) -> None:
@@ -86,9 +92,14 @@ class LiveGame:
         self._tap.close()
         self._awake.release()
         self.table.finish(self.now)
+        self.hands_free.finish()
         self._note_speech()
         while self._unspoken:
             self._note_unspoken(self._unspoken.popleft()[0])
+
+    def _show(self, record: Record) -> None:
+        for follow in self._followers:
+            follow(record)
 
     def _speak(self, line: Line) -> None:
         self._unspoken.append((line, self._rig.say(line.text)))
@@ -109,11 +120,14 @@ class LiveGame:
         self.table.take(announced)
 
     def _watch(self) -> Shot | None:
-        shot = self._rig.frame(after=self._seen_at + self._zero)
+        shot = self._rig.frame(after=self._shown_at + self._zero)
         if shot and self.table.watcher.wants(at := shot.at - self._zero):
-            self._see(at, shot.picture)
+            self._shown_at = at
+            self.hands_free.see(at, shot.picture)
+            if not self.hands_free.pause_card.hides_piles:
+                self._see(at, shot.picture)
             return Shot(at, shot.picture)
-        if not self._blind and self.now - self._seen_at > BLIND_AFTER:
+        if not self._blind and self.now - self._shown_at > BLIND_AFTER:
             self._blind = True
             self.table.miss(self._seen_at, self.now)
             self._say("spoken.no-picture")

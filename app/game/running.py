@@ -10,6 +10,7 @@ import numpy as np
 from cocotaki.app.devices.rig import Shot
 from cocotaki.app.game.board import Board
 from cocotaki.app.game.corrections import Correction
+from cocotaki.app.game.evening import WIN_STAYS, Sequel
 from cocotaki.app.game.live import LiveGame
 from cocotaki.app.game.paced_demo import PacedDemo
 from cocotaki.app.game.telling import Teller
@@ -20,9 +21,6 @@ from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.edition import Edition
 from cocotaki.referee.records import Amended, Ended, Ordered, Record, Struck
 from cocotaki.vision.deck import Deck
-
-# Seconds in which a win can be undone. Then the camera and the microphone go off.
-WIN_STAYS = 300.0
 
 Show = Callable[[Record], None]
 Roster = list[dict[str, Any]]  # as `players` in the settings
@@ -44,7 +42,8 @@ class RunningGame:
         self._faces = nameable_faces(deck, edition, None if self.simulated else settings.animals)
         self._pointed = None if self.simulated else settings
         self._remembered = True  # the piles were dragged before this game
-        self._board.remember(self.table.earlier)
+        listed, players = [each.name for each in settings.players], self.table.referee.header.game.players
+        self._board.remember(self.table.earlier, listed if set(listed) == set(players) and not self.simulated else ())
         self._undecided_at = time.monotonic()
         self.shot: Shot | None = None
         # Whoever leaves and comes back keeps his own choices, such as his level.
@@ -57,8 +56,11 @@ class RunningGame:
         return self.table.clips_failure
 
     @property
-    def long_over(self) -> bool:
-        return self.table.over and time.monotonic() > self._undecided_at + WIN_STAYS
+    def sequel(self) -> Sequel | None:
+        """What is to follow, once this game should be finished."""
+        if isinstance(self._game, LiveGame):
+            return self._game.hands_free.sequel
+        return "podium" if self.table.over and time.monotonic() > self._undecided_at + WIN_STAYS else None
 
     def step(self) -> None:
         step = self._game.step()
@@ -79,6 +81,11 @@ class RunningGame:
         if not any(isinstance(item, Amended | Ordered) for item in items):
             return None
         return Teller(self.table.referee.history, self.table.messages).latest()
+
+    def answer(self, yes: bool, question: str) -> None:
+        """To a question that was asked aloud. A late tap must not answer the next one."""
+        if isinstance(self._game, LiveGame) and question == self._game.hands_free.conversation.asking:
+            self._game.hands_free.conversation.answer(yes)
 
     def take_back(self, correction: Amended | Struck) -> None:
         self.table.take(Amended(self._game.now, correction.at, void=True, event=correction.id, via="undo"))
@@ -109,6 +116,7 @@ class RunningGame:
         return {
             **self._board.view(self.table, self._game.now),
             "piles": outlines(self.table.watcher.piles, self.shot.picture if self.shot else None),
+            "asking": self._game.hands_free.conversation.asking if isinstance(self._game, LiveGame) else None,
             "faces": self._faces,
             "troubles": self.table.troubles.present,
             "symbols": edition.symbols,
@@ -117,9 +125,12 @@ class RunningGame:
 
     def _seated(self) -> Roster:
         seated, playing = self.table.seats, self.table.referee.standing.hands
+        # The list keeps its first name when another player starts.
+        names = list(playing)
+        start = next((names.index(name) for name in self._known if name in playing), 0)
         return [
             self._known.get(name, {"name": name}) | {"seat": seated.seats.get(name), "helper": seated.helpers.get(name)}
-            for name in playing
+            for name in (*names[start:], *names[:start])
         ]
 
     def _point(self, settings: Settings, picture: np.ndarray) -> None:

@@ -51,5 +51,7 @@ def _erase(host: Host, parts: tuple[Any, ...]) -> None:
             for path in shelf.paths():
                 throw_away(host, shelf, path)
         home.erase(places(part))
+    if {"games", "players"} & set(parts):
+        host.forget_evening()
     if "players" in parts:
         host.change({"players": []})  # which stores the other choices again

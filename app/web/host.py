@@ -15,8 +15,10 @@ from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
 from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.devices.rig import Rig, Shot, webcams
 from cocotaki.app.game.corrections import Correction
+from cocotaki.app.game.evening import Evening, Sequel
 from cocotaki.app.game.live import POLL, LiveGame
 from cocotaki.app.game.paced_demo import PacedDemo
+from cocotaki.app.game.podium import farewell, podium
 from cocotaki.app.game.rebuilding import Faults
 from cocotaki.app.game.resuming import resumed_setup
 from cocotaki.app.game.running import RunningGame
@@ -54,6 +56,8 @@ class Host:
         self.preparing = Preparing(self.rig, self.settings, self.change)
         self.game: RunningGame | None = None
         self.film: FilmJob | None = None
+        self._evening = Evening()
+        self._podium: list[dict[str, Any]] = []  # of the last evening, until the next game
         self.view: dict[str, Any] = {}
         self._attended_until = 0.0
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
@@ -141,7 +145,12 @@ class Host:
         self.require_players()
         settings = self.settings
         deck, voices = home.load_deck(settings.deck), home.load_voices(settings.voices)
-        self._start_live(Setup(settings.header(), deck, voices, settings.seats, settings.helpers))
+        self.free()
+        if self._evening.is_stale:
+            self.forget_evening()
+        setup = Setup(settings.header(), deck, voices, settings.seats, settings.helpers)
+        self._evening.rotates = settings.rotate_starter
+        self._start_live(self._evening.next_setup(setup))
 
     def resume_game(self, name: str) -> None:
         self._start_live(resumed_setup(name))
@@ -163,6 +172,26 @@ class Host:
             self.game.give_up()
         self.end_game()
 
+    def end_evening(self) -> None:
+        """The camera and the microphone go off, and the next game starts a new score."""
+        demo = self.game is not None and self.game.simulated
+        self.free()
+        if self._evening.games and not demo:
+            self._podium = [asdict(place) for place in podium(self._evening, self.messages)]
+            for sentence in farewell(self._evening, self.messages):
+                self.rig.say(sentence)
+            self._evening = Evening()
+
+    def forget_evening(self) -> None:
+        self._evening, self._podium = Evening(), []
+
+    def _go_on_to(self, sequel: Sequel) -> None:
+        if sequel == "podium":
+            self.end_evening()
+            return
+        self.end_game()
+        self.start_game()
+
     def _follow_roster(self, game: RunningGame) -> None:
         if roster := game.changed_roster():
             with suppress(InputError):  # a game from the terminal can have names that the pages do not take
@@ -171,7 +200,8 @@ class Host:
     def _start_live(self, setup: Setup) -> None:
         self.free().stop()
         self._switch_devices(watching=True, speaking=True)
-        self.game = RunningGame(partial(LiveGame, self.rig, setup), self.settings, setup.deck)
+        self._podium = []
+        self.game = RunningGame(partial(LiveGame, self.rig, setup, evening=self._evening), self.settings, setup.deck)
 
     def _take_settings(self, settings: Settings) -> None:
         self._choices = choices(settings)
@@ -225,8 +255,8 @@ class Host:
             done.set_result(result)
 
     def _step(self, attended: bool) -> None:
-        if self.game and self.game.long_over:
-            self.end_game()
+        if self.game and (sequel := self.game.sequel):
+            self._go_on_to(sequel)
         live = self.game is not None and not self.game.simulated
         self._switch_devices(watching=live or (attended and not self.game), speaking=attended or self.game is not None)
         if self.game:
@@ -301,4 +331,6 @@ class Host:
             "preparing": None if game else self.preparing.view(),
             "film": self.film and self.film.view(self.messages),
             "game": game.view() if game else None,
+            "score": list(self._evening.score.items()),
+            "podium": self._podium,
         }

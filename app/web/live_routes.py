@@ -130,6 +130,16 @@ def correct(host: TheHost, correction: Correction) -> dict[str, str | None]:
     return {"said": host.do(lambda: host.running().correct(correction))}
 
 
+@router.post("/game/answer")
+def answer(host: TheHost, yes: Annotated[bool, Body()], question: Annotated[str, Body(max_length=300)]) -> None:
+    host.do(lambda: host.running().answer(yes, question))
+
+
+@router.post("/evening/end")
+def end_evening(host: TheHost) -> None:
+    host.do(host.end_evening)
+
+
 @router.get("/game/replay/{event}")
 def replay(host: TheHost, event: int) -> Response:
     encoding = host.do(lambda: host.running().replay(event))

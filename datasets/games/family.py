@@ -37,9 +37,9 @@ QUESTIONS = (
 class Temper:
     """Chances, for each turn."""
 
-    slip: float = 0.08
+    slip: float = 0.06
     stack: float = 0.3  # if there are two cards to lay
-    protest: float = 0.06
+    protest: float = 0.04
     wait: float = 0.04
     talk: float = 0.2
 
@@ -140,9 +140,12 @@ class Family:
                 self._slip(player, Mistake.NO_SOUND)
             elif call:
                 self._say(call, at + self._rng.uniform(-0.3, 0.4))
-        if len(hand) == 1:
+        following = twin if len(laid) == 1 else None
+        if len(hand) == 1 and not following:
             self._say(LAST_CARD, at + 0.3)
-        yield from self._until(max(at + 0.3, self._quiet_at - 0.5))
+        yield from self._until(max(at + 0.6, self._quiet_at - 0.3))
+        if following:
+            yield from self._lay(player, following, slips=False)
 
     def _lay_forbidden(self, player: str, card: Card) -> Steps:
         self._stage.lay(self._now + REACH, self._seat(player), str(card))

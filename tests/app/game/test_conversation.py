@@ -117,6 +117,16 @@ def test_an_answer_counts_only_while_its_question_is_open():
     assert talk.say("yes").hands[0] == 5
 
 
+def test_a_question_is_repeated_once_if_the_answer_was_not_understood():
+    talk = stack().say("yes", sure=0.4).give(wait=2)
+    assert [line.text for line in talk.lines[1:]] == [
+        "Ann, did one more card come with the red cow?",
+        "Pardon? Ann, did one more card come with the red cow?",
+    ]
+    assert talk.say("yes", sure=0.4).give(wait=2).say("yes").hands[0] == 6
+    assert len(talk.lines) == 4
+
+
 def test_nothing_between_wait_and_go_on_is_a_mistake():
     talk = Talk().say("wait")
     assert (talk.table.paused, talk.said) == (True, "Paused.")
@@ -127,7 +137,7 @@ def test_nothing_between_wait_and_go_on_is_a_mistake():
 def test_a_spoken_pause_ends_when_everybody_plays_on():
     moves = (*play(8, "Ann", "blue dog"), *play(10, "Ben", "blue cat"), *play(12, "Cy", "green cat"))
     talk = Talk().say("wait").give(*moves).give(*play(18, "Ann", "green cow"))
-    assert (talk.table.paused, talk.fines, talk.hands) == (False, [], [6, 7, 7])
+    assert (talk.table.paused, talk.fines, talk.table.referee.standing.top) == (False, [], "green cow")
 
 
 def test_an_unsure_word_and_an_english_one_at_a_german_table_do_nothing():
@@ -194,11 +204,11 @@ def won_by_ann(evening):
 
 
 def test_the_score_is_told_and_the_next_player_starts():
-    evening = Evening()
+    evening = Evening(rotates=True)
     won_by_ann(evening)
     talk = won_by_ann(evening)
     assert talk.said == "The score: Ann two."
-    assert evening.rotated(talk.setup).header.game.players == ("Ben", "Cy", "Ann")
+    assert evening.next_setup(talk.setup).header.game.players == ("Ben", "Cy", "Ann")
 
 
 def test_a_win_that_is_taken_back_leaves_the_score():

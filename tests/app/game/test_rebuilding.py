@@ -9,7 +9,6 @@ from waiting import until
 from cocotaki.app.cli import keyboard
 from cocotaki.app.devices.rig import Rig
 from cocotaki.app.game.corrections import Correction
-from cocotaki.app.game.live import LiveGame
 from cocotaki.app.game.resuming import unfinished_session
 from cocotaki.app.game.table import Table
 from cocotaki.app.storage import home
@@ -74,7 +73,7 @@ def test_in_the_terminal_a_fault_costs_no_card_and_fines_nobody(monkeypatch, cap
     monkeypatch.setattr(Table, "tick", tick_badly)
     monkeypatch.setattr(keyboard, "_read_keyboard", queue.SimpleQueue.empty)
     monkeypatch.setattr(keyboard, "_obey", lambda *_: rig.now < film.seconds - 1)
-    table = keyboard.run(LiveGame(rig, setup, lambda _: None), rig, lambda _: None)
+    (table,) = keyboard.run(rig, setup, lambda _: None)
     stored = Session.read(home.session_path(table.session)).outcome.as_json()
     assert ([play["card"] for play in stored["plays"]], stored["fines"]) == (["blue dog"], [])
     assert table.earlier and "gremlin" in capsys.readouterr().err

@@ -1,0 +1,164 @@
+"""The closed loop: a simulated family plays an evening with the live referee, and nobody taps after Play."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from typing import Self, cast
+
+import numpy as np
+
+from cocotaki.app.devices.rig import Rig, Shot, Spoken, Status
+from cocotaki.app.game.announcer import Line
+from cocotaki.app.game.demo import taught_and_played
+from cocotaki.app.game.evening import Evening
+from cocotaki.app.game.live import LiveGame
+from cocotaki.app.game.podium import farewell
+from cocotaki.app.game.table import Setup
+from cocotaki.app.storage import home
+from cocotaki.audio import RATE, Samples
+from cocotaki.audio.speaking.speech import Synthesiser, sentences_of
+from cocotaki.datasets.deck.builtin import CARDS, sprites
+from cocotaki.datasets.games.evening_stage import EveningStage
+from cocotaki.datasets.games.family import Family, Temper
+from cocotaki.datasets.games.film import ROOM_NOISE
+from cocotaki.datasets.speech.bank import word_bank
+from cocotaki.referee.cards import Card
+from cocotaki.referee.records import LIVE, Header, Record, Verdict, Withdrawn
+from cocotaki.referee.state import Game, State
+from cocotaki.vision.deck import Deck
+from cocotaki.vision.table.seats import even_seats
+
+PLAYERS = ("Ann", "Ben", "Cy")
+SIZE, CARD_HEIGHT = (560, 400), 68
+STEP = 0.07  # seconds
+# How the loudspeaker reaches the microphone: seconds late and how loud, directly and off two walls.
+ECHOES = ((0.06, 0.3), (0.071, 0.1), (0.093, 0.05))
+
+Voice = Callable[[str], Samples]
+
+
+class Room:
+    """Stands in for a `Rig` and its tap. Its clock moves on whenever the referee reads sound."""
+
+    def __init__(self, stage: EveningStage, family: Family, steps: Iterator[float], voice: Voice | None) -> None:
+        self._stage, self._family, self._steps, self._voice = stage, family, steps, voice
+        self._rng, self._waiting = np.random.default_rng(0), deque[tuple[str, Future[Spoken]]]()
+        self._wakes_at: float | None = 0.0
+        self.now = self.started = self.talked = self._quiet_at = 0.0
+        self.closed, self.status = False, {"microphone": Status("microphone", "on")}
+
+    @property
+    def is_empty(self) -> bool:
+        return self._wakes_at is None
+
+    def frame(self, after: float) -> Shot:
+        return Shot(self.now, self._stage.frame(self.now))
+
+    def listen(self) -> Self:
+        self.started, self.closed = self.now, False
+        return self
+
+    def close(self) -> None:
+        self.closed = True
+
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Speech takes no time to make on this clock."""
+
+    def say(self, text: str) -> Future[Spoken]:
+        self._waiting.append((text, Future()))
+        return self._waiting[-1][1]
+
+    def read(self, timeout: float) -> Samples:
+        if self._waiting and self.now >= self._quiet_at:
+            self._speak(*self._waiting.popleft())
+        while self._wakes_at is not None and self._wakes_at <= self.now + STEP:
+            self._wakes_at = next(self._steps, None)
+        first, self.now = round(self.now * RATE), round(self.now + STEP, 2)
+        block = self._rng.normal(0, ROOM_NOISE, round(STEP * RATE)).astype(np.float32)
+        for at, clip in self._family.sounds:
+            start = round(at * RATE) - first
+            if start < len(block):
+                part = clip[max(0, -start) : len(block) - start]
+                block[max(0, start) :][: len(part)] += part
+        self._family.sounds = [(at, clip) for at, clip in self._family.sounds if at + len(clip) / RATE > self.now]
+        return block
+
+    def _speak(self, text: str, spoken: Future[Spoken]) -> None:
+        samples = np.concatenate([*map(self._voice, sentences_of(text))]) if self._voice else np.zeros(0, np.float32)
+        seconds = len(samples) / RATE or Line(text).announced(0).until
+        self._family.sounds += [(self.now + late, gain * samples) for late, gain in ECHOES]
+        self._quiet_at, self.talked = self.now + seconds, self.talked + seconds
+        self._family.hear(self._quiet_at, text)
+        self._family.story.append((self.now, f"REFEREE: {text}"))
+        spoken.set_result(Spoken(self.now, samples))
+
+
+@dataclass(frozen=True)
+class Played:
+    counts: Counter[str]
+    evening: Evening
+    winners: list[str | None]  # the true ones
+    story: list[str]
+
+
+def play_evening(
+    seed: int,
+    games: int,
+    hand: int,
+    temper: Temper,
+    voice: Voice | None = None,
+    cards: Sequence[Card] = CARDS,
+    to_the_end: bool = True,
+) -> Played:
+    """Without a `voice`, the children get the referee's words but the microphone does not."""
+    rng, (voices, clips), seats = np.random.default_rng(seed), taught_and_played(), even_seats(PLAYERS)
+    deal = State.deal(Game(PLAYERS, hand, timed=True), cards[int(rng.integers(len(cards)))])
+    stage = EveningStage(rng, sprites(), list(seats.values()), str(deal.top), SIZE, CARD_HEIGHT)
+    family = Family(rng, stage, deal, cards, clips | word_bank(), temper)
+    room = Room(stage, family, chain(family.play(games), family.linger() if to_the_end else ()), voice)
+    setup, evening = (
+        Setup(Header(deal.game, source=LIVE, simulated=True), Deck.from_artwork(sprites()), voices, seats),
+        Evening(rotates=True),
+    )
+    counts = family.counts
+
+    def show(record: Record) -> None:
+        if isinstance(record, Verdict | Withdrawn):
+            family.story.append((room.now, f"    {record.ruling if isinstance(record, Verdict) else record.kind}"))
+
+    sequel: str | None = "game"
+    while sequel == "game":
+        game = LiveGame(cast(Rig, room), evening.next_setup(setup), show, evening)
+        while not (sequel := game.hands_free.sequel) and not room.is_empty:
+            game.step()
+        game.finish()
+        counts["games begun"] += 1
+    declared = [outcome.standing.winner for outcome in evening.games]
+    counts.update(
+        games=games, evenings=1, podiums=sequel == "podium", seconds=round(room.now), talked=round(room.talked)
+    )
+    counts["right winners"] = sum(a is not None and a == b for a, b in zip(declared, family.winners, strict=False))
+    story = [f"{at:7.1f}  {what}" for at, what in sorted(family.story, key=lambda line: line[0])]
+    return Played(counts, evening, family.winners, [*story, *farewell(evening, game.table.messages)])
+
+
+def natural_voice() -> Voice:
+    return cache(Synthesiser(home.speech_folder()).synthesise)
+
+
+def summary(counts: Counter[str]) -> Iterator[str]:
+    caught = (
+        sum(count for name, count in counts.items() if name.startswith("fined ")) - counts["fined false-accusation"]
+    )
+    asked = {name.partition(".")[2]: count for name, count in counts.items() if "." in name}
+    yield f"{counts['games']} games, {counts['games begun']} begun, {counts['right winners']} with the right winner"
+    yield f"{counts['turns']} turns in {counts['seconds'] / 60:.1f} minutes"
+    yield f"unjust fines: {counts['unjust fines']} of {counts['fines']}; slips fined: {caught} of {counts['slips']}"
+    yield f"questions asked: {counts['questions']} {asked}"
+    yield f"the referee talked for {counts['talked'] / counts['seconds']:.0%} of the time"
+    yield f"'Referee!' led to its caller: {counts['protests confirmed']} of {counts['protests']}"
+    yield f"'wait' paused: {counts['waits heeded']} of {counts['waits']}; false pauses: {counts['false pauses']}"
+    yield f"evenings that ended on the podium: {counts['podiums']} of {counts['evenings']}"

@@ -1,0 +1,91 @@
+"""The pause card, a fresh deal and a whole evening, from pixels and samples."""
+
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from film_rig import FilmRig
+from staged import builtin
+
+from cocotaki.app.bench.evening import play_evening
+from cocotaki.app.game.evening import Evening
+from cocotaki.app.game.live import LiveGame
+from cocotaki.app.game.table import Setup
+from cocotaki.app.storage import home
+from cocotaki.audio import RATE
+from cocotaki.audio.voices import Voices
+from cocotaki.datasets.deck.builtin import sprites
+from cocotaki.datasets.games.evening_stage import EveningStage
+from cocotaki.datasets.games.family import Temper
+from cocotaki.referee.cards import Card
+from cocotaki.referee.records import LIVE, Header
+from cocotaki.referee.session import Session
+from cocotaki.referee.state import Game
+
+SEATS = {"Ann": 180, "Ben": 0}
+voices = cache(Voices.builtin)
+
+
+class Scene:
+    """Ann has laid the red cow. Only silent cards are played, so the room is quiet."""
+
+    def __init__(self):
+        self.stage = EveningStage(np.random.default_rng(1), sprites(), [180, 0], "blue cow", (560, 400), 68)
+        hum = np.random.default_rng(0).normal(0, 0.002, 40 * RATE).astype(np.float32)
+        self.rig = FilmRig(SimpleNamespace(stage=self.stage, sound=lambda: hum))
+        setup = Setup(Header(Game(tuple(SEATS), 8, timed=True), source=LIVE), builtin(), voices(), SEATS)
+        self.game = LiveGame(self.rig, setup, lambda _: None, Evening())
+        self.stage.lay(1.5, 0, "red cow")
+
+    def until(self, at):
+        while self.rig.now < at:
+            self.game.step()
+        return self.game.table
+
+    def deal(self, face):
+        self.stage.gather(4.5, 0)
+        self.until(10)
+        return self.until(self.stage.deal_again(10.6, 0, 1, face) + 3.5)
+
+
+@pytest.mark.parametrize("on_pile", [False, True])
+def test_the_pause_card_pauses_while_it_lies_in_view_and_is_no_play(on_pile):
+    scene = Scene()
+    scene.stage.pause_card(4.5, 1, 3, on_pile)
+    assert scene.until(7).paused
+    scene.stage.lay(12, 1, "red dog")
+    table = scene.until(15)
+    outcome = table.referee.outcome.as_json()
+    assert (table.paused, outcome["fines"], outcome["hands"]) == (False, [], {"Ann": 7, "Ben": 7})
+
+
+@pytest.mark.parametrize("yes", [True, False])
+def test_a_deal_in_mid_game_is_asked_about(yes):
+    scene = Scene()
+    table, hands_free = scene.deal("green cat"), scene.game.hands_free
+    assert (scene.rig.said[-1], table.paused, hands_free.sequel) == ("Is this a new game?", True, None)
+    hands_free.conversation.answer(yes)
+    scene.game.finish()
+    assert (hands_free.sequel, table.paused) == (("game", True) if yes else (None, False))
+    assert Session.read(home.session_path(table.session)).ended == yes
+    assert table.referee.outcome.as_json()["fines"] == []
+
+
+def test_the_old_top_card_after_a_shuffle_is_no_new_game():
+    scene = Scene()
+    assert not scene.deal("red cow").paused
+    assert (scene.game.hands_free.sequel, scene.game.hands_free.conversation.asking) == (None, None)
+
+
+def test_a_family_plays_three_games_without_a_tap():
+    cards = [Card.parse(f"{colour} {animal}") for colour in ("blue", "green") for animal in ("dog", "cow")]
+    played = play_evening(3, 3, 2, Temper(slip=0, protest=0.15, wait=0.1, stack=1), cards=cards, to_the_end=False)
+    story, counts = "\n".join(played.story), played.counts
+    assert (counts["games begun"], counts["right winners"], counts["unjust fines"]) == (3, 3, 0), story
+    assert [line.split()[-3] for line in played.story if "your turn" in line and "Let's" in line] == [
+        "Ann,",
+        "Ben,",
+        "Cy,",
+    ]
+    assert counts["questions"], story
