@@ -1,6 +1,7 @@
 // A fine stays within reach while people may dispute it: they can see it again, or take it back.
 import { correct, correctAtOnce } from "./corrections.js";
 import { button, fill, h, sign } from "./dom.js";
+import { key } from "./keys.js";
 import { request, view, watch } from "./link.js";
 import { ask, choices, who } from "./pieces.js";
 import { say, text } from "./words.js";
@@ -9,8 +10,8 @@ import { reportButton } from "./wrong.js";
 export const fineRow = (fine) =>
   h("li",
     h("span.row", who(fine.player, view.game.places), h("span.hint", text(`mistake.${fine.mistake}`))),
-    button(".small", () => showMe(fine), sign("🎬"), text("table.show-me")),
-    button(".small.sun", () => correctAtOnce({ kind: "overrule", event: fine.event }), text("table.no-fine")));
+    button(".small", () => showMe(fine), key("S"), sign("🎬"), text("table.show-me")),
+    button(".small.sun", () => correctAtOnce({ kind: "overrule", event: fine.event }), key("F"), text("table.no-fine")));
 
 /** The game pauses, so that neither the replayed calls nor the talk about them is judged. */
 async function showMe({ event, at, player, mistake }) {

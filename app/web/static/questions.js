@@ -1,9 +1,18 @@
 // The questions that doubts raise.
 import { correct } from "./corrections.js";
-import { h, sign } from "./dom.js";
+import { button, h, sign } from "./dom.js";
+import { key } from "./keys.js";
+import { post } from "./link.js";
 import { numbers, people, pickCard, pickCount } from "./pickers.js";
 import { card, choices, iconButton } from "./pieces.js";
 import { say, text } from "./words.js";
+
+/** A question that was asked aloud. Beside a fuller one it is not shown, but its keys still work. */
+export function spokenQuestion(asked, shown) {
+  const answer = (yes, name, emoji) =>
+    button("", () => post("game/answer", { yes, question: asked }), key(name), sign(emoji), text(yes ? "page.yes" : "page.no"));
+  return h(".row", { hidden: !shown }, h("h2", sign("❓"), " ", asked), h(".choices", answer(true, "J", "👍"), answer(false, "N", "✋")));
+}
 
 /** One tap answers it, and it goes away by itself. */
 export function question({ at, event, about, player, suspected, cards, card: inQuestion }) {

@@ -18,7 +18,7 @@ const rules = () =>
         live("div", (v) => v.choices.largest_hand, (largest) => number("hand", view.choices.hand, [1, Math.min(largest, 99)])),
         number("box", view.choices.box, [15, 999]),
         live("div", (v) => [v.choices.options, v.settings.rules], ([options, on]) => options.map((name) => option(name, on))),
-        h("div", ["announce_turns", "quiet"].map(flag)),
+        h("div", ["announce_turns", "quiet", "rotate_starter"].map(flag)),
         h("p.hint", h("a", { href: "#/set-up/players" }, sign("🐣"), " ", h("u", text("terms.where")))),
       ),
       h(".stack",

@@ -1,13 +1,14 @@
 // The table page: the game as the referee sees it, readable from across the table.
 import { setCount, setTop, setTurn } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
+import { endEvening, podium, score } from "./evening.js";
 import { fineRow } from "./fines.js";
 import { unfinishedOffer } from "./home.js";
 import { live, view } from "./link.js";
 import { mistakePicture } from "./mistakes.js";
 import { picture } from "./picture.js";
 import { art, badge, card, colourOf, legend } from "./pieces.js";
-import { question } from "./questions.js";
+import { question, spokenQuestion } from "./questions.js";
 import { tools } from "./tools.js";
 import { stayAwake } from "./wake-lock.js";
 import { nameOf, say, text } from "./words.js";
@@ -20,10 +21,10 @@ const part = (selector, keys, build) =>
     picked && build(picked, element));
 
 export const tablePage = () =>
-  live("div", (v) => v.game?.session ?? v.online, () => {
+  live("div", (v) => v.game?.session ?? [v.online, v.podium], () => {
     // A dialog belongs to its game: answered later, it would correct the next one.
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    return view.game ? table() : noGame();
+    return view.game ? table() : view.podium.length ? podium() : noGame();
   });
 
 const noGame = () =>
@@ -34,7 +35,8 @@ function table() {
   const page = h(".table",
     part("header", ["next", "winner", "paused", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
     h(".view", h(".frame", picture(seats)), legend(view.game.symbols)),
-    part(".panel.question", ["question"], (picked) => picked.question && question(picked.question)),
+    part(".panel.question", ["question", "asking"], ({ question: doubt, asking }) =>
+      [doubt && question(doubt), asking && spokenQuestion(asking, !doubt)]),
     h(".side",
       part(".ruling", ["top", "ruling", "opened"], ruling),
       part("ul.fines", ["fines"], ({ fines }) => fines.map(fineRow)),
@@ -56,6 +58,10 @@ function turn({ next, winner, paused, opened, places, clockwise, parade, red_ale
       button("", () => setCount(winner, 1), say("table.still-has-cards", { player: winner })),
       h("a.button", { href: `#/review/${encodeURIComponent(view.game.session)}` }, sign("📖"), text("table.review")),
       h("a.button.go", { href: "#/" }, sign("▶"), text("table.again")),
+      ...(view.game.simulated ? [] : [
+        button("", endEvening, sign("🌙"), text("table.end-evening")),
+        h(".row.deal-on", score(), text("evening.deal-on")),
+      ]),
     ];
   }
   return [
@@ -63,6 +69,7 @@ function turn({ next, winner, paused, opened, places, clockwise, parade, red_ale
       ? h("h1", sign(paused ? "⏸️" : "👀"), text(paused ? "table.paused" : "table.looking"))
       : h("h1", badge(next, places), say(unsure ? "table.maybe-turn" : "table.turn", { player: next })),
     h(".row",
+      score(),
       unsure && !waiting && button(".small.unsure", setTurn, sign("❓"), text("table.unsure-turn")),
       view.game.simulated && h("span.chip", sign("🍿"), text("review.simulated")),
       redAlert && h("span.chip.alert", sign("🤫"), text("table.red-alert")),

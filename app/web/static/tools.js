@@ -1,6 +1,8 @@
 // The buttons under the table: the few that a game needs, and the rest under More.
-import { accuse, correctAtOnce, giveFine, newGame, pauseOrGo, redo, setAnyCount, setTop, setTurn, thatCard, thatPlayer, undo } from "./corrections.js";
+import { accuse, correctAtOnce, endGame, giveFine, newGame, pauseOrGo, redo, setAnyCount, setTop, setTurn, thatCard, thatPlayer, undo } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
+import { endEvening } from "./evening.js";
+import { key, showKeys } from "./keys.js";
 import { live, view, watch } from "./link.js";
 import { pick } from "./pickers.js";
 import { seats } from "./seating.js";
@@ -20,6 +22,8 @@ const MORE = [
   tool("fine", "✋", giveFine),
   tool("seats", "🪑", seats),
   tool("new", "🆕", newGame, always),
+  tool("end-evening", "🌙", async () => (await endGame()) && endEvening(), ({ simulated }) => !simulated),
+  tool("keys", "⌨️", showKeys, () => matchMedia("(any-pointer: fine)").matches),
 ];
 
 async function more(game) {
@@ -27,6 +31,8 @@ async function more(game) {
   const chosen = await pick(text("table.more"), offered.map((each) => [each, label(each)]));
   await chosen?.action(game);
 }
+
+const KEYS = { card: "C", accuse: "A", go: "Space", pause: "Space", more: "M" };
 
 const mainTools = (game) => [
   tool("card", "🃏", thatCard, ({ opened }) => opened),
@@ -40,8 +46,8 @@ const label = ({ name, emoji }) => [sign(emoji), text(`table.${name}`)];
 function undoing({ undo: latest, redo: undone }) {
   const words = (key, offer) => h("span", text(key), offer && h("small", offer.what));
   return [
-    button(".sun.undo", () => undo(latest), { disabled: !latest }, sign("↩️"), words("table.undo", latest)),
-    undone && button(".redo", () => redo(undone), sign("↪️"), words("table.redo", undone)),
+    button(".sun.undo", () => undo(latest), { disabled: !latest, ...key("U") }, sign("↩️"), words("table.undo", latest)),
+    undone && button(".redo", () => redo(undone), key("R"), sign("↪️"), words("table.redo", undone)),
   ];
 }
 
@@ -49,7 +55,8 @@ export function tools() {
   const bar = h(".tools",
     live(".undoing", ({ game }) => game && { undo: game.undo, redo: game.redo }, (offers) => offers && undoing(offers)),
     live(".others", ({ game }) => game && [game.paused, game.opened, game.winner], (picked) =>
-      picked && mainTools(view.game).map((each) => button("", () => each.action(view.game), { disabled: !each.needs(view.game) }, label(each)))));
+      picked && mainTools(view.game).map((each) =>
+        button("", () => each.action(view.game), { disabled: !each.needs(view.game), ...key(KEYS[each.name]) }, label(each)))));
   // When two people reach for Undo on two screens, the slower one must not take back something else.
   return watch(bar, ({ game }) => game?.redo?.event, (undone) => undone && correctAtOnce.rest());
 }

@@ -1,0 +1,53 @@
+"""Two games and a podium, steered by the cards and by keys, in Chromium against the real command."""
+
+import numpy as np
+from corrections_page import pause_between_taps
+from pages import expect_hands, look, press
+from playwright.sync_api import expect
+from puppets import SEATS, Puppets, at_table
+from waiting import until
+
+from cocotaki.datasets.deck.builtin import sprites
+from cocotaki.datasets.games.evening_stage import EveningStage
+
+
+def press_key(page, code, letter):
+    """As a Hebrew keyboard sends it."""
+    pause_between_taps(page)
+    page.dispatch_event("body", "keydown", {"code": code, "key": letter})
+
+
+def test_a_fresh_deal_starts_the_next_game_and_the_evening_ends_on_a_podium(browser):
+    puppets = Puppets()
+    puppets._stage = EveningStage(np.random.default_rng(2), sprites(), SEATS, "blue cow", (560, 400), 68)
+    with at_table(browser, puppets, hand=1, rotate_starter=True, clips="off") as page:
+        turn = page.locator(".turn h1")
+        press(page, "Play!")
+        expect(turn).to_contain_text("Ann's turn")
+        page.keyboard.press("Space")
+        expect(turn).to_contain_text("Paused")
+        press_key(page, "Space", " ")
+        expect(turn).to_contain_text("Ann's turn")
+        puppets.do("lay", 0, "red cow")
+        expect(turn).to_contain_text("Ann wins")
+        expect(page.locator(".score")).to_contain_text("Ann1")
+        look(page, "won")
+
+        puppets.do("gather", 0)
+        gathered = puppets._now
+        until(lambda: puppets._now > gathered + 3, patience=300)
+        puppets.do("deal_again", 0, 1, "green dog")
+        expect(turn).to_contain_text("Ben's turn")
+        expect_hands(page, 1, 1, 1)
+        puppets.do("lay", 2, "blue cat")
+        expect(page.locator(".fines li")).to_have_count(1)
+        press_key(page, "KeyF", "כ")
+        expect(page.locator(".fines li")).to_have_count(0)
+        look(page, "second-game")
+
+        press_key(page, "KeyM", "צ")
+        press(page, "End the evening")
+        press(page, "Yes")
+        expect(page.locator(".podium ol li").first).to_contain_text("Ann")
+        expect(page.locator(".merits li")).to_have_count(3)
+        look(page, "podium")
