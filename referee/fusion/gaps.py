@@ -26,15 +26,15 @@ class Gap:
         self._seconds = max(1.0, end - start)
         self.near, blind = senses.hand_near(start, end), overlap(senses.blind, start, end)
         blind = min(1.0, blind / model.pace) if blind < ONE_MOVE else 0  # a longer break has been allowed for
-        least = max(blind, model.rates.unseen_if_careful * careful)
 
         def chance(room: float) -> float:
             """Where the eyes report calm, a hand near the piles accounts for a long gap as well as a move would."""
             if senses.reports_calm:
-                return max(model.rates.unseen_in_calm, model.rates.unseen_near * self.near) * min(room, 1) + least
-            return model.rates.unseen * room + least * max(room, 1)
+                return max(model.rates.unseen_in_calm, model.rates.unseen_near * self.near) * min(room, 1) + blind
+            return model.rates.unseen * room + blind * max(room, 1)
 
         self._turn = chance(model.room(end - start))
+        self._draw = max(self._turn, model.rates.unseen_if_careful * careful)
         self._card = chance(model.room(end - start + model.pace / 2))  # a run of cards is quicker
         self._strays = [
             (heard, call)
@@ -47,7 +47,7 @@ class Gap:
         """With one move in the gap. Those that would weigh less than `floor` are left out."""
         rates, state = self._rates, hypothesis.state
         least = floor / hypothesis.weight
-        if (share := self._turn * (rates.draws_in_parade if state.parade else rates.draws)) > least:
+        if (share := self._draw * (rates.draws_in_parade if state.parade else rates.draws)) > least:
             yield hypothesis.after(Draw(state.next), share)
         for note in hypothesis.notes[-1:]:
             if note.fault and note.fault.player and (share := self._turn * rates.noticed) > least:

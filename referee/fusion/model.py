@@ -44,7 +44,7 @@ class Rates:
     unseen: float = 0.002  # a move goes unreported
     unseen_in_calm: float = 0.0002  # the same, although no hand was seen near the piles
     unseen_near: float = 0.01  # the same, where a hand is known to have come near
-    unseen_if_careful: float = 0.3  # what a careful referee assumes
+    unseen_if_careful: float = 0.3  # what a careful referee assumes of a draw
     phantom: float = 0.002  # a hand that takes nothing is reported as sure
     false_twin: float = 0.001  # a nudged card is reported as surely a new one
     uncovered: float = 0.1  # a card is taken back, and the one beneath is reported as new

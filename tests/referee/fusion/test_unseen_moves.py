@@ -151,6 +151,7 @@ def test_the_tail_of_one_call_does_not_serve_the_next_card():
         ([*play(2, "Ann", "blue dog"), *play(4, "Cy", "blue cat")], []),
         ([laid(2, "Ann", "blue dog"), heard(2, "cat")], ["Ann wrong-sound"]),
         (play(2, "Ann", "red cow"), ["Ann sound-on-silent"]),
+        ([*play(2, "Ann", "blue dog"), *play(4.5, "Ben", "green cat")], ["Ben no-match"]),
     ],
 )
 def test_a_careful_referee_fines_only_what_it_saw_or_heard(moves, fines):
