@@ -24,6 +24,7 @@ class Deal:
     gathered_at: float  # when the old pile was first missed
     # If not, the old game may be going on: the discards were shuffled into a new draw pile, or had been covered up.
     sure: bool
+    opening: str  # the first card that was seen there; a quick starter may have covered it since
 
 
 class FreshDeal:
@@ -38,6 +39,7 @@ class FreshDeal:
         self._layout: Layout | None = None
         self._gathered: tuple[float, str | None] | None = None  # when, and what had been on top
         self._shuffled = False
+        self._opening: str | None = None
 
     def note(self, record: Record) -> None:
         match record:
@@ -54,6 +56,7 @@ class FreshDeal:
             return None
         before, since, self._looked_at = self._layout, self._looked_at, at
         now = self._layout = self._look(Picture.of(picture) if isinstance(picture, np.ndarray) else picture)
+        self._opening = now and (self._opening or now.discard.naming.name)
         if now is None:
             self._gathered = self._gathered or (at, self._top)
             self._shuffled = at >= self._gathered[0] + SHUFFLE
@@ -63,7 +66,9 @@ class FreshDeal:
             (gathered_at, old_top), self._gathered, self._shuffled = self._gathered, None, False
             changed = now.discard.naming.name != old_top
             if changed or self._won:
-                return Deal(since, gathered_at, sure=changed and (self._won or not self._played))
+                return Deal(
+                    since, gathered_at, sure=changed and (self._won or not self._played), opening=str(self._opening)
+                )
         return None
 
     def _look(self, picture: Picture) -> Layout | None:

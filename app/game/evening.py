@@ -3,15 +3,17 @@
 import time
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from cocotaki.app.game.announcer import Line
 from cocotaki.app.game.conversation import Conversation
-from cocotaki.app.game.dealing import FreshDeal
+from cocotaki.app.game.dealing import Deal, FreshDeal
 from cocotaki.app.game.table import Setup, Table
 from cocotaki.referee.messages import Messages, Sentence, in_english
+from cocotaki.referee.observations import Opened
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Ended, Paused, Record
 from cocotaki.referee.rulings import Played
@@ -29,6 +31,7 @@ Sequel = Literal["game", "podium"]
 class Evening:
     def __init__(self, rotates: bool = False) -> None:
         self.rotates = rotates  # the players take turns to start
+        self.opening: str | None = None  # of a deal that has been seen, until its game begins
         self._games: dict[str, Outcome] = {}  # by session
         self._starter: str | None = None
         self._noted_at = time.time()
@@ -85,6 +88,10 @@ class Interval:
         self.sequel: Sequel | None = None
         for record in table.earlier:
             self.note(record)
+        if evening.opening:
+            # If the watcher finds another card on top, the referee then knows that it has missed a move.
+            table.take(Opened(table.began, {evening.opening: 1.0}))
+            evening.opening = None
 
     def note(self, record: Record) -> None:
         self._fresh_deal.note(record)
@@ -93,11 +100,11 @@ class Interval:
         if not self._table.opened or (deal := self._fresh_deal.see(at, picture)) is None:
             return
         if deal.sure:
-            self._deal_again()
+            self._deal_again(deal)
             return
         # If it is a new game, its first cards must not be judged by the old one.
         pauses = not (self._table.paused or self._table.over)
-        self._conversation.ask(self._table.messages.text("evening.new-game"), lambda yes: self._dealt(yes, pauses))
+        self._conversation.ask(self._table.messages.text("evening.new-game"), partial(self._dealt, deal, pauses))
         if pauses:
             self._table.take(Paused(round(deal.gathered_at, 3), True))
 
@@ -121,14 +128,14 @@ class Interval:
     def finish(self) -> None:
         self._evening.note(self._table)
 
-    def _dealt(self, yes: bool | None, paused: bool) -> None:
+    def _dealt(self, deal: Deal, paused: bool, yes: bool | None) -> None:
         if yes or (yes is None and self._table.over):
-            self._deal_again()
+            self._deal_again(deal)
         elif paused:
             self._conversation.pause(False)
 
-    def _deal_again(self) -> None:
-        self.sequel = "game"
+    def _deal_again(self, deal: Deal) -> None:
+        self.sequel, self._evening.opening = "game", deal.opening
         if not self._table.over:
             self._table.take(Ended(self._now))
 

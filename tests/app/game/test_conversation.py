@@ -211,6 +211,13 @@ def test_the_score_is_told_and_the_next_player_starts():
     assert evening.next_setup(talk.setup).header.game.players == ("Ben", "Cy", "Ann")
 
 
+def test_a_first_card_that_comes_before_the_next_game_has_begun_does_not_put_the_second_out_of_turn():
+    assert Talk(*play(3, "Ben", "blue dog")).fines == ["Ben out-of-turn"]
+    evening = Evening()
+    evening.opening = "blue cat"
+    assert Talk(*play(3, "Ben", "blue dog"), evening=evening).fines == []
+
+
 def test_a_win_that_is_taken_back_leaves_the_score():
     talk = won_by_ann(evening := Evening())
     talk.give(*Correction(kind="count", player="Ann", count=2).inputs(talk.table, talk.now))
