@@ -87,6 +87,10 @@ class Conversation:
         if (asked := self._open) is None:
             return
         guess, self._open = asked.guesses.popleft(), None
+        if yes and guess.check:
+            asked.guesses, asked.repeated = deque([guess.check]), False
+            self._put(asked, guess.check.text)
+            return
         if correction := guess.yes if yes else guess.no:
             self._correct(correction)
             self._catch_up()

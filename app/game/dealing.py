@@ -56,7 +56,7 @@ class FreshDeal:
             return None
         before, since, self._looked_at = self._layout, self._looked_at, at
         now = self._layout = self._look(Picture.of(picture) if isinstance(picture, np.ndarray) else picture)
-        self._opening = now and (self._opening or now.discard.naming.name)
+        self._opening = (self._opening or now.discard.naming.name) if now else None
         if now is None:
             self._gathered = self._gathered or (at, self._top)
             self._shuffled = at >= self._gathered[0] + SHUFFLE

@@ -17,6 +17,7 @@ class Guess:
     yes: Correction | None = None
     no: Correction | None = None  # what even a "no" settles
     confessor: str | None = None  # whom a "yes" can cost cards, so that nobody else may say it for him
+    check: "Guess | None" = None  # asked after a "yes", where one misheard word would otherwise bring a fine
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,11 @@ def about_doubt(verdict: Verdict, doubt: Doubt, players: list[str], messages: Me
     def holds(count: int) -> Correction:
         return settled(kind="count", player=player, count=count)
 
+    def spoke(name: str) -> Guess:
+        fine = settled(kind="fine", player=name, mistake=doubt.suspected)
+        check = Guess(text("guess.sure"), fine, confessor=name)
+        return Guess(text("guess.speaker", player=name), confessor=name, check=check)
+
     hands = [Guess(text("guess.hand", cards=messages.number(count)), holds(count)) for count in HANDS[1:]]
     match doubt.about:
         case Unclear.WIN:
@@ -53,8 +59,7 @@ def about_doubt(verdict: Verdict, doubt: Doubt, players: list[str], messages: Me
             ]
             guesses = [Guess(each, settled(kind="stack", count=n)) for each, n in zip(texts, STACKS, strict=True)]
         case Unclear.SPEAKER:
-            fines = {name: settled(kind="fine", player=name, mistake=doubt.suspected) for name in players}
-            return Question(tuple(Guess(text("guess.speaker", player=n), fines[n], confessor=n) for n in players))
+            return Question(tuple(map(spoke, players)))
         case _:
             return None
     return Question(tuple(guesses), announced=True)

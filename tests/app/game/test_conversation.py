@@ -182,7 +182,8 @@ def test_an_accusation_lapses_when_the_accused_moves_again():
 
 def test_who_spoke_in_red_alert_is_asked_child_by_child():
     talk = Talk(laid(3, "Ann", "red cow"), heard(7, "talk"), rules="red-alert")
-    assert talk.say("no", "yes").give().fines == ["Ben spoke-in-red-alert"]
+    assert (talk.say("no", "yes").said, talk.fines) == ("Are you sure?", [])
+    assert talk.say("yes").give().fines == ["Ben spoke-in-red-alert"]
 
 
 @pytest.mark.parametrize("language", [language.code for language in languages()])
