@@ -80,7 +80,7 @@ class Watcher:
             self.point_at(None, None)
         sights = self._track(self._tracker, at, picture) if self._tracker else []
         if self._search and (layout := self._search.see(at, picture)):
-            sights += self._open(at, picture, layout)
+            sights += self._open(at, picture, layout, self._search.is_long(at))
         if self._troubles.is_due(at):
             self._troubles.see(at, self._troubles_in(at, picture))
         tracker = self._tracker
@@ -102,13 +102,13 @@ class Watcher:
             self._search = Search(self._deck, tracker.piles[0].mean(0), again=True)
         return sights
 
-    def _open(self, at: float, picture: Picture, layout: Layout) -> list[Sight]:
+    def _open(self, at: float, picture: Picture, layout: Layout, long_lost: bool) -> list[Sight]:
         """Start afresh from these piles. The old top card in a new place is no news."""
         old, name = self._tracker, layout.discard.naming.name
         same = old is not None and name == old.discards.pile.top.naming.name
-        # With the camera in its place, another card further off is no pile, and neither is a cup.
+        # With the camera in its place, a cup is no pile, and at first neither is another card further off.
         beside = old is not None and quads.shift(old.piles[0], layout.discard.corners) > self._config.pile_radius
-        if old and not old.scene.disturbed and not same and (beside or name is None):
+        if old and not old.scene.disturbed and not same and ((beside and not long_lost) or name is None):
             return []
         self._tracker, self._search = Tracker(self._deck, self._seats, picture, layout, self._config), None
         return [] if same else [Opened(round(at, 2), rounded(layout.discard.naming.faces))]

@@ -94,6 +94,23 @@ def test_a_calm_is_clear_and_is_reported_before_the_move_that_ends_it():
     assert 1.5 < calm.until < card.at
 
 
+def test_a_hole_in_the_frames_is_not_clear():
+    table, watcher = stage(), Watcher(builtin(), even_seats(NAMES[:4]))
+    seen = [each for at in (0, 0.4, 0.8, 1.2, 1.6, 3) for each in watcher.observe(at, table.frame(at))]
+    assert [(span.at, span.until) for span in of_kind(seen, "clear")] == [(0.4, 1.6)]
+
+
+def test_piles_are_found_again_after_the_camera_was_moved_far():
+    table, other = stage(), stage(seed=1)
+    other.lay(-1, 0, "red dog")
+    watcher = Watcher(builtin(), even_seats(NAMES[:4]))
+    watcher.point_at((130, 200), None)
+    watcher.see(0, np.roll(table.frame(0), -150, axis=1))
+    moved = np.roll(other.frame(1), 60, axis=1)
+    seen = [each for at in np.arange(0.5, 12, 0.5).tolist() for each in watcher.see(at, moved)]
+    assert [(each.kind, max(each.faces, key=each.faces.get)) for each in seen] == [("opened", "red dog")]
+
+
 def test_a_covered_lens_is_blind_and_the_pile_is_read_afresh():
     table = stage()
     table.lay(2, 0, "red dog")

@@ -13,7 +13,7 @@ from cocotaki.vision.table.light import difference
 
 # The piles lie within reach of each other, in card heights. A back further off is somebody's hand.
 FURTHEST_DRAW_PILE = 4.0
-SEARCH_GAP = 0.4  # seconds
+SEARCH_GAP, LONG_SEARCH = 0.4, 5.0  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +63,12 @@ class Search:
     ) -> None:
         """`discard` and `draw` are pixels near which the piles are said to lie. `again`: they were lost in play."""
         self._deck, self._discard, self._draw, self._again = deck, discard, draw, again
-        self._searched_at = -np.inf
+        self._near, self._began, self._searched_at = discard, np.inf, -np.inf
         self._searched: np.ndarray | None = None
         self._found: Layout | None = None
+
+    def is_long(self, at: float) -> bool:
+        return at - self._began > LONG_SEARCH
 
     def see(self, at: float, picture: Picture) -> Layout | None:
         first = self._searched is None and not self._again
@@ -75,7 +78,12 @@ class Search:
         if self._found is None and self._unchanged(sample) and at - self._searched_at < 10 * SEARCH_GAP:
             return None
         self._searched_at, self._searched = at, sample
-        before, self._found = self._found, find_layout(picture.full, self._deck, self._discard)
+        self._began = min(self._began, at)
+        # Piles that were lost may have been put anywhere, so a long search looks to the picture's middle too.
+        widened = self._again and self.is_long(at) and self._found is None
+        if widened:
+            self._near = self._discard if self._near is None else None
+        before, self._found = self._found, find_layout(picture.full, self._deck, self._near)
         if self._found is None:
             return None
         # During the deal, the opening card is held and turned for a while before it lies.

@@ -5,6 +5,9 @@ from enum import Enum, auto
 from cocotaki.referee.observations import Blind, Clear
 from cocotaki.vision.table.config import SightConfig
 
+# Seconds. A quick hand can come and go between frames that are further apart.
+HOLE = 0.5
+
 
 class Visibility(Enum):
     CLEAR = auto()  # both piles lie in plain view, and no hand is near them
@@ -26,7 +29,8 @@ class Spans:
         """`since` is when this began, if that was before this frame."""
         waited = self.waiting_since is not None and at - self._since > self._config.longest_wait - 0.2
         spans = []
-        if visibility is not self.visibility or waited:
+        interrupted = self.visibility is Visibility.CLEAR and at - self._latest > HOLE
+        if visibility is not self.visibility or waited or interrupted:
             spans = self._end(at)
             self._since = at if since is None or visibility is self.visibility else since
             self.visibility = visibility
