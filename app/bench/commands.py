@@ -14,6 +14,7 @@ from cocotaki.app.bench import (
     browser,
     evening,
     fairness,
+    filmed_sight,
     films,
     fitting,
     hearing,
@@ -22,6 +23,8 @@ from cocotaki.app.bench import (
     observed,
     pixels,
     real_sight,
+    real_table,
+    reliability,
     simulated_sight,
     speed,
     tradeoffs,
@@ -165,6 +168,22 @@ def bench_sight(
         _tell(real_sight.report(data), "Real photos and film")
     if games:
         _tell(simulated_sight.report(range(seed, seed + games)), "Simulated games")
+
+
+@commands.command("eyes")
+def bench_eyes(
+    folders: Annotated[list[Path], typer.Argument(help="Of films, as for `bench films`; or of real clips.")],
+    labels: Annotated[Path | None, typer.Option(help="What happens in the real clips, as JSON.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Write the reliability plot to this SVG file.")] = None,
+) -> None:
+    """Measure the eyes alone on films: plays, players, stacks, draws, and whether their probabilities come true."""
+    total = filmed_sight.Tally()
+    for folder in folders:
+        _tell(real_table.report(folder, labels) if labels else filmed_sight.report(folder, total))
+    if not labels:
+        _tell([f"Together: {total}", *reliability.lines(total.forecasts)])
+        if plot:
+            write_atomically(plot, reliability.plot(total.forecasts).encode())
 
 
 @commands.command("naming")
