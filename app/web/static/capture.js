@@ -17,6 +17,7 @@ class Input {
   trouble = null;
   #wanted = false;
   #nextTry = 0;
+  #liveAt = 0;
 
   constructor(kind, connect) {
     Object.assign(this, { kind, connect });
@@ -29,7 +30,9 @@ class Input {
 
   keep(wanted) {
     this.#wanted = wanted;
-    if (this.stream && !(wanted && this.stream.active)) this.#use(null);
+    if (this.live || !this.stream) this.#liveAt = now();
+    // A telephone call can leave a track muted for good.
+    if (this.stream && (!wanted || now() - this.#liveAt > RETRY)) this.#use(null);
     if (!wanted) this.trouble = null;
     if (wanted && !this.stream && now() >= this.#nextTry) this.#open();
   }

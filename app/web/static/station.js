@@ -7,7 +7,7 @@ const GIVE_UP = 2.5; // on one request; sound is then sent again
 const KEPT = 12; // of sound; the referee waits for less
 const LARGEST_PARCEL = 1;
 const BREAK = 0.25; // between two blocks' stamps
-const SOUND_BEHIND = 0.6; // with more than this unsent, frames give way
+const [SOUND_BEHIND, FAR_BEHIND] = [0.6, 2]; // with this much unsent, frames go one at a time, and then not at all
 const LATEST_SPEECH = 0.9; // the referee listens for its own voice only a little longer
 const OFFLINE = 3;
 
@@ -72,8 +72,9 @@ class Visit {
   }
 
   async #sendFrame() {
-    const soundWaits = this.#blocks.length && now() - this.#blocks[0].until > SOUND_BEHIND;
-    const slow = soundWaits || this.#framesUnderWay >= FRAMES_UNDER_WAY;
+    const behind = this.#blocks.length ? now() - this.#blocks[0].until : 0;
+    const room = behind > FAR_BEHIND ? 0 : behind > SOUND_BEHIND ? 1 : FRAMES_UNDER_WAY;
+    const slow = this.#framesUnderWay >= room;
     this.#quality = clamp(this.#quality + (slow ? -0.03 : 0.005), LEAST_QUALITY, BEST_QUALITY);
     const at = now() + this.#offset;
     const jpeg = !slow && this.capture.frame(this.#quality);

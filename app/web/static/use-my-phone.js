@@ -19,8 +19,8 @@ export function useMyPhone() {
     await save(on ? withPhone : withoutPhone);
     if (on) explain(urls);
   }
-  if (view.online) get("phone-camera").then((found) => ((urls = found), show()));
-  return element;
+  if (view.online) get("phone-camera").then((found) => found && ((urls = found), show()));
+  return show();
 }
 
 /** A family that has chosen the phone before keeps the rest of its choices, as does one that plays without sound. */
