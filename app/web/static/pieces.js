@@ -1,6 +1,5 @@
 // The things of the game, and the controls that several pages share.
 import { button, fill, h } from "./dom.js";
-import { isSecondTap } from "./steady.js";
 import { cardName, nameOf, partsOf, text, words } from "./words.js";
 
 export const art = (name, selector = "") => h(`img${selector}`, { src: `/art/${encodeURIComponent(name)}`, alt: "" });
@@ -69,11 +68,21 @@ export function entry(label, action, submit) {
   return h("form.entry", { onsubmit }, input, h("button.sun", action));
 }
 
+/** In place of `closedby`, which closes a dialog at the second half of the double tap that opened it. */
+function closesFromOutside(dialog) {
+  let beganOutside = false;
+  dialog.addEventListener("pointerdown", ({ target, clientX: x, clientY: y }) => {
+    const { left, right, top, bottom } = dialog.getBoundingClientRect();
+    beganOutside = target === dialog && !(left <= x && x <= right && top <= y && y <= bottom);
+  });
+  dialog.addEventListener("click", ({ target }) => beganOutside && target === dialog && dialog.close());
+}
+
 /** A dialog. `build` gets the function that closes it with an answer; closing it otherwise answers undefined. */
 export function ask(title, build) {
   return new Promise((resolve) => {
-    const oncancel = (event) => isSecondTap() && event.preventDefault();
-    const dialog = h("dialog.sheet", { closedby: "any", oncancel, onclose: () => answer() });
+    const dialog = h("dialog.sheet", { onclose: () => answer() });
+    closesFromOutside(dialog);
     function answer(value) {
       dialog.remove();
       resolve(value);

@@ -25,9 +25,6 @@ let touched;
 let repeated = false;
 let pressed = null;
 
-/** Whether the press that is under way is the second of a double tap on a button. */
-export const isSecondTap = () => repeated && pressed !== null;
-
 function labelOf({ target }) {
   const control = target.closest?.("button, a");
   return control ? (control.ariaLabel ?? control.textContent) : null;
@@ -45,7 +42,7 @@ addEventListener("keydown", () => void (repeated = false), true);
 // The second tap counts only on the same button, as on + or Next. It must not answer a dialog that the first opened.
 addEventListener("click", (click) => {
   if (!click.isTrusted) return;
-  if (!isSecondTap() || labelOf(click) === pressed) return void (pressed = labelOf(click));
+  if (!repeated || pressed === null || labelOf(click) === pressed) return void (pressed = labelOf(click));
   click.preventDefault();
   click.stopPropagation();
 }, true);

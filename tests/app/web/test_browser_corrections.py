@@ -1,5 +1,7 @@
 """Corrections one after another, as a family makes them, in Chromium against the real command."""
 
+import time
+
 from corrections_page import more, pause_between_taps
 from pages import PHONE, choose, expect_hands, look, press, type_in, visiting
 from playwright.sync_api import expect
@@ -103,19 +105,30 @@ def test_a_win_is_taken_back_a_newcomer_is_dealt_in_and_a_dialog_ends_with_its_g
         assert page.evaluate("fetch('/api/games/latest/unfinished').then(reply => reply.json())") is None
 
 
-def test_a_double_tap_answers_no_dialog_and_two_screens_undo_once(browser):
-    def double_tap(button):
-        box = button.bounding_box()
-        phone.mouse.dblclick(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+def middle(button):
+    box = button.bounding_box()
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
 
+
+def touch_twice(page, button):
+    """With stated times, so that a busy machine cannot pull the touches apart."""
+    screen, finger, now = page.context.new_cdp_session(page), middle(button), time.time()
+    for step, (kind, points) in enumerate([("touchStart", [finger]), ("touchEnd", [])] * 2):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": now + step / 12})
+
+
+def test_a_double_tap_answers_no_dialog_and_two_screens_undo_once(browser):
     with at_table(browser, Puppets()) as laptop, visiting(browser, laptop.url + "#/table", PHONE) as phone:
         press(laptop, "Play!")
         expect(phone.locator(".turn h1")).to_contain_text("Ann's turn")
-        double_tap(phone.locator(".tools").get_by_role("button", name="More"))
+        touch_twice(phone, phone.locator(".tools").get_by_role("button", name="More"))
         choose(phone, "Give a fine")
-        double_tap(phone.locator("dialog").get_by_role("button", name="Cy"))
+        phone.mouse.dblclick(**middle(phone.locator("dialog").get_by_role("button", name="Cy")), delay=50)
         choose(phone, "No sound")
         expect_hands(laptop, 8, 8, 12)
+        press(phone, "Accuse")
+        phone.mouse.click(5, 5)
+        expect(phone.locator("dialog")).to_have_count(0)
 
         press(laptop, "Show me")
         expect(phone.locator(".turn h1")).to_contain_text("Paused")
