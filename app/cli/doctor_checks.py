@@ -11,7 +11,7 @@ from cocotaki.app.devices.awake import Awake
 from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
 from cocotaki.app.devices.rig import SILENT_AFTER, Rig, microphones, webcams
 from cocotaki.app.game.demo import hears_a_call, reads_a_card
-from cocotaki.app.game.resuming import unfinished_session
+from cocotaki.app.game.resuming import latest_unwon, unfinished_session
 from cocotaki.app.setup.framing import Framing
 from cocotaki.app.storage import diagnostics, home
 from cocotaki.app.storage.clips import RESERVE
@@ -100,7 +100,7 @@ class Checks:
                     yield self._found(part, "ok", part, name=name)
                 except InputError as error:
                     yield CheckResult(part, "broken" if name == chosen else "warning", str(error))
-        if session := unfinished_session():
+        if (session := unfinished_session()) and session == latest_unwon():  # the one that --resume takes
             yield self._found("session", "ok", "unfinished", session=session)
 
     def _model(self, part: str, works: Callable[[], bool]) -> CheckResult:

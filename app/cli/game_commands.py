@@ -17,8 +17,9 @@ import typer
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, DeckName, EditionName, LanguageCode
 from cocotaki.app.storage import home
-from cocotaki.referee.edition import DEFAULT, SPARE_CARDS, largest_hand
-from cocotaki.referee.edition_files import load_edition
+from cocotaki.app.storage.labels import Label
+from cocotaki.referee.edition import DEFAULT, SPARE_CARDS, Edition, largest_hand
+from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import DeviceError, InputError
 from cocotaki.referee.handicaps import parse_handicaps
 from cocotaki.referee.messages import ENGLISH, Messages
@@ -89,7 +90,7 @@ def play(
     if resume:
         referee_live(resumed_setup, camera, microphone, mirrored, as_json, kept)
         return
-    edition = load_edition(edition_name or DEFAULT, home.editions_folder())
+    edition = _edition_for(deck, edition_name)
     game = Game(parse_players(players), edition.hand, parse_rules(rules, edition), edition, timed=True)
     game = replace(game, hand=hand or game.edition.hand, handicaps=parse_handicaps(game.players, levels, hands, limits))
     bearings = parse_seats(seats, game.players)
@@ -201,6 +202,16 @@ def parse_seats(text: str | None, players: tuple[str, ...]) -> dict[str, float]:
     if len(set(bearings)) < len(bearings):
         raise InputError(f"--seats puts two players in one place: '{text}'")
     return dict(zip(players, bearings, strict=True))
+
+
+def _edition_for(deck: str | None, named: str | None) -> Edition:
+    """A taught box brings the edition, animals and sizes on its label, unless another edition is named."""
+    label = Label.of(home.deck_path(deck)) if deck else Label()
+    if label.edition not in edition_files(home.editions_folder()) or named not in (None, label.edition):
+        return load_edition(named or DEFAULT, home.editions_folder())
+    from cocotaki.app.storage.settings import Settings
+
+    return Settings().changed(label.model_dump(include={"edition", "animals", "hand", "box"})).chosen_edition()
 
 
 def _clip_settings(wanted: bool | None, as_json: bool) -> Settings | None:

@@ -19,9 +19,10 @@ from cocotaki.app.game.telling import Teller
 from cocotaki.referee import supervision
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import Messages
-from cocotaki.referee.records import Paused, Record
+from cocotaki.referee.records import Ended, Paused, Record
 
 QUIT = "quit"
+INTERRUPTED = "\n"  # no typed line holds one
 
 
 def run(
@@ -86,7 +87,7 @@ def _quitting_on_signals(typed: queue.SimpleQueue[str]) -> Iterator[None]:
     """Ctrl-C waits for the step to end, so that it cannot fall between a ruling and its record. A second one won't."""
 
     def ask_to_quit(number: int, _: object) -> None:
-        typed.put(QUIT)
+        typed.put(INTERRUPTED)
         signal.signal(number, signal.SIG_DFL)
 
     before = {number: signal.signal(number, ask_to_quit) for number in (signal.SIGINT, signal.SIGTERM)}
@@ -102,7 +103,9 @@ def _obey(game: LiveGame, typed: queue.SimpleQueue[str]) -> bool:
     table = game.table
     while not typed.empty():
         line = typed.get()
-        if line.lower() == QUIT:
+        if line.lower() == QUIT and not table.over:
+            table.take(Ended(game.now))  # after Ctrl-C the game is only cut off, and the pages offer it
+        if line.lower() in (QUIT, INTERRUPTED):
             return False
         if not line:
             terminal.warn(table.messages.standing(table.referee.standing))

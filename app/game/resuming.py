@@ -17,9 +17,15 @@ def unfinished_session() -> str | None:
     return None
 
 
+def latest_unwon() -> str | None:
+    """Whoever asks for the latest game means that one, even if it was ended on purpose."""
+    latest = next((game for game in catalogue.games() if game.source == LIVE), None)
+    return latest.name if latest and not (latest.winner or latest.error or latest.running) else None
+
+
 def resumed_setup(name: str | None = None) -> Setup:
-    """The set-up that continues this session, or the unfinished one, with the deck and voices named in its header."""
-    if (name := name or unfinished_session()) is None:
+    """The set-up that continues this session, or the latest live one, with the deck and voices named in its header."""
+    if (name := name or latest_unwon()) is None:
         raise InputError("there is no unfinished game to resume")
     path = home.session_path(name)
     session = Session.read(path)

@@ -1,0 +1,46 @@
+"""How `play` begins and ends a live game."""
+
+import signal
+
+import pytest
+from film_rig import FilmRig, small_film
+
+from cocotaki.app.cli import game_commands, keyboard
+from cocotaki.app.game.live import LiveGame
+from cocotaki.app.game.resuming import resumed_setup, unfinished_session
+from cocotaki.app.storage import home
+from cocotaki.app.storage.labels import relabel
+
+
+@pytest.mark.parametrize(("how", "offered"), [("quit", False), ("Ctrl-C", True)])
+def test_only_a_game_that_was_broken_off_is_offered_and_either_can_be_resumed(monkeypatch, how, offered):
+    setup, film = small_film("players: Ann, Ben\nstart: blue cow\nAnn draws")
+    if how == "quit":
+        monkeypatch.setattr(keyboard, "_read_keyboard", lambda typed: typed.put("Quit"))
+    else:
+        monkeypatch.setattr(keyboard, "_read_keyboard", lambda typed: None)
+        monkeypatch.setattr(LiveGame, "step", lambda _: signal.raise_signal(signal.SIGINT))
+    (table,) = keyboard.run(FilmRig(film), setup, lambda _: None)
+    assert (unfinished_session() == table.session) == offered
+    assert resumed_setup().resumes.stem == table.session
+
+
+@pytest.mark.parametrize(
+    ("label", "flags", "expected"),
+    [
+        ({"edition": "amigo", "hand": 5, "box": 60}, {}, ("amigo", 5, 60)),
+        ({"edition": "amigo", "hand": 5}, {"edition_name": "amigo"}, ("amigo", 5, 112)),
+        ({"edition": "amigo", "hand": 5}, {"hand": 7, "cards": 90}, ("amigo", 7, 90)),
+        ({"edition": "amigo", "hand": 5}, {"edition_name": "rulebook"}, ("rulebook", 8, 80)),
+        ({"edition": "deleted", "hand": 5}, {}, ("rulebook", 8, 80)),
+        ({}, {}, ("rulebook", 8, 80)),
+    ],
+)
+def test_a_box_brings_its_edition_and_sizes_unless_flags_say_otherwise(monkeypatch, label, flags, expected):
+    games = []
+    relabel(home.deck_path("ours"), **label)
+    monkeypatch.setattr(home, "load_deck", lambda _: None)
+    monkeypatch.setattr(home, "load_voices", lambda _: None)
+    monkeypatch.setattr(game_commands, "referee_live", lambda load, *_: games.append(load().header.game))
+    game_commands.play(players="Ann,Ben", deck="ours", as_json=True, **flags)
+    assert [(game.edition.name, game.hand, game.deck_size) for game in games] == [expected]
