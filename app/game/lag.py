@@ -16,6 +16,7 @@ from cocotaki.referee.observations import Heard, Laid
 
 LONGEST = 4.0  # seconds, either way
 LAGS = np.linspace(-LONGEST, LONGEST, 161)
+UPDATE_GAP = 0.25  # seconds of sound, unless there is news
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +55,11 @@ class Lag:
         self._cards: list[Laid] = []
         self._sounds: list[Heard] = []
         self._slaps = np.zeros(0)
-        self._heard_until = 0.0
+        self._heard_until, self._news = 0.0, False
         self.seconds, self.tolerance = 0.0, self._model.harmless + self._model.worth_following
 
     def note(self, item: Laid | Heard) -> None:
+        self._news = True
         if isinstance(item, Heard):
             self._sounds.append(item)
         else:
@@ -66,7 +68,9 @@ class Lag:
 
     def update(self, heard_until: float, slaps: Sequence[float]) -> None:
         """All sounds that begin before `heard_until` have been noted."""
-        self._heard_until = heard_until
+        if not self._news and heard_until < self._heard_until + UPDATE_GAP:
+            return
+        self._heard_until, self._news = heard_until, False
         oldest = min([heard_until, *(card.at for card in self._open)]) - 4 * LONGEST
         self._sounds = [heard for heard in self._sounds if heard.at > oldest]
         self._cards = [card for card in self._cards if card.at > oldest]
@@ -94,8 +98,9 @@ class Lag:
         return self._edition.call_for(Card.parse(max(card.faces, key=card.faces.__getitem__))) if card.faces else None
 
     def _follow(self) -> None:
-        near = np.abs(LAGS - LAGS[:, None]) < self._model.harmless
-        around_best = self._belief * near[np.argmax(near @ self._belief)]
+        near = np.abs(LAGS) < self._model.harmless
+        peak = LAGS[np.argmax(np.convolve(self._belief, near[near], "same"))]
+        around_best = self._belief * (np.abs(LAGS - peak) < self._model.harmless)
         best = float(LAGS @ _normalised(around_best))
         if abs(best) < self._model.harmless - self._model.worth_following * bool(self.seconds):
             self.seconds = 0.0
@@ -129,7 +134,7 @@ class Lag:
         wrong = model.other_sound if owed else 1 - OWN_SOUND
         landed = card.at - LAGS
         ratio = 1 - called + called * (1 - _mixed(_below, self._heard_until - landed))
-        for heard in sounds:
+        for heard in (each for each in sounds if abs(each.at - card.at) < 1.5 * LONGEST):
             odds = named(heard, owed or animal)
             this_call = odds / (odds * model.stray_call + (1 - odds) * TRAINED_ON)
             any_voice = (1 - heard.calls.get(NOISE, 0)) / model.stray_voice
