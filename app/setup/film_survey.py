@@ -18,6 +18,8 @@ LOOK_GAP = 0.4  # seconds
 # The piles lie within this share of the picture's size from its middle. Further out are the players' own cards.
 MIDDLE = 0.36
 MOST_CARDS = 400  # five times through a box, by when every face has come up
+# Shares of the picture's middle that have changed. In a commotion, the camera moves or arms hide the piles.
+UNCHANGED, COMMOTION = 0.003, 0.25
 SAME_PLACE = 0.05  # card heights
 SAME_LOOK = 12  # the mean difference in grey levels
 
@@ -46,14 +48,18 @@ def survey(frames: Iterable[Frame], deck: Deck) -> Survey | None:
     before: list[_Lying] = []
     ready: tuple[np.ndarray, np.ndarray] | None = None
     first: tuple[np.ndarray, np.ndarray] | None = None
-    looked_at, searched = -np.inf, None
+    looked_at, searched, sample = -np.inf, None, None
     for frame in frames:
         if frame.at < looked_at + LOOK_GAP:
             continue
         looked_at, picture = frame.at, frame.lazy or Picture.of(frame.picture())
-        sample = picture.shrunk((160, 90))
-        unchanged = searched is not None and (difference(sample, searched) > 30).mean() < 0.002
-        now, searched = (before, searched) if unchanged else (_in_the_middle(picture.full, deck), sample)
+        previous, sample = sample, picture.shrunk((160, 90))[12:-12, 22:-22]
+        if _changed(sample, searched) < UNCHANGED:
+            now = before
+        elif _changed(sample, previous) > COMMOTION:
+            continue
+        else:
+            now, searched = _in_the_middle(picture.full, deck), sample
         still = [each for each in now if any(map(each.is_same, before))]
         found += [each for each in still if not any(map(each.is_same, found[-8:]))]
         if still and ready is None:
@@ -70,6 +76,10 @@ def survey(frames: Iterable[Frame], deck: Deck) -> Survey | None:
     across, down = shown[1].mean(0) / shown[0].shape[1::-1]
     groups = [[unknown[index] for index in group] for group in Deck.groups(unknown)]
     return Survey(shown[0], (float(across), float(down)), sorted(groups, key=len, reverse=True), box_fits)
+
+
+def _changed(sample: np.ndarray, old: np.ndarray | None) -> float:
+    return 1.0 if old is None else float((difference(sample, old) > 30).mean())
 
 
 def _in_the_middle(picture: np.ndarray, deck: Deck) -> list[_Lying]:

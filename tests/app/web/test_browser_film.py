@@ -1,0 +1,112 @@
+"""A video on the page, in Chromium: cards that were never taught, a deal at its start, and two games."""
+
+import cv2
+import numpy as np
+import pytest
+from ffmpeg import write_video
+from film_rig import small_film
+from pages import choose, look, press, serving, type_in, visiting
+from playwright.sync_api import expect
+from puppets import remember, stored
+from staged import builtin
+
+from cocotaki.app.storage import clips, home
+from cocotaki.audio import RATE
+from cocotaki.referee.session import Session
+from cocotaki.vision.cards import flat
+from cocotaki.vision.deck import Deck
+
+FRAME_RATE, SHUFFLE = 10, 7
+WORK = 600_000  # milliseconds for a pass through the film, on a busy machine
+GAMES = (
+    "start: blue cow\nAnn plays red cow\nBen plays red dog\nAnn plays red cat saying last card\nBen draws\n"
+    "Ann plays red sheep",
+    "start: red cat\nBen plays red dog\nAnn plays red cow",
+)
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    """Before each game, the camera sweeps over a bare table."""
+    pictures, sounds = [], []
+    for number, game in enumerate(GAMES):
+        players = "Ann, Ben" if number == 0 else "Ben, Ann"
+        film = small_film(f"players: {players}\nhand: 3\n{game}", lead_in=4)[1]
+        frames = [film.stage.frame(at) for at in np.arange(0, film.seconds, 1 / FRAME_RATE)]
+        bare = cv2.resize(frames[0][:80, :112], frames[0].shape[1::-1])
+        pictures += [np.roll(bare, 3 * step, 1) for step in range(SHUFFLE * FRAME_RATE)]
+        pictures += [np.rot90(frame, 2 * number) for frame in frames]  # everybody keeps his seat
+        hum = np.resize(film.sound()[:RATE], SHUFFLE * RATE)
+        sounds += [hum, np.resize(film.sound(), len(frames) * RATE // FRAME_RATE)]
+    path = tmp_path_factory.mktemp("video") / "Zoë's <b>evening.mp4"
+    return write_video(path, np.array(pictures), FRAME_RATE, np.concatenate(sounds))
+
+
+def copies():
+    return list(home.films_folder().glob("*"))
+
+
+def face_on(page, server, group):
+    photo = page.request.get(f"{server.url}api/film/group/{group}").body()
+    card = cv2.resize(cv2.imdecode(np.frombuffer(photo, np.uint8), cv2.IMREAD_COLOR), flat.SIZE)
+    return builtin().read(card, flat.OUTLINE).naming.name
+
+
+def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, video):
+    Deck([take for take in builtin().takes if take[0] == "green frog"]).save(home.deck_path("other"))
+    remember(deck="other", players=[], hand=3, camera="unplugged")
+    with serving() as server, visiting(browser, server.url, expected=["400"]) as page:
+        press(page, "Referee a video")
+        look(page, "film-drop")
+        page.locator("input[type=file]").set_input_files(video)
+        expect(page.get_by_text("Who played?")).to_be_visible(timeout=WORK)
+        for name in ("Ann", "Ben"):
+            type_in(page, "Name", name)
+        press(page, "Referee it")
+        expect(page.get_by_text("Name the cards first")).to_be_visible()
+
+        faces = [face_on(page, server, group) for group in range(page.locator(".groups li").count())]
+        assert sorted(faces) == ["back", "blue cow", "red cat", "red cow", "red dog", "red sheep"]
+        press(page, "Card 1 of")
+        look(page, "film-naming")
+        for face in faces:
+            if face == "back":
+                page.locator("dialog .card.back").click()
+            else:
+                choose(page, face)
+        look(page, "film-asking")
+        assert page.request.get(f"{server.url}api/data").json()["parts"]["films"]["bytes"] == video.stat().st_size
+        press(page, "Referee it")
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        look(page, "film-progress")
+        expect(page.get_by_text("are now a box")).to_be_visible(timeout=WORK)
+        look(page, "film-done")
+
+        sessions = sorted(home.sessions_folder().glob("*.jsonl"))
+        results = [Session.read(path).outcome.as_json() for path in sessions]
+        assert [([f"{p['player']} {p['card']}" for p in r["plays"]], r["winner"], r["fines"]) for r in results] == [
+            (["Ann red cow", "Ben red dog", "Ann red cat", "Ann red sheep"], "Ann", []),
+            (["Ben red dog", "Ann red cow"], None, []),
+        ]
+        assert all(any(name.endswith(".mp4") for name in clips.stored(path.stem)) for path in sessions)
+        assert (copies(), home.deck_names(), stored().players) == ([], ["other", "our cards"], ())
+        press(page, "Look back")
+        expect(page).to_have_url(f"{server.url}#/review/{sessions[1].stem}")
+
+
+def test_a_file_that_is_no_video_is_named_and_a_cancelled_one_leaves_nothing(browser, video, tmp_path):
+    (text := tmp_path / "notes.mp4").write_text("no film")
+    remember(camera="unplugged")
+    with serving() as server, visiting(browser, server.url + "#/video") as page:
+        page.locator("input[type=file]").set_input_files(text)
+        expect(page.get_by_text("I cannot read this video (notes.mp4")).to_be_visible()
+        assert copies() == []
+        press(page, "Another video")
+        page.locator("input[type=file]").set_input_files(video)
+        expect(page.get_by_text("Who played?")).to_be_visible(timeout=WORK)
+        press(page, "Referee it")
+        expect(page.get_by_role("heading", name="Refereeing")).to_be_visible()
+        press(page, "Cancel")
+        choose(page, "👍 Yes")
+        expect(page.get_by_text("or drop it here")).to_be_visible()
+        assert copies() == list(home.sessions_folder().glob("*.jsonl")) == []
