@@ -48,7 +48,9 @@ def survey(frames: Iterable[Frame], deck: Deck) -> Survey | None:
     before: list[_Lying] = []
     ready: tuple[np.ndarray, np.ndarray] | None = None
     first: tuple[np.ndarray, np.ndarray] | None = None
-    looked_at, searched, sample = -np.inf, None, None
+    sample: np.ndarray | None = None
+    searched: np.ndarray | None = None
+    looked_at = -np.inf
     for frame in frames:
         if frame.at < looked_at + LOOK_GAP:
             continue
