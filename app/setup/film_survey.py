@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from cocotaki.app.devices.recording import Frame
@@ -21,6 +22,8 @@ MOST_CARDS = 400  # five times through a box, by when every face has come up
 # Shares of the picture's middle that have changed. In a commotion, the camera moves or arms hide the piles.
 UNCHANGED, COMMOTION = 0.003, 0.25
 SAME_PLACE = 0.05  # card heights
+# How unlike their edges may be. Two faces in one group would be misread all game; one face in two costs a question.
+SAME_FACE = 0.12
 SAME_LOOK = 12  # the mean difference in grey levels
 
 
@@ -76,8 +79,20 @@ def survey(frames: Iterable[Frame], deck: Deck) -> Survey | None:
     box_fits = 2 * sum(each.card.naming.name is not None for each in faces) > len(faces)
     unknown = [each.face for each in found if not (box_fits and each.card.naming.name)]
     across, down = shown[1].mean(0) / shown[0].shape[1::-1]
-    groups = [[unknown[index] for index in group] for group in Deck.groups(unknown)]
+    groups = [part for group in Deck.groups(unknown) for part in _split([unknown[index] for index in group])]
     return Survey(shown[0], (float(across), float(down)), sorted(groups, key=len, reverse=True), box_fits)
+
+
+def _split(alike: list[np.ndarray]) -> list[list[np.ndarray]]:
+    """A white sheep and a white cow on the same colour are alike enough to be grouped."""
+    parts: list[tuple[Deck, list[np.ndarray]]] = []
+    for card in alike:
+        small = cv2.resize(card, flat.SIZE, interpolation=cv2.INTER_AREA)
+        if same := next((cards for first, cards in parts if first.matches(small)[0].unlike < SAME_FACE), None):
+            same.append(card)
+        else:
+            parts.append((Deck([("face", card)]), [card]))
+    return [cards for _, cards in parts]
 
 
 def _changed(sample: np.ndarray, old: np.ndarray | None) -> float:
