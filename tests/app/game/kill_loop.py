@@ -40,7 +40,7 @@ SETUP = Setup(Header(script.deal.game, source=LIVE), home.load_deck(None), home.
 def play(setup, speak=lambda line: None):
     """The players carry on through any break, so a resumed game gets only what is left."""
     table = Table(setup, lambda record: None, speak)
-    table.listener = SimpleNamespace(settled=0, flush=list, confirm=lambda *_: None)
+    table.listener = SimpleNamespace(settled=0, slaps=[], trouble=None, flush=list, confirm=lambda *_: None)
     for now in range(int(table.began), int(script.seconds) + 1):
         for item in observations:
             if now <= item.at < now + 1:
