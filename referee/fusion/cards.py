@@ -225,6 +225,7 @@ class Landing:
         # A card with an action may continue a run whose start was missed, so it settles nothing.
         acts = card.animal in (edition.skips, edition.reverses, UNKNOWN.animal)
         adrift = max(start.adrift * (LOST if acts else SETTLES), MUDDLED * bool(start.unaware_of and acts))
+        adrift = max(adrift, self._rates.lost_run * (card.animal == edition.reverses))
         # A call may be for the card beneath.
         options = self._options(start, player, Card(None, card.animal) if hidden else card)
         if way.mistake:  # its call is not judged

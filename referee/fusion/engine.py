@@ -170,7 +170,7 @@ class Fusion:
                     belief.branch(lambda each: gaps.after_break(each, max(seconds, until - at), belief.model.pace))
             case TakenBack(at):
                 belief.hypotheses, belief.interrupted = belief.as_of(at, 1), True
-                belief.branch(lambda each: gaps.taken_back(each, Moment(at, event.id), rates))
+                belief.branch(lambda each: gaps.taken_back(each, event, rates))
                 self._judge.hand_over()
                 self._judge.open(Moment(at, event.id))
             case Laid() | Drew():

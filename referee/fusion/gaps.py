@@ -11,7 +11,7 @@ from cocotaki.referee.fusion.cards import unseen_card
 from cocotaki.referee.fusion.hypothesis import UNKNOWN, Hypothesis, Moment, Note
 from cocotaki.referee.fusion.model import ANIMALS, LOST, MUDDLED, SILENT, UNSEEN_CHANGE, Rates, TableModel, sharpened
 from cocotaki.referee.fusion.senses import Senses, animal_calls, named, overlap
-from cocotaki.referee.observations import Odds
+from cocotaki.referee.observations import Odds, TakenBack
 from cocotaki.referee.rulings import Returned
 
 # In fewer seconds than this, only the player due can have moved.
@@ -97,6 +97,10 @@ def after_break(hypothesis: Hypothesis, seconds: float, pace: float) -> Iterator
     for player in state.game.players:
         for _ in range(min(math.ceil(turns), 3)):
             lost = lost.blurred(player, {more: share * min(turns, LOST) for more, share in UNSEEN_CHANGE.items()})
+        # The last known count stays the likeliest, since that is the one to show.
+        counts = lost.counts(player)
+        counts[hypothesis.state.hand(player)] = 1.05 * max(counts.values())
+        lost = lost.counting(player, counts).times(1 / sum(counts.values()))
     yield lost
 
 
@@ -120,18 +124,18 @@ def read_afresh(hypothesis: Hypothesis, faces: Odds, rates: Rates) -> Iterator[H
             yield branch.times(1 if not known else ANIMALS if card == state.top else MUDDLED)
 
 
-def taken_back(hypothesis: Hypothesis, moment: Moment, rates: Rates) -> Iterator[Hypothesis]:
-    if hypothesis.state.winner:
-        yield hypothesis.times(rates.tidies)
-    elif hypothesis.lying:
+def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates) -> Iterator[Hypothesis]:
+    yield hypothesis.times(rates.tidies if hypothesis.state.winner else rates.false_take_back)
+    if hypothesis.lying:
         yield hypothesis._replace(lying=None)
-        return
-    if not hypothesis.pile:
-        yield from () if hypothesis.state.winner else [hypothesis.after(SetTop(UNKNOWN), rates.takes_back)]
-        return
-    laid = hypothesis.pile[-1]
-    prior = rates.noticed if hypothesis.may_go_back() else rates.thing if laid.card == UNKNOWN else rates.takes_back
-    returned = hypothesis.without_top().noting(Note(moment, (Returned(laid.player),))).times(prior / 3)
-    # He may try again, or the table may have moved on.
-    yield returned.times(1.01)
-    yield from (returned.after(SetTurn(name)) for name in (laid.before.after(laid.player), hypothesis.state.next))
+    elif hypothesis.pile:
+        laid = hypothesis.pile[-1]
+        prior = rates.noticed if hypothesis.may_go_back() else rates.thing if laid.card == UNKNOWN else rates.takes_back
+        prior *= max(seen.seats.get(laid.player, 0), rates.taken_by_another)
+        note = Note(Moment(seen.at, seen.id), (Returned(laid.player),))
+        returned = hypothesis.without_top().noting(note).times(prior / 3)
+        # He may try again, or the table may have moved on.
+        yield returned.times(1.01)
+        yield from (returned.after(SetTurn(name)) for name in (laid.before.after(laid.player), hypothesis.state.next))
+    elif not hypothesis.state.winner:
+        yield hypothesis.after(SetTop(UNKNOWN), rates.takes_back)

@@ -17,8 +17,10 @@ class Rates:
     late_card: float = 0.01  # the same, after the next player has begun
     stack: float = 0.00015  # a card lands hidden under another, with no sign of it
     takes_back: float = 0.001  # a lawful card goes back to the hand
+    taken_by_another: float = 0.2  # how much less often it is not its player who takes it
     stray_draw: float = 0.004  # somebody who is not due takes a card
     out_of_step: float = 0.0003  # the table has another idea of whose turn it is
+    lost_run: float = 0.03  # a run of reversing cards is longer than it seems
     tidies: float = 0.2  # what is seen after a win is a card, or a reach, that means nothing
     calls_while_tidying: float = 0.5
     # Mistakes.
@@ -47,6 +49,7 @@ class Rates:
     unseen_if_careful: float = 0.3  # what a careful referee assumes of a draw
     phantom: float = 0.002  # a hand that takes nothing is reported as sure
     false_twin: float = 0.001  # a nudged card is reported as surely a new one
+    false_take_back: float = 0.0002  # a card that stayed is reported as gone
     uncovered: float = 0.1  # a card is taken back, and the one beneath is reported as new
     thing: float = 0.15  # what cannot be read is a cup, or the like
     changes_mind: float = 0.0003  # the player due reaches, and then does not draw

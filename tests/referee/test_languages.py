@@ -94,6 +94,6 @@ def test_without_a_hebrew_voice_it_speaks_english_and_says_so(tmp_path, monkeypa
 def test_a_greeting_in_another_language_is_not_fined_by_the_english_calls(language, fines):
     setup = Setup(replace(HEADER, language=language), builtin(), Voices.builtin(), {"Ann": 180, "Ben": 0})
     table = Table(setup, lambda record: None)
-    for item in (Opened(0, {"blue cow": 1}), laid(3, "Ann", "blue lion"), heard(3, "talk"), Clock(9, 9, 9)):
+    for item in (Opened(0, {"blue cow": 1}), laid(3, "Ann", "blue lion"), heard(3, {"cow": 0.999}), Clock(9, 9, 9)):
         table.take(item)
     assert [fine["mistake"] for fine in table.referee.outcome.as_json()["fines"]] == fines

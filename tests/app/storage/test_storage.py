@@ -106,12 +106,11 @@ def test_a_log_that_an_editor_saved_can_be_added_to(game, encoding):
     assert Session.read(path).records == (*game.records, Struck(30, 3))
 
 
-def test_a_game_that_would_now_be_ruled_otherwise_opens_but_is_not_resumed(game):
+def test_a_game_that_would_now_be_ruled_otherwise_is_resumed_as_it_was_ruled(game):
     path = stored(game)
     path.write_text(read_text(path).replace("sound-on-silent", "no-sound"), "utf-8")
     assert Session.read(path).outcome.as_json()["fines"][0]["mistake"] == "no-sound"
-    with pytest.raises(FileError, match="cannot be resumed"):
-        recover(path)
+    assert recover(path).referee.outcome == Session.read(path).outcome
 
 
 def test_a_text_past_the_limit_is_refused(tmp_path):

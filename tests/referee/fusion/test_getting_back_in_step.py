@@ -111,6 +111,16 @@ def test_a_fine_that_was_taken_back_leaves_no_doubt_about_the_count():
     assert (game.fines, game.standing.hands["Ann"], game.standing.unsure_hands) == ([], 6, ())
 
 
+def test_the_last_known_counts_are_shown_after_any_number_of_breaks():
+    game = watched(*(Blind(at, at + 20) for at in range(2, 100, 21)), wait=21)
+    assert (game.standing.hands, game.standing.unsure_hands) == (dict.fromkeys(THREE, 8), THREE)
+
+
+def test_a_card_that_only_seemed_to_leave_may_be_played_on():
+    game = watched(laid(3, "Ann", "red cow"), taken_back(5, "Cy"), laid(5.3, "Ben", "red dog"))
+    assert (game.fines, game.standing.hands["Ann"]) == ([], 7)
+
+
 def test_a_newcomer_in_the_seat_of_the_player_due_is_due():
     game = watched(Ordered(1, Leave("Ann")), Ordered(2, Join("Dee", "Cy", 8)), wait=1)
     assert game.standing.next == "Dee"
