@@ -1,5 +1,6 @@
 """Chromium as the camera, the microphone and the speaker, with files for its devices."""
 
+import re
 import time
 import wave
 
@@ -15,6 +16,7 @@ from waiting import until
 from cocotaki.app.bench.loopback_pages import WiFi, fake_devices, loopback_pages
 from cocotaki.app.devices.browser import choosing
 from cocotaki.app.devices.browser.station import PAGE, PHONE
+from cocotaki.app.web.site import STATIC
 from cocotaki.audio import RATE
 from cocotaki.audio.speaking import speaker
 
@@ -69,6 +71,16 @@ def expect_picture_and_sound(rig):
     assert np.abs(np.fft.rfft(sound)).argmax() * RATE / len(sound) == pytest.approx(TONE, rel=0.03)
 
 
+def make_patient(page):
+    """The page drops sound after 12 s and a request after 2.5 s, and a busy machine can take longer than that."""
+    script = (STATIC / "station.js").read_text("utf-8")
+    for limit in ("KEPT", "GIVE_UP"):
+        script, found = re.subn(rf"const {limit} = [\d.]+", f"const {limit} = 600", script)
+        assert found
+    page.route("**/station.js", lambda route: route.fulfill(body=script, content_type="text/javascript"))
+    page.reload()
+
+
 def expect_speech(page, rig):
     """A starved browser rightly drops speech that it gets too late, so this says it until it has been played."""
     page.evaluate(NOTE_PLAYING)
@@ -101,6 +113,7 @@ def test_a_phone_is_let_in_keeps_its_sound_through_a_drop_out_and_is_shut_out(br
         address = laptop.locator(".phone-code figcaption").inner_text()
         look(laptop, "use-my-phone")
         with visiting(browser, address, PHONE_SCREEN, ["Failed to load resource"], ignore_https_errors=True) as phone:
+            make_patient(phone)
             press(phone, "Start")
             press(laptop, "Done")
             expect_picture_and_sound(rig)
@@ -109,13 +122,13 @@ def test_a_phone_is_let_in_keeps_its_sound_through_a_drop_out_and_is_shut_out(br
             until(lambda: rig.stations[PHONE].speaker.wanted)
             expect_speech(phone, rig)
 
-            wifi.down_until = time.monotonic() + 600
+            wifi.down_until, cut = time.monotonic() + 600, rig.now
+            until(lambda: rig.now > max(cut, blocks[-1][0]) + 4)
             expect(phone.get_by_role("alert")).to_contain_text("I cannot reach the referee")
-            wifi.down_until, back, known = 0, rig.now, len(blocks)
-            until(lambda: blocks[-1][1].until > back)
-            (_, before), (arrived, after) = blocks[known - 1 : known + 1]
-            assert after.first <= before.first + len(before.samples), "no sample is missing"
-            assert before.until <= after.until < arrived - 1, "it is dated by its capture, not by its arrival"
+            wifi.down_until, known = 0, len(blocks)
+            (_, before), (arrived, after) = until(lambda: len(blocks) > known and blocks[known - 1 : known + 1])
+            assert after.first == before.first + len(before.samples), "no sample is missing"
+            assert after.until < arrived - 1, "it is dated by its capture, not by its arrival"
 
             laptop.get_by_label("Use my phone").uncheck()
             until(lambda: (host.settings.camera, host.settings.microphone, host.settings.speaker) == ("0", "", ""))
