@@ -104,8 +104,17 @@ class Lag:
         best = float(LAGS @ _normalised(around_best))
         if abs(best) < self._model.harmless - self._model.worth_following * bool(self.seconds):
             self.seconds = 0.0
-        elif abs(best - self.seconds) > self._model.worth_following:
+        elif abs(best - self.seconds) > self._model.worth_following and self._is_borne_out(best):
             self.seconds = round(best, 2)
+
+    def _is_borne_out(self, lag: float) -> bool:
+        """Silence makes it likely that the calls are still to come, but a lag is followed only once one has come."""
+        noises = [*(heard.at for heard in self._sounds), *self._slaps]
+        return any(abs(card.at - lag - at) < self._model.harmless for card in self._cards[-2:] for at in noises)
+
+    def _heard_for(self, card: Laid) -> float:
+        """Without this, the latest lags would gain by every missing call, as one that might still come."""
+        return np.inf if self.is_complete(card) else self._heard_until
 
     def _after(self, belief: np.ndarray, card: Laid) -> np.ndarray:
         model, apart = self._model, belief * self._apart
@@ -133,7 +142,7 @@ class Lag:
         called = 1 - rates.no_call if owed else rates.call_on_silent
         wrong = model.other_sound if owed else 1 - OWN_SOUND
         landed = card.at - LAGS
-        ratio = 1 - called + called * (1 - _mixed(_below, self._heard_until - landed))
+        ratio = 1 - called + called * (1 - _mixed(_below, self._heard_for(card) - landed))
         for heard in (each for each in sounds if abs(each.at - card.at) < 1.5 * LONGEST):
             odds = named(heard, owed or animal)
             this_call = odds / (odds * model.stray_call + (1 - odds) * TRAINED_ON)
@@ -145,7 +154,7 @@ class Lag:
         model, landed = self._model, card.at - LAGS
         rate = max(model.stray_slap, len(self._slaps) / (4 * LONGEST))
         found = _bell(self._slaps[:, None] - landed, 0, model.slap_spread).sum(0) / rate
-        return np.where(landed < self._heard_until, 1 - model.slap_heard + model.slap_heard * found, 1)
+        return np.where(landed < self._heard_for(card), 1 - model.slap_heard + model.slap_heard * found, 1)
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:
