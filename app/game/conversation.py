@@ -126,7 +126,7 @@ class Conversation:
                     self._open.ended = until
             case Paused():
                 self._laid_in_wait = None
-            case Laid(_, _, seats) if self._laid_in_wait is not None:
+            case Laid(_, _, seats, several=False) if self._laid_in_wait is not None:
                 self._laid_in_wait.append(likely(seats))
                 if len(self._laid_in_wait) >= PLAYING_ON and len(set(self._laid_in_wait) - {None}) > 1:
                     self.pause(False)

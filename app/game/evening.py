@@ -83,7 +83,7 @@ class Interval:
         self._evening, self._table, self._conversation = evening, table, conversation
         self._fresh_deal = FreshDeal(deck)
         self._waiting_since: float | None = None
-        self._asked = False
+        self._asked = self._has_paused = False
         self._now = 0.0
         self.sequel: Sequel | None = None
         for record in table.earlier:
@@ -97,16 +97,21 @@ class Interval:
         self._fresh_deal.note(record)
 
     def see(self, at: float, picture: np.ndarray) -> None:
-        if not self._table.opened or (deal := self._fresh_deal.see(at, picture)) is None:
-            return
-        if deal.sure:
+        table, fresh_deal = self._table, self._fresh_deal
+        was_shuffling = fresh_deal.shuffled_from is not None
+        deal = fresh_deal.see(at, picture) if table.opened else None
+        self._has_paused &= table.paused
+        if deal and deal.sure:
             self._deal_again(deal)
-            return
-        # If it is a new game, its first cards must not be judged by the old one.
-        pauses = not (self._table.paused or self._table.over)
-        self._conversation.ask(self._table.messages.text("evening.new-game"), partial(self._dealt, deal, pauses))
-        if pauses:
-            self._table.take(Paused(round(deal.gathered_at, 3), True))
+        elif deal:
+            self._conversation.ask(table.messages.text("evening.new-game"), partial(self._dealt, deal))
+        elif fresh_deal.shuffled_from is None:
+            if was_shuffling and self._has_paused:
+                table.take(Paused(round(at, 3), False))
+        elif not (was_shuffling or table.paused or table.over):
+            # Dealing is no drawing, and an opening card no play.
+            table.take(Paused(round(fresh_deal.shuffled_from, 3), True))
+            self._has_paused = True
 
     def step(self, now: float) -> None:
         table, self._now = self._table, now
@@ -128,10 +133,10 @@ class Interval:
     def finish(self) -> None:
         self._evening.note(self._table)
 
-    def _dealt(self, deal: Deal, paused: bool, yes: bool | None) -> None:
+    def _dealt(self, deal: Deal, yes: bool | None) -> None:
         if yes or (yes is None and self._table.over):
             self._deal_again(deal)
-        elif paused:
+        elif self._has_paused:
             self._conversation.pause(False)
 
     def _deal_again(self, deal: Deal) -> None:

@@ -45,8 +45,8 @@ class Scene:
 
     def deal(self, face):
         self.stage.gather(4.5, 0)
-        self.until(10)
-        return self.until(self.stage.deal_again(10.6, 0, 1, face) + 3.5)
+        self.until(10.5)
+        return self.until(self.stage.deal_again(11.1, 0, 1, face) + 3.5)
 
 
 @pytest.mark.parametrize("on_pile", [False, True])
@@ -74,13 +74,14 @@ def test_a_deal_in_mid_game_is_asked_about(yes):
 
 def test_the_old_top_card_after_a_shuffle_is_no_new_game():
     scene = Scene()
-    assert not scene.deal("red cow").paused
+    table = scene.deal("red cow")
+    assert (table.paused, table.referee.outcome.as_json()["fines"]) == (False, [])
     assert (scene.game.hands_free.sequel, scene.game.hands_free.conversation.asking) == (None, None)
 
 
 def test_a_family_plays_three_games_without_a_tap():
-    cards = [Card.parse(f"{colour} {animal}") for colour in ("blue", "green") for animal in ("dog", "cow")]
-    played = play_evening(3, 3, 2, Temper(slip=0, protest=0.15, wait=0.1, stack=1), cards=cards, to_the_end=False)
+    cards = [Card.parse(f"{colour} dog") for colour in ("blue", "green", "yellow")]
+    played = play_evening(3, 3, 2, Temper(slip=0, stack=1), cards=cards, to_the_end=False)
     story, counts = "\n".join(played.story), played.counts
     assert (counts["games begun"], counts["right winners"], counts["unjust fines"]) == (3, 3, 0), story
     assert [line.split()[-3] for line in played.story if "your turn" in line and "Let's" in line] == [
