@@ -101,6 +101,7 @@ class Interval:
         was_shuffling = fresh_deal.shuffled_from is not None
         deal = fresh_deal.see(at, picture) if table.opened else None
         self._has_paused &= table.paused
+        table.cleared = table.over and (table.cleared or fresh_deal.shuffled_from is not None)
         if deal and deal.sure:
             self._deal_again(deal)
         elif deal:

@@ -82,6 +82,7 @@ class Table:
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
         self._now = self._won_at = self._stirred_at = 0.0
+        self.cleared = False  # the cards of a won game have been gathered, so play cannot go on
         self.opened = self.paused = self._abandoned = False
         self.seats = Seated(0, setup.seats, setup.helpers)
         self.began = 0.0  # the time of the first sample; later in a resumed game
@@ -112,7 +113,8 @@ class Table:
     @property
     def finished(self) -> bool:
         """Whether the win has stood long enough for the watching to end. What follows is tidying, or another game."""
-        return self.over and self._now > min(self._stirred_at + CALM_AFTER_WIN, self._won_at + WATCH_AFTER_WIN)
+        watched_until = min(self._stirred_at + CALM_AFTER_WIN, self._won_at + WATCH_AFTER_WIN)
+        return self.over and (self.cleared or self._now > watched_until)
 
     def keep_clips(self, settings: Settings) -> None:
         """Even with clips off, the last seconds are then remembered for a replay."""

@@ -58,10 +58,8 @@ function turn({ next, winner, paused, opened, places, clockwise, parade, red_ale
       button("", () => setCount(winner, 1), say("table.still-has-cards", { player: winner })),
       h("a.button", { href: `#/review/${encodeURIComponent(view.game.session)}` }, sign("📖"), text("table.review")),
       h("a.button.go", { href: "#/" }, sign("▶"), text("table.again")),
-      ...(view.game.simulated ? [] : [
-        button("", endEvening, sign("🌙"), text("table.end-evening")),
-        h(".row.deal-on", score(), text("evening.deal-on")),
-      ]),
+      !view.game.simulated &&
+        h(".row.deal-on", score(), text("evening.deal-on"), button(".small", endEvening, sign("🌙"), text("table.end-evening"))),
     ];
   }
   return [

@@ -30,11 +30,11 @@ voices = cache(Voices.builtin)
 class Scene:
     """Ann has laid the red cow. Only silent cards are played, so the room is quiet."""
 
-    def __init__(self):
+    def __init__(self, hand=8, deaf=(0, 0)):
         self.stage = EveningStage(np.random.default_rng(1), sprites(), [180, 0], "blue cow", (560, 400), 68)
         hum = np.random.default_rng(0).normal(0, 0.002, 40 * RATE).astype(np.float32)
-        self.rig = FilmRig(SimpleNamespace(stage=self.stage, sound=lambda: hum))
-        setup = Setup(Header(Game(tuple(SEATS), 8, timed=True), source=LIVE), builtin(), voices(), SEATS)
+        self.rig = FilmRig(SimpleNamespace(stage=self.stage, sound=lambda: hum), deaf=deaf)
+        setup = Setup(Header(Game(tuple(SEATS), hand, timed=True), source=LIVE), builtin(), voices(), SEATS)
         self.game = LiveGame(self.rig, setup, lambda _: None, Evening())
         self.stage.lay(1.5, 0, "red cow")
 
@@ -70,6 +70,16 @@ def test_a_deal_in_mid_game_is_asked_about(yes):
     assert (hands_free.sequel, table.paused) == (("game", True) if yes else (None, False))
     assert Session.read(home.session_path(table.session)).ended == yes
     assert table.referee.outcome.as_json()["fines"] == []
+
+
+def test_a_winner_who_deals_is_not_taken_to_be_picking_up_a_fine():
+    scene = Scene(hand=1, deaf=(0, 40))
+    scene.until(4)
+    scene.stage.gather(9, 0)
+    scene.until(16)
+    table = scene.until(scene.stage.deal_again(16.6, 0, 3, "green dog") + 3)
+    assert (table.referee.standing.winner, table.referee.outcome.as_json()["fines"]) == ("Ann", [])
+    assert scene.game.hands_free.sequel == "game"
 
 
 def test_the_old_top_card_after_a_shuffle_is_no_new_game():

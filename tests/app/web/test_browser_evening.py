@@ -35,7 +35,7 @@ def test_a_fresh_deal_starts_the_next_game_and_the_evening_ends_on_a_podium(brow
 
         puppets.do("gather", 0)
         gathered = puppets._now
-        until(lambda: puppets._now > gathered + 3, patience=300)
+        until(lambda: puppets._now > gathered + 3.5, patience=300)
         puppets.do("deal_again", 0, 1, "green dog")
         expect(turn).to_contain_text("Ben's turn")
         expect_hands(page, 1, 1, 1)
