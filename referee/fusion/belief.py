@@ -28,6 +28,7 @@ from cocotaki.referee.state import State
 
 # Seconds for which sounds are kept before the last move, and at most.
 BEFORE_THE_MOVE, MEMORY = 6.0, 30.0
+LAST_CARD_FINED = 15.0  # seconds after which a winner at the draw pile is dealing, and pays no fine
 WAIVED_FOR = 15.0  # seconds after which a reach is no longer for a fine that was taken back
 
 
@@ -86,7 +87,7 @@ class Belief:
         before = [each for each in before if not (fines_known and _has_heeded(each))] or before
         branches = [branch for each in before for branch in sight.no_move(each)]
         total = sum(each.weight for each in branches)
-        if isinstance(sight, Reach):
+        if isinstance(sight, Reach) and seen.at < self.moved_at + LAST_CARD_FINED:
             won = (each for each in before if each.state.winner and sight.is_by(each.state.winner))
             branches += [
                 paid for each in won for paid in sight.fined_by_table(each.times(sight.sure), str(each.state.winner), 0)

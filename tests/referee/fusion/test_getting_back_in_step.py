@@ -121,6 +121,11 @@ def test_a_card_that_only_seemed_to_leave_may_be_played_on():
     assert (game.fines, game.standing.hands["Ann"]) == ([], 7)
 
 
+def test_a_winner_who_deals_again_is_not_fined():
+    game = watched(NO_MICROPHONE, laid(3, "Ann", "blue dog"), drew(26, "Ann"), drew(27, "Ann"), hand=1)
+    assert (game.fines, game.standing.winner) == ([], "Ann")
+
+
 def test_a_newcomer_in_the_seat_of_the_player_due_is_due():
     game = watched(Ordered(1, Leave("Ann")), Ordered(2, Join("Dee", "Cy", 8)), wait=1)
     assert game.standing.next == "Dee"
