@@ -63,7 +63,7 @@ class Matcher(nn.Module):
         alike = torch.einsum("qtd,cnsd->qcnts", sounds, take_sounds)
         if self.training:
             # The head was trained on these voices. Others come out less alike, by an amount that is not known.
-            alike = alike * (1 - 0.2 * torch.rand(len(alike), 1, 1, 1, 1))
+            alike = alike * (1 - 0.2 * torch.rand(len(alike), 1, 1, 1, 1, device=alike.device))
         nearest = alike.amax(dim=-1, keepdim=True)
         lead = nearest - nearest.amax(dim=(1, 2), keepdim=True)
         agreement = torch.einsum("qtk,cnk->qcnt", kinds.sqrt(), take_kinds.sqrt())[..., None]
