@@ -9,7 +9,7 @@ import numpy as np
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, seconds
 from cocotaki.audio.hearing.matching import Example
-from cocotaki.audio.hearing.noise_gate import NoiseGate
+from cocotaki.audio.hearing.noise_gate import PROVED_BEFORE_SECONDS, NoiseGate
 from cocotaki.audio.hearing.own_voice import EARLY_SECONDS, Announcement, Covered
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.hearing.slaps import Slaps
@@ -18,7 +18,7 @@ from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.observations import Deaf, Heard, Sound
 
-Cause = Literal["own-voice", "no-signal"]
+Cause = Literal["own-voice", "no-signal", "gated"]
 
 # Frames wait this long before they are judged, since `own_voice` may come after the sound has begun.
 _HELD_FRAMES = round(EARLY_SECONDS / FRAME_SECONDS)
@@ -109,15 +109,29 @@ class Listener:
         if self._noise_gate.is_at_work:
             self._troubles.note_gate(at)
         cause: Cause | None = "own-voice" if speaking else "no-signal" if is_dead else None
-        sounds: list[Sound] = []
-        if self._deaf and (self._deaf.cause != cause or at - self._deaf.at >= _LONGEST_DEAF):
-            sounds += self._close_deaf()
+        if cause is None and self._noise_gate.is_unproved:
+            cause = "gated"
+        sounds = self._deaf_so_far(at, cause)
         if cause:
             self._deaf = Deaf(self._deaf.at if self._deaf else at, seconds(self._judged), cause)
         if not speaking:
             return sounds + self._hear(self._uncover() + self._gate.push(frame))
         self._covered.add(at, frame, speaking)
         return sounds + self._hear(self._uncover() if self._covered.is_too_long else [])
+
+    def _deaf_so_far(self, at: float, cause: Cause | None) -> list[Sound]:
+        """What can be reported of the open deaf span, given the `cause` of the frame that comes next."""
+        deaf = self._deaf
+        if deaf is None:
+            return []
+        if deaf.cause != "gated" or cause not in ("gated", None):
+            return self._close_deaf() if deaf.cause != cause or at - deaf.at >= _LONGEST_DEAF else []
+        # The end of a gated span is held back, since a sound may yet prove that the microphone was on.
+        unproved = replace(deaf, until=round(at - PROVED_BEFORE_SECONDS, 2))
+        if cause and unproved.until - unproved.at < _LONGEST_DEAF:
+            return []
+        self._deaf = replace(deaf, at=unproved.until) if cause else None
+        return [unproved] if unproved.at < unproved.until else []
 
     def _uncover(self) -> list[Passage]:
         """Hear the frames that the referee spoke over, if its voice can be taken out of them."""

@@ -77,7 +77,7 @@ class Deaf(Event):
 
     at: float
     until: float
-    cause: Literal["own-voice", "no-signal", "ended", "out-of-step"]
+    cause: Literal["own-voice", "no-signal", "ended", "out-of-step", "gated"]
     kind: Literal["deaf"] = "deaf"
 
 

@@ -64,9 +64,28 @@ def test_every_call_is_heard_and_the_trouble_is_named(taught, game, spoil, troub
 
 
 def test_a_gate_that_stays_shut_is_a_dead_microphone_after_all(taught, bank, room):
-    spans = deaf_spans(listen(taught, gated(room(20, (1, bank["cat"][2]))))[0])
+    sounds, _ = listen(taught, gated(room(20, (1, bank["cat"][2]))))
+    spans = deaf_spans(each for each in sounds if each.kind == "deaf" and each.cause == "no-signal")
     assert next(at for at, _ in spans if at > 1) == pytest.approx(17, abs=0.5)
     assert spans[-1][1] == 20
+
+
+@pytest.mark.parametrize("is_muted", [True, False])
+def test_under_a_gate_only_a_sound_proves_the_silence_around_it(taught, bank, room, is_muted):
+    slap = claps(np.random.default_rng(0))[: RATE // 8] / 4
+    stream = gated(room(13, (1, bank["cat"][2]), (8, slap)))
+    if is_muted:
+        stream[5 * RATE :] = 0
+    listener, deaf = Listener(taught), []
+    for chunk in stream.reshape(-1, RATE // 5):
+        settled = listener.settled
+        new = [each for each in listener.feed(chunk) if each.kind == "deaf" and each.at > 1]
+        assert all(each.at >= settled for each in new)
+        deaf += new
+    around_the_card = sum(max(0, min(each.until, 10) - max(each.at, 6.5)) for each in deaf)
+    assert around_the_card == pytest.approx(3.5 if is_muted else 0, abs=0.05)
+    assert {each.cause for each in deaf} == {"gated"}
+    assert listener.settled > 10
 
 
 def test_a_gated_microphone_that_is_unplugged_is_dead_at_once(taught, bank, room):
