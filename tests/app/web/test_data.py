@@ -21,6 +21,7 @@ def family(own_home):
         "settings.json": '{"players": [{"name": "Zoë"}], "deck": "ours", "voices": "ours", "language": "de"}',
         "settings-unreadable-1.json": "Zoë",
         "clips/evening/3000.mp4": "x" * 1000,
+        "video-copies/evening.mp4": "x" * 100,
         "diagnostics.log.1": "Zoë",
         "editions/house.toml": 'based_on = "rulebook"',
         "tax return.txt": "not ours",
