@@ -73,8 +73,7 @@ class Conversation:
                 self._obey(word, heard)
                 self._catch_up()
             elif self._open and self._may_be_an_answer(heard, self._open):
-                self._open.repeated = True
-                self._put(self._open, joined([self._text("heeded.pardon"), self._open.guesses[0].text]))
+                self._not_understood(self._open)
         if self._open and now > self._open.ended + LATEST + HEARD_WITHIN:
             self._close()
 
@@ -140,9 +139,17 @@ class Conversation:
         return next((word for word in sure if word in self._known and not self._is_own(word, heard)), None)
 
     def _may_be_an_answer(self, heard: Heard, asked: _Open) -> bool:
-        """A voice right after the question, while nobody plays on, is worth asking again for, once."""
+        """A voice right after the question, while nobody plays on, was probably meant for the referee."""
         prompt = 0 <= heard.at - asked.ended <= PROMPT and heard.likeliest != NOISE
-        return prompt and YES in self._known and not asked.repeated and not self._table.referee.deciding
+        return prompt and YES in self._known and not self._table.referee.deciding
+
+    def _not_understood(self, asked: _Open) -> None:
+        """Ask once more. Then a child counts as not having owned up, which costs nobody anything."""
+        if not asked.repeated:
+            asked.repeated = True
+            self._put(asked, joined([self._text("heeded.pardon"), asked.guesses[0].text]))
+        elif asked.guesses[0].confessor:
+            self.answer(False)
 
     def _obey(self, word: str, heard: Heard) -> None:
         table = self._table

@@ -171,6 +171,11 @@ def test_a_known_voice_is_asked_first_and_nobody_else_can_own_up_for_it():
     assert talk.say("yes", speaker="ann").give(wait=1).fines == []
 
 
+def test_a_no_that_is_not_understood_does_not_keep_the_caller_from_being_asked():
+    talk = Talk(*play(3, "Ann", "blue dog")).say("referee").say("no", "no", sure=0.3)
+    assert (talk.said, talk.fines) == ("Cy, are you accusing Ann?", [])
+
+
 def test_before_any_move_there_is_nobody_to_accuse():
     assert Talk().say("referee").hands_free.conversation.asking is None
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from corrections_page import pause_between_taps
-from pages import expect_hands, look, press
+from pages import choose, expect_hands, look, press
 from playwright.sync_api import expect
 from puppets import SEATS, Puppets, at_table
 from waiting import until
@@ -42,12 +42,11 @@ def test_a_fresh_deal_starts_the_next_game_and_the_evening_ends_on_a_podium(brow
         puppets.do("lay", 2, "blue cat")
         expect(page.locator(".fines li")).to_have_count(1)
         press_key(page, "KeyF", "כ")
-        expect(page.locator(".fines li")).to_have_count(0)
+        expect(turn).to_contain_text("Cy wins")
         look(page, "second-game")
 
         press_key(page, "KeyM", "צ")
-        press(page, "End the evening")
-        press(page, "Yes")
+        choose(page, "End the evening")
         expect(page.locator(".podium ol li").first).to_contain_text("Ann")
         expect(page.locator(".merits li")).to_have_count(3)
         look(page, "podium")
