@@ -42,6 +42,11 @@ class FreshDeal:
         self._opening: str | None = None
         self.shuffled_from: float | None = None  # set while the pile has been gone for longer than play explains
 
+    @property
+    def gone_for(self) -> float:
+        """Seconds for which the discard pile has been missed."""
+        return self._looked_at - self._gathered[0] if self._gathered else 0.0
+
     def note(self, record: Record) -> None:
         match record:
             case Standing():

@@ -22,6 +22,8 @@ from cocotaki.vision.deck import Deck
 # Seconds after a win with no new deal: until the referee asks, and until the evening ends by itself.
 ASK_AFTER, WIN_STAYS = 90.0, 300.0
 
+# Seconds without a discard pile, after which a win stands. Nobody can have begun to deal by then.
+CLEARED_AFTER = 2.0
 # Seconds. A game after a longer break than this belongs to another evening.
 LONGEST_BREAK = 2 * 3600
 
@@ -101,7 +103,7 @@ class Interval:
         was_shuffling = fresh_deal.shuffled_from is not None
         deal = fresh_deal.see(at, picture) if table.opened else None
         self._has_paused &= table.paused
-        table.cleared = table.over and (table.cleared or fresh_deal.shuffled_from is not None)
+        table.cleared = table.over and (table.cleared or fresh_deal.gone_for >= CLEARED_AFTER)
         if deal and deal.sure:
             self._deal_again(deal)
         elif deal:
