@@ -1,6 +1,6 @@
 """How a hypothesis branches over a card that lands on the pile."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -35,7 +35,7 @@ from cocotaki.referee.fusion.senses import Candidate
 from cocotaki.referee.observations import Laid, Odds
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import continues_turn, forbidden, step
-from cocotaki.referee.rulings import Played, Returned, Win
+from cocotaki.referee.rulings import Played, Returned, Unclear, Win
 from cocotaki.referee.state import State
 
 # Seconds.
@@ -133,7 +133,7 @@ class Landing:
                 if hypothesis.weight * face * seat * MATCHING < least:
                     continue
                 for under, hidden in self._stacks(hypothesis.times(face * seat), player, card, floor):
-                    for way in self._ways(under, Play(player, card), least):
+                    for way in self._on_unseen_card(self._ways(under, Play(player, card), least)):
                         if (hidden or way.before.weight >= least) and not (unseen and way.mistake):
                             for branch in self._lay(way, hidden, floor, unseen):
                                 floor = max(floor, branch.weight * NEGLIGIBLE)
@@ -195,6 +195,15 @@ class Landing:
             turned = hypothesis.turned_to(player, rates.out_of_step)
             yield from (Way(each.times(fit), play) for each in turned if not forbidden(each.state, player, card))
 
+    def _on_unseen_card(self, ways: Iterable[Way]) -> Iterator[Way]:
+        """The rules let any card follow one that nobody saw, but players mismatch it as often as any other."""
+        for way in ways:
+            yield way
+            state, play = way.before.state, way.play
+            if not way.mistake and state.top == UNKNOWN and not continues_turn(state, play.player, play.card):
+                share = self._rates.mismatch / (1 - self._rates.draws)
+                yield Way(way.before.times(share), replace(play, pardoned=True), Mistake.NO_MATCH)
+
     def _not_due(self, hypothesis: Hypothesis, play: Play, fit: float) -> Iterator[Way]:
         state, rates, player = hypothesis.state, self._rates, play.player
         his = [laid for laid in hypothesis.pile if laid.player == player][-1:]
@@ -222,6 +231,8 @@ class Landing:
         name = str(card) if card in self._faces else None
         why = Evidence(start.state.next, str(start.state.top), name, name and edition.call_for(card))
         veto = vetoes.of_card(self._seen, player, readable=bool(name))
+        if way.mistake is Mistake.NO_MATCH and start.state.top == UNKNOWN:
+            veto = veto or Unclear.TURN  # only the players can know
         # A card with an action may continue a run whose start was missed, so it settles nothing.
         acts = card.animal in (edition.skips, edition.reverses, UNKNOWN.animal)
         adrift = max(start.adrift * (LOST if acts else SETTLES), MUDDLED * bool(start.unaware_of and acts))

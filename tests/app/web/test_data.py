@@ -21,7 +21,6 @@ def family(own_home):
         "settings.json": '{"players": [{"name": "Zoë"}], "deck": "ours", "voices": "ours", "language": "de"}',
         "settings-unreadable-1.json": "Zoë",
         "clips/evening/3000.mp4": "x" * 1000,
-        "video-copies/evening.mp4": "x" * 100,
         "diagnostics.log.1": "Zoë",
         "editions/house.toml": 'based_on = "rulebook"',
         "tax return.txt": "not ours",
@@ -29,6 +28,13 @@ def family(own_home):
     for name, text in files.items():
         (own_home / name).parent.mkdir(parents=True, exist_ok=True)
         (own_home / name).write_text(text, "utf-8")
+
+
+@pytest.fixture(autouse=True)
+def video_copy(family, host):
+    """Made after the start, which clears away any copy that was left behind."""
+    home.films_folder().mkdir(exist_ok=True)
+    (home.films_folder() / "evening.mp4").write_text("x" * 100)
 
 
 def sizes(client):

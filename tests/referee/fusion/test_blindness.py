@@ -3,7 +3,7 @@
 from random import Random
 
 import pytest
-from observed import Watched, drew, heard, laid
+from observed import Watched, drew, heard, laid, taken_back
 
 from cocotaki.referee.acts import Accuse, Draw, Play, SetHand
 from cocotaki.referee.cards import Card, Colour
@@ -93,3 +93,12 @@ def test_a_faultless_game_brings_no_fine_wherever_the_picture_is_lost(seed):
     sounds = [sound for _, sounds, _ in moves for sound in sounds]
     game = Watched(Blind(start, end), *found_again, *sights, *sounds, players=players, hand=6, rules="third-sheep")
     assert game.fines == []
+
+
+def test_a_mismatch_that_the_table_fines_after_a_break_does_not_bring_back_the_old_top_card():
+    paying = [drew(at, "Ben") for at in (19, 20.2, 21.4, 22.6)]
+    game = Watched(
+        *(laid(3, "Ann", "red cow"), Blind(3.5, 9), laid(10.5, "Ben", "yellow cat"), heard(10.9, "cat")),
+        *(taken_back(16, "Ben"), *paying, laid(24.5, "Cy", "green dog"), heard(24.6, "dog")),
+    )
+    assert [fine for fine in game.fines if fine.startswith("Cy")] == []
