@@ -32,11 +32,15 @@ export function reviewPage(name) {
   /** The same sheet comes up again, with the button that takes the change back. */
   async function change(how, said, moment) {
     const { at, event } = moment.dataset;
-    await post(`games/${name}/${how}`, { at: Number(at), event: event ? Number(event) : null });
     const filtered = page.querySelector("#only-fines").checked;
-    await load();
-    page.querySelector("#only-fines").checked = filtered;
-    page.querySelector(`.moment[data-at="${at}"][data-event="${event}"] > button`)?.click();
+    try {
+      await post(`games/${name}/${how}`, { at: Number(at), event: event ? Number(event) : null });
+    } finally {
+      await load(); // after a refusal too, since another screen may have made the change already
+      const filter = page.querySelector("#only-fines");
+      if (filter) filter.checked = filtered;
+      page.querySelector(`.moment[data-at="${at}"][data-event="${event}"] > button`)?.click();
+    }
     toast(text(said));
   }
 
