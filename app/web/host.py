@@ -50,6 +50,7 @@ class Host:
 
     def __init__(self) -> None:
         self.notice: str | None = None  # stays on every page until people close it
+        self.revision = 0  # of the settings, so that a page can tell whether it has seen the latest
         self.rig = Rig()
         self._take_settings(Settings())
         self._load_settings()
@@ -206,6 +207,7 @@ class Host:
     def _take_settings(self, settings: Settings) -> None:
         self._choices = choices(settings)
         self.settings, self.messages = settings, Messages(settings.chosen_edition(), settings.language)
+        self.revision += 1
         self._shown_settings = settings.model_dump(mode="json")
         said_as = {player.name: player.said_as.strip() or player.name for player in settings.players}
         self.rig.use_delivery(Delivery(settings.volume / 100, said_as))
@@ -223,6 +225,9 @@ class Host:
             self.notice = Messages(rulebook()).text("error.settings", cause=error, kept=kept.name)
             return
         # A deck or an edition that has gone must not cost the family its other choices.
+        with suppress(InputError):  # a name that no file can have is explained below
+            if settings.deck and not home.deck_path(settings.deck).is_file():
+                self.notice = Messages(rulebook(), settings.language).text("error.box-gone", name=settings.deck)
         for fallback in ({}, {"deck": None}, {"edition": rulebook().name}, {"deck": None, "edition": rulebook().name}):
             try:
                 self._take_settings(settings.changed(fallback))
@@ -322,6 +327,7 @@ class Host:
         self.view = {
             "settings": self._shown_settings,
             "choices": self._choices,
+            "revision": self.revision,
             "notice": self.notice,
             "clips": failure and self.messages.text("table.no-clips", cause=failure),
             "unsaved": game and game.table.unsaved and self.messages.text("spoken.unsaved"),

@@ -76,9 +76,18 @@ def devices() -> dict[str, list[str]]:
 
 
 @router.post("/settings")
-def change_settings(host: TheHost, changes: Annotated[dict[str, Any], Body()]) -> dict[str, Any]:
-    host.do(lambda: host.change(changes))
-    return {key: host.view[key] for key in ("settings", "choices")}
+def change_settings(
+    host: TheHost, changes: Annotated[dict[str, Any], Body()], revision: int | None = None
+) -> dict[str, Any]:
+    """Changes that were worked out from an earlier `revision` are not saved, since they would undo what came since."""
+
+    def change() -> bool:
+        if current := revision in (None, host.revision):
+            host.change(changes)
+        return current
+
+    saved, view = host.do(change), host.view
+    return {"saved": saved} | {key: view[key] for key in ("settings", "choices", "revision")}
 
 
 @router.post("/notice/close")

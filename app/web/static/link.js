@@ -101,9 +101,16 @@ export async function begin(lesson) {
 
 /** Changes settings. `changes` may be a function of the settings as they are once earlier changes are through. */
 export function save(changes) {
-  const saved = saving.then(async () => {
-    update(await send("settings", changes instanceof Function ? changes(view.settings) : changes));
-  });
+  const saved = saving.then(() => saveNow(changes));
   saving = saved.catch(() => {});
   return saved.then();
+}
+
+/** When another screen has got in first, a function is asked again. */
+async function saveNow(changes) {
+  const { saved, ...news } = await (changes instanceof Function
+    ? send(`settings?revision=${view.revision}`, changes(view.settings))
+    : send("settings", changes));
+  update(news);
+  if (saved === false) await saveNow(changes);
 }

@@ -52,6 +52,12 @@ def test_a_deck_that_has_gone_costs_no_other_choice():
     assert (host.settings.deck, host.settings.hand, len(host.settings.players)) == (None, 5, 3)
 
 
+def test_a_deck_that_has_gone_is_named_in_the_familys_language_without_a_path():
+    Settings(deck="Omas Karten", language="de").save(home.settings_path())
+    notice = Host().notice
+    assert "Schachtel „Omas Karten“" in notice and str(home.folder()) not in notice
+
+
 def test_newer_settings_are_refused_and_left_alone():
     home.settings_path().write_text('{"format": 3}')
     assert "format version 3" in refusal("--no-browser", "--port", 0)

@@ -79,6 +79,33 @@ def test_start_waits_for_a_choice_that_is_still_being_saved(browser):
     assert started == ["off"]
 
 
+def test_two_screens_that_add_a_player_at_once_keep_both(browser):
+    with serving() as server, visiting(browser, server.url + "#/set-up/players") as page:
+        other = {"players": [*stored().model_dump(mode="json")["players"], {"name": "Di"}]}
+
+        def overtake(route):
+            page.request.post(server.url + "api/settings", data=other)
+            route.continue_()
+
+        page.route("**/api/settings*", overtake, times=1)
+        type_in(page, "Name", "Ed")
+        expect(page.locator(".roster")).to_contain_text("Ed")
+    assert [player.name for player in stored().players] == ["Ann", "Ben", "Cy", "Di", "Ed"]
+
+
+def test_a_screen_that_overrules_too_late_catches_up(browser):
+    name = Tabletop(laid(3, "Ann", "red dog"), deck="our cards").finish()
+    with serving() as server, visiting(browser, server.url + f"#/review/{name}", expected=["400"]) as page:
+        page.locator(".moment.fine > button").click()
+        with visiting(browser, page.url) as other:
+            other.locator(".moment.fine > button").click()
+            press(other, "Overrule this fine")
+            expect(other.locator(".moment.overruled")).to_have_count(1)
+        press(page, "Overrule this fine")
+        expect(page.get_by_text("already been taken back")).to_be_visible()
+        expect(page.get_by_role("button", name="Put the fine back")).to_be_visible()
+
+
 def test_a_wrong_ruling_is_previewed_and_saved(browser):
     name = Tabletop(laid(3, "Ann", "red dog"), deck="our cards").finish()
     with serving() as server, visiting(browser, server.url + f"#/review/{name}") as page:
