@@ -94,7 +94,7 @@ def test_the_pages_fit_the_paper_and_a_printers_margins(render, paper, backs, si
 
 
 def test_a_back_lies_behind_each_face(render):
-    *_, faces, backs, _ = render("a4", True)
+    *_, faces, backs = render("a4", True)[:18]  # the rules and the pause card follow
     lines = cut_lines(faces)
     behind = [None if piece is None else name(piece[:, ::-1].copy()) for piece in cut(backs[:, ::-1], lines)]
     assert behind == [None if piece is None else "back" for piece in cut(faces, lines)] == ["back"] * 8 + [None]
