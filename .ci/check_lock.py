@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -44,14 +45,17 @@ def missing_wheels(target: str, python: Python) -> str:
 def main() -> None:
     if not is_current():
         sys.exit(f"{LOCK.name} does not fit pyproject.toml. Run: python3 start.py lock")
-    failed = False
-    for target, system, machine, release in COMPUTERS:
-        for python in (Python(minor, system, machine, release) for minor in MINORS):
-            complaint = "" if python.obstacle() else missing_wheels(target, python)
-            failed |= bool(complaint)
-            verdict = complaint or python.obstacle() or python.silence() or "Every package has a wheel."
-            print(f"{target} {'.'.join(map(str, release))}, Python 3.{python.minor}: {verdict}")
-    sys.exit(failed)
+    cases = [
+        (target, Python(minor, system, machine, release))
+        for target, system, machine, release in COMPUTERS
+        for minor in MINORS
+    ]
+    with ThreadPoolExecutor(6) as pool:  # each waits mostly for the index
+        complaints = list(pool.map(lambda case: "" if case[1].obstacle() else missing_wheels(*case), cases))
+    for (target, python), complaint in zip(cases, complaints, strict=True):
+        verdict = complaint or python.obstacle() or python.silence() or "Every package has a wheel."
+        print(f"{target} {'.'.join(map(str, python.release))}, Python 3.{python.minor}: {verdict}")
+    sys.exit(any(complaints))
 
 
 if __name__ == "__main__":
