@@ -50,7 +50,8 @@ def about_doubt(verdict: Verdict, doubt: Doubt, players: list[str], messages: Me
             # One card is the count that can bring no fine, should nobody tell the true one.
             guesses = [Guess(first, holds(0), no=holds(1)), Guess(text("guess.one-left")), *hands]
         case Unclear.HAND:
-            guesses = [Guess(first, holds(HANDS[0])), *hands]
+            # Two cards that were laid as one may have been the last two.
+            guesses = [Guess(first, holds(HANDS[0])), Guess(text("question.win", player=player), holds(0)), *hands]
         case Unclear.STACK:
             texts = [
                 first,

@@ -94,6 +94,14 @@ def test_no_denies_a_win_and_the_count_is_then_guessed():
     assert (talk.table.over, talk.hands[0], talk.fines) == (False, 2, [])
 
 
+@pytest.mark.parametrize(("answers", "winner", "left"), [("no yes", "Ann", 0), ("no no yes", None, 2)])
+def test_a_child_who_has_not_just_one_card_may_have_none(answers, winner, left):
+    talk = Talk(*play(3, "Ann", "blue dog"), heard(4, "dog"), hand=2, wait=6)
+    assert talk.said == "Ann, do you have just one card?"
+    talk.say(*answers.split())
+    assert (talk.table.referee.standing.winner, talk.hands[0], talk.fines) == (winner, left, [])
+
+
 def test_a_denied_win_does_not_come_for_want_of_further_answers():
     assert not doubtful_win().say("no").give(wait=30).table.over
 
