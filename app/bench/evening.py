@@ -112,12 +112,13 @@ def play_evening(
     voice: Voice | None = None,
     cards: Sequence[Card] = CARDS,
     to_the_end: bool = True,
+    words_taught: bool = False,
 ) -> Played:
     """Without a `voice`, the children get the referee's words but the microphone does not."""
-    rng, (voices, clips), seats = np.random.default_rng(seed), taught_and_played(), even_seats(PLAYERS)
+    rng, (voices, clips), seats = np.random.default_rng(seed), taught_and_played(words_taught), even_seats(PLAYERS)
     deal = State.deal(Game(PLAYERS, hand, timed=True), cards[int(rng.integers(len(cards)))])
     stage = EveningStage(rng, sprites(), list(seats.values()), str(deal.top), SIZE, CARD_HEIGHT)
-    family = Family(rng, stage, deal, cards, clips | word_bank(), temper)
+    family = Family(rng, stage, deal, cards, word_bank() | clips, temper)
     room = Room(stage, family, chain(family.play(games), family.linger() if to_the_end else ()), voice)
     setup, evening = (
         Setup(Header(deal.game, source=LIVE, simulated=True), Deck.from_artwork(sprites()), voices, seats),

@@ -17,7 +17,7 @@ from cocotaki.audio.voices import Voices
 from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.games.film import Film
 from cocotaki.datasets.games.stage import Stage
-from cocotaki.datasets.speech.bank import clip_bank
+from cocotaki.datasets.speech.bank import clip_bank, word_bank
 from cocotaki.referee.cards import TALK
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import Announced, Header, Record
@@ -46,9 +46,12 @@ TAUGHT_TAKES = 2
 SAMPLE_CARD, SAMPLE_CALL = "blue cow", "greeting"
 
 
-def taught_and_played() -> tuple[Voices, dict[str, list[np.ndarray]]]:
-    """Voices taught from the first takes of the synthesised calls, and the other takes for the players."""
-    bank = clip_bank()
+def taught_and_played(words: bool = False) -> tuple[Voices, dict[str, list[np.ndarray]]]:
+    """Voices taught from the first takes of the synthesised calls, and the other takes for the players.
+
+    With `words`, the same goes for the words that are said to the referee.
+    """
+    bank = clip_bank() | (word_bank() if words else {})
     lesson = [(call, "table", take) for call, takes in bank.items() if call != TALK for take in takes[:TAUGHT_TAKES]]
     return Voices.from_takes(lesson), {call: takes[TAUGHT_TAKES:] for call, takes in bank.items()}
 

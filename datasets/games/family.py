@@ -23,7 +23,7 @@ from cocotaki.referee.state import Game, State
 Steps = Iterator[float]
 # Seconds.
 REACH = 0.6  # from deciding on a move to the card's landing
-PATIENCE, LONG_PATIENCE = 25.0, 120.0  # for a game to be started, and for the evening to be ended
+PATIENCE, LONG_PATIENCE = 25.0, 120.0  # for a game to be started or its win told, and for the evening to be ended
 BLAMED_WITHIN = 20.0
 MOST_TURNS = 150
 TURNS = ("spoken.start", "spoken.turn", "spoken.nudge", "spoken.parade")
@@ -64,6 +64,7 @@ class Family:
         self._now = self._quiet_at = 0.0
         self._stack, self._caller, self._lying = 1, "", ""  # `_lying`: whose forbidden card is on the pile
         self._awaits_start, self._paused, self._asked_to_wait = True, False, False
+        self._win_told = False
         self._asked = deal.next  # a further guess does not name the child again
         self.sounds: list[tuple[float, np.ndarray]] = []
         self.winners: list[str | None] = []
@@ -79,7 +80,7 @@ class Family:
         for number in range(games):
             if number:
                 yield from self._deal_again()
-            self._hands = {player: [] for player in self._game.players}
+            self._hands, self._win_told = {player: [] for player in self._game.players}, False
             for player, count in self._game.hands.items():
                 self._take(player, count)
             since = self._now
@@ -93,12 +94,19 @@ class Family:
                     break
             yield from self._listen(7)
             self.winners.append(self._state.winner)
+        yield from self._await_win()
 
     def linger(self) -> Steps:
         """Until they are asked whether they want one more game."""
         since = self._now
         while not self.counts["evening.one-more"] and self._now < since + LONG_PATIENCE:
             yield from self._listen(1)
+
+    def _await_win(self) -> Steps:
+        """The referee may still be asking about the last card, and no next game is there to hurry anybody."""
+        since = self._now
+        while not self._win_told and self._now < since + PATIENCE:
+            yield from self._listen(0.5)
 
     def _turn(self) -> Steps:
         temper, player = self._temper, self._state.next
@@ -231,6 +239,8 @@ class Family:
             self._awaits_start &= turn["key"] != "spoken.start"
             if not self._state.winner and self._state.next != turn["player"]:
                 self._state = step(self._state, SetTurn(turn["player"]))[0]
+        elif find(text, "spoken.win"):
+            self._win_told = True
         elif find(text, "heeded.paused"):
             self._paused = True
             self.counts["waits heeded" if self._asked_to_wait else "false pauses"] += 1
