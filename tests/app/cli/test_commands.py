@@ -1,5 +1,6 @@
 """Every command of the contract, run as people run it."""
 
+import hashlib
 import json
 import shutil
 import subprocess
@@ -149,10 +150,14 @@ def test_the_demo_is_logged_as_it_was_printed():
 )
 def test_a_failed_lesson_keeps_the_old_one(taught, tmp_path, kind, option, bad):
     path = (home.deck_path if kind == "deck" else home.voices_path)("ours")
-    before, folder = path.read_bytes(), shutil.copytree(taught / option, tmp_path / option)
+
+    def stored():
+        return {each.name: hashlib.sha256(each.read_bytes()).hexdigest() for each in path.parent.iterdir()}
+
+    before, folder = stored(), shutil.copytree(taught / option, tmp_path / option)
     (folder / bad).write_text("Downloading...")
     assert f"{bad}: this is not a" in refusal(kind, "learn", "ours", f"--{option}", folder)
-    assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+    assert path.name in before and stored() == before
 
 
 @pytest.mark.parametrize(
