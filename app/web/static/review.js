@@ -46,13 +46,16 @@ export function reviewPage(name) {
 
   const act = steady(async (target) => {
     if (target.matches(".overrule")) await change("overrule", "review.overruled", target.closest(".moment"));
-    else if (target.matches(".restore")) await change("restore", "review.restored", target.closest(".moment"));
+    else await change("restore", "review.restored", target.closest(".moment"));
+  });
+  const remove = steady(async () => {
     // Back must not lead to the game that is gone.
-    else if (await deleteGame(name)) location.replace("#/games");
+    if (await deleteGame(name)) location.replace("#/games");
   });
   page.addEventListener("click", ({ target }) => {
-    const pressed = target.closest(".overrule, .restore, .delete");
+    const pressed = target.closest(".overrule, .restore");
     if (pressed) act(pressed);
+    if (target.closest(".delete")) remove();
     const moment = target.closest(".moment");
     if (target.closest(".report")) report(decodeURIComponent(name), moment ? Number(moment.dataset.at) : undefined);
   });
