@@ -61,6 +61,9 @@ class FilmRig:
     def prepare(self, texts):
         self.prepared += texts
 
+    def use_delivery(self, delivery):
+        self.delivery = delivery
+
     def run(self, game, until=None):
         steps = []
         while self.now < (until or self._film.seconds) - self._step:

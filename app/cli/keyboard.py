@@ -16,6 +16,8 @@ from cocotaki.app.game.rebuilding import Faults
 from cocotaki.app.game.resuming import resumed_setup
 from cocotaki.app.game.table import Setup, Table
 from cocotaki.app.game.telling import Teller
+from cocotaki.app.storage import tonight
+from cocotaki.app.storage.settings import stored_delivery
 from cocotaki.referee import supervision
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import Messages
@@ -36,7 +38,11 @@ def run(
 
     Yields each game when it has ended. After a fault, a game is rebuilt from its log.
     """
-    game = LiveGame(rig, setup, show, evening)
+    rig.use_delivery(stored_delivery())
+    if evening:
+        evening.recall()
+        evening.admit(setup.header.game.players)
+    game = LiveGame(rig, evening.next_setup(setup) if evening else setup, show, evening)
     text, typed, faults = game.table.messages.text, queue.SimpleQueue[str](), Faults()
     with _quitting_on_signals(typed):
         terminal.warn(text("told.looking"))
@@ -45,7 +51,7 @@ def run(
         while True:
             equip(game.table)
             try:
-                _play(game, rig, typed, evening is not None)
+                interrupted = _play(game, rig, typed, evening is not None)
                 broke_off = False
             except Exception as fault:
                 if not faults.give_up(game.table) or game.table.over or game.table.unsaved:
@@ -60,22 +66,29 @@ def run(
                 continue
             yield game.table
             if evening is None or game.hands_free.sequel != "game":
+                if evening and not interrupted:  # after Ctrl-C the evening is only cut off
+                    tonight.save([])
                 return
             game = LiveGame(rig, evening.next_setup(setup), show, evening)
 
 
-def _play(game: LiveGame, rig: Rig, typed: queue.SimpleQueue[str], awaits_sequel: bool) -> None:
+def _play(game: LiveGame, rig: Rig, typed: queue.SimpleQueue[str], awaits_sequel: bool) -> bool:
+    """Returns whether a signal stopped it."""
+
     def is_done() -> bool:
-        return bool(game.hands_free.sequel) if awaits_sequel else game.table.finished and not rig.speaking
+        return bool(game.hands_free.sequel) or (game.table.finished and not awaits_sequel and not rig.speaking)
 
     told = {stream: Status(stream, "on") for stream in rig.status}
-    while not is_done() and _obey(game, typed):
+    while not is_done():
+        if stop := _obey(game, typed):
+            return stop == INTERRUPTED
         game.step()
         for stream, status in rig.status.items():
             still_lost = status.state == told[stream].state == "lost"
             if status != told[stream] and status.state not in ("off", "opening") and not still_lost:
                 told[stream] = status
                 terminal.warn(describe(status, game.table.messages))
+    return False
 
 
 def describe(status: Status, messages: Messages) -> str:
@@ -98,15 +111,15 @@ def _quitting_on_signals(typed: queue.SimpleQueue[str]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _obey(game: LiveGame, typed: queue.SimpleQueue[str]) -> bool:
-    """Carry out what was typed. False means stop."""
+def _obey(game: LiveGame, typed: queue.SimpleQueue[str]) -> str | None:
+    """Carry out what was typed. Returns QUIT or INTERRUPTED, if it is to stop."""
     table = game.table
     while not typed.empty():
         line = typed.get()
         if line.lower() == QUIT and not table.over:
             table.take(Ended(game.now))  # after Ctrl-C the game is only cut off, and the pages offer it
         if line.lower() in (QUIT, INTERRUPTED):
-            return False
+            return line.lower()
         if not line:
             terminal.warn(table.messages.standing(table.referee.standing))
             continue
@@ -116,7 +129,7 @@ def _obey(game: LiveGame, typed: queue.SimpleQueue[str]) -> bool:
                 terminal.warn(Teller(table.referee.history, table.messages).latest())
         except InputError as error:
             terminal.warn(f"{error}. {table.messages.text('told.orders')}")
-    return True
+    return None
 
 
 def _read_keyboard(typed: queue.SimpleQueue[str]) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from cocotaki.app.devices.recording import Frame
 from cocotaki.app.game.table import Setup
 from cocotaki.app.storage import home
+from cocotaki.app.storage.settings import stored_delivery
 from cocotaki.audio import RATE
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.speaking.speaker import Speaker
@@ -81,6 +82,7 @@ def screen(film: Film) -> Iterator[Frame | np.ndarray]:
 def read_aloud(show: Callable[[Record], None], language: str) -> Iterator[Callable[[Record], None]]:
     """Wrap `show` so that announcements are also spoken, if there is a loudspeaker."""
     with Speaker(home.speech_folder(), language=language) as speaker:
+        speaker.delivery = stored_delivery()
 
         def show_and_say(record: Record) -> None:
             show(record)

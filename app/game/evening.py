@@ -2,6 +2,8 @@
 
 import time
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -12,11 +14,14 @@ from cocotaki.app.game.announcer import Line
 from cocotaki.app.game.conversation import Conversation
 from cocotaki.app.game.dealing import Deal, FreshDeal
 from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.storage import home, tonight
+from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import Messages, Sentence, in_english
 from cocotaki.referee.observations import Opened
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Ended, Paused, Record
 from cocotaki.referee.rulings import Played
+from cocotaki.referee.session import Session
 from cocotaki.vision.deck import Deck
 
 # Seconds after a win with no new deal: until the referee asks, and until the evening ends by itself.
@@ -31,6 +36,8 @@ Sequel = Literal["game", "podium"]
 
 
 class Evening:
+    """Which sessions belong to it is kept on the disk until it ends, so that a restart does not lose the score."""
+
     def __init__(self, rotates: bool = False) -> None:
         self.rotates = rotates  # the players take turns to start
         self.opening: str | None = None  # of a deal that has been seen, until its game begins
@@ -38,9 +45,22 @@ class Evening:
         self._starter: str | None = None
         self._noted_at = time.time()
 
-    @property
-    def is_stale(self) -> bool:
-        return time.time() > self._noted_at + LONGEST_BREAK
+    def recall(self) -> None:
+        """Go on with the evening that a restart has cut off, if any. Its games count as their logs now tell them."""
+        for name in tonight.load(time.time() - LONGEST_BREAK):
+            with suppress(InputError):  # deleted meanwhile, or damaged
+                session = Session.read(home.session_path(name))
+                self._games[name], self._starter = session.outcome, session.header.game.players[0]
+
+    def admit(self, players: Sequence[str]) -> None:
+        """These are about to play. After a long break, or with nobody left who has played, it is another evening."""
+        if time.time() > self._noted_at + LONGEST_BREAK or self.score.keys().isdisjoint(players):
+            self.end()
+
+    def end(self) -> None:
+        """The next game starts a new score."""
+        self._games, self._starter, self._noted_at = {}, None, time.time()
+        tonight.save([])
 
     @property
     def games(self) -> list[Outcome]:
@@ -61,6 +81,7 @@ class Evening:
             self._starter = table.referee.header.game.players[0]
         else:
             self._games.pop(table.session, None)
+        tonight.save(list(self._games))
 
     def next_setup(self, setup: Setup) -> Setup:
         """The same table, with the last starter's neighbour to start if they take turns."""

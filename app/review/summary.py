@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Deaf, Drew, Laid, TakenBack
-from cocotaki.referee.records import Evidence, Ordered, Standing, Verdict, Withdrawn
+from cocotaki.referee.records import Evidence, Ordered, Seated, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Returned, Unclear, Win
 from cocotaki.referee.session import Session
 
@@ -103,6 +103,13 @@ def _by_event(session: Session, verdicts: Iterable[Verdict]) -> dict[tuple[float
         event = fitting[0].id if verdict.event is None and fitting else verdict.event
         grouped[verdict.at, event].append(replace(verdict, event=event))
     return grouped
+
+
+def as_listed(session: Session) -> list[str]:
+    """Everyone who played, in the order that gives each a badge. The seats keep it when another player starts."""
+    seated = next((record.seats for record in session.records if isinstance(record, Seated)), {})
+    played = hands_over_time(session)
+    return list(dict.fromkeys([*(player for player in seated if player in played), *played]))
 
 
 def hands_over_time(session: Session) -> dict[str, list[tuple[float, int]]]:

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from cocotaki.app.storage import home
+from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, Windows, largest_hand
 from cocotaki.referee.edition_files import load_edition
@@ -193,6 +194,10 @@ class Settings(_Keys):
     def helpers(self) -> dict[str, float]:
         return {player.name: player.helper for player in self.players if player.helper is not None}
 
+    @property
+    def delivery(self) -> Delivery:
+        return Delivery(self.volume / 100, {each.name: each.said_as.strip() or each.name for each in self.players})
+
     def chosen_edition(self) -> Edition:
         """With this box's animals and size, and with a hand that it can deal."""
         edition = load_edition(self.edition, home.editions_folder())
@@ -239,6 +244,14 @@ class Settings(_Keys):
             player.name: Handicap(self._level(player), player.hand and min(player.hand, largest), player.limit)
             for player in self.players
         }
+
+
+def stored_delivery() -> Delivery:
+    """How the family has set the voice on the pages. Unreadable settings stop no game in the terminal."""
+    try:
+        return Settings.load(home.settings_path()).delivery
+    except InputError:
+        return Delivery()
 
 
 def cause_of(error: Mapping[str, Any]) -> InputError:

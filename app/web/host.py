@@ -29,7 +29,6 @@ from cocotaki.app.setup.preparing import Preparing
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.film_job import FilmJob
-from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, write_atomically
@@ -58,6 +57,7 @@ class Host:
         self.game: RunningGame | None = None
         self.film: FilmJob | None = None
         self._evening = Evening()
+        self._evening.recall()
         self._podium: list[dict[str, Any]] = []  # of the last evening, until the next game
         self.view: dict[str, Any] = {}
         self._attended_until = 0.0
@@ -147,10 +147,9 @@ class Host:
         settings = self.settings
         deck, voices = home.load_deck(settings.deck), home.load_voices(settings.voices)
         self.free()
-        if self._evening.is_stale:
-            self.forget_evening()
         setup = Setup(settings.header(), deck, voices, settings.seats, settings.helpers)
         self._evening.rotates = settings.rotate_starter
+        self._evening.admit(setup.header.game.players)
         self._start_live(self._evening.next_setup(setup))
 
     def resume_game(self, name: str) -> None:
@@ -181,10 +180,11 @@ class Host:
             self._podium = [asdict(place) for place in podium(self._evening, self.messages)]
             for sentence in farewell(self._evening, self.messages):
                 self.rig.say(sentence)
-            self._evening = Evening()
+            self._evening.end()
 
     def forget_evening(self) -> None:
-        self._evening, self._podium = Evening(), []
+        self._evening.end()
+        self._podium = []
 
     def _go_on_to(self, sequel: Sequel) -> None:
         if sequel == "podium":
@@ -209,8 +209,7 @@ class Host:
         self.settings, self.messages = settings, Messages(settings.chosen_edition(), settings.language)
         self.revision += 1
         self._shown_settings = settings.model_dump(mode="json")
-        said_as = {player.name: player.said_as.strip() or player.name for player in settings.players}
-        self.rig.use_delivery(Delivery(settings.volume / 100, said_as))
+        self.rig.use_delivery(settings.delivery)
 
     def _load_settings(self) -> None:
         path = home.settings_path()

@@ -77,7 +77,7 @@ def _render(
             moments=summary.moments(session),
             mistakes=summary.mistakes(session),
             chart=chart(hands),
-            places={player: index % len(BADGES) for index, player in enumerate(hands)},
+            places={player: index % len(BADGES) for index, player in enumerate(summary.as_listed(session))},
             badges=BADGES,
             messages=messages,
             language=find_language(messages.language),

@@ -10,6 +10,7 @@ from cocotaki.app.game.live import LiveGame
 from cocotaki.app.game.resuming import resumed_setup, unfinished_session
 from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import relabel
+from cocotaki.app.storage.settings import Settings
 
 
 @pytest.mark.parametrize(("how", "offered"), [("quit", False), ("Ctrl-C", True)])
@@ -23,6 +24,14 @@ def test_only_a_game_that_was_broken_off_is_offered_and_either_can_be_resumed(mo
     (table,) = keyboard.run(FilmRig(film), setup, lambda _: None)
     assert (unfinished_session() == table.session) == offered
     assert resumed_setup().resumes.stem == table.session
+
+
+def test_the_volume_and_how_to_say_a_name_hold_in_the_terminal(monkeypatch):
+    setup, film = small_film("players: Ann, Ben\nstart: blue cow\nAnn draws")
+    Settings(volume=40, players=[{"name": "Ann", "said_as": "Ahn"}]).save(home.settings_path())
+    monkeypatch.setattr(keyboard, "_read_keyboard", lambda typed: typed.put("quit"))
+    list(keyboard.run(rig := FilmRig(film), setup, lambda _: None))
+    assert (rig.delivery.volume, rig.delivery.respelt("Oops, Ann.")) == (0.4, "Oops, Ahn.")
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_in_the_terminal_a_fault_costs_no_card_and_fines_nobody(monkeypatch, cap
 
     monkeypatch.setattr(Table, "tick", tick_badly)
     monkeypatch.setattr(keyboard, "_read_keyboard", queue.SimpleQueue.empty)
-    monkeypatch.setattr(keyboard, "_obey", lambda *_: rig.now < film.seconds - 1)
+    monkeypatch.setattr(keyboard, "_obey", lambda *_: None if rig.now < film.seconds - 1 else keyboard.QUIT)
     (table,) = keyboard.run(rig, setup, lambda _: None)
     stored = Session.read(home.session_path(table.session)).outcome.as_json()
     assert ([play["card"] for play in stored["plays"]], stored["fines"]) == (["blue dog"], [])
