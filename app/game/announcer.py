@@ -1,8 +1,9 @@
 """Chooses what the referee says, and when."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from cocotaki.app.game.coaching import Praise, Stall, Tips, skipped
 from cocotaki.referee.acts import Accuse
@@ -19,6 +20,9 @@ SECONDS_A_WORD = 0.38
 LONGEST_WAIT = 3.0
 # Hearing must have failed for this long before the players are told.
 DEAF_FOR = 3.0
+# No nudge or praise follows a question for this long.
+ANSWER_WITHIN = 8.0
+LONG_PARADE = 3  # cards; a longer one is rare
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,32 @@ def breaks_quiet(ruling: Ruling) -> bool:
     return asked or isinstance(ruling, Fine | Win)
 
 
+def with_card(doubt: Doubt, event: int | None, verdicts: Sequence[Verdict]) -> Doubt:
+    """A question comes seconds after its card, so it must say which one it means."""
+    cards = (each.ruling.card for each in verdicts if each.event == event and isinstance(each.ruling, Played))
+    return replace(doubt, card=doubt.card or next(cards, None))
+
+
+def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
+    """What is worth synthesising before it is needed, the most urgent first. `players[0]` starts."""
+    text = messages.text
+
+    def for_each_player(*keys: str) -> Iterator[str]:
+        for key in keys:
+            yield from (messages.varied(key, n, player=name) for n in range(messages.variants(key)) for name in players)
+
+    yield text("spoken.start", player=players[0])
+    yield from messages.likely_sentences(players)
+    yield from for_each_player("spoken.skip", "spoken.again")
+    if animal := messages.edition.parades:
+        for cards, name in product(map(messages.number, range(1, LONG_PARADE + 1)), players):
+            yield text("spoken.parade", player=name, animal=one(messages, animal), cards=cards)
+    yield from (text(f"heeded.{key}") for key in ("paused", "going-on", "pardon", "thanks", "never-mind"))
+    yield from for_each_player("spoken.win", "spoken.praise", "spoken.nudge")
+    troubles = ("no-picture", "picture-back", "no-sound", "sound-back")
+    yield from (text(f"spoken.{key}") for key in ("or-draw", "anything", *troubles))
+
+
 class Announcer:
     def __init__(self, referee: Referee, messages: Messages) -> None:
         self._referee, self._messages = referee, messages
@@ -58,6 +88,8 @@ class Announcer:
         self._skips_told: list[str] = []  # in the open turn
         self._stall, self._praise, self._tips = Stall(), Praise(), Tips(referee.header.game)
         self._times_said: Counter[str] = Counter()
+        self._listening_until = 0.0
+        self._upheld: int | None = None  # the latest accusation that was told to be right
 
     def lines(self, records: Iterable[Record], now: float) -> list[Line]:
         """What to say about these records. Call it on every tick, also with none."""
@@ -65,6 +97,8 @@ class Announcer:
         for record in records:
             self._stall.note(record, now)
             self._note_prompt(record, now)
+            if isinstance(record, Announced) and record.text.endswith("?"):
+                self._listening_until = record.until + ANSWER_WITHIN
             if line := self._line(record):
                 lines.append(line)
             elif (call := self._tips.call_to_teach(record)) and not self._referee.header.quiet:
@@ -79,7 +113,7 @@ class Announcer:
         owed, self._owed = self._owed, None
         if (player := self._referee.standing.next) and owed:
             lines += self._prompt(owed, player)
-        if player and not lines and self._may_chat():
+        if player and not lines and self._may_chat(now):
             lines += self._nudge(player) if self._stall.nudge_is_due(now) else self._praised(earner, now)
         return lines
 
@@ -108,8 +142,11 @@ class Announcer:
     def _prompt(self, owed: _Owed, player: str) -> list[Line]:
         standing = self._referee.standing
         jumped = skipped(owed.skipper, standing) if owed.skipper and not standing.unsure_turn else []
-        sentences = [self._varied("spoken.skip", player=name) for name in jumped if name not in self._skips_told]
+        untold = [name for name in jumped if name not in self._skips_told]
         self._skips_told = [] if player == owed.skipper else [*self._skips_told, *jumped]
+        if player == owed.skipper and len(untold) > 1:
+            return [Line(self._messages.text("spoken.again", player=player), invites=player)]
+        sentences = [self._varied("spoken.skip", player=name) for name in untold]
         if owed.turn:
             sentences.append(self._parade(player) or self._varied("spoken.turn", player=player))
         return [Line(joined(sentences), invites=player)] if sentences else []
@@ -121,10 +158,11 @@ class Announcer:
         cards = messages.number(game.draw(player, standing.hands[player], standing.parade))
         return messages.text("spoken.parade", player=player, animal=one(messages, game.edition.parades), cards=cards)
 
-    def _may_chat(self) -> bool:
+    def _may_chat(self, now: float) -> bool:
         """Under Red Alert, a child who answered would be fined."""
         standing = self._referee.standing
-        return not (self._referee.header.quiet or standing.red_alert or standing.unsure_turn)
+        hushed = self._referee.header.quiet or standing.red_alert or standing.unsure_turn
+        return not hushed and now >= self._listening_until
 
     def _nudge(self, player: str) -> list[Line]:
         text, top = self._messages.text, self._referee.standing.top
@@ -160,13 +198,19 @@ class Announcer:
             case Opened() if not self._started:
                 self._started = True
                 return Line(text("spoken.start", player=self._referee.standing.next))
+            case Verdict(_, Doubt(Unclear.ACCUSATION)) if record.event == self._upheld:
+                return None
             case Verdict(_, ruling, why) if not self._referee.header.quiet or breaks_quiet(ruling):
+                ruling = (
+                    with_card(ruling, record.event, self._referee.verdicts) if isinstance(ruling, Doubt) else ruling
+                )
                 buried = isinstance(ruling, Fine) and self._referee.history.is_buried(record)
                 sentences = self._messages.spoken(ruling, why, self._next_variant(ruling.kind), buried)
                 return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None
             case Withdrawn(_, Verdict(_, Fine(player))):
                 return Line(text("spoken.overruled", player=player), fine=True)
             case Ordered(_, Accuse(player, accused)) if self._was_fined(accused, record):
+                self._upheld = record.id
                 return Line(text("did.rightly-accused", player=player, accused=accused))
             case Deaf(at, until, "no-signal"):
                 since = self._deaf.at if self._deaf and at - self._deaf.until < DEAF_FOR * 3 else at

@@ -15,7 +15,7 @@ from cocotaki.referee.state import Game
 # Seconds of stillness before the first nudge, and then before the second. There is no third.
 NUDGE_AFTER = (15.0, 25.0)
 # Seconds between two words of praise, and the cards that a child must first lay rightly.
-PRAISE_EVERY, RIGHT_IN_A_ROW = 40.0, 4
+PRAISE_EVERY, RIGHT_IN_A_ROW = 90.0, 4
 TIP_EVERY = 15.0
 
 

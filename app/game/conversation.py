@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from cocotaki.app.game.announcer import Line, breaks_quiet
+from cocotaki.app.game.announcer import Line, breaks_quiet, with_card
 from cocotaki.app.game.corrections import Correction
 from cocotaki.app.game.questions import Guess, Question, about_caller, about_doubt
 from cocotaki.app.game.table import Table
@@ -26,6 +26,8 @@ EARLIEST, PROMPT, LATEST = -0.6, 2.0, 6.0
 HEARD_WITHIN = 2.0  # a word is reported only when it has ended
 # After a spoken "wait", so many cards from more than one seat show that "go on" was missed, or "wait" misheard.
 PLAYING_ON = 3
+# Seconds between two questions that could have been left to the page.
+IDLE_QUESTION_EVERY = 45.0
 
 
 @dataclass
@@ -50,9 +52,10 @@ class Conversation:
         self._news: list[Record] = []
         self._voices: list[Heard] = []
         self._said: deque[Announced] = deque(maxlen=8)
+        self._seen: deque[Laid] = deque(maxlen=8)
         self._open: _Open | None = None
         self._laid_in_wait: list[str | None] | None = None
-        self._now = 0.0
+        self._now, self._idly_asked_at = 0.0, -math.inf
 
     @property
     def asking(self) -> str | None:
@@ -86,9 +89,9 @@ class Conversation:
         if (asked := self._open) is None:
             return
         guess, self._open = asked.guesses.popleft(), None
-        if yes and guess.check:
-            asked.guesses, asked.repeated = deque([guess.check]), False
-            self._put(asked, guess.check.text)
+        if yes and guess.further:
+            asked.guesses, asked.repeated = deque(guess.further), False
+            self._put(asked, guess.further[0].text)
             return
         if correction := guess.yes if yes else guess.no:
             self._correct(correction)
@@ -125,14 +128,37 @@ class Conversation:
                     self._open.ended = until
             case Paused():
                 self._laid_in_wait = None
-            case Laid(_, _, seats, several=False) if self._laid_in_wait is not None:
-                self._laid_in_wait.append(likely(seats))
-                if len(self._laid_in_wait) >= PLAYING_ON and len(set(self._laid_in_wait) - {None}) > 1:
-                    self.pause(False)
+            case Laid():
+                self._seen.append(record)
+                self._notice_playing_on(record)
             case Verdict(_, Doubt(asked=True) as doubt) if not table.referee.header.quiet or breaks_quiet(doubt):
-                players = list(table.referee.standing.hands)
-                if question := about_doubt(record, doubt, players, table.messages):
+                seen = next((card for card in self._seen if card.id == record.event), None)
+                doubt = with_card(doubt, record.event, table.referee.verdicts)
+                question = about_doubt(record, doubt, seen, list(table.referee.standing.hands), table.messages)
+                if question and (question.urgent or self._is_idle_since(record.at)):
+                    self._idly_asked_at = self._idly_asked_at if question.urgent else self._now
                     self._ask(question, record, doubt.player)
+
+    def _notice_playing_on(self, card: Laid) -> None:
+        if self._laid_in_wait is not None and not card.several:
+            self._laid_in_wait.append(likely(card.seats))
+            if len(self._laid_in_wait) >= PLAYING_ON and len(set(self._laid_in_wait) - {None}) > 1:
+                self.pause(False)
+
+    def _is_idle_since(self, at: float) -> bool:
+        """Whether a question would disturb nobody. Under Red Alert, an answer that is not understood is speech."""
+        table = self._table
+        if self._open or YES not in self._known or table.paused or table.referee.standing.red_alert:
+            return False
+        moved = any(when > at for when, _ in self._moves()) or table.referee.history.unruled
+        return not moved and self._now >= self._idly_asked_at + IDLE_QUESTION_EVERY
+
+    def _moves(self) -> list[tuple[float, str]]:
+        referee = self._table.referee
+        moves = [(verdict.at, player) for verdict in referee.verdicts if (player := _mover(verdict))]
+        return moves + [
+            (laid.at, likely(laid.seats) or "") for laid in referee.history.unruled if isinstance(laid, Laid)
+        ]
 
     def _word_in(self, heard: Heard) -> str | None:
         sure = (word for word, odds in heard.words.items() if odds > (SURE_ANSWER if word in (YES, NO) else SURE_WORD))
@@ -182,11 +208,8 @@ class Conversation:
         return next((name for name in self._table.referee.standing.hands if plain_name(name) == heard.speaker), None)
 
     def _called(self, heard: Heard) -> None:
-        referee = self._table.referee
-        moves = [(verdict.at, player) for verdict in referee.verdicts if (player := _mover(verdict))]
-        moves += [(seen.at, likely(seen.seats) or "") for seen in referee.history.unruled if isinstance(seen, Laid)]
-        players = list(referee.standing.hands)
-        accused = max((move for move in moves if move[0] <= heard.at), default=(0, None))[1]
+        players = list(self._table.referee.standing.hands)
+        accused = max((move for move in self._moves() if move[0] <= heard.at), default=(0, None))[1]
         if accused is None or accused not in players:
             return
         seat = players.index(accused)

@@ -10,7 +10,7 @@ import numpy as np
 
 from cocotaki.app.devices.awake import Awake
 from cocotaki.app.devices.rig import Rig, Shot, Spoken
-from cocotaki.app.game.announcer import Line
+from cocotaki.app.game.announcer import Line, likely_lines
 from cocotaki.app.game.evening import Evening
 from cocotaki.app.game.hands_free import HandsFree
 from cocotaki.app.game.table import HOLE, Setup, Table
@@ -51,11 +51,7 @@ class LiveGame:
         self.table = Table(setup, self._show, self._speak)
         self.hands_free = HandsFree(self.table, setup, evening)
         self._followers.append(self.hands_free.note)
-        messages, standing = self.table.messages, self.table.referee.standing
-        rig.prepare(
-            [messages.text("spoken.start", player=standing.next), *messages.likely_sentences(list(standing.hands))]
-        )
-        rig.prepare(messages.text(f"spoken.{key}") for key in ("no-picture", "picture-back", "no-sound", "sound-back"))
+        rig.prepare(list(likely_lines(self.table.messages, list(self.table.referee.standing.hands))))
         self._tap, self._awake = rig.listen(), Awake()
         self._zero = self._tap.started - self.table.began
         self._heard = 0

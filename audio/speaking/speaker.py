@@ -22,7 +22,7 @@ from cocotaki.referee.messages import ENGLISH, in_english
 from cocotaki.referee.supervision import supervise
 
 _PAUSE = np.zeros(RATE // 8, np.float32)
-_CACHED_SENTENCES = 400
+_CACHED_SENTENCES, _PREPARED_SENTENCES = 400, 300
 _IDLE_SECONDS, _RETRY_SECONDS, _CLOSING_SECONDS = 0.05, 5.0, 5.0
 
 
@@ -127,8 +127,9 @@ class Speaker:
         return spoken
 
     def prepare(self, texts: Iterable[str]) -> None:
-        """Synthesise these in the background, so that they start at once when needed."""
-        for sentence in dict.fromkeys(sentence for text in texts for sentence in sentences_of(self._sayable(text))):
+        """Synthesise these in the background, so that they start at once. The last must not push the first out."""
+        sentences = dict.fromkeys(sentence for text in texts for sentence in sentences_of(self._sayable(text)))
+        for sentence in list(sentences)[:_PREPARED_SENTENCES]:
             self._to_prepare.put(sentence)
 
     def wait(self) -> None:

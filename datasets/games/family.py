@@ -26,10 +26,12 @@ REACH = 0.6  # from deciding on a move to the card's landing
 PATIENCE, LONG_PATIENCE = 25.0, 120.0  # for a game to be started or its win told, and for the evening to be ended
 BLAMED_WITHIN = 20.0
 MOST_TURNS = 150
-TURNS = ("spoken.start", "spoken.turn", "spoken.nudge", "spoken.parade")
+TURNS = ("spoken.start", "spoken.turn", "spoken.nudge", "spoken.parade", "spoken.again")
 QUESTIONS = (
-    *("question.win", "question.hand", "question.stack", "question.stack-card", "evening.new-game", "evening.one-more"),
-    *(f"guess.{name}" for name in ("one-left", "hand", "one-laid", "stack", "speaker", "caller")),
+    *(f"question.{about}{named}" for about in ("win", "hand", "stack") for named in ("", "-card")),
+    *(f"evening.{name}" for name in ("new-game", "one-more", "did-you-win")),
+    *(f"guess.{name}" for name in ("one-left", "hand", "one-laid", "stack", "more", "speaker", "caller", "playing")),
+    *(f"guess.{name}" for name in ("card", "seat", "called", "kept-silent", "called-last", "slipped")),
 )
 
 
@@ -252,9 +254,9 @@ class Family:
         key, player = question["key"], question.get("player")
         self._asked = player or self._asked
         match key:
-            case "question.win":
+            case "question.win" | "question.win-card" | "evening.did-you-win":
                 return not self._hands[self._asked]
-            case "question.hand" | "guess.one-left" | "guess.hand":
+            case "question.hand" | "question.hand-card" | "guess.one-left" | "guess.hand":
                 return len(self._hands[self._asked]) == (self._understood.cards(question) if "cards" in question else 1)
             case "question.stack" | "question.stack-card" | "guess.one-laid":
                 return self._stack == (1 if key == "guess.one-laid" else 2)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from observed import CALLS, drew, heard, laid
 
-from cocotaki.app.game.announcer import Announcer
+from cocotaki.app.game.announcer import Announcer, likely_lines
 from cocotaki.audio.speaking.speech import sentences_of
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import Card, Colour
@@ -56,7 +56,7 @@ def told(fine, **why):
         ("out-of-turn", {"due": "Ben"}, "Oops, Cy. It was Ben's turn. Pick it up, and take four."),
         ("out-of-turn", {}, "Cy, it was not your turn. Pick it up, and take four."),
         ("no-match", {"top": "butterfly"}, "Cy, that card does not match. Pick it up, and take four."),
-        ("not-donkey", {}, "Oops, Cy. Only a donkey fits now. Pick it up, and take four."),
+        ("not-donkey", {}, "Oops, Cy. You need a donkey. Pick it up, and take four."),
         ("no-last-card", {}, "Oops, Cy. With one card left, say: Last card! Take four."),
     ],
 )
@@ -89,6 +89,19 @@ def test_a_forbidden_card_is_asked_back_only_while_it_is_on_top():
 def test_each_frog_names_whom_it_skips():
     lines = said(*rightly(3, "Ann", "blue frog"), *rightly(7, "Ann", "green frog"))
     assert lines == ["Ben is skipped.", "Hop, over Cy!"]
+
+
+def test_frogs_that_skip_everybody_give_the_turn_back_in_few_words():
+    frogs = [item for turn in range(3) for item in rightly(3 + 1.2 * turn, "Ann", "red frog")]
+    assert said(*frogs, start="red cow") == ["Hop, hop! Ann again."]
+
+
+def test_nudges_praise_skips_and_parades_are_synthesised_ahead():
+    moves = [*rightly(3, "Ann", "blue lion"), *rightly(9, "Ben", "blue frog"), *rightly(40, "Dee", "blue donkey")]
+    ready = {sentence for line in likely_lines(Messages(rulebook()), PLAYERS) for sentence in sentences_of(line)}
+    needed = {sentence for line in said(*moves) for sentence in sentences_of(line)}
+    assert needed >= {"Well done, Ann!", "Cy is skipped.", "Dee, it is your turn.", "Ann, a donkey or take one."}
+    assert needed <= ready
 
 
 def test_a_fined_frog_skips_nobody_but_a_learners_does():
@@ -129,8 +142,8 @@ def test_there_are_times_to_keep_still(inputs, terms):
 
 
 def test_praise_is_rare_varied_and_only_for_a_call_that_was_heard():
-    lions = [item for turn in range(12) for item in rightly(3 + 5 * turn, PLAYERS[turn % 4], "blue lion")]
-    assert said(*lions) == ["Well done, Ann!", "Great, Ann!"]
+    lions = [item for turn in range(12) for item in rightly(3 + 10.5 * turn, PLAYERS[turn % 4], "blue lion")]
+    assert said(*lions) == ["Well done, Ann!", "Great, Ben!"]
     assert not any("Well done" in line for line in said(laid(3, "Ann", "blue lion"), careful=True))
 
 
@@ -144,6 +157,7 @@ def test_a_learner_whose_call_went_unheard_is_told_it_without_blame():
 def test_a_question_names_its_card_and_one_that_is_only_logged_is_not_asked():
     stack, spoken = Doubt(Unclear.STACK, "Ann", card="blue cow"), Messages(rulebook()).spoken
     assert spoken(stack) == ["Ann, did one more card come with the blue cow?"]
+    assert all("blue cow" in spoken(replace(stack, about=about))[0] for about in (Unclear.WIN, Unclear.HAND))
     assert spoken(replace(stack, asked=False)) == []
 
 

@@ -1,5 +1,7 @@
 """Words to the referee, given as observations, so that no model is needed."""
 
+import os
+import time
 from functools import cache
 
 import pytest
@@ -11,12 +13,15 @@ from cocotaki.app.game.evening import Evening
 from cocotaki.app.game.hands_free import HandsFree
 from cocotaki.app.game.podium import farewell, podium
 from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.review.summary import as_listed
+from cocotaki.app.storage import home
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import WORDS
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.messages import Messages, languages
 from cocotaki.referee.observations import Heard, Opened
 from cocotaki.referee.records import Announced, Clock, Header
+from cocotaki.referee.session import Session
 from cocotaki.referee.state import Game, parse_rules
 from cocotaki.vision.table.seats import even_seats
 
@@ -29,8 +34,8 @@ def play(at, player, card):
 
 
 class Talk:
-    def __init__(self, *inputs, hand=8, rules="", language="en", evening=None, wait=4):
-        header = Header(Game(PLAYERS, hand, parse_rules(rules), timed=True), language=language)
+    def __init__(self, *inputs, hand=8, rules="", language="en", evening=None, wait=4, careful=False):
+        header = Header(Game(PLAYERS, hand, parse_rules(rules), timed=True), language=language, careful=careful)
         self.setup, self.records, self.now = Setup(header, builtin(), voices(), even_seats(PLAYERS)), [], 0
         self.table = Table(self.setup, self.records.append)
         self.hands_free = HandsFree(self.table, self.setup, evening)
@@ -75,7 +80,7 @@ class Talk:
 
 def doubtful_win():
     talk = Talk(laid(3, "Ann", "red cow", sure=0.6), hand=1, wait=6)
-    assert talk.said == "Ann, was that your last card?"
+    assert talk.said == "Ann, was the red cow your last card?"
     return talk
 
 
@@ -97,7 +102,7 @@ def test_no_denies_a_win_and_the_count_is_then_guessed():
 @pytest.mark.parametrize(("answers", "winner", "left"), [("no yes", "Ann", 0), ("no no yes", None, 2)])
 def test_a_child_who_has_not_just_one_card_may_have_none(answers, winner, left):
     talk = Talk(*play(3, "Ann", "blue dog"), heard(4, "dog"), hand=2, wait=6)
-    assert talk.said == "Ann, do you have just one card?"
+    assert talk.said == "Ann, just one card left after the blue dog?"
     talk.say(*answers.split())
     assert (talk.table.referee.standing.winner, talk.hands[0], talk.fines) == (winner, left, [])
 
@@ -106,9 +111,47 @@ def test_a_denied_win_does_not_come_for_want_of_further_answers():
     assert not doubtful_win().say("no").give(wait=30).table.over
 
 
-@pytest.mark.parametrize(("answers", "left"), [("yes", 6), ("no yes", 7), ("no no yes", 5), ("no no no no yes", 7)])
+@pytest.mark.parametrize(("answers", "left"), [("yes", 6), ("no yes", 7), ("no no yes", 5), ("no no no no no yes", 3)])
 def test_a_stack_is_counted_by_yes_and_no(answers, left):
     assert stack().say(*answers.split()).hands[0] == left
+
+
+@pytest.mark.parametrize("count", [5, 9, 14, 20])
+def test_a_big_hand_is_counted_by_halves(count):
+    talk, numbers = doubtful_win().say(*["no"] * 5), {Messages(rulebook()).number(n): n for n in range(21)}
+    for _ in range(5):
+        if asked := talk.hands_free.conversation.asking:
+            guess = numbers[asked.split()[-1].strip("?")]
+            talk.say("yes" if (count > guess if "More" in asked else count == guess) else "no")
+    assert talk.hands[0] == count
+
+
+def unread_card(at=3):
+    return laid(at, "Ann", {"red dog": 0.6, "red sheep": 0.2})
+
+
+def test_a_card_that_was_not_read_for_sure_is_guessed_aloud():
+    talk = Talk(unread_card(), wait=8)
+    assert talk.said == "Was that the red dog?"
+    assert talk.say("no").said == "Was that the red sheep?"
+    assert talk.say("yes").give().fines == ["Ann no-match"]
+
+
+def test_a_doubt_is_left_to_the_page_once_play_has_gone_on():
+    assert len(Talk(unread_card(), laid(4.5, "Ben", "red dog"), wait=8).lines) == 1
+
+
+@pytest.mark.parametrize(("answers", "fines"), [("yes", []), ("no", []), ("no no", []), ("no yes", ["Ann no-sound"])])
+def test_a_doubtful_call_is_fined_only_if_the_child_owns_up_twice(answers, fines):
+    talk = Talk(laid(3, "Ann", "blue dog"), careful=True, wait=8)
+    assert talk.said == "Ann, did you make the right sound for the blue dog?"
+    assert talk.say(*answers.split()).give().fines == fines
+
+
+def test_a_doubtful_seat_is_guessed_aloud():
+    talk = Talk(laid(3, {"Ben": 0.5, "Cy": 0.5}, "red cow"), wait=8)
+    assert talk.said == "Ben, did you lay the red cow?"
+    assert talk.say("no", "yes").give().fines == ["Cy out-of-turn"]
 
 
 def test_an_answer_can_be_undone():
@@ -195,7 +238,7 @@ def test_an_accusation_lapses_when_the_accused_moves_again():
 
 def test_who_spoke_in_red_alert_is_asked_child_by_child():
     talk = Talk(laid(3, "Ann", "red cow"), heard(7, "talk"), rules="red-alert")
-    assert (talk.say("no", "yes").said, talk.fines) == ("Are you sure?", [])
+    assert (talk.say("no", "yes").said, talk.fines) == ("So it was you?", [])
     assert talk.say("yes").give().fines == ["Ben spoke-in-red-alert"]
 
 
@@ -223,6 +266,35 @@ def test_the_score_is_told_and_the_next_player_starts():
     talk = won_by_ann(evening)
     assert talk.said == "The score: Ann two."
     assert evening.next_setup(talk.setup).header.game.players == ("Ben", "Cy", "Ann")
+
+
+def test_a_restart_keeps_the_score_and_whose_turn_it_is_to_start():
+    talk = won_by_ann(Evening(rotates=True))
+    (evening := Evening(rotates=True)).recall()
+    evening.admit(PLAYERS)
+    assert (evening.score["Ann"], evening.next_setup(talk.setup).header.game.players[0]) == (1, "Ben")
+
+
+@pytest.mark.parametrize("what", ["podium", "night", "strangers", "deleted", "damaged"])
+def test_an_evening_that_is_over_or_lost_is_not_recalled(what):
+    talk, evening = won_by_ann(before := Evening()), Evening()
+    stored = home.sessions_folder() / ".evening.json"
+    {
+        "podium": before.end,
+        "night": lambda: os.utime(stored, (0, time.time() - 8 * 3600)),
+        "strangers": lambda: None,
+        "deleted": home.session_path(talk.table.session).unlink,
+        "damaged": lambda: stored.write_text("[1"),
+    }[what]()
+    evening.recall()
+    evening.admit(("Dee", "Eli") if what == "strangers" else PLAYERS)
+    assert evening.score == {}
+
+
+def test_the_review_keeps_the_colours_when_another_player_starts():
+    setup = won_by_ann(evening := Evening(rotates=True)).setup
+    table = Table(evening.next_setup(setup), lambda _: None)
+    assert as_listed(Session.read(home.session_path(table.session))) == list(PLAYERS)
 
 
 def test_a_first_card_that_comes_before_the_next_game_has_begun_does_not_put_the_second_out_of_turn():
