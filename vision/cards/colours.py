@@ -10,6 +10,7 @@ import numpy as np
 
 from cocotaki.referee.cards import Colour
 from cocotaki.vision.cards import flat
+from cocotaki.vision.cards.ranks import by_colour, percentile
 
 HUES = 36
 # Degrees by which a colour's hue varies between lamps and cameras.
@@ -20,21 +21,22 @@ STRANGE = 42.0
 FAINT = 0.2
 # Two photos of one face differ in hue over at most this share of their colour.
 OTHER_HUES = 0.12
+# From blue, green and red to the plane of hues, with red along its first axis.
+TO_CHROMA = np.array([[-0.5, -0.5, 1], [-(0.75**0.5), 0.75**0.5, 0]], np.float32)
 
 
 def _white_places(card: np.ndarray) -> np.ndarray:
-    pixels = card[flat.INSIDE].astype(np.float32)
-    darkest, brightest = pixels.min(2), pixels.max(2)
-    return (darkest >= np.percentile(darkest, 90)) & (darkest > 0.6 * brightest)
+    colours = np.array(cv2.split(card[flat.INSIDE]), np.float32)
+    darkest, brightest = colours.min(0), colours.max(0)
+    return (darkest >= percentile(darkest, 90)) & (darkest > 0.6 * brightest)
 
 
 def _chroma(card: np.ndarray, white_places: np.ndarray) -> np.ndarray:
     """Each pixel's colour as a complex number: the angle is its hue and the length its strength."""
     pixels = cv2.blur(card, (2, 2))[flat.INSIDE].astype(np.float32)
     has_white = white_places.sum() > 50
-    pixels /= (np.median(pixels[white_places], axis=0) if has_white else np.percentile(pixels, 98)) + 1
-    blue, green, red = pixels.transpose(2, 0, 1)
-    return red - (green + blue) / 2 + 1j * np.sqrt(0.75) * (green - blue)
+    white = by_colour(pixels[white_places], 50) if has_white else np.full(3, percentile(pixels, 98), np.float32)
+    return cv2.transform(pixels, TO_CHROMA / (white + 1)).view(np.complex64)[..., 0]
 
 
 def _hue_profile(chroma: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from cocotaki.vision.cards import flat
+from cocotaki.vision.cards.ranks import by_colour
 
 # Pixels. Light varies over larger areas than LIGHT, and the smallest telling mark is MARK wide.
 LIGHT, MARK = 31, 3
@@ -31,8 +32,9 @@ def stray_ink(card: np.ndarray, template: np.ndarray, visible: np.ndarray) -> fl
     # An edge may be a pixel off, so a mark counts only if neither card has its like close by.
     lacking = np.maximum(own - cv2.dilate(expected, near), cv2.erode(expected, near) - own)
     extra = np.maximum(expected - cv2.dilate(own, near), cv2.erode(own, near) - expected)
-    marks = np.maximum(lacking, extra).clip(0).max(2) * weight
-    dark, bright = np.percentile(own[weight > 0.5 * weight.max()], (2, 98), axis=0)
+    marks = np.max(cv2.split(np.maximum(lacking, extra).clip(0)), axis=0) * weight
+    shown = own[weight > 0.5 * weight.max()]
+    dark, bright = by_colour(shown, 2), by_colour(shown, 98)
     contrast = max((bright - dark).max(), LEAST_CONTRAST * bright.max())
     return float(cv2.blur(marks, (MARK, MARK)).max() / (contrast + 5))
 

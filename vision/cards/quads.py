@@ -1,7 +1,12 @@
 """Geometry of a card's outline: four corners, clockwise, starting with a short side."""
 
+import math
+
 import cv2
 import numpy as np
+
+# Each corner's neighbours, and its opposite. Indexing takes a tenth of the time of np.roll.
+NEXT, PREVIOUS, OPPOSITE = [1, 2, 3, 0], [3, 0, 1, 2], [2, 3, 0, 1]
 
 
 def upright(corners: np.ndarray) -> np.ndarray:
@@ -9,18 +14,18 @@ def upright(corners: np.ndarray) -> np.ndarray:
     corners = corners.astype(np.float32)
     if cv2.contourArea(corners, oriented=True) < 0:
         corners = corners[::-1]
-    sides = np.linalg.norm(np.roll(corners, -1, axis=0) - corners, axis=1)
+    sides = np.hypot(*(corners[NEXT] - corners).T)
     if sides[0] + sides[2] > sides[1] + sides[3]:
-        corners = np.roll(corners, 1, axis=0)
+        corners = corners[PREVIOUS]
     return np.ascontiguousarray(corners if corners[:2, 1].sum() <= corners[2:, 1].sum() else turned(corners))
 
 
 def turned(corners: np.ndarray) -> np.ndarray:
-    return np.roll(corners, 2, axis=0)
+    return corners[OPPOSITE]
 
 
 def height(corners: np.ndarray) -> float:
-    return float(np.linalg.norm(corners[3] - corners[0]) + np.linalg.norm(corners[2] - corners[1])) / 2
+    return (math.dist(corners[3], corners[0]) + math.dist(corners[2], corners[1])) / 2
 
 
 def area(corners: np.ndarray) -> float:
@@ -39,15 +44,15 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float:
 
 def shift(first: np.ndarray, second: np.ndarray) -> float:
     """How far the corners are apart on average, in card heights."""
-    apart = min(np.linalg.norm(first - other, axis=1).mean() for other in (second, turned(second)))
+    apart = min(np.hypot(*(first - other).T).sum() / 4 for other in (second, turned(second)))
     return float(apart) / height(first)
 
 
 def grown(corners: np.ndarray, margin: float) -> np.ndarray:
     """The outline moved outwards on every side by `margin` card heights."""
-    along = corners - np.roll(corners, 1, axis=0)
-    along /= np.linalg.norm(along, axis=1, keepdims=True)
-    return (corners + (along - np.roll(along, -1, axis=0)) * margin * height(corners)).astype(np.float32)
+    along = corners - corners[PREVIOUS]
+    along /= np.hypot(*along.T)[:, None]
+    return (corners + (along - along[NEXT]) * margin * height(corners)).astype(np.float32)
 
 
 def mask(corners: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

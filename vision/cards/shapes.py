@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from cocotaki.vision.cards import flat
+from cocotaki.vision.cards.ranks import percentile
 
 # How many templates are aligned exactly: more when the best so far is neither close nor hopeless.
 SHORTLIST, LONG_LIST = 4, 12
@@ -20,6 +21,7 @@ CLOSE, HOPELESS = 0.06, 0.6
 ZOOMS, SHIFTS = (0.93, 1, 1.07), (-2.5, 0, 2.5)
 ALIGN_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 2e-3)
 PATCH = 20
+ADD = np.ones((1, 3), np.float32)  # sums three channels
 # Edges alone cannot tell a filled shape from its outline, so where the ink lies counts a little too.
 INK_WEIGHT = 0.4
 # From a thumbnail of the inside of a card to the flattened card.
@@ -30,12 +32,11 @@ def edges(card: np.ndarray) -> np.ndarray:
     """For each pixel: the edge as a vector at twice its angle, so that its sign is lost, and its strength."""
     smooth = cv2.GaussianBlur(np.sqrt(card.astype(np.float32)), (0, 0), 0.9)
     across, down = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
-    add = np.ones((1, 3), np.float32)
-    xx, yy, xy = (cv2.transform(product, add) for product in (across * across, down * down, across * down))
+    xx, yy, xy = (cv2.transform(product, ADD) for product in (across * across, down * down, across * down))
     energy = xx + yy + 1e-6
     strength = np.sqrt(energy)
     # Weak edges count nearly as much as strong ones, down to the level of the card's own grain.
-    knee = 0.5 * np.percentile(strength[flat.INSIDE], 90) + 0.3
+    knee = 0.5 * percentile(strength[flat.INSIDE], 90) + 0.3
     weight = energy / (energy + knee**2)
     field = cv2.merge([(xx - yy) / energy * weight, 2 * xy / energy * weight, weight])
     return cv2.GaussianBlur(field, (0, 0), 0.8)
@@ -46,7 +47,8 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> float:
 
 
 def _unit(field: np.ndarray, visible: np.ndarray) -> np.ndarray:
-    vector = ((field - np.array([0, 0, _mean(field[..., 2], visible)], np.float32)) * visible[..., None]).ravel()
+    centred = cv2.subtract(field, (0, 0, _mean(field[..., 2], visible), 0))
+    vector = cv2.multiply(centred, cv2.merge([visible] * 3)).ravel()
     return vector / (np.linalg.norm(vector) + 1e-6)
 
 
@@ -62,7 +64,7 @@ def _rough(field: np.ndarray, moves: list[np.ndarray]) -> np.ndarray:
 def _ink(card: np.ndarray) -> np.ndarray:
     """Where a card is not white, whatever the ink's colour."""
     pixels = cv2.GaussianBlur(card, (0, 0), 1.5)[flat.INSIDE].astype(np.float32)
-    blue, green, red = cv2.split(pixels / (pixels.max((0, 1)) + 1))
+    blue, green, red = (colour / (colour.max() + 1) for colour in cv2.split(pixels))
     return np.minimum(np.minimum(blue, green), red)
 
 
@@ -160,7 +162,7 @@ class Shapes:
         aligned, field, visible = (_moved(picture, move) for picture in view)
         inside = visible[flat.INSIDE]
         seen, taught = _unit(field[flat.INSIDE], inside), _unit(template, inside)
-        error = ((seen - taught) ** 2).reshape(template.shape).sum(2) / 2
+        error = cv2.transform(((seen - taught) ** 2).reshape(template.shape), ADD / 2)
         worst = cv2.blur(error, (PATCH, PATCH)).max() * inside.sum()
         outline = cv2.perspectiveTransform(flat.OUTLINE[None], move)[0]
         unlike = float(error.sum())

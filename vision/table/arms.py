@@ -1,13 +1,18 @@
 """The arms in one frame. The hand detector says which there are, and the silhouettes how far each one reaches."""
 
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from cocotaki.vision.cards import hand_detector
 from cocotaki.vision.cards.hand_detector import FoundHand
 from cocotaki.vision.table.chords import Arm, Middle
-from cocotaki.vision.table.scene import Frame
-from cocotaki.vision.table.top_view import CARD, apart
+from cocotaki.vision.table.light import difference
+from cocotaki.vision.table.scene import Frame, Scene
+from cocotaki.vision.table.top_view import CARD, apart, area
 
 # A chord is a hand's if it passes this many card heights from the palm, and its root is within so many degrees.
 THROUGH_PALM, SAME_WAY = 0.5, 35
@@ -15,17 +20,70 @@ THROUGH_PALM, SAME_WAY = 0.5, 35
 CARD_BEYOND = 1.0
 # The share of a chord that must lie on skin or sleeve, when the detector sees no hand at its end.
 ON_ARM = 0.5
+# Card heights around what is new that the detector is shown, and the pixels of the view in one step of its sizes.
+MARGIN, TILE = 0.6, hand_detector.STRIDE * CARD / hand_detector.CARD_HEIGHT
+# While less than this area has changed, in cards, the hands are where they were.
+UNCHANGED = 0.02
 
 
-def find_arms(frame: Frame, middle: Middle) -> list[Arm]:
-    chords = middle.chords(frame)
-    if not chords and not (frame.solid & middle.inner).any():
-        return []
-    left, top, width, height = cv2.boundingRect(middle.mask.view(np.uint8))
-    hands, arm_map = hand_detector.look(frame.picture[top : top + height, left : left + width], CARD)
-    corner = np.array([left, top])
+@dataclass(frozen=True, slots=True)
+class Look:
+    """What the hand detector made of a window of the top view."""
+
+    window: tuple[slice, slice]
+    picture: np.ndarray
+    hands: list[FoundHand]
+    on_arm: np.ndarray  # for each pixel of the window, the odds that skin or a sleeve shows
+
+    @property
+    def corner(self) -> np.ndarray:
+        return np.array([self.window[1].start, self.window[0].start])
+
+    def shows_arm(self, chord: Arm) -> bool:
+        points = np.linspace(chord.root - self.corner, chord.tip - self.corner, 10).astype(int)
+        across, down = points[((points >= 0) & (points < self.on_arm.shape[::-1])).all(1)].T
+        return len(down) > 2 and bool(self.on_arm[down, across].mean() > ON_ARM)
+
+
+class ArmFinder:
+    """The detector runs only around what is new in the table's middle, and only when that has changed."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._last: Look | None = None
+
+    def find(self, frame: Frame, middle: Middle) -> list[Arm]:
+        chords, new = middle.chords(frame), (frame.solid & middle.inner).view(np.uint8)
+        if not new.any():
+            return _joined([], chords, lambda chord: False)
+        if self._last is None or not self._still_holds(self._last, frame, new, middle):
+            window = _window(new, middle)
+            picture = frame.picture[window]
+            hands, on_arm = hand_detector.look(picture, CARD)
+            self._last = Look(window, picture, hands, cv2.resize(on_arm, picture.shape[1::-1]))
+        return _arms(self._last, chords, middle)
+
+    def _still_holds(self, look: Look, frame: Frame, new: np.ndarray, middle: Middle) -> bool:
+        changed = difference(frame.picture[look.window], look.picture) > self._scene.limit[look.window]
+        within = np.count_nonzero(new[look.window]) == np.count_nonzero(new)
+        return within and area(changed & middle.inner[look.window]) < UNCHANGED
+
+
+def _window(new: np.ndarray, middle: Middle) -> tuple[slice, slice]:
+    """Around all that is new, in a size that the detector takes without squeezing it."""
+    box, spans = cv2.boundingRect(new), []
+    for axis in (1, 0):
+        (start, length), (low, most) = box[axis::2], middle.box[axis::2]
+        side = min(most, round(math.ceil((length + 2 * MARGIN * CARD) / TILE) * TILE))
+        first = min(max(start - (side - length) // 2, low), low + most - side)
+        spans.append(slice(first, first + side))
+    return spans[0], spans[1]
+
+
+def _arms(look: Look, chords: list[Arm], middle: Middle) -> list[Arm]:
+    corner = look.corner
     arms: list[Arm] = []
-    for hand in (hand for hand in hands if hand.fan < 0.5):
+    for hand in (hand for hand in look.hands if hand.fan < 0.5):
         chord = next((chord for chord in chords if _agree(chord, hand, corner)), None)
         chords = [other for other in chords if other is not chord]
         arm = _cut(chord, hand.tip + corner) if chord else _extended(hand, corner, middle)
@@ -33,11 +91,13 @@ def find_arms(frame: Frame, middle: Middle) -> list[Arm]:
             apart(arm.tip, other.tip) > 0.3 or apart(arm.root, other.root) > 1 for other in arms
         ):
             arms.append(arm)
-    # The detector misses a blurred or gloved hand, and a tossed card has none.
-    on_arm = cv2.resize(arm_map, (width, height))
+    return _joined(arms, chords, look.shows_arm)
+
+
+def _joined(arms: list[Arm], chords: list[Arm], shows_arm: Callable[[Arm], bool]) -> list[Arm]:
+    """The detector misses a blurred or gloved hand, and a tossed card has none."""
     for chord in chords:
-        across, down = np.linspace(chord.root - corner, chord.tip - corner, 10).astype(int).T
-        vouched = on_arm[down, across].mean() > ON_ARM or not any(arm.length > 1 for arm in arms)
+        vouched = shows_arm(chord) or not any(arm.length > 1 for arm in arms)
         if vouched and not any(chord.runs_beside(arm) or _ends_on(chord, arm) for arm in arms):
             arms.append(chord)
     return arms

@@ -53,6 +53,7 @@ class Middle:
         self._view = view
         self.mask = view.stroke(piles[0], piles[-1], 2 * reach) & view.inside
         self.inner = view.stroke(piles[0], piles[-1], 2 * reach * INNER_RIM) & view.inside
+        self.box = cv2.boundingRect(self.mask.view(np.uint8))
         self._rim = np.vstack([_outline(self.mask), _outline(self.inner)])
         self._margin = round((2 * reach + apart(piles[0], piles[-1])) * CARD)
         ways = np.stack([np.cos(TURNS), np.sin(TURNS)], 1)

@@ -78,7 +78,8 @@ class DiscardWatch:
         at_pile = [hand for hand in self._hands.reaching if outside(hand.arm.tip, self.pile.top.corners) < 0.3]
         self._touched |= bool(at_pile)
         change = ((frame.solid & self._zone) | (frame.changed & self._top)) & ~self._arms()
-        if area(change) < SLIVER and not self._touched and self.state is not PileState.UNREADABLE:
+        as_it_was = not self._touched and area(change & ~self._idle_hands(frame)) < SLIVER
+        if as_it_was and self.state is not PileState.UNREADABLE:
             self.state, self.offer = PileState.KNOWN, None
             return []
         if self.state is PileState.KNOWN or (self.state is PileState.UNREADABLE and at_pile):
@@ -101,6 +102,12 @@ class DiscardWatch:
             laying = (self._zone & self._view.disc(arm.tip, 0.1)).any()
             arms |= self._hands.place(replace(arm, tip=arm.back(min(1.3, arm.length - 0.1))) if laying else arm)
         return arms
+
+    def _idle_hands(self, frame: Frame) -> np.ndarray:
+        """Where a hand waits beside the pile, and has been seen to hold no card."""
+        if self.state is not PileState.KNOWN or not self._hands.reaching:
+            return np.zeros_like(self._zone)
+        return self._hands.cover & ~self._top & ~self._scene.differs(frame.picture, self._looked, 2)
 
     def _worth_a_look(self, frame: Frame, change: np.ndarray) -> np.ndarray | None:
         """Where to look, if anywhere: a card-sized place that is new and lies still, or the pile when all is calm."""

@@ -50,13 +50,13 @@ def middle(values: np.ndarray) -> float:
     return float(np.sort(values, axis=None)[values.size // 2])
 
 
-def relit(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray) -> Relit:
+def relit(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray | None) -> Relit:
     """The view in the reference's light: without the lamp, its bands, the exposure and the shadows of people.
 
-    `busy` marks where something other than the reference is expected.
+    `busy` marks where something other than the reference is expected. Without it, no bands are looked for.
     """
     size = picture.shape[1::-1]
-    picture, bands = _without_bands(picture, reference, busy)
+    picture, bands = (picture, 0.0) if busy is None else _without_bands(picture, reference, busy)
     grid = [max(2, round(side * CELLS / CARD)) for side in size]
     now, then = (cv2.resize(cv2.blur(each, (3, 3)), grid).astype(np.float32) + 2 for each in (picture, reference))
     overall = _overall_gain(now, then)
@@ -83,8 +83,10 @@ def _without_bands(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray)
     rows, columns = (float(light.std()) for light in lights)
     if max(rows, columns) < FAINT_BANDS:
         return picture, 0.0
-    gain = np.exp(lights[0][:, None, None] if rows > columns else lights[1][None, :, None]).astype(np.float32)
-    return cv2.convertScaleAbs(picture * gain), max(rows, columns)
+    gain = np.exp(lights[0][:, None] if rows > columns else lights[1][None]).astype(np.float32)
+    return cv2.multiply(picture, cv2.merge([cv2.resize(gain, picture.shape[1::-1])] * 3), dtype=cv2.CV_8U), max(
+        rows, columns
+    )
 
 
 def _bands(now: np.ndarray, then: np.ndarray, busy: np.ndarray) -> np.ndarray:

@@ -17,8 +17,9 @@ class Palette:
         colours = _bins(picture[view.mask(corners, -0.02)])
         samples = CUBE[np.sort(colours)[:: max(1, len(colours) // SAMPLES)]]
         # The neighbouring bins count too, since a card in the air has another light.
-        self._like = np.logical_and.reduce([np.abs(samples[:, None, c] - CUBE[:, c]) <= 1 for c in range(3)])
-        self._whole = self._like[:, colours].sum(1)
+        blue, green, red = np.abs(samples.T[:, None] - np.arange(BINS)[:, None]) <= 1
+        self._like = (blue[:, None, None] & green[:, None] & red).reshape(BINS**3, len(samples))
+        self._whole = self._count(colours)
 
     def shares(self, poses: list[Pose]) -> list[float]:
         """How much of the card shows in each pose, but for those in which the hand is over the piles or out of view.
@@ -29,9 +30,14 @@ class Palette:
         for pose in poses:
             around = self._view.disc(pose.arm.back(0.4), 0.6)
             if pose.arm.length > 0.7 and area(around & self._piles) < 0.7 and len(self._whole):
-                shown = self._like[:, _bins(pose.frame.picture[around & pose.frame.solid & ~self._piles])].sum(1)
+                shown = self._count(_bins(pose.frame.picture[around & pose.frame.solid & ~self._piles]))
                 shares.append(min(1.0, float(np.median(shown / self._whole))))
         return shares
+
+    def _count(self, bins: np.ndarray) -> np.ndarray:
+        """For each of the card's colours, how many of these pixels have it."""
+        used, pixels = np.unique(bins, return_counts=True)
+        return pixels @ self._like[used]
 
 
 def _bins(colours: np.ndarray) -> np.ndarray:

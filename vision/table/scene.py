@@ -14,6 +14,8 @@ from cocotaki.vision.table.top_view import TopView
 
 # Seconds: how far back frames are kept, and how often the features for steadying are chosen anew.
 HISTORY, NEW_FEATURES = 4.0, 2.0
+# Seconds between looks for the bands of a lamp, and for how long after finding some they are looked for in each frame.
+BANDS_GAP, BANDS_LAST = 0.5, 10.0
 # A difference is nothing below this many times the camera's grain, or one part in so many of the brightness.
 GRAIN, EXPOSURE = 4.5, 10
 # Seconds for which a pixel must have looked one way for that to be usual, and after which it is usual no longer.
@@ -43,6 +45,7 @@ class Scene:
         self._usual, self._votes = self.rest.copy(), np.full(self.rest.shape[:2], FIRST_VOTES, np.float32)
         self._moved_at = np.full(self.rest.shape[:2], -np.inf, np.float32)
         self._steadier, self._features_at = Steadier(self.rest, view.inside), -np.inf
+        self._bands_sought_at = self._bands_found_at = -np.inf
 
     def see(self, at: float, picture: Picture) -> Frame:
         frame = self._compare(at, self._steadied(at, self.view.shrink(picture)))
@@ -83,8 +86,13 @@ class Scene:
             self._steadier, self._features_at = Steadier(self.rest, quiet), frame.at
 
     def _steadied(self, at: float, small: np.ndarray) -> np.ndarray:
-        busy = self.history[-1].solid if self.history and not self.disturbed else ~self.view.inside
+        busy = None
+        if self.disturbed or at > self._bands_sought_at + BANDS_GAP or at < self._bands_found_at + BANDS_LAST:
+            busy = self.history[-1].solid if self.history and not self.disturbed else ~self.view.inside
+            self._bands_sought_at = at
         self.light = relit(self.view.render(small), self.rest, busy)
+        if self.light.bands:
+            self._bands_found_at = at
         if (move := self._steadier.move(self.light.picture)) is not None:
             moved = cv2.warpAffine(self.light.picture, move, self.view.size, borderMode=cv2.BORDER_REPLICATE)
             # On a plain table the features lie on the piles, which may have moved by themselves.

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from cocotaki.vision.table.light import middle
 from cocotaki.vision.table.top_view import CARD
 
 FEATURES, FEWEST = 60, 6
@@ -23,7 +24,7 @@ class Steadier:
             return None
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         across, down = self._points[:, 0].astype(int).T
-        if np.median(cv2.blur(cv2.absdiff(grey, self._grey), (3, 3))[down, across]) < GRAIN:
+        if middle(cv2.blur(cv2.absdiff(grey, self._grey), (3, 3))[down, across]) < GRAIN:
             return None
         found, tracked, _ = cv2.calcOpticalFlowPyrLK(self._grey, grey, self._points, None, winSize=(11, 11), maxLevel=3)
         then, now = self._points[tracked > 0], found[tracked > 0]

@@ -3,6 +3,7 @@
 All that the eyes know is placed in this view, where a card is CARD pixels high wherever the camera hangs.
 """
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -74,7 +75,7 @@ class TopView:
 
 def apart(first: np.ndarray, second: np.ndarray) -> float:
     """The distance of two points of the view, in card heights."""
-    return float(np.hypot(*(first - second))) / CARD
+    return math.dist(first, second) / CARD
 
 
 def outside(point: np.ndarray, corners: np.ndarray) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cocotaki.vision.picture import Picture
-from cocotaki.vision.table.arms import find_arms
+from cocotaki.vision.table.arms import ArmFinder
 from cocotaki.vision.table.chords import Middle
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.hands import Hand, Hands
@@ -21,7 +21,7 @@ class Touches:
         config, first = SightConfig(), Picture.of(picture)
         self._view = TopView(first.size, [pile])
         self._scene = Scene(self._view, first, config)
-        self._hands = Hands(self._scene, config)
+        self._hands, self._arms = Hands(self._scene, config), ArmFinder(self._scene)
         self._pile = self._view.from_picture(pile)
         self._middle = Middle(self._view, [self._pile.mean(0)], config.reach)
         self._touches: dict[Hand, tuple[float, float]] = {}  # when each began, and was last seen
@@ -30,7 +30,7 @@ class Touches:
     def see(self, at: float, picture: np.ndarray) -> float | None:
         """Once for each touch, its seat's bearing from the pile."""
         frame = self._scene.see(at, Picture.of(picture))
-        self._hands.see(frame, find_arms(frame, self._middle))
+        self._hands.see(frame, self._arms.find(frame, self._middle))
         self._scene.settle(frame, self._hands.cover, np.zeros_like(frame.solid))
         for hand in self._hands.reaching:
             if outside(hand.arm.tip, self._pile) < 0.1:

@@ -10,7 +10,7 @@ from cocotaki.vision.cards.detector import find_near
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
-from cocotaki.vision.table.arms import find_arms
+from cocotaki.vision.table.arms import ArmFinder
 from cocotaki.vision.table.chords import Middle
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.discards import DiscardWatch, PileEvent, PileState
@@ -41,7 +41,7 @@ class Tracker:
         flat_cards = [layout.discard.corners] + ([] if layout.draw is None else [layout.draw])
         self.view = TopView(picture.size, flat_cards)
         self.scene = Scene(self.view, picture, config)
-        self.hands = Hands(self.scene, config)
+        self.hands, self._arms = Hands(self.scene, config), ArmFinder(self.scene)
         self.owners, reader = Owners(self.view, self.hands, seats), Reader(self.scene, deck)
         first = reader.placed(picture, layout.discard, self.scene.rest, self.hands.cover)
         self.discards = DiscardWatch(self.scene, self.hands, self.owners, reader, first, config)
@@ -74,7 +74,7 @@ class Tracker:
         if self.scene.disturbed:
             self.visibility = Visibility.BLIND
             return []
-        self.hands.see(frame, find_arms(frame, self.middle))
+        self.hands.see(frame, self._arms.find(frame, self.middle))
         sights: list[Sight | Blind] = []
         for draw in self.draws.see(frame, self.discards.pile.top.corners) if self.draws else ():
             seats = rounded(self.owners.of_hand(draw.hand, draw.at, self.discards.pile.centre))
