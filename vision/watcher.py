@@ -9,7 +9,6 @@ from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.discards import PileState
 from cocotaki.vision.table.layout import Layout, Search
 from cocotaki.vision.table.overlay import Overlay
 from cocotaki.vision.table.spans import Spans, Visibility
@@ -26,12 +25,13 @@ ARM_BEFORE, ARM_AFTER, TOSS_BEFORE, UNTOUCHED = 0.2, 0.2, 0.7, 0.6
 
 
 class Watcher:
-    """It searches until it has found the piles, then tracks them; while they are lost, it does both."""
+    """It searches until it has found the piles, then tracks them; while they are in doubt, it does both."""
 
     def __init__(self, deck: Deck, seats: Mapping[str, float], radius: float = PILE_RADIUS) -> None:
         """`seats` are bearings from the discard pile. A card counts within `radius` card heights of the last one."""
         self._deck, self._seats, self._config = deck, dict(seats), SightConfig(pile_radius=min(radius, EXTENT))
         self._search: Search | None = Search(deck)
+        self._hints: tuple[np.ndarray | None, np.ndarray | None] = None, None
         self._tracker: Tracker | None = None
         self._spans, self._troubles = Spans(self._config), Troubles()
         self._frame_at = -np.inf
@@ -56,7 +56,8 @@ class Watcher:
     def point_at(self, discard: tuple[float, float] | None, draw: tuple[float, float] | None) -> None:
         """Find the piles afresh, near these pixels."""
         near_discard, near_draw = (None if point is None else np.array(point) for point in (discard, draw))
-        self._tracker, self._search = None, Search(self._deck, near_discard, near_draw)
+        self._tracker, self._hints = None, (near_discard, near_draw)
+        self._search = Search(self._deck, *self._hints)
 
     def show_beliefs(self, show: Callable[[float, np.ndarray], None] | None) -> None:
         """Give `show` each frame's time and picture, with the hands, piles and events drawn in."""
@@ -96,22 +97,31 @@ class Watcher:
 
     def _track(self, tracker: Tracker, at: float, picture: Picture) -> list[Sight | Blind]:
         sights = tracker.see(at, picture, self.settled)
-        if not tracker.scene.disturbed and tracker.discards.state is not PileState.UNREADABLE:
+        if not tracker.is_lost(at) and tracker.discards.pile.has_a_name:
             self._search = None
-        elif self._search is None:
+        elif self._search is None and tracker.discards.pile.has_a_name:
             self._search = Search(self._deck, tracker.piles[0].mean(0), again=True)
+        elif self._search is None:
+            self._search = Search(self._deck, *self._hints, again=True)
         return sights
 
     def _open(self, at: float, picture: Picture, layout: Layout, long_lost: bool) -> list[Sight]:
         """Start afresh from these piles. The old top card in a new place is no news."""
-        old, name = self._tracker, layout.discard.naming.name
-        same = old is not None and name == old.discards.pile.top.naming.name
-        # With the camera in its place, a cup is no pile, and at first neither is another card further off.
-        beside = old is not None and quads.shift(old.piles[0], layout.discard.corners) > self._config.pile_radius
-        if old and not old.scene.disturbed and not same and ((beside and not long_lost) or name is None):
+        old = self._tracker
+        same = old is not None and layout.discard.naming.name == old.discards.pile.top.naming.name
+        if old and not old.scene.disturbed and not self._replaces(layout, old, at, long_lost):
             return []
         self._tracker, self._search = Tracker(self._deck, self._seats, picture, layout, self._config), None
         return [] if same else [Opened(round(at, 2), rounded(layout.discard.naming.faces))]
+
+    def _replaces(self, layout: Layout, old: Tracker, at: float, long_lost: bool) -> bool:
+        """Whether these are the piles, although the camera has kept its place."""
+        name, pile = layout.discard.naming.name, old.discards.pile
+        beside = quads.shift(old.piles[0], layout.discard.corners) > self._config.pile_radius
+        if name and not pile.has_a_name:
+            return beside or old.is_lost(at)  # what was taken for the pile may have been somebody's dealt cards
+        # A cup is no pile, and at first neither is another card further off.
+        return old.is_lost(at) and (name == pile.top.naming.name or (name is not None and (long_lost or not beside)))
 
     def _troubles_in(self, at: float, picture: Picture) -> set[Trouble]:
         if self._tracker is None:

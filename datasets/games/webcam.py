@@ -18,7 +18,8 @@ class Webcam:
     def __init__(self, rng: Generator, size: tuple[int, int], card_height: float, nuisances: Nuisances) -> None:
         self._size, self._height, self._nuisances = size, card_height, nuisances
         self._light = cv2.cvtColor(to_bytes(225 + 12 * clouds(rng, *size, 3)), cv2.COLOR_GRAY2BGR)
-        self._grain = [rng.normal(0, 2, (size[1], size[0], 3)).astype(np.int16) for _ in range(5)]
+        grains = (rng.normal(0, 2, (size[1], size[0], 3)) for _ in range(5))
+        self._grain = [(to_bytes(grain), to_bytes(-grain)) for grain in grains]  # bytes are quick to add
         self.lamps, self.bumps = [(0.0, np.ones(3))], [(0.0, np.zeros(2))]
         self.blurs: list[tuple[float, float]] = []
         self.shadows: list[tuple[float, float, np.ndarray]] = []
@@ -30,17 +31,19 @@ class Webcam:
         self._metered: tuple[float, float, float] | None = None  # when, the brightness aimed at, and the gain
 
     def photo(self, picture: np.ndarray) -> np.ndarray:
-        return cv2.add(cv2.multiply(picture, self._light, scale=1 / 255), self._grain[0], dtype=cv2.CV_8U)
+        return self._grainy(cv2.multiply(picture, self._light, scale=1 / 255), 0)
 
     def frame(self, picture: np.ndarray, at: float) -> np.ndarray:
         if (move := self._move(at)) is not None:
             picture = cv2.warpAffine(picture, move, self._size, borderMode=cv2.BORDER_REFLECT)
         for start, end, centre in self.shadows:
             if start < at < end:
-                y, x = np.indices(picture.shape[:2], np.float32)
-                depth = 0.4 * _swell(at, start, end)
-                shade = 1 - depth * np.exp(-((np.hypot(x - centre[0], y - centre[1]) / (2 * self._height)) ** 2))
-                picture = to_bytes(picture * shade[..., None])
+                x, y = (
+                    np.exp(-(((np.arange(side, dtype=np.float32) - float(middle)) / (2 * self._height)) ** 2))
+                    for side, middle in zip(self._size, centre, strict=True)
+                )
+                shade = cv2.convertScaleAbs(np.outer(y, x), alpha=-102 * _swell(at, start, end), beta=255)
+                picture = cv2.multiply(picture, cv2.cvtColor(shade, cv2.COLOR_GRAY2BGR), scale=1 / 255)
         for start, end in self.blurs:
             if start < at < end:
                 picture = cv2.GaussianBlur(picture, (0, 0), 0.1 + self._height / 25 * _swell(at, start, end))
@@ -56,7 +59,11 @@ class Webcam:
             lamp = lamp * self._gain(at, float((picture[::8, ::8].mean((0, 1)) * lamp).mean()) + 1)
         if (lamp != 1).any():
             picture = cv2.transform(picture, np.diag(lamp))
-        return cv2.add(picture, self._grain[round(at * 30) % len(self._grain)], dtype=cv2.CV_8U)
+        return self._grainy(picture, round(at * 30))
+
+    def _grainy(self, picture: np.ndarray, number: int) -> np.ndarray:
+        lighter, darker = self._grain[number % len(self._grain)]
+        return cv2.subtract(cv2.add(picture, lighter), darker)
 
     def _move(self, at: float) -> np.ndarray | None:
         offset, degrees = [value for time, value in self.bumps if time <= at][-1], 0.0

@@ -61,6 +61,7 @@ class DiscardWatch:
         self._read_at = -np.inf  # when a card last came or went
         self._unread_at = -np.inf  # when it last lay changed in plain view, and no card was found
         self._busy_at = 0.0  # when a hand was last at the pile, or anything moved on it
+        self._named_at = -np.inf  # when a look last found a face
         self._touched = False  # by a hand, since it was last read
         self._draw_pile = np.zeros_like(self._view.inside)
         self._place_zone()
@@ -69,6 +70,11 @@ class DiscardWatch:
     def unexplained(self) -> np.ndarray:
         """Where a change must not become part of the table before it is read."""
         return self._zone & ~self._hands.cover if self.state is PileState.CHANGED else np.zeros_like(self._zone)
+
+    def overdue(self, at: float) -> float:
+        """By how many seconds a change has outlasted any move, with no face to be seen in it."""
+        waited = at - max(self.since, self._named_at) if self.state is PileState.CHANGED else 0
+        return max(0.0, waited - self._config.settle_hand)
 
     def keep_off(self, draw_pile: np.ndarray) -> None:
         self._draw_pile = self._view.mask(draw_pile, 0.15)
@@ -115,6 +121,9 @@ class DiscardWatch:
         if offer and offer.held and not self._held(offer.card, frame) and self._lies_still(offer.card, frame):
             self.offer = replace(offer, held=False)
             return offer.card.centre
+        # Something restless that stays at the pile, such as a fan, must not keep the detector running.
+        if frame.at - self._looked_at < min(self.overdue(frame.at) / 3, self._config.patience):
+            return None
         still = change & ~frame.moving
         novel = still & (difference(frame.picture, self._looked) > self._scene.limit)
         calm_for = frame.at - self._busy_at
@@ -147,6 +156,8 @@ class DiscardWatch:
                 self._give_up(frame, self._top_is_gone(frame))
             return []
         seen = min(cards, key=lambda card: (card.naming.name is None, self.pile.knows(card)))
+        if seen.naming.name:
+            self._named_at = frame.at
         held = seen.fingers or self._held(seen, frame) or not self._lies_still(seen, frame)
         if (
             self.offer

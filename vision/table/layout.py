@@ -14,6 +14,8 @@ from cocotaki.vision.table.light import difference
 # The piles lie within reach of each other, in card heights. A back further off is somebody's hand.
 FURTHEST_DRAW_PILE = 4.0
 SEARCH_GAP, LONG_SEARCH = 0.4, 5.0  # seconds
+# Seconds for which a card with no name must lie before it is the pile. A heap of dealt cards has no name either.
+NAMELESS_WAIT = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,13 +68,14 @@ class Search:
         self._near, self._began, self._searched_at = discard, np.inf, -np.inf
         self._searched: np.ndarray | None = None
         self._found: Layout | None = None
+        self._lies_since = 0.0
 
     def is_long(self, at: float) -> bool:
         return at - self._began > LONG_SEARCH
 
     def see(self, at: float, picture: Picture) -> Layout | None:
         first = self._searched is None and not self._again
-        if at - self._searched_at < SEARCH_GAP:
+        if at - self._searched_at < self._gap(at):
             return None
         sample = picture.shrunk((max(1, picture.size[0] // 8), max(1, picture.size[1] // 8)))
         if self._found is None and self._unchanged(sample) and at - self._searched_at < 10 * SEARCH_GAP:
@@ -88,7 +91,18 @@ class Search:
             return None
         # During the deal, the opening card is held and turned for a while before it lies.
         lies = before is not None and quads.shift(before.discard.corners, self._found.discard.corners) < 0.05
-        return self._with_hint(self._found) if first or lies else None
+        self._lies_since = self._lies_since if lies else at
+        waited = self._found.discard.naming.name or at - self._lies_since > NAMELESS_WAIT
+        if not (first or (lies and waited)):
+            return None
+        layout, self._found = self._found, None
+        return self._with_hint(layout)
+
+    def _gap(self, at: float) -> float:
+        """A search is dear. One that runs beside the tracking slows down, until it has a face to confirm."""
+        if not self._again or (self._found and self._found.discard.naming.name):
+            return SEARCH_GAP
+        return float(np.clip((at - self._began) / 10, SEARCH_GAP, 5 * SEARCH_GAP))
 
     def _unchanged(self, sample: np.ndarray) -> bool:
         old = self._searched

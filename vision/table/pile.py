@@ -60,6 +60,7 @@ class Pile:
     def __init__(self, scene: Scene, first: SeenCard, config: SightConfig) -> None:
         self._scene, self._slide = scene, config.slide
         self.cards = [first]
+        self._named = False
 
     @property
     def top(self) -> SeenCard:
@@ -69,10 +70,16 @@ class Pile:
     def centre(self) -> np.ndarray:
         return np.median([card.centre for card in self.cards], axis=0)
 
+    @property
+    def has_a_name(self) -> bool:
+        """Whether any card on it was ever named. Until then it may be no discard pile at all."""
+        return self._named or self.top.naming.name is not None
+
     def knows(self, seen: SeenCard) -> bool:
         return any(self._lies_as(card, seen, self._slide) for card in self.cards)
 
     def add(self, card: SeenCard) -> None:
+        self._named = self.has_a_name
         self.cards = [*self.cards[-DEPTH + 1 :], card]
 
     def explain(self, seen: SeenCard, brought: float) -> Explanation:

@@ -64,6 +64,11 @@ class Tracker:
         times.append(self.discards.since if self.discards.state is PileState.CHANGED else None)
         return min((time for time in times if time is not None), default=None)
 
+    def is_lost(self, at: float) -> bool:
+        """Whether the piles may be elsewhere by now."""
+        discards = self.discards
+        return self.scene.disturbed or discards.state is PileState.UNREADABLE or discards.overdue(at) > 0
+
     def see(self, at: float, picture: Picture, earliest: float) -> list[Sight | Blind]:
         """Nothing is dated before `earliest`."""
         sights = [sight for frame in self._trigger.frames(at, picture) for sight in self._examine(*frame, earliest)]
