@@ -67,13 +67,23 @@ class Belief:
 
         def weighed(each: Hypothesis) -> Hypothesis:
             fresh = [note.moment.at for note in each.notes if note.fault and note.moment.at >= self.moved_at]
-            just_won = each.state.winner and any(laid.moment.at >= self.moved_at for laid in each.pile[-1:])
-            if not fresh and not just_won:
+            if not fresh and not self._just_won(each):
                 return each
             factor = self.model.stop(now - min(fresh, default=self.moved_at), follows_up or 1)
             return each.times(factor if follows_up else max(1.0, factor))
 
         return [weighed(each) for each in self.hypotheses]
+
+    def perhaps_over(self, now: float) -> list[Hypothesis]:
+        """A long standstill is evidence that the game has been won, even with a card that nobody saw."""
+        gap = gaps.Gap(self.moved_at, now, self.senses, self.model, careful=False)
+        watched = now - self.moved_at - overlap([*self.senses.blind, *self.senses.pauses], self.moved_at, now)
+        stop, end = self.model.stop(watched), self.model.end(watched)
+        unseen = [won.times(stop * end) for each in self.hypotheses for won in gap.won(each)]
+        return [each.times(end) if self._just_won(each) else each for each in self.as_of(now)] + unseen
+
+    def _just_won(self, hypothesis: Hypothesis) -> bool:
+        return bool(hypothesis.state.winner) and any(laid.moment.at >= self.moved_at for laid in hypothesis.pile[-1:])
 
     def explaining(self, seen: Laid | Drew, invited: Collection[str], fines_known: bool) -> list[Hypothesis]:
         """The posterior after this sight. It is not adopted yet."""

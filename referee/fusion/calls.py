@@ -91,10 +91,13 @@ class Calls:
             for laid in hypothesis.pile
             if laid.moment.at >= at
         )
+        calls = list(self._senses.candidates(at, LAST_CARD, player, hypothesis.claims))
+        if hypothesis.state.winner == player and [laid.moment for laid in his[-2:-1]] == [moment]:
+            # No call is owed on the way through one card, but children often make it.
+            yield from (hypothesis.claiming(c.heard, LAST_CARD, c.likelihood * rates.calls_in_passing) for c in calls)
         if not note or not his or his[-1].moment != moment or hypothesis.state.winner or silenced:
             yield hypothesis
             return
-        calls = list(self._senses.candidates(at, LAST_CARD, player, hypothesis.claims))
         if (held := hypothesis.state.hand(player)) > 1 and any(each.likelihood > 1 for each in calls):
             hypothesis = hypothesis.blurred(player, {1 - held: rates.miscount / (held - 1) ** 2})
         for branch in hypothesis.split(player):

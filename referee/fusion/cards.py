@@ -57,12 +57,12 @@ def seat_shares(seats: Odds, players: Collection[str]) -> Odds:
     return {name: share for name in players if (share := shares.get(name, 0) + rest / len(players))}
 
 
-def unseen_card(hypothesis: Hypothesis, player: str, card: Card, factor: float) -> Iterator[Hypothesis]:
-    """A lawful card that nobody saw, if this can be one. It is not his last, since play goes on."""
+def unseen_card(hypothesis: Hypothesis, player: str, card: Card, last: bool = False) -> Iterator[Hypothesis]:
+    """With a lawful card that nobody saw, if this can be one."""
     state = hypothesis.state
-    counts = {count: share for count, share in hypothesis.counts(player).items() if count > 1}
+    counts = {count: share for count, share in hypothesis.counts(player).items() if (count == 1) == last}
     if counts and (continues_turn(state, player, card) or not forbidden(state, player, card)):
-        yield hypothesis.counting(player, counts).after(_faultless(state, Play(player, card)), factor)
+        yield hypothesis.counting(player, counts).after(_faultless(state, Play(player, card)))
 
 
 def _faultless(state: State, play: Play) -> Play:
@@ -167,7 +167,7 @@ class Landing:
         for count, share in hidden.items():
             if hypothesis.weight * share * self.most < floor or self._edition.cards_a_turn == 1:
                 return
-            if not (under := next(unseen_card(hypothesis, player, Card(None, card.animal), 1), None)):
+            if not (under := next(unseen_card(hypothesis, player, Card(None, card.animal)), None)):
                 return
             yield (hypothesis := under).times(share), count
 

@@ -9,10 +9,10 @@ from cocotaki.referee.acts import Accuse, Join, Leave, Penalise, SetHand, check_
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.fusion import gaps, vetoes
+from cocotaki.referee.fusion.announcements import Announcements
 from cocotaki.referee.fusion.belief import Belief
 from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, count_shares, probability, shares
 from cocotaki.referee.fusion.judge import Judge
-from cocotaki.referee.fusion.minutes import Minutes
 from cocotaki.referee.fusion.model import Prior
 from cocotaki.referee.fusion.senses import SHORTEST_CALL, Span, animal_calls, named, overlap
 from cocotaki.referee.fusion.wins import Wins
@@ -41,10 +41,10 @@ class Fusion:
 
     def __init__(self, header: Header, pardoned: Container[int | None] = (), start: Standing | None = None) -> None:
         """`pardoned` holds the ids of the events for which people have ruled out a fine. `start` replaces the deal."""
-        self._header, self._windows, self._minutes = header, header.windows, Minutes()
+        self._header, self._windows, self._told = header, header.windows, Announcements()
         self._belief = Belief(header, self.prior.rates, pardoned, start)
-        self._judge = Judge(header, self._belief, self._minutes, pardoned, self.prior.thresholds)
-        self._wins = Wins(self._belief, self._judge, self._minutes, header.windows.last_card_after)
+        self._judge = Judge(header, self._belief, self._told, pardoned, self.prior.thresholds)
+        self._wins = Wins(self._belief, self._judge, self._told, header.windows.last_card_after)
         self._senses = self._belief.senses
         self._queue: list[Event] = []
         self._tried: set[tuple[Moment, bool]] = set()
@@ -73,7 +73,7 @@ class Fusion:
 
     def add(self, item: Observation | Announced | Ordered | Paused) -> None:
         if isinstance(item, Announced):
-            self._minutes.announced(item)
+            self._told.announced(item)
         if isinstance(item, Heard | Deaf | Blind | Clear):
             self._senses.add(item)
         if isinstance(item, Heard):
@@ -86,7 +86,7 @@ class Fusion:
 
     def advance(self, clock: Clock) -> list[Verdict | Withdrawn]:
         """Rule on every event whose evidence is complete."""
-        self._minutes.now, self._senses.heard_until = clock.at, clock.heard
+        self._told.now, self._senses.heard_until = clock.at, clock.heard
         while True:
             event = self._queue[0] if self._queue and self._queue[0].at <= self._review_at else None
             at = event.at if event else self._review_at
@@ -100,7 +100,7 @@ class Fusion:
                 self._handle(event)
             self._review(event)
             self.settled += 1
-        news, self._minutes.news = self._minutes.news, []
+        news, self._told.news = self._told.news, []
         return news
 
     def _enqueue(self, event: Event) -> None:
@@ -112,8 +112,8 @@ class Fusion:
         self._review_at = max(min(again, self._wins.review(self._now, order)), self._now + 0.001)
         if event:
             self._judge.forget(self._now)
-        while self._minutes.new_fines:
-            self._remind(self._minutes.new_fines.pop().player, self._minutes.now, self._minutes.now + REMIND_AFTER)
+        while self._told.new_fines:
+            self._remind(self._told.new_fines.pop().player, self._told.now, self._told.now + REMIND_AFTER)
 
     def _lands(self, seen: Laid, clock: Clock) -> bool:
         """A card waits for the end of its window, unless it is plainly forbidden or its call has plainly come."""
@@ -123,7 +123,7 @@ class Fusion:
         early = clock.heard < ends
         if early and not self._worth_a_try(seen, moment):
             return False
-        after = belief.explaining(seen, self._minutes.invited(seen.at), self._minutes.fines_known(seen.at))
+        after = belief.explaining(seen, self._told.invited(seen.at), self._told.fines_known(seen.at))
         if early:
             fault = self._judge.fine_now(after, moment)
             if fault and fault.mistake.forbids_card:
@@ -164,7 +164,7 @@ class Fusion:
                 belief.branch(lambda each: gaps.read_afresh(each, faces, rates))
                 belief.moved_at, belief.interrupted = (belief.moved_at if self._judge.cases else at), True
             case Blind(at, until) if not self._paused:
-                self._minutes.suspect(None, until)
+                self._told.suspect(None, until)
                 if (so_far := overlap(self._senses.blind, belief.moved_at, until)) >= gaps.ONE_MOVE:
                     seconds = so_far if so_far - (until - at) < gaps.ONE_MOVE else until - at
                     belief.branch(lambda each: gaps.after_break(each, max(seconds, until - at), belief.model.pace))
@@ -181,7 +181,7 @@ class Fusion:
         if self._paused:
             belief.in_pause(seen)
         elif isinstance(seen, Drew):
-            belief.adopt(seen, belief.explaining(seen, (), self._minutes.fines_known(seen.at)))
+            belief.adopt(seen, belief.explaining(seen, (), self._told.fines_known(seen.at)))
         self._judge.hand_over()
         self._judge.open(moment, stack=isinstance(seen, Laid) and seen.several)
         if isinstance(seen, Laid):
@@ -211,11 +211,11 @@ class Fusion:
 
         def ring() -> None:
             cards = next(iter(shares(self._belief.hypotheses, unpaid)))
-            if cards and at <= self._minutes.now and not self._wins.winner:
+            if cards and at <= self._told.now and not self._wins.winner:
                 if self._paused:
                     self._remind(player, since, at + REMIND_AFTER)
                 else:
-                    self._minutes.rule(Moment(at, None), Reminder(player, cards))
+                    self._told.rule(Moment(at, None), Reminder(player, cards))
 
         self._enqueue(Timer(at, ring))
 
@@ -225,7 +225,7 @@ class Fusion:
             check_order(order, self.state.game.players)
         except IllegalActError:
             return  # a correction has changed who plays
-        self._minutes.question_until = 0
+        self._told.question_until = 0
         self._belief.interrupted |= not isinstance(order, Accuse)
         if self._wins.winner and not isinstance(order, SetHand):
             return

@@ -56,7 +56,12 @@ class Gap:
                 yield paid.owing(note.fault.player, None)
         for start, player, card, share in self._cards(hypothesis):
             if share > least:
-                yield from unseen_card(start, player, card, share)
+                yield from unseen_card(start.times(share), player, card)
+
+    def won(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
+        """With somebody's last card in the gap."""
+        for start, player, card, share in () if hypothesis.state.winner else self._cards(hypothesis):
+            yield from unseen_card(start.times(share), player, card, last=True)
 
     def _cards(self, hypothesis: Hypothesis) -> Iterator[tuple[Hypothesis, str, Card, float]]:
         """A card that asks for a call needs one that no other card claims, unless that went unheard too."""
@@ -97,10 +102,6 @@ def after_break(hypothesis: Hypothesis, seconds: float, pace: float) -> Iterator
     for player in state.game.players:
         for _ in range(min(math.ceil(turns), 3)):
             lost = lost.blurred(player, {more: share * min(turns, LOST) for more, share in UNSEEN_CHANGE.items()})
-        # The last known count stays the likeliest, since that is the one to show.
-        counts = lost.counts(player)
-        counts[hypothesis.state.hand(player)] = 1.05 * max(counts.values())
-        lost = lost.counting(player, counts).times(1 / sum(counts.values()))
     yield lost
 
 

@@ -84,7 +84,7 @@ class Hypothesis(NamedTuple):
     unaware_of: str | None = None  # play goes on as if this player's fine had not been announced
     # Hypotheses that differ only in the rest are merged, or their number would double with each doubt.
     pile: tuple[LaidCard, ...] = ()
-    spreads: tuple[tuple[str, Counts], ...] = ()  # by how much a hand may differ from the state's, which is likeliest
+    spreads: tuple[tuple[str, Counts], ...] = ()  # by how much a hand may differ from the state's
     adrift: float = 0.0  # the probability that anybody may be due, with play going either way round
 
     def times(self, factor: float) -> "Hypothesis":
@@ -120,7 +120,9 @@ class Hypothesis(NamedTuple):
 
     def counting(self, player: str, counts: Counts) -> "Hypothesis":
         """With these counts of his hand. What they lack of 1 comes off the weight."""
-        total, held = sum(counts.values()), max(counts, key=counts.__getitem__)
+        total, held, likeliest = sum(counts.values()), self.state.hand(player), max(counts, key=counts.__getitem__)
+        if counts[likeliest] > total / 2 or counts.get(held, 0) <= total * NEGLIGIBLE:
+            held = likeliest  # otherwise the last known count is the one to go by
         spread = {count - held: share / total for count, share in counts.items() if share > total * NEGLIGIBLE}
         spreads = tuple(each for each in self.spreads if each[0] != player)
         return self._replace(

@@ -8,9 +8,9 @@ from functools import partial
 from cocotaki.referee.acts import Accuse, Penalise
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion import fines, rivals, vetoes
+from cocotaki.referee.fusion.announcements import Announcements
 from cocotaki.referee.fusion.belief import Belief
 from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, Note, merged, probability, shares
-from cocotaki.referee.fusion.minutes import Minutes
 from cocotaki.referee.fusion.model import CAREFUL, Thresholds
 from cocotaki.referee.fusion.senses import Span, overlap
 from cocotaki.referee.records import Evidence, Header, Verdict
@@ -44,11 +44,11 @@ class Judge:
         self,
         header: Header,
         belief: Belief,
-        minutes: Minutes,
+        told: Announcements,
         pardoned: Container[int | None],
         thresholds: Thresholds | None,
     ) -> None:
-        self._header, self._belief, self._minutes, self._pardoned = header, belief, minutes, pardoned
+        self._header, self._belief, self._told, self._pardoned = header, belief, told, pardoned
         self._fixed, self.thresholds = thresholds, thresholds or Thresholds()
         self.cases: list[Case] = []
         self._overlooked: dict[str, tuple[Moment, Mistake, Evidence]] = {}
@@ -95,11 +95,11 @@ class Judge:
 
     def _weigh(self, case: Case, now: float) -> float:
         # The end of a recording is no stop in play.
-        moment, hypotheses = case.moment, self._belief.as_of(min(now, self._minutes.now))
+        moment, hypotheses = case.moment, self._belief.as_of(min(now, self._told.now))
         faults = _faults(hypotheses, moment)
         total, suspect = sum(faults.values()), next(iter(faults), None)
         if suspect and total > self.thresholds.suspect:
-            self._minutes.suspect(suspect.player, moment.at)
+            self._told.suspect(suspect.player, moment.at)
         if fault := self.fine_now(hypotheses, moment):
             if now < (
                 ripe := max(
@@ -130,7 +130,7 @@ class Judge:
         if not (unheard or case.doubted or moment.event in self._pardoned):
             case.doubted = True
             matters = not case.accused and (about is not Unclear.SOUND or self._costs(fault))
-            self._minutes.doubt(moment, Doubt(about, fault.player, fault.mistake, card=why.card), why, matters)
+            self._told.doubt(moment, Doubt(about, fault.player, fault.mistake, card=why.card), why, matters)
 
     def _costs(self, fault: Fault) -> bool:
         return fault.player is not None and self._belief.state.game.cost(fault.player, fault.mistake) > 0
@@ -138,7 +138,7 @@ class Judge:
     def _fine(self, case: Case, fault: Fault, now: float) -> None:
         belief, moment, player = self._belief, case.moment, str(fault.player)
         why, penalty = rivals.evidence(belief.hypotheses, moment, fault), Penalise(player, fault.mistake, may_warn=True)
-        self._minutes.suspect(player, moment.at)
+        self._told.suspect(player, moment.at)
         if moment.event in self._pardoned:
             belief.branch(lambda each: [fines.waived(each, moment, penalty, now, belief.model.rates)])
             belief.interrupted = True
@@ -147,15 +147,15 @@ class Judge:
         elif self._header.quiet:
             self._tell(case, now, force=True)
             self._overlooked[player] = moment, fault.mistake, why
-            self._minutes.rule(moment, Overlooked(player, fault.mistake), why)
+            self._told.rule(moment, Overlooked(player, fault.mistake), why)
         else:
             fine = self._charge(moment, penalty, fault)
             self._tell(case, now, force=True)
-            self._minutes.fine(moment, fine, why)
+            self._told.fine(moment, fine, why)
 
     def _charge(self, moment: Moment, penalty: Penalise, fault: Fault | None = None) -> Fine:
         """Everybody hears a fine, so it falls in every hypothesis, deserved or not."""
-        belief, now = self._belief, self._minutes.now
+        belief, now = self._belief, self._told.now
         results = [(each, *fines.fined(each, moment, penalty, now, belief.model.rates)) for each in belief.hypotheses]
         belief.hypotheses, belief.interrupted = merged(b for _, _, branches in results for b in branches), True
         self._overlooked.pop(penalty.player, None)
@@ -177,7 +177,7 @@ class Judge:
         fine = self._charge(about, penalty)
         for case in self.cases:
             case.closed |= case.moment == about
-        self._minutes.fine(moment, fine, Evidence(by_table=True))
+        self._told.fine(moment, fine, Evidence(by_table=True))
 
     def awaits(self, accusation: Accuse) -> float | None:
         """The time until which an accusation must wait, if a move of the accused may yet bring a fine."""
@@ -194,15 +194,15 @@ class Judge:
     def accuse(self, moment: Moment, accusation: Accuse) -> None:
         belief, accused = self._belief, accusation.accused
         when, mistake, why = self._overlooked.get(accused, (None, Mistake.FALSE_ACCUSATION, Evidence()))
-        if when and (moment.at < when.at + ACCUSE_WITHIN or self._minutes.is_suspected(accused)):
-            self._minutes.fine(when, self._charge(when, Penalise(accused, mistake, may_warn=True)), why)
+        if when and (moment.at < when.at + ACCUSE_WITHIN or self._told.is_suspected(accused)):
+            self._told.fine(when, self._charge(when, Penalise(accused, mistake, may_warn=True)), why)
             return
         false = probability(belief.hypotheses, lambda each: step(each.unwon({1: 1}).state, accusation)[1])
-        if false > self.thresholds.suspect and (false < self.thresholds.fine or self._minutes.is_suspected(accused)):
-            self._minutes.rule(moment, Doubt(Unclear.ACCUSATION, accused))
+        if false > self.thresholds.suspect and (false < self.thresholds.fine or self._told.is_suspected(accused)):
+            self._told.rule(moment, Doubt(Unclear.ACCUSATION, accused))
         elif false > self.thresholds.suspect and moment.event not in self._pardoned:
             fine = self._charge(moment, Penalise(accusation.player, Mistake.FALSE_ACCUSATION, may_warn=True))
-            self._minutes.fine(moment, replace(fine, accused=accused), Evidence(probability=round(false, 3)))
+            self._told.fine(moment, replace(fine, accused=accused), Evidence(probability=round(false, 3)))
 
     def _tell(self, case: Case, now: float, force: bool = False) -> float:
         """Tell what the input was once that is clear or its time is up, and again if it turns out otherwise."""
@@ -219,30 +219,30 @@ class Judge:
         unclear = share < report or (forbidden > 1 - report and not case.closed)
         if unclear and now < case.deadline and not force:
             return case.deadline
-        self._minutes.withdraw(case.told or [])
+        self._told.withdraw(case.told or [])
         case.told, case.outcome = [], None if pays_for and share < report else outcome
         note = next(
             each.note(moment) or Note(moment) for each in belief.hypotheses if _outcome(each, moment) == outcome
         )
         why = replace(note.why, probability=round(share, 3))
         if not pays_for:
-            case.told = [self._minutes.rule(moment, ruling, why) for ruling in rulings]
+            case.told = [self._told.rule(moment, ruling, why) for ruling in rulings]
             self._ask_about_card(case, why)
         elif share >= report and isinstance(fine := rulings[0], Fine):
             belief.branch(lambda each: [each] if _outcome(each, moment) == outcome else [])
-            self._minutes.rule(pays_for, fine, why)
-            self._minutes.suspect(fine.player, pays_for.at)
+            self._told.rule(pays_for, fine, why)
+            self._told.suspect(fine.player, pays_for.at)
             self._overlooked.pop(fine.player, None)
         return math.inf
 
     def _ask_about_card(self, case: Case, why: Evidence) -> None:
         for play in (verdict.ruling for verdict in case.told or () if isinstance(verdict.ruling, Played)):
             if why.call and not vetoes.was_plainly_called(why.heard, why.call):
-                self._minutes.suspect(play.player, case.moment.at)
+                self._told.suspect(play.player, case.moment.at)
             if (case.stack or play.card is None) and not case.doubted and case.moment.event not in self._pardoned:
                 case.doubted, about = True, Unclear.STACK if case.stack else Unclear.CARD
                 on_top = any(laid.moment == case.moment for laid in self._belief.hypotheses[0].pile[-1:])
-                self._minutes.doubt(case.moment, Doubt(about, play.player, card=play.card), why, case.stack or on_top)
+                self._told.doubt(case.moment, Doubt(about, play.player, card=play.card), why, case.stack or on_top)
 
 
 def _is_put_right(hypothesis: Hypothesis, moment: Moment) -> bool:

@@ -23,6 +23,7 @@ class Rates:
     lost_run: float = 0.03  # a run of reversing cards is longer than it seems
     tidies: float = 0.2  # what is seen after a win is a card, or a reach, that means nothing
     calls_while_tidying: float = 0.5
+    calls_in_passing: float = 0.3  # "last card" is called, though the turn goes on
     # Mistakes.
     out_of_turn: float = 0.02
     mismatch: float = 0.02
@@ -107,6 +108,8 @@ USUAL_GAP, QUICKEST_GAP = 2.4, 1.8  # seconds between turns, until the table has
 # A gap of this many usual ones is as likely with a stop or an unseen move in it as without, and a longer one more so.
 LONG_GAP, STEEPNESS = 1.6, 6.0
 MOST_FOR_A_STOP, MOST_FOR_A_MOVE = 10.0, 4.0
+# The same for the end of the game, beyond a stop, once the gap is three times as long.
+MOST_FOR_THE_END = 8.0
 
 
 def sharpened(odds: dict[str, float]) -> tuple[dict[str, float], float]:
@@ -158,6 +161,10 @@ class TableModel:
     def stop(self, gap: float, follows_up: float = 1.0) -> float:
         """How much likelier this gap is after a mistake than after a lawful move."""
         return 1 - self.rates.noticed + self.rates.noticed * follows_up * MOST_FOR_A_STOP * self._long(gap)
+
+    def end(self, gap: float) -> float:
+        """How much likelier this gap is after a win than after a mistake."""
+        return 1 + MOST_FOR_THE_END * self._long(gap / 3)
 
     def _long(self, gap: float) -> float:
         return 1 / (1 + math.exp(STEEPNESS * (LONG_GAP - max(gap, 0) / self.pace)))

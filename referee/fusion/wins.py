@@ -2,76 +2,78 @@
 
 import math
 
+from cocotaki.referee.fusion.announcements import Announcements
 from cocotaki.referee.fusion.belief import Belief
-from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, probability, shares
+from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, merged, probability, shares
 from cocotaki.referee.fusion.judge import Judge
-from cocotaki.referee.fusion.minutes import Minutes
 from cocotaki.referee.records import Evidence, Verdict
 from cocotaki.referee.rulings import Doubt, Unclear, Win
 
 # Seconds.
 STANDSTILL = 1.0  # after the window for "last card", before a win is asked about
+LONG_STANDSTILL = 10.0  # after that, by when play would have gone on even after a fine
 ANSWER_WITHIN = 15.0
 
 
 class Wins:
-    def __init__(self, belief: Belief, judge: Judge, minutes: Minutes, last_card_after: float) -> None:
-        self._belief, self._judge, self._minutes, self._standstill = (
-            belief,
-            judge,
-            minutes,
-            last_card_after + STANDSTILL,
-        )
+    def __init__(self, belief: Belief, judge: Judge, told: Announcements, last_card_after: float) -> None:
+        self._belief, self._judge, self._told = belief, judge, told
+        self._standstill = last_card_after + STANDSTILL
         self.winner: str | None = None
         self._verdict: list[Verdict] = []
-        self._asked: Moment | None = None
+        self._asked_at = -math.inf
 
     def review(self, now: float, order: Moment | None = None) -> float:
         """Returns when to look again, should nothing happen. `order` is what people have just said, if anything."""
-        belief, thresholds = self._belief, self._judge.thresholds
+        hypotheses, thresholds = self._belief.hypotheses, self._judge.thresholds
+        winner, share = _likeliest_winner(hypotheses)
         if self.winner:
-            if self._share(self.winner) > 1 - thresholds.fine:
+            if probability(hypotheses, lambda each: each.state.winner == self.winner) > 1 - thresholds.fine:
                 return math.inf
-            self._minutes.withdraw(self._verdict)
+            self._told.withdraw(self._verdict)
             self._judge.settle(now)
             self.winner = None
-        winner = next((each for each in shares(belief.hypotheses, lambda each: each.state.winner) if each), None)
-        if winner is None:
-            return math.inf
-        won = next(each for each in belief.hypotheses if each.state.winner == winner)
-        moment = order or next((laid.moment for laid in won.pile[-1:]), Moment(belief.moved_at, None))
-        faultless = probability(belief.hypotheses, lambda each: each.state.winner == winner and not _is_faulty(each))
-        stopped_at = belief.moved_at + self._standstill
-        sure = self._share(winner) >= thresholds.sure
-        if faultless >= thresholds.sure or (
-            sure and (order or (now >= stopped_at and faultless > 1 - thresholds.doubt))
-        ):
-            self._declare(winner, moment, now)
-        elif now < stopped_at:
-            return stopped_at
-        elif self._asked == moment and now >= stopped_at + ANSWER_WITHIN:
-            self._declare(winner, moment, now)  # nobody has answered or played on, so the empty hand wins
-        elif (share := probability(belief.as_of(now), lambda each: each.state.winner == winner)) > 0.5:
-            if self._asked != moment:
-                self._asked, self._minutes.question_until = moment, 0
-                card = next((note.why.card for note in won.notes if note.moment == moment), None)
-                doubt, why = Doubt(Unclear.WIN, winner, card=card), Evidence(probability=round(share, 3))
-                self._minutes.doubt(moment, doubt, why, matters=True)
-            return stopped_at + ANSWER_WITHIN
-        return math.inf
+        stopped_at = self._belief.moved_at + self._standstill
+        if winner and share >= thresholds.sure:
+            faultless = probability(hypotheses, lambda each: each.state.winner == winner and not _is_faulty(each))
+            if order or faultless >= (thresholds.sure if now < stopped_at else 1 - thresholds.doubt):
+                return self._declare(hypotheses, winner, now, order)
+        return stopped_at if now < stopped_at else self._at_standstill(now, stopped_at)
 
-    def _share(self, player: str) -> float:
-        return probability(self._belief.hypotheses, lambda each: each.state.winner == player)
+    def _at_standstill(self, now: float, stopped_at: float) -> float:
+        hypotheses = self._belief.perhaps_over(now)
+        winner, share = _likeliest_winner(hypotheses)
+        if not winner or share <= 0.5:
+            return stopped_at + LONG_STANDSTILL if now < stopped_at + LONG_STANDSTILL else math.inf
+        if self._asked_at < stopped_at:
+            self._asked_at, self._told.question_until = now, 0
+            moment, card = self._last_card(hypotheses, winner)
+            why = Evidence(probability=round(share, 3))
+            self._told.doubt(moment, Doubt(Unclear.WIN, winner, card=card), why, matters=True)
+        if now < self._asked_at + ANSWER_WITHIN:
+            return self._asked_at + ANSWER_WITHIN
+        return self._declare(hypotheses, winner, now)  # nobody has answered or played on, so the empty hand wins
 
-    def _declare(self, winner: str, moment: Moment, now: float) -> None:
+    def _last_card(self, hypotheses: list[Hypothesis], winner: str) -> tuple[Moment, str | None]:
+        won = next(each for each in hypotheses if each.state.winner == winner)
+        if won.pile and (laid := won.pile[-1]).player == winner:
+            return laid.moment, note.why.card if (note := won.note(laid.moment)) else None
+        return Moment(self._belief.moved_at, None), None
+
+    def _declare(self, hypotheses: list[Hypothesis], winner: str, now: float, order: Moment | None = None) -> float:
         """The rival hypotheses stay, as unlikely as a sure win allows, in case play goes on."""
-        share, sure = self._share(winner), self._judge.thresholds.sure
-        self._belief.branch(
-            lambda each: [each if each.state.winner == winner else each.times(min(1, share * (1 - sure)))]
-        )
+        share = _likeliest_winner(hypotheses)[1]
+        rest = share * (1 - self._judge.thresholds.sure)
+        self._belief.hypotheses = merged(h if h.state.winner == winner else h.times(rest) for h in hypotheses)
         self._belief.interrupted, self.winner = True, winner
         self._judge.settle(now)
-        self._verdict = [self._minutes.rule(moment, Win(winner), Evidence(probability=round(share, 3)))]
+        moment = order or self._last_card(hypotheses, winner)[0]
+        self._verdict = [self._told.rule(moment, Win(winner), Evidence(probability=round(share, 3)))]
+        return math.inf
+
+
+def _likeliest_winner(hypotheses: list[Hypothesis]) -> tuple[str | None, float]:
+    return next((pair for pair in shares(hypotheses, lambda each: each.state.winner).items() if pair[0]), (None, 0.0))
 
 
 def _is_faulty(hypothesis: Hypothesis) -> bool:

@@ -143,3 +143,14 @@ def test_a_game_that_was_ruled_otherwise_goes_on_from_its_standing(tmp_path):
     for item in (*play(20, "Cy", "blue cat"), Clock(30, 30, 30)):
         referee.take(item)
     assert (referee.standing.hands, referee.verdicts[-1].event) == ({"Ann": 7, "Ben": 9, "Cy": 7}, 4)
+
+
+def test_last_card_said_on_the_way_to_a_win_is_not_taken_for_an_early_call_after_it():
+    run = *play(12, "Ann", "blue dog"), heard(13.7, "last card"), *play(15.2, "Ann", "green dog")
+    assert watched(Blind(2, 8), *run, hand=2, wait=25).standing.winner == "Ann"
+
+
+@pytest.mark.parametrize(("call", "winner"), [([heard(6, "cat")], "Ben"), ([], None)])
+def test_a_winning_card_that_was_only_heard_is_asked_about_when_play_has_ended(call, winner):
+    game = watched(Ordered(1, SetHand("Ben", 1)), *play(3, "Ann", "blue dog"), *call, wait=30)
+    assert (game.doubts, game.standing.winner) == (["win"] * bool(winner), winner)

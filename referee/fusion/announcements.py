@@ -14,7 +14,7 @@ INVITATION = 4.0  # "your turn" excuses a play for this long
 QUESTION = 10.0  # no other is asked for this long, unless people have answered
 
 
-class Minutes:
+class Announcements:
     def __init__(self) -> None:
         self.now = 0.0
         self.news: list[Verdict | Withdrawn] = []
