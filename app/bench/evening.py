@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
+from itertools import chain, product
 from typing import Self, cast
 
 import numpy as np
 
 from cocotaki.app.devices.rig import Rig, Shot, Spoken, Status
 from cocotaki.app.game.announcer import Line
+from cocotaki.app.game.conversation import SURE_ANSWER
 from cocotaki.app.game.demo import taught_and_played
 from cocotaki.app.game.evening import Evening
 from cocotaki.app.game.live import LiveGame
@@ -25,7 +26,9 @@ from cocotaki.datasets.games.evening_stage import EveningStage
 from cocotaki.datasets.games.family import Family, Temper
 from cocotaki.datasets.games.film import ROOM_NOISE
 from cocotaki.datasets.speech.bank import word_bank
-from cocotaki.referee.cards import Card
+from cocotaki.referee.cards import NO, YES, Card
+from cocotaki.referee.messages import Messages
+from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import LIVE, Header, Record, Verdict, Withdrawn
 from cocotaki.referee.state import Game, State
 from cocotaki.vision.deck import Deck
@@ -91,7 +94,7 @@ class Room:
         seconds = len(samples) / RATE or Line(text).announced(0).until
         self._family.sounds += [(self.now + late, gain * samples) for late, gain in ECHOES]
         self._quiet_at, self.talked = self.now + seconds, self.talked + seconds
-        self._family.hear(self._quiet_at, text)
+        self._family.hear(self.now, self._quiet_at, text)
         self._family.story.append((self.now, f"REFEREE: {text}"))
         spoken.set_result(Spoken(self.now, samples))
 
@@ -124,11 +127,20 @@ def play_evening(
         Setup(Header(deal.game, source=LIVE, simulated=True), Deck.from_artwork(sprites()), voices, seats),
         Evening(rotates=True),
     )
-    counts = family.counts
+    counts, messages = family.counts, Messages(deal.game.edition)
 
     def show(record: Record) -> None:
-        if isinstance(record, Verdict | Withdrawn):
-            family.story.append((room.now, f"    {record.ruling if isinstance(record, Verdict) else record.kind}"))
+        match record:
+            case Verdict():
+                family.story.append((room.now, f"    {messages.told(record)}"))
+            case Withdrawn(_, verdict):
+                family.story.append((room.now, f"    Withdrawn: {messages.told(verdict)}"))
+            case Heard(at, until, words=words):
+                said = (word for when, word in family.answers if at - 0.5 < when - room.started < until)
+                for word, taken in product(said, (YES, NO)):
+                    counts["answers understood" if word == taken else "answers mistaken"] += (
+                        words.get(taken, 0) > SURE_ANSWER
+                    )
 
     sequel: str | None = "game"
     while sequel == "game":
@@ -143,7 +155,7 @@ def play_evening(
     )
     counts["right winners"] = sum(a is not None and a == b for a, b in zip(declared, family.winners, strict=False))
     story = [f"{at:7.1f}  {what}" for at, what in sorted(family.story, key=lambda line: line[0])]
-    return Played(counts, evening, family.winners, [*story, *farewell(evening, game.table.messages)])
+    return Played(counts, evening, family.winners, [*story, *farewell(evening, messages)])
 
 
 def natural_voice() -> Voice:
@@ -154,11 +166,13 @@ def summary(counts: Counter[str]) -> Iterator[str]:
     caught = (
         sum(count for name, count in counts.items() if name.startswith("fined ")) - counts["fined false-accusation"]
     )
-    asked = {name.partition(".")[2]: count for name, count in counts.items() if "." in name}
+    asked = {name: count for name, count in counts.items() if "." in name}
     yield f"{counts['games']} games, {counts['games begun']} begun, {counts['right winners']} with the right winner"
     yield f"{counts['turns']} turns in {counts['seconds'] / 60:.1f} minutes"
     yield f"unjust fines: {counts['unjust fines']} of {counts['fines']}; slips fined: {caught} of {counts['slips']}"
+    yield f"fines for cards thrown in: {counts['fines for thrown cards']}; taken back: {counts['fines taken back']}"
     yield f"questions asked: {counts['questions']} {asked}"
+    yield f"answers understood: {counts['answers understood']}; taken for their opposite: {counts['answers mistaken']}"
     yield f"the referee talked for {counts['talked'] / counts['seconds']:.0%} of the time"
     yield f"'Referee!' led to its caller: {counts['protests confirmed']} of {counts['protests']}"
     yield f"'wait' paused: {counts['waits heeded']} of {counts['waits']}; false pauses: {counts['false pauses']}"

@@ -52,6 +52,22 @@ def breaks_quiet(ruling: Ruling) -> bool:
     return asked or isinstance(ruling, Fine | Win)
 
 
+def is_told(ruling: Ruling, quiet: bool, paused: bool) -> bool:
+    """In a pause, people have other things to do than to answer questions about a card."""
+    return breaks_quiet(ruling) or not (quiet or (paused and isinstance(ruling, Doubt)))
+
+
+def _standing(records: Iterable[Record]) -> list[Record]:
+    """Without the verdicts that were taken back before anybody heard of them, and without their withdrawals."""
+    kept: list[Record] = []
+    for record in records:
+        if isinstance(record, Withdrawn) and record.verdict in kept:
+            kept.remove(record.verdict)
+        else:
+            kept.append(record)
+    return kept
+
+
 def with_card(doubt: Doubt, event: int | None, verdicts: Sequence[Verdict]) -> Doubt:
     """A question comes seconds after its card, so it must say which one it means."""
     cards = (each.ruling.card for each in verdicts if each.event == event and isinstance(each.ruling, Played))
@@ -94,7 +110,7 @@ class Announcer:
     def lines(self, records: Iterable[Record], now: float) -> list[Line]:
         """What to say about these records. Call it on every tick, also with none."""
         lines, verdicts = [], []
-        for record in records:
+        for record in _standing(records):
             self._stall.note(record, now)
             self._note_prompt(record, now)
             if isinstance(record, Announced) and record.text.endswith("?"):
@@ -111,7 +127,7 @@ class Announcer:
                 self._owed = None
             return lines
         owed, self._owed = self._owed, None
-        if (player := self._referee.standing.next) and owed:
+        if (player := self._referee.standing.next) and owed and not self._stall.paused:
             lines += self._prompt(owed, player)
         if player and not lines and self._may_chat(now):
             lines += self._nudge(player) if self._stall.nudge_is_due(now) else self._praised(earner, now)
@@ -200,7 +216,7 @@ class Announcer:
                 return Line(text("spoken.start", player=self._referee.standing.next))
             case Verdict(_, Doubt(Unclear.ACCUSATION)) if record.event == self._upheld:
                 return None
-            case Verdict(_, ruling, why) if not self._referee.header.quiet or breaks_quiet(ruling):
+            case Verdict(_, ruling, why) if is_told(ruling, self._referee.header.quiet, self._stall.paused):
                 ruling = (
                     with_card(ruling, record.event, self._referee.verdicts) if isinstance(ruling, Doubt) else ruling
                 )

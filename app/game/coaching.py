@@ -8,7 +8,7 @@ from cocotaki.referee.cards import GREETING
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.handicaps import Level
 from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Opened, TakenBack
-from cocotaki.referee.records import Ordered, Paused, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.records import Evidence, Ordered, Paused, Record, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Fine, Overlooked, Played
 from cocotaki.referee.state import Game
 
@@ -25,12 +25,12 @@ class Stall:
     def __init__(self) -> None:
         self._still_since: float | None = None  # None: there is a reason to wait
         self._nudges = 0
-        self._paused = False
+        self.paused = False
 
     def note(self, record: Record, now: float) -> None:
         match record:
             case Paused(paused=paused):
-                self._paused, self._still_since, self._nudges = paused, now, 0
+                self.paused, self._still_since, self._nudges = paused, now, 0
             case Blind():
                 self._still_since = None
             case Verdict(_, Doubt() as doubt) if doubt.asked:
@@ -42,7 +42,7 @@ class Stall:
 
     def nudge_is_due(self, now: float) -> bool:
         """True once for each nudge."""
-        if self._paused or self._still_since is None or self._nudges == len(NUDGE_AFTER):
+        if self.paused or self._still_since is None or self._nudges == len(NUDGE_AFTER):
             return False
         if now < self._still_since + NUDGE_AFTER[self._nudges]:
             return False
@@ -65,9 +65,8 @@ class Praise:
                 case Played(player, _, True):
                     why = verdict.why
                     self._right[player] += 1
-                    called = why.call is not None and any(heard.likeliest == why.call for heard in why.heard)
                     notable = why.call == GREETING or self._right[player] >= RIGHT_IN_A_ROW
-                    earner = player if called and notable else None
+                    earner = player if was_called(why) and notable else None
                 case Fine(player) | Overlooked(player):
                     self._right[player], earner = RIGHT_IN_A_ROW, None
                 case _:
@@ -95,6 +94,11 @@ class Tips:
                     self._given_at = at
                     return why.call
         return None
+
+
+def was_called(why: Evidence) -> bool:
+    """Whether a card was heard to come with its own call."""
+    return why.call is not None and any(heard.likeliest == why.call for heard in why.heard)
 
 
 def skipped(player: str, standing: Standing) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from cocotaki.app.game.announcer import Line, breaks_quiet, with_card
+from cocotaki.app.game.announcer import Line, is_told, with_card
 from cocotaki.app.game.corrections import Correction
 from cocotaki.app.game.questions import Guess, Question, about_caller, about_doubt
 from cocotaki.app.game.table import Table
@@ -84,6 +84,10 @@ class Conversation:
         """`then` gets the answer, or None if there is none."""
         self._ask(Question((Guess(text),)), then=then)
 
+    def put(self, question: Question) -> None:
+        self._catch_up()
+        self._ask(question)
+
     def answer(self, yes: bool) -> None:
         """To the open question, if there is one."""
         if (asked := self._open) is None:
@@ -91,7 +95,7 @@ class Conversation:
         guess, self._open = asked.guesses.popleft(), None
         if yes and guess.further:
             asked.guesses, asked.repeated = deque(guess.further), False
-            self._put(asked, guess.further[0].text)
+            self._say_guess(asked, guess.further[0].text)
             return
         if correction := guess.yes if yes else guess.no:
             self._correct(correction)
@@ -102,7 +106,7 @@ class Conversation:
             return  # the answer has raised another question
         elif not yes and asked.guesses:
             asked.doubt, asked.repeated = None if guess.no else asked.doubt, False
-            self._put(asked, asked.guesses[0].text)
+            self._say_guess(asked, asked.guesses[0].text)
         elif not (yes and (guess.confessor or self._table.over)):  # a fine or a win speaks for itself
             self._say(self._text("heeded.thanks" if yes else "heeded.never-mind"))
 
@@ -131,7 +135,7 @@ class Conversation:
             case Laid():
                 self._seen.append(record)
                 self._notice_playing_on(record)
-            case Verdict(_, Doubt(asked=True) as doubt) if not table.referee.header.quiet or breaks_quiet(doubt):
+            case Verdict(_, Doubt(asked=True) as doubt) if is_told(doubt, table.referee.header.quiet, table.paused):
                 seen = next((card for card in self._seen if card.id == record.event), None)
                 doubt = with_card(doubt, record.event, table.referee.verdicts)
                 question = about_doubt(record, doubt, seen, list(table.referee.standing.hands), table.messages)
@@ -173,7 +177,7 @@ class Conversation:
         """Ask once more. Then a child counts as not having owned up, which costs nobody anything."""
         if not asked.repeated:
             asked.repeated = True
-            self._put(asked, joined([self._text("heeded.pardon"), asked.guesses[0].text]))
+            self._say_guess(asked, joined([self._text("heeded.pardon"), asked.guesses[0].text]))
         elif asked.guesses[0].confessor:
             self.answer(False)
 
@@ -229,7 +233,7 @@ class Conversation:
         if not question.announced:
             self._say(question.guesses[0].text)
 
-    def _put(self, asked: _Open, text: str) -> None:
+    def _say_guess(self, asked: _Open, text: str) -> None:
         self._open, asked.since, asked.ended = asked, self._now, math.inf
         self._say(text)
 

@@ -13,6 +13,7 @@ import numpy as np
 from cocotaki.app.game.announcer import Line
 from cocotaki.app.game.conversation import Conversation
 from cocotaki.app.game.dealing import Deal, FreshDeal
+from cocotaki.app.game.giving_up import GivingUp
 from cocotaki.app.game.table import Setup, Table
 from cocotaki.app.storage import home, tonight
 from cocotaki.referee.errors import InputError
@@ -102,11 +103,13 @@ class Evening:
 class Interval:
     """Tells the score when a game is won, and finds out what follows it, or follows a game that is given up."""
 
-    def __init__(self, evening: Evening, table: Table, deck: Deck, conversation: Conversation) -> None:
-        self._evening, self._table, self._conversation = evening, table, conversation
+    def __init__(
+        self, evening: Evening, table: Table, deck: Deck, conversation: Conversation, giving_up: GivingUp
+    ) -> None:
+        self._evening, self._table, self._conversation, self._giving_up = evening, table, conversation, giving_up
         self._fresh_deal = FreshDeal(deck)
         self._waiting_since: float | None = None
-        self._asked = self._has_paused = False
+        self._won = self._asked = self._has_paused = False
         self._now = 0.0
         self.sequel: Sequel | None = None
         for record in table.earlier:
@@ -122,32 +125,33 @@ class Interval:
     def see(self, at: float, picture: np.ndarray) -> None:
         table, fresh_deal = self._table, self._fresh_deal
         was_shuffling = fresh_deal.shuffled_from is not None
-        deal = fresh_deal.see(at, picture) if table.opened else None
+        deal = fresh_deal.see(at, picture, table.watcher.piles[0]) if table.opened else None
         self._has_paused &= table.paused
         table.cleared = table.over and (table.cleared or fresh_deal.gone_for >= CLEARED_AFTER)
-        if deal and deal.sure:
+        if deal and (deal.sure or self._giving_up.given_up):
             self._deal_again(deal)
         elif deal:
             self._conversation.ask(table.messages.text("evening.new-game"), partial(self._dealt, deal))
         elif fresh_deal.shuffled_from is None:
             if was_shuffling and self._has_paused:
                 table.take(Paused(round(at, 3), False))
-        elif not (was_shuffling or table.paused or table.over):
-            # Dealing is no drawing, and an opening card no play.
-            table.take(Paused(round(fresh_deal.shuffled_from, 3), True))
-            self._has_paused = True
+        elif not (was_shuffling or table.over):
+            if not table.paused:  # dealing is no drawing, and an opening card no play
+                table.take(Paused(round(fresh_deal.shuffled_from, 3), True))
+                self._has_paused = True
+            self._giving_up.gathered(fresh_deal.shuffled_from)
 
     def step(self, now: float) -> None:
         table, self._now = self._table, now
-        if not table.over:
-            if self._waiting_since is not None:
-                self._evening.note(table)  # the win has been taken back
+        if table.over != self._won:  # a win can be taken back
+            self._won = table.over
+            self._evening.note(table)
+            if table.over and any(self._evening.score.values()):
+                table.say(Line(self._evening.told_score(table.messages)), now)
+        if not (table.over or self._giving_up.given_up):
             self._waiting_since, self._asked = None, False
         elif self._waiting_since is None:
             self._waiting_since = now
-            self._evening.note(table)
-            if self._evening.games:
-                table.say(Line(self._evening.told_score(table.messages)), now)
         elif now > self._waiting_since + WIN_STAYS:
             self.sequel = self.sequel or "podium"
         elif now > self._waiting_since + ASK_AFTER and not self._asked and not self._conversation.asking:
@@ -158,13 +162,15 @@ class Interval:
         self._evening.note(self._table)
 
     def _dealt(self, deal: Deal, yes: bool | None) -> None:
-        if yes or (yes is None and self._table.over):
+        if yes or (yes is None and (self._table.over or self._giving_up.seems_over)):
             self._deal_again(deal)
         elif self._has_paused:
             self._conversation.pause(False)
 
     def _deal_again(self, deal: Deal) -> None:
         self.sequel, self._evening.opening = "game", deal.opening
+        if not self._table.over:
+            self._giving_up.forgive()
         if not self._table.over:
             self._table.take(Ended(self._now))
 

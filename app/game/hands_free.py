@@ -4,6 +4,7 @@ import numpy as np
 
 from cocotaki.app.game.conversation import Conversation
 from cocotaki.app.game.evening import Evening, Interval, Sequel
+from cocotaki.app.game.giving_up import GivingUp
 from cocotaki.app.game.pausing import PauseCard
 from cocotaki.app.game.table import Setup, Table
 from cocotaki.referee.cards import WORDS
@@ -18,15 +19,20 @@ class HandsFree:
         known = WORDS if setup.header.language == ENGLISH else {take.call for take in setup.voices.takes}
         self.conversation = Conversation(table, known)
         self.pause_card = PauseCard(table, self.conversation)
-        self._interval = Interval(evening, table, setup.deck, self.conversation) if evening else None
+        self._giving_up = GivingUp(table, self.conversation)
+        self._interval = evening and Interval(evening, table, setup.deck, self.conversation, self._giving_up)
+        table.before_announcing = self._giving_up.review
 
     @property
     def sequel(self) -> Sequel | None:
         """What is to follow, once this game should be finished."""
-        return self._interval.sequel if self._interval else None
+        if self._interval:
+            return self._interval.sequel
+        return "podium" if self._giving_up.given_up and not self.conversation.asking else None
 
     def note(self, record: Record) -> None:
         self.conversation.note(record)
+        self._giving_up.note(record)
         if self._interval:
             self._interval.note(record)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from cocotaki.app.game.coaching import was_called
 from cocotaki.app.game.evening import Evening
 from cocotaki.referee.cards import GREETING
 from cocotaki.referee.messages import Messages
@@ -67,7 +68,7 @@ def _tally(player: str, game: Outcome) -> Counter[str]:
         ruling, why = verdict.ruling, verdict.why
         match ruling:
             case Played(who, _, True) if who == player:
-                called = why.call is not None and any(heard.likeliest == why.call for heard in why.heard)
+                called = was_called(why)
                 tally.update(cards=1, calls=called, greetings=called and why.call == GREETING)
                 turn += 1
                 # A card that brought a fine or a doubt is not one of a faultless run.

@@ -75,6 +75,17 @@ def about_caller(accused: str, callers: list[str], messages: Messages) -> Questi
     )
 
 
+def about_winner(candidates: Sequence[str], messages: Messages) -> Question:
+    """The game has ended, and the referee has seen no win."""
+    out = Correction(kind="count", count=0)
+    return Question(
+        tuple(
+            Guess(messages.text("evening.did-you-win", player=name), out.model_copy(update={"player": name}))
+            for name in candidates
+        )
+    )
+
+
 class _Guesser:
     """The guesses about one doubt. No single word brings a fine by confession, since a word can be misheard."""
 

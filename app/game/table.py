@@ -78,6 +78,7 @@ class Table:
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
         self.clips: ClipRecorder | None = None
+        self.before_announcing: Callable[[float], None] = lambda now: None  # a fine taken back here is never spoken
         self._deck, self._samples = setup.deck, 0
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
@@ -246,6 +247,7 @@ class Table:
 
     def _advance(self, clock: Clock) -> None:
         self.take(clock)
+        self.before_announcing(clock.at)
         news, self._news = self._news, []
         for line in self._announcer.lines(news, clock.at):
             self.say(line, clock.at)

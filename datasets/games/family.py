@@ -44,6 +44,7 @@ class Temper:
     protest: float = 0.04
     wait: float = 0.04
     talk: float = 0.2
+    haste: float = 0.25  # the next child plays on, whatever the referee is saying
 
 
 class Family:
@@ -61,21 +62,24 @@ class Family:
         self._game: Game = deal.game
         self._state, self._understood = deal, Understanding(Messages(deal.game.edition), deal.game.players)
         self._hands: dict[str, list[Card]] = {}
-        self._lines: deque[tuple[float, str]] = deque()
+        self._lines: deque[tuple[float, float, str]] = deque()
         self._slips: list[tuple[float, str, Mistake]] = []  # not fined so far
-        self._now = self._quiet_at = 0.0
+        self._now = self._quiet_at = self._moved_at = 0.0
         self._stack, self._caller, self._lying = 1, "", ""  # `_lying`: whose forbidden card is on the pile
         self._awaits_start, self._paused, self._asked_to_wait = True, False, False
-        self._win_told = False
+        self._win_told = self._throwing_in = self._counts_stack = False
+        self._laid: list[tuple[str, str, bool]] = []  # who, which card, and whether its call was right
+        self._in_question = ("", "", True)
+        self.answers: list[tuple[float, str]] = []
         self._asked = deal.next  # a further guess does not name the child again
         self.sounds: list[tuple[float, np.ndarray]] = []
         self.winners: list[str | None] = []
         self.counts = Counter[str]()
         self.story: list[tuple[float, str]] = []
 
-    def hear(self, until: float, text: str) -> None:
+    def hear(self, at: float, until: float, text: str) -> None:
         """The referee has begun to say this."""
-        self._lines.append((until, text))
+        self._lines.append((at, until, text))
 
     def play(self, games: int) -> Steps:
         """It ends early if the referee does not start a game, since nobody taps."""
@@ -94,7 +98,7 @@ class Family:
                 yield from self._turn()
                 if self._state.winner:
                     break
-            yield from self._listen(7)
+            yield from self._listen(self._rng.uniform(3, 8))
             self.winners.append(self._state.winner)
         yield from self._await_win()
 
@@ -116,6 +120,7 @@ class Family:
         fitting = [card for card in self._hands[player] if not forbidden(self._state, player, card)]
         wrong = [card for card in self._hands[player] if card not in fitting]
         self.counts["turns"] += 1
+        self._moved_at = self._now
         if slips and wrong and self._chance(0.5):
             yield from self._lay_forbidden(player, wrong[0])
         elif fitting:
@@ -131,7 +136,8 @@ class Family:
             yield from self._break()
         elif self._chance(temper.talk):
             self._say(TALK, self._now + self._rng.uniform(0, 1))
-        yield from self._listen(self._rng.uniform(1.3, 2.4))
+        seconds, hasty = self._rng.uniform(1.3, 2.4), self._chance(temper.haste) and not (slips or self._lines)
+        yield from self._until(self._now + seconds) if hasty else self._listen(seconds)
 
     def _lay(self, player: str, card: Card, slips: bool) -> Steps:
         hand, edition = self._hands[player], self._game.edition
@@ -146,6 +152,7 @@ class Family:
         for each in laid:
             call = edition.call_for(each)
             self._state = step(self._state, Play(player, each, frozenset([call] if call else [])))[0]
+            self._laid.append((player, str(each), not (slips and call)))
             if slips and call:
                 self._slip(player, Mistake.NO_SOUND)
             elif call:
@@ -161,6 +168,7 @@ class Family:
         self._stage.lay(self._now + REACH, self._seat(player), str(card))
         self._tell(self._now + REACH, f"{player} tries {card}")
         self._slip(player, forbidden(self._state, player, card) or Mistake.NO_MATCH)
+        self._laid.append((player, str(card), True))
         self._lying, self._stack = player, 1
         yield from self._listen(5)
         yield from self._take_back()
@@ -204,11 +212,14 @@ class Family:
                 yield from self._listen(self._quiet_at - self._now + 2)
 
     def _deal_again(self) -> Steps:
-        """The losers throw their hands on the pile first, as children do."""
-        self._awaits_start = True
+        """The losers throw their hands on the pile first, as children do: all at once, or card by card."""
+        self._awaits_start = self._throwing_in = True
         for player, hand in self._hands.items():
-            if hand:
-                self._stage.lay_run(self._seat(player), [(self._now + REACH, [str(card) for card in hand[:3]])])
+            faces = [str(card) for card in hand[:3]]
+            for thrown in filter(None, [faces] if self._chance(0.5) else [[face] for face in faces]):
+                self._stage.lay_run(self._seat(player), [(self._now + REACH, thrown)])
+                self._tell(self._now + REACH, f"{player} throws in {', '.join(thrown)}")
+                self._stack = len(thrown)
                 yield from self._listen(1.6)
         self._stage.gather(self._now + REACH, 0)
         self._tell(self._now + REACH, "the cards are gathered")
@@ -223,23 +234,31 @@ class Family:
         while self._now < until or self._lines:
             yield from self._until(self._now + 0.1)
             if self._lines:
-                ends, text = self._lines.popleft()
+                began, ends, text = self._lines.popleft()
                 yield from self._until(ends)
-                yield from self._heed(text)
+                yield from self._heed(text, overtaken=began < self._moved_at + REACH and not self._awaits_start)
                 until = max(until, self._now + 0.3)
 
-    def _heed(self, text: str) -> Steps:
+    def _heed(self, text: str, overtaken: bool) -> Steps:
+        """If play has `overtaken` the referee, the turn that it names has passed."""
         find = self._understood.find
         if question := find(text, *QUESTIONS):
             self.counts.update(["questions", question["key"]])
-            self._say(YES if self._is_so(question) else NO, self._now + self._rng.uniform(0.3, 1.2))
+            word = YES if self._is_so(question) else NO
+            self.answers.append((self._say(word, self._now + self._rng.uniform(0.3, 1.2)), word))
             yield from self._listen(self._quiet_at - self._now + 1.5)
         elif fine := find(text, "spoken.oops", "spoken.fine", "spoken.take-named"):
             cards = self._understood.cards(find(text, "spoken.take", "spoken.take-back", "spoken.take-named"))
-            yield from self._pay(fine["player"], cards)
+            if self._throwing_in:
+                self.counts["fines for thrown cards"] += 1
+            else:
+                yield from self._pay(fine["player"], cards)
+        elif find(text, "spoken.overruled"):
+            self.counts["fines taken back"] += 1
         elif turn := find(text, *TURNS):
             self._awaits_start &= turn["key"] != "spoken.start"
-            if not self._state.winner and self._state.next != turn["player"]:
+            self._throwing_in &= self._awaits_start
+            if not (self._state.winner or overtaken) and self._state.next != turn["player"]:
                 self._state = step(self._state, SetTurn(turn["player"]))[0]
         elif find(text, "spoken.win"):
             self._win_told = True
@@ -252,7 +271,9 @@ class Family:
 
     def _is_so(self, question: dict[str, str]) -> bool:
         key, player = question["key"], question.get("player")
-        self._asked = player or self._asked
+        self._asked, card = player or self._asked, question.get("card")
+        self._counts_stack = "stack" in key or (self._counts_stack and key in ("guess.one-laid", "guess.more"))
+        self._in_question = next((laid for laid in reversed(self._laid) if laid[1] == card), self._in_question)
         match key:
             case "question.win" | "question.win-card" | "evening.did-you-win":
                 return not self._hands[self._asked]
@@ -260,6 +281,19 @@ class Family:
                 return len(self._hands[self._asked]) == (self._understood.cards(question) if "cards" in question else 1)
             case "question.stack" | "question.stack-card" | "guess.one-laid":
                 return self._stack == (1 if key == "guess.one-laid" else 2)
+            case "guess.stack":
+                return self._stack == self._understood.cards(question)
+            case "guess.more":
+                count = self._stack if self._counts_stack else len(self._hands[self._asked])
+                return count > self._understood.cards(question)
+            case "guess.card":
+                return any(laid[1] == card for laid in self._laid[-1:])
+            case "guess.seat":
+                return self._in_question[0] == player
+            case "guess.called" | "guess.kept-silent" | "guess.called-last" | "guess.slipped":
+                return self._in_question[2] != (key == "guess.slipped")
+            case "guess.playing":
+                return not self._awaits_start
             case "guess.caller":
                 self.counts["protests confirmed"] += player == self._caller
                 return player == self._caller
@@ -282,12 +316,13 @@ class Family:
         self._slips.append((self._now, player, mistake))
         self._tell(self._now + REACH, f"{player} slips: {mistake}")
 
-    def _say(self, word: str, at: float, after: float = 0.25) -> None:
-        """One child speaks at a time, but nobody waits for the referee to finish."""
+    def _say(self, word: str, at: float, after: float = 0.25) -> float:
+        """One child speaks at a time, but nobody waits for the referee to finish. Returns when it begins."""
         clip, at = self._clips[word][int(self._rng.integers(len(self._clips[word])))], max(at, self._quiet_at + after)
         self.sounds.append((at, clip * self._rng.uniform(0.15, 0.4) / np.abs(clip).max()))
         self._quiet_at = at + len(clip) / RATE
         self._tell(at, f"'{word}'")
+        return at
 
     def _until(self, at: float) -> Steps:
         self._now = max(self._now, at)

@@ -5,7 +5,7 @@ import time
 from functools import cache
 
 import pytest
-from observed import heard, laid
+from observed import drew, heard, laid, taken_back
 from staged import builtin
 
 from cocotaki.app.game.corrections import Correction
@@ -247,6 +247,36 @@ def test_no_question_holds_a_word_that_is_listened_for(language):
     messages = Messages(rulebook(), language)
     asked = " ".join(text for key, text in messages.catalogue().items() if key.startswith("guess."))
     assert {messages.name(word).casefold() for word in WORDS}.isdisjoint(asked.casefold().replace("?", " ").split())
+
+
+def thrown_in(hand=8, evening=None):
+    cards = laid(7.5, "Ben", "green cat"), laid(10, "Ben", "yellow sheep")
+    talk = Talk(*play(3, "Ann", "blue dog"), heard(4, "last card"), *cards, hand=hand, evening=evening, wait=2.5)
+    assert (talk.said, talk.table.paused, talk.fines) == ("Are you still playing?", True, ["Ben no-match"])
+    assert sum(line.fine for line in talk.lines) == 1
+    return talk
+
+
+def test_children_who_give_up_are_not_fined_for_the_cards_that_they_throw_in():
+    talk = thrown_in().say("no").give(laid(20, "Ann", "red lion"), laid(21, "Cy", "blue rooster"), wait=10)
+    assert (talk.fines, talk.hands_free.sequel) == ([], "podium")
+    assert {"Sorry, Ben. No fine.", "All right. This game is over."} <= {line.text for line in talk.lines}
+
+
+def test_a_game_that_is_given_up_may_have_been_won_unnoticed():
+    talk = thrown_in(hand=2, evening=(evening := Evening())).say("no")
+    assert talk.hands_free.conversation.asking == "Ann, did you win?"
+    assert (talk.say("yes").give().fines, evening.score["Ann"], talk.said) == ([], 1, "The score: Ann one.")
+
+
+def test_after_two_true_mistakes_in_a_row_play_goes_on_whether_or_not_anybody_answers():
+    for talk in (thrown_in().say("yes"), thrown_in().give(wait=15), thrown_in().give(*play(13, "Cy", "yellow cow"))):
+        assert (talk.table.paused, talk.fines) == (False, ["Ben no-match"])
+
+
+def test_a_mistake_after_a_fine_was_picked_up_is_fined_as_ever():
+    talk = Talk(laid(3, "Cy", "green cat"), taken_back(8, "Cy"), drew(9, "Cy"), laid(13, "Ben", "yellow sheep"))
+    assert talk.fines == ["Cy out-of-turn", "Ben out-of-turn"]
 
 
 def won_by_ann(evening):

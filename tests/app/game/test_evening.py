@@ -9,6 +9,7 @@ from film_rig import FilmRig
 from staged import builtin
 
 from cocotaki.app.bench.evening import play_evening
+from cocotaki.app.game.dealing import FreshDeal
 from cocotaki.app.game.evening import Evening
 from cocotaki.app.game.live import LiveGame
 from cocotaki.app.game.table import Setup
@@ -22,6 +23,7 @@ from cocotaki.referee.cards import Card
 from cocotaki.referee.records import LIVE, Header
 from cocotaki.referee.session import Session
 from cocotaki.referee.state import Game
+from cocotaki.vision.table.layout import find_layout
 
 SEATS = {"Ann": 180, "Ben": 0}
 voices = cache(Voices.builtin)
@@ -61,15 +63,29 @@ def test_the_pause_card_pauses_while_it_lies_in_view_and_is_no_play(on_pile):
 
 
 @pytest.mark.parametrize("yes", [True, False])
-def test_a_deal_in_mid_game_is_asked_about(yes):
+def test_a_deal_in_mid_game_is_asked_about_and_then_a_card_that_was_thrown_in_costs_nothing(yes):
     scene = Scene()
+    if yes:
+        scene.stage.lay(2.9, 1, "yellow sheep")
     table, hands_free = scene.deal("green cat"), scene.game.hands_free
     assert (scene.rig.said[-1], table.paused, hands_free.sequel) == ("Is this a new game?", True, None)
+    assert len(table.referee.outcome.as_json()["fines"]) == yes
     hands_free.conversation.answer(yes)
     scene.game.finish()
     assert (hands_free.sequel, table.paused) == (("game", True) if yes else (None, False))
     assert Session.read(home.session_path(table.session)).ended == yes
     assert table.referee.outcome.as_json()["fines"] == []
+
+
+def test_a_shuffle_is_noticed_even_if_the_watcher_says_nothing_of_it():
+    stage, deals = Scene().stage, FreshDeal(builtin())
+    top = find_layout(stage.frame(2.5), builtin()).discard.corners
+    stage.gather(4.5, 0)
+    assert not any(deals.see(at, stage.frame(at), top) for at in range(3, 12))
+    assert deals.shuffled_from == pytest.approx(4.5, abs=1)
+    over = round(stage.deal_again(12, 0, 1, "green cat"))
+    seen = [deals.see(at, stage.frame(at), top) for at in range(12, over + 3)]
+    assert [deal.opening for deal in seen if deal] == ["green cat"]
 
 
 def test_a_winner_who_deals_is_not_taken_to_be_picking_up_a_fine():
