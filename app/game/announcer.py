@@ -58,14 +58,18 @@ def is_told(ruling: Ruling, quiet: bool, paused: bool) -> bool:
 
 
 def _standing(records: Iterable[Record]) -> list[Record]:
-    """Without the verdicts that were taken back before anybody heard of them, and without their withdrawals."""
+    """Without the verdicts that came and went, or went and came back, before anybody heard of it."""
     kept: list[Record] = []
     for record in records:
-        if isinstance(record, Withdrawn) and record.verdict in kept:
-            kept.remove(record.verdict)
+        if opposite := next((each for each in kept if _cancel(each, record) or _cancel(record, each)), None):
+            kept.remove(opposite)
         else:
             kept.append(record)
     return kept
+
+
+def _cancel(withdrawal: Record, verdict: Record) -> bool:
+    return isinstance(withdrawal, Withdrawn) and withdrawal.verdict == verdict
 
 
 def with_card(doubt: Doubt, event: int | None, verdicts: Sequence[Verdict]) -> Doubt:
@@ -104,7 +108,7 @@ class Announcer:
         self._skips_told: list[str] = []  # in the open turn
         self._stall, self._praise, self._tips = Stall(), Praise(), Tips(referee.header.game)
         self._times_said: Counter[str] = Counter()
-        self._listening_until = 0.0
+        self._listening_until = self._fining_until = 0.0
         self._upheld: int | None = None  # the latest accusation that was told to be right
 
     def lines(self, records: Iterable[Record], now: float) -> list[Line]:
@@ -113,17 +117,21 @@ class Announcer:
         for record in _standing(records):
             self._stall.note(record, now)
             self._note_prompt(record, now)
-            if isinstance(record, Announced) and record.text.endswith("?"):
-                self._listening_until = record.until + ANSWER_WITHIN
+            if isinstance(record, Announced):
+                self._note_speech(record)
             if line := self._line(record):
                 lines.append(line)
+                if line.fine:
+                    self._fining_until = line.announced(max(now, self._fining_until)).until
             elif (call := self._tips.call_to_teach(record)) and not self._referee.header.quiet:
                 lines.append(Line(what_to_call(self._messages, call)))
             if isinstance(record, Verdict):
                 verdicts.append(record)
         earner = self._praise.earned(verdicts, now)
+        if now < self._fining_until:
+            return lines  # a child may play meanwhile, and the turn that was queued behind the fine would be wrong
         if self._referee.deciding:
-            if self._owed and now > self._owed.since + LONGEST_WAIT:
+            if self._owed and now > max(self._owed.since, self._fining_until) + LONGEST_WAIT:
                 self._owed = None
             return lines
         owed, self._owed = self._owed, None
@@ -132,6 +140,12 @@ class Announcer:
         if player and not lines and self._may_chat(now):
             lines += self._nudge(player) if self._stall.nudge_is_due(now) else self._praised(earner, now)
         return lines
+
+    def _note_speech(self, said: Announced) -> None:
+        if said.fine:
+            self._fining_until = said.until
+        if said.text.endswith("?"):
+            self._listening_until = said.until + ANSWER_WITHIN
 
     def _note_prompt(self, record: Record, now: float) -> None:
         """Who is next is told only once the cards already seen have been ruled on."""
@@ -147,7 +161,7 @@ class Announcer:
                 if before is None or before[0] != player:
                     self._skips_told = []
                 turn = header.announce_turns and before != self._passed
-                turn |= bool(self._owed and self._owed.turn)
+                turn |= bool(self._owed and self._owed.turn and record.at <= self._owed.since)
                 turn |= bool(standing.parade) and not header.quiet
                 self._owed = _Owed(now, turn, player if self._skips(move) and not header.quiet else None)
 
@@ -204,6 +218,9 @@ class Announcer:
         self._times_said[kind] += 1
         return self._times_said[kind] - 1
 
+    def _was_ordered(self, verdict: Verdict) -> bool:
+        return any(each.id == verdict.event for each in self._referee.history.corrections)
+
     def _was_fined(self, player: str, before: Ordered) -> bool:
         history = self._referee.history
         return replace(history, verdicts=history.stood_before.get(before.id, ())).stands_fined(player)
@@ -214,6 +231,8 @@ class Announcer:
             case Opened() if not self._started:
                 self._started = True
                 return Line(text("spoken.start", player=self._referee.standing.next))
+            case Verdict(_, Fine(), why) if why.by_table and not self._was_ordered(record):
+                return None  # its cards have been picked up, and a child who is told to take them would do so again
             case Verdict(_, Doubt(Unclear.ACCUSATION)) if record.event == self._upheld:
                 return None
             case Verdict(_, ruling, why) if is_told(ruling, self._referee.header.quiet, self._stall.paused):

@@ -107,7 +107,7 @@ class Conversation:
         elif not yes and asked.guesses:
             asked.doubt, asked.repeated = None if guess.no else asked.doubt, False
             self._say_guess(asked, asked.guesses[0].text)
-        elif not (yes and (guess.confessor or self._table.over)):  # a fine or a win speaks for itself
+        elif not (yes and guess.speaks_for_itself):
             self._say(self._text("heeded.thanks" if yes else "heeded.never-mind"))
 
     def pause(self, paused: bool, since: float | None = None) -> None:

@@ -13,8 +13,8 @@ from cocotaki.app.game.table import Table
 from cocotaki.app.game.telling import likely
 from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.observations import Drew, Heard, Laid, TakenBack
-from cocotaki.referee.records import Amended, Ended, Paused, Record, Verdict
-from cocotaki.referee.rulings import Fine, Played
+from cocotaki.referee.records import Amended, Ended, Ordered, Paused, Record, Verdict
+from cocotaki.referee.rulings import Fine, Played, Win
 
 # Seconds.
 THROWN_WITHIN = 40.0  # before the game was seen to end
@@ -26,7 +26,8 @@ KEPT = 30
 class GivingUp:
     """The first card that is thrown in looks just like a mistake, so its fine is spoken and later taken back.
 
-    When a second forbidden card follows while nobody draws, calls or picks anything up, the referee asks instead.
+    When a forbidden card follows that one or a win, while nobody draws, calls or picks anything up, the referee asks
+    instead.
     """
 
     def __init__(self, table: Table, conversation: Conversation) -> None:
@@ -37,7 +38,14 @@ class GivingUp:
         self._now, self._called_at = 0.0, -math.inf
         self._paused_at: float | None = None  # while the pause is ours
         self._ended_at: float | None = None  # since when the game seems to be over
+        self._won_at: float | None = None  # a win is withdrawn if play seems to go on
+        self._wonders_who_won = False
         self.given_up = False  # people have said so
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the game is given up, and nothing is left to ask."""
+        return self.given_up and not (self._wonders_who_won or self._conversation.asking)
 
     @property
     def seems_over(self) -> bool:
@@ -54,6 +62,10 @@ class GivingUp:
                 self._signs_of_play.append(at)
             case Verdict(_, Fine(_, mistake), why) if mistake.forbids_card and not why.by_table:
                 self._unspoken.append(record)
+            case Verdict(at, Win()):
+                self._won_at = at
+            case Ordered() | Amended(via="undo"):
+                self._won_at = None
             case Heard(at) if record.likeliest not in (TALK, NOISE):
                 self._called_at = at
             case Paused(paused=False):
@@ -70,18 +82,29 @@ class GivingUp:
         elif self._paused_at is not None:
             if self._has_played_since(self._paused_at):
                 self._conversation.pause(False)
-        elif fresh and not table.paused and len(self._fined(self._thrown())) > 1:
+        elif fresh and not table.paused and (self._follows_win() or len(self._fined(self._thrown())) > 1):
             for fine in fresh:
                 table.take(Amended(now, fine.at, no_fine=True, event=fine.event))
             table.take(Paused(round(fresh[-1].at, 3), True))
             self._paused_at = fresh[-1].at
             self._conversation.ask(table.messages.text("guess.playing"), self._still_playing)
 
+    def step(self) -> None:
+        """Two cards that are laid as one leave the referee's count too high, and it misses the win."""
+        table, wonders, self._wonders_who_won = self._table, self._wonders_who_won, False
+        if not wonders or table.over:
+            return
+        if candidates := self._nearly_out():
+            self._conversation.put(about_winner(candidates, table.messages))
+        elif self.given_up:
+            table.say(Line(table.messages.text("evening.given-up")), self._now)
+
     def gathered(self, at: float) -> None:
         """The discard pile has been gone since then. It may only be for a new draw pile, so no fine goes yet."""
         if self._ended_at is None:
-            self._ended_at = at - GATHERING
-            self._ask_who_won()
+            self._ended_at, self._wonders_who_won = at - GATHERING, True
+            if self._follows_win():
+                self.forgive()
 
     def forgive(self) -> None:
         """The latest first, or the referee would find new mistakes in those that remain."""
@@ -96,18 +119,14 @@ class GivingUp:
             self._ended_at, self.given_up = since, True
             self.forgive()
             self._table.take(Ended(self._now))
-            if not (self._table.over or self._ask_who_won()):
-                self._table.say(Line(self._table.messages.text("evening.given-up")), self._now)
+            self._wonders_who_won = True  # after the apologies
         elif yes or self._cards[-1].at <= since:
             self._conversation.pause(False)
         else:
             self._table.say(Line(self._table.messages.text("heeded.paused")), self._now)
 
-    def _ask_who_won(self) -> bool:
-        """Two cards that are laid as one leave the referee's count too high, and it misses the win."""
-        if candidates := self._nearly_out():
-            self._conversation.put(about_winner(candidates, self._table.messages))
-        return bool(candidates)
+    def _follows_win(self) -> bool:
+        return self._won_at is not None and self._won_at >= self._last_sign_of_play()
 
     def _nearly_out(self) -> list[str]:
         """Those who may have laid their last card. The winner's comes just before the others are thrown in."""
@@ -117,7 +136,9 @@ class GivingUp:
         return [player for player in layers if player in hands and hands[player] <= NEARLY_OUT]
 
     def _thrown(self) -> list[Laid]:
-        """The cards since the last sign of play, from the first that was fined."""
+        """The cards since the last sign of play, from the first that was fined or that followed a win."""
+        if self._won_at is not None and self._follows_win():
+            return [card for card in self._cards if card.at > self._won_at]
         since = self._last_sign_of_play()
         cards = [card for card in self._cards if card.at > since]
         fined = self._fined(cards)

@@ -28,7 +28,7 @@ class HandsFree:
         """What is to follow, once this game should be finished."""
         if self._interval:
             return self._interval.sequel
-        return "podium" if self._giving_up.given_up and not self.conversation.asking else None
+        return "podium" if self._giving_up.is_settled else None
 
     def note(self, record: Record) -> None:
         self.conversation.note(record)
@@ -42,6 +42,7 @@ class HandsFree:
             self._interval.see(at, picture)
 
     def step(self, now: float) -> None:
+        self._giving_up.step()
         self.conversation.step(now)
         if self._interval:
             self._interval.step(now)

@@ -27,6 +27,11 @@ class Guess:
     confessor: str | None = None  # whom a "yes" can cost cards, so that nobody else may say it for him
     further: tuple["Guess", ...] = ()  # asked after a "yes", in place of the remaining guesses
 
+    @property
+    def speaks_for_itself(self) -> bool:
+        """Whether a "yes" brings a fine or a win, so that it needs no thanks."""
+        return bool(self.confessor or (self.yes and self.yes.count == 0))
+
 
 @dataclass(frozen=True, slots=True)
 class Question:

@@ -275,8 +275,10 @@ class Family:
         self._counts_stack = "stack" in key or (self._counts_stack and key in ("guess.one-laid", "guess.more"))
         self._in_question = next((laid for laid in reversed(self._laid) if laid[1] == card), self._in_question)
         match key:
-            case "question.win" | "question.win-card" | "evening.did-you-win":
+            case "question.win" | "question.win-card":
                 return not self._hands[self._asked]
+            case "evening.did-you-win":
+                return player == (self.winners[-1] if self._awaits_start and self.winners else self._state.winner)
             case "question.hand" | "question.hand-card" | "guess.one-left" | "guess.hand":
                 return len(self._hands[self._asked]) == (self._understood.cards(question) if "cards" in question else 1)
             case "question.stack" | "question.stack-card" | "guess.one-laid":

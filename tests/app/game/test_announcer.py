@@ -5,7 +5,7 @@ from observed import CALLS, drew, heard, laid
 
 from cocotaki.app.game.announcer import Announcer, likely_lines
 from cocotaki.audio.speaking.speech import sentences_of
-from cocotaki.referee.acts import Accuse
+from cocotaki.referee.acts import Accuse, Penalise
 from cocotaki.referee.cards import Card, Colour
 from cocotaki.referee.edition import Mistake, rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
@@ -84,6 +84,17 @@ def test_a_true_accusation_is_answered():
 def test_a_forbidden_card_is_asked_back_only_while_it_is_on_top():
     assert said(laid(3, "Ann", "green dog"))[0].endswith("Pick it up, and take four.")
     assert Messages(rulebook()).spoken(Fine("Ann", Mistake.NO_MATCH, 4), buried=True)[1:] == ["Take four."]
+
+
+def test_nobody_is_told_that_it_is_his_turn_once_he_has_played_during_a_fine():
+    assert len(said(laid(3, "Ann", "green dog"), *rightly(5.5, "Ben", "green cat"))) == 1
+
+
+def test_a_child_who_has_picked_up_the_tables_fine_is_not_told_to_take_it():
+    referee = Referee(Header(Game(PLAYERS, 8, timed=True), CALLS))
+    followed = Verdict(3, Fine("Ann", Mistake.NO_SOUND, 4), Evidence(by_table=True), event=2)
+    assert [line.text for line in Announcer(referee, Messages(rulebook())).lines([followed], 6)] == ["Ann, your turn."]
+    assert said(Ordered(3, Penalise("Ann", Mistake.NO_SOUND)))[0].endswith("Take four.")
 
 
 def test_each_frog_names_whom_it_skips():

@@ -146,6 +146,7 @@ def test_a_doubtful_call_is_fined_only_if_the_child_owns_up_twice(answers, fines
     talk = Talk(laid(3, "Ann", "blue dog"), careful=True, wait=8)
     assert talk.said == "Ann, did you make the right sound for the blue dog?"
     assert talk.say(*answers.split()).give().fines == fines
+    assert any(line.text.endswith("Take four.") for line in talk.lines) == bool(fines)
 
 
 def test_a_doubtful_seat_is_guessed_aloud():
@@ -267,6 +268,14 @@ def test_a_game_that_is_given_up_may_have_been_won_unnoticed():
     talk = thrown_in(hand=2, evening=(evening := Evening())).say("no")
     assert talk.hands_free.conversation.asking == "Ann, did you win?"
     assert (talk.say("yes").give().fines, evening.score["Ann"], talk.said) == ([], 1, "The score: Ann one.")
+
+
+def test_cards_that_the_losers_throw_in_do_not_cost_the_winner_his_win():
+    faces = [("Ben", "red dog"), ("Cy", "red cow"), ("Cy", "blue cow"), ("Ben", "blue cat"), ("Ben", "green sheep")]
+    talk = Talk(*play(3, "Ann", "blue dog"), hand=1, evening=(evening := Evening()))
+    talk.give(*(laid(9 + 1.7 * n, *each) for n, each in enumerate(faces * 2)), wait=1)
+    talk.hands_free._giving_up.gathered(talk.now)
+    assert (talk.give().fines, evening.score["Ann"], any(line.fine for line in talk.lines)) == ([], 1, False)
 
 
 def test_after_two_true_mistakes_in_a_row_play_goes_on_whether_or_not_anybody_answers():
