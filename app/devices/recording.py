@@ -1,5 +1,6 @@
 """Pictures and sound from a video file, on the file's own clock."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -125,12 +126,13 @@ class _Converter:
     def __init__(self, stretch: float, mirrored: bool) -> None:
         self._stretch, self._mirrored = min(max(stretch, 0.5), 2), mirrored
         # One for each size, since setting one up costs more than using it.
-        self._whole, self._small = VideoReformatter(), VideoReformatter()
+        self._reformatters = defaultdict[tuple[str, Size], VideoReformatter](VideoReformatter)
 
     def picture(self, frame: av.VideoFrame) -> Picture:
         turns, width = round(frame.rotation / 90), round(frame.width * self._stretch)
 
-        def convert(reformatter: VideoReformatter, method: str, size: Size) -> np.ndarray:
+        def convert(method: str, size: Size) -> np.ndarray:
+            reformatter = self._reformatters[method, size]
             wide, high = size[::-1] if turns % 2 else size
             pixels = np.rot90(
                 reformatter.reformat(frame, wide, high, "bgr24", interpolation=method).to_ndarray(), turns
@@ -138,4 +140,4 @@ class _Converter:
             return np.ascontiguousarray(pixels[:, ::-1] if self._mirrored else pixels)
 
         size = (frame.height, width) if turns % 2 else (width, frame.height)
-        return Picture(size, partial(convert, self._whole, "BILINEAR", size), partial(convert, self._small, "POINT"))
+        return Picture(size, partial(convert, "BILINEAR", size), partial(convert, "POINT"))
