@@ -18,6 +18,7 @@ from cocotaki.app.bench import (
     films,
     fitting,
     hearing,
+    lag,
     live,
     naming,
     observed,
@@ -155,6 +156,16 @@ def bench_threshold(
 def bench_long_game(moves: Annotated[int, typer.Option(min=200)] = 5000, pause_minutes: int = 100) -> None:
     """Measure what a move costs early in a game, late in it, and after a long pause."""
     _tell(tradeoffs.cost_of_a_move(moves, pause_minutes))
+
+
+@commands.command("lag")
+def bench_lag(
+    games: Games = 14,
+    seed: Seed = 100,
+    estimate: Annotated[bool, typer.Option(help="Without it, the sounds are taken as they come.")] = True,
+) -> None:
+    """Referee simulated games whose picture and sound are out of step. A game takes about 8 s."""
+    _tell(lag.report(range(seed, seed + games), estimate), "Simulated observations")
 
 
 @commands.command("sight")

@@ -3,19 +3,18 @@
 With no lag, every sound passes through unchanged. See docs/lag.md.
 """
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cocotaki.app.game.lag import LONGEST, Lag
-from cocotaki.referee.fusion.model import Thresholds
-from cocotaki.referee.fusion.senses import animal_calls, named
+from cocotaki.app.game.lag import Lag
+from cocotaki.app.game.lag_model import LONGEST
 from cocotaki.referee.observations import Deaf, Heard, Laid, Sound
 from cocotaki.referee.records import Clock, Header
 
-UNSURE = 1 - Thresholds().fine
-# Seconds. A call that is further than this from every card may be that of one which the picture has yet to show.
-ON_THE_BEAT = 1.0
+# Seconds after a card by which its call has come under any lag, even if it is off the beat.
+PATIENCE = LONGEST + 1.5
 REMEMBERED = 100
 
 
@@ -31,8 +30,7 @@ class Aligner:
         self._lag, self._windows = Lag(header.game.edition), header.windows
         self._waiting: deque[Sound] = deque()
         self._passed: deque[_Passed] = deque(maxlen=REMEMBERED)
-        self._unconfirmed: deque[Laid] = deque()
-        self._cards: deque[Laid] = deque(maxlen=8)
+        self._cards: deque[Laid] = deque()  # whose calls may not have been ruled on
         self._heard = 0.0
 
     @property
@@ -41,34 +39,34 @@ class Aligner:
         return self._lag.seconds
 
     @property
-    def is_sure(self) -> bool:
-        return self._lag.doubt < UNSURE
+    def is_lost(self) -> bool:
+        """Whether picture and sound are too far apart to be matched."""
+        return self._lag.is_too_long
 
     def see(self, card: Laid) -> None:
         self._lag.note(card)
-        self._unconfirmed.append(card)
         self._cards.append(card)
 
     def hear(self, sounds: Iterable[Sound]) -> None:
         for sound in sounds:
+            self._lag.note(sound)
             self._waiting.append(sound)
-            if isinstance(sound, Heard):
-                self._lag.note(sound)
 
     def advance(self, clock: Clock, slaps: Sequence[float]) -> tuple[list[Sound], Clock]:
         """The sounds that can be handed on, and `clock` with its `heard` held back by what is still unsure."""
-        self._lag.update(clock.heard, slaps)
-        sounds: list[Sound] = [*self._misplaced(), *self._given_up(ended=False)]
+        if self._cards or self._waiting:
+            self._lag.update(clock, slaps)
+        sounds: list[Sound] = [*self._misplaced(), *self._given_up(clock.heard + min(0, self.lag) - PATIENCE)]
         while self._waiting and not self._must_wait(self._waiting[0], clock):
             sounds.append(self._moved(self._waiting.popleft()))
         limits = [min(clock.heard + self.lag, max(clock.at, clock.heard))]
         limits += [sound.at + self.lag for sound in self._waiting]
-        limits += [] if self.is_sure else [card.at for card in self._unconfirmed]
+        limits += [card.at for card in self._cards if not self._lag.fits(card)]
         self._heard = max(self._heard, min(limits))
         return sounds, replace(clock, heard=round(self._heard, 3))
 
     def flush(self) -> list[Sound]:
-        sounds = [*self._given_up(ended=True), *map(self._moved, self._waiting)]
+        sounds = [*self._given_up(math.inf), *map(self._moved, self._waiting)]
         self._waiting.clear()
         return sounds
 
@@ -80,14 +78,7 @@ class Aligner:
         if not isinstance(sound, Heard) or clock.seen > sound.at + LONGEST:
             return False
         early = self.lag > 0 and clock.seen < sound.at + self.lag  # the lag may have shrunk by the time it is due
-        return early or not self.is_sure or self._lacks_a_card(sound)
-
-    def _lacks_a_card(self, heard: Heard) -> bool:
-        calls = [call for call in animal_calls(heard) if named(heard, call) > 0.5]
-        if not calls or not self._cards:
-            return bool(calls)
-        last = self._cards[-1]
-        return heard.at + self.lag > last.at + ON_THE_BEAT and self._lag.call_of(last) not in calls
+        return early or not self._lag.can_place(sound)
 
     def _moved(self, sound: Sound) -> Sound:
         if isinstance(sound, Heard):
@@ -102,11 +93,10 @@ class Aligner:
                 each.misplaced = True
                 yield from (_out_of_step(each.heard.at + lag, each.heard.until + lag) for lag in (each.lag, self.lag))
 
-    def _given_up(self, ended: bool) -> Iterator[Deaf]:
+    def _given_up(self, before: float) -> Iterator[Deaf]:
         """The calls of a card are not judged if the lag is unsure even after all of them have been heard."""
-        while self._unconfirmed and (ended or self._lag.is_complete(self._unconfirmed[0])):
-            card = self._unconfirmed.popleft()
-            if not self.is_sure:
+        while self._cards and self._cards[0].at < before:
+            if not self._lag.fits(card := self._cards.popleft()):
                 yield _out_of_step(card.at - self._windows.call_before, card.at + self._windows.call_after)
 
 

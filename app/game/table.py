@@ -231,7 +231,7 @@ class Table:
         self._take_all(self.aligner.flush())
 
     def _note_troubles(self) -> None:
-        of_sound = (self.listener.trouble, lag_trouble(self.aligner.lag)) if self._hearing else ()
+        of_sound = (self.listener.trouble, lag_trouble(self.aligner)) if self._hearing else ()
         self.troubles.note(() if self.over or self.paused else (self.watcher.trouble, *of_sound))
 
     def _resume(self, path: Path, voices: Voices) -> None:

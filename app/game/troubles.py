@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterable
 
+from cocotaki.app.game.aligning import Aligner
 from cocotaki.referee.messages import Messages
 
 # Seconds. A smaller lag is allowed for in silence.
 LAG_WORTH_TELLING = 1.0
 
 
-def lag_trouble(seconds: float) -> str | None:
-    if abs(seconds) < LAG_WORTH_TELLING:
+def lag_trouble(aligner: Aligner) -> str | None:
+    if aligner.is_lost:
+        return "out-of-step"
+    if abs(aligner.lag) < LAG_WORTH_TELLING:
         return None
-    return "picture-late" if seconds > 0 else "sound-late"
+    return "picture-late" if aligner.lag > 0 else "sound-late"
 
 
 class Troubles:
