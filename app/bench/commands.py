@@ -226,13 +226,14 @@ def bench_evening(
     evenings: Annotated[int, typer.Option(min=1, help="Of three games each.")] = 1,
     seed: Seed = 1,
     hand: Annotated[int, typer.Option(min=1, max=20, help="Cards dealt to each player.")] = 3,
+    taught_words: Annotated[bool, typer.Option(help='Teach "yes", "no" and the other words too.')] = False,
     story: Annotated[bool, typer.Option(help="Also tell all that was done and said.")] = False,
 ) -> None:
     """Play whole evenings with simulated children who listen to the referee and answer it, without a tap."""
     voice, counts = evening.natural_voice(), Counter[str]()
     with films.scratch_home():
         for number in range(seed, seed + evenings):
-            played = evening.play_evening(number, 3, hand, Temper(), voice)
+            played = evening.play_evening(number, 3, hand, Temper(), voice, words_taught=taught_words)
             counts += played.counts
             _tell(played.story if story else ())
     _tell(evening.summary(counts), "Simulated evenings")

@@ -50,7 +50,8 @@ class Room:
         self._stage, self._family, self._steps, self._voice = stage, family, steps, voice
         self._rng, self._waiting = np.random.default_rng(0), deque[tuple[str, Future[Spoken]]]()
         self._wakes_at: float | None = 0.0
-        self.now = self.started = self.talked = self._quiet_at = 0.0
+        self.now = self.started = self._quiet_at = 0.0
+        self.talked = 0.0  # until the last game is over; the idle wait for the podium would flatter the share
         self.closed, self.status = False, {"microphone": Status("microphone", "on")}
 
     @property
@@ -93,7 +94,8 @@ class Room:
         samples = np.concatenate([*map(self._voice, sentences_of(text))]) if self._voice else np.zeros(0, np.float32)
         seconds = len(samples) / RATE or Line(text).announced(0).until
         self._family.sounds += [(self.now + late, gain * samples) for late, gain in ECHOES]
-        self._quiet_at, self.talked = self.now + seconds, self.talked + seconds
+        self._quiet_at = self.now + seconds
+        self.talked += seconds if self.now < self._family.played_until else 0
         self._family.hear(self.now, self._quiet_at, text)
         self._family.story.append((self.now, f"REFEREE: {text}"))
         spoken.set_result(Spoken(self.now, samples))
@@ -150,9 +152,8 @@ def play_evening(
         game.finish()
         counts["games begun"] += 1
     declared = [outcome.standing.winner for outcome in evening.games]
-    counts.update(
-        games=games, evenings=1, podiums=sequel == "podium", seconds=round(room.now), talked=round(room.talked)
-    )
+    seconds = round(min(room.now, family.played_until))
+    counts.update(games=games, evenings=1, podiums=sequel == "podium", seconds=seconds, talked=round(room.talked))
     counts["right winners"] = sum(a is not None and a == b for a, b in zip(declared, family.winners, strict=False))
     story = [f"{at:7.1f}  {what}" for at, what in sorted(family.story, key=lambda line: line[0])]
     return Played(counts, evening, family.winners, [*story, *farewell(evening, messages)])

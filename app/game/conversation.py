@@ -26,8 +26,8 @@ EARLIEST, PROMPT, LATEST = -0.6, 2.0, 6.0
 HEARD_WITHIN = 2.0  # a word is reported only when it has ended
 # After a spoken "wait", so many cards from more than one seat show that "go on" was missed, or "wait" misheard.
 PLAYING_ON = 3
-# Seconds between two questions that could have been left to the page.
-IDLE_QUESTION_EVERY = 45.0
+# Seconds between two questions that could have been left to the page. It doubles each time, so that they never nag.
+FIRST_REST = 45.0
 
 
 @dataclass
@@ -55,7 +55,8 @@ class Conversation:
         self._seen: deque[Laid] = deque(maxlen=8)
         self._open: _Open | None = None
         self._laid_in_wait: list[str | None] | None = None
-        self._now, self._idly_asked_at = 0.0, -math.inf
+        self._now = self._rests_until = 0.0
+        self._rest = FIRST_REST
 
     @property
     def asking(self) -> str | None:
@@ -140,8 +141,9 @@ class Conversation:
                 doubt = with_card(doubt, record.event, table.referee.verdicts)
                 question = about_doubt(record, doubt, seen, list(table.referee.standing.hands), table.messages)
                 if question and (question.urgent or self._is_idle_since(record.at)):
-                    self._idly_asked_at = self._idly_asked_at if question.urgent else self._now
                     self._ask(question, record, doubt.player)
+                    if not question.urgent:
+                        self._rests_until, self._rest = self._now + self._rest, 2 * self._rest
 
     def _notice_playing_on(self, card: Laid) -> None:
         if self._laid_in_wait is not None and not card.several:
@@ -155,7 +157,7 @@ class Conversation:
         if self._open or YES not in self._known or table.paused or table.referee.standing.red_alert:
             return False
         moved = any(when > at for when, _ in self._moves()) or table.referee.history.unruled
-        return not moved and self._now >= self._idly_asked_at + IDLE_QUESTION_EVERY
+        return not moved and self._now >= self._rests_until
 
     def _moves(self) -> list[tuple[float, str]]:
         referee = self._table.referee

@@ -3,6 +3,7 @@
 Unlike a film's, their moves are not known beforehand. Each step of theirs yields the time at which to go on.
 """
 
+import math
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -74,6 +75,7 @@ class Family:
         self._asked = deal.next  # a further guess does not name the child again
         self.sounds: list[tuple[float, np.ndarray]] = []
         self.winners: list[str | None] = []
+        self.played_until = math.inf
         self.counts = Counter[str]()
         self.story: list[tuple[float, str]] = []
 
@@ -101,6 +103,7 @@ class Family:
             yield from self._listen(self._rng.uniform(3, 8))
             self.winners.append(self._state.winner)
         yield from self._await_win()
+        self.played_until = self._now
 
     def linger(self) -> Steps:
         """Until they are asked whether they want one more game."""
