@@ -16,6 +16,7 @@ import typer
 
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, DeckName, EditionName, LanguageCode
+from cocotaki.app.cli.results import conclude
 from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import Label
 from cocotaki.referee.edition import DEFAULT, SPARE_CARDS, Edition, largest_hand
@@ -37,7 +38,9 @@ SECONDS: dict[str, Any] = {"min": 0.5, "max": 10}
 def play(
     players: Annotated[str, typer.Option(help="Names, clockwise in the picture, the youngest first: Ann,Ben,Cy.")] = "",
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the latest live game, if nobody won.")] = False,
-    video: Annotated[Path | None, typer.Option(help="Referee this recording instead of a live game.")] = None,
+    video: Annotated[
+        Path | None, typer.Option(help="Referee every game in this recording, and not a live one.")
+    ] = None,
     eyes_film: Annotated[Path | None, typer.Option(help="With --video: an MP4 to write of what the eyes saw.")] = None,
     camera: Annotated[str, typer.Option(help="A webcam's name or number, or a stream's URL.")] = "0",
     microphone: Annotated[str | None, typer.Option(help="Part of the microphone's name, or 'none'.")] = None,
@@ -107,7 +110,10 @@ def play(
             return Setup(header, home.load_deck(deck), loading.result(), bearings)
 
     if video:
-        _conclude(referee_recording(load(), video, as_json, mirrored, eyes_film, kept), as_json)
+        from cocotaki.app.cli.recorded_games import referee_recording
+
+        first, *further = referee_recording(load(), video, as_json, partial(_equip, clips=kept), mirrored, eyes_film)
+        conclude(first, as_json, further)
     else:
         referee_live(load, camera, microphone, mirrored, as_json, kept, Evening(rotate) if evening else None)
 
@@ -130,7 +136,7 @@ def demo(
         table = Table(setup, show)
         _equip(table, _clip_settings(None, as_json))
         play_back(table, screen(film), has_sound=True)
-    _conclude(table, as_json)
+    conclude(table, as_json)
 
 
 def referee_live(
@@ -153,39 +159,12 @@ def referee_live(
             if status.state == "lost":
                 raise DeviceError(status.cause)
         for table in keyboard.run(rig, setup, _teller(setup, silent), partial(_equip, clips=clips), evening):
-            _conclude(table, silent)
+            conclude(table, silent)
         for sentence in farewell(evening, table.messages) if evening and evening.games else ():
             typer.echo(sentence, err=silent)
             rig.say(sentence)
         while evening and rig.speaking:
             time.sleep(0.1)
-
-
-def referee_recording(
-    setup: Setup,
-    video: Path,
-    silent: bool,
-    mirrored: bool = False,
-    eyes_film: Path | None = None,
-    clips: Settings | None = None,
-) -> Table:
-    from cocotaki.app.devices.recording import Recording
-    from cocotaki.app.game.eyes_film import filming
-    from cocotaki.app.game.playback import play_back
-    from cocotaki.app.game.table import Table
-
-    recording = Recording(video, mirrored)
-    with filming(eyes_film) if eyes_film else nullcontext() as film:
-        table = Table(setup, _teller(setup, silent))
-        _equip(table, clips)
-        table.watcher.show_beliefs(film)
-        with terminal.progress_bar("Refereeing", recording.seconds, beside_json=silent) as progress:
-            play_back(table, recording, recording.has_sound, progress)
-    if recording.damaged:
-        terminal.warn(f"{video}: {table.messages.text('told.damaged')}")
-    if silent and not recording.has_sound:
-        terminal.warn(f"{video}: {table.messages.text('spoken.no-sound')}")
-    return table
 
 
 def parse_seats(text: str | None, players: tuple[str, ...]) -> dict[str, float]:
@@ -253,17 +232,3 @@ def _fit_deal(game: Game, deck_size: int, may_ask: bool, language: str) -> Game:
 def _teller(setup: Setup, silent: bool) -> Callable[[Record], None]:
     messages = Messages(setup.header.game.edition, setup.header.language)
     return (lambda record: None) if silent else partial(terminal.tell, messages)
-
-
-def _conclude(table: Table, as_json: bool) -> None:
-    if not table.opened:
-        terminal.warn(table.messages.text("told.no-pile"))
-    if table.unsaved:
-        terminal.warn(table.messages.text("told.unsaved", cause=table.unsaved))
-    if table.clips_failure:
-        terminal.warn(table.messages.text("told.no-clip", cause=table.clips_failure))
-    if as_json:
-        terminal.print_json(table.referee.outcome, session=table.session, simulated=table.referee.header.simulated)
-    else:
-        typer.echo(table.messages.standing(table.referee.standing))
-        typer.echo(table.messages.text("told.session", session=table.session))

@@ -1,6 +1,6 @@
 """Referees a source that is not live, as fast as it can be read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,12 +14,7 @@ SOUND_LAG = 30.0
 SOUND_BATCH = 0.15
 
 
-def play_back(
-    table: Table,
-    source: Iterable[Frame | np.ndarray],
-    has_sound: bool,
-    progress: Callable[[float], None] = lambda at: None,
-) -> None:
+def play_back(table: Table, source: Iterable[Frame | np.ndarray], has_sound: bool) -> None:
     now = heard = 0.0
     waiting: list[np.ndarray] = []
 
@@ -45,7 +40,6 @@ def play_back(
         if table.watcher.wants(now):
             table.see(now, item.lazy or item.picture())
             table.tick(now)
-            progress(now)
     listen(0)
     table.stop_hearing(heard, cause_for_warning=False)
     table.finish(now)

@@ -10,11 +10,11 @@ from typing import Any, Literal
 import numpy as np
 
 from cocotaki.app.devices.recording import Frame, Recording
-from cocotaki.app.game.film_games import FilmGames
+from cocotaki.app.game.film_games import FilmedTable, FilmGames
 from cocotaki.app.game.table import Setup, Table
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.film_survey import Survey, survey
-from cocotaki.app.storage import clips, home
+from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.shelves import BOXES
 from cocotaki.referee.errors import FileError, InputError
@@ -123,9 +123,9 @@ class FilmJob:
         box = self._new_box(settings, survey, faces) if faces else self._box
         header = replace(settings.header(), deck=box, source=source_of(self._name), quiet=False)
         setup = Setup(header, home.load_deck(box), home.load_voices(settings.voices), settings.seats)
-        recording, tables = Recording(self._path), list[Table]()
+        recording, tables = Recording(self._path), list[FilmedTable]()
 
-        def begin(table: Table) -> None:
+        def begin(table: FilmedTable) -> None:
             table.keep_clips(settings)
             tables.append(table)
 
@@ -135,8 +135,7 @@ class FilmJob:
                     tables.remove(table)
         finally:
             for table in tables:  # broken off, or a deal after which nobody played
-                clips.delete(table.session)
-                home.erase([home.session_path(table.session)])
+                table.discard()
         self._notes += ["told.damaged"] * recording.damaged + ["spoken.no-sound"] * (not recording.has_sound)
         self._notes += [] if self._games else ["told.no-pile"]
         return "done"
