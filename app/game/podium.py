@@ -52,7 +52,8 @@ def _merits(player: str, games: Sequence[Outcome]) -> Iterator[tuple[str, int]]:
         "calls": total["calls"],
         "cards": total["cards"],
     }
-    if any(game.standing.winner and _ended_on_one_card(player, game) for game in games):
+    has_won = any(game.standing.winner == player for game in games)
+    if not has_won and any(game.standing.winner and _ended_on_one_card(player, game) for game in games):
         yield "close", 1
     yield from ((merit, count) for merit, count in counts.items() if count >= LEAST[merit])
     yield "joined-in", 0
