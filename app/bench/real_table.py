@@ -86,7 +86,7 @@ def reaching_players(shown: list[Frame], clip: Entry) -> list[str | None]:
                 card = view.from_picture(top - top.mean(0) + reach["place"])
                 palette = Palette(view, tracker.scene.history[-1].picture, card, view.mask(card, 0.05))
                 bringers = tracker.owners.bringers(card, palette, at)
-                odds = tracker.owners.of_card(bringers, at, tracker.discards.pile.centre)
+                odds = tracker.owners.of_move(bringers.weights, at, tracker.discards.pile.centre)
                 owners[index] = next((seat for seat, value in odds.items() if value > 0.5), None)
     return [owners.get(index) for index in range(len(clip["reaches"]))]
 

@@ -37,6 +37,11 @@ class Arm:
     def length(self) -> float:
         return apart(self.root, self.tip)
 
+    @property
+    def end(self) -> np.ndarray:
+        """The fingertips, as well as they are known."""
+        return self.tip if self.fingertips is None else self.fingertips
+
     def back(self, card_heights: float) -> np.ndarray:
         """The point so far from the tip towards the shoulder."""
         return self.tip + (self.root - self.tip) * card_heights / self.length

@@ -213,7 +213,8 @@ class DiscardWatch:
             seen = replace(seen, before=self.pile.top.after)
         old, bringers = self.pile.top, self._bringers(seen, at)
         unseen_from = None if events else self._earlier_visit(at)
-        explanation = self.pile.explain(seen, bringers.brought)
+        taken = self._owners.taken(old.corners, self._palette(old), self.since) if bringers.brought < 0 else 0
+        explanation = self.pile.explain(seen, bringers.brought, taken)
         card = old if explanation.change is Change.TAKEN_BACK else self.pile.top
         if explanation.change is Change.TAKEN_BACK:
             at = self._landed_at(replace(seen, corners=old.corners))
@@ -239,11 +240,11 @@ class DiscardWatch:
         if self._landed_at(seen) < offer.at + QUICKEST:
             return []
         self.offer = None
-        remains = self.pile.remains(offer.card, seen)
-        if self.pile.knows(seen) or (remains is not None and remains < 0.55):
+        stays = self.pile.stays(offer.card, seen)
+        if self.pile.knows(seen) or stays < -1:
             return []
         bringers = self._bringers(offer.card, offer.at)
-        sure = (0.97 if remains is not None or not offer.held else 0.75) * (1 if offer.card.naming.name else 0.6)
+        sure = (0.97 if stays > 0 or not offer.held else 0.75) * (1 if offer.card.naming.name else 0.6)
         self.pile.add(offer.card)
         self._read_at = offer.at
         return [PileEvent(Explanation(Change.LAID, sure), offer.card, offer.at, bringers)]
@@ -301,8 +302,11 @@ class DiscardWatch:
         return max(min(touches, default=self._scene.history[-1].at), self._read_at)
 
     def _bringers(self, card: SeenCard, at: float) -> Bringers:
+        return self._owners.bringers(card.corners, self._palette(card), at)
+
+    def _palette(self, card: SeenCard) -> Palette:
         piles = self._view.mask(card.corners, 0.05) | self._top | self._draw_pile
-        return self._owners.bringers(card.corners, Palette(self._view, card.after, card.corners, piles), at)
+        return Palette(self._view, card.after, card.corners, piles)
 
     def _around(self, card: SeenCard) -> np.ndarray:
         return self._view.mask(card.corners, 0.35) & ~self._draw_pile

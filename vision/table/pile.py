@@ -24,6 +24,10 @@ SHOVE = 0.3
 SLIVER, SECOND_CARD, OTHER_PILE = 0.02, 0.14, 1.2
 # Two faces without names are the same if they correlate so well.
 ALIKE = 0.85
+# Log odds before the evidence: that another face on top was laid there, and that a shape with no face was.
+NEW_FACE, NO_FACE = 7.5, 1.0
+# And against a card being taken from one that was not known to lie there, and against each further one taken with it.
+UNKNOWN_LOWER, SEVERAL_BACK = 6.5, 12.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,49 +86,60 @@ class Pile:
         self._named = self.has_a_name
         self.cards = [*self.cards[-DEPTH + 1 :], card]
 
-    def explain(self, seen: SeenCard, brought: float) -> Explanation:
-        """Bring the pile up to date. `brought` is the log likelihood ratio that a hand came with such a card."""
+    def explain(self, seen: SeenCard, brought: float, taken: float) -> Explanation:
+        """Bring the pile up to date.
+
+        `brought` is the log likelihood ratio that a hand came with such a card, and `taken` that one left with the top.
+        """
         for index in range(len(self.cards) - 2, -1, -1):
-            if explanation := self._explain_by_lower(index, seen, brought):
+            if explanation := self._explain_by_lower(index, seen, brought - taken):
                 return explanation
-        sure, strange = 1.0, self._strange(seen)
+        strange, stays = self._strange(seen), self.stays(self.top, seen)
+        if taken > 0 and taken - brought - stays > UNKNOWN_LOWER:
+            self._named, self.cards = self.has_a_name, [replace(seen, before=seen.after)]
+            return Explanation(Change.TAKEN_BACK)
         if same_face(self.top, seen):
-            sure = self._twin(seen, brought, strange)
+            sure = self._twin(seen, brought + stays, strange > SECOND_CARD and brought < 3)
             if sure < 0.2:
                 self._move_top(seen, whole_pile=strange > SECOND_CARD)
                 return Explanation(Change.NONE)
         elif strange > OTHER_PILE:
-            self.cards = [seen]
+            self._named, self.cards = self.has_a_name, [seen]
             return Explanation(Change.REBUILT)
+        else:
+            sure = _probability((NEW_FACE if seen.naming.name else NO_FACE) + brought + min(stays, 0) / 2)
         self.add(seen)
         return Explanation(Change.LAID, sure, float(np.interp(strange, [SLIVER, SECOND_CARD], [0, 0.9])))
 
-    def remains(self, card: SeenCard, seen: SeenCard) -> float | None:
-        """The share of a card that still shows beside `seen`, perhaps slid; None if too little of it could show."""
+    def stays(self, card: SeenCard, seen: SeenCard) -> float:
+        """The log likelihood ratio that a card still shows beside `seen`, perhaps slid. A sliver says little."""
         scene, slide = self._scene, round(self._slide * CARD)
         part = scene.view.mask(card.corners) & ~scene.view.mask(seen.corners, self._slide) & ~seen.hidden & ~card.hidden
         # White on white proves nothing: count the pixels that this card changed when it came.
         if card.before is not card.after:
             part &= scene.differs(card.after, card.before)
         if area(part) < SLIVER:
-            return None
+            return 0.0
         down, across = np.nonzero(part)
         steps = np.mgrid[-slide : slide + 1, -slide : slide + 1].reshape(2, -1, 1)
         height, width = part.shape
-        slid = seen.after[(down + steps[0]).clip(0, height - 1), (across + steps[1]).clip(0, width - 1)]
-        fits = np.abs(slid.astype(np.int16) - card.after[part]).max(2) < 2 * scene.limit[part].astype(int)
-        return float(fits.mean(1).max())
+        places = (down + steps[0]).clip(0, height - 1), (across + steps[1]).clip(0, width - 1)
+        fits = np.abs(seen.after[places].astype(np.int16) - card.after[part]).max(2) < 2 * scene.limit[part].astype(int)
+        # What has slid under `seen` is no evidence, since that may be this very card.
+        shown = ~scene.view.mask(seen.corners, 0.03)[places]
+        share = ((fits & shown).sum(1) + 0.5 * (~shown).sum(1)).max() / len(down)
+        return float(np.interp(share, [0.35, 0.85], [-5, 5]) * np.interp(area(part), [SLIVER, 0.15], [0.4, 1.4]))
 
-    def _twin(self, seen: SeenCard, brought: float, strange: float) -> float:
+    def _twin(self, seen: SeenCard, evidence: float, tidied: bool) -> float:
         """The probability that a card with the top card's face is a second one, and not the first one moved."""
-        if strange > SECOND_CARD and brought < 3:
-            return 0.0  # somebody tidied the pile
+        if tidied:
+            return 0.0
         shift = quads.shift(self.top.corners, seen.corners)
         if shift < self._slide and self._other_print(seen):
             return 0.9
         # Few cards land within a hair of the last one, while a card that is only touched stays there.
-        prior = np.interp(shift, [0.02, self._slide, SHOVE], [-7, -1.5, 0])
-        return float(1 / (1 + np.exp(-prior - _evidence(self.remains(self.top, seen)) - brought)))
+        prior = np.interp(shift, [0.02, self._slide, SHOVE, 2 * SHOVE], [-7, -1.5, 0, 1.5])
+        return _probability(float(prior) + evidence)
 
     def _other_print(self, seen: SeenCard) -> bool:
         """Whether the print is not the top card's, as on a twin that lies the other way up."""
@@ -136,8 +151,11 @@ class Pile:
         unmatched = _unmatched(seen.after, self.top.after, window, round(self._slide * CARD))
         return area(inside[window] & (unmatched > 3 * self._scene.limit[window].astype(int))) > SLIVER
 
-    def _explain_by_lower(self, index: int, seen: SeenCard, brought: float) -> Explanation | None:
-        """The card may be an earlier one: uncovered again, or lying beside the later ones."""
+    def _explain_by_lower(self, index: int, seen: SeenCard, came: float) -> Explanation | None:
+        """The card may be an earlier one: uncovered again, or lying beside the later ones.
+
+        `came` is the hands' log likelihood ratio that a card came, against one having gone.
+        """
         card, above = self.cards[index], self.cards[index + 1 :]
         if not self._lies_as(card, seen, SHOVE if len(above) == 1 else self._slide):
             return None
@@ -145,8 +163,8 @@ class Pile:
         if same_face(self.top, seen) and quads.shift(self.top.corners, seen.corners) < shift + self._slide / 2:
             return None
         # A twin seldom lands just where the lower card lies, and several cards are seldom taken back at once.
-        prior = np.interp(shift, [0.02, self._slide, SHOVE], [3, 0, -2]) - 5 * (len(above) - 1)
-        if prior > max(_evidence(self.remains(upper, seen)) for upper in above) + brought:
+        prior = np.interp(shift, [0.02, self._slide, SHOVE], [3, 0, -2]) - SEVERAL_BACK * (len(above) - 1)
+        if prior > max(self.stays(upper, seen) for upper in above) + came:
             self.cards[index:] = [replace(card, corners=seen.corners)]
             return Explanation(Change.TAKEN_BACK, count=len(above))
         covered = any(quads.overlap(card.corners, upper.corners) > 0.1 for upper in above)
@@ -187,9 +205,8 @@ def _unmatched(now: np.ndarray, then: np.ndarray, window: tuple[slice, slice], s
     return np.min([cv2.blur(difference(now[window], padded[y:, x:][window]), (3, 3)) for y, x in moves], axis=0)
 
 
-def _evidence(remains: float | None) -> float:
-    """The log likelihood ratio that a card still lies there, given the share of it that seems to show."""
-    return 0.0 if remains is None else float(np.interp(remains, [0.35, 0.85], [-5, 5]))
+def _probability(log_odds: float) -> float:
+    return float(1 / (1 + np.exp(-log_odds)))
 
 
 def same_face(first: SeenCard, second: SeenCard) -> bool:

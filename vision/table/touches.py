@@ -8,7 +8,7 @@ from cocotaki.vision.table.chords import Middle
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.hands import Hand, Hands
 from cocotaki.vision.table.scene import Scene
-from cocotaki.vision.table.seats import shoulder_bearing
+from cocotaki.vision.table.seats import Reach, Seating
 from cocotaki.vision.table.top_view import TopView, outside
 
 # Seconds: a hand that stays on the pile counts after the first, and has left it after the second.
@@ -25,6 +25,7 @@ class Touches:
         self._pile = self._view.from_picture(pile)
         self._middle = Middle(self._view, [self._pile.mean(0)], config.reach)
         self._touches: dict[Hand, tuple[float, float]] = {}  # when each began, and was last seen
+        self._seating = Seating()
         self._counted: set[Hand] = set()
 
     def see(self, at: float, picture: np.ndarray) -> float | None:
@@ -38,8 +39,10 @@ class Touches:
         for hand, (began, latest) in list(self._touches.items()):
             if hand not in self._counted and (at > latest + LEFT_AFTER or at > began + LONGEST_TOUCH):
                 self._counted.add(hand)
-                if poses := hand.between(began, latest):
-                    return shoulder_bearing([pose.arm for pose in poses], self._view, self._pile.mean(0))
+                if hand.poses:
+                    reach = Reach.of(hand, (began + latest) / 2, self._view, self._pile.mean(0))
+                    self._seating.learn(reach)
+                    return self._seating.bearing(reach)
             elif at > latest + LEFT_AFTER:
                 del self._touches[hand]
                 self._counted.discard(hand)

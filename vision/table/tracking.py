@@ -82,7 +82,7 @@ class Tracker:
         self.hands.see(frame, self._arms.find(frame, self.middle))
         sights: list[Sight | Blind] = []
         for draw in self.draws.see(frame, self.discards.pile.top.corners) if self.draws else ():
-            seats = rounded(self.owners.of_hand(draw.hand, draw.at, self.discards.pile.centre))
+            seats = rounded(self.owners.of_move({draw.hand: 1}, draw.at, self.discards.pile.centre))
             sights.append(Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, 3)))
         for event in self.discards.see(frame, picture):
             if event.unseen_from is not None and event.at > earliest:
@@ -102,7 +102,7 @@ class Tracker:
         explanation, faces = event.explanation, rounded(event.card.naming.faces)
         if explanation.change in (Change.NONE, Change.REBUILT):
             return [Opened(at, faces)]
-        seats = rounded(self.owners.of_card(event.bringers, event.at, self.discards.pile.centre))
+        seats = rounded(self.owners.of_move(event.bringers.weights, event.at, self.discards.pile.centre))
         if explanation.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * explanation.count
         sure = explanation.sure * max(UNBROUGHT, sum(seats.values()))
