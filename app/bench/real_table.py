@@ -35,8 +35,10 @@ def report(folder: Path, labels: Path) -> Iterator[str]:
             shown = [frame for frame in frames(folder / clip["film"]) if frame.at >= clip.get("from", 0)]
             if "plays" in clip:
                 tally = Tally()
-                tally.add(watched(shown, clip), clip)
-                yield from (f"{clip['film']}: {tally}", *(f"  {note}" for note in tally.notes))
+                seen, has_draw_pile = watched(shown, clip)
+                tally.add(seen, clip)
+                draw_pile = "the draw pile was found" if has_draw_pile else "no draw pile was found"
+                yield from (f"{clip['film']}: {tally}; {draw_pile}", *(f"  {note}" for note in tally.notes))
             if "reaches" in clip:
                 owners = reaching_players(shown, clip)
                 wrong = [
@@ -50,8 +52,8 @@ def report(folder: Path, labels: Path) -> Iterator[str]:
         raise FileError(labels, f"these are not labels of films ({error})") from error
 
 
-def watched(shown: list[Frame], clip: Entry) -> list[Seen]:
-    """What the watcher reports, with no hint, of the film padded so that its pile lies in the middle."""
+def watched(shown: list[Frame], clip: Entry) -> tuple[list[Seen], bool]:
+    """What the watcher reports with no hint, and whether it has a draw pile. Padding puts the pile in the middle."""
     pile = np.array(clip["pile"])
     size = np.array(shown[0].picture().shape[1::-1])
     (left, top), (right, bottom) = np.maximum(size - 2 * pile, 0), np.maximum(2 * pile - size, 0)
@@ -66,7 +68,8 @@ def watched(shown: list[Frame], clip: Entry) -> list[Seen]:
         picture = next((frame for frame in shown if frame.at > at), shown[-1]).picture()
         if (corners := _card_at(picture, card.get("place", pile))) is not None:
             takes.append((card["card"], flat.flatten(picture, corners, STORED_ZOOM)))
-    return watch(Watcher(Deck(takes), clip["seats"]), map(padded, shown))
+    watcher = Watcher(Deck(takes), clip["seats"])
+    return watch(watcher, map(padded, shown)), watcher.piles[1] is not None
 
 
 def reaching_players(shown: list[Frame], clip: Entry) -> list[str | None]:
@@ -86,7 +89,7 @@ def reaching_players(shown: list[Frame], clip: Entry) -> list[str | None]:
                 card = view.from_picture(top - top.mean(0) + reach["place"])
                 palette = Palette(view, tracker.scene.history[-1].picture, card, view.mask(card, 0.05))
                 bringers = tracker.owners.bringers(card, palette, at)
-                odds = tracker.owners.of_move(bringers.weights, at, tracker.discards.pile.centre)
+                odds = tracker.owners.of_move(bringers.weights, at, tracker.discards.pile.centre, card.mean(0))
                 owners[index] = next((seat for seat, value in odds.items() if value > 0.5), None)
     return [owners.get(index) for index in range(len(clip["reaches"]))]
 

@@ -148,6 +148,17 @@ class Stage:
     def draw(self, at: float, seat: int) -> None:
         self._reach(at, seat, self._backs[-1].centre, 0.25, leaves_with=self._backs[-1])
 
+    def pull(self, at: float, seat: int, cards: int, gap: float = 0.5) -> None:
+        """Pull cards off the draw pile one by one, with the hand staying near."""
+        shoulder, top = self._shoulder(seat), self._backs[-1]
+        aside = top.centre + heading(bearing_of(shoulder - top.centre)) * 1.3 * self._height
+        path, carried = [(at - APPROACH, shoulder)], []
+        for stops in (at + gap * index for index in range(cards)):
+            path += [(stops, top.centre), (stops + 0.3 * gap, top.centre), (stops + 0.65 * gap, aside)]
+            carried.append((stops + 0.3 * gap, stops + 0.7 * gap, top))
+        path[-1] = (path[-2][0] + RETREAT, shoulder)
+        self._act(Gesture(path, seat, shoulder, [*carried[:-1], (path[-2][0], path[-1][0], top)]))
+
     def take_back(self, at: float, seat: int) -> None:
         card = self._discards.pop()
         self._reach(at, seat, card.centre, HOLD, leaves_with=card)

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from staged import builtin, stage, story
 
+from cocotaki.app.bench.simulated_sight import likeliest, watch
 from cocotaki.app.game.eyes_film import filming
 from cocotaki.datasets.games.nuisances import Nuisances
 from cocotaki.datasets.games.tournament import NAMES
 from cocotaki.referee.errors import FileError
+from cocotaki.vision.deck import Deck
 from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.watcher import Watcher
 
@@ -46,6 +48,58 @@ def test_a_round_is_seen_as_on_a_tidy_table(nuisances):
 def test_a_pile_that_slides_is_no_stack():
     _, seen = observed(a_round("slide").frame, 3.6)
     assert [(card.several, card.beneath < 0.2) for card in of_kind(seen, "laid")] == [(False, True)] * 2
+
+
+@pytest.mark.parametrize("nuisances", ["", "slide"])
+def test_a_second_card_under_the_top_one_shows_on_a_deep_pile(nuisances):
+    table = stage(seed=3, nuisances=Nuisances.named(nuisances))
+    for _ in range(8):
+        table.lay(-1, 0, table.any_face())
+    table.lay(0.7, 0, "red dog", "blue dog", gap=1.1)
+    table.lay_run(1, [(2.9, ["green dog", "yellow dog"])])
+    _, seen = observed(table.frame, 3.5)
+    assert [card.several or card.beneath > 0.1 for card in of_kind(seen, "laid")] == [False, False, True]
+
+
+def test_a_nudge_on_cards_that_were_shoved_before_is_no_move():
+    table = stage(seed=8, nuisances=Nuisances(slide=True))
+    table.lay(0.6, 0, "blue cow", "blue cow", gap=1.1)
+    table.nudge(2.8, 0)
+    table.nudge(4.1, 0)
+    assert [each.kind for each in observed(table.frame, 5)[1] if each.kind != "clear"] == ["opened", "laid", "laid"]
+
+
+def test_a_card_taken_from_a_pile_whose_lower_cards_were_never_seen_is_no_play():
+    table = stage(seed=1)
+    table.lay(-1, 0, "red dog")
+    table.take_back(0.8, 1)
+    assert [each.kind for each in observed(table.frame, 1.8)[1]] == ["opened", "taken-back"]
+
+
+def test_cards_pulled_off_one_by_one_are_counted_and_a_single_reach_is_not():
+    table = stage(seed=1)
+    table.pull(0.6, 0, 3)
+    table.draw(2.9, 2)
+    assert [draw.cards for draw in of_kind(observed(table.frame, 4)[1], "drew")] == [3, None]
+
+
+def test_bent_arms_are_not_given_to_the_neighbour():
+    table, names = stage(8, seed=1, nuisances=Nuisances(elbows=True)), NAMES[:8]
+    for index, seat in enumerate((1, 3, 6)):
+        table.lay(0.7 + 1.2 * index, seat, ("red dog", "green cat")[index % 2])
+    _, *cards = watch(table, Watcher(builtin(), even_seats(names)), 3.8)
+    assert [likeliest(card.seats, 0.7) for card in cards] == [names[1], names[3], names[6]]
+
+
+def test_a_card_with_no_name_is_the_pile_only_until_a_face_is_turned_up():
+    deck = Deck([take for take in builtin().takes if "dog" not in take[0]])
+    dealt, table = stage(), stage()
+    dealt.lay(-1, 0, "red dog")
+    heap, watcher = np.roll(dealt.frame(0), 110, axis=0), Watcher(deck, even_seats(NAMES[:4]))
+    turned_up = heap.copy()
+    turned_up[140:250, 230:330] = table.frame(0)[140:250, 230:330]
+    seen = [each for at in np.arange(0, 3, 0.25).tolist() for each in watcher.see(at, turned_up if at > 0.5 else heap)]
+    assert [(each.kind, likeliest(each.faces, 0.8)) for each in seen] == [("opened", None), ("opened", "blue cow")]
 
 
 def test_a_camera_that_wobbles_loses_no_move():

@@ -171,7 +171,8 @@ class DiscardWatch:
         if self.pile.knows(seen):
             self.offer = None
             return []
-        events = self._covered_offer(seen)
+        if events := self._covered_offer(seen):
+            seen = replace(seen, before=self.pile.top.after)
         self.offer = Offer(seen, min(self._landed_at(seen), self.offer.at if self.offer else frame.at), held)
         return events
 
@@ -215,10 +216,12 @@ class DiscardWatch:
         unseen_from = None if events else self._earlier_visit(at)
         taken = self._owners.taken(old.corners, self._palette(old), self.since) if bringers.brought < 0 else 0
         explanation = self.pile.explain(seen, bringers.brought, taken)
-        card = old if explanation.change is Change.TAKEN_BACK else self.pile.top
+        card = {Change.TAKEN_BACK: old, Change.LAID: seen}.get(explanation.change, self.pile.top)
         if explanation.change is Change.TAKEN_BACK:
             at = self._landed_at(replace(seen, corners=old.corners))
             bringers = self._bringers(old, at)
+        if explanation.change is Change.LAID and seen.naming.name and not same_face(old, seen):
+            self._owners.learn(bringers)
         if explanation.change is not Change.NONE:
             self._read_at = at
         if events and explanation.change is Change.LAID:

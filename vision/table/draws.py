@@ -1,12 +1,12 @@
 """Watches the draw pile. A draw is a hand that stops on it and leaves with a card that it did not bring."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.hands import Hand, Hands, HandState, speed
+from cocotaki.vision.table.hands import Hand, Hands, HandState, Pose, speed
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.scene import Frame, Scene
 from cocotaki.vision.table.top_view import outside
@@ -15,13 +15,17 @@ from cocotaki.vision.table.top_view import outside
 ON_PILE = 0.15
 # Seconds for which a hand is looked at before it comes and after it leaves.
 COMING, LEAVING = 0.6, 0.3
+# So much of a back in the hand is a card.
+SHOWS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
 class Draw:
     at: float
     hand: Hand
+    place: np.ndarray
     sure: float
+    cards: int | None
 
 
 @dataclass(slots=True)
@@ -58,4 +62,12 @@ class DrawWatch:
         stopped = np.interp(max(len(stops), len(poses) - 3), [0, 1, 3, 8], [-7.5, -0.5, 1.2, 2.5])
         carried = 0 if gain is None else np.interp(gain, [0, 0.2], [-2, 5])
         sure = float(1 / (1 + np.exp(-stopped - carried)))
-        return Draw(stops[0] if stops else visit.came, hand, sure)
+        return Draw(stops[0] if stops else visit.came, hand, self.corners.mean(0), sure, self._count(poses, palette))
+
+    def _count(self, poses: list[Pose], palette: Palette) -> int | None:
+        """Cards that are pulled off one by one. What goes in one pull has no count: a squared stack looks like one."""
+        runs = [
+            (off, list(run)) for off, run in groupby(poses, lambda pose: outside(pose.arm.end, self.corners) > ON_PILE)
+        ]
+        pulls = [run for off, run in runs[1:-1] if off]
+        return len(pulls) + 1 if pulls and all(max(palette.shares(run), default=0) > SHOWS for run in pulls) else None

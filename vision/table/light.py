@@ -40,6 +40,13 @@ def beyond(picture: np.ndarray, reference: np.ndarray, pixels: int) -> np.ndarra
     return brightest(cv2.max(darker, lighter))
 
 
+def unmatched(now: np.ndarray, then: np.ndarray, window: tuple[slice, slice], slide: int) -> np.ndarray:
+    """Block matching: how unlike each small block of the window is to the likest one that could have slid there."""
+    padded = cv2.copyMakeBorder(then, *[slide] * 4, cv2.BORDER_REPLICATE)
+    moves = [(down, across) for down in range(2 * slide + 1) for across in range(2 * slide + 1)]
+    return np.min([cv2.blur(difference(now[window], padded[y:, x:][window]), (3, 3)) for y, x in moves], axis=0)
+
+
 def brightest(picture: np.ndarray) -> np.ndarray:
     blue, green, red = cv2.split(picture)
     return cv2.max(cv2.max(blue, green), red)

@@ -1,5 +1,7 @@
 """Whose move it was. A card belongs to the hand that came with its colours and ended where it lies."""
 
+import math
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -23,26 +25,30 @@ FIDGET = 0.1
 SILHOUETTE_ALONE = 0.6
 # A hand of less weight than this was not at the card. What it carried counts for less, since it must have been tossed.
 AT_CARD, TOSSED = 0.02, 0.3
-# Log likelihood ratios that a card came, when no hand was seen on its way there, and when one was seen to be empty.
-EMPTY_HANDED = -2, -5
-# And that a card went, when no fingertips came within so many card heights of it.
-UNTOUCHED, TOUCHING = -3, 0.2
+# Less of a card than this in a hand is nothing. At first, so small a share of cards is taken to come without showing.
+NOTHING, FEW_HIDDEN = 0.05, 0.02
+# The log likelihood ratio that a card came, when no hand was seen on its way there.
+NO_HAND = -2
+# And that a card went, when the hand left empty, or no fingertips came within so many card heights of it.
+LEFT_LYING, TOUCHING = -3, 0.2
 
 
 @dataclass(frozen=True, slots=True)
 class Bringers:
     weights: dict[Hand, float]
     brought: float  # the log likelihood ratio that any of them came with such a card
+    looked_empty: bool | None  # on their way there, if that was seen
 
 
 class Owners:
     def __init__(self, view: TopView, hands: Hands, seats: Mapping[str, float]) -> None:
         self._view, self._hands, self._seats = view, hands, seats
-        self._seating = Seating()
+        self._seating = Seating(view)
+        self._came_hidden: deque[bool] = deque(maxlen=12)
 
     def bringers(self, corners: np.ndarray, palette: Palette, at: float) -> Bringers:
         """The hands that may have brought the card which landed at this place and time."""
-        weights, most, empty = {}, 0.0, 0
+        weights, most, shown, frames = {}, 0.0, 0.0, 0
         for hand in self._hands.recent:
             poses = hand.between(at - BEFORE, at + AFTER)
             # A hand that stays at the card counts for more than one that passes.
@@ -54,33 +60,46 @@ class Owners:
                 load = max(coming, default=0) - float(np.median(going or [0]))
                 weights[hand] = nearness**2 * float(np.interp(load, [0, 0.2], [0.1, 1]))
                 most = max(most, load if nearness > AT_CARD else load * TOSSED * hand.set_out)
-                empty = max(empty, len(coming) if nearness > AT_CARD else 0)
-        return Bringers(weights, float(np.interp(most, [0.05, 0.22], [np.interp(empty, [0, 2], EMPTY_HANDED), 4])))
+                shown = max([shown, *coming])
+                frames = max(frames, len(coming) if nearness > AT_CARD else 0)
+        hidden = math.log((sum(self._came_hidden) + FEW_HIDDEN) / (len(self._came_hidden) + 1))
+        unshown = np.interp(frames, [0, 2], [max(NO_HAND, hidden), hidden])
+        brought = float(np.interp(most, [NOTHING, 0.22], [unshown, 4]))
+        return Bringers(weights, brought, shown < NOTHING if frames >= 2 else None)
+
+    def learn(self, bringers: Bringers) -> None:
+        """From a card that surely came. Some players turn theirs over at the last moment, and so seem to bring none."""
+        if bringers.looked_empty is not None:
+            self._came_hidden.append(bringers.looked_empty)
 
     def taken(self, corners: np.ndarray, palette: Palette, since: float) -> float:
         """The log likelihood ratio that a hand has been at this card since then, and has left with it."""
-        gains = []
+        evidence = []
         for hand in self._hands.recent:
             there = [pose.at for pose in hand.between(since, np.inf) if outside(pose.arm.end, corners) < TOUCHING]
             if there:
                 coming = palette.shares(hand.between(there[0] - BEFORE, there[0]))
                 going = palette.shares(hand.between(there[0], np.inf)[-3:])
-                gains.append(going[-1] - float(np.median(coming or [0])) if going else 0)
-        return float(np.interp(max(gains), [0.1, 0.35], [0, 5])) if gains else UNTOUCHED
+                gain = going[-1] - float(np.median(coming or [0])) if going else None
+                evidence.append(0 if gain is None else float(np.interp(gain, [0.02, 0.1, 0.35], [LEFT_LYING, 0, 5])))
+        return max(evidence, default=LEFT_LYING)
 
-    def of_hand(self, hand: Hand, at: float, pile: np.ndarray) -> Odds:
-        """Seats have their bearings from `pile`, the middle of the discard pile."""
-        return self._seating.odds(Reach.of(hand, at, self._view, pile), self._seats) if hand.poses else {}
+    def of_hand(self, hand: Hand, pile: np.ndarray) -> Odds:
+        """As far as can be told so far. Seats have their bearings from `pile`, the middle of the discard pile."""
+        return self._seating.odds(Reach.of(hand, hand.poses[-1].at, self._view, pile, hand.arm.end), self._seats)
 
-    def of_move(self, weights: Mapping[Hand, float], at: float, pile: np.ndarray) -> Odds:
+    def of_move(self, weights: Mapping[Hand, float], at: float, pile: np.ndarray, place: np.ndarray) -> Odds:
         """Who made a move, by the weight of each hand that may have. The likeliest one tells how arms bend here."""
         total = sum(weights.values()) + UNSEEN
         odds = dict.fromkeys(self._seats, 0.0)
         for hand, weight in weights.items():
-            for seat, value in self.of_hand(hand, at, pile).items():
+            if not hand.poses:
+                continue
+            reach = Reach.of(hand, at, self._view, pile, place)
+            for seat, value in self._seating.odds(reach, self._seats).items():
                 odds[seat] += value * weight / total
-            if weight > total / 2 and hand.poses:
-                self._seating.learn(Reach.of(hand, at, self._view, pile))
+            if weight > total / 2:
+                self._seating.learn(reach)
         return odds
 
 

@@ -12,16 +12,17 @@ import numpy as np
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.deck import Naming
 from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.light import difference
+from cocotaki.vision.table.light import unmatched
 from cocotaki.vision.table.scene import SQUARE, Scene
+from cocotaki.vision.table.stacks import Stacks
 from cocotaki.vision.table.top_view import CARD, apart, area
 
 DEPTH = 5
 # Card heights by which a hand may shove a card while it takes the one above.
 SHOVE = 0.3
-# Areas, in cards, of what is new beside a card that landed: the least that may be a second card, one that surely is,
+# Areas, in cards, of what is new beside a card: the least that counts, one that shows the pile to have been tidied,
 # and one that makes it another pile.
-SLIVER, SECOND_CARD, OTHER_PILE = 0.02, 0.14, 1.2
+SLIVER, TIDIED, OTHER_PILE = 0.02, 0.14, 1.2
 # Two faces without names are the same if they correlate so well.
 ALIKE = 0.85
 # Log odds before the evidence: that another face on top was laid there, and that a shape with no face was.
@@ -62,7 +63,7 @@ class Explanation:
 
 class Pile:
     def __init__(self, scene: Scene, first: SeenCard, config: SightConfig) -> None:
-        self._scene, self._slide = scene, config.slide
+        self._scene, self._slide, self._stacks = scene, config.slide, Stacks(scene)
         self.cards = [first]
         self._named = False
 
@@ -91,25 +92,30 @@ class Pile:
 
         `brought` is the log likelihood ratio that a hand came with such a card, and `taken` that one left with the top.
         """
+        # A lower card that seems to show again may be a new one, or the top one pushed there.
+        pushed = np.interp(quads.shift(self.top.corners, seen.corners), [SHOVE, 2 * SHOVE], [1, -6])
+        rival = max(brought, float(pushed)) if same_face(self.top, seen) else brought
         for index in range(len(self.cards) - 2, -1, -1):
-            if explanation := self._explain_by_lower(index, seen, brought - taken):
+            if explanation := self._explain_by_lower(index, seen, rival - taken):
                 return explanation
         strange, stays = self._strange(seen), self.stays(self.top, seen)
         if taken > 0 and taken - brought - stays > UNKNOWN_LOWER:
             self._named, self.cards = self.has_a_name, [replace(seen, before=seen.after)]
             return Explanation(Change.TAKEN_BACK)
         if same_face(self.top, seen):
-            sure = self._twin(seen, brought + stays, strange > SECOND_CARD and brought < 3)
+            sure = self._twin(seen, brought + stays, strange > TIDIED and brought < 3)
             if sure < 0.2:
-                self._move_top(seen, whole_pile=strange > SECOND_CARD)
+                self._move_top(seen, whole_pile=strange > TIDIED)
                 return Explanation(Change.NONE)
         elif strange > OTHER_PILE:
             self._named, self.cards = self.has_a_name, [seen]
             return Explanation(Change.REBUILT)
-        else:
-            sure = _probability((NEW_FACE if seen.naming.name else NO_FACE) + brought + min(stays, 0) / 2)
+        elif seen.naming.name:
+            sure = _probability(NEW_FACE + brought + min(stays, 0) / 2)
+        elif (sure := _probability(NO_FACE + self._elsewhere(seen) + brought)) < 0.5:
+            return Explanation(Change.LAID, sure)  # more likely a cup, so the card under it stays the top
         self.add(seen)
-        return Explanation(Change.LAID, sure, float(np.interp(strange, [SLIVER, SECOND_CARD], [0, 0.9])))
+        return Explanation(Change.LAID, sure, self._stacks.landed(seen.corners, seen.before, seen.after, seen.hidden))
 
     def stays(self, card: SeenCard, seen: SeenCard) -> float:
         """The log likelihood ratio that a card still shows beside `seen`, perhaps slid. A sliver says little."""
@@ -134,12 +140,14 @@ class Pile:
         """The probability that a card with the top card's face is a second one, and not the first one moved."""
         if tidied:
             return 0.0
-        shift = quads.shift(self.top.corners, seen.corners)
-        if shift < self._slide and self._other_print(seen):
+        if quads.shift(self.top.corners, seen.corners) < self._slide and self._other_print(seen):
             return 0.9
-        # Few cards land within a hair of the last one, while a card that is only touched stays there.
-        prior = np.interp(shift, [0.02, self._slide, SHOVE, 2 * SHOVE], [-7, -1.5, 0, 1.5])
-        return _probability(float(prior) + evidence)
+        return _probability(self._elsewhere(seen) + evidence)
+
+    def _elsewhere(self, seen: SeenCard) -> float:
+        """Log odds from its place: few cards land within a hair of the last, while one that is only touched stays."""
+        shift = quads.shift(self.top.corners, seen.corners)
+        return float(np.interp(shift, [0.02, self._slide, SHOVE, 2 * SHOVE], [-7, -1.5, 0, 1.5]))
 
     def _other_print(self, seen: SeenCard) -> bool:
         """Whether the print is not the top card's, as on a twin that lies the other way up."""
@@ -148,13 +156,13 @@ class Pile:
         if area(inside) < 0.3:
             return False
         window = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-        unmatched = _unmatched(seen.after, self.top.after, window, round(self._slide * CARD))
-        return area(inside[window] & (unmatched > 3 * self._scene.limit[window].astype(int))) > SLIVER
+        unlike = unmatched(seen.after, self.top.after, window, round(self._slide * CARD))
+        return area(inside[window] & (unlike > 3 * self._scene.limit[window].astype(int))) > SLIVER
 
-    def _explain_by_lower(self, index: int, seen: SeenCard, came: float) -> Explanation | None:
+    def _explain_by_lower(self, index: int, seen: SeenCard, against: float) -> Explanation | None:
         """The card may be an earlier one: uncovered again, or lying beside the later ones.
 
-        `came` is the hands' log likelihood ratio that a card came, against one having gone.
+        `against` is the log likelihood ratio against any card having gone.
         """
         card, above = self.cards[index], self.cards[index + 1 :]
         if not self._lies_as(card, seen, SHOVE if len(above) == 1 else self._slide):
@@ -164,7 +172,7 @@ class Pile:
             return None
         # A twin seldom lands just where the lower card lies, and several cards are seldom taken back at once.
         prior = np.interp(shift, [0.02, self._slide, SHOVE], [3, 0, -2]) - SEVERAL_BACK * (len(above) - 1)
-        if prior > max(self.stays(upper, seen) for upper in above) + came:
+        if prior > max(self.stays(upper, seen) for upper in above) + against:
             self.cards[index:] = [replace(card, corners=seen.corners)]
             return Explanation(Change.TAKEN_BACK, count=len(above))
         covered = any(quads.overlap(card.corners, upper.corners) > 0.1 for upper in above)
@@ -181,7 +189,7 @@ class Pile:
             return 0.0
         window, slide = np.s_[top : top + height, left : left + width], round(self._slide * CARD)
         new = around[window] & (
-            _unmatched(seen.after, seen.before, window, slide) > 2 * self._scene.limit[window].astype(int)
+            unmatched(seen.after, seen.before, window, slide) > 2 * self._scene.limit[window].astype(int)
         )
         return area(cv2.morphologyEx(new.view(np.uint8), cv2.MORPH_OPEN, SQUARE))
 
@@ -196,13 +204,6 @@ class Pile:
         self.cards[-1] = replace(seen, face=named.face, naming=named.naming, before=top.before)
         if top.before is top.after:
             self.cards[-1] = replace(self.top, before=seen.after)
-
-
-def _unmatched(now: np.ndarray, then: np.ndarray, window: tuple[slice, slice], slide: int) -> np.ndarray:
-    """Block matching: how unlike each small block of the window is to the likest one that could have slid there."""
-    padded = cv2.copyMakeBorder(then, *[slide] * 4, cv2.BORDER_REPLICATE)
-    moves = [(down, across) for down in range(2 * slide + 1) for across in range(2 * slide + 1)]
-    return np.min([cv2.blur(difference(now[window], padded[y:, x:][window]), (3, 3)) for y, x in moves], axis=0)
 
 
 def _probability(log_odds: float) -> float:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from cocotaki.vision.table.top_view import TopView
 HISTORY, NEW_FEATURES = 4.0, 2.0
 # Seconds between looks for the bands of a lamp, and for how long after finding some they are looked for in each frame.
 BANDS_GAP, BANDS_LAST = 0.5, 10.0
+SHIMMER = 0.3  # seconds after the camera last moved
 # A difference is nothing below this many times the camera's grain, or one part in so many of the brightness.
 GRAIN, EXPOSURE = 4.5, 10
 # Seconds for which a pixel must have looked one way for that to be usual, and after which it is usual no longer.
@@ -114,11 +116,13 @@ class Scene:
         return unusual | ~known
 
     def _compare(self, at: float, picture: np.ndarray) -> Frame:
-        from_last = difference(picture, self.history[-1].picture if self.history else picture)
+        # A steadied picture still shimmers along every sharp edge.
+        unlike = partial(beyond, pixels=1) if at < self.steadied_at + SHIMMER else difference
+        from_last = unlike(picture, self.history[-1].picture if self.history else picture)
         least = self._config.least_difference
         floor = np.clip(GRAIN * middle(from_last[::6, ::6]), least, 3 * least)
         self.limit = cv2.max(cv2.convertScaleAbs(brightest(self.rest), alpha=1 / EXPOSURE), round(floor))
-        changed = (difference(picture, self.rest) > self.limit) & self.view.inside & self._unusual(at, picture)
+        changed = (unlike(picture, self.rest) > self.limit) & self.view.inside & self._unusual(at, picture)
         changed = cv2.medianBlur(changed.view(np.uint8), 3)
         solid = cv2.morphologyEx(cv2.morphologyEx(changed, cv2.MORPH_CLOSE, SQUARE), cv2.MORPH_OPEN, FINGER)
         moving = cv2.medianBlur((from_last > self.limit).view(np.uint8), 3)

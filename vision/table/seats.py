@@ -1,8 +1,10 @@
 """Whose hand it is: the way it came and went, and the way its forearm points, against the bearings of the seats."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,9 +18,11 @@ from cocotaki.vision.table.top_view import CARD, TopView, apart
 SHOULDER, SEAT = 2.5, 5.0
 # Seconds around a move from which its forearm's direction is taken.
 AROUND = 0.5
-SETTLING = 0.07  # seconds after a move's time at which its hand is surely there
+# A hand stopped where it moved least near the move's time. A second off that time counts as so many card heights.
+OFF_TIME = 2.0
 # Card heights: a hand is on its way once it is so far from where it stopped, and while it goes on by so much a frame.
 ON_ITS_WAY, ONWARD = 0.7, 0.15
+ARRIVED = 1.0  # card heights from the middle of the card
 # Degrees by which an elbow may part the path from the forearm. A path beyond that leads to the other pile.
 MOST_BEND = 60
 # Degrees between path and forearm that are usual at a table of straight arms, and at one of bent arms.
@@ -29,6 +33,10 @@ BEYOND = -0.4, 0.25
 # And the degrees by which that bearing strays from the seat: either hand, leaning, and a seat that is not quite even.
 LEAST_STRAY = 7.5, 9.0
 STRAY_PER_GAP = 0.17
+# Degrees more for each unit by which a slanting camera squeezes the table, since even seats no longer look even.
+STRAY_PER_SQUEEZE = 25
+# The share of moves whose arm says nothing about the seat, as when two hands were taken for one.
+MUDDLED = 0.004
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +47,12 @@ class Reach:
     bend: float | None  # from there to where the hand's path leads, if that was seen
 
     @classmethod
-    def of(cls, hand: Hand, at: float, view: TopView, pile: np.ndarray) -> "Reach":
-        """`at` is when the hand stopped."""
+    def of(cls, hand: Hand, at: float, view: TopView, pile: np.ndarray, place: np.ndarray) -> "Reach":
+        """Of a move at this time and `place`. A hand that tosses its card never gets there, and shows no path."""
         poses = hand.between(at - AROUND, at + AROUND) or hand.poses
         forearm = shoulder_bearing([pose.arm for pose in poses], view, pile)
         bends, weights = [], []
-        for stop, point in _on_the_way(hand.poses, at):
+        for stop, point in _on_the_way(hand.poses, at, place):
             bend = (_bearing(view, pile, _seat_ahead(stop, point, pile)) - forearm + 180) % 360 - 180
             if abs(bend) < MOST_BEND:
                 bends.append(bend)
@@ -55,7 +63,8 @@ class Reach:
 class Seating:
     """It learns how far the arms at this table bend, and so how much a forearm says about its seat."""
 
-    def __init__(self) -> None:
+    def __init__(self, view: TopView) -> None:
+        self._slant = STRAY_PER_SQUEEZE * view.squeeze
         self._bends: deque[float] = deque(maxlen=12)
 
     def learn(self, reach: Reach) -> None:
@@ -71,11 +80,11 @@ class Seating:
         bearings, usual = list(seats.values()), self._usual_bend(reach)
         gaps = [quads.degrees_apart(one, two) for index, one in enumerate(bearings) for two in bearings[:index]]
         stray = max(float(np.interp(usual, (STRAIGHT, BENT), LEAST_STRAY)), STRAY_PER_GAP * min(gaps, default=180))
-        if reach.bend is None:
-            stray = float(np.hypot(stray, 1.5 * usual))
+        stray = math.hypot(stray, self._slant, 1.5 * usual if reach.bend is None else 0)
         misses = np.array([quads.degrees_apart(self.bearing(reach), seat) for seat in bearings]) / stray
         likelihood = (1 + misses**2 / 12) ** -6.5
-        return dict(zip(seats, (likelihood / likelihood.sum()).tolist(), strict=True))
+        odds = (1 - MUDDLED) * likelihood / likelihood.sum() + MUDDLED / len(seats)
+        return dict(zip(seats, odds.tolist(), strict=True))
 
     def _usual_bend(self, reach: Reach) -> float:
         bends = [*self._bends] if reach.bend is None else [*self._bends, abs(reach.bend)]
@@ -100,10 +109,13 @@ def _bearing(view: TopView, origin: np.ndarray, point: np.ndarray) -> float:
     return quads.bearing(*view.to_picture(np.array([origin, point])))
 
 
-def _on_the_way(poses: Sequence[Pose], at: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _on_the_way(poses: Sequence[Pose], at: float, place: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Where the hand stopped, with each place on its way there and back. A pause ends the way."""
-    index = min(range(len(poses)), key=lambda index: abs(poses[index].at - at - SETTLING))
+    steps = [apart(one.arm.end, two.arm.end) for one, two in pairwise(poses)] or [0]
+    index = min(range(len(steps)), key=lambda index: steps[index] + OFF_TIME * abs(poses[index].at - at))
     stop = poses[index].arm.end
+    if apart(stop, place) > ARRIVED:
+        return
     for way in (poses[index::-1], poses[index:]):
         furthest = 0.0
         for point in (pose.arm.end for pose in way):

@@ -25,6 +25,7 @@ class TopView:
         """`cards` are outlines of cards that lie flat in a picture of this size, the discard pile's first."""
         self._picture_size, self.card_height = size, quads.height(cards[0])
         linear = _rectifying(cards)
+        self.squeeze = float(np.linalg.det(linear)) - 1  # 0 from straight above, and about 0.3 at 45 degrees
         linear *= CARD / quads.height(cards[0] @ linear.T)
         corners, pile = quads.frame(*size) @ linear.T, cards[0].mean(0) @ linear.T
         low = np.maximum(corners.min(0), pile - EXTENT * CARD)

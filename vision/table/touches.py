@@ -25,7 +25,7 @@ class Touches:
         self._pile = self._view.from_picture(pile)
         self._middle = Middle(self._view, [self._pile.mean(0)], config.reach)
         self._touches: dict[Hand, tuple[float, float]] = {}  # when each began, and was last seen
-        self._seating = Seating()
+        self._seating = Seating(self._view)
         self._counted: set[Hand] = set()
 
     def see(self, at: float, picture: np.ndarray) -> float | None:
@@ -40,7 +40,8 @@ class Touches:
             if hand not in self._counted and (at > latest + LEFT_AFTER or at > began + LONGEST_TOUCH):
                 self._counted.add(hand)
                 if hand.poses:
-                    reach = Reach.of(hand, (began + latest) / 2, self._view, self._pile.mean(0))
+                    pile = self._pile.mean(0)
+                    reach = Reach.of(hand, (began + latest) / 2, self._view, pile, pile)
                     self._seating.learn(reach)
                     return self._seating.bearing(reach)
             elif at > latest + LEFT_AFTER:

@@ -82,8 +82,8 @@ class Tracker:
         self.hands.see(frame, self._arms.find(frame, self.middle))
         sights: list[Sight | Blind] = []
         for draw in self.draws.see(frame, self.discards.pile.top.corners) if self.draws else ():
-            seats = rounded(self.owners.of_move({draw.hand: 1}, draw.at, self.discards.pile.centre))
-            sights.append(Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, 3)))
+            seats = rounded(self.owners.of_move({draw.hand: 1}, draw.at, self.discards.pile.centre, draw.place))
+            sights.append(Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, 3), cards=draw.cards))
         for event in self.discards.see(frame, picture):
             if event.unseen_from is not None and event.at > earliest:
                 sights.append(Blind(round(max(event.unseen_from, earliest), 2), round(event.at, 2)))
@@ -102,12 +102,14 @@ class Tracker:
         explanation, faces = event.explanation, rounded(event.card.naming.faces)
         if explanation.change in (Change.NONE, Change.REBUILT):
             return [Opened(at, faces)]
-        seats = rounded(self.owners.of_move(event.bringers.weights, event.at, self.discards.pile.centre))
+        seats = rounded(
+            self.owners.of_move(event.bringers.weights, event.at, self.discards.pile.centre, event.card.centre)
+        )
         if explanation.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * explanation.count
         sure = explanation.sure * max(UNBROUGHT, sum(seats.values()))
         several = explanation.beneath > 0.8
-        return [Laid(at, faces, seats, round(sure, 3), several, 0 if several else round(explanation.beneath, 2))]
+        return [Laid(at, faces, seats, round(sure, 3), several, 0 if several else round(explanation.beneath, 3))]
 
     def _visibility(self, at: float, calm: bool) -> Visibility:
         discards = self.discards
