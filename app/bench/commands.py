@@ -226,6 +226,7 @@ def bench_evening(
     evenings: Annotated[int, typer.Option(min=1, help="Of three games each.")] = 1,
     seed: Seed = 1,
     hand: Annotated[int, typer.Option(min=1, max=20, help="Cards dealt to each player.")] = 3,
+    stacks: Annotated[float, typer.Option(min=0, max=1, help="How often two cards are laid as one.")] = 0.3,
     taught_words: Annotated[bool, typer.Option(help='Teach "yes", "no" and the other words too.')] = False,
     story: Annotated[bool, typer.Option(help="Also tell all that was done and said.")] = False,
 ) -> None:
@@ -233,7 +234,7 @@ def bench_evening(
     voice, counts = evening.natural_voice(), Counter[str]()
     with films.scratch_home():
         for number in range(seed, seed + evenings):
-            played = evening.play_evening(number, 3, hand, Temper(), voice, words_taught=taught_words)
+            played = evening.play_evening(number, 3, hand, Temper(stack=stacks), voice, words_taught=taught_words)
             counts += played.counts
             _tell(played.story if story else ())
     _tell(evening.summary(counts), "Simulated evenings")

@@ -108,8 +108,8 @@ class Conversation:
         elif not yes and asked.guesses:
             asked.doubt, asked.repeated = None if guess.no else asked.doubt, False
             self._say_guess(asked, asked.guesses[0].text)
-        elif not (yes and guess.speaks_for_itself):
-            self._say(self._text("heeded.thanks" if yes else "heeded.never-mind"))
+        elif reply := guess.reply if yes else "heeded.never-mind":
+            self._say(self._text(reply))
 
     def pause(self, paused: bool, since: float | None = None) -> None:
         """Nobody is looking at the page, so it is said aloud."""

@@ -28,9 +28,12 @@ class Guess:
     further: tuple["Guess", ...] = ()  # asked after a "yes", in place of the remaining guesses
 
     @property
-    def speaks_for_itself(self) -> bool:
-        """Whether a "yes" brings a fine or a win, so that it needs no thanks."""
-        return bool(self.confessor or (self.yes and self.yes.count == 0))
+    def reply(self) -> str | None:
+        """The key of what is said to a "yes". A fine or a win speaks for itself."""
+        if self.confessor or (self.yes and self.yes.count == 0):
+            return None
+        stacked = self.yes and self.yes.kind == "stack" and self.yes.count != 1
+        return "heeded.one-by-one" if stacked else "heeded.thanks"  # the camera misses most stacks
 
 
 @dataclass(frozen=True, slots=True)

@@ -157,6 +157,7 @@ def test_a_doubtful_seat_is_guessed_aloud():
 
 def test_an_answer_can_be_undone():
     talk = stack().say("yes")
+    assert talk.said == "One at a time, please."
     talk.give(*Correction(kind="undo").inputs(talk.table, talk.now))
     assert talk.hands[0] == 7
 
