@@ -57,6 +57,9 @@ class Scene:
             self.history.popleft()
         return frame
 
+    def flickers(self, at: float) -> bool:
+        return at < self._bands_found_at + BANDS_LAST
+
     def differs(self, picture: np.ndarray, reference: np.ndarray, slide: int = 1) -> np.ndarray:
         """Where a picture shows something that the reference does not show within `slide` pixels."""
         return beyond(picture, reference, slide) > self.limit
@@ -89,7 +92,7 @@ class Scene:
 
     def _steadied(self, at: float, small: np.ndarray) -> np.ndarray:
         busy = None
-        if self.disturbed or at > self._bands_sought_at + BANDS_GAP or at < self._bands_found_at + BANDS_LAST:
+        if self.disturbed or at > self._bands_sought_at + BANDS_GAP or self.flickers(at):
             busy = self.history[-1].solid if self.history and not self.disturbed else ~self.view.inside
             self._bands_sought_at = at
         self.light = relit(self.view.render(small), self.rest, busy)

@@ -94,7 +94,7 @@ class Tracker:
         if calm:
             self._follow_piles(frame, picture)
         if calm and self.discards.state is PileState.KNOWN:
-            self._trigger.arm(at, picture, self._ends, NEAR)
+            self._trigger.arm(at, picture, self._ends, NEAR, self.scene.flickers(at))
         self.visibility = self._visibility(at, calm)
         return sights
 

@@ -22,10 +22,12 @@ class Trigger:
         self._size = max(1, round(size[0] * self._scale)), max(1, round(size[1] * self._scale))
         self._calm: np.ndarray | None = None
         self._calm_at, self._watched = 0.0, np.zeros(self._size[::-1], np.uint8)
+        self._flicker = False
         self._passed: deque[tuple[float, Picture]] = deque(maxlen=LEAD_IN)
 
-    def arm(self, at: float, picture: Picture, ends: np.ndarray, reach: float) -> None:
+    def arm(self, at: float, picture: Picture, ends: np.ndarray, reach: float, flicker: bool) -> None:
         """This frame is calm. Watch for a change within `reach` card heights of a line in the top view."""
+        self._flicker = flicker
         self._calm, self._calm_at = picture.shrunk(self._size), at
         start, end = np.round(self._view.to_picture(ends) * self._scale).astype(int).tolist()
         width = round(2 * reach * self._view.card_height * self._scale)
@@ -45,6 +47,15 @@ class Trigger:
         return [*lead_in, (at, picture)]
 
     def _stirred(self, then: np.ndarray, now: np.ndarray) -> bool:
+        if self._flicker:
+            now = _without_bands(now, then)
         exposure = np.divide(np.add(cv2.mean(then, self._watched), 1), np.add(cv2.mean(now, self._watched), 1))
         now = cv2.multiply(now, tuple(exposure))
         return bool(cv2.norm(now, then, cv2.NORM_INF, self._watched) > self._least)
+
+
+def _without_bands(now: np.ndarray, then: np.ndarray) -> np.ndarray:
+    """Each row in its earlier light, by its median."""
+    old, new = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY).astype(np.float32) + 1 for each in (then, now))
+    gains = np.sort(old / new, axis=1)[:, old.shape[1] // 2]
+    return cv2.convertScaleAbs(now * gains[:, None, None])
