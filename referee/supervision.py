@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 
-RESTART_SECONDS = 1.0
+RESTART_SECONDS, CLOSING_SECONDS = 1.0, 3.0
 
 log = logging.getLogger("cocotaki")
 
@@ -12,6 +12,24 @@ log = logging.getLogger("cocotaki")
 def describe(fault: BaseException) -> str:
     """One line for people. Many errors say nothing without their type, and OpenCV's run over several lines."""
     return " ".join(f"{type(fault).__name__}: {fault}".split()).removesuffix(":")
+
+
+class Worker:
+    """A supervised thread that belongs to a device."""
+
+    def __init__(
+        self, name: str, work: Callable[[], None], closing: threading.Event, show: Callable[[str], None]
+    ) -> None:
+        self._closing = closing
+        self._thread = threading.Thread(target=supervise, args=(work, closing, show), name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """A driver that hangs is not waited for."""
+        self._closing.set()
+        self._thread.join(CLOSING_SECONDS)
 
 
 def supervise(work: Callable[[], None], closing: threading.Event, show: Callable[[str], None]) -> None:

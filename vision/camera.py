@@ -11,12 +11,12 @@ from typing import Self
 import numpy as np
 
 from cocotaki.referee.errors import DeviceError
-from cocotaki.referee.supervision import supervise
+from cocotaki.referee.supervision import Worker
 from cocotaki.vision import macos
 from cocotaki.vision.capture import Capture, name_at, open_capture
 
 # Seconds.
-RETRY, LOST_AFTER, CLOSING = 1.0, 3.0, 3.0
+RETRY, LOST_AFTER = 1.0, 3.0
 # A camera has shown sensor noise once this many frames in a row changed in this share of their pixels.
 NOISY_FRAMES, NOISY_SHARE = 30, 0.25
 BLANK_RANGE = 6
@@ -67,17 +67,14 @@ class Camera:
         self._opened_at: float | None = None
         self._staleness = Staleness()
         self._closing = threading.Event()
-        self._reader = threading.Thread(
-            target=supervise, args=(self._keep_reading, self._closing, self._fail), name="camera", daemon=True
-        )
+        self._reader = Worker("camera", self._keep_reading, self._closing, self._fail)
 
     def __enter__(self) -> Self:
         self._reader.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closing.set()
-        self._reader.join(CLOSING)
+        self._reader.stop()
 
     @property
     def working(self) -> bool:

@@ -16,7 +16,7 @@ from cocotaki.audio import RATE, Samples
 from cocotaki.audio.channels import Downmix
 from cocotaki.audio.devices.portaudio import Device
 from cocotaki.referee.errors import DeviceError
-from cocotaki.referee.supervision import supervise
+from cocotaki.referee.supervision import Worker
 
 USUAL = ""
 
@@ -24,7 +24,7 @@ USUAL = ""
 _STALL_SECONDS = 1.0
 _SLACK_SECONDS = 0.1
 _AHEAD_SECONDS = 0.3
-_WATCH_SECONDS, _LOST_SECONDS, _RETRY_SECONDS, _CLOSING_SECONDS = 0.1, 3.0, 2.0, 3.0
+_WATCH_SECONDS, _LOST_SECONDS, _RETRY_SECONDS = 0.1, 3.0, 2.0
 _CONTINUE = 0  # pyaudio.paContinue
 
 _Converter = Callable[[bytes], Samples]
@@ -100,9 +100,7 @@ class Microphone:
         self._failed: tuple[str, str] | None = None
         self._blocks: queue.SimpleQueue[tuple[_Converter, bytes, float]] = queue.SimpleQueue()
         self._closing = threading.Event()
-        self._keeper = threading.Thread(
-            target=supervise, args=(self._keep_open, self._closing, self.fail), name="microphone", daemon=True
-        )
+        self._keeper = Worker("microphone", self._keep_open, self._closing, self.fail)
 
     def __enter__(self) -> Self:
         self.started = self._clock()
@@ -111,8 +109,7 @@ class Microphone:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closing.set()
-        self._keeper.join(_CLOSING_SECONDS)
+        self._keeper.stop()
 
     @property
     def working(self) -> bool:
