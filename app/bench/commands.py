@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -40,6 +41,9 @@ from cocotaki.referee.errors import FileError
 from cocotaki.referee.files import files_in, write_atomically
 
 Games = Annotated[int, typer.Option(min=1, help="How many games.")]
+Untidy = Annotated[str, typer.Option(help=f"Untidy tables: all, or some of {','.join(NAMES)}.")]
+HandPhotos = Annotated[Path | None, typer.Option(help="Photos of hands on green, in place of drawn hands.")]
+Plot = Annotated[Path | None, typer.Option(help="Write the reliability plot to this SVG file.")]
 Seed = Annotated[int, typer.Option(min=0, help="The first game's seed.")]
 Tapes = Annotated[Path | None, typer.Option(help="Keep what was seen and heard here, and use it the next time.")]
 Replayed = Annotated[Path | None, typer.Option(help="Use the tapes in this folder, and not simulated observations.")]
@@ -76,8 +80,8 @@ def bench_tournament(
     seed: Seed = 6000,
     voices: Annotated[Path | None, typer.Option(help="Real calls, named CALL__SPEAKER__TAKE.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="How many games at once.")] = 1,
-    nuisances: Annotated[str, typer.Option(help=f"Untidy tables: all, or some of {','.join(NAMES)}.")] = "",
-    hands: Annotated[Path | None, typer.Option(help="Photos of hands on green, in place of drawn hands.")] = None,
+    nuisances: Untidy = "",
+    hands: HandPhotos = None,
     tapes: Tapes = None,
 ) -> None:
     """Referee simulated games of children from their pixels and samples. A game takes about 30 s."""
@@ -173,28 +177,41 @@ def bench_sight(
     data: Annotated[Path | None, typer.Argument(help="Real data: uno/, poker/, table/, set-crops/ and films.")] = None,
     games: Annotated[int, typer.Option(min=0, help="How many simulated games to watch.")] = 18,
     seed: Seed = 2000,
+    nuisances: Untidy = "",
+    hands: HandPhotos = None,
+    tilt: Annotated[
+        float | None, typer.Option(min=0, max=60, help="Lean every game's camera by these degrees.")
+    ] = None,
+    seconds: Annotated[float, typer.Option(min=1, help="Watch no more of each game than this.")] = 3600,
+    plot: Plot = None,
 ) -> None:
     """Measure finding and naming cards, and following the piles."""
     if data is not None:
         _tell(real_sight.report(data), "Real photos and film")
     if games:
-        _tell(simulated_sight.report(range(seed, seed + games)), "Simulated games")
+        total, table = filmed_sight.Tally(), replace(Nuisances.named(nuisances, hands), tilt=tilt)
+        _tell(simulated_sight.report(range(seed, seed + games), table, seconds, total), "Simulated games")
+        _tell_reliability(total, plot)
 
 
 @commands.command("eyes")
 def bench_eyes(
     folders: Annotated[list[Path], typer.Argument(help="Of films, as for `bench films`; or of real clips.")],
     labels: Annotated[Path | None, typer.Option(help="What happens in the real clips, as JSON.")] = None,
-    plot: Annotated[Path | None, typer.Option(help="Write the reliability plot to this SVG file.")] = None,
+    plot: Plot = None,
 ) -> None:
     """Measure the eyes alone on films: plays, players, stacks, draws, and whether their probabilities come true."""
     total = filmed_sight.Tally()
     for folder in folders:
         _tell(real_table.report(folder, labels) if labels else filmed_sight.report(folder, total))
     if not labels:
-        _tell([f"Together: {total}", *reliability.lines(total.forecasts)])
-        if plot:
-            write_atomically(plot, reliability.plot(total.forecasts).encode())
+        _tell_reliability(total, plot)
+
+
+def _tell_reliability(total: filmed_sight.Tally, plot: Path | None) -> None:
+    _tell([f"Together: {total}", *reliability.lines(total.forecasts)])
+    if plot:
+        write_atomically(plot, reliability.plot(total.forecasts).encode())
 
 
 @commands.command("naming")

@@ -9,13 +9,14 @@ from cocotaki.app.bench.films import read_truth
 from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.datasets.scoring.scores import PLAY_TOLERANCE, Entry, pair_up, share
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.observations import Blind, Clear, Drew, Laid, Odds, Sight
+from cocotaki.referee.observations import Blind, Clear, Drew, Laid, Odds, Sight, TakenBack
 from cocotaki.vision.table.overlay import describe
 from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.teaching import learn_deck
 from cocotaki.vision.watcher import Watcher
 
 Seen = Sight | Blind | Clear
+SEVERAL = 0.9  # the probability that a landing flagged as several cards stands for
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Tally:
         for kind, event in (("plays", Laid), ("draws", Drew)):
             if kind in truth:
                 self._add_moves(kind, [each for each in seen if isinstance(each, event)], truth[kind])
+        if "taken back" in truth:
+            self._add_taken_back([each for each in seen if isinstance(each, TakenBack)], truth["taken back"])
         moves = [move["at"] for move in (*truth["plays"], *truth.get("draws", ()))]
         for span in (each for each in seen if isinstance(each, Blind | Clear)):
             self.counts[f"{span.kind} tenths"] += round(10 * (span.until - span.at))
@@ -55,11 +58,23 @@ class Tally:
             if not right:
                 self.notes.append(f"true {entry}, seen {describe(mine) if mine else 'nothing'}")
 
+    def _add_taken_back(self, events: Sequence[TakenBack], true: list[Entry]) -> None:
+        pairs = pair_up([{"at": event.at} for event in events], true, PLAY_TOLERANCE)
+        invented = [event for index, event in enumerate(events) if index not in pairs.values()]
+        self.counts.update(
+            {"take-backs": len(true), "take-backs right": len(pairs), "take-backs invented": len(invented)}
+        )
+        self.notes += [f"invented {describe(event)}" for event in invented]
+        self.notes += [
+            f"true take-back {entry}, seen nothing" for index, entry in enumerate(true) if index not in pairs
+        ]
+
     def _compare(self, event: Laid | Drew, entry: Entry) -> bool:
         asked = {"seats": (event.seats, entry["player"])}
         if isinstance(event, Laid):
             asked["faces"] = event.faces, entry["card"]
-            if event.several or event.beneath > 0.5:
+            self._forecast("stacks", SEVERAL if event.several else event.beneath, entry.get("stack", False))
+            if (event.several or event.beneath > 0.5) and not entry.get("stack"):
                 self.counts["stacks"] += 1
                 self.notes.append(f"taken for a stack: {describe(event)}")
         for name, (odds, true) in asked.items():
@@ -73,11 +88,13 @@ class Tally:
         counts = self.counts
         parts = [
             f"{share(counts[f'{kind} right'], counts[kind])} {kind} right, {counts[f'{kind} invented']} invented"
-            for kind in ("plays", "draws")
+            for kind in ("plays", "draws", "take-backs")
             if counts[kind] or counts[f"{kind} invented"]
         ]
         spans = f"{counts['blind tenths'] / 10} s blind, {counts['clear tenths'] / 10} s clear"
-        return "; ".join([*parts, f"{counts['stacks']} stacks", f"{spans} with {counts['moves in clear']} moves in it"])
+        return "; ".join(
+            [*parts, f"{counts['stacks']} false stacks", f"{spans} with {counts['moves in clear']} moves in it"]
+        )
 
 
 def _likeliest(odds: Odds) -> str | None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 Forecasts = Mapping[str, Sequence[tuple[float, bool]]]
-EDGES = (0, 0.3, 0.6, 0.9, 0.98, 1.001)
+EDGES = (0, 0.05, 0.3, 0.6, 0.9, 0.98, 1.001)
 COLOURS = ("#1b6ca8", "#d1495b", "#2e8b57", "#b8860b", "#7d4f9e")
 SIDE, MARGIN = 300, 50
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from cocotaki.app.bench.filmed_sight import Tally
 from cocotaki.datasets.games.film import Film
+from cocotaki.datasets.games.nuisances import Nuisances
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.games.tournament import seeded_film, seeded_voices
 from cocotaki.datasets.scoring.scores import PLAY_TOLERANCE, Entry, pair_up, share
@@ -17,6 +19,7 @@ from cocotaki.vision.teaching import taught_card
 from cocotaki.vision.watcher import Watcher
 
 FRAME_RATE = 15
+LAST_REPORT = 1.5  # seconds after a move by which it is reported
 # A seat with lower odds than this is a doubt.
 SURE_SEAT = 0.9
 TABLES = {"2-6": 6, "7-9": 9, "10": 10}
@@ -79,12 +82,26 @@ def summary(counts: Counter[str]) -> Iterator[str]:
         yield f"seats, {table} players: {share(right, right + doubts + wrong)} right, {doubts} doubts, {wrong} wrong"
 
 
-def report(seeds: Iterable[int]) -> Iterator[str]:
-    total = Counter[str]()
+def truth_of(film: Film, until: float) -> Entry:
+    """The moves that eyes alone could see before this time, in the form of a film's truth."""
+    deeds = [deed for deed in film.script.deeds if deed.at < until]
+    plays = [deed for deed in deeds if deed.kind == "lay"]
+    return {
+        "plays": [{"at": d.at, "player": d.player, "card": d.faces[-1], "stack": len(d.faces) > 1} for d in plays],
+        "draws": [draw for draw in film.draws if draw["at"] < until],
+        "taken back": [{"at": deed.at} for deed in deeds if deed.kind == "take-back"],
+    }
+
+
+def report(seeds: Iterable[int], nuisances: Nuisances, seconds: float, total: Tally) -> Iterator[str]:
+    """Of the first `seconds` of each game."""
     for seed in seeds:
-        sprites, film = seeded_film(seed, seeded_voices(seed)[1])
-        watcher = Watcher(taught_deck(film.stage, sprites), even_seats(film.script.deal.game.players))
-        counts, notes = tally(film, watch(film.stage, watcher, film.seconds))
-        total += counts
-        yield from (f"game {seed}: {note}" for note in notes)
-    yield from summary(total)
+        sprites, film = seeded_film(seed, seeded_voices(seed)[1], nuisances)
+        players, until, one = film.script.deal.game.players, min(film.seconds, seconds), Tally()
+        watcher = Watcher(taught_deck(film.stage, sprites), even_seats(players))
+        times = np.arange(0, until + LAST_REPORT, 1 / FRAME_RATE).tolist()
+        seen = [each for at in times for each in watcher.observe(at, film.stage.frame(at)) if each.at < until]
+        for each in (one, total):
+            each.add(seen, truth_of(film, until))
+        yield f"game {seed}, {len(players)} players: {one}"
+        yield from (f"  {note}" for note in one.notes)

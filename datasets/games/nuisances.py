@@ -21,6 +21,7 @@ class Nuisances:
     fading: bool = False  # the lamp slowly dims, reddens and recovers
     deal: bool = False  # the film begins with the deal
     hand_photos: Path | None = None  # a folder of hands on green, to use in place of drawn ones
+    tilt: float | None = None  # degrees by which the camera leans, in place of the table's own
 
     @classmethod
     def named(cls, names: str, hand_photos: Path | None = None) -> "Nuisances":

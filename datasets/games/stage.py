@@ -75,6 +75,7 @@ class Stage:
         # Nuisances have their own random numbers, so that the same game is played with and without them.
         self.nuisances, self._luck = nuisances, rng.spawn(1)[0]
         self._rng, self._sprites, self.seats, self.size, self._height = rng, sprites, seats, size, card_height
+        tilt = tilt if nuisances.tilt is None else nuisances.tilt
         self._view = lens.tilt(*size, tilt, rng.uniform(0, 360), 8 * card_height)
         self._table = tables.random_table(rng, *size)
         self._webcam = Webcam(rng, size, card_height, nuisances)

@@ -99,9 +99,6 @@ class Pile:
             if explanation := self._explain_by_lower(index, seen, rival - taken):
                 return explanation
         strange, stays = self._strange(seen), self.stays(self.top, seen)
-        if taken > 0 and taken - brought - stays > UNKNOWN_LOWER:
-            self._named, self.cards = self.has_a_name, [replace(seen, before=seen.after)]
-            return Explanation(Change.TAKEN_BACK)
         if same_face(self.top, seen):
             sure = self._twin(seen, brought + stays, strange > TIDIED and brought < 3)
             if sure < 0.2:
@@ -110,6 +107,9 @@ class Pile:
         elif strange > OTHER_PILE:
             self._named, self.cards = self.has_a_name, [seen]
             return Explanation(Change.REBUILT)
+        elif taken > 1 and taken - brought - max(stays, -2) > UNKNOWN_LOWER:
+            self._named, self.cards = self.has_a_name, [replace(seen, before=seen.after)]
+            return Explanation(Change.TAKEN_BACK)
         elif seen.naming.name:
             sure = _probability(NEW_FACE + brought + min(stays, 0) / 2)
         elif (sure := _probability(NO_FACE + self._elsewhere(seen) + brought)) < 0.5:
