@@ -77,7 +77,7 @@ class Deck:
         takes = []
         for name, sprite in (item for look in (sprites, *others) for item in look.items()):
             outline = quads.frame(sprite.shape[1], len(sprite))
-            takes.append((name, flat.flatten(np.ascontiguousarray(sprite[..., :3]), outline, STORED_ZOOM)))
+            takes.append((name, flat.flatten(cv2.cvtColor(sprite, cv2.COLOR_BGRA2BGR), outline, STORED_ZOOM)))
         return cls(takes)
 
     @classmethod

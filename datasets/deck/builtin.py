@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
@@ -58,10 +58,15 @@ def sprites(look: Look = Look.FIRST) -> dict[str, np.ndarray]:
 
 def artwork(zoom: int, look: Look = Look.FIRST) -> Iterator[tuple[str, np.ndarray]]:
     """The same pictures, `zoom` times as large."""
-    portraits = {animal: portrait(animal, scale=3 + 2 * zoom) for animal in ANIMALS}
+    portraits = _portraits(zoom)
     yield BACK, _back(zoom, look)
     for card in (*FACES, WILD):
         yield str(card), _face(card, portraits[card.animal], zoom, look)
+
+
+@lru_cache(1)
+def _portraits(zoom: int) -> dict[str, np.ndarray]:
+    return {animal: portrait(animal, scale=3 + 2 * zoom) for animal in ANIMALS}
 
 
 def _face(card: Card, animal: np.ndarray, zoom: int, look: Look) -> np.ndarray:
@@ -106,13 +111,19 @@ def _back(zoom: int, look: Look) -> np.ndarray:
 
 
 def _ground(ink: Ink, zoom: int, look: Look) -> np.ndarray:
-    ground = np.full((HEIGHT * zoom, WIDTH * zoom, 3), ink, np.uint8)
+    ground = _plain(ink, zoom)
     if look is Look.LOW_INK:
-        ground[rounded_mask(WIDTH * zoom, HEIGHT * zoom, 4 * zoom, (BORDER + FRAME) * zoom) > 128] = WHITE
+        middle = rounded_mask(WIDTH * zoom, HEIGHT * zoom, 4 * zoom, (BORDER + FRAME) * zoom) > 128
+        cv2.copyTo(_plain(WHITE, zoom), middle.view(np.uint8), ground)
     return ground
+
+
+def _plain(ink: Ink, zoom: int) -> np.ndarray:
+    return np.tile(np.full((1, WIDTH * zoom, 3), ink, np.uint8), (HEIGHT * zoom, 1, 1))
 
 
 def _cut(card: np.ndarray, zoom: int) -> np.ndarray:
     width, height = WIDTH * zoom, HEIGHT * zoom
-    card[rounded_mask(width, height, 10 * zoom, BORDER * zoom) < 128] = WHITE
-    return np.dstack([card, rounded_mask(width, height, 16 * zoom)])
+    border = rounded_mask(width, height, 10 * zoom, BORDER * zoom) < 128
+    cv2.copyTo(_plain(WHITE, zoom), border.view(np.uint8), card)
+    return cv2.merge([card, rounded_mask(width, height, 16 * zoom)])
