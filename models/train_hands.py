@@ -1,12 +1,10 @@
 """Train the hand detector on freshly generated scenes and export it. See detector.md."""
 
 from contextlib import nullcontext
-from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
-import typer
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
@@ -16,7 +14,7 @@ from cocotaki.models import hand_map
 from cocotaki.models.backbone import as_rgb, pretrained_stages
 from cocotaki.models.hand_map import CELL
 from cocotaki.models.resume import load_exported
-from cocotaki.models.training import DEVICE, Example, Examples, Pool, export, fit, quick_floats, relit
+from cocotaki.models.training import DEVICE, Example, Run, export, fit, main, quick_floats, relit
 
 SIDE = FOR_HANDS.side
 MOST_HANDS = max(FOR_HANDS.arms)
@@ -95,32 +93,21 @@ def map_losses(guess: Tensor, arms: Tensor, points: Tensor, flags: Tensor) -> di
     }
 
 
-def train(
-    data: Path,
-    minutes: float = 8,
-    run: Path = Path("runs"),
-    start: Path | None = None,
-    rate: float = 0.0015,
-    batch: int = 128,
-    workers: int = 1,
-    seed: int = 3,
-) -> None:
-    """Train, from START (an exported model) if given, and write RUN/hands.onnx."""
-    pool, rng = Pool(Examples(data, FOR_HANDS, examples, seed), workers), np.random.default_rng(seed)
+def train(run: Run) -> None:
     net = HandNet()
-    if start:
-        load_exported(net, start, pool.sample(batch)[0].cpu())
+    if run.start:
+        load_exported(net, run.start, run.sample()[0].cpu())
     net.to(DEVICE, memory_format=torch.channels_last)
 
     def losses() -> dict[str, Tensor]:
-        pictures, arms, points, flags = pool.sample(batch)
-        pictures, arms, points = turned(rng, pictures, arms, points)
+        pictures, arms, points, flags = run.sample()
+        pictures, arms, points = turned(run.rng, pictures, arms, points)
         return map_losses(net(relit(pictures)), arms, points, flags)
 
-    fit(net, pool, losses, minutes, rate)
+    fit(net, run, losses)
     sample = torch.zeros(1, SIDE, SIDE, 3, dtype=torch.uint8)
-    export(net, run / "hands.onnx", "pictures", sample, {1: "height", 2: "width"})
+    export(net, run.target, "pictures", sample, {1: "height", 2: "width"})
 
 
 if __name__ == "__main__":
-    typer.run(train)
+    main("hands", train, FOR_HANDS, examples, rate=0.0015, batch=128, seed=3)

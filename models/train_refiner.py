@@ -2,12 +2,10 @@
 
 import math
 from contextlib import nullcontext
-from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
-import typer
 from numpy.random import Generator
 from torch import nn
 
@@ -16,7 +14,7 @@ from cocotaki.datasets.drawing.paint import rectangle
 from cocotaki.models.backbone import as_rgb, pretrained_stages
 from cocotaki.models.crop import CROP_CARD, CROP_SIZE, FINGER_GRID, crop_around
 from cocotaki.models.resume import load_exported
-from cocotaki.models.training import DEVICE, Example, Examples, Pool, export, fit, quick_floats, relit
+from cocotaki.models.training import DEVICE, Example, Run, export, fit, main, quick_floats, relit
 
 
 class Refiner(nn.Module):
@@ -92,24 +90,14 @@ def examples(scene: Scene, rng: Generator) -> list[Example]:
     return found
 
 
-def train(
-    data: Path,
-    minutes: float = 8,
-    run: Path = Path("runs"),
-    start: Path | None = None,
-    rate: float = 0.001,
-    batch: int = 256,
-    workers: int = 1,
-    seed: int = 2,
-) -> None:
-    """Train, from START (an exported model) if given, and write RUN/refiner.onnx."""
-    pool, net = Pool(Examples(data, FOR_CARDS, examples, seed), workers), Refiner()
-    if start:
-        load_exported(net, start, pool.sample(batch)[0].cpu())
+def train(run: Run) -> None:
+    net = Refiner()
+    if run.start:
+        load_exported(net, run.start, run.sample()[0].cpu())
     net.to(DEVICE, memory_format=torch.channels_last)
 
     def losses() -> dict[str, torch.Tensor]:
-        crops, fingers, offsets, on_top = pool.sample(batch)
+        crops, fingers, offsets, on_top = run.sample()
         guess, guessed_fingers = net(relit(crops))
         misses = nn.functional.smooth_l1_loss(guess[:, :8], offsets, reduction="none", beta=0.3).mean(1)
         return {
@@ -118,9 +106,9 @@ def train(
             "fingers": 4 * nn.functional.binary_cross_entropy_with_logits(guessed_fingers, fingers / 255),
         }
 
-    fit(net, pool, losses, minutes, rate)
-    export(net, run / "refiner.onnx", "crops", torch.zeros(1, *CROP_SIZE[::-1], 3, dtype=torch.uint8), {0: "count"})
+    fit(net, run, losses)
+    export(net, run.target, "crops", torch.zeros(1, *CROP_SIZE[::-1], 3, dtype=torch.uint8), {0: "count"})
 
 
 if __name__ == "__main__":
-    typer.run(train)
+    main("refiner", train, FOR_CARDS, examples, rate=0.001, batch=256, seed=2)

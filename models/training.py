@@ -1,14 +1,16 @@
-"""What the card and hand trainers share: a pool of fresh examples, the loop and the export."""
+"""What the card and hand trainers share: a pool of fresh examples, the loop, the export and the command."""
 
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
+import typer
 from numpy.random import Generator
 from torch import Tensor, nn
 
@@ -71,6 +73,22 @@ class Pool:
         self.drawn += CHUNK
 
 
+@dataclass(frozen=True)
+class Run:
+    """What a trainer's command line asks for."""
+
+    pool: Pool
+    rng: Generator
+    start: Path | None  # an exported model to go on from
+    target: Path
+    batch: int
+    minutes: float
+    rate: float
+
+    def sample(self) -> list[Tensor]:
+        return self.pool.sample(self.batch)
+
+
 def relit(pictures: Tensor) -> Tensor:
     """Pictures from 0 to 255, with the colours last, as another lamp and camera would have shown them."""
 
@@ -88,8 +106,8 @@ def quick_floats() -> torch.autocast:
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=ON_GPU or torch.cpu._is_avx512_bf16_supported())
 
 
-def fit(net: nn.Module, pool: Pool, losses: Callable[[], dict[str, Tensor]], minutes: float, rate: float) -> None:
-    """Lessen the sum of `losses` for so many minutes, and leave the network on the CPU."""
+def fit(net: nn.Module, run: Run, losses: Callable[[], dict[str, Tensor]]) -> None:
+    """Lessen the sum of `losses` for the run's minutes, and leave the network on the CPU."""
     torch.backends.cudnn.benchmark = True
     weights = [weight for weight in net.parameters() if weight.requires_grad]
     groups = [
@@ -99,10 +117,10 @@ def fit(net: nn.Module, pool: Pool, losses: Callable[[], dict[str, Tensor]], min
     optimiser = torch.optim.AdamW(groups, fused=ON_GPU)
     recent: defaultdict[str, list[Tensor]] = defaultdict(list)
     began, step, reports = time.monotonic(), 0, 1
-    while (progress := (time.monotonic() - began) / (60 * minutes)) < 1:
+    while (progress := (time.monotonic() - began) / (60 * run.minutes)) < 1:
         for group in optimiser.param_groups:
             # The rate rises slowly, while the pool is still small.
-            group["lr"] = rate * min(progress * 8 + 0.01, 1.01 - progress)
+            group["lr"] = run.rate * min(progress * 8 + 0.01, 1.01 - progress)
         parts = losses()
         optimiser.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
@@ -113,10 +131,10 @@ def fit(net: nn.Module, pool: Pool, losses: Callable[[], dict[str, Tensor]], min
             recent[name].append(part.detach())
         if time.monotonic() - began > reports * REPORT_SECONDS:
             means = ", ".join(f"{name} {torch.stack(values).mean():.3f}" for name, values in recent.items())
-            print(f"{progress:.0%}, step {step}, {pool.drawn} examples: {means}", flush=True)
+            print(f"{progress:.0%}, step {step}, {run.pool.drawn} examples: {means}", flush=True)
             recent.clear()
             reports += 1
-    pool.close()
+    run.pool.close()
     net.cpu().eval().to(memory_format=torch.contiguous_format)
 
 
@@ -125,3 +143,25 @@ def export(net: nn.Module, target: Path, name: str, sample: Tensor, free_axes: d
     torch.onnx.export(
         net, (sample,), target, input_names=[name], dynamic_axes={name: free_axes}, opset_version=17, dynamo=False
     )
+
+
+def main(
+    name: str, train: Callable[[Run], None], framing: Framing, cut: Cutter, rate: float, batch: int, seed: int
+) -> None:
+    """The trainers' command line. The last three arguments are this model's defaults."""
+
+    def command(
+        data: Path,
+        minutes: float = 8,
+        run: Path = Path("runs"),
+        start: Path | None = None,
+        rate: float = rate,
+        batch: int = batch,
+        workers: int = 1,
+        seed: int = seed,
+    ) -> None:
+        """Train, from START (an exported model) if given, and write the model into the folder RUN."""
+        pool = Pool(Examples(data, framing, cut, seed), workers)
+        train(Run(pool, np.random.default_rng(seed), start, run / f"{name}.onnx", batch, minutes, rate))
+
+    typer.run(command)
