@@ -32,7 +32,8 @@ class LagModel:
 
     lags_at_first: float = 0.05
     picture_is_late: float = 0.8  # of those lags
-    too_long: float = 0.0001
+    too_long_at_first: float = 0.003
+    becomes_too_long: float = 0.0001
     usual: float = 0.15  # the spread of the lag between devices that are in step
     slap_heard: float = 0.3
     slap_spread: float = 0.12  # about the landing, as the eyes date it
@@ -53,14 +54,14 @@ class LagModel:
         return self.harmless + self.worth_following
 
     def at_first(self) -> np.ndarray:
-        lags = self.lags_at_first * self._apart(self.picture_is_late) + self.too_long * TOO_LONG
+        lags = self.lags_at_first * self._apart(self.picture_is_late) + self.too_long_at_first * TOO_LONG
         return lags + (1 - lags.sum()) * self._in_step()
 
     def change(self, devices: Devices) -> np.ndarray:
         """From each lag at one card (rows), the probability of each at the next."""
         creep = _normalised(bell(LAGS[None], LAGS[:, None], devices.drift))
         ends = devices.ends * (np.abs(LAGS) > self.harmless)[:, None]
-        jumps = devices.jumps * self._apart(devices.picture_is_late) + self.too_long * TOO_LONG
+        jumps = devices.jumps * self._apart(devices.picture_is_late) + self.becomes_too_long * TOO_LONG
         return (1 - ends - jumps.sum()) * creep + ends * self._in_step() + jumps
 
     def _in_step(self) -> np.ndarray:
