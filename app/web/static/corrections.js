@@ -3,7 +3,6 @@ import { toast } from "./dom.js";
 import { post, view } from "./link.js";
 import { people, pick, pickCard, pickCount } from "./pickers.js";
 import { confirm } from "./pieces.js";
-import { steady } from "./steady.js";
 import { say, text, words } from "./words.js";
 
 /** Nothing is sent if a dialog on the way was closed without an answer. */
@@ -13,9 +12,6 @@ export async function correct(correction) {
   if (said) toast(said);
 }
 
-/** For buttons that act at one tap. They share one pause, since each can take another's place. */
-export const correctAtOnce = steady(correct);
-
 /** Asks for a player, then for whatever `more` needs about him. */
 async function aboutPlayer(kind, title, more = async () => ({})) {
   const player = await pick(text(title), people());
@@ -24,9 +20,9 @@ async function aboutPlayer(kind, title, more = async () => ({})) {
 
 const mistakes = () => words.mistakes.map((mistake) => [mistake, text(`mistake.${mistake}`)]);
 
-export const undo = ({ event, part }) => correctAtOnce({ kind: "undo", event, part });
-export const redo = ({ event }) => correctAtOnce({ kind: "redo", event });
-export const pauseOrGo = () => correctAtOnce({ kind: view.game.paused ? "go" : "pause" });
+export const undo = ({ event, part }) => correct({ kind: "undo", event, part });
+export const redo = ({ event }) => correct({ kind: "redo", event });
+export const pauseOrGo = () => correct({ kind: view.game.paused ? "go" : "pause" });
 export const setCount = async (player, least) => correct({ kind: "count", player, count: await pickCount(player, least) });
 export const setTop = async () => correct({ kind: "top", card: await pickCard(text("table.ask-top")) });
 export const setTurn = () => aboutPlayer("turn", "table.ask-turn");

@@ -1,4 +1,5 @@
 // Builds elements. Text only ever becomes text nodes, so no name can become markup.
+import { busy } from "./taps.js";
 
 /** `h("button.go", {onclick}, "Play")`. Children may be nested lists; null and false are left out. */
 export function h(selector, ...children) {
@@ -22,18 +23,10 @@ export function fill(element, ...children) {
 
 export const sign = (emoji) => h("span.sign", { "aria-hidden": true }, emoji);
 
-/** It cannot be pressed again until `action` is through, so a double tap undoes one move and not two. */
+/** It cannot be pressed again until `action` is through. */
 export function button(selector, action, ...children) {
   const element = h(`button${selector}`, ...children);
-  element.addEventListener("click", async () => {
-    if (element.classList.contains("busy")) return;
-    element.classList.add("busy");
-    try {
-      await action();
-    } finally {
-      element.classList.remove("busy");
-    }
-  });
+  element.addEventListener("click", () => busy(element, action));
   return element;
 }
 

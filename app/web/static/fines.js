@@ -1,5 +1,5 @@
 // A fine stays within reach while people may dispute it: they can see it again, or take it back.
-import { correct, correctAtOnce } from "./corrections.js";
+import { correct } from "./corrections.js";
 import { button, fill, h, sign } from "./dom.js";
 import { key } from "./keys.js";
 import { request, view, watch } from "./link.js";
@@ -11,7 +11,7 @@ export const fineRow = (fine) =>
   h("li",
     h("span.row", who(fine.player, view.game.places), h("span.hint", text(`mistake.${fine.mistake}`))),
     button(".small", () => showMe(fine), key("S"), sign("🎬"), text("table.show-me")),
-    button(".small.sun", () => correctAtOnce({ kind: "overrule", event: fine.event }), key("F"), text("table.no-fine")));
+    button(".small.sun.at-once", () => correct({ kind: "overrule", event: fine.event }), key("F"), text("table.no-fine")));
 
 /** The game pauses, so that neither the replayed calls nor the talk about them is judged. */
 async function showMe({ event, at, player, mistake }) {

@@ -3,7 +3,7 @@ import { fill, h, sign, toast } from "./dom.js";
 import { post, request } from "./link.js";
 import "./moments.js";
 import { confirm } from "./pieces.js";
-import { steady } from "./steady.js";
+import { busy } from "./taps.js";
 import { text } from "./words.js";
 import { report } from "./wrong.js";
 
@@ -44,19 +44,14 @@ export function reviewPage(name) {
     toast(text(said));
   }
 
-  const act = steady(async (target) => {
-    if (target.matches(".overrule")) await change("overrule", "review.overruled", target.closest(".moment"));
-    else await change("restore", "review.restored", target.closest(".moment"));
-  });
-  const remove = steady(async () => {
-    // Back must not lead to the game that is gone.
-    if (await deleteGame(name)) location.replace("#/games");
-  });
+  // Back must not lead to the game that is gone.
+  const remove = async () => (await deleteGame(name)) && location.replace("#/games");
+
   page.addEventListener("click", ({ target }) => {
-    const pressed = target.closest(".overrule, .restore");
-    if (pressed) act(pressed);
-    if (target.closest(".delete")) remove();
-    const moment = target.closest(".moment");
+    const [pressed, moment] = [target.closest("button"), target.closest(".moment")];
+    if (pressed?.matches(".overrule")) busy(pressed, () => change("overrule", "review.overruled", moment));
+    if (pressed?.matches(".restore")) busy(pressed, () => change("restore", "review.restored", moment));
+    if (pressed?.matches(".delete")) busy(pressed, remove);
     if (target.closest(".report")) report(decodeURIComponent(name), moment ? Number(moment.dataset.at) : undefined);
   });
   load();

@@ -1,11 +1,12 @@
 // The buttons under the table: the few that a game needs, and the rest under More.
-import { accuse, correctAtOnce, endGame, giveFine, newGame, pauseOrGo, redo, setAnyCount, setTop, setTurn, thatCard, thatPlayer, undo } from "./corrections.js";
+import { accuse, endGame, giveFine, newGame, pauseOrGo, redo, setAnyCount, setTop, setTurn, thatCard, thatPlayer, undo } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
 import { endEvening } from "./evening.js";
 import { key, showKeys } from "./keys.js";
 import { live, view, watch } from "./link.js";
 import { pick } from "./pickers.js";
 import { seats } from "./seating.js";
+import { rest } from "./taps.js";
 import { text } from "./words.js";
 
 const playing = (game) => !game.winner;
@@ -46,8 +47,8 @@ const label = ({ name, emoji }) => [sign(emoji), text(`table.${name}`)];
 function undoing({ undo: latest, redo: undone }) {
   const words = (key, offer) => h("span", text(key), offer && h("small", offer.what));
   return [
-    button(".sun.undo", () => undo(latest), { disabled: !latest, ...key("U") }, sign("↩️"), words("table.undo", latest)),
-    undone && button(".redo", () => redo(undone), key("R"), sign("↪️"), words("table.redo", undone)),
+    button(".sun.undo.at-once", () => undo(latest), { disabled: !latest, ...key("U") }, sign("↩️"), words("table.undo", latest)),
+    undone && button(".redo.at-once", () => redo(undone), key("R"), sign("↪️"), words("table.redo", undone)),
   ];
 }
 
@@ -56,7 +57,7 @@ export function tools() {
     live(".undoing", ({ game }) => game && { undo: game.undo, redo: game.redo }, (offers) => offers && undoing(offers)),
     live(".others", ({ game }) => game && [game.paused, game.opened, game.winner], (picked) =>
       picked && mainTools(view.game).map((each) =>
-        button("", () => each.action(view.game), { disabled: !each.needs(view.game), ...key(KEYS[each.name]) }, label(each)))));
+        button(each.action === pauseOrGo ? ".at-once" : "", () => each.action(view.game), { disabled: !each.needs(view.game), ...key(KEYS[each.name]) }, label(each)))));
   // When two people reach for Undo on two screens, the slower one must not take back something else.
-  return watch(bar, ({ game }) => game?.redo?.event, (undone) => undone && correctAtOnce.rest());
+  return watch(bar, ({ game }) => game?.redo?.event, (undone) => undone && rest());
 }
