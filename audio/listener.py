@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, seconds
+from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, is_dead, seconds
 from cocotaki.audio.hearing.matching import Example
-from cocotaki.audio.hearing.noise_gate import PROVED_BEFORE_SECONDS, NoiseGate
+from cocotaki.audio.hearing.noise_gate import GatedSilence, NoiseGate
 from cocotaki.audio.hearing.own_voice import EARLY_SECONDS, Announcement, Covered
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.hearing.slaps import Slaps
@@ -18,7 +18,7 @@ from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.observations import Deaf, Heard, Sound
 
-Cause = Literal["own-voice", "no-signal", "gated"]
+Cause = Literal["own-voice", "no-signal"]
 
 # Frames wait this long before they are judged, since `own_voice` may come after the sound has begun.
 _HELD_FRAMES = round(EARLY_SECONDS / FRAME_SECONDS)
@@ -34,7 +34,7 @@ class Listener:
 
     def __init__(self, voices: Voices) -> None:
         self._recogniser = Recogniser(voices)
-        self._gate, self._noise_gate = Gate(), NoiseGate()
+        self._gate, self._noise_gate, self._silence = Gate(), NoiseGate(), GatedSilence()
         self._slaps, self._troubles = Slaps(), Troubles()
         self._remainder = np.zeros(0, np.float32)
         self._held: deque[Samples] = deque()
@@ -53,9 +53,10 @@ class Listener:
         Held frames count when they are plainly quiet, or every fine for a missing call would wait for them.
         """
         settled = min(self._gate.settled, self._deaf.at) if self._deaf else self._gate.settled
-        if self._held and not (self._deaf or self._announcements) and self._gate.stays_quiet(np.array(self._held)):
+        is_open = self._held and not (self._deaf or self._announcements or is_dead(self._held[-1]))
+        if is_open and self._gate.stays_quiet(np.array(self._held)):
             settled += seconds(len(self._held))
-        self._settled = max(self._settled, settled)
+        self._settled = max(self._settled, min(settled, self._silence.settled))
         return self._settled
 
     @property
@@ -86,6 +87,7 @@ class Listener:
         sounds = []
         while self._held:
             sounds += self._judge(self._held.popleft())
+        sounds += self._silence.end(seconds(self._judged), by_sound=False)
         return sounds + self._close_deaf() + self._hear(self._uncover() + self._gate.flush())
 
     def own_voice(self, at: float, samples: Samples) -> None:
@@ -105,33 +107,21 @@ class Listener:
     def _judge(self, frame: Samples) -> list[Sound]:
         at = seconds(self._judged)
         self._judged += 1
-        is_dead, speaking = self._noise_gate.is_dead(frame), self._speaking(at)
+        dead, speaking = self._noise_gate.is_dead(frame), self._speaking(at)
+        self._troubles.note_frame(at, frame)
         if self._noise_gate.is_at_work:
             self._troubles.note_gate(at)
-        cause: Cause | None = "own-voice" if speaking else "no-signal" if is_dead else None
-        if cause is None and self._noise_gate.is_unproved:
-            cause = "gated"
-        sounds = self._deaf_so_far(at, cause)
+        cause: Cause | None = "own-voice" if speaking else "no-signal" if dead else None
+        unproved = self._silence.shut(at) if self._noise_gate.is_shut else self._silence.end(at, by_sound=not dead)
+        sounds: list[Sound] = [*unproved]
+        if self._deaf and (self._deaf.cause != cause or at - self._deaf.at >= _LONGEST_DEAF):
+            sounds += self._close_deaf()
         if cause:
             self._deaf = Deaf(self._deaf.at if self._deaf else at, seconds(self._judged), cause)
         if not speaking:
             return sounds + self._hear(self._uncover() + self._gate.push(frame))
         self._covered.add(at, frame, speaking)
         return sounds + self._hear(self._uncover() if self._covered.is_too_long else [])
-
-    def _deaf_so_far(self, at: float, cause: Cause | None) -> list[Sound]:
-        """What can be reported of the open deaf span, given the `cause` of the frame that comes next."""
-        deaf = self._deaf
-        if deaf is None:
-            return []
-        if deaf.cause != "gated" or cause not in ("gated", None):
-            return self._close_deaf() if deaf.cause != cause or at - deaf.at >= _LONGEST_DEAF else []
-        # The end of a gated span is held back, since a sound may yet prove that the microphone was on.
-        unproved = replace(deaf, until=round(at - PROVED_BEFORE_SECONDS, 2))
-        if cause and unproved.until - unproved.at < _LONGEST_DEAF:
-            return []
-        self._deaf = replace(deaf, at=unproved.until) if cause else None
-        return [unproved] if unproved.at < unproved.until else []
 
     def _uncover(self) -> list[Passage]:
         """Hear the frames that the referee spoke over, if its voice can be taken out of them."""
@@ -174,6 +164,8 @@ class Listener:
             is_plain = max([*heard.present.values(), *heard.words.values()], default=0) > _PLAIN_UNDER_OWN_VOICE
             return [_unsure(heard)] if is_plain else []
         self._troubles.note(heard, samples)
+        if self._troubles.is_murmur(heard, samples):
+            return []
         if self._shared_with_own_voice(heard, slack=2.5 * FRAME_SECONDS):
             return [_unsure(heard)]
         return [_unsure(heard) if self._troubles.is_background(heard, samples) else heard]

@@ -2,36 +2,22 @@
 
 import numpy as np
 import pytest
+from poor_sound import faint, gated, pumped
 
 from cocotaki.audio import RATE
-from cocotaki.audio.hearing.acoustics import echoed, frame_powers
+from cocotaki.audio.hearing.acoustics import echoed
+from cocotaki.audio.hearing.troubles import Troubles
 from cocotaki.audio.late_listener import LateListener
 from cocotaki.audio.listener import Listener
 from cocotaki.datasets.speech.effects import claps
+from cocotaki.referee.observations import Heard
 
 CALLS = ["cat", "dog", "sheep", "cow", "frog"]
-STEP = RATE // 100
 
 
 @pytest.fixture(scope="module")
 def game(bank, room):
     return room(13, *((1 + 2.4 * index, bank[call][2]) for index, call in enumerate(CALLS)))
-
-
-def gated(stream):
-    return stream * np.repeat(np.convolve(frame_powers(stream) > 1e-4, np.ones(15), "same") > 0, STEP)
-
-
-def faint(stream):
-    return (np.round(stream / 100 * 32768) / 32768).astype(np.float32)
-
-
-def pumped(stream):
-    """The gain falls at once in a loud sound, and creeps up by 15 dB a second after it."""
-    gains = [1.0]
-    for power in frame_powers(stream):
-        gains.append(min(gains[-1] * 1.017, 0.1 / np.sqrt(power), 20))
-    return stream * np.repeat(gains[1:], STEP).astype(np.float32)
 
 
 def listen(voices, stream):
@@ -53,14 +39,15 @@ def deaf_spans(sounds):
         (np.copy, None),
         (gated, "gated"),
         (faint, "very-quiet"),
-        (pumped, None),
+        (pumped, "loud-room"),
         (lambda stream: np.clip(8 * stream, -1, 1), "clipping"),
     ],
 )
 def test_every_call_is_heard_and_the_trouble_is_named(taught, game, spoil, trouble):
     sounds, named = listen(taught, spoil(game))
     assert (calls(sounds), named) == (CALLS, trouble)
-    assert all(until < 1.1 for _, until in deaf_spans(sounds))
+    # Only the last of the zeros are not proved by a sound after it.
+    assert all(until < 1.1 or (spoil in (gated, faint) and at > 11) for at, until in deaf_spans(sounds))
 
 
 def test_a_gate_that_stays_shut_is_a_dead_microphone_after_all(taught, bank, room):
@@ -70,20 +57,19 @@ def test_a_gate_that_stays_shut_is_a_dead_microphone_after_all(taught, bank, roo
     assert spans[-1][1] == 20
 
 
-@pytest.mark.parametrize("is_muted", [True, False])
-def test_under_a_gate_only_a_sound_proves_the_silence_around_it(taught, bank, room, is_muted):
+@pytest.mark.parametrize(("muted_at", "unproved"), [(5, 3.5), (8.4, 1.8), (18, 0)])
+def test_under_a_gate_only_a_sound_proves_the_silence_around_it(taught, bank, room, muted_at, unproved):
     slap = claps(np.random.default_rng(0))[: RATE // 8] / 4
-    stream = gated(room(13, (1, bank["cat"][2]), (8, slap)))
-    if is_muted:
-        stream[5 * RATE :] = 0
+    stream = gated(room(18, (1, bank["cat"][2]), (8, slap), (13, bank["dog"][2])))
+    stream[round(muted_at * RATE) :] = 0
     listener, deaf = Listener(taught), []
     for chunk in stream.reshape(-1, RATE // 5):
         settled = listener.settled
-        new = [each for each in listener.feed(chunk) if each.kind == "deaf" and each.at > 1]
-        assert all(each.at >= settled for each in new)
+        new = [each for each in listener.feed(chunk) if each.kind == "deaf" and 1 < each.at < 16]
+        assert min([settled, *(each.at for each in new)]) == pytest.approx(settled)
         deaf += new
     around_the_card = sum(max(0, min(each.until, 10) - max(each.at, 6.5)) for each in deaf)
-    assert around_the_card == pytest.approx(3.5 if is_muted else 0, abs=0.05)
+    assert around_the_card == pytest.approx(unproved, abs=0.1 if unproved else 0)
     assert {each.cause for each in deaf} == {"gated"}
     assert listener.settled > 10
 
@@ -107,6 +93,19 @@ def test_a_television_hides_no_call_and_breaks_no_silence(taught, bank, room):
     sounds, trouble = listen(taught, room(28, (1, programme), (5, bank["cat"][2]), (24, bank["dog"][2])))
     assert (calls(sounds), trouble) == (["cat", "dog"], "constant-talk")
     assert max(each.calls.get("talk", 0) for each in sounds if each.at > 22) <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("call_levels", "talks", "is_murmur"),
+    [((0.1, 0.2), 8, True), ((0.1, 0.2, 0.03), 8, False), ((0.2,), 8, False), ((0.1, 0.2), 1, False)],
+)
+def test_talk_is_only_noise_if_it_never_stops_and_is_far_below_every_call(call_levels, talks, is_murmur):
+    troubles, voice = Troubles(), np.random.default_rng(0).normal(size=RATE).astype(np.float32)
+    for level in call_levels:
+        troubles.note(Heard(0, 1, {"cat": 1}), level * voice)
+    for at in range(talks):
+        troubles.note(talk := Heard(at, at + 1, {"talk": 1}), 0.01 * voice)
+    assert troubles.is_murmur(talk, 0.01 * voice) == is_murmur
 
 
 def test_slaps_are_timed_and_voices_are_not_slaps(taught, bank, room):
