@@ -17,8 +17,8 @@ def faint(stream):
 
 
 def pumped(stream):
-    """The gain falls at once in a loud sound, and creeps up by 15 dB a second after it."""
+    """The gain falls at once in a loud sound, and creeps up by 30 dB a second after it."""
     gains = [1.0]
     for power in frame_powers(stream):
-        gains.append(min(gains[-1] * 1.017, 0.1 / np.sqrt(power), 20))
+        gains.append(min(gains[-1] * 1.035, 0.1 / np.sqrt(power), 20))
     return stream * np.repeat(gains[1:], STEP).astype(np.float32)
