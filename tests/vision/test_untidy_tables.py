@@ -11,7 +11,9 @@ from cocotaki.app.game.eyes_film import filming
 from cocotaki.datasets.games.nuisances import Nuisances
 from cocotaki.datasets.games.tournament import NAMES
 from cocotaki.referee.errors import FileError
-from cocotaki.vision.deck import Deck
+from cocotaki.vision.cards import quads
+from cocotaki.vision.deck import Deck, NamedCard, Naming
+from cocotaki.vision.table.layout import draw_pile
 from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.watcher import Watcher
 
@@ -81,6 +83,13 @@ def test_cards_pulled_off_one_by_one_are_counted_and_a_single_reach_is_not():
     table.pull(0.6, 0, 3)
     table.draw(2.9, 2)
     assert [draw.cards for draw in of_kind(observed(table.frame, 4)[1], "drew")] == [3, None]
+
+
+def test_the_draw_pile_is_known_although_a_slanting_camera_makes_it_look_far_longer():
+    discard = quads.frame(66, 65)
+    draw, fan = quads.frame(50, 100) + (120, 0), quads.frame(60, 75) - (190, 0)
+    backs = [NamedCard(corners.astype(np.float32), Naming({"back": 1})) for corners in (fan, draw)]
+    assert draw_pile(backs, discard) is backs[1].corners
 
 
 def test_bent_arms_are_not_given_to_the_neighbour():

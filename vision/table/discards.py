@@ -182,7 +182,10 @@ class DiscardWatch:
         if self.pile.knows(card) or quads.overlap(card.corners, self.pile.top.corners) > 0.1:
             return bool(card.naming.name) or self._is_another_card(card, frame)
         # Beside the pile, a card that has lain there all along is no news.
-        new = frame.changed[self._view.mask(card.corners)].mean() > 0.3
+        place = self._view.mask(card.corners)
+        new = (
+            frame.changed[place].mean() > 0.3 and self._scene.differs(frame.picture, card.before, 2)[place].mean() > 0.1
+        )
         return bool(new and (card.naming.name or self._on_bare_table(card)))
 
     def _on_bare_table(self, card: SeenCard) -> bool:
@@ -305,7 +308,7 @@ class DiscardWatch:
         return max(min(touches, default=self._scene.history[-1].at), self._read_at)
 
     def _bringers(self, card: SeenCard, at: float) -> Bringers:
-        return self._owners.bringers(card.corners, self._palette(card), at)
+        return self._owners.bringers(card.corners, self._palette(card), at, self._read_at)
 
     def _palette(self, card: SeenCard) -> Palette:
         piles = self._view.mask(card.corners, 0.05) | self._top | self._draw_pile

@@ -10,9 +10,12 @@ from cocotaki.vision.deck import Deck, NamedCard
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.light import difference
+from cocotaki.vision.table.top_view import unforeshortened
 
 # The piles lie within reach of each other, in card heights. A back further off is somebody's hand.
 FURTHEST_DRAW_PILE = 4.0
+# A slanting camera shows the nearer pile with up to so many times the area of the other.
+OTHER_SIZE = 2.3
 SEARCH_GAP, LONG_SEARCH = 0.4, 5.0  # seconds
 # Seconds for which a card with no name must lie before it is the pile. A heap of dealt cards has no name either.
 NAMELESS_WAIT = 3.0
@@ -41,7 +44,7 @@ def find_layout(picture: np.ndarray, deck: Deck, near: np.ndarray | None = None)
 
 def draw_pile(cards: list[NamedCard], discard: np.ndarray) -> np.ndarray | None:
     """A card that cannot be named will do, since the back need not be taught."""
-    height = quads.height(discard)
+    height = unforeshortened(discard)
 
     def distance(card: NamedCard) -> float:
         return float(np.linalg.norm(card.corners.mean(0) - discard.mean(0))) / height
@@ -51,7 +54,7 @@ def draw_pile(cards: list[NamedCard], discard: np.ndarray) -> np.ndarray | None:
         for card in cards
         if card.naming.name in (None, BACK)
         and 0.6 < distance(card) < FURTHEST_DRAW_PILE
-        and 0.7 < quads.height(card.corners) / height < 1.4
+        and 1 / OTHER_SIZE < quads.area(card.corners) / quads.area(discard) < OTHER_SIZE
     ]
     nearest = min(backs, key=lambda card: distance(card) + (card.naming.name is None), default=None)
     return nearest.corners if nearest else None

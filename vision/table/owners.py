@@ -46,8 +46,11 @@ class Owners:
         self._seating = Seating(view)
         self._came_hidden: deque[bool] = deque(maxlen=12)
 
-    def bringers(self, corners: np.ndarray, palette: Palette, at: float) -> Bringers:
-        """The hands that may have brought the card which landed at this place and time."""
+    def bringers(self, corners: np.ndarray, palette: Palette, at: float, since: float = -np.inf) -> Bringers:
+        """The hands that may have brought the card which landed at this place and time.
+
+        The card before it landed at `since`. What that one's hand carried until then has been accounted for.
+        """
         weights, most, shown, frames = {}, 0.0, 0.0, 0
         for hand in self._hands.recent:
             poses = hand.between(at - BEFORE, at + AFTER)
@@ -55,7 +58,8 @@ class Owners:
             nearness = sum(sorted(_nearness(pose.arm, corners, pose.at - at) for pose in poses)[-STAYS:]) / STAYS
             nearness *= 1 if hand.set_out else FIDGET
             if nearness**2 > UNSEEN:
-                coming = palette.shares(hand.between(at - BEFORE, at))
+                laid_one = any(outside(pose.arm.end, corners) < TOUCHING for pose in hand.between(since, since + AFTER))
+                coming = palette.shares(hand.between(max(at - BEFORE, since if laid_one else -np.inf), at))
                 going = palette.shares(hand.between(at, np.inf)[-4:])
                 load = max(coming, default=0) - float(np.median(going or [0]))
                 weights[hand] = nearness**2 * float(np.interp(load, [0, 0.2], [0.1, 1]))

@@ -19,7 +19,7 @@ class Steadier:
         self._points = cv2.goodFeaturesToTrack(self._grey, FEATURES, 0.003, CARD / 4, mask=quiet.view(np.uint8))
 
     def move(self, picture: np.ndarray) -> np.ndarray | None:
-        """The similarity that lays the picture on the table again, if most features agree that it has moved."""
+        """The similarity that lays the picture on the table again, if enough features agree that it has moved."""
         if self._points is None or len(self._points) < FEWEST:
             return None
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
@@ -31,4 +31,5 @@ class Steadier:
         if len(now) < FEWEST or np.median(np.linalg.norm(now - then, axis=1)) < LEAST_MOVE:
             return None
         move, agree = cv2.estimateAffinePartial2D(now, then, ransacReprojThreshold=STRAY)
-        return move if move is not None and agree.sum() >= max(FEWEST, len(now) / 3) else None
+        # On a plain table most features lie on people, who each sway their own way.
+        return move if move is not None and agree.sum() >= FEWEST else None

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from cocotaki.referee.observations import Blind, Drew, Laid, Odds, Opened, Sight, TakenBack
-from cocotaki.vision.cards import quads
 from cocotaki.vision.cards.detector import find_near
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
@@ -130,7 +129,7 @@ class Tracker:
             moved = self.scene.differs(self.scene.rest, self._draw_look, 2)[place].mean() > 0.08
             if frame.solid[place].any() or not (moved or self._draw_misses):
                 return
-            near = find_near(picture.full, draw.mean(0), quads.height(top))
+            near = find_near(picture.full, draw.mean(0), self.view.card_height)
             cards = [self._deck.read(picture.full, card.corners) for card in near]
         else:
             cards = see(picture.full, self._deck)
