@@ -183,10 +183,11 @@ class DiscardWatch:
             return bool(card.naming.name) or self._is_another_card(card, frame)
         # Beside the pile, a card that has lain there all along is no news.
         place = self._view.mask(card.corners)
-        new = (
-            frame.changed[place].mean() > 0.3 and self._scene.differs(frame.picture, card.before, 2)[place].mean() > 0.1
-        )
-        return bool(new and (card.naming.name or self._on_bare_table(card)))
+        if self._scene.differs(frame.picture, card.before, 2)[place].mean() < 0.07:
+            return False
+        if card.naming.name and not card.fingers and not card.hidden[place].any():
+            return True  # on an earlier card of the same paper, only the print is new
+        return bool(frame.changed[place].mean() > 0.3 and (card.naming.name or self._on_bare_table(card)))
 
     def _on_bare_table(self, card: SeenCard) -> bool:
         """Whether nothing with an outline lay in the card's place, such as another heap of cards."""

@@ -26,12 +26,12 @@ ARRIVED = 1.0  # card heights from the middle of the card
 # Degrees by which an elbow may part the path from the forearm. A path beyond that leads to the other pile.
 MOST_BEND = 60
 # Degrees between path and forearm that are usual at a table of straight arms, and at one of bent arms.
-STRAIGHT, BENT = 8, 16
+STRAIGHT, BENT = 7, 14
 # At those tables: where the seat lies, in bends from the path and away from the forearm. Straight arms give two
 # measurements to average. A bent one comes from the side on which its elbow sticks out, so the seat lies beyond both.
 BEYOND = -0.4, 0.25
 # And the degrees by which that bearing strays from the seat: either hand, leaning, and a seat that is not quite even.
-LEAST_STRAY = 7.5, 9.0
+LEAST_STRAY = 7.5, 11.0
 STRAY_PER_GAP = 0.17
 # Degrees more for each unit by which a slanting camera squeezes the table, since even seats no longer look even.
 STRAY_PER_SQUEEZE = 25
