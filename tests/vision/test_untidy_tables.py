@@ -87,7 +87,7 @@ def test_cards_pulled_off_one_by_one_are_counted_and_a_single_reach_is_not():
 
 def test_the_draw_pile_is_known_although_a_slanting_camera_makes_it_look_far_longer():
     discard = quads.frame(66, 65)
-    draw, fan = quads.frame(50, 100) + (120, 0), quads.frame(60, 75) - (190, 0)
+    draw, fan = np.add(quads.frame(50, 100), (120, 0)), np.add(quads.frame(60, 75), (-190, 0))
     backs = [NamedCard(corners.astype(np.float32), Naming({"back": 1})) for corners in (fan, draw)]
     assert draw_pile(backs, discard) is backs[1].corners
 

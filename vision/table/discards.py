@@ -63,6 +63,7 @@ class DiscardWatch:
         self._busy_at = 0.0  # when a hand was last at the pile, or anything moved on it
         self._named_at = -np.inf  # when a look last found a face
         self._touched = False  # by a hand, since it was last read
+        self._passed_over = False  # the top card was covered before it became part of the table at rest
         self._draw_pile = np.zeros_like(self._view.inside)
         self._place_zone()
 
@@ -214,7 +215,7 @@ class DiscardWatch:
     def _explain(self, seen: SeenCard, frame: Frame) -> list[PileEvent]:
         events = self._covered_offer(seen)
         at = self.offer.at if self.offer else self._landed_at(seen)
-        if events:
+        if self._passed_over:
             seen = replace(seen, before=self.pile.top.after)
         old, bringers = self.pile.top, self._bringers(seen, at)
         unseen_from = None if events else self._earlier_visit(at)
@@ -228,12 +229,12 @@ class DiscardWatch:
             self._owners.learn(bringers)
         if explanation.change is not Change.NONE:
             self._read_at = at
-        if events and explanation.change is Change.LAID:
+        if self._passed_over and explanation.change is Change.LAID:
             explanation = replace(explanation, beneath=0)
         self._scene.accept(
             frame, self._view.mask(seen.corners, 0.03) | ((self._near | self._around(seen)) & ~seen.hidden)
         )
-        self.state, self.offer, self._touched = PileState.KNOWN, None, False
+        self.state, self.offer, self._touched, self._passed_over = PileState.KNOWN, None, False, False
         self._place_zone()
         if explanation.change is Change.NONE and (old.naming.name or not self.pile.top.naming.name):
             return events
@@ -253,7 +254,7 @@ class DiscardWatch:
         bringers = self._bringers(offer.card, offer.at)
         sure = (0.97 if stays > 0 or not offer.held else 0.75) * (1 if offer.card.naming.name else 0.6)
         self.pile.add(offer.card)
-        self._read_at = offer.at
+        self._read_at, self._passed_over = offer.at, True
         return [PileEvent(Explanation(Change.LAID, sure), offer.card, offer.at, bringers)]
 
     def _earlier_visit(self, at: float) -> float | None:
@@ -278,6 +279,7 @@ class DiscardWatch:
 
     def _give_up(self, frame: Frame, gone: bool) -> None:
         self.state, self.offer, self._touched = PileState.UNREADABLE if gone else PileState.KNOWN, None, False
+        self._passed_over = False
         self._scene.accept(frame, self._zone & ~self._hidden(frame))
 
     def _held(self, card: SeenCard, frame: Frame) -> bool:

@@ -46,7 +46,8 @@ class DrawWatch:
     def see(self, frame: Frame, discard: np.ndarray) -> list[Draw]:
         """`discard` is the outline of the discard pile's top card."""
         for hand in self._hands.reaching:
-            if outside(hand.arm.tip, self.corners) < min(ON_PILE, outside(hand.arm.tip, discard)):
+            # By the fingertips: a silhouette runs on into a shadow, or into cards that are held over the pile.
+            if outside(hand.arm.end, self.corners) < min(ON_PILE, outside(hand.arm.end, discard)):
                 self._visits.setdefault(hand, Visit(frame.at, frame.at)).left = frame.at
         ended = [h for h, visit in self._visits.items() if h.state is HandState.GONE or frame.at > visit.left + LEAVING]
         draws = [self._judge(hand, self._visits.pop(hand)) for hand in ended]

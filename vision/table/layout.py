@@ -1,5 +1,6 @@
 """Finds the two piles on a table without help."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from cocotaki.vision.deck import Deck, NamedCard
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.light import difference
-from cocotaki.vision.table.top_view import unforeshortened
+from cocotaki.vision.table.top_view import ASPECT
 
 # The piles lie within reach of each other, in card heights. A back further off is somebody's hand.
 FURTHEST_DRAW_PILE = 4.0
@@ -44,7 +45,7 @@ def find_layout(picture: np.ndarray, deck: Deck, near: np.ndarray | None = None)
 
 def draw_pile(cards: list[NamedCard], discard: np.ndarray) -> np.ndarray | None:
     """A card that cannot be named will do, since the back need not be taught."""
-    height = unforeshortened(discard)
+    height = _unforeshortened(discard)
 
     def distance(card: NamedCard) -> float:
         return float(np.linalg.norm(card.corners.mean(0) - discard.mean(0))) / height
@@ -58,6 +59,11 @@ def draw_pile(cards: list[NamedCard], discard: np.ndarray) -> np.ndarray | None:
     ]
     nearest = min(backs, key=lambda card: distance(card) + (card.naming.name is None), default=None)
     return nearest.corners if nearest else None
+
+
+def _unforeshortened(corners: np.ndarray) -> float:
+    """A card's height in the picture. One that points away from a slanting camera looks short, but keeps its width."""
+    return max(quads.height(corners), math.sqrt(quads.area(corners) / ASPECT))
 
 
 class Search:

@@ -23,7 +23,7 @@ CARD_AREA = ASPECT * CARD**2
 class TopView:
     def __init__(self, size: tuple[int, int], cards: Sequence[np.ndarray]) -> None:
         """`cards` are outlines of cards that lie flat in a picture of this size, the discard pile's first."""
-        self._picture_size, self.card_height = size, unforeshortened(cards[0])
+        self._picture_size, self.card_height = size, quads.height(cards[0])
         linear = _rectifying(cards)
         self.squeeze = float(np.linalg.det(linear)) - 1  # 0 from straight above, and about 0.3 at 45 degrees
         linear *= CARD / quads.height(cards[0] @ linear.T)
@@ -72,11 +72,6 @@ class TopView:
 
     def _inside(self) -> np.ndarray:
         return quads.mask(self.from_picture(quads.frame(*self._picture_size)), self.size[::-1])
-
-
-def unforeshortened(corners: np.ndarray) -> float:
-    """A card's height in the picture. One that points away from a slanting camera looks short, but keeps its width."""
-    return max(quads.height(corners), math.sqrt(quads.area(corners) / ASPECT))
 
 
 def apart(first: np.ndarray, second: np.ndarray) -> float:
