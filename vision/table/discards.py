@@ -328,5 +328,6 @@ class DiscardWatch:
 
 
 def _same_card(first: SeenCard, second: SeenCard) -> bool:
-    """Whether two sights in a row show one card. Fingers may have kept the first from being named."""
-    return same_face(first, second) or (not first.naming.name and quads.shift(first.corners, second.corners) < 0.05)
+    """Whether two sights in a row show one card. Fingers may have kept the first from being named right."""
+    unsure = not first.naming.name or (first.fingers and first.naming.confidence < 0.9)
+    return same_face(first, second) or (unsure and quads.shift(first.corners, second.corners) < 0.05)
