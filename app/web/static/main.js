@@ -13,16 +13,13 @@ import { loadWords, text, words } from "./words.js";
 
 const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage, data: dataPage, video: filmPage };
 
-// A trouble that people have closed is not shown again in that game.
-const closedTroubles = new Set();
-
 const deviceNotes = h(".stack");
 
 function show() {
   const [, page, part] = location.hash.split("/");
   document.querySelector("dialog")?.close();
   document.querySelector("nav").replaceWith(live("nav", (v) => Boolean(v.game), (playing) => links(page, playing)));
-  fill(document.querySelector("#alarms"), live(".stack", alarms, (lines) => lines.map(alarm)), deviceNotes);
+  showAlarms();
   fill(document.querySelector("main"), (Object.hasOwn(PAGES, page) ? PAGES[page] : homePage)(part));
   scrollTo(0, 0);
 }
@@ -47,24 +44,34 @@ async function askToQuit(playing) {
   fill(document.body, h("main", h(".home", h("h1", letters()), h("p", text("page.goodbye")))));
 }
 
+function showAlarms() {
+  fill(document.querySelector("#alarms"), live(".stack", alarms, (lines) => lines.map(alarm)), deviceNotes);
+}
+
 function alarms({ online, notice, unsaved, clips, streams, game }) {
   if (!online) return [{ emoji: "🔌", line: text("page.offline") }];
   const emojis = { camera: "📷", microphone: "🎤", speaker: "🔈" };
   const lost = game && !game.simulated ? Object.values(streams).filter((s) => ["lost", "silent"].includes(s.state)) : [];
   return [
     ...lost.map(({ stream, state }) => ({ emoji: emojis[stream], line: `${text(`stream.${stream}-${state}`)} ${browserAdvice(stream)}`.trim() })),
-    ...(game?.troubles ?? []).map((cause) => ({ emoji: "💡", line: text(`trouble.${cause}`), trouble: `${game.session} ${cause}` }))
-      .filter(({ trouble }) => !closedTroubles.has(trouble)),
+    // One at a time, or they would push the game off the screen.
+    (game?.troubles ?? []).map((cause) => ({ emoji: "💡", line: text(`trouble.${cause}`), trouble: `${game.session} ${cause}` }))
+      .find(({ trouble }) => !sessionStorage.getItem(trouble)),
     unsaved && { emoji: "💾", line: unsaved },
     clips && { emoji: "🎬", line: clips },
     notice && { emoji: "⚠️", line: notice, closable: true },
   ].filter(Boolean);
 }
 
+/** It is not shown again in that game. */
+function closeTrouble(trouble) {
+  sessionStorage.setItem(trouble, "closed");
+  showAlarms();
+}
+
 function alarm({ emoji, line, closable, trouble }) {
-  const close = () => (trouble ? closedTroubles.add(trouble) && note.remove() : post("notice/close"));
-  const note = h("p.note", h("span", sign(emoji), " ", line), Boolean(closable || trouble) && iconButton("✕", text("page.close"), close));
-  return note;
+  const close = () => (trouble ? closeTrouble(trouble) : post("notice/close"));
+  return h("p.note", h("span", sign(emoji), " ", line), Boolean(closable || trouble) && iconButton("✕", text("page.close"), close));
 }
 
 await connect();
