@@ -58,6 +58,7 @@ def figures(data_folder: Path) -> Iterator[str]:
     yield from _run_together(calls, children)
     yield from spotting.in_chatter(folds(calls, 1), children)
     yield from spotting.words(children, calls)
+    yield from spotting.check_words(words)
     yield from _speakers(calls, words, children)
     yield _cost(calls, tables[0])
 

@@ -7,20 +7,26 @@ from itertools import pairwise
 
 import numpy as np
 
+from cocotaki.app.game.conversation import SURE_ANSWER, SURE_WORD
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.acoustics import loudness
+from cocotaki.audio.hearing.encoder import CHECK_WORDS, encode
+from cocotaki.audio.hearing.energy import passages_of
+from cocotaki.audio.hearing.matching import voiced
+from cocotaki.audio.hearing.words import english, lone_utterances
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.speech import room
-from cocotaki.datasets.speech.bank import word_bank
+from cocotaki.datasets.speech.bank import clip_bank, word_bank
 from cocotaki.datasets.speech.engines import UNHEARD_VOICES, speak
 from cocotaki.datasets.speech.lines import SPOKEN_WORDS
 from cocotaki.datasets.speech.recordings import Utterance
+from cocotaki.referee.cards import NO, TALK, WORDS, YES
 from cocotaki.referee.observations import Heard
 
 Lessons = Iterable[tuple[list[Utterance], list[Utterance]]]
 
-SURE_WORD = 0.8
+TALK_ROOMS = (25, 15, 40)  # how far the noise is below the talk, in dB; each room has an echo of its own
 _GAP_SECONDS = 1.5
 _WINDOW_SECONDS = 0.3  # by which a call may be heard early or late
 _BANDS = (0, 0.01, 0.1, 0.5, 0.9, 1.01)
@@ -54,33 +60,70 @@ def in_chatter(lessons: Lessons, children: list[Utterance], quieter_db: float = 
 
 
 def words(children: list[Utterance], calls: list[Utterance]) -> Iterator[str]:
+    """At tables that have taught nothing, their calls as most do, and the words too."""
     bank = word_bank()
-    taught = Voices.from_takes((word, "table", take) for word, takes in bank.items() for take in takes[:2])
+    call_takes = [(call, "table", take) for call, takes in clip_bank().items() if call != TALK for take in takes[:2]]
+    word_takes = [(word, "table", take) for word, takes in bank.items() for take in takes[:2]]
+    usual = Voices.from_takes(call_takes)
+    thorough = Voices(usual.takes + Voices.from_takes(word_takes).takes)
     later = [(word, take) for word, takes in bank.items() for take in takes[2:]]
     unheard = [(word, take) for word, takes in bank.items() for take in takes]
     for voice in UNHEARD_VOICES:
         if shutil.which("flite" if voice.startswith("flite") else "espeak-ng"):
             unheard += [(word, speak(voice, way)) for word, ways in SPOKEN_WORDS.items() for way in ways[:2]]
-    for name, voices, said in (("no teaching", Voices.builtin(), unheard), ("two takes", taught, later)):
+    tables = (
+        ("no teaching", Voices.builtin(), unheard),
+        ("calls taught", usual, unheard),
+        ("all taught", thorough, later),
+    )
+    for name, voices, said in tables:
         found = _words_in([samples for _, samples in said], voices)
-        right = sum(word in each for (word, _), each in zip(said, found, strict=True))
-        wrong = sum(map(len, found)) - right
-        yield f"synthesised, words to the referee, {name}, room: of {len(said)}, right {right}, wrong {wrong}"
-        for label, sounds in (("children's talk", children), ("calls", calls)):
-            false = Counter(word for each in _words_in([sound.samples for sound in sounds], voices) for word in each)
-            minutes = sum(len(sound.samples) for sound in sounds) / RATE / 60
-            yield f"real, false words in {minutes:.1f} minutes of {label}, {name}, room: {dict(false) or 'none'}"
+        right = Counter(word for (word, _), each in zip(said, found, strict=True) if word in each)
+        wrong = sum(map(len, found)) - right.total()
+        yield f"synthesised words, {name}, room: of {len(said)}, right {right.total()} {dict(right)}, wrong {wrong}"
+        yield _false_words(calls, "calls", voices, name, TALK_ROOMS[0])
+        for snr_db in TALK_ROOMS:
+            yield _false_words(children, "children's talk", voices, name, snr_db)
+
+
+def check_words(recorded: list[Utterance]) -> Iterator[str]:
+    """Nobody has recorded the words to the referee for us, so other words that were learnt in the same way stand in."""
+    rng, names, chances = np.random.default_rng(0), [*WORDS, *CHECK_WORDS], []
+    said = [each for each in recorded if each.word in CHECK_WORDS]
+    for take in said:
+        found = [np.zeros(len(names), np.float32)]
+        for passage in passages_of(room.in_room(take.samples, rng, snr_db=25)):
+            frames = encode(passage.samples)
+            spans = lone_utterances(frames.powers, np.flatnonzero(voiced(passage, frames)))
+            found += [english(frames, span) for span in spans]
+        chances.append(np.max(found, axis=0))
+    right = np.array([each[names.index(take.word)] for each, take in zip(chances, said, strict=True)])
+    counts = {"likeliest": np.sum(right == np.max(chances, axis=1)) - np.sum(np.max(chances, axis=1) == 0)}
+    counts |= {f"over {least:.0%}": np.sum(right > least) for least in (0.25, SURE_WORD)}
+    yield f"real, words learnt from synthesised voices, room: of {len(said)}, " + ", ".join(
+        f"{name} {count}" for name, count in counts.items()
+    )
+
+
+def _false_words(sounds: list[Utterance], label: str, voices: Voices, table: str, snr_db: int) -> str:
+    false = Counter(word for each in _words_in([sound.samples for sound in sounds], voices, snr_db) for word in each)
+    minutes = sum(len(sound.samples) for sound in sounds) / RATE / 60
+    return f"real, false words in {minutes:.1f} minutes of {label}, {table}, noise at {snr_db} dB: {dict(false)}"
 
 
 def levelled(samples: Samples) -> Samples:
     return 0.1 * room.trimmed(samples, 25) / loudness(samples)
 
 
-def _words_in(clips: list[Samples], voices: Voices) -> list[set[str]]:
+def _words_in(clips: list[Samples], voices: Voices, snr_db: int = 25) -> list[set[str]]:
     stream, spans = _in_turn([levelled(clip) for clip in clips])
-    heard = _listen(voices, room.in_room(stream, np.random.default_rng(0), snr_db=25)[RATE // 3 :])
+    heard = _listen(voices, room.in_room(stream, np.random.default_rng(snr_db), snr_db)[RATE // 3 :])
     near = ([each for each in heard if each.at < until and at < each.until] for at, until in spans)
-    return [{word for each in group for word, chance in each.words.items() if chance > SURE_WORD} for group in near]
+    return [{word for each in group for word in each.words if _counts(word, each)} for group in near]
+
+
+def _counts(word: str, heard: Heard) -> bool:
+    return heard.words[word] > (SURE_ANSWER if word in (YES, NO) else SURE_WORD)
 
 
 def _in_turn(clips: list[Samples]) -> tuple[Samples, list[tuple[float, float]]]:

@@ -9,7 +9,7 @@ from cocotaki import models
 from cocotaki.audio import Samples
 from cocotaki.audio.hearing.acoustics import frame_powers
 from cocotaki.audio.hearing.energy import FRAME
-from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, WORDS
+from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK
 
 # No voice at all: the room, a card, a knock. NOISE is a voice that says nothing: a laugh, a cough, a sneeze.
 QUIET = "quiet"
@@ -21,7 +21,9 @@ BUILTIN_CALLS = (
 )
 KINDS = (QUIET, NOISE, TALK, OTHER_CALL, *BUILTIN_CALLS)
 # What the spotter knows without teaching. Each is a question of its own, and OTHER_CALL here means any call at all.
-SPOTTED = (NOISE, TALK, OTHER_CALL, *BUILTIN_CALLS, *WORDS)
+SPOTTED = (NOISE, TALK, OTHER_CALL, *BUILTIN_CALLS)
+# No use in the game. They are learnt just as WORDS are, and real recordings of them exist to measure on.
+CHECK_WORDS = ("open", "close", "print", "speech", "signal", "project", "speaker")
 # The spotter knows a take by this many of its frames.
 TELLING_FRAMES = 16
 # A frame 12 dB down counts half: breaths and the room's echo are no part of a call.

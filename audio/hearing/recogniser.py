@@ -13,6 +13,7 @@ from cocotaki.audio.hearing.matching import Example, voiced
 from cocotaki.audio.hearing.speakers import Speakers
 from cocotaki.audio.hearing.splitting import Rows, split_by_reading, split_long, split_repeats
 from cocotaki.audio.hearing.spotter import Spotter, Spotting
+from cocotaki.audio.hearing.words import lone_utterances, reported, unasked
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, WORDS
 from cocotaki.referee.observations import Heard, Odds
@@ -70,15 +71,18 @@ class Recogniser:
         spotting = self._spotter.spot(frames)
         stretches = list(self._split(rows, frames, spotting))
         talk = [each for each in stretches if each.odds.get(TALK, 0) > 0.5]
+        lone = {_holder(span, stretches, frames): span for span in lone_utterances(frames.powers, rows)}
         for stretch in stretches:
             odds = stretch.odds
             if stretch.is_call and any(map(stretch.touches, talk)):
                 odds = _at_most(odds, BESIDE_TALK)
-            words = spotting.words(stretch.rows, stretch.present)
-            present = stretch.present
-            if (word := max(words.values(), default=0)) > 0.5:
-                odds = _shifted(odds, {TALK: 1.0}, word)
-                present = {call: min(p, round(1 - word, 3)) for call, p in present.items()}
+            present, words = stretch.present, {}
+            if stretch in lone:
+                word_odds, call = spotting.word_odds(frames, lone[stretch]), max(present.values())
+                words = reported(word_odds, call)
+                if (word := float(unasked(word_odds, call).max())) > 0.5:
+                    odds = _shifted(odds, {TALK: 1.0}, word)
+                    present = {name: min(p, max(0.001, round(1 - word, 3))) for name, p in present.items()}
             at, until = seconds(passage.start + stretch.rows[0]), seconds(passage.start + stretch.rows[-1] + 1)
             speaker = self._speakers.name(stretch.example)
             yield Heard(at, until, rounded(odds), speaker, present=present, words=words), stretch.example
@@ -100,6 +104,11 @@ class Recogniser:
                 for call in [run] if len(repeats) == 1 else map(read, repeats):
                     is_unnamed = sum(call.odds.values()) < _PLAIN
                     yield _named(call) if is_unnamed and max(call.present.values()) > _OVERRULES else call
+
+
+def _holder(span: slice, stretches: list[_Stretch], frames: Frames) -> _Stretch | None:
+    peak = span.start + frames.powers[span].argmax()
+    return next((each for each in stretches if each.rows[0] <= peak <= each.rows[-1]), None)
 
 
 def _out_of_talk(talk: _Stretch, spotting: Spotting, read: Callable[[Rows], _Stretch]) -> list[_Stretch]:

@@ -11,6 +11,7 @@ from cocotaki.audio.hearing.encoder import SPOTTED, Frames, Matrix, telling_rows
 from cocotaki.audio.hearing.matching import Example
 from cocotaki.audio.hearing.splitting import Rows
 from cocotaki.audio.hearing.timbre import timbre_of
+from cocotaki.audio.hearing.words import english
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import WORDS
 from cocotaki.referee.observations import Odds
@@ -23,9 +24,6 @@ _PEAK_FRAMES, _NEAREST_EXAMPLES = 3, 3
 _SPOTTER_WEIGHT, _LEXICON_WEIGHT = 0.6, 0.4
 _TIMBRE_WEIGHT, _ALIKE_IN_TIMBRE = 12, 0.16
 _LEAST = 0.001
-_FAINTEST_WORD = 0.02
-# Beyond its blurred edge, a word has a pause on both sides in which nothing comes within 6 dB of it. In frames.
-_WORD_EDGE, _WORD_PAUSE, _WORD_STANDS_OUT = 3, 7, 4.0
 
 
 class Spotter:
@@ -38,7 +36,7 @@ class Spotter:
         for take in voices.takes:
             examples[take.call].append(take.examples[0])
         self._is_taught = np.array([name in examples for name in names])
-        self._builtin = [SPOTTED.index(name) for name in names if name not in examples]
+        self._builtin = [SPOTTED.index(call) for call in self._calls if call not in examples]
         groups = [examples[name] for name in names if name in examples]
         self._timbres = [
             timbre_of(np.array([each.layers for take in voices.takes if take.call == call for each in take.examples]))
@@ -54,12 +52,13 @@ class Spotter:
 
     def spot(self, frames: Frames) -> "Spotting":
         inputs = {"sounds": frames.sounds[None], "kinds": frames.kinds[None]}
-        scores = np.empty((len(self._is_taught), len(frames)), np.float32)
-        scores[~self._is_taught] = models.load("hearing-spotter").run(None, inputs)[0][0, self._builtin]
+        scores = np.full((len(self._is_taught), len(frames)), np.nan, np.float32)
+        if self._builtin:
+            scores[: len(self._calls)] = models.load("hearing-spotter").run(None, inputs)[0][0, self._builtin]
         if self._is_taught.any():
             scores[self._is_taught] = models.load("hearing-matcher").run(None, inputs | self._takes)[0][0]
         calls, words = np.split(scores.T, [len(self._calls)], axis=1)
-        return Spotting(self._calls, calls, words, frames.powers, self._timbres)
+        return Spotting(self._calls, calls, words, self._timbres)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +67,7 @@ class Spotting:
 
     calls: list[str]
     call_scores: Matrix
-    word_scores: Matrix
-    powers: Matrix
+    word_scores: Matrix  # NaN for a word that was not taught
     timbres: list[Matrix]  # of the examples of each call, if they are taught
 
     def suspects(self, rows: Rows) -> list[Rows]:
@@ -98,22 +96,13 @@ class Spotting:
         chances = np.clip(_chance(log_odds), _LEAST, 1 - _LEAST)
         return {call: round(float(p), 3) for call, p in zip(self.calls, chances, strict=True)}
 
-    def words(self, rows: Rows, present: Odds) -> Odds:
-        """A word counts only if it stands alone, and competes with the calls that are `present`."""
-        peaks, call = rows[self.word_scores[rows].argmax(axis=0)], max(present.values())
-        weights = np.exp(self.word_scores[rows].max(axis=0).astype(float))
-        found = zip(WORDS, weights / (weights.sum() + 1 / (1 - call)), peaks, self.word_scores.T, strict=True)
-        return {
-            word: round(float(p), 3)
-            for word, p, peak, scores in found
-            if p >= _FAINTEST_WORD and self._stands_alone(scores, peak)
-        }
-
-    def _stands_alone(self, scores: Matrix, peak: int) -> bool:
-        word = _around(scores, peak)
-        before, after = self.powers[: max(0, word.start - _WORD_EDGE)], self.powers[word.stop + _WORD_EDGE :]
-        around = np.concatenate([before[-_WORD_PAUSE:], after[:_WORD_PAUSE]])
-        return bool(around.max(initial=0) * _WORD_STANDS_OUT < self.powers[word].max())
+    def word_odds(self, frames: Frames, span: slice) -> Matrix:
+        """For a lone utterance, the odds of each of WORDS against its being none of them."""
+        taught = np.exp(np.sort(self.word_scores[span], axis=0)[-_PEAK_FRAMES:].mean(axis=0).astype(float))
+        if not np.isnan(taught).any():
+            return taught
+        chances = english(frames, span)[: len(WORDS)] * np.isnan(taught)
+        return np.where(np.isnan(taught), chances / max(_LEAST, 1 - chances.sum()), taught)
 
 
 def _around(scores: Matrix, peak: int) -> slice:

@@ -48,6 +48,14 @@ SPOKEN_WORDS = {
     GO_ON: ["Go on!", "Go on.", "Go, on!", "/g ow ao n/", "/g ow w aa n/"],
     REFEREE: ["Referee!", "Referee.", "Referee?", "/r eh f ax r iy/", "/r eh f r iy/"],
 }
+# Other ways of giving the same answer or order.
+CASUAL_WORDS = {
+    YES: ["Yeah!", "Yes, yes!", "Yep."],
+    NO: ["No, no!", "Nope."],
+    WAIT: ["Wait, wait, wait!"],
+    GO_ON: ["Go on?"],
+    REFEREE: ["Referee, referee!"],
+}
 # Calls that are drawn out rather than said twice.
 LONG = {"cow", "cat", "sheep", "lion", "horse", "rooster"}
 LAUGHS = ["/hh aa hh aa hh aa/", "/hh eh hh eh hh eh hh eh/", "/hh iy hh iy hh iy/", "/hh ah hh ah hh ah hh ah hh ah/"]
@@ -69,6 +77,21 @@ NOT_WORDS = _list(
     "I cannot wait for dinner|we had to wait all day|wait until Grandma comes|you always make me wait|"
     "there is no more juice|I have no red cards|no one saw it|she said yes to that|yes but I had it first|"
     "we go on Monday|can I go on the swing|the referee was at school|he wants to be a referee|I do not know"
+)
+# What children say on its own, so that the words to the referee are a few among many.
+EVERYDAY = _list(
+    "a|and|are|as|at|baby|back|bad|ball|bed|best|big|bike|bird|book|box|boy|bread|but|bye|cake|call|came|can|cat|chair|"
+    "cold|come|cow|cup|dad|did|do|dog|doll|done|door|down|draw|drink|duck|eat|egg|end|face|fall|fast|feet|fine|first|"
+    "fish|five|food|for|four|friend|frog|fun|game|gate|get|girl|give|goat|got|grass|grey|hand|happy|has|have|he|head|"
+    "help|her|here|hi|him|his|horse|hot|house|how|hungry|ice|if|in|jump|just|keep|kite|lady|last|leg|let|like|lion|"
+    "little|long|lose|lost|love|made|make|man|many|may|mess|milk|miss|moon|mouse|much|my|name|near|need|never|next|"
+    "night|noon|north|nurse|of|off|old|only|or|ouch|our|out|over|own|paint|pass|pen|pig|play|press|put|queen|quick|"
+    "race|read|rest|ride|right|road|room|run|sad|said|same|say|school|see|seven|she|sheep|shoe|show|sing|sit|six|skip|"
+    "sleep|slow|small|some|soon|stay|still|story|straight|sun|sweet|table|take|tea|tell|ten|than|that|the|them|then|"
+    "there|these|thing|those|time|to|today|toy|train|tree|try|turn|twelve|two|uh oh|um|up|us|wall|walk|want|warm|was|"
+    "wash|watch|water|wear|week|were|west|when|where|which|while|who|will|win|wind|window|wish|woke|wood|word|work|"
+    "wow|wrong|yay|year|yell|young|yuck|yummy|zero|zoo|banana|elephant|family|library|memory|strawberry|Jeffrey|"
+    "go away|go back|good one|no way|oh well|right on|so what|we won|you go|your go|get off|hang on|carry it|all gone"
 )
 _WHO = _list("I|you|we|they|Grandma|my brother|Sam|the teacher|nobody|everybody|Maya|your sister|Daddy")
 _DOES = _list(

@@ -134,7 +134,7 @@ class _Mixture:
             self._mark(loud, [habit] if habit is not None else [], is_whole)
             self._mark(loud, _columns(*_names_of(said.kind)), is_whole)
             if said.kind == ANY_CALL:
-                self._mark(loud, _columns(*BUILTIN_CALLS[:-2], *WORDS), is_sure=False)
+                self._mark(loud, _columns(*BUILTIN_CALLS[:-2]), is_sure=False)
         return start, start + len(sound)
 
     def _mark(self, loud: NDArray[np.intp], columns: list[int], is_sure: bool) -> None:
@@ -149,7 +149,7 @@ def _names_of(kind: str) -> list[str]:
     if kind in (TALK, NOISE):
         return [kind]
     if kind in WORDS:
-        return [TALK, kind]
+        return [TALK]
     return [OTHER_CALL, kind] if kind in BUILTIN_CALLS else [OTHER_CALL]
 
 

@@ -1,0 +1,89 @@
+"""Train `hearing-words.onnx`, which knows the English words to the referee. hearing.md gives the whole recipe.
+
+python -m cocotaki.models.train_words VOCABULARY.npz READINGS.npz DATA_FOLDER [--minutes M] [--out FOLDER]
+"""
+
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from cocotaki.datasets.speech.commands import LENGTHS, LISTENED_FOR, SOURCES, Speakers
+from cocotaki.models.frozen import DEVICE, Frozen
+from cocotaki.models.spotter import Context
+from cocotaki.models.staged import Parts, checkpoints, drawn, export, options_of, staging
+
+MOST_LOTS = 2000  # 6 MB each
+SCENES_A_LOT, LOTS_A_STEP = 32, 12  # of each length
+PEAK_RATE = 2e-3
+WIDTH = 160
+
+speakers_of = cache(Speakers)
+
+
+def stage(vocabulary: Path, readings: Path, data_folder: Path, seed: int) -> Parts:
+    """The sounds, powers and names of some scenes of each of LENGTHS."""
+    speakers, rng, parts = speakers_of(vocabulary, readings, data_folder), np.random.default_rng(seed), []
+    for frames in LENGTHS:
+        sources = rng.choice(list(SOURCES), SCENES_A_LOT, p=list(SOURCES.values()))
+        sounds, powers, names = zip(*(speakers.scene(frames, source, rng) for source in sources), strict=True)
+        parts += [np.array(sounds, np.float16), np.array(powers), np.array(names)]
+    return parts
+
+
+class Words(nn.Module):
+    """Names a lone word. It reads only Whisper's later layers, which keep the word and lose much of the voice."""
+
+    def __init__(self, names: int, frozen: Frozen, first_layer: int = 2) -> None:
+        super().__init__()
+        self.first = 384 * first_layer
+        self.mean, self.spread = (frozen.head[name].flatten().cpu() for name in ("mean", "spread"))
+        self.inlet = nn.Linear(4 * 384 - self.first, WIDTH)
+        self.context = nn.Sequential(*(Context(WIDTH, step, 0.15) for step in (1, 2, 4)))
+        self.outlet = nn.Linear(WIDTH, names)
+
+    def scores(self, layers: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+        """(word, frame, value) and (word, frame) in; (word, name) out."""
+        layers = layers[..., self.first :]
+        if self.training:
+            # Another voice or room moves all frames alike.
+            layers = functional.dropout(layers + 0.4 * torch.randn_like(layers[:, :1]), 0.2)
+        return self.outlet((self.context(self.inlet(layers)) * weights[..., None]).sum(dim=1))
+
+    def forward(self, layers: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+        """The probability of each of LISTENED_FOR, for one word."""
+        scores = self.scores(((layers - self.mean) / self.spread)[None], weights[None])
+        return scores.softmax(dim=-1)[0, : len(LISTENED_FOR)]
+
+
+def losses(words: Words, frozen: Frozen, ready: list[Parts], rng: np.random.Generator) -> torch.Tensor:
+    first = 3 * int(rng.integers(len(LENGTHS)))
+    sounds, powers, names = (each.flatten(0, 1) for each in drawn(ready, LOTS_A_STEP, [*range(first, first + 3)], rng))
+    # In play the word's own power is not known: the room adds to it, and its edges are found roughly.
+    floor = 10 ** (-1.2 - 4 * torch.rand_like(powers[:, :1]))
+    weights = (powers / powers.amax(dim=1, keepdim=True) + floor) ** 0.25 * (0.5 + torch.rand_like(powers))
+    scores = words.scores(frozen.encode(sounds).layers, weights / weights.sum(dim=1, keepdim=True))
+    return functional.cross_entropy(scores, names, label_smoothing=0.02)[None]
+
+
+def save(words: Words, folder: Path) -> None:
+    inputs = {"layers": torch.rand(20, 4 * 384), "weights": torch.rand(20)}
+    export(words, inputs, {name: [0] for name in inputs}, folder / "hearing-words.onnx")
+
+
+def main() -> None:
+    options = options_of(__doc__, "vocabulary", "readings", "data_folder", gpu_minutes=3)
+    sources = options.vocabulary, options.readings, options.data_folder
+    with staging(partial(stage, *sources), MOST_LOTS) as ready:
+        frozen = Frozen()
+        words = Words(len(speakers_of(*sources).names), frozen).to(DEVICE)
+        step = partial(losses, words, frozen, ready, np.random.default_rng(0))
+        for _ in checkpoints(words, step, PEAK_RATE, options.minutes):
+            save(words, options.out)
+
+
+if __name__ == "__main__":
+    main()
