@@ -165,7 +165,7 @@ def bench_long_game(moves: Annotated[int, typer.Option(min=200)] = 5000, pause_m
 @commands.command("lag")
 def bench_lag(
     games: Games = 14,
-    seed: Seed = 100,
+    seed: Seed = 200,
     estimate: Annotated[bool, typer.Option(help="Without it, the sounds are taken as they come.")] = True,
 ) -> None:
     """Referee simulated games whose picture and sound are out of step. A game takes about 8 s."""

@@ -51,6 +51,7 @@ class FilmJob:
     def view(self, messages: Messages) -> dict[str, Any]:
         survey = self.survey
         return {
+            "id": self._path.name,
             "name": self._name,
             "stage": self.stage,
             "percent": round(100 * self._at),

@@ -1,20 +1,21 @@
 // A video of a game: drop it in, place the names, name the cards that are new, and watch the progress.
 import { button, h, sign, toast } from "./dom.js";
-import { live, post, view, watch } from "./link.js";
+import { live, post, save, view, watch } from "./link.js";
 import { bearingOf, edgeAt, placed, spread } from "./picture.js";
 import { ask, badge, card, confirm, entry, iconButton, legend, stepper, who } from "./pieces.js";
 import { say, text } from "./words.js";
 
 const MOST_PLAYERS = 10;
-// What the parent has answered so far. It outlasts a visit to another page, as to change the box's animals.
-let answers = null;
+// What the parent has answered so far. It outlasts a reload, and a visit to another page, as to change the box's animals.
+let answers = JSON.parse(sessionStorage.getItem("film"));
+addEventListener("pagehide", () => sessionStorage.setItem("film", JSON.stringify(answers)));
 
 export function filmPage() {
   const stages = { looking: progress, asking: questions, refereeing: progress, done: result, failed: result };
   return h(".stack.film",
     h("h1", sign("🎞️"), " ", text("film.title")),
-    live(".stack", (v) => v.film && [v.film.name, v.film.stage], () => {
-      if (view.film?.stage !== "asking") answers = null;
+    live(".stack", (v) => v.film && [v.film.id, v.film.stage], () => {
+      if (view.film?.stage !== "asking" || answers?.film !== view.film.id) answers = null;
       return view.film ? [h("p.hint", h("bdi", view.film.name)), stages[view.film.stage]()] : dropZone();
     }));
 }
@@ -75,7 +76,7 @@ const result = () => [
 
 function questions() {
   const players = view.settings.players.map(({ name }) => ({ name, seat: view.choices.seats[name] }));
-  answers ??= { players, hand: view.choices.hand, faces: {} };
+  answers ??= { film: view.film.id, players, hand: view.choices.hand, faces: {} };
   return [
     seating(),
     view.film.groups.length > 0 && naming(),
@@ -134,7 +135,10 @@ function naming() {
   async function name(group) {
     const face = await ask(title(group), (answer) => h(".naming",
       h(".stack", photo(group), button(".small", () => answer(null), text("film.no-card"))),
-      h(".stack", h(".cards", view.choices.faces.map((each) => button(".bare", () => answer(each), card(each)))), legend(view.choices.symbols))));
+      h(".stack",
+        live(".cards", (v) => v.choices.faces, (faces) => faces.map((each) => button(".bare", () => answer(each), card(each)))),
+        legend(view.choices.symbols),
+        entry(text("deck.other"), text("page.add"), (animal) => save(() => ({ animals: [...view.choices.animals, animal] }))))));
     if (face === undefined || !answers) return;
     if (face) answers.faces[group] = face;
     else delete answers.faces[group];

@@ -3,43 +3,24 @@
 import cv2
 import numpy as np
 import pytest
-from ffmpeg import write_video
-from film_rig import small_film
 from pages import choose, look, press, serving, type_in, visiting
 from playwright.sync_api import expect
 from puppets import remember, stored
 from staged import builtin
+from whole_evening import write_evening
 
 from cocotaki.app.storage import clips, home
-from cocotaki.audio import RATE
 from cocotaki.referee.session import Session
 from cocotaki.vision.cards import flat
 from cocotaki.vision.deck import Deck
 
-FRAME_RATE, SHUFFLE = 10, 7
 WORK = 600_000  # milliseconds for a pass through the film, on a busy machine
-GAMES = (
-    "start: blue cow\nAnn plays red cow\nBen plays red dog\nAnn plays red cat saying last card\nBen draws\n"
-    "Ann plays red sheep",
-    "start: red cat\nBen plays red dog\nAnn plays red cow",
-)
 
 
 @pytest.fixture(scope="module")
 def video(tmp_path_factory):
-    """Before each game, the camera sweeps over a bare table."""
-    pictures, sounds = [], []
-    for number, game in enumerate(GAMES):
-        players = "Ann, Ben" if number == 0 else "Ben, Ann"
-        film = small_film(f"players: {players}\nhand: 3\n{game}", lead_in=4)[1]
-        frames = [film.stage.frame(at) for at in np.arange(0, film.seconds, 1 / FRAME_RATE)]
-        bare = cv2.resize(frames[0][:80, :112], frames[0].shape[1::-1])
-        pictures += [np.roll(bare, 3 * step, 1) for step in range(SHUFFLE * FRAME_RATE)]
-        pictures += [np.rot90(frame, 2 * number) for frame in frames]  # everybody keeps his seat
-        hum = np.resize(film.sound()[:RATE], SHUFFLE * RATE)
-        sounds += [hum, np.resize(film.sound(), len(frames) * RATE // FRAME_RATE)]
-    path = tmp_path_factory.mktemp("video") / "Zoë's <b>evening.mp4"
-    return write_video(path, np.array(pictures), FRAME_RATE, np.concatenate(sounds))
+    write_evening(path := tmp_path_factory.mktemp("video") / "Zoë's <b>evening.mp4")
+    return path
 
 
 def copies():
@@ -62,18 +43,24 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
         expect(page.get_by_text("Who played?")).to_be_visible(timeout=WORK)
         for name in ("Ann", "Ben"):
             type_in(page, "Name", name)
+        page.reload()
+        expect(page.locator(".roster bdi")).to_have_text(["Ann", "Ben"])
         press(page, "Referee it")
         expect(page.get_by_text("Name the cards first")).to_be_visible()
 
         faces = [face_on(page, server, group) for group in range(page.locator(".groups li").count())]
         assert sorted(faces) == ["back", "blue cow", "red cat", "red cow", "red dog", "red sheep"]
         press(page, "Card 1 of")
+        type_in(page, "Another animal", "bird")
+        expect(page.locator("dialog").get_by_role("button", name="blue bird")).to_be_visible()
         look(page, "film-naming")
         for face in faces:
             if face == "back":
                 page.locator("dialog .card.back").click()
             else:
                 choose(page, face)
+        page.reload()
+        expect(page.locator(".groups .card.blank")).to_have_count(0)
         look(page, "film-asking")
         assert page.request.get(f"{server.url}api/data").json()["parts"]["films"]["bytes"] == video.stat().st_size
         press(page, "Referee it")
