@@ -99,8 +99,9 @@ class Family:
             for _ in range(MOST_TURNS):
                 yield from self._turn()
                 if self._state.winner:
+                    yield from self._listen(self._rng.uniform(3, 8))
+                if self._state.winner:  # unless the referee has just fined the last card
                     break
-            yield from self._listen(self._rng.uniform(3, 8))
             self.winners.append(self._state.winner)
         yield from self._await_win()
         self.played_until = self._now

@@ -105,10 +105,7 @@ def test_the_old_top_card_after_a_shuffle_is_no_new_game():
     assert (scene.game.hands_free.sequel, scene.game.hands_free.conversation.asking) == (None, None)
 
 
-UNHEARD = pytest.mark.xfail(reason='an untaught "yes" or "no" passes for a taught call, so a win is missed', run=False)
-
-
-@pytest.mark.parametrize("words_taught", [True, pytest.param(False, marks=UNHEARD)])
+@pytest.mark.parametrize("words_taught", [True, False])
 def test_a_family_plays_three_games_without_a_tap(words_taught):
     cards = [Card.parse(f"{colour} dog") for colour in ("blue", "green", "yellow")]
     played = play_evening(3, 3, 2, Temper(slip=0, stack=1), cards=cards, to_the_end=False, words_taught=words_taught)
