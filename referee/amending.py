@@ -1,8 +1,10 @@
 """Which of people's corrections are in force, and what the game's inputs look like under them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from cocotaki.referee.cards import Card, Colour
 from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
 from cocotaki.referee.records import Amended, Input, Ordered, Struck
 
@@ -60,4 +62,14 @@ def amended(item: Input, corrections: Sequence[Correction]) -> list[Input]:
             item = replace(item, sure=1.0)  # whoever names a move says that it was one
         if amendment.count and isinstance(item, Laid):
             item, count = replace(item, several=False, sure=1.0), amendment.count
-    return [*(replace(item, at=round(item.at - STACKED * under, 3)) for under in range(count - 1, 0, -1)), item]
+    return [*(_beneath(item, depth) for depth in range(count - 1, 0, -1) if isinstance(item, Laid)), item]
+
+
+def _beneath(top: Laid, depth: int) -> Laid:
+    """A hidden card of a stack shows the same animal, but nobody has seen its colour, which may be what matched."""
+    faces = defaultdict[str, float](float)
+    for face, odds in top.faces.items():
+        card = Card.parse(face)
+        for colour in Colour:
+            faces[str(replace(card, colour=card.colour and colour))] += odds / len(Colour)
+    return replace(top, at=round(top.at - STACKED * depth, 3), faces=dict(faces))

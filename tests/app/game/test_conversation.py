@@ -155,6 +155,13 @@ def test_a_doubtful_seat_is_guessed_aloud():
     assert talk.say("no", "yes").give().fines == ["Cy out-of-turn"]
 
 
+@pytest.mark.parametrize(("card", "calls"), [("red cat", 1), ("green cat", 2)])
+def test_the_hidden_card_of_a_stack_may_be_the_one_that_matched(card, calls):
+    said = (heard(3 + 0.9 * call, "cat") for call in range(calls))
+    talk = Talk(laid(3, "Ann", card, several=True), *said, wait=3).say("yes").give(wait=8)
+    assert (talk.fines, talk.hands[0], talk.said) == ([], 6, "One at a time, please.")
+
+
 def test_an_answer_can_be_undone():
     talk = stack().say("yes")
     assert talk.said == "One at a time, please."
