@@ -13,7 +13,7 @@ from cocotaki.audio.hearing.matching import Example, voiced
 from cocotaki.audio.hearing.speakers import Speakers
 from cocotaki.audio.hearing.splitting import Rows, split_by_reading, split_long, split_repeats
 from cocotaki.audio.hearing.spotter import Spotter, Spotting
-from cocotaki.audio.hearing.words import lone_utterances, reported, unasked
+from cocotaki.audio.hearing.words import instead_of_call, lone_utterances, reported
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, WORDS
 from cocotaki.referee.observations import Heard, Odds
@@ -78,9 +78,9 @@ class Recogniser:
                 odds = _at_most(odds, BESIDE_TALK)
             present, words = stretch.present, {}
             if stretch in lone:
-                word_odds, call = spotting.word_odds(frames, lone[stretch]), max(present.values())
-                words = reported(word_odds, call)
-                if (word := float(unasked(word_odds, call).max())) > 0.5:
+                word_odds = spotting.word_odds(frames, lone[stretch])
+                words = reported(word_odds)
+                if (word := instead_of_call(word_odds, max(present.values()))) > 0.5:
                     odds = _shifted(odds, {TALK: 1.0}, word)
                     present = {name: min(p, max(0.001, round(1 - word, 3))) for name, p in present.items()}
             at, until = seconds(passage.start + stretch.rows[0]), seconds(passage.start + stretch.rows[-1] + 1)

@@ -36,13 +36,13 @@ def english(frames: Frames, span: slice) -> Matrix:
     return models.load("hearing-words").run(None, {"layers": around.layers, "weights": weights_of(around.powers)})[0]
 
 
-def unasked(odds: Matrix, call: float) -> Matrix:
-    """The probability of each word where none is expected. It must beat the likeliest `call` that may be there."""
-    return odds / (odds.sum() + 1 / (1 - call))
+def instead_of_call(odds: Matrix, call: float) -> float:
+    """How surely it was a word and not the likeliest `call`. A call that is lost here may cost a child a fine."""
+    return float(odds.max() / (odds.sum() + 1 / (1 - call)))
 
 
-def reported(odds: Matrix, call: float) -> Odds:
-    """As `Heard.words`. An answer is expected when it counts, so it need not beat a taught call that is like it."""
-    weights = odds * np.array([_EXPECTED.get(word, 1 - call) for word in WORDS])
+def reported(odds: Matrix) -> Odds:
+    """As `Heard.words`. The lexicon knows no word and takes one for the nearest call, so it has no say in this."""
+    weights = odds * np.array([_EXPECTED.get(word, 1) for word in WORDS])
     chances = zip(WORDS, weights / (weights.sum() + 1), strict=True)
     return {word: round(float(p), 3) for word, p in chances if p >= _FAINTEST}
