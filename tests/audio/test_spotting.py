@@ -48,6 +48,14 @@ def test_the_longer_english_words_need_no_teaching_and_count_as_talk(taught, sai
     assert {each.likeliest for each in heard} == {"talk"}
 
 
+def test_most_untaught_answers_are_understood_beside_taught_calls_and_none_wrongly(taught, said, room, hear):
+    answers = [(word, take) for word in ("yes", "no") for take in said[word]]
+    heard = hear(taught, room(1 + 2 * len(answers), *((1 + 2 * i, take) for i, (_, take) in enumerate(answers))))
+    pairs = [(answers[round((each.at - 1) / 2)][0], word) for each in heard for word in surely([each], "words")]
+    assert len(pairs) > len(answers) / 2
+    assert set(pairs) == {("yes", "yes"), ("no", "no")}
+
+
 def test_all_five_words_are_heard_once_taught(taught, said, room, hear):
     lesson = Voices.from_takes((word, "table", take) for word in WORDS for take in said[word][:2])
     heard = hear(Voices(taught.takes + lesson.takes), said_in_turn(said, WORDS, room))
