@@ -12,7 +12,7 @@ from cocotaki.app.game.corrections import Correction
 from cocotaki.app.game.questions import Guess, Question, about_caller, about_doubt
 from cocotaki.app.game.table import Table
 from cocotaki.app.game.telling import likely
-from cocotaki.referee.cards import GO_ON, NO, NOISE, REFEREE, WAIT, YES, plain_name
+from cocotaki.referee.cards import GO_ON, NO, NOISE, REFEREE, TALK, WAIT, YES, plain_name
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.messages import in_english, joined
 from cocotaki.referee.observations import Heard, Laid, Sound
@@ -208,7 +208,12 @@ class Conversation:
     def _may_answer(self, heard: Heard, yes: bool, asked: _Open) -> bool:
         confessor = asked.guesses[0].confessor
         others = yes and confessor and self._speaker(heard) not in (None, confessor)
-        return EARLIEST <= heard.at - asked.ended <= LATEST and not others
+        return EARLIEST <= heard.at - asked.ended <= LATEST and not others and not self._is_a_call(heard)
+
+    def _is_a_call(self, heard: Heard) -> bool:
+        """A moo can pass for a "no", and the card that comes with it shows which it was."""
+        with_card = any(abs(card.at - heard.at) < HEARD_WITHIN for card in self._seen)
+        return with_card and heard.likeliest not in (TALK, NOISE)
 
     def _speaker(self, heard: Heard) -> str | None:
         return next((name for name in self._table.referee.standing.hands if plain_name(name) == heard.speaker), None)

@@ -162,6 +162,11 @@ def test_the_hidden_card_of_a_stack_may_be_the_one_that_matched(card, calls):
     assert (talk.fines, talk.hands[0], talk.said) == ([], 6, "One at a time, please.")
 
 
+def test_a_moo_that_comes_with_a_card_is_no_answer():
+    talk = stack().give(laid(8, "Ben", "blue cow"), Heard(8, 8.5, {"cow": 0.9}, words={"no": 0.9}), wait=0.5)
+    assert talk.hands_free.conversation.asking == "Ann, did one more card come with the red cow?"
+
+
 def test_an_answer_can_be_undone():
     talk = stack().say("yes")
     assert talk.said == "One at a time, please."
