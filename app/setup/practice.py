@@ -101,7 +101,8 @@ class Practice:
                 self._drew()
             case Heard() if item.likeliest != NOISE:
                 self._heard.append(item)
-                if item.words.get(NO, 0) > LIKELY and self._awaits_move(item.at):
+                # A moo can pass for a "no", and it may come just before its card.
+                if item.likeliest == TALK and item.words.get(NO, 0) > LIKELY and self._awaits_move(item.at):
                     self.has_none()
         self._listen()
 
