@@ -45,10 +45,10 @@ class Scene:
             self.game.step()
         return self.game.table
 
-    def deal(self, face):
-        self.stage.gather(4.5, 0)
-        self.until(10.5)
-        return self.until(self.stage.deal_again(11.1, 0, 1, face) + 3.5)
+    def deal(self, face, gathered=4.5):
+        self.stage.gather(gathered, 0)
+        self.until(gathered + 6)
+        return self.until(self.stage.deal_again(gathered + 6.6, 0, 1, face) + 3.5)
 
 
 @pytest.mark.parametrize("on_pile", [False, True])
@@ -66,8 +66,8 @@ def test_the_pause_card_pauses_while_it_lies_in_view_and_is_no_play(on_pile):
 def test_a_deal_in_mid_game_is_asked_about_and_then_a_card_that_was_thrown_in_costs_nothing(yes):
     scene = Scene()
     if yes:
-        scene.stage.lay(2.9, 1, "yellow sheep")
-    table, hands_free = scene.deal("green cat"), scene.game.hands_free
+        scene.stage.lay(4.5, 1, "yellow sheep")
+    table, hands_free = scene.deal("green cat", 10 if yes else 4.5), scene.game.hands_free
     assert (scene.rig.said[-1], table.paused, hands_free.sequel) == ("Is this a new game?", True, None)
     assert len(table.referee.outcome.as_json()["fines"]) == yes
     hands_free.conversation.answer(yes)
