@@ -8,33 +8,44 @@ from cocotaki.app.bench.tapes import Tape
 from cocotaki.datasets.scoring.scores import PLAY_TOLERANCE, Entry
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.fusion.model import Rates
-from cocotaki.referee.fusion.senses import BREATH, animal_calls, named
-from cocotaki.referee.observations import Heard, Laid
+from cocotaki.referee.fusion.draws import SAME_PICKUP
+from cocotaki.referee.fusion.model import Rates, TableModel
+from cocotaki.referee.fusion.senses import BREATH, Senses, animal_calls, named, overlap
+from cocotaki.referee.observations import Blind, Clear, Drew, Heard, Laid, Sight, TakenBack
 from cocotaki.referee.records import Clock
 
 # A rate's name, how often the thing happened, and in how many chances or seconds.
 Count = tuple[str, float, float]
-FOUND = 0.1  # a call with this probability has left a trace
+FOUND, SURE = 0.1, 0.9  # a report with the first probability has left a trace
+PAYS_WITHIN = 20.0  # seconds after a mistake
 
 
 def fitted(tapes: Iterable[Tape]) -> Iterator[str]:
-    """Each rate that can be counted, as the mean of its posterior under Jeffreys' prior."""
+    """Each rate as the mean of its posterior under Jeffreys' prior, and then those that had no chance to show."""
     happened, chances = Counter[str](), Counter[str]()
-    for name, times, out_of in (count for tape in tapes for count in (*_of_players(tape), *_of_senses(tape))):
+    counters = _of_cards, _of_turns, _of_fines, _of_eyes, _of_gaps, _of_ears
+    for name, times, out_of in (count for tape in tapes for counter in counters for count in counter(tape)):
         happened.update({name: times})
         chances.update({name: out_of})
     yield f"{'rate':20} {'in use':>8} {'fitted':>8}  counted"
-    for name in (name for name in Rates.__slots__ if chances[name]):
-        rate = (happened[name] + 0.5) / (chances[name] + 1)
-        yield f"{name:20} {getattr(Rates(), name):8.2g} {rate:8.2g}  {happened[name]:.0f} in {chances[name]:.0f}"
+    for name in sorted(Rates.__slots__, key=lambda name: not chances[name]):
+        rate = f"{(happened[name] + 0.5) / (chances[name] + 1):.2g}" if chances[name] else "-"
+        yield f"{name:20} {getattr(Rates(), name):8.2g} {rate:>8}  {happened[name]:.0f} in {chances[name]:.0f}"
 
 
 def _mistakes(tape: Tape, play: Entry) -> set[str]:
     return {f["mistake"] for f in tape.truth["fines"] if (f["at"], f["player"]) == (play["at"], play["player"])}
 
 
-def _of_players(tape: Tape) -> Iterator[Count]:
+def _deeds(tape: Tape, *kinds: str) -> list[Entry]:
+    return [deed for deed in tape.truth.get("deeds", ()) if deed["kind"] in kinds]
+
+
+def _is_one_of(sight: Sight, deeds: Iterable[Entry]) -> bool:
+    return any(abs(sight.at - deed["at"]) < PLAY_TOLERANCE for deed in deeds)
+
+
+def _of_cards(tape: Tape) -> Iterator[Count]:
     edition, plays = tape.header.game.edition, tape.truth["plays"]
     for play, following in pairwise(plays):
         yield "goes_on", play["player"] == following["player"] and not _mistakes(tape, following), 1
@@ -52,27 +63,77 @@ def _of_players(tape: Tape) -> Iterator[Count]:
     yield "forgets_last_card", forgot, forgot + called
 
 
-def _of_senses(tape: Tape) -> Iterator[Count]:
+def _of_turns(tape: Tape) -> Iterator[Count]:
+    moves = [deed for deed in _deeds(tape, "lay", "draw") if deed["faces"] or deed["cards"]]
+    for before, move in pairwise(moves):
+        parading = any(Card.parse(face).animal == tape.header.game.edition.parades for face in before["faces"][-1:])
+        if move["player"] != before["player"]:
+            yield "draws_in_parade" if parading else "draws", move["kind"] == "draw", 1
+
+
+def _of_fines(tape: Tape) -> Iterator[Count]:
+    for fine in tape.truth["fines"] if "deeds" in tape.truth else ():
+        after = [deed for deed in _deeds(tape, "lay", "draw") if 0.1 < deed["at"] - fine["at"] < PAYS_WITHIN]
+        reaches = [deed for deed in after if deed["player"] == fine["player"] and not (deed["faces"] or deed["cards"])]
+        if reaches:
+            yield "late_pickup", reaches[0] is not after[0], 1
+            more = sum(deed["at"] - reaches[0]["at"] < SAME_PICKUP for deed in reaches[1 : fine["cards"]])
+            yield "another_reach", more, min(more + 1, fine["cards"] - 1)
+
+
+def _of_eyes(tape: Tape) -> Iterator[Count]:
+    plays, landings = tape.truth["plays"], [item for item in tape.inputs if isinstance(item, Laid)]
+    for laid in landings:
+        if sum(laid.faces.values()) < FOUND:
+            yield "thing", not _is_one_of(laid, plays), 1
+        else:
+            yield "false_twin", not _is_one_of(laid, plays) and laid.sure > SURE, 1
+    if "deeds" not in tape.truth:
+        return
+    stacks = [deed for deed in _deeds(tape, "lay") if len(deed["faces"]) > 1]
+    yield from (("stack", _is_one_of(laid, stacks), 1) for laid in landings if not (laid.several or laid.beneath))
+    gone, returns = [item for item in tape.inputs if isinstance(item, TakenBack)], _deeds(tape, "take-back")
+    yield "false_take_back", sum(not _is_one_of(sight, returns) for sight in gone), len(plays)
+    yield "uncovered", sum(_is_one_of(laid, returns) for laid in landings), len(returns)
+    unreported = sum(not any(_is_one_of(sight, [deed]) for sight in gone) for deed in returns)
+    lying = sum(Mistake(fine["mistake"]).forbids_card for fine in tape.truth["fines"]) - len(returns)
+    yield "left_lying", lying, lying + unreported
+    reaches = [item for item in tape.inputs if isinstance(item, Drew) and item.sure > SURE]
+    yield "phantom", sum(not _is_one_of(reach, _deeds(tape, "draw")) for reach in reaches), len(plays)
+
+
+def _of_gaps(tape: Tape) -> Iterator[Count]:
+    """Whether a move lies between two that were reported, by what the eyes said of the time between."""
+    senses = Senses(tape.header, TableModel(Rates()))
+    for span in (item for item in tape.inputs if isinstance(item, Blind | Clear)):
+        senses.add(span)
+    sights = sorted((item for item in tape.inputs if isinstance(item, Laid | Drew)), key=lambda item: item.at)
+    moves = _deeds(tape, "lay", "draw") or tape.truth["plays"]
+    unseen = [move["at"] for move in moves if not any(_is_one_of(sight, [move]) for sight in sights)]
+    for start, end in pairwise(sight.at for sight in sights):
+        if not overlap(senses.blind, start, end):
+            missed = any(start < at < end for at in unseen)
+            yield "unseen", missed, 1
+            if senses.reports_calm:
+                yield "unseen_near" if senses.hand_near(start, end) > 0.5 else "unseen_in_calm", missed, 1
+
+
+def _of_ears(tape: Tape) -> Iterator[Count]:
     edition, windows, plays = tape.header.game.edition, tape.header.windows, tape.truth["plays"]
     sounds = [item for item in tape.inputs if isinstance(item, Heard)]
-    landings = [item for item in tape.inputs if isinstance(item, Laid)]
     seconds = max(item.at for item in tape.inputs if isinstance(item, Clock))
 
     def near(heard: Heard, play: Entry) -> bool:
         return bool(heard.until >= play["at"] - windows.call_before and heard.at <= play["at"] + windows.call_after)
 
     for play in plays:
-        yield "unseen", not any(abs(laid.at - play["at"]) < PLAY_TOLERANCE for laid in landings), 1
         if (owed := edition.call_for(Card.parse(play["card"]))) and not _mistakes(tape, play):
             around = [heard for heard in sounds if near(heard, play)]
             over = [heard for heard in around if heard.at < play["at"] + 0.5 < heard.until + 0.5]
             covered = [heard for heard in over if heard.likeliest in (TALK, NOISE)]
             rate = "unheard" if not covered else "masked_though_asked" if covered[0].present else "masked"
             yield rate, not any(named(heard, owed) > FOUND for heard in around), 1
-    for laid in landings:
-        invented = not any(abs(laid.at - play["at"]) < PLAY_TOLERANCE for play in plays)
-        yield "false_twin", invented and laid.sure > 0.9, 1
-    calls = [heard for heard in sounds if any(named(heard, call) > 0.9 for call in animal_calls(heard))]
+    calls = [heard for heard in sounds if any(named(heard, call) > SURE for call in animal_calls(heard))]
     strays = sum(not any(near(heard, play) for play in plays) for heard in calls)
     echoes = sum(a.likeliest == b.likeliest and b.at < a.until for a, b in pairwise(calls))
     yield "stray_call", strays / max(1, len(tape.header.calls)), seconds

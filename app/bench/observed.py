@@ -53,7 +53,7 @@ def seeded_script(seed: int) -> tuple[Script, Header, np.random.Generator]:
 def observed_tape(seed: int, faults: Faults, careful: bool = False) -> Tape:
     script, header, rng = seeded_script(seed)
     inputs = list(_as_time_passes(reports(script, faults, rng), script.seconds))
-    return Tape(replace(header, careful=careful), inputs, script.truth.as_json())
+    return Tape(replace(header, careful=careful), inputs, script.as_json())
 
 
 def refereed(tape: Tape, prior: Prior = Fusion.prior) -> Outcome:

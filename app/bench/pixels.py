@@ -40,7 +40,7 @@ def filmed_game(
         with scratch_home():
             table = TapingTable(Setup(Header(game, simulated=True), deck, voices, even_seats(game.players)))
             play_back(table, screen(film), has_sound=True)
-        return table.tape(film.truth.as_json())
+        return table.tape(film.script.as_json())
 
     tape = kept(tapes, f"game-{seed}", record)
     sights = [item for item in tape.inputs if isinstance(item, Sight)]

@@ -18,7 +18,7 @@ from cocotaki.referee.records import Clock, Header, Input
 class Tape:
     header: Header
     inputs: list[Annotated[Observation | Clock, Field(discriminator="kind")]]
-    truth: dict[str, Any]  # as `cocotaki play --json` would print it
+    truth: dict[str, Any]  # as `cocotaki play --json` would print it; a simulated game adds its "deeds"
 
 
 class TapingTable(Table):

@@ -1,8 +1,8 @@
 """Puts a game's moves on a clock: what the hands do, what is said, and what truly happened."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
 
 from numpy.random import Generator
 
@@ -75,6 +75,10 @@ class Script:
         self._add_chatter()
         self.truth = Outcome(tuple(verdicts), Standing.of(state))
         self.seconds = self._now + 4.5
+
+    def as_json(self) -> dict[str, Any]:
+        """The truth as `cocotaki play --json` would print it, and all that the hands did."""
+        return self.truth.as_json() | {"deeds": [asdict(deed) | {"faces": [*deed.faces]} for deed in self.deeds]}
 
     def _chance(self, odds: float) -> bool:
         return odds > 0 and self._rng.random() < odds

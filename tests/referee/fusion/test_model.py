@@ -130,11 +130,11 @@ def test_a_kept_tape_is_recorded_once_and_refereed_alike(tmp_path):
 
 def test_the_rates_of_mistakes_in_use_are_near_those_fitted_to_the_simulator():
     rows = {
-        name: float(fitted)
+        name: fitted
         for name, _, fitted, *_ in map(str.split, list(fitting.fitted(observed_tape(n, NOISY) for n in range(25)))[1:])
     }
     for name in ("out_of_turn", "mismatch", "no_call", "wrong_call", "call_on_silent", "goes_on"):
-        assert 1 / 3 < rows[name] / getattr(Rates(), name) < 3, name
+        assert 1 / 3 < float(rows[name]) / getattr(Rates(), name) < 3, name
 
 
 def test_a_higher_threshold_catches_fewer():
