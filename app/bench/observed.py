@@ -52,7 +52,7 @@ def seeded_script(seed: int) -> tuple[Script, Header, np.random.Generator]:
 
 def observed_tape(seed: int, faults: Faults, careful: bool = False) -> Tape:
     script, header, rng = seeded_script(seed)
-    inputs = list(_as_time_passes(reports(script, faults, rng), script.seconds))
+    inputs = list(as_time_passes(reports(script, faults, rng), script.seconds))
     return Tape(replace(header, careful=careful), inputs, script.as_json())
 
 
@@ -73,7 +73,7 @@ def referee_inputs(header: Header, inputs: Iterable[Input]) -> Referee:
     return referee
 
 
-def _as_time_passes(observations: list[Observation], seconds: float) -> Iterator[Observation | Clock]:
+def as_time_passes(observations: list[Observation], seconds: float) -> Iterator[Observation | Clock]:
     def known_at(item: Observation) -> float:
         if isinstance(item, Heard):
             return item.until + TICK

@@ -121,6 +121,10 @@ class Belief:
             self.model.learn("unseen_near" if gap.near > 0.5 else "unseen", unseen)
         if probability(hypotheses, lambda each: each.note(moment) or any(d.since == seen.at for d in each.debts)) > 0.5:
             mover = max(seen.seats, key=seen.seats.__getitem__, default=None)
+            if mover:
+                self.model.learn(
+                    "neighbours_arm", probability(hypotheses, lambda h: h.mover(moment) not in (mover, None))
+                )
             if mover != self._mover and not self.interrupted:
                 self.model.note_gap(seen.at - self.moved_at)
             self.moved_at, self._mover, self.interrupted = seen.at, mover, False

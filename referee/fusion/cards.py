@@ -52,9 +52,13 @@ class Way(NamedTuple):
     mistake: Mistake | None = None
 
 
-def seat_shares(seats: Odds, players: Collection[str]) -> Odds:
+def seat_shares(seats: Odds, state: State, rates: Rates) -> Odds:
+    """The likelihood of this report for each player's arm."""
+    players, mixed_up = state.game.players, rates.neighbours_arm
     shares, rest = sharpened({name: odds for name, odds in seats.items() if name in players})
-    return {name: share for name in players if (share := shares.get(name, 0) + rest / len(players))}
+    beside = {name: sum(shares.get(state.after(name, steps), 0) for steps in (-1, 1)) / 2 for name in players}
+    odds = {name: (1 - mixed_up) * shares.get(name, 0) + mixed_up * beside[name] for name in players}
+    return {name: share + rest / len(players) for name, share in odds.items() if share or rest}
 
 
 def unseen_card(hypothesis: Hypothesis, player: str, card: Card, last: bool = False) -> Iterator[Hypothesis]:
@@ -80,9 +84,7 @@ class Landing:
         faces, self._unread = sharpened(seen.faces)
         self._faces = {Card.parse(face): share for face, share in faces.items()}
         sure, self._unsure = sharpened({"card": min(seen.sure, 1 - rates.thing * self._unread)})
-        self._seats = {
-            name: share * sure["card"] for name, share in seat_shares(seen.seats, state.game.players).items()
-        }
+        self._seats = {name: share * sure["card"] for name, share in seat_shares(seen.seats, state, rates).items()}
         self._said: dict[object, list[Said]] = {}
         self._step = cache(step)  # hypotheses often differ in nothing that the rules know of
         self._near = {heard.at for heard in calls.near(seen.at)}

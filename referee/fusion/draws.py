@@ -30,7 +30,7 @@ class Reach:
         # What the seats lack of 1 is doubt about the draw itself, as older logs have it.
         given = sum(seen.seats.values())
         self.sure = seen.sure * (min(1.0, given / 0.99) or 0.5)
-        seats = seat_shares({name: odds / given for name, odds in seen.seats.items() if odds}, state.game.players)
+        seats = seat_shares({name: odds / given for name, odds in seen.seats.items() if odds}, state, rates)
         self._seats = {name: share * self.sure for name, share in seats.items()}
 
     def is_by(self, player: str) -> bool:

@@ -189,10 +189,7 @@ class Fusion:
 
     def _last_card(self, moment: Moment) -> None:
         belief = self._belief
-        players = shares(
-            belief.hypotheses, lambda each: next((c.player for c in each.pile if c.moment == moment), None)
-        )
-        if player := next(iter(players)):
+        if player := next(iter(shares(belief.hypotheses, lambda each: each.mover(moment)))):
             sure = count_shares(belief.hypotheses, player)[1] >= self._judge.thresholds.sure
             belief.branch(lambda each: belief.calls.last_card(each, moment, player, sure))
 

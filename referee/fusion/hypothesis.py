@@ -11,7 +11,7 @@ from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import step
-from cocotaki.referee.rulings import Ruling, Unclear
+from cocotaki.referee.rulings import Drawn, Played, Ruling, Unclear
 from cocotaki.referee.state import State
 
 UNKNOWN = Card(None, "unknown")
@@ -101,6 +101,10 @@ class Hypothesis(NamedTuple):
             if note.moment == moment:
                 return note
         return None
+
+    def mover(self, moment: Moment) -> str | None:
+        rulings = note.rulings if (note := self.note(moment)) else ()
+        return next((ruling.player for ruling in rulings if isinstance(ruling, Played | Drawn)), None)
 
     def claiming(self, heard: Heard | None, call: str, factor: float) -> "Hypothesis":
         claims = self.claims | {(heard.at, call)} if heard else self.claims

@@ -48,6 +48,7 @@ class Rates:
     unseen_in_calm: float = 0.0002  # the same, although no hand was seen near the piles
     unseen_near: float = 0.01  # the same, where a hand is known to have come near
     unseen_if_careful: float = 0.3  # what a careful referee assumes of a draw
+    neighbours_arm: float = 0.00002  # a move is surely given to the player beside its own
     phantom: float = 0.002  # a hand that takes nothing is reported as sure
     false_twin: float = 0.001  # a nudged card is reported as surely a new one
     false_take_back: float = 0.0002  # a card that stayed is reported as gone
@@ -86,7 +87,14 @@ class Thresholds:
 
 CAREFUL = Thresholds(fine=0.95)
 # How many chances of its own a table needs before they weigh as much as the starting rate.
-TRUST = {"unseen": 100.0, "unseen_near": 40.0, "unheard": 100.0, "stray_call": 600.0, "chatter": 60.0}
+TRUST = {
+    "neighbours_arm": 20.0,
+    "unseen": 100.0,
+    "unseen_near": 40.0,
+    "unheard": 100.0,
+    "stray_call": 600.0,
+    "chatter": 60.0,
+}
 
 # How much likelier a face is than one at random: about nine animals in four colours, of which a third match.
 ANIMALS, MATCHING, MISMATCHING = 9.0, 3.3, 1.4
