@@ -119,6 +119,8 @@ class Belief:
         if not overlap(self.senses.blind, self.moved_at, seen.at):
             unseen = probability(hypotheses, lambda each: (note := each.note(moment)) and note.unseen)
             self.model.learn("unseen_near" if gap.near > 0.5 else "unseen", unseen)
+        if isinstance(seen, Laid):
+            self.model.learn("stack", self.model.rates.neat_stack * max(seen.several, seen.beneath))
         if probability(hypotheses, lambda each: each.note(moment) or any(d.since == seen.at for d in each.debts)) > 0.5:
             mover = max(seen.seats, key=seen.seats.__getitem__, default=None)
             if mover:

@@ -49,6 +49,7 @@ class Rates:
     unseen_near: float = 0.01  # the same, where a hand is known to have come near
     unseen_if_careful: float = 0.3  # what a careful referee assumes of a draw
     neighbours_arm: float = 0.00002  # a move is surely given to the player beside its own
+    neat_stack: float = 0.15  # so many stacks show no sign for each that does
     phantom: float = 0.002  # a hand that takes nothing is reported as sure
     false_twin: float = 0.001  # a nudged card is reported as surely a new one
     false_take_back: float = 0.0002  # a card that stayed is reported as gone
@@ -87,7 +88,7 @@ class Thresholds:
 
 CAREFUL = Thresholds(fine=0.95)
 # How many chances of its own a table needs before they weigh as much as the starting rate.
-TRUST = {
+TRUST = {"stack": 20.0, 
     "neighbours_arm": 20.0,
     "unseen": 100.0,
     "unseen_near": 40.0,
