@@ -91,7 +91,7 @@ def _of_eyes(tape: Tape) -> Iterator[Count]:
     if "deeds" not in tape.truth:
         return
     stacks = [deed for deed in _deeds(tape, "lay") if len(deed["faces"]) > 1]
-    yield from (("stack", _is_one_of(laid, stacks), 1) for laid in landings if not (laid.several or laid.beneath))
+    yield from (("stack", _is_one_of(laid, stacks), 1) for laid in landings if max(laid.several, laid.beneath) < FOUND)
     gone, returns = [item for item in tape.inputs if isinstance(item, TakenBack)], _deeds(tape, "take-back")
     yield "false_take_back", sum(not _is_one_of(sight, returns) for sight in gone), len(plays)
     yield "uncovered", sum(_is_one_of(laid, returns) for laid in landings), len(returns)

@@ -7,7 +7,7 @@ from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion import vetoes
 from cocotaki.referee.fusion.hypothesis import UNKNOWN, Fault, Hypothesis, Moment, Note
-from cocotaki.referee.fusion.model import OWN_SOUND, SILENT, TableModel
+from cocotaki.referee.fusion.model import OWN_SOUND, SECOND_CALL_DELAY, SILENT, TableModel
 from cocotaki.referee.fusion.senses import Candidate, Senses, animal_calls, named
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import Evidence, Header
@@ -44,13 +44,28 @@ class Calls:
             return said
         wrong = self._other_calls(hypothesis, at, player, owed, rates.wrong_call / self._senses.call_count)
         missing = Mistake.NO_GREETING if owed == GREETING else Mistake.NO_SOUND
-        veto = Unclear.SOUND if shared else vetoes.of_missing_call(self._senses, self._header, player, at, owed)
+        veto = Unclear.SOUND if shared else vetoes.of_missing_call(self._senses, self._header, player, at, owed, claims)
         said.append((Candidate(None, owed, rates.no_call + rates.wrong_call * unheard), Fault(player, missing, veto)))
         for each in wrong:
-            veto = vetoes.of_wrong_call(self._senses, self._header, at, owed, each.heard) if each.heard else None
+            veto = (
+                vetoes.of_wrong_call(self._senses, self._header, at, owed, each.heard, claims) if each.heard else None
+            )
             mistake = Mistake.NO_GREETING if owed == GREETING else Mistake.WRONG_SOUND
             said.append((each, Fault(player, mistake, veto, self._ripe(at, each.heard))))
         return said
+
+    def with_hidden_card(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> Iterator[Hypothesis]:
+        """A second call is the best sign of a stack."""
+        owed, rates = self._edition.call_for(card), self._model.rates
+        if owed is None:
+            yield hypothesis
+            return
+        traceless = (
+            rates.shared_call + SILENT * (card.colour is None) + self._senses.unheard(at, owed, SECOND_CALL_DELAY)
+        )
+        yield hypothesis.times(min(1.0, traceless))
+        for each in self._senses.candidates(at, owed, player, hypothesis.claims, SECOND_CALL_DELAY):
+            yield hypothesis.claiming(each.heard, owed, each.likelihood)
 
     def near(self, at: float, call: str | None = None) -> tuple[Heard, ...]:
         return tuple(self._senses.within(self._senses.window(at, call)))
@@ -91,7 +106,7 @@ class Calls:
             for laid in hypothesis.pile
             if laid.moment.at >= at
         )
-        calls = list(self._senses.candidates(at, LAST_CARD, player, hypothesis.claims))
+        calls = list(self._senses.candidates(at, LAST_CARD, player, hypothesis.claims, SECOND_CALL_DELAY))
         if hypothesis.state.winner == player and [laid.moment for laid in his[-2:-1]] == [moment]:
             # No call is owed on the way through one card, but children often make it.
             yield from (hypothesis.claiming(c.heard, LAST_CARD, c.likelihood * rates.calls_in_passing) for c in calls)
@@ -104,13 +119,13 @@ class Calls:
             if branch.state.hand(player) != 1:
                 yield branch
                 continue
-            for each in (*calls, Candidate(None, LAST_CARD, self._senses.unheard(at, LAST_CARD))):
+            for each in (*calls, Candidate(None, LAST_CARD, self._senses.unheard(at, LAST_CARD, SECOND_CALL_DELAY))):
                 yield branch.claiming(each.heard, LAST_CARD, each.likelihood * (1 - rates.forgets_last_card))
             if note.fault:  # a fine for the card itself would refill his hand
                 yield branch.times(rates.noticed)
                 continue
-            veto = vetoes.of_count(self._senses, at, self._edition.call_for(his[-1].card), branch.claims, sure)
-            veto = veto or vetoes.of_missing_call(self._senses, self._header, player, at, LAST_CARD)
+            veto = vetoes.of_missing_call(self._senses, self._header, player, at, LAST_CARD, branch.claims)
+            veto = veto if sure else Unclear.HAND
             why = Evidence(call=LAST_CARD, heard=self.near(at, LAST_CARD))
             forgot = replace(note, fault=Fault(player, Mistake.NO_LAST_CARD, veto), why=why)
             yield branch.noting(forgot).times(rates.forgets_last_card)

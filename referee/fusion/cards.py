@@ -166,12 +166,14 @@ class Landing:
         """A neat stack shows only its top card, and the one beneath may be the one that matched."""
         hidden = STACKS if self._seen.several else {1: max(self._seen.beneath, self._rates.stack)}
         yield hypothesis.times(1 - sum(hidden.values())), 0
-        for count, share in hidden.items():
-            if hypothesis.weight * share * self.most < floor or self._edition.cards_a_turn == 1:
-                return
-            if not (under := next(unseen_card(hypothesis, player, Card(None, card.animal)), None)):
-                return
-            yield (hypothesis := under).times(share), count
+        state = hypothesis.state
+        by_colour = not continues_turn(state, player, card) and forbidden(state, player, card) is Mistake.NO_MATCH
+        beneath, stacked = Card(state.top.colour if by_colour else None, card.animal), [hypothesis]
+        for count, share in hidden.items() if self._edition.cards_a_turn != 1 else ():
+            laid = (under for each in stacked for under in unseen_card(each, player, beneath))
+            called = (h for each in laid for h in self._calls.with_hidden_card(each, self._seen.at, player, beneath))
+            stacked = [each for each in called if each.weight * share * self.most >= floor]
+            yield from ((each.times(share), count) for each in stacked)
 
     def _ways(self, hypothesis: Hypothesis, play: Play, least: float = 0) -> Iterator[Way]:
         state, rates, player, card = hypothesis.state, self._rates, play.player, play.card
@@ -232,15 +234,14 @@ class Landing:
             start = start.blurred(player, {-debt.cards: self._rates.unpaid}).owing(player, debt._replace(lapsed=True))
         name = str(card) if card in self._faces else None
         why = Evidence(start.state.next, str(start.state.top), name, name and edition.call_for(card))
-        veto = vetoes.of_card(self._seen, player, readable=bool(name))
+        veto = Unclear.STACK if hidden else vetoes.of_card(self._seen, player, readable=bool(name))
         if way.mistake is Mistake.NO_MATCH and start.state.top == UNKNOWN:
             veto = veto or Unclear.TURN  # only the players can know
         # A card with an action may continue a run whose start was missed, so it settles nothing.
         acts = card.animal in (edition.skips, edition.reverses, UNKNOWN.animal)
         adrift = max(start.adrift * (LOST if acts else SETTLES), MUDDLED * bool(start.unaware_of and acts))
         adrift = max(adrift, self._rates.lost_run * (card.animal == edition.reverses))
-        # A call may be for the card beneath.
-        options = self._options(start, player, Card(None, card.animal) if hidden else card)
+        options = self._options(start, player, card)
         if way.mistake:  # its call is not judged
             mute = Candidate(
                 None, "", max(self._rates.mute_when_forbidden, sum(s.likelihood for s, _ in options if not s.heard))

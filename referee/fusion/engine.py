@@ -144,7 +144,8 @@ class Fusion:
         wrong = not continues_turn(state, player, card) and forbidden(state, player, card)
         # A call well ahead of a forbidden card may be that of one that matched, which a second call would show.
         ahead = any(animal_calls(h) and SHORTEST_CALL < seen.at - h.at < 2 * SHORTEST_CALL for h in self._senses.sounds)
-        plain = not ahead if wrong else called
+        # A second call may yet show a card beneath, which matters most when it would empty the hand.
+        plain = not ahead if wrong else called and not (seen.several or seen.beneath > 0.05 or state.hand(player) == 2)
         if not plain or (moment, called) in self._tried:
             return False
         self._tried.add((moment, called))

@@ -15,14 +15,15 @@ class Rates:
     draws_in_parade: float = 0.65
     goes_on: float = 0.33  # one more card in the same turn
     late_card: float = 0.01  # the same, after the next player has begun
-    stack: float = 0.00015  # a card lands hidden under another, with no sign of it
+    stack: float = 0.0005  # a card lands hidden under another, with no sign of it
     takes_back: float = 0.001  # a lawful card goes back to the hand
     taken_by_another: float = 0.2  # how much less often it is not its player who takes it
     stray_draw: float = 0.004  # somebody who is not due takes a card
     out_of_step: float = 0.0003  # the table has another idea of whose turn it is
-    lost_run: float = 0.03  # a run of reversing cards is longer than it seems
+    lost_run: float = 0.01  # a run of reversing cards is longer than it seems
     tidies: float = 0.2  # what is seen after a win is a card, or a reach, that means nothing
     calls_while_tidying: float = 0.5
+    dawdles: float = 0.08  # a long gap follows a lawful move
     calls_in_passing: float = 0.3  # "last card" is called, though the turn goes on
     # Mistakes.
     out_of_turn: float = 0.02
@@ -40,7 +41,7 @@ class Rates:
     hidden_fine: float = 0.3  # a draw that makes no sense was the picking up of a fine
     unpaid: float = 0.45  # a fine that was not seen picked up by his next card never was
     another_reach: float = 0.4  # picking up several cards takes one more reach
-    left_lying: float = 0.88  # a forbidden card that was not seen to leave is still there
+    left_lying: float = 0.95  # a forbidden card that was not seen to leave is still there
     plays_on: float = 0.4  # play goes on in the old order while a fine is being announced
     miscount: float = 0.004  # a hand holds one card more, or fewer, for no known reason
     # Eyes.
@@ -88,7 +89,9 @@ class Thresholds:
 
 CAREFUL = Thresholds(fine=0.95)
 # How many chances of its own a table needs before they weigh as much as the starting rate.
-TRUST = {"stack": 20.0, 
+TRUST = {
+    "dawdles": 15.0,
+    "stack": 20.0,
     "neighbours_arm": 20.0,
     "unseen": 100.0,
     "unseen_near": 40.0,
@@ -111,12 +114,13 @@ LOST, MUDDLED, SETTLES = 0.9, 0.2, 0.05
 
 # Seconds from a landing to the start of its call: most are on the beat, and the rest are spread widely.
 CALL_DELAY = (0.75, NormalDist(0.1, 0.3)), (0.25, NormalDist(0.15, 0.85))
-LAST_CARD_DELAY = (0.8, NormalDist(1.0, 0.6)), (0.2, NormalDist(1.5, 1.6))
+# The same for a call that follows another, as "last card" does.
+SECOND_CALL_DELAY = (0.8, NormalDist(1.0, 0.6)), (0.2, NormalDist(1.5, 1.6))
 Delay = tuple[tuple[float, NormalDist], ...]
 USUAL_GAP, QUICKEST_GAP = 2.4, 1.8  # seconds between turns, until the table has shown its own pace
 # A gap of this many usual ones is as likely with a stop or an unseen move in it as without, and a longer one more so.
 LONG_GAP, STEEPNESS = 1.6, 6.0
-MOST_FOR_A_STOP, MOST_FOR_A_MOVE = 10.0, 4.0
+MOST_FOR_A_MOVE = 4.0
 # The same for the end of the game, beyond a stop, once the gap is three times as long.
 MOST_FOR_THE_END = 8.0
 
@@ -160,6 +164,7 @@ class TableModel:
         self.rates = replace(self.rates, **{name: rate})
 
     def note_gap(self, seconds: float) -> None:
+        self.learn("dawdles", self._long(seconds))
         self._gaps.append(seconds)
         self.pace = max(QUICKEST_GAP, median(self._gaps))
 
@@ -169,7 +174,7 @@ class TableModel:
 
     def stop(self, gap: float, follows_up: float = 1.0) -> float:
         """How much likelier this gap is after a mistake than after a lawful move."""
-        return 1 - self.rates.noticed + self.rates.noticed * follows_up * MOST_FOR_A_STOP * self._long(gap)
+        return 1 - self.rates.noticed + self.rates.noticed * follows_up * self._long(gap) / self.rates.dawdles
 
     def end(self, gap: float) -> float:
         """How much likelier this gap is after a win than after a mistake."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, plain_name
-from cocotaki.referee.fusion.model import CALL_DELAY, LAST_CARD_DELAY, TableModel, density, mass
+from cocotaki.referee.fusion.model import CALL_DELAY, Delay, TableModel, density, mass
 from cocotaki.referee.observations import Blind, Clear, Deaf, Heard
 from cocotaki.referee.records import Header
 
@@ -111,9 +111,11 @@ class Senses:
         start, end = start + ARM_NEAR, end - ARM_NEAR
         return min(1.0, max(0.0, end - start - overlap(self.clear, start, end)) / ARM_NEAR) * self.reports_calm
 
-    def candidates(self, at: float, call: str, player: str, claims: Claims) -> Iterator[Candidate]:
+    def candidates(
+        self, at: float, call: str, player: str, claims: Claims, delay: Delay = CALL_DELAY
+    ) -> Iterator[Candidate]:
         """The sounds that may be this call, made with the card that landed at `at`."""
-        delay, rates = LAST_CARD_DELAY if call == LAST_CARD else CALL_DELAY, self._model.rates
+        rates = self._model.rates
         window = self.window(at, call)
         anywhere = 0.02 / (window.until - window.at)
         for heard in self.within(window):
@@ -140,10 +142,9 @@ class Senses:
         present = max(heard.present.get(call, 0), rates.overlooked) if heard.present else 0
         return max(whole, inside * present / ((1 - present) * TRAINED_ON + present * self._stray(heard, call)))
 
-    def unheard(self, at: float, call: str) -> float:
+    def unheard(self, at: float, call: str, delay: Delay = CALL_DELAY) -> float:
         """The probability that this call, made with the card that landed at `at`, has left no trace so far."""
-        delay, rates = LAST_CARD_DELAY if call == LAST_CARD else CALL_DELAY, self._model.rates
-        window = self.window(at, call)
+        rates, window = self._model.rates, self.window(at, call)
         hidden = mass(delay, self.heard_until - at, window.until - at)
         hidden += sum(mass(delay, deaf.at - SHORTEST_CALL / 2 - at, deaf.until - at) for deaf in self.deaf)
         for heard in self.within(window):

@@ -37,7 +37,9 @@ def of_card(seen: Laid, player: str, readable: bool) -> Unclear | None:
     return Unclear.SEAT if seen.seats.get(player, 0) <= 0.5 else None
 
 
-def of_missing_call(senses: Senses, header: Header, player: str, at: float, call: str) -> Unclear | None:
+def of_missing_call(
+    senses: Senses, header: Header, player: str, at: float, call: str, claims: Claims
+) -> Unclear | None:
     near = senses.within(senses.window(at, call))
     voices = [heard for heard in near if heard.calls.get(NOISE, 0) < PLAIN and heard.until > at]
     reasons = (
@@ -46,14 +48,16 @@ def of_missing_call(senses: Senses, header: Header, player: str, at: float, call
         not header.taught and any(heard.likeliest in (TALK, NOISE) for heard in voices),
         call != LAST_CARD and any(_may_hold_another(heard, at) for heard in near),
     )
-    return Unclear.SOUND if any(reasons) else _of_call(senses, header, at, call)
+    return Unclear.SOUND if any(reasons) else _of_call(senses, header, at, call, claims)
 
 
-def of_wrong_call(senses: Senses, header: Header, at: float, call: str, instead: Heard) -> Unclear | None:
+def of_wrong_call(
+    senses: Senses, header: Header, at: float, call: str, instead: Heard, claims: Claims
+) -> Unclear | None:
     together = senses.within(Span(instead.at + TAIL, instead.until - TAIL))
     calls = {each for heard in together for each in animal_calls(heard) if named(heard, each) > PLAIN}
     unclear = len(calls) > 1 or not _is_plain(senses, at, instead, PLAIN if header.taught else PLAIN_UNTAUGHT)
-    return Unclear.SOUND if unclear else _of_call(senses, header, at, call)
+    return Unclear.SOUND if unclear else _of_call(senses, header, at, call, claims)
 
 
 def of_call_on_silent(senses: Senses, at: float, heard: Heard) -> Unclear | None:
@@ -66,24 +70,14 @@ def of_call_on_silent(senses: Senses, at: float, heard: Heard) -> Unclear | None
     return Unclear.SOUND if rest or apart or not _is_plain(senses, at, heard, least) else None
 
 
-def of_count(senses: Senses, at: float, owed: str | None, claims: Claims, sure: bool) -> Unclear | None:
-    """A card whose call came once more, with no card to it, may hide another, which emptied the hand."""
-    calls = [heard for heard in senses.within(senses.window(at)) if owed and named(heard, owed) > 0.5]
-    spare = [heard for heard in calls if (heard.at, owed) not in claims and heard.at > at - SHORTEST_CALL]
-    twice = any(
-        all(other.until < heard.at or heard.until < other.at for other in calls if other is not heard)
-        for heard in spare
-    )
-    return Unclear.HAND if twice or not sure else None
-
-
-def _of_call(senses: Senses, header: Header, at: float, call: str) -> Unclear | None:
+def _of_call(senses: Senses, header: Header, at: float, call: str, claims: Claims) -> Unclear | None:
     window = senses.window(at, call)
     near = senses.within(window)
+    # In whichever voice. One that began well ahead may be that of the card before.
+    right = (heard for heard in near if named(heard, call) > 0.5 and heard.until > at)
     reasons = (
         overlap([*senses.deaf, *senses.pauses], *window) > 0,
-        # Whichever card or voice it is given to, the right call was made.
-        any(named(heard, call) > 0.5 and heard.until > at for heard in near),
+        any(heard.at > at - SHORTEST_CALL or (heard.at, call) not in claims for heard in right),
         call not in header.calls and any(heard.calls.get(NOISE, 0) < PLAIN for heard in near),
     )
     return Unclear.SOUND if any(reasons) else None

@@ -10,7 +10,7 @@ from cocotaki.app.bench.observed import observed_game
 from cocotaki.datasets.games.reports import Faults
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.observations import Heard, Opened
-from cocotaki.referee.records import Clock, Ordered
+from cocotaki.referee.records import Amended, Clock, Ordered
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt
 
@@ -248,3 +248,16 @@ def test_the_top_cards_twin_from_a_player_who_is_not_due_may_be_a_nudge():
 def test_the_second_half_of_a_misheard_call_is_not_pinned_on_a_silent_card():
     first = laid(2, "Ann", "blue cat"), heard(2.6, {"cow": 0.6, "cat": 0.2}, 0.8)
     assert Watched(*first, heard(4.3, "cat"), laid(4.4, "Ann", "red cat")).fines == []
+
+
+@pytest.mark.parametrize(("calls_at", "fines"), [([6], ["Ben no-match"]), ([6, 7.1], [])])
+def test_at_a_table_that_lays_stacks_a_mismatch_waits_for_a_second_call(calls_at, fines):
+    stack = laid(2, "Ann", "blue cat", several=True), heard(2, "cat"), heard(3, "cat")
+    assert Watched(*stack, laid(6, "Ben", "green dog"), *(heard(at, "dog") for at in calls_at)).fines == fines
+
+
+@pytest.mark.parametrize(("count", "fines", "held"), [(1, ["Ann no-match"], 12), (2, [], 6)])
+def test_a_stack_that_people_have_counted_may_have_matched_by_its_bottom_card(count, fines, held):
+    table = Watched(laid(2, "Ann", "green dog", several=True), heard(2, "dog"), wait=4)
+    table.give(Amended(table.now, 2, count=count, event=2))
+    assert (table.fines, table.standing.hands["Ann"]) == (fines, held)
