@@ -151,12 +151,8 @@ class Referee:
         return frozenset(event.id for event in events if amendment.concerns(event.id, event.at))
 
     def _waived(self, corrections: list[Correction]) -> Events:
-        """What people let off stays so, whatever else they correct. Version 1 had no such rule, and no ids.
-
-        So does a stack that they have counted, since nobody saw the card at its bottom.
-        """
-        amendments = (each for each in corrections if isinstance(each, Amended))
-        return frozenset(each.event for each in amendments if each.no_fine or (each.count or 0) > 1) - {None}
+        """What people let off stays so, whatever else they correct. Version 1 had no such rule, and no ids."""
+        return frozenset(each.event for each in corrections if isinstance(each, Amended) and each.no_fine) - {None}
 
     def _recompute(self, amendment: Amended) -> list[Record]:
         """Referee the game again with the correction. It brings no new fine for any other past move."""

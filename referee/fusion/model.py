@@ -23,7 +23,7 @@ class Rates:
     lost_run: float = 0.01  # a run of reversing cards is longer than it seems
     tidies: float = 0.2  # what is seen after a win is a card, or a reach, that means nothing
     calls_while_tidying: float = 0.5
-    dawdles: float = 0.08  # a long gap follows a lawful move
+    dawdles: float = 0.1  # a long gap follows a lawful move
     calls_in_passing: float = 0.3  # "last card" is called, though the turn goes on
     # Mistakes.
     out_of_turn: float = 0.02

@@ -102,3 +102,8 @@ def test_a_mismatch_that_the_table_fines_after_a_break_does_not_bring_back_the_o
         *(taken_back(16, "Ben"), *paying, laid(24.5, "Cy", "green dog"), heard(24.6, "dog")),
     )
     assert [fine for fine in game.fines if fine.startswith("Cy")] == []
+
+
+def test_last_card_said_just_before_a_break_is_no_sign_that_nobody_moved_in_it():
+    game = Watched(*play(3, "Ann", "blue dog"), heard(4, "last card"), Blind(5, 16), hand=2, wait=12)
+    assert game.standing.unsure_turn

@@ -225,7 +225,7 @@ def test_an_early_call_that_follows_another_voice_is_not_pinned_on_a_silent_card
 
 @pytest.mark.parametrize(("then", "doubts"), [([], ["stack", "win"]), (play(5, "Ben", "blue cat"), ["stack"])])
 def test_a_possible_win_is_asked_about_only_if_play_stops(then, doubts):
-    table = Watched(laid(2, "Ann", "blue dog", several=True), heard(2, "dog"), *then, hand=3)
+    table = Watched(laid(2, "Ann", "blue dog", several=True), heard(2, "dog"), heard(3, "dog"), *then, hand=3)
     assert table.doubts == doubts
 
 
