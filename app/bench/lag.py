@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from cocotaki.app.bench import fairness
-from cocotaki.app.bench.observed import _as_time_passes as as_time_passes
-from cocotaki.app.bench.observed import referee_inputs, seeded_script
+from cocotaki.app.bench.observed import as_time_passes, referee_inputs, seeded_script
 from cocotaki.app.game.aligning import Aligner
 from cocotaki.datasets.games.reports import Faults, reports
 from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, Entry, pair_up

@@ -167,7 +167,7 @@ class Landing:
         hidden = STACKS if self._seen.several else {1: max(self._seen.beneath, self._rates.stack)}
         yield hypothesis.times(1 - sum(hidden.values())), 0
         state = hypothesis.state
-        by_colour = not continues_turn(state, player, card) and forbidden(state, player, card) is Mistake.NO_MATCH
+        by_colour = not continues_turn(state, player, card) and card.animal != state.top.animal
         beneath, stacked = Card(state.top.colour if by_colour else None, card.animal), [hypothesis]
         for count, share in hidden.items() if self._edition.cards_a_turn != 1 else ():
             laid = (under for each in stacked for under in unseen_card(each, player, beneath))

@@ -261,3 +261,8 @@ def test_a_stack_that_people_have_counted_may_have_matched_by_its_bottom_card(co
     table = Watched(laid(2, "Ann", "green dog", several=True), heard(2, "dog"), wait=4)
     table.give(Amended(table.now, 2, count=count, event=2))
     assert (table.fines, table.standing.hands["Ann"]) == (fines, held)
+
+
+def test_a_card_beneath_excuses_no_call_if_it_must_have_been_silent_too():
+    barks = heard(2.3, "dog", 0.2), heard(3.2, "dog", 0.2)
+    assert Watched(laid(2, "Ann", "red dog", beneath=0.04), *barks, start="red cow").fines == ["Ann sound-on-silent"]
