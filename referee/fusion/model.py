@@ -53,7 +53,7 @@ class Rates:
     neat_stack: float = 0.15  # so many stacks show no sign for each that does
     phantom: float = 0.002  # a hand that takes nothing is reported as sure
     false_twin: float = 0.001  # a nudged card is reported as surely a new one
-    false_take_back: float = 0.0002  # a card that stayed is reported as gone
+    false_take_back: float = 0.002  # a card that stayed is reported as gone
     uncovered: float = 0.1  # a card is taken back, and the one beneath is reported as new
     thing: float = 0.15  # what cannot be read is a cup, or the like
     changes_mind: float = 0.0003  # the player due reaches, and then does not draw
@@ -92,7 +92,7 @@ CAREFUL = Thresholds(fine=0.95)
 TRUST = {
     "dawdles": 15.0,
     "stack": 20.0,
-    "neighbours_arm": 20.0,
+    "neighbours_arm": 60.0,
     "unseen": 100.0,
     "unseen_near": 40.0,
     "unheard": 100.0,
