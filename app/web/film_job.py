@@ -36,7 +36,7 @@ class FilmJob:
 
     def __init__(self, path: Path, name: str, settings: Settings) -> None:
         self._path, self._name, self._box = path, name, settings.deck
-        self._cancelled = threading.Event()
+        self._cancelled, self._looks = threading.Event(), 1
         self._at = 0.0  # the share of the film that has been read
         self._failure: Exception | None = None
         self._games: list[dict[str, Any]] = []
@@ -48,10 +48,21 @@ class FilmJob:
     def busy(self) -> bool:
         return self.stage in ("looking", "refereeing")
 
+    @property
+    def id(self) -> str:
+        """Answers about the groups hold only for one look at the film."""
+        return f"{self._path.name}-{self._looks}"
+
+    def use_box(self, box: str | None) -> None:
+        """People have often forgotten to choose their box until they are asked to name its cards."""
+        if self.stage == "asking" and box != self._box:
+            self._box, self._looks = box, self._looks + 1
+            self._begin("looking", self._look)
+
     def view(self, messages: Messages) -> dict[str, Any]:
         survey = self.survey
         return {
-            "id": self._path.name,
+            "id": self.id,
             "name": self._name,
             "stage": self.stage,
             "percent": round(100 * self._at),

@@ -72,8 +72,9 @@ def referee(host: TheHost, answers: Answers) -> None:
 
 
 @router.post("/cancel")
-def cancel(host: TheHost) -> None:
-    host.do(host.drop_film)
+def cancel(host: TheHost, film: str | None = None) -> None:
+    """`film` is the one that the page showed, since another screen may have begun a new one meanwhile."""
+    host.do(lambda: host.drop_film() if host.film and film in (None, host.film.id) else None)
 
 
 def _require_room(path: Path, size: int) -> None:

@@ -259,6 +259,8 @@ class Host:
             done.set_result(result)
 
     def _step(self, attended: bool) -> None:
+        if self.film:
+            self.film.use_box(self.settings.deck)
         if self.game and (sequel := self.game.sequel):
             self._go_on_to(sequel)
         live = self.game is not None and not self.game.simulated

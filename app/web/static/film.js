@@ -10,6 +10,16 @@ const MOST_PLAYERS = 10;
 let answers = JSON.parse(sessionStorage.getItem("film"));
 addEventListener("pagehide", () => sessionStorage.setItem("film", JSON.stringify(answers)));
 
+// A file may land anywhere on the page. Left to the browser, it would replace the page with the video.
+let dropped = null;
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => {
+    if (!document.querySelector(".film") || !event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    if (type === "drop") dropped?.(event.dataTransfer.files[0]);
+  });
+}
+
 export function filmPage() {
   const stages = { looking: progress, asking: questions, refereeing: progress, done: result, failed: result };
   return h(".stack.film",
@@ -24,11 +34,7 @@ function dropZone() {
   const input = h("input", { type: "file", accept: "video/*,.mkv", onchange: () => send(input.files[0]) });
   const zone = h("label.panel.drop", input, h("span.button.go.big", sign("📂"), text("film.choose")), text("film.drop"));
   const place = h(".stack", zone, h("p.hint", text("film.hint")), h("p.hint", sign("🔒"), " ", text("film.private")));
-  zone.ondragover = (event) => event.preventDefault();
-  zone.ondrop = (event) => {
-    event.preventDefault();
-    send(event.dataTransfer.files[0]);
-  };
+  dropped = (file) => zone.isConnected && send(file);
 
   // Unlike fetch, this tells how much has been sent.
   function send(file) {
@@ -50,8 +56,9 @@ function dropZone() {
   return place;
 }
 
-const cancel = () =>
-  button("", async () => (await confirm(text("film.cancel-sure"))) && post("film/cancel"), text("film.cancel"));
+const drop = (film) => post(`film/cancel?film=${film}`);
+const cancel = (film = view.film.id) =>
+  button("", async () => (await confirm(text("film.cancel-sure"))) && drop(film), text("film.cancel"));
 
 function progress() {
   const title = text(`film.${view.film.stage}`);
@@ -67,11 +74,11 @@ const games = () =>
         h("p.hint", say("film.counts", game))),
       h("a.button.go", { href: `#/review/${encodeURIComponent(game.session)}` }, sign("📖"), text("table.review")))));
 
-const result = () => [
+const result = (film = view.film.id) => [
   view.film.failure && h("p.note.bad", view.film.failure),
   games(),
   view.film.notes.map((key) => h("p.note", text(key))),
-  h(".row", button(".sun", () => post("film/cancel"), text("film.another"))),
+  h(".row", button(".sun", () => drop(film), text("film.another"))),
 ];
 
 function questions() {

@@ -15,6 +15,7 @@ from cocotaki.vision.cards import flat
 from cocotaki.vision.deck import Deck
 
 WORK = 600_000  # milliseconds for a pass through the film, on a busy machine
+NO_VIDEO = '() => { const held = new DataTransfer(); held.items.add(new File(["no film"], "notes.mp4")); return held }'
 
 
 @pytest.fixture(scope="module")
@@ -81,11 +82,11 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
         expect(page).to_have_url(f"{server.url}#/review/{sessions[1].stem}")
 
 
-def test_a_file_that_is_no_video_is_named_and_a_cancelled_one_leaves_nothing(browser, video, tmp_path):
-    (text := tmp_path / "notes.mp4").write_text("no film")
+def test_a_file_that_is_no_video_is_named_and_a_cancelled_one_leaves_nothing(browser, video):
     remember(camera="unplugged")
     with serving() as server, visiting(browser, server.url + "#/video") as page:
-        page.locator("input[type=file]").set_input_files(text)
+        expect(page.get_by_text("or drop it here")).to_be_visible()
+        page.locator("h1").dispatch_event("drop", {"dataTransfer": page.evaluate_handle(NO_VIDEO)})
         expect(page.get_by_text("I cannot read this video (notes.mp4")).to_be_visible()
         assert copies() == []
         press(page, "Another video")
