@@ -124,9 +124,8 @@ class Belief:
         if probability(hypotheses, lambda each: each.note(moment) or any(d.since == seen.at for d in each.debts)) > 0.5:
             mover = max(seen.seats, key=seen.seats.__getitem__, default=None)
             if mover:
-                self.model.learn(
-                    "neighbours_arm", probability(hypotheses, lambda h: h.mover(moment) not in (mover, None))
-                )
+                mistaken = probability(hypotheses, lambda each: each.mover(moment) not in (mover, None))
+                self.model.learn("neighbours_arm", mistaken)
             if mover != self._mover and not self.interrupted:
                 self.model.note_gap(seen.at - self.moved_at)
             self.moved_at, self._mover, self.interrupted = seen.at, mover, False

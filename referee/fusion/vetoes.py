@@ -63,7 +63,9 @@ def of_wrong_call(
 def of_call_on_silent(senses: Senses, at: float, heard: Heard) -> Unclear | None:
     """Any call will do here, so it need only be no talk or noise. An early or brief one may be the rest of another."""
     least = 0.5 if heard.calls.get(TALK, 0) + heard.calls.get(NOISE, 0) < 1 - PLAIN and heard.present else PLAIN
-    rest = (heard.at < at or heard.until - heard.at < SYLLABLE) and any(map(animal_calls, senses.just_before(heard)))
+    joining = [each for each in senses.within(Span(heard.at, heard.until)) if heard.at < each.at < at]
+    others = any(map(animal_calls, [*senses.just_before(heard), *joining]))
+    rest = others and (heard.at < at or heard.until - heard.at < SYLLABLE)
     apart = overlap(
         (deaf for deaf in senses.deaf if deaf.cause == "out-of-step"), min(at, heard.at), max(at, heard.until)
     )

@@ -266,3 +266,8 @@ def test_a_stack_that_people_have_counted_may_have_matched_by_its_bottom_card(co
 def test_a_card_beneath_excuses_no_call_if_it_must_have_been_silent_too():
     barks = heard(2.3, "dog", 0.2), heard(3.2, "dog", 0.2)
     assert Watched(laid(2, "Ann", "red dog", beneath=0.04), *barks, start="red cow").fines == ["Ann sound-on-silent"]
+
+
+def test_neither_voice_of_a_call_that_was_joined_in_is_pinned_on_the_silent_card_that_follows():
+    calls = heard(2.1, "dog", 0.9), heard(2.4, "dog")
+    assert Watched(laid(2, "Ann", "blue dog"), *calls, laid(2.85, "Ann", "red dog")).fines == []
