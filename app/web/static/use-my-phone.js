@@ -1,6 +1,6 @@
 // The switch that lets a phone in as camera and microphone, and the way from there to its picture.
 import { button, fill, h, sign } from "./dom.js";
-import { get, live, post, save, view } from "./link.js";
+import { get, live, post, save, view, watch } from "./link.js";
 import { PHONE } from "./page-device.js";
 import { ask, toggle } from "./pieces.js";
 import { text } from "./words.js";
@@ -19,7 +19,13 @@ export function useMyPhone() {
     await save(on ? withPhone : withoutPhone);
     if (on) explain(urls);
   }
-  if (view.online) get("phone-camera").then((found) => found && ((urls = found), show()));
+  // Every flip is followed by a save, so the settings' revision also tells of a flip on another screen.
+  watch(element, (v) => v.revision, async () => {
+    const found = view.online ? await get("phone-camera") : urls;
+    if (JSON.stringify(found) === JSON.stringify(urls)) return;
+    urls = found;
+    show();
+  });
   return show();
 }
 
