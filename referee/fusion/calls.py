@@ -109,7 +109,7 @@ class Calls:
         calls = list(self._senses.candidates(at, LAST_CARD, player, hypothesis.claims, SECOND_CALL_DELAY))
         passing = hypothesis.state.winner == player and [laid.moment for laid in his[-2:-1]] == [moment]
         if passing or not hypothesis.pile:
-            # None is owed on the way through one card, or can be known to be after a break, but it may be made.
+            # It is not owed on the way through one card, and a break has wiped out the card. Yet it may be called.
             yield from (hypothesis.claiming(c.heard, LAST_CARD, c.likelihood * rates.calls_in_passing) for c in calls)
         if not note or not his or his[-1].moment != moment or hypothesis.state.winner or silenced:
             yield hypothesis

@@ -121,8 +121,8 @@ USUAL_GAP, QUICKEST_GAP = 2.4, 1.8  # seconds between turns, until the table has
 # A gap of this many usual ones is as likely with a stop or an unseen move in it as without, and a longer one more so.
 LONG_GAP, STEEPNESS = 1.6, 6.0
 MOST_FOR_A_MOVE = 4.0
-# The same for the end of the game, beyond a stop, once the gap is three times as long.
-MOST_FOR_THE_END = 8.0
+MOST_FOR_THE_END = 8.0  # beyond a stop, once the gap is three times as long
+RAREST_DAWDLING = 0.07  # however brisk the table, one hesitation must not turn a suspicion into a fine
 
 
 def sharpened(odds: dict[str, float]) -> tuple[dict[str, float], float]:
@@ -174,7 +174,8 @@ class TableModel:
 
     def stop(self, gap: float, follows_up: float = 1.0) -> float:
         """How much likelier this gap is after a mistake than after a lawful move."""
-        return 1 - self.rates.noticed + self.rates.noticed * follows_up * self._long(gap) / self.rates.dawdles
+        dawdles = max(self.rates.dawdles, RAREST_DAWDLING)
+        return 1 - self.rates.noticed + self.rates.noticed * follows_up * self._long(gap) / dawdles
 
     def end(self, gap: float) -> float:
         """How much likelier this gap is after a win than after a mistake."""

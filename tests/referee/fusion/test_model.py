@@ -10,7 +10,7 @@ from cocotaki.app.bench.observed import observed_tape, refereed
 from cocotaki.app.bench.tapes import kept
 from cocotaki.datasets.games.reports import NOISY
 from cocotaki.referee.fusion.engine import Fusion
-from cocotaki.referee.fusion.model import Prior, Rates, Thresholds
+from cocotaki.referee.fusion.model import Prior, Rates, TableModel, Thresholds
 from cocotaki.referee.observations import Blind, Deaf, Heard, Laid, Opened
 from cocotaki.referee.records import Amended, Clock, Paused
 from cocotaki.referee.rulings import Doubt, Fine, Rival
@@ -141,3 +141,14 @@ def test_a_higher_threshold_catches_fewer():
     tapes = [observed_tape(seed, NOISY) for seed in range(3)]
     low, high = (tradeoffs.tallied(tapes, Prior(thresholds=Thresholds(fine=fine))) for fine in (0.8, 0.9999))
     assert low["caught"] > high["caught"]
+
+
+def test_a_stop_counts_for_less_at_a_table_that_dawdles_and_never_for_much_more_at_a_brisk_one():
+    def stop_after(gaps):
+        model = TableModel(Rates())
+        for gap in gaps:
+            model.note_gap(gap)
+        return model.stop(30)
+
+    assert stop_after([2, 2, 9] * 20) < stop_after([]) / 2
+    assert stop_after([1] * 500) < 1.5 * stop_after([])
