@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cocotaki.referee.fusion.hypothesis import Moment
 from cocotaki.referee.records import Announced, Evidence, Verdict, Withdrawn
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling, Unclear
 
 # All in seconds.
 NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is known
@@ -20,6 +20,7 @@ class Announcements:
         self.news: list[Verdict | Withdrawn] = []
         self.new_fines: list[Fine] = []
         self.question_until = self._fines_until = 0.0
+        self.question: Unclear | None = None  # what the latest was about
         self._invitations: list[Announced] = []
         self._mover: str | None = None
         self._turn_began: dict[str, float] = {}
@@ -45,7 +46,8 @@ class Announcements:
     def doubt(self, moment: Moment, doubt: Doubt, why: Evidence, matters: bool) -> None:
         """A question costs attention, so it is asked only if its answer matters and no other is open."""
         asked = matters and self.now >= self.question_until
-        self.question_until = self.now + QUESTION if asked else self.question_until
+        if asked:
+            self.question, self.question_until = doubt.about, self.now + QUESTION
         self.suspect(doubt.player, moment.at)
         self.rule(moment, replace(doubt, asked=asked), why)
 
@@ -57,6 +59,8 @@ class Announcements:
         return any(self._suspected.get(name, -1) >= self._turn_began.get(player, 0) for name in (player, None))
 
     def announced(self, line: Announced) -> None:
+        if line.at < self.question_until and not line.invites:  # one question can lead to the next
+            self.question_until = max(self.question_until, line.until + QUESTION / 2)
         if line.fine:
             self._fines_until = max(self._fines_until, line.until)
         if line.invites:

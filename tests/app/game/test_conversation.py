@@ -74,6 +74,11 @@ class Talk:
         return list(self.table.referee.standing.hands.values())
 
     @property
+    def counted(self):
+        """What Ann holds, or None while that is unsure."""
+        return None if "Ann" in self.table.referee.standing.unsure_hands else self.hands[0]
+
+    @property
     def fines(self):
         return [f"{fine['player']} {fine['mistake']}" for fine in self.table.referee.outcome.as_json()["fines"]]
 
@@ -113,7 +118,7 @@ def test_a_denied_win_does_not_come_for_want_of_further_answers():
 
 @pytest.mark.parametrize(("answers", "left"), [("yes", 6), ("no yes", 7), ("no no yes", 5), ("no no no no no yes", 3)])
 def test_a_stack_is_counted_by_yes_and_no(answers, left):
-    assert stack().say(*answers.split()).hands[0] == left
+    assert stack().say(*answers.split()).counted == left
 
 
 @pytest.mark.parametrize("count", [5, 9, 14, 20])
@@ -171,12 +176,12 @@ def test_an_answer_can_be_undone():
     talk = stack().say("yes")
     assert talk.said == "One at a time, please."
     talk.give(*Correction(kind="undo").inputs(talk.table, talk.now))
-    assert talk.hands[0] == 7
+    assert talk.counted is None
 
 
 def test_an_answer_counts_only_while_its_question_is_open():
-    assert stack().say("yes", after=9).hands[0] == 7
-    assert stack().say("yes", sure=0.4).hands[0] == 7
+    assert stack().say("yes", after=9).counted is None
+    assert stack().say("yes", sure=0.4).counted is None
     talk = stack()
     talk.give(*Correction(kind="stack", event=4, doubt=4, count=3).inputs(talk.table, talk.now), wait=0.25)
     assert talk.say("yes").hands[0] == 5
@@ -188,7 +193,7 @@ def test_a_question_is_repeated_once_if_the_answer_was_not_understood():
         "Ann, did one more card come with the red cow?",
         "Pardon? Ann, did one more card come with the red cow?",
     ]
-    assert talk.say("yes", sure=0.4).give(wait=2).say("yes").hands[0] == 6
+    assert talk.say("yes", sure=0.4).give(wait=2).say("yes").counted == 6
     assert len(talk.lines) == 4
 
 
