@@ -52,6 +52,7 @@ class Evidence:
         # A long sound may hold a call anywhere.
         self._latest_starts = np.maximum(self._starts, _column([heard.until - SHORTEST_CALL for heard in sounds]))
         self._voices = _column([1 - heard.calls.get(NOISE, 0) for heard in sounds]) / model.stray_voice
+        self._any_call = self._likeliest_but(None)
         self._as_stray = _column([self._stray(heard) for heard in sounds])
 
     def with_card(self, card: Laid) -> tuple[Ways, Ways]:
@@ -77,18 +78,18 @@ class Evidence:
     def still_to_show(self, seen_until: float) -> np.ndarray:
         """For a sound that no card has taken: its card may be one that the picture has not come to."""
         unseen = _below(self._starts + LAGS - seen_until) * ~TOO_LONG
-        return 1 + unseen * self._model.coming_call * self._likeliest_but(None) / self._as_stray
+        return 1 + unseen * self._model.coming_call * self._any_call / self._as_stray
 
     def _unrelated(self, card: Laid) -> Ways:
         """Under a lag that is too long to follow, any call may fall beside any card. Silence is no sign of one."""
         beside = (card.at - 2 * LONGEST < self._starts) & (self._starts < card.at + LONGEST / 2)
-        own = TOO_LONG * beside * self._model.unrelated_call * self._likeliest_but(None) / self._as_stray
+        own = TOO_LONG * beside * self._model.unrelated_call * self._any_call / self._as_stray
         return Ways(TOO_LONG * RATES.no_call, own, np.zeros_like(own))
 
     def _fit(self, card: Laid) -> tuple[float, np.ndarray, np.ndarray]:
         """The probability that it owes a call; and for each sound, that it is that call, or is made by mistake."""
         unread = max(0.0, 1 - sum(card.faces.values()))
-        owed, right = unread * (1 - SILENT), unread * self._likeliest_but(None) / ANIMALS
+        owed, right = unread * (1 - SILENT), unread * self._any_call / ANIMALS
         slips = np.zeros_like(right)
         for face, odds in card.faces.items():
             each = Card.parse(face)
