@@ -1,6 +1,6 @@
 """Frames in, observations out: the eyes of the referee. docs/sight.md tells how they work."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.layout import Layout, Search
 from cocotaki.vision.table.overlay import Overlay
+from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.spans import Spans, Visibility
 from cocotaki.vision.table.top_view import EXTENT
 from cocotaki.vision.table.tracking import Tracker, rounded
@@ -33,7 +34,7 @@ class Watcher:
         self._search: Search | None = Search(deck)
         self._hints: tuple[np.ndarray | None, np.ndarray | None] = None, None
         self._tracker: Tracker | None = None
-        self._spans, self._troubles = Spans(self._config), Troubles()
+        self._spans, self._troubles, self._postures = Spans(self._config), Troubles(), Postures()
         self._frame_at = -np.inf
         self._overlay = Overlay()
         self._show: Callable[[float, np.ndarray], None] | None = None
@@ -52,6 +53,10 @@ class Watcher:
     def reseat(self, seats: Mapping[str, float]) -> None:
         self._seats.clear()
         self._seats.update(seats)
+
+    def confirm(self, at: float, seats: Collection[str]) -> None:
+        """The move that was reported at this time came from one of these seats, so its arm is known from now on."""
+        self._postures.confirm(at, {seat: bearing for seat, bearing in self._seats.items() if seat in seats})
 
     def point_at(self, discard: tuple[float, float] | None, draw: tuple[float, float] | None) -> None:
         """Find the piles afresh, near these pixels."""
@@ -111,7 +116,8 @@ class Watcher:
         same = old is not None and layout.discard.naming.name == old.discards.pile.top.naming.name
         if old and not old.scene.disturbed and not self._replaces(layout, old, at, long_lost):
             return []
-        self._tracker, self._search = Tracker(self._deck, self._seats, picture, layout, self._config), None
+        self._tracker = Tracker(self._deck, self._seats, self._postures, picture, layout, self._config)
+        self._search = None
         return [] if same else [Opened(round(at, 2), rounded(layout.discard.naming.faces))]
 
     def _replaces(self, layout: Layout, old: Tracker, at: float, long_lost: bool) -> bool:

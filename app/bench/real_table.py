@@ -21,6 +21,7 @@ from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.layout import Layout
 from cocotaki.vision.table.owners import AFTER
 from cocotaki.vision.table.palette import Palette
+from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.tracking import Tracker
 from cocotaki.vision.watcher import FRAME_GAP, Watcher
 
@@ -79,7 +80,7 @@ def reaching_players(shown: list[Frame], clip: Entry) -> list[str | None]:
         return [None] * len(clip["reaches"])
     deck = Deck([("back", flat.flatten(first, top, STORED_ZOOM))])
     layout = Layout(NamedCard(top, Naming()), _card_at(first, clip["other pile"]))
-    tracker = Tracker(deck, clip["seats"], Picture.of(first), layout, SightConfig())
+    tracker = Tracker(deck, clip["seats"], Postures(), Picture.of(first), layout, SightConfig())
     owners: dict[int, str | None] = {}
     for frame in _thinned(shown):
         tracker.see(frame.at, frame.lazy or Picture.of(frame.picture()), 0)
@@ -105,7 +106,8 @@ def cards_laid(film: Path) -> list[float]:
     patch = quads.frame(0.66 * height, height)
     patch += np.mean([card.corners for card in found], (0, 1)) - patch.mean(0)
     config = SightConfig(pile_radius=5, reach=5)
-    tracker = Tracker(deck, {"anyone": 0}, Picture.of(first), Layout(NamedCard(patch, Naming()), None), config)
+    layout = Layout(NamedCard(patch, Naming()), None)
+    tracker = Tracker(deck, {"anyone": 0}, Postures(), Picture.of(first), layout, config)
     sights = (sight for frame in _thinned(shown) for sight in tracker.see(frame.at, Picture.of(frame.picture()), 0))
     return [sight.at for sight in sights if sight.kind == "laid" and sight.sure > 0.5]
 

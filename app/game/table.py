@@ -37,7 +37,7 @@ from cocotaki.referee.records import (
 )
 from cocotaki.referee.recovery import recover
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Fine, Played, Win
+from cocotaki.referee.rulings import Drawn, Fine, Played, Win
 from cocotaki.referee.session import SessionWriter
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
@@ -49,6 +49,7 @@ LAST_WINDOW = 60.0
 HOLE = 1.5  # a move can hide between frames that are this far apart
 STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
 CALM_AFTER_WIN, WATCH_AFTER_WIN = 20.0, 60.0  # a win is withdrawn if play goes on
+SURE_MOVE = 0.9  # the eyes learn nothing from a move that is less likely
 # Marks a helper's seat for the watcher. No player's name holds a comma.
 HELPER = ",helper"
 
@@ -262,11 +263,14 @@ class Table:
         self.watcher.reseat(seats | {name + HELPER: at for name, at in self.seats.helpers.items() if name in playing})
 
     def _learn_from(self, verdicts: list[Verdict]) -> None:
-        """A card that came with its own call is one more example of that call."""
+        """A lawful move shows how its player reaches, and a card that came with its own call is an example of that."""
         for verdict in verdicts:
-            why = verdict.why
-            undisputed = isinstance(verdict.ruling, Played) and verdict.ruling.stays and len(why.heard) == 1
-            if undisputed and why.call and why.heard[0].likeliest == why.call:
+            why, lawful = verdict.why, False
+            match verdict.ruling:
+                case Played(player, stays=lawful) | Drawn(player, in_turn=lawful) if lawful:
+                    if (why.probability or 0) >= SURE_MOVE:
+                        self.watcher.confirm(verdict.at, (player, player + HELPER))
+            if lawful and why.call and len(why.heard) == 1 and why.heard[0].likeliest == why.call:
                 self.listener.confirm(self.aligner.original(why.heard[0]), why.call)
 
     def _learn_from_pardon(self, withdrawn: list[Verdict]) -> None:

@@ -11,7 +11,9 @@ from cocotaki.referee.observations import Odds
 from cocotaki.vision.table.chords import Arm
 from cocotaki.vision.table.hands import Hand, Hands
 from cocotaki.vision.table.palette import Palette
-from cocotaki.vision.table.seats import Reach, Seating
+from cocotaki.vision.table.postures import Postures
+from cocotaki.vision.table.reach import Reach
+from cocotaki.vision.table.seats import Seating
 from cocotaki.vision.table.top_view import TopView, outside
 
 # Seconds before and after a landing in which the hand that brought the card is near it.
@@ -41,8 +43,8 @@ class Bringers:
 
 
 class Owners:
-    def __init__(self, view: TopView, hands: Hands, seats: Mapping[str, float]) -> None:
-        self._view, self._hands, self._seats = view, hands, seats
+    def __init__(self, view: TopView, hands: Hands, seats: Mapping[str, float], postures: Postures) -> None:
+        self._view, self._hands, self._seats, self._postures = view, hands, seats, postures
         self._seating = Seating(view)
         self._came_hidden: deque[bool] = deque(maxlen=12)
 
@@ -90,7 +92,8 @@ class Owners:
 
     def of_hand(self, hand: Hand, pile: np.ndarray) -> Odds:
         """As far as can be told so far. Seats have their bearings from `pile`, the middle of the discard pile."""
-        return self._seating.odds(Reach.of(hand, hand.poses[-1].at, self._view, pile, hand.arm.end), self._seats)
+        reach = Reach.of(hand, hand.poses[-1].at, self._view, pile, hand.arm.end)
+        return self._seating.odds(reach, self._seats, self._postures)
 
     def of_move(self, weights: Mapping[Hand, float], at: float, pile: np.ndarray, place: np.ndarray) -> Odds:
         """Who made a move, by the weight of each hand that may have. The likeliest one tells how arms bend here."""
@@ -100,10 +103,11 @@ class Owners:
             if not hand.poses:
                 continue
             reach = Reach.of(hand, at, self._view, pile, place)
-            for seat, value in self._seating.odds(reach, self._seats).items():
+            for seat, value in self._seating.odds(reach, self._seats, self._postures).items():
                 odds[seat] += value * weight / total
             if weight > total / 2:
                 self._seating.learn(reach)
+                self._postures.note(at, reach, odds)
         return odds
 
 

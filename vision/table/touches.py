@@ -7,8 +7,9 @@ from cocotaki.vision.table.arms import ArmFinder
 from cocotaki.vision.table.chords import Middle
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.hands import Hand, Hands
+from cocotaki.vision.table.reach import Reach
 from cocotaki.vision.table.scene import Scene
-from cocotaki.vision.table.seats import Reach, Seating
+from cocotaki.vision.table.seats import Seating
 from cocotaki.vision.table.top_view import TopView, outside
 
 # Seconds: a hand that stays on the pile counts after the first, and has left it after the second.

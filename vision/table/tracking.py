@@ -18,6 +18,7 @@ from cocotaki.vision.table.hands import Hands
 from cocotaki.vision.table.layout import Layout, draw_pile
 from cocotaki.vision.table.owners import Owners
 from cocotaki.vision.table.pile import SLIVER, Change
+from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.reading import Reader
 from cocotaki.vision.table.scene import Frame, Scene
 from cocotaki.vision.table.spans import Visibility
@@ -34,14 +35,20 @@ NEAR = 1.0
 
 class Tracker:
     def __init__(
-        self, deck: Deck, seats: Mapping[str, float], picture: Picture, layout: Layout, config: SightConfig
+        self,
+        deck: Deck,
+        seats: Mapping[str, float],
+        postures: Postures,
+        picture: Picture,
+        layout: Layout,
+        config: SightConfig,
     ) -> None:
         self.size, self._deck, self._config = picture.size, deck, config
         flat_cards = [layout.discard.corners] + ([] if layout.draw is None else [layout.draw])
         self.view = TopView(picture.size, flat_cards)
         self.scene = Scene(self.view, picture, config)
         self.hands, self._arms = Hands(self.scene, config), ArmFinder(self.scene)
-        self.owners, reader = Owners(self.view, self.hands, seats), Reader(self.scene, deck)
+        self.owners, reader = Owners(self.view, self.hands, seats, postures), Reader(self.scene, deck)
         first = reader.placed(picture, layout.discard, self.scene.rest, self.hands.cover)
         self.discards = DiscardWatch(self.scene, self.hands, self.owners, reader, first, config)
         self.draws: DrawWatch | None = None
