@@ -184,11 +184,16 @@ class DiscardWatch:
             return bool(card.naming.name) or self._is_another_card(card, frame)
         # Beside the pile, a card that has lain there all along is no news.
         place = self._view.mask(card.corners)
-        if self._scene.differs(frame.picture, card.before, 2)[place].mean() < 0.07:
-            return False
-        if card.naming.name and not card.fingers and not card.hidden[place].any():
-            return True  # on an earlier card of the same paper, only the print is new
-        return bool(frame.changed[place].mean() > 0.3 and (card.naming.name or self._on_bare_table(card)))
+        stark = bool(self._scene.differs(frame.picture, card.before, 2)[place].mean() >= 0.07)
+        if card.naming.name and not card.fingers:
+            # On an earlier card of the same paper only the print is new, and faintly so if their colour is the same.
+            return bool((frame.changed & ~card.hidden)[place].mean() > 0.1 and (stark or self._touches(card)))
+        return stark and bool(frame.changed[place].mean() > 0.3 and (card.naming.name or self._on_bare_table(card)))
+
+    def _touches(self, card: SeenCard) -> list[float]:
+        """When fingertips were on the card's place, since the pile last lay as it was known."""
+        poses = [pose for hand in self._hands.recent for pose in hand.between(self.since, np.inf)]
+        return [pose.at for pose in poses if outside(pose.arm.tip, card.corners) < 0.1]
 
     def _on_bare_table(self, card: SeenCard) -> bool:
         """Whether nothing with an outline lay in the card's place, such as another heap of cards."""
@@ -306,9 +311,7 @@ class DiscardWatch:
             for frame in past:
                 if (difference(frame.picture, card.after)[new] < 1.5 * self._scene.limit[new]).mean() > 0.5:
                     return frame.at
-        poses = [pose for hand in self._hands.recent for pose in hand.between(self.since, np.inf)]
-        touches = [pose.at for pose in poses if outside(pose.arm.tip, card.corners) < 0.1]
-        return max(min(touches, default=self._scene.history[-1].at), self._read_at)
+        return max(min(self._touches(card), default=self._scene.history[-1].at), self._read_at)
 
     def _bringers(self, card: SeenCard, at: float) -> Bringers:
         return self._owners.bringers(card.corners, self._palette(card), at, self._read_at)

@@ -27,6 +27,8 @@ FIDGET = 0.1
 SILHOUETTE_ALONE = 0.6
 # A hand of less weight than this was not at the card. What it carried counts for less, since it must have been tossed.
 AT_CARD, TOSSED = 0.02, 0.3
+# So often the nearest hand is not the one that tossed the card, which then was not seen.
+OTHER_TOSSER = 0.15
 # Less of a card than this in a hand is nothing. At first, so small a share of cards is taken to come without showing.
 NOTHING, FEW_HIDDEN = 0.05, 0.02
 # The log likelihood ratio that a card came, when no hand was seen on its way there.
@@ -98,13 +100,14 @@ class Owners:
     def of_move(self, weights: Mapping[Hand, float], at: float, pile: np.ndarray, place: np.ndarray) -> Odds:
         """Who made a move, by the weight of each hand that may have. The likeliest one tells how arms bend here."""
         total = sum(weights.values()) + UNSEEN
-        odds = dict.fromkeys(self._seats, 0.0)
+        anybody = OTHER_TOSSER if UNSEEN < max(weights.values(), default=0) < AT_CARD**2 else 0.0
+        odds = dict.fromkeys(self._seats, anybody / len(self._seats))
         for hand, weight in weights.items():
             if not hand.poses:
                 continue
             reach = Reach.of(hand, at, self._view, pile, place)
             for seat, value in self._seating.odds(reach, self._seats, self._postures).items():
-                odds[seat] += value * weight / total
+                odds[seat] += (1 - anybody) * value * weight / total
             if weight > total / 2:
                 self._seating.learn(reach)
                 self._postures.note(at, reach, odds)

@@ -172,11 +172,19 @@ class Pile:
             return None
         # A twin seldom lands just where the lower card lies, and several cards are seldom taken back at once.
         prior = np.interp(shift, [0.02, self._slide, SHOVE], [3, 0, -2]) - SEVERAL_BACK * (len(above) - 1)
-        if prior > max(self.stays(upper, seen) for upper in above) + against:
+        covered = any(quads.overlap(card.corners, upper.corners) > 0.1 for upper in above)
+        # A card that was never covered says nothing by showing. The top card may be under a cup.
+        shown = covered or self._is_bare_again(above[0], seen)
+        if shown and prior > max(self.stays(upper, seen) for upper in above) + against:
             self.cards[index:] = [replace(card, corners=seen.corners)]
             return Explanation(Change.TAKEN_BACK, count=len(above))
-        covered = any(quads.overlap(card.corners, upper.corners) > 0.1 for upper in above)
         return None if covered else Explanation(Change.NONE)
+
+    def _is_bare_again(self, card: SeenCard, seen: SeenCard) -> bool:
+        """Whether its place is more as it was before the card came than as it was with it."""
+        place = self._scene.view.mask(card.corners) & ~seen.hidden & ~card.hidden
+        without, with_it = (area(self._scene.differs(seen.after, then) & place) for then in (card.before, card.after))
+        return without < with_it / 2
 
     def _strange(self, seen: SeenCard) -> float:
         """How much is new around the card that no sliding of the old ones explains, in cards."""
