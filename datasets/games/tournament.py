@@ -27,6 +27,7 @@ from cocotaki.referee.state import Game, Rule
 NAMES = ("Ann", "Ben", "Cy", "Dee", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo")
 MOST_TURNS = 60
 TAUGHT_TAKES = 2
+SILENCE = 0.003  # a clip with no higher peak holds no call, and a player who "made" it would be fined justly
 Clips = Mapping[str, Sequence[np.ndarray]]
 
 
@@ -69,9 +70,10 @@ def seeded_voices(seed: int, real: Path | None = None) -> tuple[Clips, Clips]:
             raise FileError(real, "there are no clips here; name them like cow__ann__1.wav")
         speaker = rng.choice(sorted({speaker for _, speaker in named.values()}))
         for call in bank:
-            paths = [path for path, name in named.items() if name == (call, speaker)]
-            if len(paths) > TAUGHT_TAKES:
-                bank[call] = [trimmed(read_clip(path), 30) for path in paths]
+            clips = (read_clip(path) for path, name in named.items() if name == (call, speaker))
+            takes = [trimmed(clip, 30) for clip in clips if np.abs(clip).max() > SILENCE]
+            if len(takes) > TAUGHT_TAKES:
+                bank[call] = takes
     shuffled = {call: [takes[index] for index in rng.permutation(len(takes))] for call, takes in bank.items()}
     taught = {call: takes[:TAUGHT_TAKES] for call, takes in shuffled.items() if call != TALK}
     played = {call: takes[TAUGHT_TAKES:] for call, takes in shuffled.items()}
