@@ -22,10 +22,12 @@ from cocotaki.referee.fusion.hypothesis import (
 )
 from cocotaki.referee.fusion.model import (
     ANIMALS,
+    COLOURS,
     LOST,
     MATCHING,
     MISMATCHING,
     MUDDLED,
+    SEAT_POWER,
     SETTLES,
     STACKS,
     Rates,
@@ -55,7 +57,7 @@ class Way(NamedTuple):
 def seat_shares(seats: Odds, state: State, rates: Rates) -> Odds:
     """The likelihood of this report for each player's arm."""
     players, mixed_up = state.game.players, rates.neighbours_arm
-    shares, rest = sharpened({name: odds for name, odds in seats.items() if name in players})
+    shares, rest = sharpened({name: odds for name, odds in seats.items() if name in players}, SEAT_POWER)
     beside = {name: sum(shares.get(state.after(name, steps), 0) for steps in (-1, 1)) / 2 for name in players}
     odds = {name: (1 - mixed_up) * shares.get(name, 0) + mixed_up * beside[name] for name in players}
     return {name: share + rest / len(players) for name, share in odds.items() if share or rest}
@@ -168,7 +170,8 @@ class Landing:
         yield hypothesis.times(1 - sum(hidden.values())), 0
         state = hypothesis.state
         by_colour = not continues_turn(state, player, card) and card.animal != state.top.animal
-        beneath, stacked = Card(state.top.colour if by_colour else None, card.animal), [hypothesis]
+        beneath = Card(state.top.colour if by_colour else None, card.animal)
+        stacked = [hypothesis.times(1 / COLOURS if beneath.colour else 1)]
         for count, share in hidden.items() if self._edition.cards_a_turn != 1 else ():
             laid = (under for each in stacked for under in unseen_card(each, player, beneath))
             called = (h for each in laid for h in self._calls.with_hidden_card(each, self._seen.at, player, beneath))

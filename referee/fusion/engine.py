@@ -126,7 +126,7 @@ class Fusion:
         after = belief.explaining(seen, self._told.invited(seen.at), self._told.fines_known(seen.at))
         if early:
             fault = self._judge.fine_now(after, moment)
-            if fault and fault.mistake.forbids_card:
+            if fault and probability(after, lambda each: each.may_go_back()) >= self._judge.thresholds.at_once:
                 self._senses.unjudged.append(Span(seen.at - SHORTEST_CALL, ends))
             elif probability(after, lambda each: _is_called(each, moment)) < self._judge.thresholds.sure:
                 return False

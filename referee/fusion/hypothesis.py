@@ -171,7 +171,7 @@ class Hypothesis(NamedTuple):
 
     def may_go_back(self) -> bool:
         """Whether the top card is forbidden, and has not been fined."""
-        note = self.note(self.pile[-1].moment)
+        note = self.pile and self.note(self.pile[-1].moment)
         return bool(note and note.fault and note.fault.mistake.forbids_card)
 
     def without_top(self) -> "Hypothesis":

@@ -15,7 +15,7 @@ class Rates:
     draws_in_parade: float = 0.65
     goes_on: float = 0.33  # one more card in the same turn
     late_card: float = 0.01  # the same, after the next player has begun
-    stack: float = 0.0005  # a card lands hidden under another, with no sign of it
+    stack: float = 0.001  # a card lands hidden under another, with no sign of it
     takes_back: float = 0.001  # a lawful card goes back to the hand
     taken_by_another: float = 0.2  # how much less often it is not its player who takes it
     stray_draw: float = 0.004  # somebody who is not due takes a card
@@ -81,6 +81,7 @@ class Thresholds:
     """The probabilities at which the referee acts."""
 
     fine: float = 0.9
+    at_once: float = 0.97  # a forbidden card is fined before the calls that came with it have been heard
     doubt: float = 0.3  # a mistake that is this likely is logged
     suspect: float = 0.01  # whoever accuses it is not wrong
     report: float = 0.8  # a move is told before its time is up, or told again otherwise
@@ -101,9 +102,10 @@ TRUST = {
 }
 
 # How much likelier a face is than one at random: about nine animals in four colours, of which a third match.
-ANIMALS, MATCHING, MISMATCHING = 9.0, 3.3, 1.4
-SILENT = 0.25  # of all cards
+ANIMALS, COLOURS, MATCHING, MISMATCHING = 9.0, 4.0, 3.3, 1.4
+SILENT = 1 / COLOURS  # of all cards
 OWN_SOUND = 0.6  # of the calls on a silent card, those that are its own animal's
+SEAT_POWER = 1.5  # see `sharpened`: their odds of a seat are nearer to the truth than those of a face
 # The cards under the one that shows, when several seem to have landed.
 STACKS = {1: 0.55, 2: 0.25}
 # How a hand changes in a move that nobody saw, and what a seeming winner holds if play goes on.
@@ -125,11 +127,11 @@ MOST_FOR_THE_END = 8.0  # beyond a stop, once the gap is three times as long
 RAREST_DAWDLING = 0.07  # however brisk the table, one hesitation must not turn a suspicion into a fine
 
 
-def sharpened(odds: dict[str, float]) -> tuple[dict[str, float], float]:
-    """The eyes are right more often than they say, and squaring mends that. The second value is for "none of these"."""
+def sharpened(odds: dict[str, float], power: float = 2) -> tuple[dict[str, float], float]:
+    """The eyes are right more often than they say, and a power mends that. The second value is for "none of these"."""
     rest = max(0.0, 1 - sum(odds.values())) ** 2
-    total = rest + sum(share**2 for share in odds.values())
-    return {name: share**2 / total for name, share in odds.items()}, rest / total
+    total = rest + sum(share**power for share in odds.values())
+    return {name: share**power / total for name, share in odds.items()}, rest / total
 
 
 def density(delay: Delay, seconds: float) -> float:

@@ -64,8 +64,11 @@ def of_call_on_silent(senses: Senses, at: float, heard: Heard) -> Unclear | None
     """Any call will do here, so it need only be no talk or noise. An early or brief one may be the rest of another."""
     least = 0.5 if heard.calls.get(TALK, 0) + heard.calls.get(NOISE, 0) < 1 - PLAIN and heard.present else PLAIN
     joining = [each for each in senses.within(Span(heard.at, heard.until)) if heard.at < each.at < at]
-    others = any(map(animal_calls, [*senses.just_before(heard), *joining]))
-    rest = others and (heard.at < at or heard.until - heard.at < SYLLABLE)
+    earlier = [each for each in (*senses.just_before(heard), *joining) if animal_calls(each)]
+    alike = any(
+        named(each, call) <= PLAIN or call in animal_calls(heard) for each in earlier for call in animal_calls(each)
+    )
+    rest = earlier if heard.until - heard.at < SYLLABLE else heard.at < at and alike
     apart = overlap(
         (deaf for deaf in senses.deaf if deaf.cause == "out-of-step"), min(at, heard.at), max(at, heard.until)
     )

@@ -16,7 +16,7 @@ INNER, OUTER, SLIDE = 0.05, 0.4, 2
 SPECK = 0.01  # of a card's area: less than this is nothing
 # A logistic regression, fitted to simulated landings and then set to three stacks in a hundred. It weighs the log of
 # the new area against what is usual at this table, and the same against a speck.
-AGAINST_USUAL, AGAINST_SPECK, NOTHING_NEW = 2.15, 1.0, -6.3
+AGAINST_USUAL, AGAINST_SPECK, NOTHING_NEW = 2.15, 1.0, -5.6
 
 
 class Stacks:

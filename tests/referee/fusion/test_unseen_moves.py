@@ -218,9 +218,10 @@ def test_a_mumble_on_the_beat_passes_for_the_call():
     assert (table.fines, table.doubts) == ([], [])
 
 
-@pytest.mark.parametrize(("before", "fines"), [([], ["Ann sound-on-silent"]), ([heard(3, {"cat": 0.1})], [])])
-def test_an_early_call_that_follows_another_voice_is_not_pinned_on_a_silent_card(before, fines):
-    assert Watched(*before, heard(4, "cow"), laid(5, "Ann", "red cow")).fines == fines
+@pytest.mark.parametrize(("before", "fined"), [({}, True), ({"cat": 0.1}, False), ("cow", False), ("cat", True)])
+def test_an_early_call_that_may_be_the_rest_of_another_is_not_pinned_on_a_silent_card(before, fined):
+    table = Watched(*[heard(3, before)] * bool(before), heard(4, "cow"), laid(5, "Ann", "red cow"))
+    assert table.fines == ["Ann sound-on-silent"] * fined
 
 
 @pytest.mark.parametrize(("then", "doubts"), [([], ["stack", "win"]), (play(5, "Ben", "blue cat"), ["stack"])])
