@@ -1,5 +1,6 @@
 """Fits the rates of the table model by counting, on games whose truth is known."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -9,8 +10,9 @@ from cocotaki.datasets.scoring.scores import PLAY_TOLERANCE, Entry
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.draws import SAME_PICKUP
-from cocotaki.referee.fusion.model import Rates, TableModel
+from cocotaki.referee.fusion.model import LONG_GAP, USUAL_GAP, Rates, TableModel
 from cocotaki.referee.fusion.senses import BREATH, Senses, animal_calls, named, overlap
+from cocotaki.referee.fusion.vetoes import TOO_FAST
 from cocotaki.referee.observations import Blind, Clear, Drew, Heard, Laid, Sight, TakenBack
 from cocotaki.referee.records import Clock
 
@@ -23,7 +25,7 @@ PAYS_WITHIN = 20.0  # seconds after a mistake
 def fitted(tapes: Iterable[Tape]) -> Iterator[str]:
     """Each rate as the mean of its posterior under Jeffreys' prior, and then those that had no chance to show."""
     happened, chances = Counter[str](), Counter[str]()
-    counters = _of_cards, _of_turns, _of_fines, _of_eyes, _of_gaps, _of_ears
+    counters = _of_cards, _of_turns, _of_stops, _of_fines, _of_eyes, _of_arms, _of_gaps, _of_ears
     for name, times, out_of in (count for tape in tapes for counter in counters for count in counter(tape)):
         happened.update({name: times})
         chances.update({name: out_of})
@@ -71,10 +73,22 @@ def _of_turns(tape: Tape) -> Iterator[Count]:
             yield "draws_in_parade" if parading else "draws", move["kind"] == "draw", 1
 
 
+def _of_stops(tape: Tape) -> Iterator[Count]:
+    for play in tape.truth["plays"]:
+        following = [deed for deed in _deeds(tape, "lay", "draw", "take-back") if deed["at"] > play["at"] + 0.1][:1]
+        for deed in following:
+            made = _mistakes(tape, play)
+            yield "noticed" if made else "dawdles", deed["at"] - play["at"] > LONG_GAP * USUAL_GAP, 1
+            if not made:
+                yield "takes_back", deed["kind"] == "take-back", 1
+
+
 def _of_fines(tape: Tape) -> Iterator[Count]:
     for fine in tape.truth["fines"] if "deeds" in tape.truth else ():
         after = [deed for deed in _deeds(tape, "lay", "draw") if 0.1 < deed["at"] - fine["at"] < PAYS_WITHIN]
         reaches = [deed for deed in after if deed["player"] == fine["player"] and not (deed["faces"] or deed["cards"])]
+        if not any(isinstance(item, Drew) and _is_one_of(item, reaches) for item in tape.inputs):
+            yield "unpaid", not reaches, 1
         if reaches:
             yield "late_pickup", reaches[0] is not after[0], 1
             more = sum(deed["at"] - reaches[0]["at"] < SAME_PICKUP for deed in reaches[1 : fine["cards"]])
@@ -98,8 +112,29 @@ def _of_eyes(tape: Tape) -> Iterator[Count]:
     unreported = sum(not any(_is_one_of(sight, [deed]) for sight in gone) for deed in returns)
     lying = sum(Mistake(fine["mistake"]).forbids_card for fine in tape.truth["fines"]) - len(returns)
     yield "left_lying", lying, lying + unreported
-    reaches = [item for item in tape.inputs if isinstance(item, Drew) and item.sure > SURE]
-    yield "phantom", sum(not _is_one_of(reach, _deeds(tape, "draw")) for reach in reaches), len(plays)
+
+
+def _of_arms(tape: Tape) -> Iterator[Count]:
+    kinds = {Laid: "lay", Drew: "draw", TakenBack: "take-back"}
+    idle, reported = list[float](), Counter[float]()
+    for sight in (item for item in tape.inputs if isinstance(item, Laid | Drew | TakenBack)):
+        deed = min(_deeds(tape, kinds[type(sight)]), key=lambda deed: abs(deed["at"] - sight.at), default=None)
+        if deed is None or not _is_one_of(sight, [deed]):
+            idle += [sight.sure] if isinstance(sight, Drew) else []
+            continue
+        mistaken = any(odds > SURE for name, odds in sight.seats.items() if name != deed["player"])
+        yield "taken_by_another" if isinstance(sight, TakenBack) else "neighbours_arm", mistaken, 1
+        if isinstance(sight, Drew):
+            reported[deed["at"]] += 1
+            yield (
+                "miscounted_reach",
+                (sight.cards or 0) > (deed["cards"] or math.inf),
+                bool(sight.cards and deed["cards"]),
+            )
+    if "deeds" in tape.truth:
+        yield "reach_too_many", sum(times > 1 for times in reported.values()), len(reported)
+        yield "phantom", sum(sure > SURE for sure in idle), len(tape.truth["plays"])
+        yield "idle_reach", sum(sure <= SURE for sure in idle), len(tape.truth["plays"])
 
 
 def _of_gaps(tape: Tape) -> Iterator[Count]:
@@ -126,13 +161,24 @@ def _of_ears(tape: Tape) -> Iterator[Count]:
     def near(heard: Heard, play: Entry) -> bool:
         return bool(heard.until >= play["at"] - windows.call_before and heard.at <= play["at"] + windows.call_after)
 
-    for play in plays:
-        if (owed := edition.call_for(Card.parse(play["card"]))) and not _mistakes(tape, play):
-            around = [heard for heard in sounds if near(heard, play)]
-            over = [heard for heard in around if heard.at < play["at"] + 0.5 < heard.until + 0.5]
-            covered = [heard for heard in over if heard.likeliest in (TALK, NOISE)]
-            rate = "unheard" if not covered else "masked_though_asked" if covered[0].present else "masked"
-            yield rate, not any(named(heard, owed) > FOUND for heard in around), 1
+    def owes(play: Entry) -> str | None:
+        return edition.call_for(Card.parse(play["card"]))
+
+    for play, owed in ((play, owed) for play in plays if (owed := owes(play))):
+        around = [heard for heard in sounds if near(heard, play)]
+        over = [heard for heard in around if heard.at < play["at"] + 0.5 < heard.until + 0.5]
+        covered = [heard for heard in over if heard.likeliest in (TALK, NOISE)]
+        rate = "unheard" if not covered else "masked_though_asked" if covered[0].present else "masked"
+        traceless = not any(named(heard, owed) > FOUND for heard in around)
+        if not (made := _mistakes(tape, play)):
+            yield rate, traceless, 1
+        elif any(Mistake(each).forbids_card for each in made):
+            yield "mute_when_forbidden", traceless, 1
+    for first, second in pairwise(plays):
+        quick = second["at"] - first["at"] < TOO_FAST and not _mistakes(tape, second)
+        if quick and (owed := owes(first)) and owed == owes(second):
+            around = [heard for heard in sounds if near(heard, first) or near(heard, second)]
+            yield "shared_call", sum(named(heard, owed) > FOUND for heard in around) < 2, 1
     calls = [heard for heard in sounds if any(named(heard, call) > SURE for call in animal_calls(heard))]
     strays = sum(not any(near(heard, play) for play in plays) for heard in calls)
     echoes = sum(a.likeliest == b.likeliest and b.at < a.until for a, b in pairwise(calls))
