@@ -36,6 +36,11 @@ class Mistake(StrEnum):
     def forbids_card(self) -> bool:
         return self in (Mistake.OUT_OF_TURN, Mistake.NOT_DONKEY, Mistake.NO_MATCH)
 
+    @property
+    def is_of_a_card(self) -> bool:
+        """One card brings at most one fine."""
+        return self not in (Mistake.SPOKE_IN_RED_ALERT, Mistake.FALSE_ACCUSATION)
+
 
 def _plain(value: object) -> object:
     return plain_name(value) if isinstance(value, str) else value

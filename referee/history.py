@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from cocotaki.referee.acts import Accuse, Order, Penalise
 from cocotaki.referee.amending import Correction, cancelled_by, in_force, not_cancelled
 from cocotaki.referee.observations import Drew, Laid
 from cocotaki.referee.records import Amended, Ordered, Verdict
@@ -84,6 +85,17 @@ class History:
         his = [verdict for verdict in self.verdicts if getattr(verdict.ruling, "player", None) == player]
         moved = max((verdict.at for verdict in his if isinstance(verdict.ruling, Played | Drawn)), default=0)
         return any(isinstance(verdict.ruling, Fine) and verdict.at >= moved for verdict in his)
+
+    def has_dealt_with(self, order: Order, now: float) -> bool:
+        """Whether this fine or accusation only repeats one, as when it is tapped on two screens or was picked up."""
+        if isinstance(order, Accuse):
+            moved = max((at for at, move in self._moves() if move.player == order.accused), default=0)
+            made = (each for each in in_force(self.corrections) if isinstance(each, Ordered) and each.order == order)
+            return any(each.at > max(moved, now - FRESH) for each in made)
+        if not isinstance(order, Penalise) or not order.mistake.is_of_a_card:
+            return False
+        fines = (verdict.ruling for verdict in self.fresh_fines(now) if now < self._given(verdict) + FRESH)
+        return any(isinstance(f, Fine) and f.player == order.player and f.mistake.is_of_a_card for f in fines)
 
     def is_buried(self, fine: Verdict) -> bool:
         """Whether the card that brought this fine lies under another, so that nobody should pick it up."""

@@ -13,7 +13,7 @@ from cocotaki.referee.observations import Deaf, Opened
 from cocotaki.referee.phrases import one, what_fits, what_to_call
 from cocotaki.referee.records import Announced, Ordered, Record, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling, Unclear, Win
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Reminder, Ruling, Unclear, Win
 
 SECONDS_A_WORD = 0.38
 # Whose turn it is waits for the cards already seen, but not for ever.
@@ -230,9 +230,12 @@ class Announcer:
         match record:
             case Opened() if not self._started:
                 self._started = True
-                return Line(text("spoken.start", player=self._referee.standing.next))
+                start = text("spoken.start", player=self._referee.standing.next)
+                return Line(text("heeded.paused") if self._stall.paused else start)
             case Verdict(_, Fine(), why) if why.by_table and not self._was_ordered(record):
                 return None  # its cards have been picked up, and a child who is told to take them would do so again
+            case Verdict(at, Reminder()) if at < self._fining_until:
+                return None  # a late correction has brought the fine only now
             case Verdict(_, Doubt(Unclear.ACCUSATION)) if record.event == self._upheld:
                 return None
             case Verdict(_, ruling, why) if is_told(ruling, self._referee.header.quiet, self._stall.paused):
@@ -244,6 +247,8 @@ class Announcer:
                 return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None
             case Withdrawn(_, Verdict(_, Fine(player))):
                 return Line(text("spoken.overruled", player=player), fine=True)
+            case Withdrawn(_, Verdict(_, Win())) if not self._referee.standing.winner:
+                return Line(text("spoken.not-over"))
             case Ordered(_, Accuse(player, accused)) if self._was_fined(accused, record):
                 self._upheld = record.id
                 return Line(text("did.rightly-accused", player=player, accused=accused))

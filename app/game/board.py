@@ -157,4 +157,6 @@ def _settles(record: Record, doubt: Verdict) -> bool:
             return verdict == doubt
         case Verdict(at, Fine(_, mistake)), Doubt(_, _, suspected):
             return (at, mistake) == (doubt.at, suspected)
+        case Verdict(at, Played(mover) | Drawn(mover)), Doubt(Unclear.HAND, player):
+            return mover == player and at > doubt.at  # an answer would be out of date
     return False

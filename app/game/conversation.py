@@ -173,7 +173,7 @@ class Conversation:
     def _may_be_an_answer(self, heard: Heard, asked: _Open) -> bool:
         """A voice right after the question, while nobody plays on, was probably meant for the referee."""
         prompt = 0 <= heard.at - asked.ended <= PROMPT and heard.likeliest != NOISE
-        return prompt and YES in self._known and not self._table.referee.deciding
+        return prompt and YES in self._known and not self._table.referee.deciding and not self._is_a_call(heard)
 
     def _not_understood(self, asked: _Open) -> None:
         """Ask once more. Then a child counts as not having owned up, which costs nobody anything."""

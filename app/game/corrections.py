@@ -84,6 +84,8 @@ class Correction(BaseModel):
         takes_back_win = isinstance(order, SetHand) and order.player == referee.standing.winner and order.cards > 0
         if table.over and not takes_back_win:
             raise Refusal("error.over")
+        if history.has_dealt_with(order, now):
+            raise Refusal("error.dealt-with")
         if isinstance(order, Join):
             check_players([*referee.standing.hands, order.player])
         check_order(order, referee.standing.hands)

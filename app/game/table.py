@@ -241,7 +241,8 @@ class Table:
         self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
         self.listener, self._announcer = LateListener(voices, self.began), Announcer(self.referee, self.messages)
         self.opened = any(isinstance(record, Opened) for record in self.earlier)
-        self.paused = next((record.paused for record in reversed(self.earlier) if isinstance(record, Paused)), False)
+        self._news += [record for record in self.earlier if isinstance(record, Paused)][-1:]
+        self.paused = any(isinstance(record, Paused) and record.paused for record in self._news)
         self._record(None, recovered.unwritten)
         for unwitnessed in recovered.gap:
             self.take(unwitnessed)

@@ -29,6 +29,7 @@ from cocotaki.referee.state import State
 # Seconds for which sounds are kept before the last move, and at most.
 BEFORE_THE_MOVE, MEMORY = 6.0, 30.0
 LAST_CARD_FINED = 15.0  # seconds after which a winner at the draw pile is dealing, and pays no fine
+SLOWEST_PICKUP = 15.0  # seconds between two reaches for one fine
 WAIVED_FOR = 15.0  # seconds after which a reach is no longer for a fine that was taken back
 
 
@@ -42,7 +43,7 @@ class Belief:
         self.moved_at = 0.0  # the latest move that was seen
         self.interrupted = True  # since then, so that a long gap tells nothing
         self._mover: str | None = None
-        self._forgotten_at = 0.0
+        self._forgotten_at = self._counted_at = 0.0
 
     @property
     def state(self) -> State:
@@ -76,7 +77,7 @@ class Belief:
 
     def perhaps_over(self, now: float) -> list[Hypothesis]:
         """A long standstill is evidence that the game has been won, even with a card that nobody saw."""
-        gap = gaps.Gap(self.moved_at, now, self.senses, self.model, careful=False)
+        gap = gaps.Gap(max(self.moved_at, self._counted_at), now, self.senses, self.model, careful=False)
         watched = now - self.moved_at - overlap([*self.senses.blind, *self.senses.pauses], self.moved_at, now)
         stop, end = self.model.stop(watched), self.model.end(watched)
         unseen = [won.times(stop * end) for each in self.hypotheses for won in gap.won(each)]
@@ -133,9 +134,7 @@ class Belief:
     def in_pause(self, seen: Laid | Drew) -> None:
         """The pile is followed and fines are paid. Only a winning card is a move."""
         if isinstance(seen, Drew):
-            reach = Reach(seen, self.state, self.model.rates, self._pardoned)
-            player = max(seen.seats, key=seen.seats.__getitem__, default="")
-            self.branch(lambda each: [*reach.paying(each, player), each.times(self.model.rates.phantom)])
+            self.branch(Reach(seen, self.state, self.model.rates, self._pardoned).in_pause)
             return
         moment, explained = Moment(seen.at, seen.id), self.explaining(seen, (), True)
         won = [each for each in explained if each.state.winner and (note := each.note(moment)) and note.rulings]
@@ -145,9 +144,11 @@ class Belief:
         else:
             self.branch(lambda each: gaps.read_afresh(each, seen.faces, self.model.rates))
 
-    def obey(self, order: SetHand | SetTop | SetTurn | Join | Leave) -> None:
+    def obey(self, order: SetHand | SetTop | SetTurn | Join | Leave, at: float) -> None:
         """What people say is certain, and so it is also evidence for the hypotheses that agreed."""
         self.branch(lambda each: self._obeying(each, order))
+        if isinstance(order, SetHand):
+            self._counted_at = at
 
     def _obeying(
         self, hypothesis: Hypothesis, order: SetHand | SetTop | SetTurn | Join | Leave
@@ -211,7 +212,9 @@ class Belief:
 
 
 def _lasts(debt: Debt) -> float:
-    return SAME_PICKUP if debt.reaches else WAIVED_FOR if debt.waived else math.inf
+    if debt.reaches:
+        return SLOWEST_PICKUP if debt.is_begun else SAME_PICKUP
+    return WAIVED_FOR if debt.waived else math.inf
 
 
 def _has_heeded(hypothesis: Hypothesis) -> bool:

@@ -102,7 +102,11 @@ class Landing:
         rates, state, lying = self._rates, hypothesis.state, hypothesis.lying
         if state.winner:
             said = sum(each.likelihood for each, _ in self._options(hypothesis, "", UNKNOWN))
-            yield hypothesis.times(rates.tidies * max(1.0, rates.calls_while_tidying * said) / len(state.hands))
+            tidying = rates.tidies * max(1.0, rates.calls_while_tidying * said) / len(state.hands)
+            playing = (
+                (1 - rates.draws) * MATCHING * sum(self._most[card] * share for card, share in self._faces.items())
+            )
+            yield from hypothesis.after_win(self._seats, tidying, playing, rates.for_second_place)
             return
         same = self._faces.get(lying.card if lying else state.top, 0)
         yield hypothesis.times(self._unsure * (1 + same + self._unread) / 2 + rates.false_twin * same * ANIMALS)

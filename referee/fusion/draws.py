@@ -38,13 +38,17 @@ class Reach:
 
     def no_move(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         rates, state = self._rates, hypothesis.state
+        if state.winner:
+            tidying = rates.tidies * rates.draws / len(state.hands)
+            yield from hypothesis.after_win(self._seats, tidying, rates.draws, rates.for_second_place)
+            return
         idle = (1 - self.sure) * rates.idle_reach
         for player, share in self._seats.items():
             passing = any(laid.player == player and self._soon_after(laid.moment) for laid in hypothesis.pile[-1:])
             idle += share * (
                 rates.idle_reach if passing else rates.changes_mind if state.is_due(player) else rates.phantom
             )
-        yield hypothesis.times(rates.tidies * rates.draws / len(state.hands) if state.winner else idle)
+        yield hypothesis.times(idle)
 
     def bases(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         yield hypothesis
@@ -64,13 +68,23 @@ class Reach:
             yield from self.paying(start, player)
             yield from self.fined_by_table(start, player, floor)
 
+    def in_pause(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
+        """It pays a fine if one is due. Otherwise he may have drawn, which nobody is told."""
+        player = max(self._seats, key=self._seats.__getitem__)
+        paid = list(self.paying(hypothesis, player))
+        drew = 0 if paid or hypothesis.state.winner else self._rates.draws_in_pause * self.sure
+        yield from paid
+        yield hypothesis.times(self._rates.phantom if paid else 1 - drew)
+        if drew:
+            yield hypothesis.after(Draw(player), drew)._replace(adrift=max(hypothesis.adrift, MUDDLED))
+
     def paying(self, hypothesis: Hypothesis, player: str) -> Iterator[Hypothesis]:
         if (debt := hypothesis.debt(player)) is None:
             return
         rates, waited = self._rates, self._seen.at - debt.since
         if debt.reaches:
-            again = rates.another_reach if debt.reaches < debt.cards else rates.reach_too_many
-            prior = again * min(1.0, 2 * (1 - waited / SAME_PICKUP))
+            again, slow = (rates.another_reach, rates.slow_reach) if debt.is_begun else (rates.reach_too_many, 0)
+            prior = max(slow, again * min(1.0, 2 * (1 - waited / SAME_PICKUP)))
         else:
             prior = rates.late_pickup / 4 if debt.lapsed else 1 - rates.late_pickup
         if debt.reaches == debt.cards:

@@ -238,7 +238,7 @@ class Fusion:
                 if isinstance(order, Join | Leave):
                     self._judge.settle(self._now)
                     self._judge.cases.clear()
-                self._belief.obey(order)
+                self._belief.obey(order, ordered.at)
 
 
 def _is_called(hypothesis: Hypothesis, moment: Moment) -> bool:

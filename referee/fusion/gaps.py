@@ -131,7 +131,8 @@ def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates) -> Iterato
         yield hypothesis._replace(lying=None)
     elif hypothesis.pile:
         laid = hypothesis.pile[-1]
-        prior = rates.noticed if hypothesis.may_go_back() else rates.thing if laid.card == UNKNOWN else rates.takes_back
+        sent_back = hypothesis.may_go_back() or ((debt := hypothesis.debt(laid.player)) and debt.waived)
+        prior = rates.noticed if sent_back else rates.thing if laid.card == UNKNOWN else rates.takes_back
         prior *= max(seen.seats.get(laid.player, 0), rates.taken_by_another)
         note = Note(Moment(seen.at, seen.id), (Returned(laid.player),))
         returned = hypothesis.without_top().noting(note).times(prior / 3)

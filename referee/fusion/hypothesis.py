@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from cocotaki.referee.acts import Act, SetTurn
 from cocotaki.referee.cards import LAST_CARD, Card
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.observations import Heard
+from cocotaki.referee.observations import Heard, Odds
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Drawn, Played, Ruling, Unclear
@@ -51,6 +51,11 @@ class Debt(NamedTuple):
     def is_due(self) -> bool:
         return not (self.reaches or self.lapsed or self.waived)
 
+    @property
+    def is_begun(self) -> bool:
+        """Whether he has reached for them, but not as often as it may take."""
+        return 0 < self.reaches < self.cards
+
 
 @dataclass(frozen=True, slots=True)
 class Fault:
@@ -82,6 +87,7 @@ class Hypothesis(NamedTuple):
     debts: tuple[Debt, ...] = ()
     lying: LaidCard | None = None  # a forbidden card that was sent back and has not left the pile
     unaware_of: str | None = None  # play goes on as if this player's fine had not been announced
+    for_second_place: bool = False  # the others play on after the win
     # Hypotheses that differ only in the rest are merged, or their number would double with each doubt.
     pile: tuple[LaidCard, ...] = ()
     spreads: tuple[tuple[str, Counts], ...] = ()  # by how much a hand may differ from the state's
@@ -154,11 +160,20 @@ class Hypothesis(NamedTuple):
 
     def unwon(self, counts: Counts | None = None) -> "Hypothesis":
         """With the game still open, for a fine on its last card or because the winner has `counts` after all."""
-        winner, playing = self.state.winner, self._replace(state=replace(self.state, winner=None))
+        winner = self.state.winner
+        playing = self._replace(state=replace(self.state, winner=None), for_second_place=False)
         if winner and counts:
             playing = playing._replace(state=replace(playing.state, due=self.state.after(winner)))
             return playing.counting(winner, counts)
         return playing
+
+    def after_win(self, seats: Odds, tidying: float, playing: float, for_second_place: float) -> Iterator["Hypothesis"]:
+        """A sight that changes nothing. It has these likelihoods if the table is being tidied, and as a move."""
+        others = sum(share for name, share in seats.items() if name != self.state.winner)
+        if not self.for_second_place:
+            yield self.times(tidying)
+        begun = 1 if self.for_second_place else for_second_place
+        yield self._replace(for_second_place=True).times(begun * max(tidying, playing * others))
 
     def turned_to(self, player: str, out_of_step: float) -> Iterator["Hypothesis"]:
         """Those in which he is due although the state says otherwise, or play goes the other way round."""
@@ -211,8 +226,8 @@ def merged(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
     for each in (each for each in ranked if each.weight > ranked[0].weight * NEGLIGIBLE / 10):
         since = each.pile[-1].moment.at - CONTESTED if each.pile else 0
         claims = frozenset(claim for claim in each.claims if claim[0] > since or claim[1] == LAST_CARD)
-        key = replace(each.state, hands=()), each.notes, claims, each.debts, not each.lying, each.unaware_of
-        groups[key].append(each)
+        going_on = not each.lying, each.unaware_of, each.for_second_place
+        groups[replace(each.state, hands=()), each.notes, claims, each.debts, going_on].append(each)
     sums = sorted(((sum(each.weight for each in group), group) for group in groups.values()), key=lambda s: -s[0])
     kept, total = sums[:MOST], sum(weight for weight, _ in sums[:MOST])
     dropped = 0.0

@@ -174,6 +174,10 @@ class Judge:
             return
         about = next((each for each in shares(belief.hypotheses, suspected) if each), moment)
         belief.branch(lambda each: [each] if about in (moment, suspected(each)) else [])
+        covered = [laid.moment for laid in belief.hypotheses[0].pile if laid.player == penalty.player][-1:]
+        if about == moment and penalty.mistake.is_of_a_card and covered:
+            moved_on = any(note.rulings and note.moment > covered[0] for note in belief.hypotheses[0].notes)
+            about = covered[0] if moved_on else moment  # so that the turn does not go back
         fine = self._charge(about, penalty)
         for case in self.cases:
             case.closed |= case.moment == about

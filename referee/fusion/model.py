@@ -19,9 +19,11 @@ class Rates:
     takes_back: float = 0.001  # a lawful card goes back to the hand
     taken_by_another: float = 0.2  # how much less often it is not its player who takes it
     stray_draw: float = 0.004  # somebody who is not due takes a card
+    draws_in_pause: float = 0.4  # a reach in a pause that pays no fine takes a card
     out_of_step: float = 0.0003  # the table has another idea of whose turn it is
     lost_run: float = 0.01  # a run of reversing cards is longer than it seems
     tidies: float = 0.2  # what is seen after a win is a card, or a reach, that means nothing
+    for_second_place: float = 0.0002  # the others play on; below `miscount`, since play that goes on withdraws a win
     calls_while_tidying: float = 0.5
     dawdles: float = 0.1  # a long gap follows a lawful move
     calls_in_passing: float = 0.3  # "last card" is called, though the turn goes on
@@ -41,6 +43,7 @@ class Rates:
     hidden_fine: float = 0.3  # a draw that makes no sense was the picking up of a fine
     unpaid: float = 0.45  # a fine that was not seen picked up by his next card never was
     another_reach: float = 0.4  # picking up several cards takes one more reach
+    slow_reach: float = 0.03  # the same, after a long wait
     left_lying: float = 0.95  # a forbidden card that was not seen to leave is still there
     plays_on: float = 0.4  # play goes on in the old order while a fine is being announced
     miscount: float = 0.004  # a hand holds one card more, or fewer, for no known reason

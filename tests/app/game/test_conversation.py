@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -110,6 +111,27 @@ def test_a_child_who_has_not_just_one_card_may_have_none(answers, winner, left):
     assert talk.said == "Ann, just one card left after the blue dog?"
     talk.say(*answers.split())
     assert (talk.table.referee.standing.winner, talk.hands[0], talk.fines) == (winner, left, [])
+
+
+def test_a_call_with_a_card_is_not_taken_for_an_unclear_answer():
+    talk = Talk(laid(3, "Ann", "blue dog", several=True), heard(3, "dog"))
+    talk.give(*play(talk.lines[-1].until + 0.5, "Ben", "blue cat"))
+    assert [line.text for line in talk.lines if "?" in line.text] == ["Ann, did one more card come with the blue dog?"]
+
+
+def test_a_win_that_is_withdrawn_is_taken_back_aloud():
+    talk = Talk(*play(3, "Ann", "blue dog"), hand=1)
+    talk.table.take(talk.table.referee.undo(talk.now))
+    assert "Oh, the game goes on!" in [line.text for line in talk.give(wait=1).lines]
+
+
+def test_a_game_that_is_resumed_in_a_pause_says_so():
+    talk = Talk(*play(3, "Ann", "blue dog")).say("wait")
+    talk.table.abandon()
+    table = Table(replace(talk.setup, resumes=home.session_path(talk.table.session)), talk.records.append)
+    table.take(Opened(table.began, {"blue dog": 1}))
+    table.tick(table.began + 1)
+    assert (table.paused, [line.text for line in talk.lines[-2:]]) == (True, ["Paused.", "Paused."])
 
 
 def test_a_denied_win_does_not_come_for_want_of_further_answers():

@@ -143,3 +143,25 @@ def test_an_accusation_can_stop_a_win_by_a_faulty_card():
     assert (
         Tabletop(laid(2, "Ann", "red cow"), heard(2.1, "cow"), quiet=True, hand=1).give(wait=20).view["winner"] == "Ann"
     )
+
+
+@pytest.mark.parametrize(
+    ("before", "tap"),
+    [
+        (BEN_ERRS, {"kind": "fine", "player": "Ben", "mistake": "wrong-sound"}),
+        (None, {"kind": "fine", "player": "Ann", "mistake": "no-sound"}),
+        (None, {"kind": "accuse", "player": "Ben", "other": "Ann"}),
+    ],
+)
+def test_one_move_is_not_fined_twice(before, tap):
+    game = Tabletop(*ANN_PLAYS, *before) if before else Tabletop(*ANN_PLAYS).correct(**tap)
+    with pytest.raises(InputError, match="dealt with already"):
+        game.correct(**tap)
+    assert len(game.fines) == 1
+    assert len(game.give(wait=30).correct("fine", player="Ben", mistake="no-sound").fines) == 2
+
+
+def test_a_question_about_a_count_closes_when_that_child_moves_again():
+    game = Tabletop(*ANN_PLAYS, heard(3.1, "dog"), hand=2).give(drew(9, "Ben"), drew(11, "Cy"), wait=1)
+    assert game.view["question"]["about"] == "hand"
+    assert game.give(drew(13, "Ann")).view["question"] is None

@@ -8,7 +8,7 @@ from observed import Watched, drew, heard, laid, taken_back
 from cocotaki.referee.acts import Accuse, Join, Leave, Penalise, SetHand
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Blind, Clear, Deaf, Opened
-from cocotaki.referee.records import Clock, Ordered, Paused, Standing, Withdrawn
+from cocotaki.referee.records import Amended, Clock, Ordered, Paused, Standing, Withdrawn
 from cocotaki.referee.recovery import recover
 from cocotaki.referee.rulings import Drawn, Reminder, Win
 from cocotaki.referee.session import SessionWriter
@@ -88,6 +88,48 @@ def test_a_win_is_withdrawn_when_play_goes_on(microphone):
     assert (game.standing.winner, game.rulings(Win), game.fines) == (None, [], [])
     assert (game.standing.hands["Ben"], game.standing.unsure_hands) == (3, ("Ann",))
     assert any(isinstance(record, Withdrawn) for record in game.records)
+
+
+def test_a_win_comes_back_with_no_fine_when_the_others_play_on_without_the_winner():
+    others, winners = ("Ben", "Cy", "Dee"), []
+    game = Watched(*(Ordered(1, SetHand(name, 5)) for name in others), *play(3, "Ann", "blue dog"), hand=1)
+    for name in others * 3:
+        game.give(*play(game.now + 0.5, name, "blue cat" if name == "Cy" else "blue cow"), wait=2.5)
+        winners.append(game.standing.winner)
+    assert (winners[2], winners[6:], game.fines) == (None, ["Ann"] * 3, [])
+
+
+@pytest.mark.parametrize(("mover", "ben_holds"), [("Ben", 7), ("Cy", 9)])
+def test_a_reach_in_a_pause_may_have_been_the_draw_of_the_player_due(mover, ben_holds):
+    pause = Paused(6, True), drew(8, "Ben"), Paused(10, False)
+    game = watched(*play(3, "Ann", "blue dog"), *pause, *play(12, mover, "blue cat"))
+    assert (game.fines, game.standing.hands["Ben"]) == ([], ben_holds)
+
+
+@pytest.mark.parametrize("wait", [3, 7, 10])
+def test_a_fine_that_is_picked_up_slowly_does_not_cost_the_turn(wait):
+    others = *play(11, "Ben", "blue cat"), *play(13.5, "Cy", "green cat")
+    reaches = (drew(10 + wait * index, "Ann") for index in range(3))
+    game = watched(laid(3, "Ann", "blue dog"), *others, *reaches, *play(13 + 2 * wait, "Ann", "yellow cat"))
+    assert (game.fines, game.standing.hands["Ann"]) == (["Ann no-sound"], 10)
+
+
+def test_a_fine_by_hand_for_an_earlier_card_does_not_send_the_turn_back():
+    moves = *play(3, "Ann", "blue dog"), *play(6, "Ben", "blue cat")
+    game = watched(*moves, Ordered(9, Penalise("Ann", Mistake.WRONG_SOUND)), drew(15, "Ann"), wait=1)
+    assert game.standing.next == "Cy"
+    assert game.give(*play(18, "Cy", "green cat")).fines == ["Ann wrong-sound"]
+
+
+def test_a_card_that_went_back_for_its_fine_stays_off_the_pile_when_the_fine_is_overruled():
+    game = watched(*play(3, "Ann", "green donkey"), taken_back(9, "Ann"), wait=2)
+    game.give(Amended(game.now, 3, no_fine=True), wait=1)
+    assert (game.fines, game.standing.top, game.standing.parade, game.standing.hands["Ann"]) == ([], "blue cow", 0, 8)
+
+
+def test_a_count_of_one_that_people_confirm_rules_out_an_unseen_last_card_before_it():
+    game = watched(*play(3, "Ann", "blue dog"), heard(4, "dog"), Ordered(10, SetHand("Ann", 1)), hand=2, wait=40)
+    assert (game.standing.winner, game.doubts) == (None, ["hand"])
 
 
 def test_tidying_up_does_not_withdraw_a_win():
