@@ -147,9 +147,10 @@ class Calls:
         speaker, last = self._senses.speaker(heard), hypothesis.pile[-1:]
         if not speaker and last and named(heard, LAST_CARD) > vetoes.PLAIN and state.hand(last[0].player) == 1:
             speaker = last[0].player if heard.at - last[0].moment.at < windows.last_card_after else None
-        known = speaker in state.game.players
-        fault = Fault(speaker if known else None, Mistake.SPOKE_IN_RED_ALERT, None if known else Unclear.SPEAKER)
-        spoke = (1 - heard.calls.get(NOISE, 0)) * (1 if known else self._model.rates.speaks_in_red_alert)
+        speaker = speaker if speaker in state.game.players else None
+        fault = Fault(speaker, Mistake.SPOKE_IN_RED_ALERT, vetoes.of_speech(heard, speaker))
+        spoke = (1 - heard.calls.get(NOISE, 0)) * max(0.0, 1 - sum(heard.words.values()))
+        spoke *= 1 if speaker else self._model.rates.speaks_in_red_alert
         why = Evidence(top=str(state.top), heard=(heard,))
         yield hypothesis.noting(Note(Moment(heard.at, heard.id), fault=fault, why=why)).times(spoke)
         yield hypothesis.times(1 - spoke)

@@ -102,12 +102,16 @@ def _may_hold_another(heard: Heard, at: float) -> bool:
 
 
 def is_speech(senses: Senses, heard: Heard, moved_at: float) -> bool:
-    """Laughs, knocks, words to the referee and its own voice are nobody's speech, nor is a call for an unseen card."""
+    """Laughs, knocks and the referee's own voice are nobody's speech, nor is a call for an unseen card."""
     voice = sum(odds for name, odds in heard.calls.items() if name != NOISE)
     since = min(moved_at, heard.at - USUAL.call_after)
     hidden = overlap([*senses.blind, *senses.pauses], since, heard.until + USUAL.call_before)
-    addressed = sum(heard.words.values()) > 1 - PLAIN
-    return voice > PLAIN and not addressed and not hidden and not overlap(senses.deaf, heard.at, heard.until)
+    return voice > PLAIN and not hidden and not overlap(senses.deaf, heard.at, heard.until)
+
+
+def of_speech(heard: Heard, speaker: str | None) -> Unclear | None:
+    """It may be a word to the referee."""
+    return Unclear.SPEAKER if not speaker else Unclear.SOUND if sum(heard.words.values()) > 1 - PLAIN else None
 
 
 def was_plainly_called(sounds: Iterable[Heard], call: str) -> bool:

@@ -14,7 +14,7 @@ from cocotaki.vision.table.hands import Hands, speed
 from cocotaki.vision.table.light import brightest, difference
 from cocotaki.vision.table.owners import AFTER, BEFORE, Bringers, Owners
 from cocotaki.vision.table.palette import Palette
-from cocotaki.vision.table.pile import SLIVER, Change, Explanation, Pile, SeenCard, same_face
+from cocotaki.vision.table.pile import SHOVE, SLIVER, Change, Explanation, Pile, SeenCard, same_face
 from cocotaki.vision.table.reading import Reader
 from cocotaki.vision.table.scene import FINGER, SQUARE, Frame, Scene
 from cocotaki.vision.table.top_view import CARD, apart, area, outside
@@ -159,6 +159,8 @@ class DiscardWatch:
         seen = min(cards, key=lambda card: (card.naming.name is None, self.pile.knows(card)))
         if seen.naming.name:
             self._named_at = frame.at
+        if self.pile.knows(seen) and self._is_laying_beside(seen, frame):
+            return []
         held = seen.fingers or self._held(seen, frame) or not self._lies_still(seen, frame)
         if (
             self.offer
@@ -177,6 +179,12 @@ class DiscardWatch:
         self.offer = Offer(seen, min(self._landed_at(seen), self.offer.at if self.offer else frame.at), held)
         return events
 
+    def _is_laying_beside(self, card: SeenCard, frame: Frame) -> bool:
+        """Whether a hand has just come to another part of the pile, so that seeing this card settles nothing."""
+        tips = [hand.arm.tip for hand in self._hands.reaching if outside(hand.arm.tip, card.corners) > 0]
+        fresh = frame.at < self.since + self._config.longest_wait / 2
+        return fresh and any(self._zone[self._view.disc(tip, 0.05)].any() for tip in tips)
+
     def _may_be_top(self, card: SeenCard, frame: Frame) -> bool:
         if card.naming.name == BACK or not self._zone[self._view.disc(card.centre, 0.1)].any():
             return False
@@ -185,10 +193,11 @@ class DiscardWatch:
         # Beside the pile, a card that has lain there all along is no news.
         place = self._view.mask(card.corners)
         stark = bool(self._scene.differs(frame.picture, card.before, 2)[place].mean() >= 0.07)
-        if card.naming.name and not card.fingers:
-            # On an earlier card of the same paper only the print is new, and faintly so if their colour is the same.
-            return bool((frame.changed & ~card.hidden)[place].mean() > 0.1 and (stark or self._touches(card)))
-        return stark and bool(frame.changed[place].mean() > 0.3 and (card.naming.name or self._on_bare_table(card)))
+        if stark and frame.changed[place].mean() > 0.3 and (card.naming.name or self._on_bare_table(card)):
+            return True
+        # On an earlier card of the same paper only the print is new, and faintly so if their colour is the same.
+        new_print = card.naming.name and not card.fingers and (frame.changed & ~card.hidden)[place].mean() > 0.1
+        return bool(new_print and (stark or self._touches(card)))
 
     def _touches(self, card: SeenCard) -> list[float]:
         """When fingertips were on the card's place, since the pile last lay as it was known."""
@@ -236,9 +245,10 @@ class DiscardWatch:
             self._read_at = at
         if self._passed_over and explanation.change is Change.LAID:
             explanation = replace(explanation, beneath=0)
-        self._scene.accept(
-            frame, self._view.mask(seen.corners, 0.03) | ((self._near | self._around(seen)) & ~seen.hidden)
-        )
+        # When the pile has been pushed along, so have the cards that lie beside it.
+        pushed = explanation.change is Change.NONE and apart(old.centre, self.pile.top.centre) > SHOVE
+        read = self._view.inside if pushed else self._near | self._around(seen)
+        self._scene.accept(frame, self._view.mask(seen.corners, 0.03) | (read & ~seen.hidden))
         self.state, self.offer, self._touched, self._passed_over = PileState.KNOWN, None, False, False
         self._place_zone()
         if explanation.change is Change.NONE and (old.naming.name or not self.pile.top.naming.name):

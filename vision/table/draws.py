@@ -1,7 +1,7 @@
 """Watches the draw pile. A draw is a hand that stops on it and leaves with a card that it did not bring."""
 
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 import numpy as np
 
@@ -45,10 +45,15 @@ class DrawWatch:
 
     def see(self, frame: Frame, discard: np.ndarray) -> list[Draw]:
         """`discard` is the outline of the discard pile's top card."""
-        for hand in self._hands.reaching:
-            # By the fingertips: a silhouette runs on into a shadow, or into cards that are held over the pile.
-            if outside(hand.arm.end, self.corners) < min(ON_PILE, outside(hand.arm.end, discard)):
-                self._visits.setdefault(hand, Visit(frame.at, frame.at)).left = frame.at
+
+        def is_on_pile(pose: Pose) -> bool:
+            """By the fingertips: a silhouette runs on into a shadow, or into cards that are held over the pile."""
+            return outside(pose.arm.end, self.corners) < min(ON_PILE, outside(pose.arm.end, discard))
+
+        for hand in (hand for hand in self._hands.reaching if is_on_pile(hand.poses[-1])):
+            # A hand of the table's colour, or from just beyond the picture, shows that it moves only as it leaves.
+            *_, first = takewhile(is_on_pile, reversed(hand.between(frame.at - COMING, frame.at)))
+            self._visits.setdefault(hand, Visit(first.at, frame.at)).left = frame.at
         ended = [h for h, visit in self._visits.items() if h.state is HandState.GONE or frame.at > visit.left + LEAVING]
         draws = [self._judge(hand, self._visits.pop(hand)) for hand in ended]
         return [draw for draw in draws if draw.sure > 0.1]
