@@ -100,6 +100,19 @@ def test_bent_arms_are_not_given_to_the_neighbour():
     assert [likeliest(card.seats, 0.7) for card in cards] == [names[1], names[3], names[6]]
 
 
+def test_an_arm_is_known_once_the_referee_has_said_whose_it_is():
+    table, seats = stage(10, seed=1, nuisances=Nuisances(people=True, elbows=True)), even_seats(NAMES)
+    seats["Dee"] -= 14  # she does not sit where she was put
+    for index in range(3):
+        table.lay(0.7 + 1.2 * index, 3, ("red dog", "green cat")[index % 2])
+    watcher, odds = Watcher(builtin(), seats), []
+    for at in np.arange(0, 3.8, 1 / 15).tolist():
+        for card in of_kind(watcher.see(at, table.frame(at)), "laid"):
+            odds.append(card.seats.get("Dee", 0))
+            watcher.confirm(card.at, ["Dee"])
+    assert odds[0] < 0.7 and odds[2] > 0.9
+
+
 def test_a_card_with_no_name_is_the_pile_only_until_a_face_is_turned_up():
     deck = Deck([take for take in builtin().takes if "dog" not in take[0]])
     dealt, table = stage(), stage()
@@ -124,14 +137,35 @@ def test_a_lamp_that_fades_to_a_third_loses_no_move():
     assert story(table, 5.8) == ROUND
 
 
-def test_a_card_that_lands_beside_the_pile_is_a_play_and_so_is_the_next_on_the_pile():
-    table = stage(seed=1)
+def with_a_card_beside_the_pile(at, face, nuisances=""):
+    table = stage(seed=1, nuisances=Nuisances.named(nuisances))
     pile, away = table._pile, table._pile - table._draw_pile
     table._pile = pile + 1.15 * 68 * away / np.linalg.norm(away)
-    table.lay(0.8, 0, "red dog")
+    table.lay(at, 0, face)
     table._pile = pile
-    table.lay(2.2, 1, "green dog")
-    assert story(table, 3.2) == ROUND[:2]
+    return table
+
+
+@pytest.mark.parametrize("seat", range(4))
+def test_a_card_that_lands_beside_the_pile_is_a_play_and_so_is_the_next_on_the_pile(seat):
+    table = with_a_card_beside_the_pile(0.8, "red dog", "linger")
+    table.lay(2.4, seat, "blue dog")
+    cards = of_kind(observed(table.frame, 3.8)[1], "laid")
+    assert [likeliest(card.faces, 0.8) for card in cards] == ["red dog", "blue dog"]
+    assert [card.at for card in cards] == pytest.approx([0.8, 2.4], abs=0.2)
+
+
+def test_a_cup_on_a_card_beside_the_pile_does_not_take_it_back():
+    table = with_a_card_beside_the_pile(0.8, "red dog")
+    table.cup(2, 1, seconds=1.5)
+    assert story(table, 4.5) == ROUND[:1]
+
+
+def test_a_card_beside_the_pile_is_no_play_when_all_is_pushed_along():
+    table = with_a_card_beside_the_pile(0.8, "red dog")
+    table.lay(2, 1, "green dog", "green cat")
+    table.drift(3.9, 2)
+    assert story(table, 5.5) == [*ROUND[:2], "Ben laid green cat"]
 
 
 def test_a_card_that_is_covered_within_half_a_second():

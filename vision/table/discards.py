@@ -190,7 +190,9 @@ class DiscardWatch:
             return False
         if self.pile.knows(card) or quads.overlap(card.corners, self.pile.top.corners) > 0.1:
             return bool(card.naming.name) or self._is_another_card(card, frame)
-        # Beside the pile, a card that has lain there all along is no news.
+        # Beside the pile, a card that has lain there all along is no news, also if it was pushed along with the pile.
+        if self._top_is_gone(frame) and not self._touches(card):
+            return False
         place = self._view.mask(card.corners)
         stark = bool(self._scene.differs(frame.picture, card.before, 2)[place].mean() >= 0.07)
         if stark and frame.changed[place].mean() > 0.3 and (card.naming.name or self._on_bare_table(card)):

@@ -1,7 +1,7 @@
-"""What the table passes on to the listener as examples."""
+"""What the table passes on to the listener and the watcher as examples."""
 
 import pytest
-from observed import heard, laid
+from observed import drew, heard, laid
 
 from cocotaki.app.game.table import Setup, Table
 from cocotaki.audio.voices import Voices
@@ -31,3 +31,14 @@ def test_undisputed_calls_and_undone_fines_are_examples(card, call, in_play, aft
     table.take(table.referee.undo(8))
     assert learnt == in_play + after_undo
     table.finish(9)
+
+
+def test_the_eyes_are_told_whose_the_lawful_moves_were(monkeypatch):
+    game, told = Game(("Ann", "Ben", "Cy"), 8, timed=True), []
+    table = Table(Setup(Header(game), Deck([]), Voices.from_takes([]), even_seats(game.players)), lambda record: None)
+    monkeypatch.setattr(table.watcher, "confirm", lambda at, seats: told.append((at, seats[0])))
+    moves = laid(2, {"Ann": 0.45, "Cy": 0.55}, "red cow"), drew(4.5, "Ben"), laid(7, "Ann", "red dog")
+    for item in (Opened(0, {"blue cow": 1}), *moves, Clock(13, 13, 13)):
+        table.take(item)
+    assert told == [(2, "Ann"), (4.5, "Ben")]
+    table.finish(14)
