@@ -28,7 +28,7 @@ SILHOUETTE_ALONE = 0.6
 # A hand of less weight than this was not at the card. What it carried counts for less, since it must have been tossed.
 AT_CARD, TOSSED = 0.02, 0.3
 # So often the nearest hand is not the one that tossed the card, which then was not seen.
-OTHER_TOSSER = 0.15
+OTHER_TOSSER = 0.1
 # Less of a card than this in a hand is nothing. At first, so small a share of cards is taken to come without showing.
 NOTHING, FEW_HIDDEN = 0.05, 0.02
 # The log likelihood ratio that a card came, when no hand was seen on its way there.
