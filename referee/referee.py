@@ -193,11 +193,15 @@ class Referee:
         self._pardoned, corrections = pardoned, [*self._single_cards(), *corrections]
         self._fusion = Fusion(self.header, pardoned, start=self._start)
         news: list[Record] = []
-        for item in (each for given in self._inputs for each in amended(given, corrections)):
-            if isinstance(item, Clock):
-                news += self._fusion.advance(item)
-            elif not isinstance(item, Amended | Struck | Answered | Seated | Ended):
-                self._fusion.add(item)
+        for given in self._inputs:
+            items = amended(given, corrections)
+            if isinstance(given, Laid) and not items:
+                self._fusion.deny(given)
+            for item in items:
+                if isinstance(item, Clock):
+                    news += self._fusion.advance(item)
+                elif not isinstance(item, Amended | Struck | Answered | Seated | Ended):
+                    self._fusion.add(item)
         return _following([], news)
 
     def _single_cards(self) -> Iterator[Amended]:

@@ -110,6 +110,7 @@ class Announcer:
         self._times_said: Counter[str] = Counter()
         self._listening_until = self._fining_until = 0.0
         self._upheld: int | None = None  # the latest accusation that was told to be right
+        self._fines_told: set[tuple[float, Fine]] = set()  # each with the time of its mistake
 
     def lines(self, records: Iterable[Record], now: float) -> list[Line]:
         """What to say about these records. Call it on every tick, also with none."""
@@ -234,6 +235,8 @@ class Announcer:
                 return Line(text("heeded.paused") if self._stall.paused else start)
             case Verdict(_, Fine(), why) if why.by_table and not self._was_ordered(record):
                 return None  # its cards have been picked up, and a child who is told to take them would do so again
+            case Verdict(at, Fine(player, _, cards) as fine) if cards and (at, fine) in self._fines_told:
+                return Line(text("spoken.restored", player=player), fine=True)  # he may have paid it already
             case Verdict(at, Reminder()) if at < self._fining_until:
                 return None  # a late correction has brought the fine only now
             case Verdict(_, Doubt(Unclear.ACCUSATION)) if record.event == self._upheld:
@@ -242,6 +245,8 @@ class Announcer:
                 ruling = (
                     with_card(ruling, record.event, self._referee.verdicts) if isinstance(ruling, Doubt) else ruling
                 )
+                if isinstance(ruling, Fine):
+                    self._fines_told.add((record.at, ruling))
                 buried = isinstance(ruling, Fine) and self._referee.history.is_buried(record)
                 sentences = self._messages.spoken(ruling, why, self._next_variant(ruling.kind), buried)
                 return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None

@@ -43,7 +43,8 @@ class Belief:
         self.moved_at = 0.0  # the latest move that was seen
         self.interrupted = True  # since then, so that a long gap tells nothing
         self._mover: str | None = None
-        self._forgotten_at = self._counted_at = 0.0
+        self._forgotten_at = 0.0
+        self.vouched_until = 0.0  # people have made sure that no unseen card won the game before this
 
     @property
     def state(self) -> State:
@@ -77,7 +78,7 @@ class Belief:
 
     def perhaps_over(self, now: float) -> list[Hypothesis]:
         """A long standstill is evidence that the game has been won, even with a card that nobody saw."""
-        gap = gaps.Gap(max(self.moved_at, self._counted_at), now, self.senses, self.model, careful=False)
+        gap = gaps.Gap(max(self.moved_at, self.vouched_until), now, self.senses, self.model, careful=False)
         watched = now - self.moved_at - overlap([*self.senses.blind, *self.senses.pauses], self.moved_at, now)
         stop, end = self.model.stop(watched), self.model.end(watched)
         unseen = [won.times(stop * end) for each in self.hypotheses for won in gap.won(each)]
@@ -148,7 +149,7 @@ class Belief:
         """What people say is certain, and so it is also evidence for the hypotheses that agreed."""
         self.branch(lambda each: self._obeying(each, order))
         if isinstance(order, SetHand):
-            self._counted_at = at
+            self.vouched_until = max(self.vouched_until, at)
 
     def _obeying(
         self, hypothesis: Hypothesis, order: SetHand | SetTop | SetTurn | Join | Leave

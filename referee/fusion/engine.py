@@ -84,6 +84,10 @@ class Fusion:
         if isinstance(item, Opened | Laid | TakenBack | Drew | Blind | Ordered | Paused):
             self._enqueue(item)
 
+    def deny(self, seen: Laid) -> None:
+        """People say that this card was never laid, so its call is no sign of a winning card that went unseen."""
+        self._belief.vouched_until = max(self._belief.vouched_until, seen.at + self._windows.call_after)
+
     def advance(self, clock: Clock) -> list[Verdict | Withdrawn]:
         """Rule on every event whose evidence is complete."""
         self._told.now, self._senses.heard_until = clock.at, clock.heard

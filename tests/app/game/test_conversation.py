@@ -125,6 +125,23 @@ def test_a_win_that_is_withdrawn_is_taken_back_aloud():
     assert "Oh, the game goes on!" in [line.text for line in talk.give(wait=1).lines]
 
 
+def test_the_call_of_an_undone_winning_card_does_not_bring_the_win_back():
+    talk = Talk(*play(3, "Ann", "blue dog"), hand=1)
+    talk.table.take(talk.table.referee.undo(talk.now))
+    questions = [line.text for line in talk.give(wait=45).lines if "last card" in line.text]
+    assert (talk.table.over, talk.hands, questions) == (False, [1, 1, 1], [])
+    assert talk.give(*play(talk.now + 1, "Ann", "blue cat")).table.referee.standing.winner == "Ann"
+
+
+def test_a_fine_that_is_put_back_is_not_demanded_a_second_time():
+    talk = Talk(*play(3, "Ann", "green dog"), taken_back(8, "Ann"), drew(10, "Ann"))
+    talk.table.take(talk.table.referee.undo(talk.now))
+    talk.table.take(talk.table.referee.redo(talk.give().now))
+    said = [line.text for line in talk.give(wait=20).lines]
+    assert (sum("take four" in text for text in said), talk.hands[0]) == (1, 12)
+    assert "Ann, that fine counts after all." in said
+
+
 def test_a_game_that_is_resumed_in_a_pause_says_so():
     talk = Talk(*play(3, "Ann", "blue dog")).say("wait")
     talk.table.abandon()
