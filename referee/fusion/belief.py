@@ -97,7 +97,8 @@ class Belief:
             sight = Reach(seen, state, rates, self._pardoned)
             before = self.as_of(seen.at, 1) if sight.sure > 0.5 else self.hypotheses
         before = [each for each in before if not (fines_known and _has_heeded(each))] or before
-        branches = [branch for each in before for branch in sight.no_move(each)]
+        over = [won.times(rates.for_second_place) for each in before for won in each.passed_over(seen.seats)]
+        branches = [branch for each in (*before, *over) for branch in sight.no_move(each)]
         total = sum(each.weight for each in branches)
         if isinstance(sight, Reach) and seen.at < self.moved_at + LAST_CARD_FINED:
             won = (each for each in before if each.state.winner and sight.is_by(each.state.winner))
@@ -117,7 +118,8 @@ class Belief:
         return merged(branches) if any(each.weight for each in branches) else self.hypotheses
 
     def adopt(self, seen: Laid | Drew, hypotheses: list[Hypothesis]) -> None:
-        self.hypotheses, moment, gap = hypotheses, Moment(seen.at, seen.id), self._gap(seen)
+        moment, gap = Moment(seen.at, seen.id), self._gap(seen)
+        self.hypotheses = [h._replace(gone_out=None) if h.mover(moment) == h.gone_out else h for h in hypotheses]
         if not overlap(self.senses.blind, self.moved_at, seen.at):
             unseen = probability(hypotheses, lambda each: (note := each.note(moment)) and note.unseen)
             self.model.learn("unseen_near" if gap.near > 0.5 else "unseen", unseen)
@@ -209,7 +211,8 @@ class Belief:
 
     def _still_playing(self, won: Hypothesis) -> Hypothesis:
         """The winner's count was wrong."""
-        return won.unwon(STILL_HOLDS)._replace(adrift=MUDDLED).times(self.model.rates.miscount)
+        playing = won.unwon(STILL_HOLDS)._replace(adrift=MUDDLED, gone_out=won.state.winner)
+        return playing.times(self.model.rates.miscount)
 
 
 def _lasts(debt: Debt) -> float:

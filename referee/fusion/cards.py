@@ -106,7 +106,7 @@ class Landing:
             playing = (
                 (1 - rates.draws) * MATCHING * sum(self._most[card] * share for card, share in self._faces.items())
             )
-            yield from hypothesis.after_win(self._seats, tidying, playing, rates.for_second_place)
+            yield from hypothesis.after_win(self._seats, tidying, playing)
             return
         same = self._faces.get(lying.card if lying else state.top, 0)
         yield hypothesis.times(self._unsure * (1 + same + self._unread) / 2 + rates.false_twin * same * ANIMALS)

@@ -40,7 +40,7 @@ class Reach:
         rates, state = self._rates, hypothesis.state
         if state.winner:
             tidying = rates.tidies * rates.draws / len(state.hands)
-            yield from hypothesis.after_win(self._seats, tidying, rates.draws, rates.for_second_place)
+            yield from hypothesis.after_win(self._seats, tidying, rates.draws)
             return
         idle = (1 - self.sure) * rates.idle_reach
         for player, share in self._seats.items():

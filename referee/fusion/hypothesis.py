@@ -87,7 +87,8 @@ class Hypothesis(NamedTuple):
     debts: tuple[Debt, ...] = ()
     lying: LaidCard | None = None  # a forbidden card that was sent back and has not left the pile
     unaware_of: str | None = None  # play goes on as if this player's fine had not been announced
-    for_second_place: bool = False  # the others play on after the win
+    # He seemed to win, play went on, and he has not moved since. If he is the winner, it is play for second place.
+    gone_out: str | None = None
     # Hypotheses that differ only in the rest are merged, or their number would double with each doubt.
     pile: tuple[LaidCard, ...] = ()
     spreads: tuple[tuple[str, Counts], ...] = ()  # by how much a hand may differ from the state's
@@ -161,19 +162,25 @@ class Hypothesis(NamedTuple):
     def unwon(self, counts: Counts | None = None) -> "Hypothesis":
         """With the game still open, for a fine on its last card or because the winner has `counts` after all."""
         winner = self.state.winner
-        playing = self._replace(state=replace(self.state, winner=None), for_second_place=False)
+        playing = self._replace(state=replace(self.state, winner=None), gone_out=None)
         if winner and counts:
             playing = playing._replace(state=replace(playing.state, due=self.state.after(winner)))
             return playing.counting(winner, counts)
         return playing
 
-    def after_win(self, seats: Odds, tidying: float, playing: float, for_second_place: float) -> Iterator["Hypothesis"]:
+    def after_win(self, seats: Odds, tidying: float, playing: float) -> Iterator["Hypothesis"]:
         """A sight that changes nothing. It has these likelihoods if the table is being tidied, and as a move."""
-        others = sum(share for name, share in seats.items() if name != self.state.winner)
-        if not self.for_second_place:
-            yield self.times(tidying)
-        begun = 1 if self.for_second_place else for_second_place
-        yield self._replace(for_second_place=True).times(begun * max(tidying, playing * others))
+        yield self._replace(gone_out=None).times(tidying)
+        if self.gone_out == self.state.winner:
+            yield self.times(playing * sum(share for name, share in seats.items() if name != self.gone_out))
+
+    def passed_over(self, seats: Odds) -> Iterator["Hypothesis"]:
+        """Whoever seemed to win did so, if the others leave him out when play comes round to him."""
+        state, player = self.state, self.gone_out
+        last = state.turn.player if state.turn else state.next
+        if player and not state.winner and player in (state.next, state.after(last)):
+            if beyond := sum(share for name, share in seats.items() if name not in (player, state.next, last)):
+                yield self._replace(state=replace(state, winner=player)).counting(player, {0: beyond})
 
     def turned_to(self, player: str, out_of_step: float) -> Iterator["Hypothesis"]:
         """Those in which he is due although the state says otherwise, or play goes the other way round."""
@@ -226,7 +233,7 @@ def merged(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
     for each in (each for each in ranked if each.weight > ranked[0].weight * NEGLIGIBLE / 10):
         since = each.pile[-1].moment.at - CONTESTED if each.pile else 0
         claims = frozenset(claim for claim in each.claims if claim[0] > since or claim[1] == LAST_CARD)
-        going_on = not each.lying, each.unaware_of, each.for_second_place
+        going_on = not each.lying, each.unaware_of, each.gone_out
         groups[replace(each.state, hands=()), each.notes, claims, each.debts, going_on].append(each)
     sums = sorted(((sum(each.weight for each in group), group) for group in groups.values()), key=lambda s: -s[0])
     kept, total = sums[:MOST], sum(weight for weight, _ in sums[:MOST])

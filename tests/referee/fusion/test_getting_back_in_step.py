@@ -99,6 +99,18 @@ def test_a_win_comes_back_with_no_fine_when_the_others_play_on_without_the_winne
     assert (winners[2], winners[6:], game.fines) == (None, ["Ann"] * 3, [])
 
 
+def test_a_false_win_at_a_big_table_is_withdrawn_before_the_winners_turn_although_play_is_faulty():
+    others = tuple(f"Child {number}" for number in range(8))
+    counts = (Ordered(1, SetHand(name, 5)) for name in others)
+    game = Watched(*counts, *play(3, "Ann", "blue dog"), players=("Ann", *others), hand=1)
+    assert game.standing.winner == "Ann"
+    for name in (*others[:2], *others[3:7]):  # the fourth child does not wait for the third
+        game.give(*play(game.now + 0.5, name, "blue cat" if name in others[::2] else "blue cow"), wait=2.5)
+    assert game.standing.winner is None
+    game.give(laid(game.now + 0.5, others[7], "blue dog"), wait=5)
+    assert game.fines == ["Child 3 out-of-turn", "Child 7 no-sound"]
+
+
 @pytest.mark.parametrize(("mover", "ben_holds"), [("Ben", 7), ("Cy", 9)])
 def test_a_reach_in_a_pause_may_have_been_the_draw_of_the_player_due(mover, ben_holds):
     pause = Paused(6, True), drew(8, "Ben"), Paused(10, False)
