@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from cocotaki.referee.acts import Act, SetTurn
 from cocotaki.referee.cards import LAST_CARD, Card
 from cocotaki.referee.edition import Mistake
+from cocotaki.referee.fusion.model import UNFOLLOWED
 from cocotaki.referee.observations import Heard, Odds
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import step
@@ -172,7 +173,8 @@ class Hypothesis(NamedTuple):
         """A sight that changes nothing. It has these likelihoods if the table is being tidied, and as a move."""
         yield self._replace(gone_out=None).times(tidying)
         if self.gone_out == self.state.winner:
-            yield self.times(playing * sum(share for name, share in seats.items() if name != self.gone_out))
+            others = sum(share for name, share in seats.items() if name != self.gone_out)
+            yield self.times(playing * others * UNFOLLOWED)
 
     def passed_over(self, seats: Odds) -> Iterator["Hypothesis"]:
         """Whoever seemed to win did so, if the others leave him out when play comes round to him."""

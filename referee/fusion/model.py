@@ -116,6 +116,8 @@ UNSEEN_CHANGE = {-1: 0.4, -2: 0.2, -3: 0.05, 1: 0.25, 4: 0.1}
 STILL_HOLDS = {1: 0.4, 2: 0.15, 3: 0.15, 4: 0.25, 5: 0.05}
 # The probability that the turn is lost after a break and after a muddle, and what a plain card leaves of it.
 LOST, MUDDLED, SETTLES = 0.9, 0.2, 0.05
+# Play for second place is not followed turn by turn, so each move counts for this share of one that was foreseen.
+UNFOLLOWED = 0.4
 
 # Seconds from a landing to the start of its call: most are on the beat, and the rest are spread widely.
 CALL_DELAY = (0.75, NormalDist(0.1, 0.3)), (0.25, NormalDist(0.15, 0.85))
