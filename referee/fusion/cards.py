@@ -42,7 +42,7 @@ from cocotaki.referee.state import State
 
 # Seconds.
 LATE_CARD = 3.0  # a card of the same animal still belongs to a player's turn for this long, whoever has begun
-SAME_LANDING = 0.4  # no hand lays two cards this quickly
+SAME_LANDING = 0.5  # hardly any hand lays two cards this quickly
 OVERDUE = 8.0  # a fine is normally picked up by then
 
 
@@ -109,7 +109,8 @@ class Landing:
             yield from hypothesis.after_win(self._seats, tidying, playing)
             return
         same = self._faces.get(lying.card if lying else state.top, 0)
-        yield hypothesis.times(self._unsure * (1 + same + self._unread) / 2 + rates.false_twin * same * ANIMALS)
+        twin = rates.seen_twice if self._is_with(hypothesis.pile) and self._seen.sure < 1 else rates.false_twin
+        yield hypothesis.times(self._unsure * (1 + same + self._unread) / 2 + twin * same * ANIMALS)
         if lying:
             yield hypothesis._replace(lying=None).times(
                 self._faces.get(state.top, 0) * ANIMALS * (1 - rates.left_lying)
@@ -123,9 +124,8 @@ class Landing:
 
     def bases(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         """What the card landed on."""
-        for laid in hypothesis.pile[-1:]:
-            if not self._was_read(laid.card) and self._seen.at - laid.moment.at < SAME_LANDING:
-                hypothesis = hypothesis.without_top().noting(Note(laid.moment))  # it was this card, under the hand
+        if self._is_with(hypothesis.pile) and not self._was_read((laid := hypothesis.pile[-1]).card):
+            hypothesis = hypothesis.without_top().noting(Note(laid.moment))  # it was this card, under the hand
         if not (lying := hypothesis.lying):
             yield hypothesis
             return
@@ -146,6 +146,10 @@ class Landing:
                             for branch in self._lay(way, hidden, floor, unseen):
                                 floor = max(floor, branch.weight * NEGLIGIBLE)
                                 yield branch
+
+    def _is_with(self, pile: tuple[LaidCard, ...]) -> bool:
+        """Whether this comes while the top card is still landing."""
+        return bool(pile) and self._seen.at - pile[-1].moment.at < SAME_LANDING
 
     def _was_read(self, card: Card) -> bool:
         return card.colour is not None or card.animal == self._edition.wild

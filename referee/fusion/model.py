@@ -56,6 +56,7 @@ class Rates:
     neat_stack: float = 0.15  # so many stacks show no sign for each that does
     phantom: float = 0.002  # a hand that takes nothing is reported as sure
     false_twin: float = 0.001  # a nudged card is reported as surely a new one
+    seen_twice: float = 0.8  # a card is reported again while it lands, unless people vouch for the second
     false_take_back: float = 0.002  # a card that stayed is reported as gone
     uncovered: float = 0.1  # a card is taken back, and the one beneath is reported as new
     thing: float = 0.15  # what cannot be read is a cup, or the like

@@ -208,3 +208,9 @@ def test_last_card_said_on_the_way_to_a_win_is_not_taken_for_an_early_call_after
 def test_a_winning_card_that_was_only_heard_is_asked_about_when_play_has_ended(call, winner):
     game = watched(Ordered(1, SetHand("Ben", 1)), *play(3, "Ann", "blue dog"), *call, wait=30)
     assert (game.doubts, game.standing.winner) == (["win"] * bool(winner), winner)
+
+
+@pytest.mark.parametrize(("gap", "holds"), [(0.3, 7), (0.9, 6)])
+def test_a_card_that_is_seen_again_while_it_lands_is_one_card(gap, holds):
+    game = watched(laid(3, "Ann", "red cow"), laid(3 + gap, "Ann", "red cow", sure=0.7), laid(6, "Ben", "red dog"))
+    assert (game.fines, game.standing.hands["Ann"]) == ([], holds)
