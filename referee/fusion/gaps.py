@@ -126,7 +126,8 @@ def read_afresh(hypothesis: Hypothesis, faces: Odds, rates: Rates) -> Iterator[H
 
 
 def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates) -> Iterator[Hypothesis]:
-    yield hypothesis.times(rates.tidies if hypothesis.state.winner else rates.false_take_back)
+    state = hypothesis.state
+    yield hypothesis.times(rates.tidies / len(state.hands) if state.winner else rates.false_take_back)
     if hypothesis.lying:
         yield hypothesis._replace(lying=None)
     elif hypothesis.pile:
@@ -138,6 +139,6 @@ def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates) -> Iterato
         returned = hypothesis.without_top().noting(note).times(prior / 3)
         # He may try again, or the table may have moved on.
         yield returned.times(1.01)
-        yield from (returned.after(SetTurn(name)) for name in (laid.before.after(laid.player), hypothesis.state.next))
-    elif not hypothesis.state.winner:
+        yield from (returned.after(SetTurn(name)) for name in (laid.before.after(laid.player), state.next))
+    elif not state.winner:
         yield hypothesis.after(SetTop(UNKNOWN), rates.takes_back)

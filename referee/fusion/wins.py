@@ -63,9 +63,10 @@ class Wins:
         return Moment(self._belief.moved_at, None), None
 
     def _declare(self, hypotheses: list[Hypothesis], winner: str, now: float, order: Moment | None = None) -> float:
-        """The rival hypotheses stay, as unlikely as a sure win allows, in case play goes on."""
+        """The rival hypotheses stay, no likelier than a sure win allows, in case play goes on."""
         share = _likeliest_winner(hypotheses)[1]
-        rest = share * (1 - self._judge.thresholds.sure)
+        allowed = share * (1 - self._judge.thresholds.sure)
+        rest = allowed / max(allowed, 1 - share)
         self._belief.hypotheses = merged(h if h.state.winner == winner else h.times(rest) for h in hypotheses)
         self._belief.interrupted, self.winner = True, winner
         self._judge.settle(now)
