@@ -214,3 +214,9 @@ def test_a_winning_card_that_was_only_heard_is_asked_about_when_play_has_ended(c
 def test_a_card_that_is_seen_again_while_it_lands_is_one_card(gap, holds):
     game = watched(laid(3, "Ann", "red cow"), laid(3 + gap, "Ann", "red cow", sure=0.7), laid(6, "Ben", "red dog"))
     assert (game.fines, game.standing.hands["Ann"]) == ([], holds)
+
+
+def test_a_seeming_winner_who_takes_his_card_back_and_draws_has_not_won():
+    seeming_stack = laid(3, "Ann", "green dog", beneath=0.03), heard(3, "dog"), heard(4.3, "dog", 0.2)
+    game = Watched(*seeming_stack, taken_back(8.5, "Ann"), drew(11, "Ann"), hand=2, wait=25)
+    assert game.standing.winner is None
