@@ -127,7 +127,7 @@ def read_afresh(hypothesis: Hypothesis, faces: Odds, rates: Rates) -> Iterator[H
 
 def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates) -> Iterator[Hypothesis]:
     state = hypothesis.state
-    yield hypothesis.times(rates.tidies / len(state.hands) if state.winner else rates.false_take_back)
+    yield hypothesis.times(rates.tidies_one if state.winner else rates.false_take_back)
     if hypothesis.lying:
         yield hypothesis._replace(lying=None)
     elif hypothesis.pile:

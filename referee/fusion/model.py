@@ -23,6 +23,7 @@ class Rates:
     out_of_step: float = 0.0003  # the table has another idea of whose turn it is
     lost_run: float = 0.01  # a run of reversing cards is longer than it seems
     tidies: float = 0.2  # what is seen after a win is a card, or a reach, that means nothing
+    tidies_one: float = 0.01  # after a win, the top card alone is seen to leave the pile
     for_second_place: float = 0.1  # play that goes on after a win is only for second place
     calls_while_tidying: float = 0.5
     dawdles: float = 0.1  # a long gap follows a lawful move
