@@ -130,7 +130,7 @@ def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates) -> Iterato
     yield hypothesis.times(rates.tidies_one if state.winner else rates.false_take_back)
     if hypothesis.lying:
         yield hypothesis._replace(lying=None)
-    elif hypothesis.pile:
+    elif hypothesis.pile and state.winner in (None, hypothesis.pile[-1].player):
         laid = hypothesis.pile[-1]
         sent_back = hypothesis.may_go_back() or ((debt := hypothesis.debt(laid.player)) and debt.waived)
         prior = rates.noticed if sent_back else rates.thing if laid.card == UNKNOWN else rates.takes_back

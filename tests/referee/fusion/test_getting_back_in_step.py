@@ -1,6 +1,7 @@
 """Pauses, fines that the table gives itself, and wins that turn out to be none."""
 
 from dataclasses import replace
+from random import Random
 
 import pytest
 from observed import Watched, drew, heard, laid, taken_back
@@ -220,3 +221,15 @@ def test_a_seeming_winner_who_takes_his_card_back_and_draws_has_not_won():
     seeming_stack = laid(3, "Ann", "green dog", beneath=0.03), heard(3, "dog"), heard(4.3, "dog", 0.2)
     game = Watched(*seeming_stack, taken_back(8.5, "Ann"), drew(11, "Ann"), hand=2, wait=25)
     assert game.standing.winner is None
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_whatever_happens_around_a_win_no_account_plays_on_with_an_empty_hand(seed):
+    rng, turn = Random(seed), 0
+    game = watched(hand=rng.randint(1, 2), wait=1)
+    for _ in range(20):
+        turn += rng.choice([0, 1, 1, 1, 2])
+        at, player, card = game.now + 0.05, THREE[turn % 3], rng.choice(["blue cow", "blue frog", "red dog"])
+        others = drew(at, player), taken_back(at, player), heard(at, "cow"), Ordered(at, SetHand(player, 0))
+        game.give(*rng.choice([play(at, player, card), [rng.choice(others)]]), wait=rng.choice([0.6, 2, 2, 6]))
+        assert all(each.state.winner or all(each.state.hands) for each in game.referee._fusion._belief.hypotheses)
