@@ -180,9 +180,9 @@ class Hypothesis(NamedTuple):
         """Whoever seemed to win did so, if the others leave him out when play comes round to him."""
         state, player = self.state, self.gone_out
         last = state.turn.player if state.turn else state.next
-        if player and not state.winner and player in (state.next, state.after(last)):
-            if beyond := sum(share for name, share in seats.items() if name not in (player, state.next, last)):
-                yield self._replace(state=replace(state, winner=player)).counting(player, {0: beyond})
+        beyond = sum(share for name, share in seats.items() if name not in (player, state.next, last))
+        if player and beyond and not state.winner and player in (state.next, state.after(last)):
+            yield self._replace(state=replace(state, winner=player)).counting(player, {0: beyond})
 
     def turned_to(self, player: str, out_of_step: float) -> Iterator["Hypothesis"]:
         """Those in which he is due although the state says otherwise, or play goes the other way round."""
