@@ -43,8 +43,7 @@ class Belief:
         self.moved_at = 0.0  # the latest move that was seen
         self.interrupted = True  # since then, so that a long gap tells nothing
         self._mover: str | None = None
-        self._forgotten_at = 0.0
-        self.vouched_until = 0.0  # people have made sure that no unseen card won the game before this
+        self._forgotten_at = self._vouched_until = 0.0
 
     @property
     def state(self) -> State:
@@ -78,7 +77,7 @@ class Belief:
 
     def perhaps_over(self, now: float) -> list[Hypothesis]:
         """A long standstill is evidence that the game has been won, even with a card that nobody saw."""
-        gap = gaps.Gap(max(self.moved_at, self.vouched_until), now, self.senses, self.model, careful=False)
+        gap = gaps.Gap(max(self.moved_at, self._vouched_until), now, self.senses, self.model, careful=False)
         watched = now - self.moved_at - overlap([*self.senses.blind, *self.senses.pauses], self.moved_at, now)
         stop, end = self.model.stop(watched), self.model.end(watched)
         unseen = [won.times(stop * end) for each in self.hypotheses for won in gap.won(each)]
@@ -119,7 +118,10 @@ class Belief:
 
     def adopt(self, seen: Laid | Drew, hypotheses: list[Hypothesis]) -> None:
         moment, gap = Moment(seen.at, seen.id), self._gap(seen)
-        self.hypotheses = [h._replace(gone_out=None) if h.mover(moment) == h.gone_out else h for h in hypotheses]
+        self.hypotheses = [
+            each._replace(gone_out=None) if each.gone_out and each.mover(moment) == each.gone_out else each
+            for each in hypotheses
+        ]
         if not overlap(self.senses.blind, self.moved_at, seen.at):
             unseen = probability(hypotheses, lambda each: (note := each.note(moment)) and note.unseen)
             self.model.learn("unseen_near" if gap.near > 0.5 else "unseen", unseen)
@@ -151,7 +153,11 @@ class Belief:
         """What people say is certain, and so it is also evidence for the hypotheses that agreed."""
         self.branch(lambda each: self._obeying(each, order))
         if isinstance(order, SetHand):
-            self.vouched_until = max(self.vouched_until, at)
+            self.vouch(at)
+
+    def vouch(self, until: float) -> None:
+        """People have made sure that no unseen card won the game before this."""
+        self._vouched_until = max(self._vouched_until, until)
 
     def _obeying(
         self, hypothesis: Hypothesis, order: SetHand | SetTop | SetTurn | Join | Leave

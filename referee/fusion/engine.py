@@ -86,7 +86,7 @@ class Fusion:
 
     def deny(self, seen: Laid) -> None:
         """People say that this card was never laid, so its call is no sign of a winning card that went unseen."""
-        self._belief.vouched_until = max(self._belief.vouched_until, seen.at + self._windows.call_after)
+        self._belief.vouch(seen.at + self._windows.call_after)
 
     def advance(self, clock: Clock) -> list[Verdict | Withdrawn]:
         """Rule on every event whose evidence is complete."""

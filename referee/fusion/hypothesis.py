@@ -179,9 +179,11 @@ class Hypothesis(NamedTuple):
     def passed_over(self, seats: Odds) -> Iterator["Hypothesis"]:
         """Whoever seemed to win did so, if the others leave him out when play comes round to him."""
         state, player = self.state, self.gone_out
+        if not player or state.winner:
+            return
         last = state.turn.player if state.turn else state.next
         beyond = sum(share for name, share in seats.items() if name not in (player, state.next, last))
-        if player and beyond and not state.winner and player in (state.next, state.after(last)):
+        if beyond and player in (state.next, state.after(last)):
             yield self._replace(state=replace(state, winner=player)).counting(player, {0: beyond})
 
     def turned_to(self, player: str, out_of_step: float) -> Iterator["Hypothesis"]:
