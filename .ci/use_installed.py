@@ -13,7 +13,7 @@ import av
 import numpy as np
 from websockets.sync.client import connect
 
-from cocotaki.app.game.demo import stage_game
+from cocotaki.app.evening.demo import stage_game
 from cocotaki.app.storage import home
 from cocotaki.audio import RATE
 

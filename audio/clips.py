@@ -9,11 +9,11 @@ import soxr
 
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.channels import Downmix
+from cocotaki.common.files import bare_stem, require_file
+from cocotaki.common.media import open_media
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.files import bare_stem, require_file
-from cocotaki.referee.media import open_media
-from cocotaki.referee.names import Names, without_copy_marks
+from cocotaki.referee.wording.names import Names, without_copy_marks
 
 SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".amr", ".caf", ".webm", ".wma")
 MAX_SECONDS = 600

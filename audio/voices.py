@@ -17,11 +17,11 @@ from cocotaki.audio.hearing import cache
 from cocotaki.audio.hearing.encoder import BUILTIN_CALLS
 from cocotaki.audio.hearing.matching import Example, examples_of, likeness
 from cocotaki.audio.hearing.troubles import QUIET_PEAK, is_clipped
-from cocotaki.referee.archives import read_arrays
+from cocotaki.common.archives import read_arrays
+from cocotaki.common.files import files_in, write_atomically
 from cocotaki.referee.cards import NOISE, TALK, WORDS, plain_name
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.files import files_in, write_atomically
-from cocotaki.referee.names import Names
+from cocotaki.referee.wording.names import Names
 
 FORMAT_VERSION = 1
 MAX_TAKES = 1000

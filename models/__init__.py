@@ -6,7 +6,7 @@ The scripts may import `datasets` and `audio`. Loading weights, which is all tha
 from functools import cache
 from pathlib import Path
 
-from cocotaki.referee.privacy import forbid_telemetry
+from cocotaki.common.privacy import forbid_telemetry
 
 forbid_telemetry()
 

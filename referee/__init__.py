@@ -1,4 +1,4 @@
 """The game itself: cards, rules, fusion, messages and the session log. It has no camera, model or thread.
 
-It imports no other package of this project.
+Of this project it imports only `common`.
 """

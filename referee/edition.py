@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from cocotaki.common.files import read_text
 from cocotaki.referee.cards import BACK, LAST_CARD, NOISE, TALK, Card, Colour, plain_name
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.files import read_text
 
 SHIPPED = Path(__file__).parent / "editions"
 DEFAULT = "rulebook"

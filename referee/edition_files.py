@@ -11,10 +11,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from cocotaki.common.files import files_in, own_path, read_text
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import DEFAULT, SHIPPED, Edition, Mistake, Windows
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.files import files_in, own_path, read_text
 
 FORMAT = 1
 # Far beyond any real edition. The TOML reader's time grows with the square of a key's parts, and ours with that of

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from cocotaki.referee import amending
-from cocotaki.referee.amending import Correction, amended, cancelled_by, in_force, not_cancelled
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.events import Numbering
 from cocotaki.referee.fusion.engine import Fusion
-from cocotaki.referee.history import History, redoing, undoing
+from cocotaki.referee.history.amending import Correction, amended, cancelled_by, in_force, not_cancelled
+from cocotaki.referee.history.undoing import History, redoing, undoing
 from cocotaki.referee.observations import Drew, Laid
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import (
@@ -27,7 +26,6 @@ from cocotaki.referee.records import (
 )
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Win
 
-STACKED = amending.STACKED
 # Seconds. A sight that is this much older than the latest one and has no verdict was no move.
 RULED_WITHIN = 10.0
 

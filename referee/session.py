@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
+from cocotaki.common.files import MAX_TEXT_BYTES, NO_ROOM, read_bytes, read_text, write_atomically
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.events import Numbering
-from cocotaki.referee.files import MAX_TEXT_BYTES, NO_ROOM, read_bytes, read_text, write_atomically
 from cocotaki.referee.observations import Laid, Opened
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import FORMAT, Amended, Ended, Header, Record, Seated, Standing, Verdict, Withdrawn

@@ -13,14 +13,13 @@ from cocotaki.referee.edition import Edition, Mistake, rulebook
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.handicaps import NO_LIMIT, Level, parse_handicaps
-from cocotaki.referee.messages import Messages
-from cocotaki.referee.names import NOTHING, Names
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Standing, Verdict
-from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.state import Game, State, parse_players, parse_rules
+from cocotaki.referee.wording.messages import Messages, Refusal
+from cocotaki.referee.wording.names import NOTHING, Names
 
 HEADER = re.compile(r"(players|edition|rules|hand|hands|levels|limits|start) ?: ?(.*)", re.IGNORECASE)
 COUNT = "[0-9]{1,4}"

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from cocotaki.app.devices.rig import Shot, Spoken, Status
-from cocotaki.app.game.demo import taught_and_played
-from cocotaki.app.game.table import Setup
+from cocotaki.app.evening.demo import taught_and_played
+from cocotaki.app.evening.table import Setup
 from cocotaki.audio import RATE
 from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.games.film import Film

@@ -3,11 +3,11 @@
 from observed import odds
 from staged import builtin
 
-from cocotaki.app.game.board import Board
-from cocotaki.app.game.corrections import Correction
-from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.dialogue.corrections import Correction
+from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.web.board import Board
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.observations import Opened
 from cocotaki.referee.records import Clock

@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
+from cocotaki.common.supervision import Worker
 from cocotaki.referee.errors import DeviceError
-from cocotaki.referee.supervision import Worker
 from cocotaki.vision import macos
 from cocotaki.vision.capture import Capture, name_at, open_capture
 

@@ -12,8 +12,8 @@ import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 from PIL import JpegImagePlugin
 
+from cocotaki.common.media import open_media
 from cocotaki.referee.errors import DeviceError
-from cocotaki.referee.media import open_media
 
 WIDTH, HEIGHT = 1280, 720
 SCHEMES = ("http://", "https://", "rtsp://")

@@ -8,10 +8,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cocotaki.referee.archives import DAMAGE, read_arrays
+from cocotaki.common.archives import DAMAGE, read_arrays
+from cocotaki.common.files import write_atomically
 from cocotaki.referee.cards import Card, Colour
 from cocotaki.referee.errors import FileError, NewerFormatError
-from cocotaki.referee.files import write_atomically
 from cocotaki.referee.observations import Odds
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.colours import Colours, same_hues

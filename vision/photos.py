@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from cocotaki.common.files import require_file
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import require_file
 
 SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif"}
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from cocotaki.common.files import bare_stem, files_in
 from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.files import bare_stem, files_in
-from cocotaki.referee.names import Misspelt, Names, without_copy_marks
+from cocotaki.referee.wording.names import Misspelt, Names, without_copy_marks
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import SMALLEST_CARD, find_cards
 from cocotaki.vision.deck import STORED_ZOOM, Deck

@@ -32,13 +32,13 @@ from cocotaki.app.bench import (
     tradeoffs,
 )
 from cocotaki.app.bench.tapes import Tape, read_tape
+from cocotaki.common.files import files_in, write_atomically
 from cocotaki.datasets.drawing.hands import photographed_hands
 from cocotaki.datasets.games.family import Temper
 from cocotaki.datasets.games.nuisances import NAMES, Nuisances
 from cocotaki.datasets.games.reports import NOISY, Faults
 from cocotaki.datasets.games.tournament import seeded_voices
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import files_in, write_atomically
 
 Games = Annotated[int, typer.Option(min=1, help="How many games.")]
 Untidy = Annotated[str, typer.Option(help=f"Untidy tables: all, or some of {','.join(NAMES)}.")]

@@ -11,13 +11,13 @@ from typing import Self, cast
 import numpy as np
 
 from cocotaki.app.devices.rig import Rig, Shot, Spoken, Status
-from cocotaki.app.game.announcer import Line
-from cocotaki.app.game.conversation import SURE_ANSWER
-from cocotaki.app.game.demo import taught_and_played
-from cocotaki.app.game.evening import Evening
-from cocotaki.app.game.live import LiveGame
-from cocotaki.app.game.podium import farewell
-from cocotaki.app.game.table import Setup
+from cocotaki.app.dialogue.announcer import Line
+from cocotaki.app.dialogue.conversation import SURE_ANSWER
+from cocotaki.app.evening.demo import taught_and_played
+from cocotaki.app.evening.evening import Evening
+from cocotaki.app.evening.live import LiveGame
+from cocotaki.app.evening.podium import farewell
+from cocotaki.app.evening.table import Setup
 from cocotaki.app.storage import home
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.speaking.speech import Synthesiser, sentences_of
@@ -27,10 +27,10 @@ from cocotaki.datasets.games.family import Family, Temper
 from cocotaki.datasets.games.film import ROOM_NOISE
 from cocotaki.datasets.speech.bank import word_bank
 from cocotaki.referee.cards import NO, YES, Card
-from cocotaki.referee.messages import Messages
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import LIVE, Header, Record, Verdict, Withdrawn
 from cocotaki.referee.state import Game, State
+from cocotaki.referee.wording.messages import Messages
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.table.seats import even_seats
 

@@ -16,12 +16,12 @@ from cocotaki.app.bench.observed import refereed
 from cocotaki.app.bench.tapes import Tape, TapingTable, kept
 from cocotaki.app.cli.game_commands import parse_seats
 from cocotaki.app.devices.recording import Recording
-from cocotaki.app.game.playback import play_back
-from cocotaki.app.game.table import Setup
+from cocotaki.app.evening.playback import play_back
+from cocotaki.app.evening.table import Setup
 from cocotaki.audio.voices import Voices
+from cocotaki.common.files import read_text
 from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, PLAY_TOLERANCE, pair_up, score, share
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import read_text
 from cocotaki.referee.records import Header
 from cocotaki.referee.state import Game, parse_rules
 from cocotaki.vision.teaching import learn_deck

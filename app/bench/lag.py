@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from cocotaki.app.bench import fairness
 from cocotaki.app.bench.observed import as_time_passes, referee_inputs, seeded_script
-from cocotaki.app.game.aligning import Aligner
+from cocotaki.app.sync.aligning import Aligner
 from cocotaki.datasets.games.reports import Faults, reports
 from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, Entry, pair_up
 from cocotaki.referee.observations import Blind, Clear, Heard, Laid, Observation, Sound

@@ -15,8 +15,9 @@ import cv2
 import numpy as np
 import psutil
 
-from cocotaki.app.game.demo import taught_and_played
+from cocotaki.app.evening.demo import taught_and_played
 from cocotaki.app.storage import home
+from cocotaki.common.files import write_atomically
 from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.games.film import Film
 from cocotaki.datasets.games.loopback import mjpeg_camera
@@ -24,7 +25,6 @@ from cocotaki.datasets.games.stage import HOLD, Stage
 from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, PLAY_TOLERANCE
 from cocotaki.referee.edition import Windows
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.files import write_atomically
 from cocotaki.referee.records import Announced, Record
 from cocotaki.referee.rulings import Fine, Played
 from cocotaki.referee.session import Session

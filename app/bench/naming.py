@@ -8,11 +8,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from cocotaki.common.files import write_atomically
 from cocotaki.datasets.cards.stock import Stock
 from cocotaki.datasets.cards.trials import TrialDeck
 from cocotaki.datasets.scoring.scores import share
 from cocotaki.referee.cards import Card
-from cocotaki.referee.files import write_atomically
 from cocotaki.vision.cards import flat
 from cocotaki.vision.cards.detector import visible_part
 from cocotaki.vision.cards.evidence import LIMITS, SOFTNESS, Evidence, passes

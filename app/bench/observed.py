@@ -7,7 +7,7 @@ from unittest.mock import patch
 import numpy as np
 
 from cocotaki.app.bench.tapes import Tape
-from cocotaki.app.game.announcer import Announcer
+from cocotaki.app.dialogue.announcer import Announcer
 from cocotaki.datasets.deck import builtin
 from cocotaki.datasets.games.habits import CHILDREN
 from cocotaki.datasets.games.reports import Faults, reports
@@ -17,11 +17,11 @@ from cocotaki.datasets.scoring.scores import Entry
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 from cocotaki.referee.fusion.engine import Fusion
 from cocotaki.referee.fusion.model import Prior
-from cocotaki.referee.messages import Messages
 from cocotaki.referee.observations import Clear, Heard, Observation
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Clock, Header, Input
 from cocotaki.referee.referee import Referee
+from cocotaki.referee.wording.messages import Messages
 
 # Seconds.
 TICK, SIGHT_LAG = 0.2, 0.4

@@ -8,9 +8,9 @@ from cocotaki.app.bench import fairness, simulated_sight
 from cocotaki.app.bench.films import misses, scratch_home
 from cocotaki.app.bench.observed import refereed
 from cocotaki.app.bench.tapes import Tape, TapingTable, kept
-from cocotaki.app.game.demo import screen
-from cocotaki.app.game.playback import play_back
-from cocotaki.app.game.table import Setup
+from cocotaki.app.evening.demo import screen
+from cocotaki.app.evening.playback import play_back
+from cocotaki.app.evening.table import Setup
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.games.nuisances import TIDY, Nuisances
 from cocotaki.datasets.games.tournament import seeded_film, seeded_voices

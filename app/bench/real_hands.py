@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from cocotaki.app.devices.recording import Frame, Recording
+from cocotaki.common.files import read_text
 from cocotaki.datasets.cards.poker import LABELS
 from cocotaki.datasets.scoring.scores import share
-from cocotaki.referee.files import read_text
 from cocotaki.vision.cards import quads
 from cocotaki.vision.cards.hand_detector import FoundHand, find_hands
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from cocotaki.app.bench import real_hands
 from cocotaki.app.bench.real_table import cards_laid
+from cocotaki.common.files import files_in, read_text
 from cocotaki.datasets.cards.poker import LABELS, box_overlap, load_photos
 from cocotaki.datasets.scoring.scores import share
 from cocotaki.referee.cards import Card
-from cocotaki.referee.files import files_in, read_text
 from cocotaki.vision.cards import flat
 from cocotaki.vision.cards.detector import ACCEPT, Detection, find_cards, rough_boxes, suppress_overlaps
 from cocotaki.vision.deck import STORED_ZOOM, Deck

@@ -10,9 +10,9 @@ import numpy as np
 
 from cocotaki.app.bench.filmed_sight import Seen, Tally, frames, watch
 from cocotaki.app.devices.recording import Frame
+from cocotaki.common.files import read_text
 from cocotaki.datasets.scoring.scores import Entry, share
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import read_text
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import find_cards
 from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard, Naming

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cocotaki.app.game.conversation import SURE_ANSWER, SURE_WORD
+from cocotaki.app.dialogue.conversation import SURE_ANSWER, SURE_WORD
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.acoustics import loudness
 from cocotaki.audio.hearing.encoder import CHECK_WORDS, encode

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.evening.table import Setup, Table
+from cocotaki.common.files import read_text, write_atomically
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import read_text, write_atomically
 from cocotaki.referee.observations import Observation
 from cocotaki.referee.records import Clock, Header, Input
 

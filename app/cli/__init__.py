@@ -10,9 +10,9 @@ import sys
 import typer
 
 from cocotaki.app.storage.diagnostics import keep_log
+from cocotaki.common.files import NO_ROOM
+from cocotaki.common.supervision import log
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.files import NO_ROOM
-from cocotaki.referee.supervision import log
 
 BAD_INPUT = 2
 

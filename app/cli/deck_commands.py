@@ -12,7 +12,7 @@ from cocotaki.app.cli.teaching import NewNames, announce_new, family_names
 from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import relabel
 from cocotaki.referee.edition import rulebook
-from cocotaki.referee.messages import ENGLISH, Messages
+from cocotaki.referee.wording.messages import ENGLISH, Messages
 
 
 def learn_deck(

@@ -10,16 +10,16 @@ from typing import Literal
 from cocotaki.app.devices.awake import Awake
 from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
 from cocotaki.app.devices.rig import SILENT_AFTER, Rig, microphones, webcams
-from cocotaki.app.game.demo import hears_a_call, reads_a_card
-from cocotaki.app.game.resuming import latest_unwon, unfinished_session
+from cocotaki.app.evening.demo import hears_a_call, reads_a_card
+from cocotaki.app.evening.resuming import latest_unwon, unfinished_session
 from cocotaki.app.setup.framing import Framing
 from cocotaki.app.storage import diagnostics, home
 from cocotaki.app.storage.clips import RESERVE
 from cocotaki.app.storage.settings import Settings
+from cocotaki.common.files import write_atomically
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.files import write_atomically
-from cocotaki.referee.messages import Messages
+from cocotaki.referee.wording.messages import Messages
 
 Verdict = Literal["ok", "warning", "broken"]
 

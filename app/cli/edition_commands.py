@@ -8,11 +8,11 @@ import typer
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import LanguageCode
 from cocotaki.app.storage import home
+from cocotaki.common.files import write_atomically
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.files import write_atomically
-from cocotaki.referee.messages import ENGLISH, Messages, find_language
+from cocotaki.referee.wording.messages import ENGLISH, Messages, find_language
 
 
 def editions(language: LanguageCode = ENGLISH) -> None:

@@ -23,13 +23,13 @@ from cocotaki.referee.edition import DEFAULT, SPARE_CARDS, Edition, largest_hand
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import DeviceError, InputError
 from cocotaki.referee.handicaps import parse_handicaps
-from cocotaki.referee.messages import ENGLISH, Messages
 from cocotaki.referee.records import LIVE, Header, Record, source_of
 from cocotaki.referee.state import Game, parse_players, parse_rules
+from cocotaki.referee.wording.messages import ENGLISH, Messages
 
 if TYPE_CHECKING:
-    from cocotaki.app.game.evening import Evening
-    from cocotaki.app.game.table import Setup, Table
+    from cocotaki.app.evening.evening import Evening
+    from cocotaki.app.evening.table import Setup, Table
     from cocotaki.app.storage.settings import Settings
 
 SECONDS: dict[str, Any] = {"min": 0.5, "max": 10}
@@ -85,9 +85,9 @@ def play(
         raise InputError("--players is not in this terminal's encoding; set the terminal to UTF-8")
     from concurrent.futures import ThreadPoolExecutor
 
-    from cocotaki.app.game.evening import Evening
-    from cocotaki.app.game.resuming import resumed_setup
-    from cocotaki.app.game.table import Setup
+    from cocotaki.app.evening.evening import Evening
+    from cocotaki.app.evening.resuming import resumed_setup
+    from cocotaki.app.evening.table import Setup
 
     kept = _clip_settings(clips, as_json)
     if resume:
@@ -124,9 +124,9 @@ def demo(
     language: LanguageCode = ENGLISH,
 ) -> None:
     """Referee a short simulated game. It needs no camera or microphone."""
-    from cocotaki.app.game.demo import read_aloud, screen, stage_game
-    from cocotaki.app.game.playback import play_back
-    from cocotaki.app.game.table import Table
+    from cocotaki.app.evening.demo import read_aloud, screen, stage_game
+    from cocotaki.app.evening.playback import play_back
+    from cocotaki.app.evening.table import Table
 
     setup, film = stage_game()
     setup = replace(setup, header=replace(setup.header, language=language))
@@ -150,7 +150,7 @@ def referee_live(
 ) -> None:
     from cocotaki.app.cli import keyboard
     from cocotaki.app.devices.rig import USUAL, Rig
-    from cocotaki.app.game.podium import farewell
+    from cocotaki.app.evening.podium import farewell
 
     with Rig(camera, None if (microphone or "").lower() == "none" else microphone or USUAL, mirrored=mirrored) as rig:
         setup = load()  # while the devices open

@@ -10,18 +10,18 @@ from contextlib import contextmanager, suppress
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.typed_corrections import parse_order
 from cocotaki.app.devices.rig import Rig, Status
-from cocotaki.app.game.evening import Evening
-from cocotaki.app.game.live import LiveGame
-from cocotaki.app.game.rebuilding import Faults
-from cocotaki.app.game.resuming import resumed_setup
-from cocotaki.app.game.table import Setup, Table
-from cocotaki.app.game.telling import Teller
+from cocotaki.app.dialogue.telling import Teller
+from cocotaki.app.evening.evening import Evening
+from cocotaki.app.evening.live import LiveGame
+from cocotaki.app.evening.rebuilding import Faults
+from cocotaki.app.evening.resuming import resumed_setup
+from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.storage import tonight
 from cocotaki.app.storage.settings import stored_delivery
-from cocotaki.referee import supervision
+from cocotaki.common import supervision
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.messages import Messages
 from cocotaki.referee.records import Ended, Paused, Record
+from cocotaki.referee.wording.messages import Messages
 
 QUIT = "quit"
 INTERRUPTED = "\n"  # no typed line holds one

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cocotaki.referee.messages import find_language
+from cocotaki.referee.wording.messages import find_language
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 DeckName = Annotated[str | None, typer.Option("--deck", help="A taught deck; without it, the built-in one.")]

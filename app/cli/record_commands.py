@@ -10,14 +10,14 @@ from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, EditionName, LanguageCode
 from cocotaki.app.review import catalogue
 from cocotaki.app.storage import home
+from cocotaki.common.files import read_text
 from cocotaki.referee import typed
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.files import read_text
-from cocotaki.referee.messages import ENGLISH, Messages
+from cocotaki.referee.history.transcript import typed_game
 from cocotaki.referee.session import Session
-from cocotaki.referee.transcript import typed_game
+from cocotaki.referee.wording.messages import ENGLISH, Messages
 
 
 def judge(

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from cocotaki.app.cli import terminal
+from cocotaki.app.cli.eyes_film import filming
 from cocotaki.app.devices.recording import Frame, Recording
-from cocotaki.app.game.eyes_film import filming
-from cocotaki.app.game.film_games import FilmedTable, FilmGames
-from cocotaki.app.game.table import Setup, Table
-from cocotaki.referee.messages import clock
+from cocotaki.app.evening.film_games import FilmedTable, FilmGames
+from cocotaki.app.evening.table import Setup, Table
 from cocotaki.referee.records import Record
+from cocotaki.referee.wording.messages import clock
 
 
 def referee_recording(

@@ -8,7 +8,7 @@ import typer
 
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, LanguageCode
-from cocotaki.referee.messages import ENGLISH, Messages
+from cocotaki.referee.wording.messages import ENGLISH, Messages
 
 STILL_WRONG = 1
 

@@ -10,8 +10,8 @@ import typer
 from cocotaki.app.cli import terminal
 
 if TYPE_CHECKING:
-    from cocotaki.app.game.film_games import FilmedTable
-    from cocotaki.app.game.table import Table
+    from cocotaki.app.evening.film_games import FilmedTable
+    from cocotaki.app.evening.table import Table
 
 
 def conclude(table: Table, as_json: bool, further: Sequence[FilmedTable] = ()) -> None:

@@ -10,8 +10,8 @@ from cocotaki.app.cli import terminal
 from cocotaki.app.storage import home
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.messages import Messages
-from cocotaki.referee.names import Names
+from cocotaki.referee.wording.messages import Messages
+from cocotaki.referee.wording.names import Names
 
 NewNames = Annotated[
     list[str] | None, typer.Option("--new", help="A name to take as it is written, though it looks like another.")

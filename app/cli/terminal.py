@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import typer
 
-from cocotaki.referee.messages import Messages, clock
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Announced, Record, Verdict
 from cocotaki.referee.rulings import Doubt, Fine, Win
+from cocotaki.referee.wording.messages import Messages, clock
 
 COLOURS = {Fine: typer.colors.RED, Doubt: typer.colors.YELLOW, Win: typer.colors.GREEN}
 

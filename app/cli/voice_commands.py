@@ -10,7 +10,7 @@ from cocotaki.app.cli.options import LanguageCode
 from cocotaki.app.cli.teaching import NewNames, announce_new, family_names
 from cocotaki.app.storage import home
 from cocotaki.referee.edition import rulebook
-from cocotaki.referee.messages import ENGLISH, Messages
+from cocotaki.referee.wording.messages import ENGLISH, Messages
 
 
 def learn_voices(

@@ -3,7 +3,7 @@
 import threading
 from concurrent.futures import Future
 
-from cocotaki.referee.supervision import supervise
+from cocotaki.common.supervision import supervise
 
 
 class Awake:

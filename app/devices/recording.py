@@ -13,9 +13,9 @@ from av.video.reformatter import VideoReformatter
 
 from cocotaki.audio import RATE
 from cocotaki.audio.channels import Downmix
+from cocotaki.common.files import require_file
+from cocotaki.common.media import open_media
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import require_file
-from cocotaki.referee.media import open_media
 from cocotaki.vision.picture import Picture, Size
 
 MAX_HOURS, MAX_SIDE = 6, 8192

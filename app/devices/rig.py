@@ -23,7 +23,7 @@ from cocotaki.audio.devices.portaudio import microphones
 from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.audio.speaking.outlet import Outlet, SoundCard
 from cocotaki.audio.speaking.speaker import Speaker, Spoken
-from cocotaki.referee.supervision import supervise
+from cocotaki.common.supervision import supervise
 from cocotaki.vision.camera import Camera, Shot
 from cocotaki.vision.capture import webcams
 from cocotaki.vision.macos import notice_cameras

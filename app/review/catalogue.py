@@ -10,8 +10,8 @@ from pathlib import Path
 
 from cocotaki.app.review import summary
 from cocotaki.app.storage import home
+from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import write_atomically
 from cocotaki.referee.records import LIVE
 from cocotaki.referee.session import Session, is_running
 

@@ -15,14 +15,14 @@ from pydantic import BaseModel, Field
 
 from cocotaki.app.review.anonymous import Aliases
 from cocotaki.app.storage import clips, home
-from cocotaki.referee.archives import read_arrays
+from cocotaki.common.archives import read_arrays
+from cocotaki.common.files import read_bytes
+from cocotaki.common.media import open_media
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.files import read_bytes
-from cocotaki.referee.media import open_media
 from cocotaki.referee.records import Record, Verdict
-from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.session import Session, lines_of
+from cocotaki.referee.wording.messages import Refusal
 
 FORMAT = 1
 COVER, LOG, DECK, VOICES, CLIPS = "report.json", "session.jsonl", "deck.npz", "voices.npz", "clips/"

@@ -2,9 +2,9 @@
 
 from cocotaki.app.review.summary import Moment
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.messages import Messages
 from cocotaki.referee.records import Verdict
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Parade, Returned, Reversal, Win
+from cocotaki.referee.wording.messages import Messages
 
 UNKNOWN = "unknown"
 

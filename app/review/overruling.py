@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from cocotaki.referee.amending import corrections_in, in_force
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.events import Event
+from cocotaki.referee.history.amending import corrections_in, in_force
+from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.records import LIVE, Amended, Record, Standing, Struck, Verdict, Withdrawn
-from cocotaki.referee.recovery import recover
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.session import Session, append_afterwards

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cocotaki.app.review.complaint import CLIPS, COVER, DECK, FORMAT, LOG, MAX_BYTES, Cover, disputed
 from cocotaki.app.storage import clips, home
-from cocotaki.referee.archives import open_archive
+from cocotaki.common.archives import open_archive
 from cocotaki.referee.errors import FileError, NewerFormatError
 from cocotaki.referee.outcome import Outcome
 from cocotaki.referee.records import Amended, Clock, Input, Record, Struck, Verdict

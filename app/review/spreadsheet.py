@@ -5,8 +5,8 @@ import io
 from dataclasses import asdict
 
 from cocotaki.app.review import summary
-from cocotaki.referee.messages import Messages
 from cocotaki.referee.session import Session
+from cocotaki.referee.wording.messages import Messages
 
 COLUMNS = ("seconds", "kind", "player", "card", "mistake", "cards", "heard", "text")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

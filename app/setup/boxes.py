@@ -12,13 +12,13 @@ from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import Label, relabel
 from cocotaki.app.storage.settings import MOST_ANIMALS, Settings
 from cocotaki.app.storage.shelves import BOXES
-from cocotaki.referee.archives import read_arrays
+from cocotaki.common.archives import read_arrays
 from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.edition import DEFAULT, Edition
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.messages import Messages
-from cocotaki.referee.names import Names
+from cocotaki.referee.wording.messages import Messages
+from cocotaki.referee.wording.names import Names
 from cocotaki.vision.deck import MAX_BYTES
 
 REMEMBERED = ("edition", "animals", "hand", "box")

@@ -11,9 +11,8 @@ from cocotaki.app.setup.lessons import Classroom, Lesson
 from cocotaki.app.storage import home
 from cocotaki.app.storage.shelves import BOXES
 from cocotaki.referee.cards import BACK, Card
-from cocotaki.referee.messages import joined
-from cocotaki.referee.names import Names
-from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.wording.messages import Refusal, joined
+from cocotaki.referee.wording.names import Names
 from cocotaki.vision.deck import Deck
 
 

@@ -15,8 +15,8 @@ from cocotaki.referee.cards import BACK, WORDS
 from cocotaki.referee.edition import Edition, largest_hand
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.messages import Messages, languages
-from cocotaki.referee.names import Names
+from cocotaki.referee.wording.messages import Messages, languages
+from cocotaki.referee.wording.names import Names
 
 USUAL_ANIMALS = ("pig", "duck", "horse", "bird")
 # The levels have taken this edition's place, so it is offered only to a family that plays it already.

@@ -5,8 +5,8 @@ from typing import Literal
 
 from cocotaki.referee.cards import LAST_CARD, Card, Colour
 from cocotaki.referee.edition import Edition
-from cocotaki.referee.messages import Messages
-from cocotaki.referee.phrases import one, what_fits, what_to_call
+from cocotaki.referee.wording.messages import Messages
+from cocotaki.referee.wording.phrases import one, what_fits, what_to_call
 
 Rule = Literal["match", "sound", "silent", "call", "skip", "parade", "round", "reverse", "wild", "draw", "last"]
 

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from cocotaki.app.storage.settings import Settings
-from cocotaki.referee.messages import Messages
-from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.wording.messages import Messages, Refusal
 
 
 @dataclass

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from cocotaki.app.setup.exercises import Exercise, exercises_for
 from cocotaki.referee.cards import NO, NOISE, TALK, Card
-from cocotaki.referee.messages import Messages, joined
 from cocotaki.referee.observations import Drew, Heard, Laid, Observation, Odds, Opened, TakenBack
-from cocotaki.referee.phrases import what_to_call
+from cocotaki.referee.wording.messages import Messages, joined
+from cocotaki.referee.wording.phrases import what_to_call
 
 LIKELY = 0.5
 # Seconds, counted only while the referee is silent. A child needs time to search a hand.

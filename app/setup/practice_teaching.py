@@ -12,9 +12,8 @@ from cocotaki.app.setup.practice import Practice
 from cocotaki.app.storage import home
 from cocotaki.audio import Samples
 from cocotaki.audio.listener import Listener
-from cocotaki.referee.messages import ENGLISH, Messages
 from cocotaki.referee.observations import Laid, Observation
-from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.wording.messages import ENGLISH, Messages, Refusal
 from cocotaki.vision.watcher import Watcher
 
 # Marks a helper's seat for the watcher. No player's name holds a comma.

@@ -14,8 +14,7 @@ from cocotaki.app.setup.seat_teaching import SeatTeaching
 from cocotaki.app.setup.sound_teaching import SoundTeaching, Wanted
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
-from cocotaki.referee.messages import Messages
-from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.wording.messages import Messages, Refusal
 
 # Seconds.
 FRAME_GAP, ECHO = 0.06, 0.3

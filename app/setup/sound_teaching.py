@@ -10,8 +10,7 @@ from cocotaki.app.storage.shelves import VOICES
 from cocotaki.audio.clips import TABLE
 from cocotaki.audio.voices import Take
 from cocotaki.referee.cards import WORDS, plain_name
-from cocotaki.referee.messages import ENGLISH
-from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.wording.messages import ENGLISH, Refusal
 
 # All calls, those that the set lacks, the words said to the referee, or the take with this number.
 Wanted = Literal["all", "missing", "words"] | int

@@ -8,7 +8,7 @@ from cocotaki.app.storage.shelves import VOICES
 from cocotaki.audio.voices import Voices, read_takes
 from cocotaki.referee.cards import NOISE, TALK, WORDS
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.messages import ENGLISH, Messages
+from cocotaki.referee.wording.messages import ENGLISH, Messages
 
 PICTURES = ("rooster", "cow", "dog", "cat", "sheep", "frog", "donkey", "lion", "pig", "duck", "horse", "bird")
 

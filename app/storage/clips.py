@@ -15,12 +15,12 @@ import numpy as np
 
 from cocotaki.app.storage import home
 from cocotaki.audio import RATE
+from cocotaki.common.files import write_atomically
+from cocotaki.common.supervision import log
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import write_atomically
 from cocotaki.referee.observations import Laid
 from cocotaki.referee.records import Record, Verdict, Windows
 from cocotaki.referee.rulings import Reminder
-from cocotaki.referee.supervision import log
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.deck import Deck
 

@@ -8,7 +8,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from cocotaki.app.storage import home
-from cocotaki.referee.supervision import log
+from cocotaki.common.supervision import log
 
 MOST_BYTES = 250_000  # in the log, and in the one older file that is kept
 

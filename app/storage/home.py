@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 from platformdirs import user_data_path
 
 from cocotaki.app.storage.labels import titled
+from cocotaki.common.files import own_path
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.files import own_path
 
 if TYPE_CHECKING:
     from cocotaki.audio.voices import Voices

@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from cocotaki.common.files import read_json, write_atomically
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import Animal
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import read_json, write_atomically
 
 
 class Label(BaseModel):

@@ -20,16 +20,15 @@ from pydantic import (
 
 from cocotaki.app.storage import home
 from cocotaki.audio.speaking.delivery import Delivery
+from cocotaki.common.files import read_json, write_atomically
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, Windows, largest_hand
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.files import read_json, write_atomically
 from cocotaki.referee.handicaps import LOWEST_LIMIT, Handicap, Level
-from cocotaki.referee.messages import ENGLISH, Messages, find_language
 from cocotaki.referee.records import LIVE, Header
-from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.state import MAX_PLAYERS, Game
+from cocotaki.referee.wording.messages import ENGLISH, Messages, Refusal, find_language
 from cocotaki.vision.table.seats import even_seats
 
 FORMAT = 2

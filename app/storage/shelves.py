@@ -9,8 +9,7 @@ from pathlib import Path
 from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import Label, relabel
 from cocotaki.referee.cards import plain_name
-from cocotaki.referee.messages import Messages
-from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.wording.messages import Messages, Refusal
 
 LONGEST_TITLE = 40
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from cocotaki.app.storage import home
+from cocotaki.common.files import read_json, write_atomically
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.files import read_json, write_atomically
 
 FORMAT = 1
 

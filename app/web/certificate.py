@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from cocotaki.referee.files import write_atomically
+from cocotaki.common.files import write_atomically
 
 LIFE, MARGIN = timedelta(days=365), timedelta(days=2)  # the margin also covers a phone whose clock is behind
 

@@ -7,8 +7,8 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from cocotaki.app.review.complaint import Complaint, Wishes, disputed
 from cocotaki.app.storage import clips
 from cocotaki.app.web.live_routes import TheHost
-from cocotaki.referee.messages import Messages, clock
 from cocotaki.referee.records import Verdict
+from cocotaki.referee.wording.messages import Messages, clock
 
 TheWishes = Annotated[Wishes, Query()]
 

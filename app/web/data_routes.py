@@ -10,8 +10,8 @@ from cocotaki.app.storage.shelves import Shelf
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.shelf_routes import SHELVES, throw_away
-from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.session import is_running
+from cocotaki.referee.wording.messages import Refusal
 
 router = APIRouter(prefix="/api/data")
 

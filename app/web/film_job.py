@@ -10,18 +10,17 @@ from typing import Any, Literal
 import numpy as np
 
 from cocotaki.app.devices.recording import Frame, Recording
-from cocotaki.app.game.film_games import FilmedTable, FilmGames
-from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.evening.film_games import FilmedTable, FilmGames
+from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.film_survey import Survey, survey
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.shelves import BOXES
+from cocotaki.common.supervision import describe, log
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.messages import Messages
 from cocotaki.referee.records import source_of
-from cocotaki.referee.refusal import Refusal
-from cocotaki.referee.supervision import describe, log
+from cocotaki.referee.wording.messages import Messages, Refusal
 from cocotaki.vision.deck import Deck
 
 Stage = Literal["looking", "asking", "refereeing", "done", "failed"]

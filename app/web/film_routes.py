@@ -18,8 +18,8 @@ from cocotaki.app.web.film_job import FilmJob
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost, jpeg
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.state import MIN_PLAYERS
+from cocotaki.referee.wording.messages import Refusal
 
 router = APIRouter(prefix="/api/film")
 

@@ -14,28 +14,27 @@ from typing import Any, Self, TypeVar
 from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
 from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.devices.rig import Rig, Shot, webcams
-from cocotaki.app.game.corrections import Correction
-from cocotaki.app.game.evening import Evening, Sequel
-from cocotaki.app.game.live import POLL, LiveGame
-from cocotaki.app.game.paced_demo import PacedDemo
-from cocotaki.app.game.podium import farewell, podium
-from cocotaki.app.game.rebuilding import Faults
-from cocotaki.app.game.resuming import resumed_setup
-from cocotaki.app.game.running import RunningGame
-from cocotaki.app.game.table import Setup
+from cocotaki.app.dialogue.corrections import Correction
+from cocotaki.app.evening.evening import Evening, Sequel
+from cocotaki.app.evening.live import POLL, LiveGame
+from cocotaki.app.evening.paced_demo import PacedDemo
+from cocotaki.app.evening.podium import farewell, podium
+from cocotaki.app.evening.rebuilding import Faults
+from cocotaki.app.evening.resuming import resumed_setup
+from cocotaki.app.evening.table import Setup
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.choices import choices
 from cocotaki.app.setup.preparing import Preparing
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.film_job import FilmJob
+from cocotaki.app.web.running import RunningGame
+from cocotaki.common.files import MAX_TEXT_BYTES, read_bytes, write_atomically
+from cocotaki.common.supervision import describe, log, supervise
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.files import MAX_TEXT_BYTES, read_bytes, write_atomically
-from cocotaki.referee.messages import Messages
-from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.state import MIN_PLAYERS
-from cocotaki.referee.supervision import describe, log, supervise
+from cocotaki.referee.wording.messages import Messages, Refusal
 
 Result = TypeVar("Result")
 # Seconds. Outside a game, the camera and the microphone are on only this long after a set-up page has called in.

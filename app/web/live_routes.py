@@ -11,7 +11,7 @@ from fastapi import APIRouter, Body, Depends, Response, WebSocket, WebSocketDisc
 from starlette.requests import HTTPConnection
 
 from cocotaki.app.devices.rig import microphones, webcams
-from cocotaki.app.game.corrections import Correction
+from cocotaki.app.dialogue.corrections import Correction
 from cocotaki.app.setup.card_teaching import CardTeaching
 from cocotaki.app.storage.settings import MAX_NAME
 from cocotaki.app.web.host import Host
@@ -19,7 +19,7 @@ from cocotaki.app.web.report import BADGES
 from cocotaki.datasets.deck.printing import deck_pdf
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import DeviceError
-from cocotaki.referee.messages import find_language
+from cocotaki.referee.wording.messages import find_language
 
 PICTURE_WIDTH = 960
 PUSH_GAP = 0.04  # seconds

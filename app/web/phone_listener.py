@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 from cocotaki.app.storage import home
 from cocotaki.app.web.certificate import ensure_certificate
 from cocotaki.app.web.network import EVERYWHERE, configured, lan_addresses
-from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.wording.messages import Refusal
 
 # A phone remembers the accepted certificate and the allowed camera by address and port.
 USUAL_PORT = 8643

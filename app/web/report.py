@@ -16,8 +16,8 @@ from cocotaki.app.review.narration import narrate
 from cocotaki.app.storage import clips
 from cocotaki.app.web.portraits import picture_of
 from cocotaki.referee.cards import Card
-from cocotaki.referee.messages import Messages, clock, find_language
 from cocotaki.referee.session import Session
+from cocotaki.referee.wording.messages import Messages, clock, find_language
 
 FOLDER = Path(__file__).parent
 STYLES = ("base.css", "pieces.css", "review.css")

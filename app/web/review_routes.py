@@ -11,9 +11,8 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from pydantic import BaseModel, Field
 
-from cocotaki.app.game.corrections import Correction
-from cocotaki.app.game.resuming import unfinished_session
-from cocotaki.app.game.running import RunningGame
+from cocotaki.app.dialogue.corrections import Correction
+from cocotaki.app.evening.resuming import unfinished_session
 from cocotaki.app.review import catalogue, overruling, summary
 from cocotaki.app.review.catalogue import Listed
 from cocotaki.app.review.spreadsheet import spreadsheet
@@ -21,12 +20,12 @@ from cocotaki.app.storage import clips, home
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.report import MEDIA_TYPES, review_file, review_part
+from cocotaki.app.web.running import RunningGame
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.messages import Messages
+from cocotaki.referee.history.transcript import typed_game
 from cocotaki.referee.records import LIVE
-from cocotaki.referee.refusal import Refusal
 from cocotaki.referee.session import Session, is_running
-from cocotaki.referee.transcript import typed_game
+from cocotaki.referee.wording.messages import Messages, Refusal
 
 router = APIRouter(prefix="/api/games")
 

@@ -22,7 +22,7 @@ from cocotaki.app.web.single_copy import Claim
 from cocotaki.app.web.site import phone_site, site
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.messages import ENGLISH, Messages
+from cocotaki.referee.wording.messages import ENGLISH, Messages
 from cocotaki.vision.macos import notice_cameras
 
 USUAL_PORT = 8642

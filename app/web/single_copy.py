@@ -7,8 +7,8 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from cocotaki.app.storage import home
+from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import write_atomically
 
 # Seconds for which a copy that is just starting, or just stopping, is waited for.
 PATIENCE = 60.0

@@ -29,7 +29,7 @@ from cocotaki.app.web.network import LOOPBACK, qr_code
 from cocotaki.app.web.phone_listener import PhoneListener
 from cocotaki.app.web.portraits import picture_of
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.wording.messages import Refusal
 
 STATIC = Path(__file__).parent / "static"
 

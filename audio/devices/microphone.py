@@ -15,8 +15,8 @@ import soxr
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.channels import Downmix
 from cocotaki.audio.devices.portaudio import Device
+from cocotaki.common.supervision import Worker
 from cocotaki.referee.errors import DeviceError
-from cocotaki.referee.supervision import Worker
 
 USUAL = ""
 

@@ -16,9 +16,9 @@ import numpy as np
 from cocotaki import models
 from cocotaki.audio import Samples
 from cocotaki.audio.hearing.matching import Example
-from cocotaki.referee.archives import read_arrays
+from cocotaki.common.archives import read_arrays
+from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.files import write_atomically
 
 Examples = tuple[Example, ...]
 

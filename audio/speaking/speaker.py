@@ -17,9 +17,9 @@ from cocotaki.audio import RATE, Samples
 from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.audio.speaking.outlet import Outlet, SoundCard
 from cocotaki.audio.speaking.speech import Synthesiser, sentences_of, spoken_language
+from cocotaki.common.supervision import supervise
 from cocotaki.referee.errors import DeviceError
-from cocotaki.referee.messages import ENGLISH, in_english
-from cocotaki.referee.supervision import supervise
+from cocotaki.referee.wording.messages import ENGLISH, in_english
 
 _PAUSE = np.zeros(RATE // 8, np.float32)
 _CACHED_SENTENCES, _PREPARED_SENTENCES = 400, 300

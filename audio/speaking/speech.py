@@ -18,12 +18,12 @@ import numpy as np
 from cocotaki.audio import Samples
 from cocotaki.audio.clips import read_clip, resample
 from cocotaki.audio.devices.probe import crash_of
+from cocotaki.common.files import write_atomically
+from cocotaki.common.privacy import forbid_telemetry
+from cocotaki.common.supervision import log
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import DeviceError, FileError
-from cocotaki.referee.files import write_atomically
-from cocotaki.referee.messages import ENGLISH, Language, Messages, find_language
-from cocotaki.referee.privacy import forbid_telemetry
-from cocotaki.referee.supervision import log
+from cocotaki.referee.wording.messages import ENGLISH, Language, Messages, find_language
 
 if TYPE_CHECKING:
     from piper import PiperVoice

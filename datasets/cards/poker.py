@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 
-from cocotaki.referee.files import files_in, read_text
+from cocotaki.common.files import files_in, read_text
 
 LABELS = Path(__file__).parent / "labels"
 

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from cocotaki.common.files import files_in
 from cocotaki.datasets.cards.poker import load_photos
 from cocotaki.datasets.drawing.hands import Hand, photographed_hands
 from cocotaki.datasets.drawing.paint import rectangle, rounded_mask
-from cocotaki.referee.files import files_in
 
 
 @dataclass

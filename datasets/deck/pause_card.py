@@ -5,7 +5,7 @@ from fpdf import FPDF
 from cocotaki.datasets.deck.rules_sheet import MARGIN, write
 from cocotaki.referee.cards import PAUSE_MARKER
 from cocotaki.referee.edition import rulebook
-from cocotaki.referee.messages import Messages, find_language
+from cocotaki.referee.wording.messages import Messages, find_language
 
 # Millimetres. It is larger than a playing card, so that it is not shuffled in.
 CELL, RIM, SIGN, TOP = 11.0, 12.0, 30.0, 60.0

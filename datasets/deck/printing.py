@@ -12,7 +12,7 @@ from cocotaki.datasets.deck.pause_card import add_pause_card
 from cocotaki.datasets.deck.rules_sheet import add_rules_sheet
 from cocotaki.referee.cards import BACK
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.messages import ENGLISH
+from cocotaki.referee.wording.messages import ENGLISH
 
 # Millimetres. Three rows and their cut marks fit inside a printer's margins on either paper.
 CARD_WIDTH = 58.0

@@ -10,7 +10,7 @@ from fpdf.enums import MethodReturnValue, TextDirection
 
 from cocotaki.datasets.deck.builtin import HEIGHT, WIDTH
 from cocotaki.referee.edition import rulebook
-from cocotaki.referee.messages import Messages, find_language
+from cocotaki.referee.wording.messages import Messages, find_language
 
 FONTS = Path(__file__).parent / "font"
 # Each rule's key in the language files, and the cards that show it.

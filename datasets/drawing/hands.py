@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from cocotaki.common.files import files_in
 from cocotaki.datasets.drawing.paint import clouds, to_bytes
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import files_in
 
 # Pixels. RADIUS is that of the largest circle that fits on the back of the hand.
 SIZE, PALM, RADIUS = (176, 156), (88, 100), 24

@@ -17,9 +17,9 @@ from cocotaki.datasets.games.understanding import Understanding
 from cocotaki.referee.acts import Draw, Penalise, Play, SetTurn
 from cocotaki.referee.cards import GO_ON, LAST_CARD, NO, REFEREE, TALK, WAIT, YES, Card
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.messages import Messages
 from cocotaki.referee.rules import forbidden, step
 from cocotaki.referee.state import Game, State
+from cocotaki.referee.wording.messages import Messages
 
 Steps = Iterator[float]
 # Seconds.

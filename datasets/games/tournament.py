@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from cocotaki.audio import RATE
 from cocotaki.audio.clips import SUFFIXES, call_and_speaker, read_clip
+from cocotaki.common.files import files_in
 from cocotaki.datasets.deck import builtin
 from cocotaki.datasets.drawing import figures
 from cocotaki.datasets.drawing.art import INKS, Design
@@ -21,7 +22,6 @@ from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.datasets.speech.room import knock, trimmed
 from cocotaki.referee.cards import BACK, NOISE, TALK
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import files_in
 from cocotaki.referee.state import Game, Rule
 
 NAMES = ("Ann", "Ben", "Cy", "Dee", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from string import Formatter
 
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.messages import Messages
+from cocotaki.referee.wording.messages import Messages
 
 MOST_CARDS = 40
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cocotaki.audio import Samples
 from cocotaki.audio.clips import SUFFIXES, call_and_speaker, read_clip
-from cocotaki.referee.files import files_in
+from cocotaki.common.files import files_in
 
 BUILTIN = Path(__file__).parent / "clips"
 SPOKEN_WORDS = BUILTIN / "words"

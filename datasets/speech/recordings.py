@@ -7,7 +7,7 @@ import numpy as np
 
 from cocotaki.audio import Samples
 from cocotaki.audio.clips import SUFFIXES, call_and_speaker, read_clip
-from cocotaki.referee.files import files_in
+from cocotaki.common.files import files_in
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,16 @@ from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Mistake, rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.messages import Messages
+from cocotaki.referee.history.transcript import typed_game
 from cocotaki.referee.observations import Opened
 from cocotaki.referee.records import Amended, Clock, Header, Ordered
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.session import Session, SessionWriter
 from cocotaki.referee.state import Game, parse_rules
-from cocotaki.referee.transcript import typed_game
 from cocotaki.referee.typed import judge
+from cocotaki.referee.wording.messages import Messages
+from cocotaki.referee.wording.phrases import spoken
 
 PLAYERS = ("Ann", "Ben", "Cy", "Dee")
 ROUND = "Ann plays red donkey; Ben draws; Cy plays red donkey; "
@@ -144,7 +145,7 @@ def test_an_overruled_warning_is_not_used_up():
 
 
 def test_a_warning_is_spoken_as_one():
-    said = Messages(rulebook()).spoken(Fine("Ann", Mistake.OUT_OF_TURN, 0, warning=True))
+    said = spoken(Messages(rulebook()), Fine("Ann", Mistake.OUT_OF_TURN, 0, warning=True))
     assert said == ["Ann, it was not your turn.", "Pick it up.", "That is only a warning."]
 
 

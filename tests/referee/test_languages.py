@@ -10,20 +10,20 @@ from observed import heard, laid
 from staged import builtin
 from tools import needs
 
-from cocotaki.app.game.announcer import Announcer
-from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.dialogue.announcer import Announcer
+from cocotaki.app.evening.table import Setup, Table
 from cocotaki.audio.speaking import speech
 from cocotaki.audio.speaking.outlet import SoundCard
 from cocotaki.audio.speaking.speaker import Speaker
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.edition import Mistake, rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
-from cocotaki.referee.messages import FOLDER, Messages, find_language, in_english, languages
 from cocotaki.referee.observations import Opened
 from cocotaki.referee.records import Clock, Header, Verdict
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.state import Game
+from cocotaki.referee.wording.messages import FOLDER, Messages, find_language, in_english, languages
 
 HEADER = Header(Game(("Ann", "Ben"), 8, timed=True))
 needs_espeak = needs("espeak-ng") if sys.platform == "linux" else pytest.mark.skip("only Linux speaks with espeak-ng")

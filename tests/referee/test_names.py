@@ -7,10 +7,10 @@ from cocotaki.referee.cards import BACK, WORDS, Card, Colour
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.messages import Messages, languages
-from cocotaki.referee.names import Misspelt, Names
 from cocotaki.referee.state import parse_players, written_players
 from cocotaki.referee.typed import judge
+from cocotaki.referee.wording.messages import Messages, languages
+from cocotaki.referee.wording.names import Misspelt, Names
 from cocotaki.vision.teaching import face_in_name
 
 NAMES = Names.of(rulebook())

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cocotaki.common.files import read_text
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.files import read_text
 from cocotaki.referee.typed import judge
 
 CLEAN = """# a game

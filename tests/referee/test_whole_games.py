@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from samples import sample
 
-from cocotaki.referee.files import read_text
+from cocotaki.common.files import read_text
 from cocotaki.referee.typed import judge
 
 OUR_GAMES = sorted(Path(__file__).with_name("games").glob("*.txt"))

@@ -12,7 +12,7 @@ from command import COMMAND, refusal
 
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
-from cocotaki.referee.archives import read_arrays
+from cocotaki.common.archives import read_arrays
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.records import Header, Paused

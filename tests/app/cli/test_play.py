@@ -6,8 +6,8 @@ import pytest
 from film_rig import FilmRig, small_film
 
 from cocotaki.app.cli import game_commands, keyboard
-from cocotaki.app.game.live import LiveGame
-from cocotaki.app.game.resuming import resumed_setup, unfinished_session
+from cocotaki.app.evening.live import LiveGame
+from cocotaki.app.evening.resuming import resumed_setup, unfinished_session
 from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import relabel
 from cocotaki.app.storage.settings import Settings

@@ -14,7 +14,7 @@ from cocotaki.app.devices.rig import USUAL, Rig
 from cocotaki.audio import RATE
 from cocotaki.audio.devices import microphone, portaudio
 from cocotaki.audio.speaking import outlet, speaker
-from cocotaki.referee import supervision
+from cocotaki.common import supervision
 
 MME, DIRECT_SOUND, WASAPI, KERNEL_STREAMING = range(4)
 TONE, CARD_RATE = 500, 48_000

@@ -12,9 +12,9 @@ from cocotaki.app.cli import record_commands
 from cocotaki.app.review import summary
 from cocotaki.app.review.narration import narrate
 from cocotaki.app.storage import home
+from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.observations import Deaf
 from cocotaki.referee.records import Ended
-from cocotaki.referee.recovery import recover
 from cocotaki.referee.session import Session
 from cocotaki.referee.typed import judge
 

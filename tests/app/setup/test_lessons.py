@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from staged import builtin
 
-from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.setup.deck_lesson import DeckLesson, faces_of
 from cocotaki.app.setup.framing import Framing, still_there
 from cocotaki.app.setup.seating import Seating, Sitter, order_of

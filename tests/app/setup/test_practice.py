@@ -14,8 +14,8 @@ from cocotaki.audio import RATE
 from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
-from cocotaki.referee.messages import Messages, languages
 from cocotaki.referee.observations import Heard, Opened
+from cocotaki.referee.wording.messages import Messages, languages
 
 PLAYERS = ("Ann", "Ben", "Cy")
 

@@ -19,7 +19,7 @@ from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.referee.cards import WORDS
-from cocotaki.referee.refusal import Refusal
+from cocotaki.referee.wording.messages import Refusal
 from cocotaki.vision.deck import Deck
 
 VERSION_1 = Path(__file__).parents[2] / "fixtures" / "version-1"

@@ -7,10 +7,10 @@ import pytest
 from staged import builtin
 
 from cocotaki.app.devices.rig import Rig
-from cocotaki.app.game import paced_demo
-from cocotaki.app.game.running import RunningGame
+from cocotaki.app.evening import paced_demo
 from cocotaki.app.storage import clips, home
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.web.running import RunningGame
 from cocotaki.audio import RATE
 from cocotaki.audio.clips import read_clip
 from cocotaki.referee.records import Verdict, Windows

@@ -10,7 +10,7 @@ from command import json_lines
 from cocotaki.app.storage import clips, home
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.edition_files import load_edition
-from cocotaki.referee.recovery import recover
+from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.session import Session
 
 VERSION_1 = Path(__file__).parents[2] / "fixtures" / "version-1"

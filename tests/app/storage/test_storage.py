@@ -13,12 +13,12 @@ from observed import Watched, drew, heard, laid
 
 from cocotaki.app.cli import record_commands
 from cocotaki.app.storage import home
+from cocotaki.common.files import MAX_TEXT_BYTES, read_text, write_atomically
 from cocotaki.referee.acts import SetTop
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.files import MAX_TEXT_BYTES, read_text, write_atomically
+from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.records import Amended, Ordered, Struck
-from cocotaki.referee.recovery import recover
 from cocotaki.referee.session import Session, SessionWriter, append_afterwards, is_running
 
 

@@ -6,8 +6,8 @@ from cocotaki.app import web
 from cocotaki.app.review import summary
 from cocotaki.audio.voices import Fault
 from cocotaki.referee.edition import Mistake, rulebook
-from cocotaki.referee.messages import Messages
 from cocotaki.referee.rulings import Unclear
+from cocotaki.referee.wording.messages import Messages
 
 
 def test_every_sentence_that_the_pages_ask_for_exists():

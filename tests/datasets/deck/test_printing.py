@@ -22,7 +22,7 @@ from cocotaki.datasets.drawing.lens import photograph
 from cocotaki.datasets.drawing.paint import clouds, paste, rectangle, to_bytes
 from cocotaki.referee.cards import BACK
 from cocotaki.referee.edition import rulebook
-from cocotaki.referee.messages import Messages, languages
+from cocotaki.referee.wording.messages import Messages, languages
 from cocotaki.vision.cards import quads
 from cocotaki.vision.pause_card import find_pause_card
 from cocotaki.vision.seeing import see

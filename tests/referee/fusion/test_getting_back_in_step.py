@@ -8,9 +8,9 @@ from observed import Watched, drew, heard, laid, taken_back
 
 from cocotaki.referee.acts import Accuse, Join, Leave, Penalise, SetHand
 from cocotaki.referee.edition import Mistake
+from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.observations import Blind, Clear, Deaf, Opened
 from cocotaki.referee.records import Amended, Clock, Ordered, Paused, Standing, Withdrawn
-from cocotaki.referee.recovery import recover
 from cocotaki.referee.rulings import Drawn, Reminder, Win
 from cocotaki.referee.session import SessionWriter
 

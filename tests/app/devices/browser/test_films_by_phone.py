@@ -8,10 +8,10 @@ from samples import sample
 
 from cocotaki.app.devices.browser.station import PHONE
 from cocotaki.app.devices.recording import Recording
-from cocotaki.app.game import live
-from cocotaki.app.game.demo import screen
-from cocotaki.app.game.playback import play_back
-from cocotaki.app.game.table import Setup, Table
+from cocotaki.app.evening import live
+from cocotaki.app.evening.demo import screen
+from cocotaki.app.evening.playback import play_back
+from cocotaki.app.evening.table import Setup, Table
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.records import Header
 from cocotaki.referee.state import Game

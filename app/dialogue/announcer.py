@@ -1,0 +1,265 @@
+"""Chooses what the referee says, and when."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from cocotaki.app.dialogue.coaching import Praise, Stall, Tips, skipped
+from cocotaki.referee.acts import Accuse
+from cocotaki.referee.cards import Card
+from cocotaki.referee.observations import Deaf, Opened
+from cocotaki.referee.records import Announced, Ordered, Record, Verdict, Withdrawn
+from cocotaki.referee.referee import Referee
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Reminder, Ruling, Unclear, Win
+from cocotaki.referee.wording.messages import Messages, joined
+from cocotaki.referee.wording.phrases import likely_sentences, one, spoken, what_fits, what_to_call
+
+SECONDS_A_WORD = 0.38
+# Whose turn it is waits for the cards already seen, but not for ever.
+LONGEST_WAIT = 3.0
+# Hearing must have failed for this long before the players are told.
+DEAF_FOR = 3.0
+# No nudge or praise follows a question for this long.
+ANSWER_WITHIN = 8.0
+LONG_PARADE = 3  # cards; a longer one is rare
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    fine: bool = False
+    invites: str | None = None
+
+    def announced(self, at: float, seconds: float | None = None) -> Announced:
+        """Without `seconds`, it takes as long as such a line usually does."""
+        length = SECONDS_A_WORD * len(self.text.split()) if seconds is None else seconds
+        return Announced(round(at, 2), round(at + length, 2), self.text, self.fine, self.invites)
+
+
+@dataclass(frozen=True, slots=True)
+class _Owed:
+    """What is still to be said about the order of play."""
+
+    since: float
+    turn: bool  # who is next
+    skipper: str | None = None  # whose frog has skipped somebody
+
+
+def breaks_quiet(ruling: Ruling) -> bool:
+    """Whether even a quiet referee speaks of this."""
+    asked = isinstance(ruling, Doubt) and ruling.about in (Unclear.ACCUSATION, Unclear.WIN)
+    return asked or isinstance(ruling, Fine | Win)
+
+
+def is_told(ruling: Ruling, quiet: bool, paused: bool) -> bool:
+    """In a pause, people have other things to do than to answer questions about a card."""
+    return breaks_quiet(ruling) or not (quiet or (paused and isinstance(ruling, Doubt)))
+
+
+def _standing(records: Iterable[Record]) -> list[Record]:
+    """Without the verdicts that came and went, or went and came back, before anybody heard of it."""
+    kept: list[Record] = []
+    for record in records:
+        if opposite := next((each for each in kept if _cancel(each, record) or _cancel(record, each)), None):
+            kept.remove(opposite)
+        else:
+            kept.append(record)
+    return kept
+
+
+def _cancel(withdrawal: Record, verdict: Record) -> bool:
+    return isinstance(withdrawal, Withdrawn) and withdrawal.verdict == verdict
+
+
+def with_card(doubt: Doubt, event: int | None, verdicts: Sequence[Verdict]) -> Doubt:
+    """A question comes seconds after its card, so it must say which one it means."""
+    cards = (each.ruling.card for each in verdicts if each.event == event and isinstance(each.ruling, Played))
+    return replace(doubt, card=doubt.card or next(cards, None))
+
+
+def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
+    """What is worth synthesising before it is needed, the most urgent first. `players[0]` starts."""
+    text = messages.text
+
+    def for_each_player(*keys: str) -> Iterator[str]:
+        for key in keys:
+            yield from (messages.varied(key, n, player=name) for n in range(messages.variants(key)) for name in players)
+
+    yield text("spoken.start", player=players[0])
+    yield from likely_sentences(messages, players)
+    yield from for_each_player("spoken.skip", "spoken.again")
+    if animal := messages.edition.parades:
+        for cards, name in product(map(messages.number, range(1, LONG_PARADE + 1)), players):
+            yield text("spoken.parade", player=name, animal=one(messages, animal), cards=cards)
+    yield from (text(f"heeded.{key}") for key in ("paused", "going-on", "pardon", "thanks", "never-mind"))
+    yield from for_each_player("spoken.win", "spoken.praise", "spoken.nudge")
+    troubles = ("no-picture", "picture-back", "no-sound", "sound-back")
+    yield from (text(f"spoken.{key}") for key in ("or-draw", "anything", *troubles))
+
+
+class Announcer:
+    def __init__(self, referee: Referee, messages: Messages) -> None:
+        self._referee, self._messages = referee, messages
+        self._started = False
+        self._owed: _Owed | None = None
+        self._deaf: Deaf | None = None
+        self._passed: tuple[str, str | None] | None = None
+        self._skips_told: list[str] = []  # in the open turn
+        self._stall, self._praise, self._tips = Stall(), Praise(), Tips(referee.header.game)
+        self._times_said: Counter[str] = Counter()
+        self._listening_until = self._fining_until = 0.0
+        self._upheld: int | None = None  # the latest accusation that was told to be right
+        self._fines_told: set[tuple[float, Fine]] = set()  # each with the time of its mistake
+
+    def lines(self, records: Iterable[Record], now: float) -> list[Line]:
+        """What to say about these records. Call it on every tick, also with none."""
+        lines, verdicts = [], []
+        for record in _standing(records):
+            self._stall.note(record, now)
+            self._note_prompt(record, now)
+            if isinstance(record, Announced):
+                self._note_speech(record)
+            if line := self._line(record):
+                lines.append(line)
+                if line.fine:
+                    self._fining_until = line.announced(max(now, self._fining_until)).until
+            elif (call := self._tips.call_to_teach(record)) and not self._referee.header.quiet:
+                lines.append(Line(what_to_call(self._messages, call)))
+            if isinstance(record, Verdict):
+                verdicts.append(record)
+        earner = self._praise.earned(verdicts, now)
+        if now < self._fining_until:
+            return lines  # a child may play meanwhile, and the turn that was queued behind the fine would be wrong
+        if self._referee.deciding:
+            if self._owed and now > max(self._owed.since, self._fining_until) + LONGEST_WAIT:
+                self._owed = None
+            return lines
+        owed, self._owed = self._owed, None
+        if (player := self._referee.standing.next) and owed and not self._stall.paused:
+            lines += self._prompt(owed, player)
+        if player and not lines and self._may_chat(now):
+            lines += self._nudge(player) if self._stall.nudge_is_due(now) else self._praised(earner, now)
+        return lines
+
+    def _note_speech(self, said: Announced) -> None:
+        if said.fine:
+            self._fining_until = said.until
+        if said.text.endswith("?"):
+            self._listening_until = said.until + ANSWER_WITHIN
+
+    def _note_prompt(self, record: Record, now: float) -> None:
+        """Who is next is told only once the cards already seen have been ruled on."""
+        header, standing = self._referee.header, self._referee.standing
+        match record:
+            case Verdict(_, Fine(_, _, cards)):
+                self._owed = _Owed(now, True, None if cards or not self._owed else self._owed.skipper)
+            case Withdrawn(_, Verdict(_, Fine())):
+                self._owed = _Owed(now, True)
+            case Verdict(_, Played(player) | Drawn(player) as move):
+                # A second card in one turn passes it on only if it changes who is next.
+                before, self._passed = self._passed, (player, standing.next)
+                if before is None or before[0] != player:
+                    self._skips_told = []
+                turn = header.announce_turns and before != self._passed
+                turn |= bool(self._owed and self._owed.turn and record.at <= self._owed.since)
+                turn |= bool(standing.parade) and not header.quiet
+                self._owed = _Owed(now, turn, player if self._skips(move) and not header.quiet else None)
+
+    def _skips(self, move: Played | Drawn) -> bool:
+        card = move.card if isinstance(move, Played) and move.stays else None
+        return card is not None and Card.parse(card).animal == self._messages.edition.skips
+
+    def _prompt(self, owed: _Owed, player: str) -> list[Line]:
+        standing = self._referee.standing
+        jumped = skipped(owed.skipper, standing) if owed.skipper and not standing.unsure_turn else []
+        untold = [name for name in jumped if name not in self._skips_told]
+        self._skips_told = [] if player == owed.skipper else [*self._skips_told, *jumped]
+        if player == owed.skipper and len(untold) > 1:
+            return [Line(self._messages.text("spoken.again", player=player), invites=player)]
+        sentences = [self._varied("spoken.skip", player=name) for name in untold]
+        if owed.turn:
+            sentences.append(self._parade(player) or self._varied("spoken.turn", player=player))
+        return [Line(joined(sentences), invites=player)] if sentences else []
+
+    def _parade(self, player: str) -> str | None:
+        game, standing, messages = self._referee.header.game, self._referee.standing, self._messages
+        if not standing.parade or game.edition.parades is None:
+            return None
+        cards = messages.number(game.draw(player, standing.hands[player], standing.parade))
+        return messages.text("spoken.parade", player=player, animal=one(messages, game.edition.parades), cards=cards)
+
+    def _may_chat(self, now: float) -> bool:
+        """Under Red Alert, a child who answered would be fined."""
+        standing = self._referee.standing
+        hushed = self._referee.header.quiet or standing.red_alert or standing.unsure_turn
+        return not hushed and now >= self._listening_until
+
+    def _nudge(self, player: str) -> list[Line]:
+        text, top = self._messages.text, self._referee.standing.top
+        if parade := self._parade(player):
+            return [Line(parade, invites=player)]
+        sentences = [self._varied("spoken.nudge", player=player)]
+        if top:
+            fits = what_fits(self._messages, Card.parse(top))
+            sentences += [fits, text("spoken.or-draw")] if fits else [text("spoken.anything")]
+        return [Line(joined(sentences), invites=player)]
+
+    def _praised(self, player: str | None, now: float) -> list[Line]:
+        """Not over a call of "last card" that may be coming."""
+        if player is None or self._referee.standing.hands.get(player, 0) <= 1:
+            return []
+        self._praise.given(player, now)
+        return [Line(self._varied("spoken.praise", player=player))]
+
+    def _varied(self, key: str, **values: object) -> str:
+        return self._messages.varied(key, self._next_variant(key), **values)
+
+    def _next_variant(self, kind: str) -> int:
+        self._times_said[kind] += 1
+        return self._times_said[kind] - 1
+
+    def _was_ordered(self, verdict: Verdict) -> bool:
+        return any(each.id == verdict.event for each in self._referee.history.corrections)
+
+    def _was_fined(self, player: str, before: Ordered) -> bool:
+        history = self._referee.history
+        return replace(history, verdicts=history.stood_before.get(before.id, ())).stands_fined(player)
+
+    def _line(self, record: Record) -> Line | None:
+        text = self._messages.text
+        match record:
+            case Opened() if not self._started:
+                self._started = True
+                start = text("spoken.start", player=self._referee.standing.next)
+                return Line(text("heeded.paused") if self._stall.paused else start)
+            case Verdict(_, Fine(), why) if why.by_table and not self._was_ordered(record):
+                return None  # its cards have been picked up, and a child who is told to take them would do so again
+            case Verdict(at, Fine(player, _, cards) as fine) if cards and (at, fine) in self._fines_told:
+                return Line(text("spoken.restored", player=player), fine=True)  # he may have paid it already
+            case Verdict(at, Reminder()) if at < self._fining_until:
+                return None  # a late correction has brought the fine only now
+            case Verdict(_, Doubt(Unclear.ACCUSATION)) if record.event == self._upheld:
+                return None
+            case Verdict(_, ruling, why) if is_told(ruling, self._referee.header.quiet, self._stall.paused):
+                ruling = (
+                    with_card(ruling, record.event, self._referee.verdicts) if isinstance(ruling, Doubt) else ruling
+                )
+                if isinstance(ruling, Fine):
+                    self._fines_told.add((record.at, ruling))
+                buried = isinstance(ruling, Fine) and self._referee.history.is_buried(record)
+                sentences = spoken(self._messages, ruling, why, self._next_variant(ruling.kind), buried)
+                return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None
+            case Withdrawn(_, Verdict(_, Fine(player))):
+                return Line(text("spoken.overruled", player=player), fine=True)
+            case Withdrawn(_, Verdict(_, Win())) if not self._referee.standing.winner:
+                return Line(text("spoken.not-over"))
+            case Ordered(_, Accuse(player, accused)) if self._was_fined(accused, record):
+                self._upheld = record.id
+                return Line(text("did.rightly-accused", player=player, accused=accused))
+            case Deaf(at, until, "no-signal"):
+                since = self._deaf.at if self._deaf and at - self._deaf.until < DEAF_FOR * 3 else at
+                told = self._deaf is not None and self._deaf.until - since >= DEAF_FOR
+                self._deaf = Deaf(since, until, "no-signal")
+                return Line(text("spoken.no-sound")) if until - since >= DEAF_FOR and not told else None
+        return None

@@ -1,0 +1,40 @@
+"""Going on with a live game that was cut off: `LiveGame(rig, resumed_setup(name), show)`."""
+
+from cocotaki.app.evening.table import Setup
+from cocotaki.app.review import catalogue
+from cocotaki.app.storage import home
+from cocotaki.referee.errors import FileError, InputError
+from cocotaki.referee.records import LIVE, Seated
+from cocotaki.referee.session import Session
+from cocotaki.vision.table.seats import even_seats
+
+
+def unfinished_session() -> str | None:
+    """The name of the latest live game that people did not end, if it has no winner and is not being played."""
+    for game in catalogue.games():
+        if game.source == LIVE and not game.ended:
+            return game.name if game.resumable else None
+    return None
+
+
+def latest_unwon() -> str | None:
+    """Whoever asks for the latest game means that one, even if it was ended on purpose."""
+    latest = next((game for game in catalogue.games() if game.source == LIVE), None)
+    return latest.name if latest and not (latest.winner or latest.error or latest.running) else None
+
+
+def resumed_setup(name: str | None = None) -> Setup:
+    """The set-up that continues this session, or the latest live one, with the deck and voices named in its header."""
+    if (name := name or latest_unwon()) is None:
+        raise InputError("there is no unfinished game to resume")
+    path = home.session_path(name)
+    session = Session.read(path)
+    header = session.header
+    if winner := session.outcome.standing.winner:
+        raise FileError(path, f"this game is over: {winner} has won")
+    if header.source != LIVE:
+        raise FileError(path, f"only a live game can be resumed, and this one is from {header.source}")
+    seatings = (record for record in reversed(session.records) if isinstance(record, Seated))
+    seated = next(seatings, Seated(0, even_seats(header.game.players), {}))
+    deck, voices = home.load_deck(header.deck), home.load_voices(header.voices)
+    return Setup(header, deck, voices, seated.seats, seated.helpers, resumes=path)

@@ -1,0 +1,293 @@
+"""The running table: pictures and samples go in; a session log and things to say come out.
+
+A recording, the demo and a live game all drive this one class, each with its own clock.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from cocotaki.app.dialogue.announcer import Announcer, Line
+from cocotaki.app.evening.troubles import Troubles, lag_trouble
+from cocotaki.app.storage import home
+from cocotaki.app.storage.clips import ClipRecorder
+from cocotaki.app.storage.settings import Settings
+from cocotaki.app.sync.aligning import Aligner
+from cocotaki.audio import RATE
+from cocotaki.audio.late_listener import LateListener
+from cocotaki.audio.listener import Listener
+from cocotaki.audio.voices import Voices
+from cocotaki.referee.history.recovery import recover
+from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Laid, Odds, Opened, Sight, Sound, TakenBack
+from cocotaki.referee.records import (
+    Amended,
+    Announced,
+    Clock,
+    Header,
+    Input,
+    Paused,
+    Record,
+    Seated,
+    Standing,
+    Verdict,
+    Withdrawn,
+)
+from cocotaki.referee.referee import Referee
+from cocotaki.referee.rulings import Drawn, Fine, Played, Win
+from cocotaki.referee.session import SessionWriter
+from cocotaki.referee.wording.messages import ENGLISH, Messages
+from cocotaki.vision.deck import Deck
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.watcher import Watcher
+
+# Seconds.
+FOR_EVER = 1e6
+LAST_WINDOW = 60.0
+HOLE = 1.5  # a move can hide between frames that are this far apart
+STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
+CALM_AFTER_WIN, WATCH_AFTER_WIN = 20.0, 60.0  # a win is withdrawn if play goes on
+SURE_MOVE = 0.9  # the eyes learn nothing from a move that is less likely
+# Marks a helper's seat for the watcher. No player's name holds a comma.
+HELPER = ",helper"
+
+
+@dataclass(frozen=True)
+class Setup:
+    header: Header
+    deck: Deck
+    voices: Voices
+    seats: dict[str, float]
+    helpers: dict[str, float] = field(default_factory=dict)  # by child, where the grown-up sits
+    resumes: Path | None = None  # the session to go on with; see `resuming`
+
+
+class Table:
+    def __init__(
+        self, setup: Setup, show: Callable[[Record], None], speak: Callable[[Line], None] | None = None
+    ) -> None:
+        """`speak` must not block, and reports back through `take`. Without it, lines get a nominal length."""
+        now = datetime.now().astimezone()
+        # The built-in calls are English. To them "Letzte Karte" is talk, which must be a doubt and not a fine.
+        calls = setup.voices.calls if setup.voices.taught_calls or setup.header.language == ENGLISH else ()
+        header = replace(setup.header, calls=tuple(sorted(calls)), taught=bool(setup.voices.taught_calls))
+        header = replace(header, started=now.isoformat(timespec="seconds"))
+        self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
+        self.watcher, self.listener = Watcher(setup.deck, setup.seats), Listener(setup.voices)
+        self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
+        self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
+        self.clips: ClipRecorder | None = None
+        self.before_announcing: Callable[[float], None] = lambda now: None  # a fine taken back here is never spoken
+        self._deck, self._samples = setup.deck, 0
+        self._news: list[Record] = []
+        self._hearing, self._said_until = True, 0.0
+        self._now = self._won_at = self._stirred_at = 0.0
+        self.cleared = False  # the cards of a won game have been gathered, so play cannot go on
+        self.opened = self.paused = self._abandoned = False
+        self.seats = Seated(0, setup.seats, setup.helpers)
+        self.began = 0.0  # the time of the first sample; later in a resumed game
+        self.earlier: tuple[Record, ...] = ()  # what a resumed game had stored, which `show` does not get
+        if setup.resumes:
+            self._resume(setup.resumes, setup.voices)
+        else:
+            self._log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
+        self.take(replace(self.seats, at=self.began))
+
+    @property
+    def session(self) -> str:
+        return self._log.path.stem
+
+    @property
+    def unsaved(self) -> str | None:
+        """Why the latest records are not on the disk."""
+        return self._log.trouble
+
+    @property
+    def clips_failure(self) -> str | None:
+        return self.clips.failure if self.clips else None
+
+    @property
+    def over(self) -> bool:
+        return self.referee.standing.winner is not None
+
+    @property
+    def finished(self) -> bool:
+        """Whether the win has stood long enough for the watching to end. What follows is tidying, or another game."""
+        watched_until = min(self._stirred_at + CALM_AFTER_WIN, self._won_at + WATCH_AFTER_WIN)
+        return self.over and (self.cleared or self._now > watched_until)
+
+    def keep_clips(self, settings: Settings) -> None:
+        """Even with clips off, the last seconds are then remembered for a replay."""
+        whole, limit = settings.clips == "table", settings.clip_megabytes * 1_000_000
+        windows = self.referee.header.windows
+        self.clips = ClipRecorder(self.session, self._deck, windows, whole, limit, keeps=settings.clips != "off")
+
+    def see(self, at: float, picture: Picture | np.ndarray) -> None:
+        sights = [_credit_helpers(sight) for sight in self.watcher.observe(at, picture)]
+        for card in (sight for sight in sights if isinstance(sight, Laid) and self._hearing and not self.paused):
+            self.aligner.see(card)
+        self._take_all(sights)
+        if self.clips and not self.paused:  # what people do during a pause is no part of the game
+            self.clips.see(at, picture if isinstance(picture, np.ndarray) else picture.full, *self.watcher.piles)
+
+    def miss(self, at: float, until: float) -> None:
+        """There was no picture between these times."""
+        if self.opened or until - at > STARTS_WITHOUT_US:
+            self._take_all([Blind(round(at, 2), round(until, 2))])
+
+    def hear(self, samples: np.ndarray) -> list[Sound]:
+        """Returns what the listener made of them, on the sound's own clock. The referee gets it with a later tick."""
+        self.aligner.hear(sounds := self.listener.feed(samples))
+        if self.clips and not self.paused:
+            self.clips.hear(self.began + self._samples / RATE + self.aligner.lag, samples)
+        self._samples += len(samples)
+        return sounds
+
+    def stop_hearing(self, at: float, cause_for_warning: bool = True) -> None:
+        """There is no more sound, so from here on only the cards are judged."""
+        if self._hearing:
+            self._end_sound()
+            self.take(Deaf(round(at + self.aligner.lag, 2), FOR_EVER, "no-signal" if cause_for_warning else "ended"))
+
+    def take(self, item: Input) -> None:
+        if isinstance(item, Announced) and self._speak and (lag := self.aligner.lag) > 0:
+            # The players hear it at once, and the picture shows what they do then only later.
+            item = replace(item, at=round(item.at + lag, 2), until=round(item.until + lag, 2))
+        if not self._abandoned:
+            self._record(item, self.referee.take(item))
+
+    def _record(self, item: Input | None, records: list[Record]) -> None:
+        self._log.append(records)
+        self._news += records
+        self.opened |= isinstance(item, Opened)
+        if isinstance(item, Clock):
+            self._now = item.at
+        if any(isinstance(record, Verdict) and isinstance(record.ruling, Win) for record in records):
+            self._won_at = self._stirred_at = self._now
+        if isinstance(item, Laid | Drew):
+            self._stirred_at = self._now
+        if isinstance(item, Paused):
+            self.paused = item.paused
+        if isinstance(item, Seated):
+            self.seats = item
+        if any(isinstance(record, Seated | Standing) for record in records):
+            self._reseat()
+        for record in records:
+            self._show(record)
+            if self.clips:
+                self.clips.note(record)
+        self._learn_from([record for record in records if isinstance(record, Verdict)])
+        if isinstance(item, Amended) and item.no_fine:
+            self._learn_from_pardon([record.verdict for record in records if isinstance(record, Withdrawn)])
+
+    def tick(self, now: float, blind: bool = False) -> None:
+        """Rule on whatever can be ruled on by now, and announce it. When `blind`, no picture is waited for."""
+        seen = now if blind else self.watcher.settled
+        heard = self.listener.settled if self._hearing else now
+        clock = Clock(round(now, 3), round(seen, 3), round(heard, 3))
+        if self._hearing:
+            sounds, clock = self.aligner.advance(clock, self.listener.slaps)
+            self._take_all(sounds)
+        self._advance(clock)
+        self._note_troubles()
+        if self.clips:
+            self.clips.cut_until(np.inf if self.over else now)
+
+    def finish(self, now: float) -> None:
+        """The source has ended. Windows that it cut short count as unheard."""
+        if self._abandoned:
+            return
+        end = round(now + LAST_WINDOW, 3)
+        if self._hearing:  # not deaf for ever, since the game may be resumed
+            self._end_sound()
+            self._take_all([Deaf(round(now + self.aligner.lag, 2), end, "ended")])
+        self._advance(Clock(round(now, 3), end, end))
+        self._close()
+
+    def abandon(self) -> None:
+        """Close the log as a crash would. After a fault, nothing more may be ruled on from what is in memory."""
+        self._abandoned = True
+        self._close()
+
+    def say(self, line: Line, now: float) -> None:
+        if self._speak:
+            self._speak(line)
+            return
+        announced = line.announced(max(now, self._said_until))
+        self._said_until = announced.until
+        self.take(announced)
+
+    def _close(self) -> None:
+        try:
+            self._log.close()
+        finally:
+            if self.clips:
+                self.clips.close()
+
+    def _end_sound(self) -> None:
+        self._hearing = False
+        self.aligner.hear(self.listener.flush())
+        self._take_all(self.aligner.flush())
+
+    def _note_troubles(self) -> None:
+        of_sound = (self.listener.trouble, lag_trouble(self.aligner)) if self._hearing else ()
+        self.troubles.note(() if self.over or self.paused else (self.watcher.trouble, *of_sound))
+
+    def _resume(self, path: Path, voices: Voices) -> None:
+        self._log = SessionWriter.reopen(path)
+        recovered = recover(path)
+        self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
+        self.listener, self._announcer = LateListener(voices, self.began), Announcer(self.referee, self.messages)
+        self.opened = any(isinstance(record, Opened) for record in self.earlier)
+        self._news += [record for record in self.earlier if isinstance(record, Paused)][-1:]
+        self.paused = any(isinstance(record, Paused) and record.paused for record in self._news)
+        self._record(None, recovered.unwritten)
+        for unwitnessed in recovered.gap:
+            self.take(unwitnessed)
+
+    def _advance(self, clock: Clock) -> None:
+        self.take(clock)
+        self.before_announcing(clock.at)
+        news, self._news = self._news, []
+        for line in self._announcer.lines(news, clock.at):
+            self.say(line, clock.at)
+
+    def _take_all(self, items: Iterable[Input]) -> None:
+        for item in () if self.finished else items:
+            self.take(item)
+
+    def _reseat(self) -> None:
+        playing = self.referee.standing.hands
+        seats = {name: bearing for name, bearing in self.seats.seats.items() if name in playing}
+        self.watcher.reseat(seats | {name + HELPER: at for name, at in self.seats.helpers.items() if name in playing})
+
+    def _learn_from(self, verdicts: list[Verdict]) -> None:
+        """A lawful move shows how its player reaches, and a card that came with its own call is an example of that."""
+        for verdict in verdicts:
+            why, lawful = verdict.why, False
+            match verdict.ruling:
+                case Played(player, stays=lawful) | Drawn(player, in_turn=lawful) if lawful:
+                    if (why.probability or 0) >= SURE_MOVE:
+                        self.watcher.confirm(verdict.at, (player, player + HELPER))
+            if lawful and why.call and len(why.heard) == 1 and why.heard[0].likeliest == why.call:
+                self.listener.confirm(self.aligner.original(why.heard[0]), why.call)
+
+    def _learn_from_pardon(self, withdrawn: list[Verdict]) -> None:
+        """When people undo a fine for a missing call, the one thing that was heard was that call."""
+        for verdict in withdrawn:
+            why = verdict.why
+            misheard = isinstance(verdict.ruling, Fine) and not verdict.ruling.mistake.forbids_card
+            if misheard and why.call and len(why.heard) == 1:
+                self.listener.confirm(self.aligner.original(why.heard[0]), why.call)
+
+
+def _credit_helpers(sight: Sight | Blind | Clear) -> Sight | Blind | Clear:
+    if not isinstance(sight, Laid | Drew | TakenBack):
+        return sight
+    seats: Odds = {}
+    for seat, odds in sight.seats.items():
+        player = seat.removesuffix(HELPER)
+        seats[player] = round(seats.get(player, 0) + odds, 3)
+    return replace(sight, seats=seats)

@@ -1,0 +1,4 @@
+"""Keeps picture and sound in step. See docs/lag.md.
+
+It imports nothing else from `app`.
+"""

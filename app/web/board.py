@@ -1,0 +1,163 @@
+"""What the table page shows, kept up to date from the session's records."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from cocotaki.app.dialogue.announcer import breaks_quiet
+from cocotaki.app.dialogue.telling import Teller, likely
+from cocotaki.app.evening.table import Table
+from cocotaki.app.review.summary import is_unheard, percent
+from cocotaki.app.web.offers import offers
+from cocotaki.referee.acts import Accuse
+from cocotaki.referee.cards import NOISE
+from cocotaki.referee.history.undoing import History
+from cocotaki.referee.observations import Deaf, Heard, Laid
+from cocotaki.referee.records import Amended, Answered, Ordered, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Unclear, Win
+from cocotaki.referee.wording.phrases import spoken
+
+# Seconds on the page.
+HEARD_FOR, FINE_FOR, QUESTION_FOR = 4.0, 8.0, 25.0
+RECENT = 20
+
+
+class Board:
+    def __init__(self) -> None:
+        self._places: dict[str, None] = {}
+        self._heard: Heard | None = None
+        self._laid: Laid | None = None
+        self._silences: deque[Deaf] = deque(maxlen=RECENT)
+        self._unheard: deque[Verdict] = deque(maxlen=RECENT)
+        self._fresh: list[Record] = []
+        self._fine: tuple[float, Verdict] | None = None  # with the time it came up
+        self._pardon: tuple[float, str, float] | None = None  # when it came up, for whom, and the fine's time
+        self._question: tuple[float, Verdict] | None = None
+        self._accusation: Ordered | None = None
+
+    def note(self, record: Record) -> None:
+        self._fresh.append(record)
+
+    def remember(self, earlier: Iterable[Record], listed: Iterable[str] = ()) -> None:
+        """Everyone keeps their badge: in a resumed game, and whoever of those `listed` in the settings starts."""
+        self._places |= dict.fromkeys(listed)
+        self._places |= {name: None for record in earlier if isinstance(record, Standing) for name in record.hands}
+
+    def view(self, table: Table, now: float) -> dict[str, Any]:
+        referee, fresh, self._fresh = table.referee, self._fresh, []
+        for record in fresh:
+            self._follow(record, now, referee.header.quiet)
+        self._places |= dict.fromkeys([*referee.header.game.players, *referee.standing.hands])
+        history = referee.history
+        heard = self._heard if self._heard and now < self._heard.until + HEARD_FOR else None
+        unruled, ruling = _unruled_card(history), self._ruling(table, history, now)
+        if unruled and not (ruling and "fined" in ruling):
+            ruling = {"text": f"{table.messages.card(unruled)}…"}
+        return {
+            **asdict(referee.standing),
+            "top": unruled or referee.standing.top,
+            "session": table.session,
+            "simulated": referee.header.simulated,
+            "players": list(referee.standing.hands),  # a page would put a name such as "7" first among the keys
+            "places": list(self._places),
+            "opened": table.opened,
+            "paused": table.paused,
+            "deal": referee.header.game.hand,
+            "seats": {name: seat for name, seat in table.seats.seats.items() if name in referee.standing.hands},
+            "helpers": {name: seat for name, seat in table.seats.helpers.items() if name in referee.standing.hands},
+            "heard": heard and {"at": heard.at, "call": heard.likeliest},
+            **offers(history, table.messages, now),
+            "ruling": ruling,
+            "question": self._open_question(table, now),
+        }
+
+    def _follow(self, record: Record, now: float, quiet: bool) -> None:
+        match record:
+            case Heard() if record.likeliest != NOISE:
+                self._heard = record
+            case Deaf():
+                self._silences.append(record)
+            case Verdict() if is_unheard(record, self._silences):
+                self._unheard.append(record)
+            case Laid():
+                self._laid = record
+            case Verdict(_, Fine()):
+                self._fine, self._pardon, self._accusation = (now, record), None, None
+            case Ordered(_, Accuse()):
+                self._accusation = record
+            case Verdict(_, Doubt(about, _, suspected) as doubt) if doubt.asked and about is not Unclear.ACCUSATION:
+                # A quiet referee's question must not give a mistake away.
+                if not (quiet and suspected) or breaks_quiet(doubt):
+                    self._question = now, record
+            case Verdict(at, Played() | Drawn()) if self._pardon and at > self._pardon[2]:
+                self._pardon = None
+            case Withdrawn(_, Verdict(at, Fine(player))):
+                self._fine, self._pardon = None, (now, player, at)
+        if self._question and _settles(record, self._question[1]):
+            self._question = None
+
+    def _ruling(self, table: Table, history: History, now: float) -> dict[str, Any] | None:
+        messages, quiet = table.messages, table.referee.header.quiet
+        if (accusation := self._accusation) and now < accusation.at + FINE_FOR and _is_true(accusation, history):
+            return {"text": Teller(history, messages).done(accusation)}
+        # A correction adds its verdicts at the end, though they may be about old moves.
+        recent = sorted(table.referee.verdicts, key=lambda verdict: verdict.at)[-RECENT:]
+        shown = [v for v in recent if not isinstance(v.ruling, Overlooked) and v not in self._unheard]
+        shown = [v for v in shown if not (quiet and isinstance(v.ruling, Doubt)) or breaks_quiet(v.ruling)]
+        if self._pardon and now < self._pardon[0] + FINE_FOR:
+            return {"text": messages.text("spoken.overruled", player=self._pardon[1])}
+        if not shown:
+            return None
+        lingers = self._fine and now < self._fine[0] + FINE_FOR and not isinstance(shown[-1].ruling, Win)
+        lead = self._fine[1] if self._fine and lingers else shown[-1]
+        together = [verdict for verdict in shown if verdict.at == lead.at]
+        if not isinstance(fine := lead.ruling, Fine):
+            return {"text": " ".join(map(messages.told, together))}
+        facts = [messages.told(verdict) for verdict in together if isinstance(verdict.ruling, Played)]
+        if calls := [messages.name(heard.likeliest) for heard in lead.why.heard]:
+            facts.append(messages.text("told.heard", calls=", ".join(calls)))
+        if lead.why.probability is not None and not lead.why.by_table:
+            facts.append(messages.text("review.sure", percent=percent(lead.why.probability)))
+        return {
+            "text": " ".join(spoken(messages, fine, lead.why, buried=history.is_buried(lead))),
+            "event": lead.event,
+            "mistake": fine.mistake,
+            "right": {"due": lead.why.due, "top": lead.why.top, "call": lead.why.call, "accused": fine.accused},
+            "why": " ".join(facts),
+            "fined": fine.player,
+            "card": lead.why.card,
+            "cards": fine.cards + fine.parade,
+        }
+
+    def _open_question(self, table: Table, now: float) -> dict[str, Any] | None:
+        if self._question is None or now > self._question[0] + QUESTION_FOR or table.over:
+            return None
+        verdict = self._question[1]
+        faces = self._laid.faces if self._laid and self._laid.id == verdict.event else {}
+        likeliest = sorted(faces, key=faces.__getitem__, reverse=True)[:3]
+        return {**asdict(verdict.ruling), "at": verdict.at, "event": verdict.event, "cards": likeliest}
+
+
+def _unruled_card(history: History) -> str | None:
+    """A card shows as soon as it is seen, though its ruling waits for the call."""
+    cards = [sight for sight in history.unruled if isinstance(sight, Laid)]
+    return likely(cards[-1].faces) if cards else None
+
+
+def _is_true(accusation: Ordered, history: History) -> bool:
+    return isinstance(accusation.order, Accuse) and history.stands_fined(accusation.order.accused)
+
+
+def _settles(record: Record, doubt: Verdict) -> bool:
+    """A child who takes the cards for a suspected mistake has answered too, and must not be fined again."""
+    match record, doubt.ruling:
+        case Answered() | Amended(), _:
+            return record.concerns(doubt.event, doubt.at)
+        case Withdrawn(_, verdict), _:
+            return verdict == doubt
+        case Verdict(at, Fine(_, mistake)), Doubt(_, _, suspected):
+            return (at, mistake) == (doubt.at, suspected)
+        case Verdict(at, Played(mover) | Drawn(mover)), Doubt(Unclear.HAND, player):
+            return mover == player and at > doubt.at  # an answer would be out of date
+    return False

@@ -1,0 +1,1 @@
+"""A game's past: corrections, undoing them, recovery after a crash, and transcripts."""

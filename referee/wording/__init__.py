@@ -1,0 +1,1 @@
+"""Every sentence and name, in each language."""

@@ -1,0 +1,116 @@
+"""Rulings as they are said aloud, for a child who cannot read: what would have been right, and what to do now.
+
+Speech is synthesised and kept sentence by sentence. So a sentence names a player or a card, never both, and the few
+that a fine can need are ready before it falls.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from cocotaki.referee.cards import LAST_CARD, Card, Colour
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.handicaps import Level
+from cocotaki.referee.records import Evidence
+from cocotaki.referee.rulings import Doubt, Fine, Parade, Reminder, Reversal, Ruling, Win
+from cocotaki.referee.wording.messages import Messages
+
+
+def spoken(
+    words: Messages, ruling: Ruling, why: Evidence | None = None, variant: int = 0, buried: bool = False
+) -> list[str]:
+    """The sentences to say aloud; most rulings have none. With `why`, a fine tells what would have been right.
+
+    A forbidden card that is `buried` under another is not asked back.
+    """
+    match ruling:
+        case Fine(player, _, cards, parade) if ruling.accused and cards + parade:
+            take = words.text("spoken.take-named", player=player, cards=words.number(cards + parade))
+            return [words.text("spoken.innocent", player=ruling.accused), take]
+        case Fine(player, mistake):
+            if advice := right_move(words, ruling, why or Evidence()):
+                return [words.varied("spoken.oops", variant, player=player), advice, *_price(words, ruling, buried)]
+            reason = words.text("spoken.fine", player=player, reason=words.text(f"reason.{mistake}"))
+            return [reason, *_price(words, ruling, buried)]
+        case Parade() if words.edition.parade_lasts == "one round":
+            return [words.text("spoken.parade-round")]
+        case Reversal():
+            return [words.varied("spoken.reversal", variant)]
+        case Win(player):
+            return [words.varied("spoken.win", variant, player=player)]
+        case Reminder(player, cards):
+            return [words.text("spoken.reminder", player=player, cards=words.number(cards))]
+        case Doubt(about, player) if ruling.asked:
+            if ruling.card and words.has(f"question.{about}-card"):
+                return [words.text(f"question.{about}-card", player=player, card=words.card(ruling.card))]
+            return [words.text(f"question.{about}", player=player)] if words.has(f"question.{about}") else []
+    return []
+
+
+def right_move(words: Messages, fine: Fine, why: Evidence) -> str | None:
+    """None where the reason already tells it, or the evidence does not."""
+    match fine.mistake:
+        case Mistake.OUT_OF_TURN if why.due not in (None, fine.player):
+            return words.text("spoken.was-turn", player=why.due)
+        case Mistake.NO_MATCH if why.top:
+            return what_fits(words, Card.parse(why.top))
+        case Mistake.NOT_DONKEY if words.edition.parades:
+            return words.text("spoken.only", animal=one(words, words.edition.parades))
+        case Mistake.NO_SOUND | Mistake.WRONG_SOUND | Mistake.NO_GREETING if why.call:
+            return what_to_call(words, why.call)
+        case Mistake.NO_LAST_CARD:
+            return words.text("spoken.one-left", call=words.name(LAST_CARD))
+        case Mistake.FALSE_ACCUSATION if fine.accused:
+            return words.text("spoken.innocent", player=fine.accused)
+    return None
+
+
+def what_fits(words: Messages, top: Card) -> str | None:
+    """None if any card does."""
+    return top.colour and words.text("spoken.need", colour=words.name(top.colour), animal=one(words, top.animal))
+
+
+def what_to_call(words: Messages, call: str) -> str:
+    if words.has(f"says.{call}"):
+        return words.text(f"says.{call}")
+    is_animal = call not in words.edition.calls.values()
+    return words.text("spoken.sound-of" if is_animal else "spoken.say", call=words.name(call))
+
+
+def one(words: Messages, animal: str) -> str:
+    """The animal with its article, as a card that is needed."""
+    return words.text(f"one.{animal}") if words.has(f"one.{animal}") else words.text("spoken.one-of", animal=animal)
+
+
+def likely_sentences(words: Messages, players: Sequence[str]) -> list[str]:
+    """Every sentence of a fine and of the turn after it, the commonest first."""
+    variants = range(max(map(words.variants, ("spoken.oops", "spoken.turn"))))
+    turns = [words.varied("spoken.turn", variant, player=player) for variant in variants for player in players]
+    oops = [words.varied("spoken.oops", variant, player=player) for variant in variants for player in players]
+    fines = [sentence for fine, why in _likely_fines(words, players) for sentence in spoken(words, fine, why, 0)]
+    return list(dict.fromkeys([*turns[: len(players)], *oops, *fines, *turns]))
+
+
+def _likely_fines(words: Messages, players: Sequence[str]) -> Iterator[tuple[Fine, Evidence]]:
+    edition, neighbours = words.edition, list(zip(players, [*players[1:], players[0]], strict=True))
+    cards = [Card(colour, animal) for animal in edition.animals for colour in Colour]
+    for call in dict.fromkeys(filter(None, map(edition.call_for, cards))):
+        yield Fine(players[0], Mistake.NO_SOUND, edition.cost(Mistake.NO_SOUND)), Evidence(call=call)
+    for level in (Level.FULL, Level.EASY, Level.LEARNING):
+        for mistake in Mistake:
+            for player, other in neighbours:
+                accused = other if mistake is Mistake.FALSE_ACCUSATION else None
+                warning = level is Level.LEARNING and edition.warnings > 0
+                fine = Fine(player, mistake, level.share_of(edition.cost(mistake)), warning=warning, accused=accused)
+                yield fine, Evidence(other, str(cards[0]), call=edition.call_for(cards[-1])) if cards else Evidence()
+    for top in cards:
+        yield Fine(players[0], Mistake.NO_MATCH, edition.cost(Mistake.NO_MATCH)), Evidence(top=str(top))
+    for count in range(1, 2 * edition.fine + 1):  # what a limit leaves, or a parade adds
+        for mistake in (Mistake.NO_LAST_CARD, Mistake.NOT_DONKEY):
+            yield Fine(players[0], mistake, count), Evidence()
+
+
+def _price(words: Messages, fine: Fine, buried: bool) -> list[str]:
+    goes_back = fine.mistake.forbids_card and not buried
+    if cards := fine.cards + fine.parade:
+        return [words.text("spoken.take-back" if goes_back else "spoken.take", cards=words.number(cards))]
+    applies = {"spoken.pick-up": goes_back, "spoken.warning": fine.warning}
+    return [words.text(key) for key in applies if applies[key]]

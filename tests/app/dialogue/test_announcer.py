@@ -1,0 +1,199 @@
+from dataclasses import replace
+
+import pytest
+from observed import CALLS, drew, heard, laid
+
+from cocotaki.app.dialogue.announcer import Announcer, likely_lines
+from cocotaki.audio.speaking.speech import sentences_of
+from cocotaki.referee.acts import Accuse, Penalise
+from cocotaki.referee.cards import Card, Colour
+from cocotaki.referee.edition import Mistake, rulebook
+from cocotaki.referee.edition_files import edition_files, load_edition
+from cocotaki.referee.handicaps import Handicap, Level
+from cocotaki.referee.observations import Blind, Deaf, Opened
+from cocotaki.referee.records import Clock, Evidence, Header, Ordered, Paused, Verdict
+from cocotaki.referee.referee import Referee
+from cocotaki.referee.rulings import Doubt, Fine, Unclear
+from cocotaki.referee.state import Game
+from cocotaki.referee.wording.messages import Messages, in_english, languages
+from cocotaki.referee.wording.phrases import likely_sentences, spoken
+
+PLAYERS = ("Ann", "Ben", "Cy", "Dee")
+CODES = [language.code for language in languages()]
+
+
+def said(*inputs, until=None, start="blue cow", language="en", rules=(), handicaps=None, **header):
+    """All that is said after "Let's play"."""
+    game = Game(PLAYERS, 8, frozenset(rules), timed=True, handicaps=handicaps or {})
+    referee = Referee(Header(game, CALLS, **header))
+    announcer, lines = Announcer(referee, Messages(game.edition, language)), []
+    waiting = sorted([Opened(0, {start: 1}), *inputs], key=lambda item: item.at)
+    for tick in range(int(4 * (until or waiting[-1].at + 8))):
+        now, records = tick / 4, []
+        while waiting and waiting[0].at <= now:
+            records += referee.take(waiting.pop(0))
+        for line in announcer.lines([*records, *referee.take(Clock(now, now, now))], now):
+            referee.take(line.announced(now))
+            lines.append(line.text)
+    return lines[1:]
+
+
+def rightly(at, player, card):
+    call = rulebook().call_for(Card.parse(card))
+    return [laid(at, player, card), *([heard(at, call)] if call else [])]
+
+
+def told(fine, **why):
+    return " ".join(spoken(Messages(rulebook()), fine, Evidence(**why)))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "why", "expected"),
+    [
+        ("no-sound", {"call": "cow"}, "Oops, Cy. Cows say moo! Take four."),
+        ("wrong-sound", {"call": "yak"}, "Oops, Cy. Make the yak's sound! Take four."),
+        ("no-greeting", {"call": "greeting"}, "Oops, Cy. Say: Hello, Your Majesty! Take four."),
+        ("no-match", {"top": "yellow cow"}, "Oops, Cy. You need yellow, or a cow. Pick it up, and take four."),
+        ("out-of-turn", {"due": "Ben"}, "Oops, Cy. It was Ben's turn. Pick it up, and take four."),
+        ("out-of-turn", {}, "Cy, it was not your turn. Pick it up, and take four."),
+        ("no-match", {"top": "butterfly"}, "Cy, that card does not match. Pick it up, and take four."),
+        ("not-donkey", {}, "Oops, Cy. You need a donkey. Pick it up, and take four."),
+        ("no-last-card", {}, "Oops, Cy. With one card left, say: Last card! Take four."),
+    ],
+)
+def test_a_fine_tells_what_would_have_been_right(mistake, why, expected):
+    assert told(Fine("Cy", Mistake(mistake), 4), **why) == expected
+
+
+@pytest.mark.parametrize("language", CODES)
+def test_the_live_referee_teaches_in_every_language(language):
+    lines = said(laid(3, "Ann", "blue dog"), heard(3, "cat"), language=language)
+    assert [in_english(line) for line in lines] == ["Oops, Ann. Dogs say woof! Take four.", "Ben, your turn."]
+    assert (lines[0] == in_english(lines[0])) == (language == "en")
+
+
+def test_a_false_accusation_clears_the_accused_by_name():
+    lines = said(*rightly(3, "Ann", "blue dog"), Ordered(8, Accuse("Ben", "Ann")))
+    assert lines == ["Ann did nothing wrong. Ben, take four.", "Cy, your turn."]
+
+
+def test_a_true_accusation_is_answered():
+    lines = said(laid(3, "Ann", "blue dog"), heard(3, "cat"), Ordered(12, Accuse("Ben", "Ann")))
+    assert lines[2] == "Ben is right. Ann has already been fined for it."
+
+
+def test_a_forbidden_card_is_asked_back_only_while_it_is_on_top():
+    assert said(laid(3, "Ann", "green dog"))[0].endswith("Pick it up, and take four.")
+    assert spoken(Messages(rulebook()), Fine("Ann", Mistake.NO_MATCH, 4), buried=True)[1:] == ["Take four."]
+
+
+def test_nobody_is_told_that_it_is_his_turn_once_he_has_played_during_a_fine():
+    assert len(said(laid(3, "Ann", "green dog"), *rightly(5.5, "Ben", "green cat"))) == 1
+
+
+def test_a_child_who_has_picked_up_the_tables_fine_is_not_told_to_take_it():
+    referee = Referee(Header(Game(PLAYERS, 8, timed=True), CALLS))
+    followed = Verdict(3, Fine("Ann", Mistake.NO_SOUND, 4), Evidence(by_table=True), event=2)
+    assert [line.text for line in Announcer(referee, Messages(rulebook())).lines([followed], 6)] == ["Ann, your turn."]
+    assert said(Ordered(3, Penalise("Ann", Mistake.NO_SOUND)))[0].endswith("Take four.")
+
+
+def test_each_frog_names_whom_it_skips():
+    lines = said(*rightly(3, "Ann", "blue frog"), *rightly(7, "Ann", "green frog"))
+    assert lines == ["Ben is skipped.", "Hop, over Cy!"]
+
+
+def test_frogs_that_skip_everybody_give_the_turn_back_in_few_words():
+    frogs = [item for turn in range(3) for item in rightly(3 + 1.2 * turn, "Ann", "red frog")]
+    assert said(*frogs, start="red cow") == ["Hop, hop! Ann again."]
+
+
+def test_nudges_praise_skips_and_parades_are_synthesised_ahead():
+    moves = [*rightly(3, "Ann", "blue lion"), *rightly(9, "Ben", "blue frog"), *rightly(40, "Dee", "blue donkey")]
+    ready = {sentence for line in likely_lines(Messages(rulebook()), PLAYERS) for sentence in sentences_of(line)}
+    needed = {sentence for line in said(*moves) for sentence in sentences_of(line)}
+    assert needed >= {"Well done, Ann!", "Cy is skipped.", "Dee, it is your turn.", "Ann, a donkey or take one."}
+    assert needed <= ready
+
+
+def test_a_fined_frog_skips_nobody_but_a_learners_does():
+    wrong = [laid(3, "Ann", "blue frog"), heard(3, "cat")]
+    assert said(*wrong)[1:] == ["Ben, your turn."]
+    learning = {"Ann": Handicap(Level.LEARNING)}
+    assert said(*wrong, handicaps=learning) == ["Oops, Ann. Frogs say ribbit!", "Ben is skipped. Cy, your turn."]
+
+
+def test_a_parade_tells_the_next_child_his_choice_and_his_own_price():
+    parade = [*rightly(3, "Ann", "blue donkey"), *rightly(9, "Ben", "green donkey")]
+    assert said(*parade, drew(15, "Cy")) == ["Ben, a donkey or take one.", "Cy, a donkey or take two."]
+    assert said(*parade, handicaps={"Cy": Handicap(limit=9)})[-1] == "Cy, a donkey or take one."
+
+
+def test_a_stalled_player_is_nudged_twice_and_then_left_in_peace():
+    assert said(*rightly(3, "Ann", "blue dog"), until=15) == []
+    assert said(*rightly(3, "Ann", "blue dog"), until=120) == [
+        "Ben, it is your turn. You need blue, or a dog. If you have none, draw a card.",
+        "Are you ready, Ben? You need blue, or a dog. If you have none, draw a card.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "terms"),
+    [
+        ([Paused(3, True)], {}),
+        ([Blind(3, 6)], {}),
+        ([], {"start": "red cow", "rules": ["red-alert"]}),
+        (
+            [*rightly(3, "Ann", "blue frog"), *rightly(8, "Cy", "blue lion"), *rightly(13, "Dee", "blue donkey")],
+            {"quiet": True},
+        ),
+    ],
+)
+def test_there_are_times_to_keep_still(inputs, terms):
+    assert said(*inputs, until=60, **terms) == []
+
+
+def test_praise_is_rare_varied_and_only_for_a_call_that_was_heard():
+    lions = [item for turn in range(12) for item in rightly(3 + 10.5 * turn, PLAYERS[turn % 4], "blue lion")]
+    assert said(*lions) == ["Well done, Ann!", "Great, Ben!"]
+    assert not any("Well done" in line for line in said(laid(3, "Ann", "blue lion"), careful=True))
+
+
+def test_a_learner_whose_call_went_unheard_is_told_it_without_blame():
+    learner = {"handicaps": {"Ann": Handicap(Level.LEARNING)}, "careful_with": ("Ann",), "careful": True}
+    assert said(laid(3, "Ann", "blue dog"), **learner) == ["Dogs say woof!"]
+    assert said(Deaf(2, 5, "own-voice"), laid(3, "Ann", "blue dog"), **learner) == []
+    assert said(laid(3, "Ann", "blue dog"), careful=True) == []
+
+
+def test_a_question_names_its_card_and_one_that_is_only_logged_is_not_asked():
+    stack, spoken = Doubt(Unclear.STACK, "Ann", card="blue cow"), Messages(rulebook()).spoken
+    assert spoken(stack) == ["Ann, did one more card come with the blue cow?"]
+    assert all("blue cow" in spoken(replace(stack, about=about))[0] for about in (Unclear.WIN, Unclear.HAND))
+    assert spoken(replace(stack, asked=False)) == []
+
+
+@pytest.mark.parametrize("language", CODES)
+@pytest.mark.parametrize("name", edition_files())
+def test_every_sentence_of_a_fine_is_synthesised_ahead(name, language):
+    edition = load_edition(name)
+    messages = Messages(edition, language)
+    ready = {sentence for text in likely_sentences(messages, PLAYERS) for sentence in sentences_of(text)}
+    cards = [Card(colour, animal) for colour in Colour for animal in edition.animals]
+    needed = set()
+    for turn, card in enumerate(card for card in cards if edition.call_for(card)):
+        player, other = PLAYERS[turn % 4], PLAYERS[(turn + 2) % 4]
+        why = Evidence(other, str(card), call=edition.call_for(card))
+        for mistake, level in ((mistake, level) for mistake in Mistake for level in Level):
+            accused = other if mistake is Mistake.FALSE_ACCUSATION else None
+            fine = Fine(player, mistake, level.share_of(edition.cost(mistake)), accused=accused)
+            needed |= set(sentences_of(" ".join(spoken(messages, fine, why, turn))))
+    assert len(needed) > 40
+    assert needed - ready == set()
+
+
+@pytest.mark.parametrize("language", CODES)
+def test_the_story_has_no_mistake_codes(language):
+    for mistake in Mistake:
+        for fine in (Fine("Ann", mistake, 4), Fine("Ann", mistake, 0), Fine("Ann", mistake, 0, warning=True)):
+            assert mistake not in Messages(rulebook(), language).told(Verdict(1, fine))

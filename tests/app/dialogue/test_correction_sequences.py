@@ -1,0 +1,236 @@
+"""Corrections one after another: the sequences that went wrong at a table, and random ones."""
+
+from contextlib import suppress
+
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
+from observed import drew, heard, laid
+from tabletop import Tabletop
+
+from cocotaki.referee.cards import Card
+from cocotaki.referee.edition import rulebook
+from cocotaki.referee.errors import InputError
+from cocotaki.referee.history.transcript import typed_game
+from cocotaki.referee.observations import Blind
+from cocotaki.referee.referee import Referee
+from cocotaki.referee.rulings import Drawn, Fine, Played
+from cocotaki.referee.typed import judge
+
+ANN_MOOS = laid(2, "Ann", "red cow"), heard(2.1, "cow")
+ANN_PLAYS = laid(2, "Ann", "blue dog"), heard(2.1, "dog")
+
+
+def table_of(game):
+    return list(game.view["hands"].values()), game.view["top"]
+
+
+def undo(game, offer=None):
+    offer = offer or game.view["undo"]
+    return game.correct("undo", event=offer["event"], part=offer["part"])
+
+
+def test_undo_takes_back_a_fresh_fine_and_not_the_card_after_it():
+    game = Tabletop(*ANN_MOOS, laid(9, "Ben", "red dog"))
+    assert (table_of(game), game.view["undo"]["what"]) == (([11, 7, 8], "red dog"), "Ann's fine")
+    assert table_of(undo(game)) == ([7, 7, 8], "red dog")
+    assert (game.view["undo"]["what"], game.view["redo"]["what"]) == ("Ben's red dog", "Ann's fine")
+    assert table_of(game.correct("redo")) == ([11, 7, 8], "red dog")
+    assert (game.fines, game.view["redo"]) == (["Ann sound-on-silent"], None)
+
+
+def test_an_old_fine_waits_its_turn():
+    game = Tabletop(*ANN_MOOS, drew(6, "Ann"), laid(9, "Ben", "red dog")).give(wait=40)
+    assert (game.view["undo"]["what"], game.view["fines"]) == ("Ben's red dog", [])
+
+
+def test_a_second_tap_names_what_is_gone_and_does_nothing():
+    game = Tabletop(*ANN_MOOS)
+    offer, fine = game.view["undo"], game.view["fines"][0]
+    undo(game, offer)
+    with pytest.raises(InputError, match="already been taken back"):
+        undo(game, offer)
+    with pytest.raises(InputError, match="already been taken back"):
+        game.correct("overrule", event=fine["event"])
+    assert table_of(game) == ([7, 8, 8], "red cow")
+
+
+def test_undo_takes_back_a_renamed_card_with_its_fine_and_leaves_the_move():
+    game = Tabletop(*ANN_PLAYS)
+    assert game.correct("card", event=game.view["card"]["event"], card="green dog").fines == ["Ann no-match"]
+    assert game.view["undo"]["what"] == "the card was green dog"
+    assert (table_of(undo(game)), game.fines) == (([7, 8, 8], "blue dog"), [])
+
+
+def test_undoing_a_correction_brings_back_the_fine_that_it_lifted():
+    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog"))
+    assert game.correct("card", event=game.view["card"]["event"], card="blue dog").fines == []
+    assert undo(game).fines == ["Ann no-match"]
+
+
+def test_a_fine_that_was_let_off_stays_so_when_its_move_is_corrected():
+    game = Tabletop(*ANN_MOOS)
+    event = game.view["card"]["event"]
+    assert game.correct("overrule", event=event).correct("card", event=event, card="red cow").fines == []
+
+
+@pytest.mark.parametrize("by", ["event", "target"])
+def test_that_card_is_the_one_that_shows_though_it_is_not_ruled_on(by):
+    game = Tabletop(*ANN_PLAYS).give(laid(8, "Ben", "green dog"), wait=0.2)
+    assert game.view["card"]["what"] == "Ben's green dog"
+    named = game.view["card"]["event"] if by == "event" else game.view["last_play"]
+    game.correct("card", card="yellow dog", **{by: named}).give(heard(8.8, "dog"))
+    assert (table_of(game), game.fines) == (([7, 7, 8], "yellow dog"), [])
+
+
+def test_a_win_by_a_corrected_stack_is_undone_and_redone():
+    game = Tabletop(laid(2, "Ann", "blue dog", several=True), heard(2.1, "dog"), hand=3)
+    assert game.correct("stack", event=game.view["card"]["event"], count=3).give(wait=25).view["winner"] == "Ann"
+    assert undo(game).give(wait=30).view["winner"] is None
+    assert game.view["top"] == "blue dog"
+    assert game.correct("redo").give(wait=25).view["winner"] == "Ann"
+
+
+def test_a_winner_who_still_has_cards_plays_on():
+    game = Tabletop(*ANN_PLAYS, hand=1).give(wait=25)
+    assert game.view["winner"] == "Ann"
+    game.correct("count", player="Ann", count=2)
+    assert (game.view["winner"], game.view["hands"]["Ann"], game.view["next"]) == (None, 2, "Ben")
+
+
+def test_a_newcomer_takes_the_chair_and_the_turn_of_one_who_left():
+    game = Tabletop().correct("leave", player="Ann").correct("join", player="Dee", other="Cy", count=8)
+    assert (game.view["seats"]["Dee"], game.view["next"]) == (game.table.seats.seats["Ann"], "Dee")
+    assert game.give(laid(9, "Dee", "blue dog"), heard(9.1, "dog")).fines == []
+
+
+def test_a_true_accusation_is_confirmed_in_words():
+    game = Tabletop(*ANN_MOOS).give(wait=5).correct("accuse", player="Ben", other="Ann")
+    assert game.view["ruling"]["text"].startswith("Ben is right.")
+
+
+@pytest.mark.parametrize(("later", "picks_up"), [((), True), ((laid(8, "Ben", "green cat"),), False)])
+def test_only_a_card_on_top_is_to_be_picked_up(later, picks_up):
+    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog"), *later, quiet=True)
+    text = game.correct("accuse", player="Cy", other="Ann").view["ruling"]["text"]
+    assert (game.fines, "Pick it up" in text) == (["Ann no-match"], picks_up)
+
+
+def test_two_screens_that_confirm_one_doubt_bring_one_fine():
+    game = Tabletop(*ANN_PLAYS, laid(6, "Ben", "red dog"), heard(6.1, {"dog": 0.6, "talk": 0.4}))
+    answer = {"player": "Ben", "mistake": "sound-on-silent", "doubt": game.view["question"]["event"]}
+    game.correct("fine", **answer)
+    with pytest.raises(InputError):
+        game.correct("fine", **answer)
+    assert (game.fines, game.view["question"]) == (["Ben sound-on-silent"], None)
+
+
+def test_after_a_gap_in_the_picture_the_counts_and_the_turn_are_marked():
+    game = Tabletop(*ANN_PLAYS)
+    assert (game.view["unsure_turn"], game.view["unsure_hands"]) == (False, ())
+    game.give(Blind(7, 30), wait=25)
+    assert (game.view["unsure_turn"], bool(game.view["unsure_hands"])) == (True, True)
+
+
+CARDS = st.sampled_from(["blue cow", "red cow", "blue dog", "red dog", "green dog", "blue frog", "blue donkey"])
+SEATS = st.integers(0, 9)
+
+
+class Evening(RuleBasedStateMachine):
+    """Children play, well and badly, and a grown-up taps whatever the page offers."""
+
+    @initialize(hand=st.sampled_from([3, 8]), quiet=st.booleans())
+    def deal(self, hand, quiet):
+        self.game = Tabletop(hand=hand, quiet=quiet)
+
+    def player(self, seat):
+        return self.game.view["players"][seat % len(self.game.view["players"])]
+
+    def picture(self):
+        """All that people can see of the game."""
+        outcome = self.game.table.referee.outcome
+        told = {verdict for verdict in outcome.verdicts if isinstance(verdict.ruling, Played | Drawn | Fine)}
+        return told, outcome.standing.hands, outcome.standing.top, outcome.standing.next, outcome.standing.winner
+
+    def fined(self):
+        return {v.event for v in self.game.table.referee.verdicts if isinstance(v.ruling, Fine)}
+
+    def correct(self, kind, **fields):
+        """It fines no other move, Undo names it and restores all, and Redo repeats it."""
+        before, fined = self.picture(), self.fined()
+        try:
+            self.game.correct(kind, **fields)
+        except InputError:
+            assert self.picture() == before
+            return
+        own = self.game.table.referee.history.corrections[-1].id
+        assert self.fined() - fined <= {fields.get("event"), own}
+        after = self.picture()
+        assert (self.game.view["undo"]["event"], self.game.view["undo"]["part"]) == (own, "correction")
+        assert undo(self.game) and self.picture() == before
+        assert self.game.correct("redo", event=self.game.view["redo"]["event"]) and self.picture() == after
+
+    @precondition(lambda self: not self.game.view["winner"])
+    @rule(seat=st.none() | st.none() | SEATS, card=CARDS, rightly=st.booleans())
+    def lay(self, seat, card, rightly):
+        at, player = self.game.now + 1, self.game.view["next"] if seat is None else self.player(seat)
+        call = rulebook().call_for(Card.parse(card)) if rightly else "cat"
+        self.game.give(laid(at, player, card), *([heard(at + 0.1, call)] if call else []), wait=6)
+
+    @precondition(lambda self: not self.game.view["winner"])
+    @rule()
+    def draw(self):
+        self.game.give(drew(self.game.now + 1, self.game.view["next"]), wait=6)
+
+    @precondition(lambda self: self.game.view["card"])
+    @rule(card=CARDS)
+    def that_card_was(self, card):
+        self.correct("card", event=self.game.view["card"]["event"], card=card)
+
+    @precondition(lambda self: self.game.view["move"])
+    @rule(seat=SEATS)
+    def played_by(self, seat):
+        self.correct("who", event=self.game.view["move"]["event"], player=self.player(seat))
+
+    @precondition(lambda self: self.game.view["fines"])
+    @rule()
+    def no_fine(self):
+        self.correct("overrule", event=self.game.view["fines"][-1]["event"])
+
+    @rule(seat=SEATS, order=st.sampled_from([("count", 2), ("count", 5), ("turn", None), ("leave", None)]))
+    def give_an_order(self, seat, order):
+        self.correct(order[0], player=self.player(seat), count=order[1])
+
+    @rule(seat=SEATS)
+    def fine_by_hand(self, seat):
+        self.correct("fine", player=self.player(seat), mistake="no-sound")
+
+    @rule(seat=SEATS)
+    def join(self, seat):
+        self.correct("join", player="Dee", other=self.player(seat), count=4)
+
+    @precondition(lambda self: self.game.view["undo"])
+    @rule(again=st.booleans())
+    def undo_twice_at_once(self, again):
+        offer, before = self.game.view["undo"], self.picture()
+        after = undo(self.game) and self.picture()
+        with suppress(InputError):
+            undo(self.game, offer)
+        assert self.picture() == after
+        if again:
+            assert self.game.correct("redo") and self.picture() == before
+
+    def teardown(self):
+        if not hasattr(self, "game"):
+            return
+        self.game.finish()
+        session = self.game.stored
+        assert Referee.replay(session.header, session.records).outcome == session.outcome
+        typed, ruled = judge(typed_game(session)).as_json(), session.outcome.as_json()
+        assert [fine | {"at": 0} for fine in typed["fines"]] == [fine | {"at": 0} for fine in ruled["fines"]]
+        assert [typed[key] for key in ("hands", "top", "winner")] == [ruled[key] for key in ("hands", "top", "winner")]
+
+
+def test_any_sequence_of_corrections_is_safe():
+    run_state_machine_as_test(Evening, settings=settings(max_examples=25, stateful_step_count=14))
