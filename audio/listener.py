@@ -2,7 +2,7 @@
 
 from collections import OrderedDict, deque
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,8 @@ _SHORTEST_DROPOUT = 0.2
 _LONGEST_DEAF = 1.0  # a longer span is reported in parts, so that `settled` keeps moving
 _REMEMBERED = 100
 _PLAIN_UNDER_OWN_VOICE = 0.8
+
+Timed = TypeVar("Timed", bound=Heard | Deaf)
 
 
 class Listener:
@@ -179,3 +181,35 @@ def _unsure(heard: Heard) -> Heard:
     """It may be cut off, or come from the referee or a television: it can save a player, not fine one."""
     calls = {call: odds / 2 for call, odds in heard.calls.items()}
     return replace(heard, calls=calls | {NOISE: calls.get(NOISE, 0) + 0.5}, speaker=None)
+
+
+class LateListener(Listener):
+    """Its first sample is at `start`, and all times that it gives and takes count from the game's beginning."""
+
+    def __init__(self, voices: Voices, start: float) -> None:
+        super().__init__(voices)
+        self._late_by = start
+
+    @property
+    def settled(self) -> float:
+        return super().settled + self._late_by
+
+    @property
+    def slaps(self) -> list[float]:
+        return [at + self._late_by for at in super().slaps]
+
+    def feed(self, samples: Samples) -> list[Sound]:
+        return [_moved(sound, self._late_by) for sound in super().feed(samples)]
+
+    def flush(self) -> list[Sound]:
+        return [_moved(sound, self._late_by) for sound in super().flush()]
+
+    def own_voice(self, at: float, samples: Samples) -> None:
+        super().own_voice(at - self._late_by, samples)
+
+    def confirm(self, heard: Heard, call: str) -> None:
+        super().confirm(_moved(heard, -self._late_by), call)
+
+
+def _moved(sound: Timed, seconds: float) -> Timed:
+    return replace(sound, at=round(sound.at + seconds, 3), until=round(sound.until + seconds, 3))

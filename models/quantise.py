@@ -11,7 +11,7 @@ from onnxruntime import quantization
 
 from cocotaki.datasets.cards.real_parts import RealParts
 from cocotaki.datasets.cards.scenes import FOR_CARDS, FOR_HANDS, Scene, SceneMaker
-from cocotaki.models.crop import crop_around
+from cocotaki.models.tensors import crop_around
 
 SCENES = 120
 # The last layers give pixels and odds, which need finer steps, and they cost little.

@@ -15,8 +15,7 @@ from ultralytics.utils.ops import xyxyxyxy2xywhr
 
 from cocotaki.datasets.cards.scenes import FOR_CARDS, Scene
 from cocotaki.models import FOLDER
-from cocotaki.models.backbone import as_rgb, pretrained_stages
-from cocotaki.models.resume import load_exported
+from cocotaki.models.starting_weights import as_rgb, load_exported, pretrained_stages
 from cocotaki.models.training import DEVICE, Example, Run, export, fit, main, quick_floats, relit
 
 SIDE = FOR_CARDS.side

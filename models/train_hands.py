@@ -10,10 +10,9 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from cocotaki.datasets.cards.scenes import FOR_HANDS, Scene
-from cocotaki.models import hand_map
-from cocotaki.models.backbone import as_rgb, pretrained_stages
-from cocotaki.models.hand_map import CELL
-from cocotaki.models.resume import load_exported
+from cocotaki.models import tensors
+from cocotaki.models.starting_weights import as_rgb, load_exported, pretrained_stages
+from cocotaki.models.tensors import CELL
 from cocotaki.models.training import DEVICE, Example, Run, export, fit, main, quick_floats, relit
 
 SIDE = FOR_HANDS.side
@@ -27,7 +26,7 @@ def _layer(inputs: int, outputs: int, size: int, stride: int = 1) -> nn.Sequenti
 
 
 class HandNet(nn.Module):
-    """Takes BGR pictures as bytes and gives the map that hand_map.py describes. It keeps half of ResNet's blocks."""
+    """Takes BGR pictures as bytes and gives the map that tensors.py describes. It keeps half of ResNet's blocks."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,8 +34,8 @@ class HandNet(nn.Module):
         self.fine, self.coarse = nn.Sequential(*stem, first[0], second[0]), nn.Sequential(third[0], _layer(256, 64, 1))
         self.context = nn.Sequential(_layer(64, 96, 3, 2), _layer(96, 96, 3), _layer(96, 64, 3))
         self.middle, self.beside = _layer(64, 64, 3), _layer(128, 64, 1)
-        self.head, self.out = _layer(64, 64, 3), nn.Conv2d(64, hand_map.CHANNELS, 1)
-        self.out.bias.data[hand_map.SCORE] = -4
+        self.head, self.out = _layer(64, 64, 3), nn.Conv2d(64, tensors.CHANNELS, 1)
+        self.out.bias.data[tensors.SCORE] = -4
 
     def forward(self, pictures: Tensor) -> Tensor:
         with quick_floats() if self.training else nullcontext():
@@ -81,15 +80,15 @@ def map_losses(guess: Tensor, arms: Tensor, points: Tensor, flags: Tensor) -> di
     def miss(channels: slice, truth: Tensor) -> Tensor:
         return (nn.functional.smooth_l1_loss(rows[..., channels], truth, reduction="none", beta=0.1) * weight).sum()
 
-    score, wanted = rows[..., hand_map.SCORE], (1.4 * nearness).clamp(max=1)
+    score, wanted = rows[..., tensors.SCORE], (1.4 * nearness).clamp(max=1)
     focal = cross_entropy(score, wanted, reduction="none") * (score.sigmoid() - wanted).abs()
     return {
         "score": 3 * focal.sum() / nearness.sum().clamp(min=1),
-        "palm": miss(hand_map.PALM, (palm - cells) / CELL) / 2,
-        "tip": miss(hand_map.TIP, (tip - cells) / CELL) / 2,
-        "way": miss(hand_map.WAY, nn.functional.normalize(elbow - palm, dim=2)),
-        "held": (cross_entropy(rows[..., hand_map.HELD], held, reduction="none") * weight).sum(),
-        "arms": 8 * cross_entropy(nn.functional.pixel_shuffle(guess[:, hand_map.ARMS], 2)[:, 0], arms / 255),
+        "palm": miss(tensors.PALM, (palm - cells) / CELL) / 2,
+        "tip": miss(tensors.TIP, (tip - cells) / CELL) / 2,
+        "way": miss(tensors.WAY, nn.functional.normalize(elbow - palm, dim=2)),
+        "held": (cross_entropy(rows[..., tensors.HELD], held, reduction="none") * weight).sum(),
+        "arms": 8 * cross_entropy(nn.functional.pixel_shuffle(guess[:, tensors.ARMS], 2)[:, 0], arms / 255),
     }
 
 

@@ -11,9 +11,8 @@ from torch import nn
 
 from cocotaki.datasets.cards.scenes import FOR_CARDS, Scene
 from cocotaki.datasets.drawing.paint import rectangle
-from cocotaki.models.backbone import as_rgb, pretrained_stages
-from cocotaki.models.crop import CROP_CARD, CROP_SIZE, FINGER_GRID, crop_around
-from cocotaki.models.resume import load_exported
+from cocotaki.models.starting_weights import as_rgb, load_exported, pretrained_stages
+from cocotaki.models.tensors import CROP_CARD, CROP_SIZE, FINGER_GRID, crop_around
 from cocotaki.models.training import DEVICE, Example, Run, export, fit, main, quick_floats, relit
 
 

@@ -22,7 +22,7 @@ from torch import nn
 from torch.nn import functional
 
 from cocotaki.audio.hearing.encoder import KINDS, TELLING_FRAMES, Matrix, encode
-from cocotaki.audio.hearing.timbre import WHITENING
+from cocotaki.audio.hearing.spotter import WHITENING
 from cocotaki.datasets.speech.families import HABITS, TAUGHT_TAKES, Population
 from cocotaki.datasets.speech.mixtures import LENGTHS, UNSURE, evening
 from cocotaki.models import FOLDER

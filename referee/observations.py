@@ -1,13 +1,41 @@
-"""What the camera and the microphone report. All times are seconds on the source's clock."""
+"""What the camera and the microphone report. All times are seconds on the source's clock.
 
-from dataclasses import dataclass, field
-from typing import Literal
+Two things can happen in the same hundredth of a second, so each event also has an id.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
 
 from cocotaki.referee.cards import NOISE
-from cocotaki.referee.events import Event
 
 # Probabilities by name. They add up to at most 1; what is missing is "none of these".
 Odds = dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Any input but a tick of the clock. The referee gives it its `id`: 1 for a game's first, 2 for the next."""
+
+    id: int | None = field(default=None, compare=False, kw_only=True)
+
+
+Item = TypeVar("Item")
+
+
+class Numbering:
+    """Numbers events in the order of the log, which also gives the lines of a version 1 log their ids."""
+
+    def __init__(self, latest: int = 0) -> None:
+        self._latest = latest
+
+    def __call__(self, item: Item) -> Item:
+        if not isinstance(item, Event):
+            return item
+        if item.id is not None and item.id > self._latest:
+            self._latest = item.id
+            return item
+        self._latest += 1
+        return replace(item, id=self._latest)
 
 
 @dataclass(frozen=True, slots=True)

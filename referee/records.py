@@ -1,15 +1,15 @@
-"""The lines of a session log. See docs/formats.md."""
+"""The lines of a session log, and the outcome that they add up to. See docs/formats.md."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from cocotaki.referee.acts import Order
 from cocotaki.referee.edition import Windows
-from cocotaki.referee.events import Event
-from cocotaki.referee.observations import Heard, Observation
-from cocotaki.referee.rulings import Rival, Ruling
+from cocotaki.referee.observations import Event, Heard, Observation
+from cocotaki.referee.rulings import Doubt, Fine, Played, Rival, Ruling
 from cocotaki.referee.state import Game, State
 
 FORMAT = 2
@@ -208,3 +208,38 @@ class Standing:
 # What the referee is given; the rest is what it makes of that.
 Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated | Ended
 Record = Header | Input | Verdict | Withdrawn | Standing
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdicts: tuple[Verdict, ...]
+    standing: Standing
+
+    @classmethod
+    def of(cls, verdicts: Iterable[Verdict], standing: Standing) -> "Outcome":
+        """Verdicts can come late, so they are put in the order of the events."""
+        return cls(tuple(sorted(verdicts, key=lambda v: (v.at, not isinstance(v.ruling, Played)))), standing)
+
+    def as_json(self) -> dict[str, Any]:
+        """The object that `judge`, `play`, `log` and `demo` print."""
+        plays, fines, doubts = [], [], []
+        for verdict in self.verdicts:
+            match verdict.ruling:
+                case Played(player, card):
+                    plays.append({"at": verdict.at, "player": player, "card": card})
+                case Fine(player, mistake, cards, warning=warning):
+                    fine = {"at": verdict.at, "player": player, "mistake": str(mistake), "cards": cards}
+                    fine["by"] = "table" if verdict.why.by_table else "referee"
+                    fines.append(fine | {"warning": True} if warning else fine)
+                case Doubt(about, player, asked=asked):
+                    doubts.append({"at": verdict.at, "about": str(about), "player": player, "asked": asked})
+        standing = self.standing
+        return {
+            "plays": plays,
+            "fines": fines,
+            "doubts": doubts,
+            "hands": standing.hands,
+            "top": standing.top,
+            "next": standing.next,
+            "winner": standing.winner,
+        }

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from cocotaki.referee.errors import IllegalActError
-from cocotaki.referee.events import Numbering
 from cocotaki.referee.fusion.engine import Fusion
 from cocotaki.referee.history.amending import Correction, amended, cancelled_by, in_force, not_cancelled
 from cocotaki.referee.history.undoing import History, redoing, undoing
-from cocotaki.referee.observations import Drew, Laid
-from cocotaki.referee.outcome import Outcome
+from cocotaki.referee.observations import Drew, Laid, Numbering
 from cocotaki.referee.records import (
     Amended,
     Answered,
@@ -17,6 +15,7 @@ from cocotaki.referee.records import (
     Ended,
     Header,
     Input,
+    Outcome,
     Record,
     Seated,
     Standing,

@@ -16,10 +16,19 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from cocotaki.common.files import MAX_TEXT_BYTES, NO_ROOM, read_bytes, read_text, write_atomically
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.events import Numbering
-from cocotaki.referee.observations import Laid, Opened
-from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import FORMAT, Amended, Ended, Header, Record, Seated, Standing, Verdict, Withdrawn
+from cocotaki.referee.observations import Laid, Numbering, Opened
+from cocotaki.referee.records import (
+    FORMAT,
+    Amended,
+    Ended,
+    Header,
+    Outcome,
+    Record,
+    Seated,
+    Standing,
+    Verdict,
+    Withdrawn,
+)
 from cocotaki.referee.rulings import Played
 
 if TYPE_CHECKING:

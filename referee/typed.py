@@ -13,8 +13,7 @@ from cocotaki.referee.edition import Edition, Mistake, rulebook
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.handicaps import NO_LIMIT, Level, parse_handicaps
-from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import Standing, Verdict
+from cocotaki.referee.records import Outcome, Standing, Verdict
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.state import Game, State, parse_players, parse_rules

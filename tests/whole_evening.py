@@ -7,9 +7,9 @@ from film_rig import _taught_and_played
 
 from cocotaki.audio import RATE
 from cocotaki.datasets.deck.builtin import sprites
-from cocotaki.datasets.games.evening_stage import EveningStage
 from cocotaki.datasets.games.film import Film
 from cocotaki.datasets.games.nuisances import Nuisances
+from cocotaki.datasets.games.stage import EveningStage
 from cocotaki.referee.typed import parse_game
 
 FRAME_RATE, SEATS = 10, {"Ann": 180, "Ben": 0}

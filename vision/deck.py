@@ -16,9 +16,8 @@ from cocotaki.referee.observations import Odds
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.colours import Colours, same_hues
 from cocotaki.vision.cards.detector import visible_part
-from cocotaki.vision.cards.evidence import Evidence, same_drawing
 from cocotaki.vision.cards.ink import stray_ink
-from cocotaki.vision.cards.shapes import Match, Shapes
+from cocotaki.vision.cards.shapes import Evidence, Match, Shapes, same_drawing
 
 FORMAT = 1
 # Faces are stored larger than they are compared, so that a later method loses nothing.

@@ -12,10 +12,9 @@ from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.layout import Layout, Search
 from cocotaki.vision.table.overlay import Overlay
 from cocotaki.vision.table.postures import Postures
-from cocotaki.vision.table.spans import Spans, Visibility
+from cocotaki.vision.table.spans import Spans, Trouble, Troubles, Visibility, is_dark
 from cocotaki.vision.table.top_view import EXTENT
 from cocotaki.vision.table.tracking import Tracker, rounded
-from cocotaki.vision.table.trouble import Trouble, Troubles, is_dark
 
 # Seconds. Arms are followed at about 15 frames a second.
 FRAME_GAP = 0.055

@@ -1,21 +1,32 @@
 """A film played in real time by Chromium, as a phone's camera and microphone. Run it on a quiet machine."""
 
+import asyncio
+import random
 import shutil
+import socket
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import uvicorn
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
 from cocotaki.app.bench.films import referee_film, scratch_home
-from cocotaki.app.bench.loopback_pages import WiFi, fake_devices, loopback_pages
 from cocotaki.app.devices.browser.station import PHONE
 from cocotaki.app.storage import home
 from cocotaki.app.web.host import Host
+from cocotaki.app.web.network import LOOPBACK, configured
+from cocotaki.app.web.phone_listener import PhoneListener
+from cocotaki.app.web.site import phone_site, site
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.session import Session
@@ -23,6 +34,48 @@ from cocotaki.vision.teaching import learn_deck
 
 # Seconds. The film's first and last moments are drawn out, so that the referee can start and finish.
 LEAD_IN, LEAD_OUT, DROP_OUT = 15, 6, 5
+
+
+@dataclass
+class WiFi:
+    """Holds each request back by up to `jitter` seconds, and fails all that come before `down_until` (monotonic)."""
+
+    jitter: float = 0.0
+    down_until: float = 0.0
+
+    def before(self, app: ASGIApp) -> ASGIApp:
+        chance = random.Random(0)
+
+        async def hindered(scope: Scope, receive: Receive, send: Send) -> None:
+            await asyncio.sleep(chance.uniform(0, self.jitter))
+            await (Response(status_code=503) if time.monotonic() < self.down_until else app)(scope, receive, send)
+
+        return hindered
+
+
+@contextmanager
+def loopback_pages(host: Host, wifi: WiFi) -> Iterator[tuple[str, PhoneListener]]:
+    """Yields the pages' address and the phone's listener, which is off."""
+    phone = PhoneListener(lambda token: wifi.before(phone_site(host, token)), LOOPBACK)
+    with phone, socket.create_server((LOOPBACK, 0)) as listener:
+        server = uvicorn.Server(configured(site(host, phone=phone)))
+        thread = threading.Thread(target=server.run, args=([listener],), name="pages", daemon=True)
+        thread.start()
+        try:
+            yield f"http://{LOOPBACK}:{listener.getsockname()[1]}/", phone
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def fake_devices(picture: Path, sound: Path) -> list[str]:
+    """Chromium's arguments for playing an MJPEG or Y4M file as its camera, and a WAV file as its microphone."""
+    return [
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-video-capture={picture}",
+        f"--use-file-for-fake-audio-capture={sound}",
+    ]
 
 
 def report(folder: Path, jitter: float, drops_at: float | None) -> Iterator[str]:

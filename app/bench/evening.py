@@ -22,9 +22,9 @@ from cocotaki.app.storage import home
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.speaking.speech import Synthesiser, sentences_of
 from cocotaki.datasets.deck.builtin import CARDS, sprites
-from cocotaki.datasets.games.evening_stage import EveningStage
 from cocotaki.datasets.games.family import Family, Temper
 from cocotaki.datasets.games.film import ROOM_NOISE
+from cocotaki.datasets.games.stage import EveningStage
 from cocotaki.datasets.speech.bank import word_bank
 from cocotaki.referee.cards import NO, YES, Card
 from cocotaki.referee.observations import Heard

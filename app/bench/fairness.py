@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, Entry, pair_up, score, share
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.outcome import Outcome
+from cocotaki.referee.records import Outcome
 
 
 def tally(found: Outcome, true: Entry) -> Counter[str]:

@@ -11,8 +11,7 @@ from cocotaki.app.sync.aligning import Aligner
 from cocotaki.datasets.games.reports import Faults, reports
 from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, Entry, pair_up
 from cocotaki.referee.observations import Blind, Clear, Heard, Laid, Observation, Sound
-from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import Clock, Header
+from cocotaki.referee.records import Clock, Header, Outcome
 
 STRETCH = 40.0  # seconds for which each lag lasts
 # The seconds by which the picture is late, in one stretch after another.

@@ -15,7 +15,7 @@ from cocotaki.datasets.scoring.scores import share
 from cocotaki.referee.cards import Card
 from cocotaki.vision.cards import flat
 from cocotaki.vision.cards.detector import visible_part
-from cocotaki.vision.cards.evidence import LIMITS, SOFTNESS, Evidence, passes
+from cocotaki.vision.cards.shapes import LIMITS, SOFTNESS, Evidence, passes
 from cocotaki.vision.deck import STORED_ZOOM, SURE, Deck
 
 TRIALS_A_DECK = 25

@@ -9,7 +9,7 @@ import numpy as np
 from cocotaki.app.bench.tapes import Tape
 from cocotaki.app.dialogue.announcer import Announcer
 from cocotaki.datasets.deck import builtin
-from cocotaki.datasets.games.habits import CHILDREN
+from cocotaki.datasets.games.players import CHILDREN
 from cocotaki.datasets.games.reports import Faults, reports
 from cocotaki.datasets.games.script import Script
 from cocotaki.datasets.games.tournament import MOST_TURNS, seeded_players
@@ -18,8 +18,7 @@ from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 from cocotaki.referee.fusion.engine import Fusion
 from cocotaki.referee.fusion.model import Prior
 from cocotaki.referee.observations import Clear, Heard, Observation
-from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import Clock, Header, Input
+from cocotaki.referee.records import Clock, Header, Input, Outcome
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.wording.messages import Messages
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.common.files import read_text
-from cocotaki.datasets.cards.poker import LABELS
+from cocotaki.datasets.cards.real_parts import LABELS
 from cocotaki.datasets.scoring.scores import share
 from cocotaki.vision.cards import quads
 from cocotaki.vision.cards.hand_detector import FoundHand, find_hands

@@ -10,7 +10,7 @@ import numpy as np
 from cocotaki.app.bench import real_hands
 from cocotaki.app.bench.real_table import cards_laid
 from cocotaki.common.files import files_in, read_text
-from cocotaki.datasets.cards.poker import LABELS, box_overlap, load_photos
+from cocotaki.datasets.cards.real_parts import LABELS, box_overlap, load_photos
 from cocotaki.datasets.scoring.scores import share
 from cocotaki.referee.cards import Card
 from cocotaki.vision.cards import flat

@@ -16,7 +16,7 @@ import typer
 
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, DeckName, EditionName, LanguageCode
-from cocotaki.app.cli.results import conclude
+from cocotaki.app.cli.terminal import conclude
 from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import Label
 from cocotaki.referee.edition import DEFAULT, SPARE_CARDS, Edition, largest_hand

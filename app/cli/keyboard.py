@@ -1,14 +1,15 @@
 """A live game run from the terminal: typed orders go in, and news of the devices comes out."""
 
 import queue
+import re
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from cocotaki.app.cli import terminal
-from cocotaki.app.cli.typed_corrections import parse_order
 from cocotaki.app.devices.rig import Rig, Status
 from cocotaki.app.dialogue.telling import Teller
 from cocotaki.app.evening.evening import Evening
@@ -19,8 +20,11 @@ from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.storage import tonight
 from cocotaki.app.storage.settings import stored_delivery
 from cocotaki.common import supervision
+from cocotaki.referee.acts import Accuse, SetHand, SetTop, SetTurn
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.records import Ended, Paused, Record
+from cocotaki.referee.records import Amended, Ended, Ordered, Paused, Record
+from cocotaki.referee.referee import Referee
+from cocotaki.referee.typed import find_player, parse_card, split_player
 from cocotaki.referee.wording.messages import Messages
 
 QUIT = "quit"
@@ -137,3 +141,25 @@ def _read_keyboard(typed: queue.SimpleQueue[str]) -> None:
     with suppress(OSError, ValueError, AttributeError):
         for line in sys.stdin.buffer.raw:  # type: ignore[union-attr]
             typed.put(line.decode(sys.stdin.encoding, errors="replace").strip())
+
+
+def parse_order(line: str, referee: Referee, now: float) -> Amended | Ordered | Paused:
+    game, line = replace(referee.header.game, players=tuple(referee.standing.hands)), " ".join(line.split())
+    verb, _, rest = line.partition(" ")
+    match verb.lower(), rest:
+        case "undo", "":
+            return referee.undo(now)
+        case "redo", "":
+            return referee.redo(now)
+        case "pause" | "go", "":
+            return Paused(now, verb.lower() == "pause")
+        case "top", card:
+            return Ordered(now, SetTop(parse_card(card, game.edition)))
+        case "turn", name:
+            return Ordered(now, SetTurn(find_player(name, game)))
+    player, rest = split_player(line, game)
+    if count := re.fullmatch(r"has ([0-9]{1,3})", rest, re.IGNORECASE):
+        return Ordered(now, SetHand(player, int(count[1])))
+    if accused := re.fullmatch(r"accuses (.+)", rest, re.IGNORECASE):
+        return Ordered(now, Accuse(player, find_player(accused[1], game)))
+    raise InputError(f"cannot read '{line}'")

@@ -1,18 +1,22 @@
 """`cocotaki play --video`: every game in a recording, told in the terminal."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
+from fractions import Fraction
 from pathlib import Path
 
+import av
 import numpy as np
 
 from cocotaki.app.cli import terminal
-from cocotaki.app.cli.eyes_film import filming
 from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.app.evening.film_games import FilmedTable, FilmGames
 from cocotaki.app.evening.table import Setup, Table
+from cocotaki.referee.errors import FileError
 from cocotaki.referee.records import Record
 from cocotaki.referee.wording.messages import clock
+
+MILLISECOND = Fraction(1, 1000)
 
 
 def referee_recording(
@@ -57,3 +61,30 @@ def _reading(recording: Recording, progress: Callable[[float], None]) -> Iterato
         if isinstance(item, Frame):
             progress(item.at)
         yield item
+
+
+@contextmanager
+def filming(path: Path) -> Iterator[Callable[[float, np.ndarray], None]]:
+    """Gives the function that adds a picture, at its time in the game, to a new MP4 file."""
+    try:
+        file = path.open("xb")
+    except FileExistsError as error:
+        raise FileError(path, "this file exists already; choose another name") from error
+    except OSError as error:
+        raise FileError(path, str(error.strerror)) from error
+    with file, av.open(file, "w", format="mp4") as film:
+        stream = film.add_stream("h264", rate=30, options={"preset": "ultrafast", "crf": "26"})
+        stream.codec_context.time_base = MILLISECOND
+
+        def add(at: float, picture: np.ndarray) -> None:
+            if not stream.codec_context.is_open:
+                stream.height, stream.width = picture.shape[:2]
+            frame = av.VideoFrame.from_ndarray(picture, "bgr24")
+            frame.pts, frame.time_base = round(at / MILLISECOND), MILLISECOND
+            film.mux(stream.encode(frame))
+
+        try:
+            yield add
+        finally:
+            if stream.codec_context.is_open:
+                film.mux(stream.encode())

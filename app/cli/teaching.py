@@ -1,16 +1,21 @@
-"""What `deck learn` and `voices learn` share: how the names of their files are read."""
+"""`deck learn` and `voices learn`, and `see` and `hear`, which try what was taught."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cocotaki.app.cli import terminal
+from cocotaki.app.cli.options import AsJson, DeckName, LanguageCode
 from cocotaki.app.storage import home
+from cocotaki.app.storage.shelves import relabel
+from cocotaki.referee.edition import rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.wording.messages import Messages
+from cocotaki.referee.wording.messages import ENGLISH, Messages
 from cocotaki.referee.wording.names import Names
 
 NewNames = Annotated[
@@ -30,3 +35,101 @@ def family_names(new: list[str] | None) -> Names:
 def announce_new(read: Iterable[str], names: Names, messages: Messages) -> None:
     for name in sorted(filter(names.is_new, set(read))):
         terminal.warn(messages.text("naming.new", name=name))
+
+
+def learn_deck(
+    name: Annotated[str, typer.Argument(help="What to call this deck.")],
+    photos: Annotated[Path, typer.Option(help="A folder with one photo a face, such as blue-dog.jpg and back.jpg.")],
+    language: LanguageCode = ENGLISH,
+    new: NewNames = None,
+) -> None:
+    """Teach the referee the faces of your cards."""
+    from cocotaki.vision import teaching
+
+    path, messages, names = home.deck_path(name), Messages(rulebook(), language), family_names(new)
+    deck, warnings = teaching.learn_deck(photos, names)
+    deck.save(path)
+    relabel(path, edition=None, animals=None)  # they are worked out again from these cards
+    announce_new((card.animal for card in deck.faces), names, messages)
+    for warning in warnings:
+        terminal.warn(messages.text("lesson.warning", warning=warning))
+    typer.echo(messages.text("lesson.deck", name=name, faces=len(deck.faces), photos=len(deck.takes)))
+
+
+def see(
+    images: Annotated[list[str], typer.Argument(help="Photos.")],
+    deck: DeckName = None,
+    language: LanguageCode = ENGLISH,
+    as_json: AsJson = False,
+) -> None:
+    """Find and name the uncovered cards in each photo."""
+    from cocotaki.vision import seeing
+    from cocotaki.vision.photos import read_photo
+
+    known, messages = home.load_deck(deck), Messages(rulebook(), language)
+    # Nothing is printed until every photo has been read, so that a bad one leaves no half answer.
+    results = [seeing.see(read_photo(Path(image)), known) for image in images]
+    for image, cards in zip(images, results, strict=True):
+        if as_json:
+            fields = [
+                {
+                    "card": card.naming.name,
+                    "confidence": round(card.naming.confidence, 3),
+                    "animal_confidence": round(card.naming.animal_confidence, 3),
+                    "colour_confidence": round(card.naming.colour_confidence, 3),
+                    "corners": card.corners.round().astype(int).tolist(),
+                }
+                for card in cards
+            ]
+            typer.echo(json.dumps({"file": image, "cards": fields}))
+        else:
+            names = [
+                f"{messages.card(c.naming.name)} ({c.naming.confidence:.0%})"
+                if c.naming.name
+                else messages.text("lesson.unsure-card")
+                for c in cards
+            ]
+            typer.echo(f"{image}: {'; '.join(names) or messages.text('lesson.no-card')}")
+
+
+def learn_voices(
+    name: Annotated[str, typer.Argument(help="What to call this set of voices.")],
+    clips: Annotated[Path, typer.Option(help="A folder of clips named CALL__SPEAKER__TAKE, such as cow__ann__1.wav.")],
+    language: LanguageCode = ENGLISH,
+    new: NewNames = None,
+) -> None:
+    """Teach the referee how your table makes each call. Two takes of each are enough."""
+    from cocotaki.audio.voices import Voices
+
+    path, messages, names = home.voices_path(name), Messages(rulebook(), language), family_names(new)
+    voices, warnings = Voices.learn(clips, names)
+    voices.save(path)
+    announce_new((take.call for take in voices.takes), names, messages)
+    for warning in warnings:
+        typer.echo(messages.text("lesson.warning", warning=warning), err=True)
+    calls = ", ".join(sorted(voices.calls))
+    typer.echo(messages.text("lesson.voices", name=name, takes=len(voices.takes), calls=calls))
+
+
+def hear(
+    clips: Annotated[list[str], typer.Argument(help="Sound files: wav, flac, ogg, mp3 or m4a.")],
+    voices: Annotated[str | None, typer.Option(help="Taught voices; without them, the built-in English calls.")] = None,
+    language: LanguageCode = ENGLISH,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each clip.")] = False,
+) -> None:
+    """Name the call in each clip."""
+    from cocotaki.audio.clips import read_clip
+    from cocotaki.audio.hearing.clip_answer import answer_for_clip
+    from cocotaki.audio.hearing.recogniser import Recogniser
+
+    recogniser, text = Recogniser(home.load_voices(voices)), Messages(rulebook(), language).text
+    # Nothing is printed until every clip has been read, so that a bad one leaves no half answer.
+    answers = [answer_for_clip(read_clip(Path(clip)), recogniser) for clip in clips]
+    for clip, answer in zip(clips, answers, strict=True):
+        if as_json:
+            fields = {"voice": answer.voice, "call": answer.call, "confidence": round(answer.confidence, 3)}
+            typer.echo(json.dumps({"file": clip, **fields, "speaker": answer.speaker}))
+        else:
+            what = answer.call or text("lesson.unsure-call" if answer.voice else "lesson.no-voice")
+            what = text("lesson.by", call=what, speaker=answer.speaker) if answer.speaker else what
+            typer.echo(f"{clip}: {what} ({answer.confidence:.0%})")

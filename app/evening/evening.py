@@ -18,8 +18,7 @@ from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.storage import home, tonight
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.observations import Opened
-from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import Ended, Paused, Record
+from cocotaki.referee.records import Ended, Outcome, Paused, Record
 from cocotaki.referee.rulings import Played
 from cocotaki.referee.session import Session
 from cocotaki.referee.wording.messages import Messages, Sentence, in_english

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cocotaki.app.dialogue.coaching import was_called
 from cocotaki.app.evening.evening import Evening
 from cocotaki.referee.cards import GREETING
-from cocotaki.referee.outcome import Outcome
+from cocotaki.referee.records import Outcome
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
 from cocotaki.referee.wording.messages import Messages
 

@@ -11,14 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from cocotaki.app.dialogue.announcer import Announcer, Line
-from cocotaki.app.evening.troubles import Troubles, lag_trouble
 from cocotaki.app.storage import home
 from cocotaki.app.storage.clips import ClipRecorder
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.sync.aligning import Aligner
 from cocotaki.audio import RATE
-from cocotaki.audio.late_listener import LateListener
-from cocotaki.audio.listener import Listener
+from cocotaki.audio.listener import LateListener, Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Laid, Odds, Opened, Sight, Sound, TakenBack
@@ -43,6 +41,9 @@ from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.watcher import Watcher
 
+# Seconds. A smaller lag is allowed for in silence.
+LAG_WORTH_TELLING = 1.0
+
 # Seconds.
 FOR_EVER = 1e6
 LAST_WINDOW = 60.0
@@ -52,6 +53,29 @@ CALM_AFTER_WIN, WATCH_AFTER_WIN = 20.0, 60.0  # a win is withdrawn if play goes 
 SURE_MOVE = 0.9  # the eyes learn nothing from a move that is less likely
 # Marks a helper's seat for the watcher. No player's name holds a comma.
 HELPER = ",helper"
+
+
+def lag_trouble(aligner: Aligner) -> str | None:
+    if aligner.is_lost:
+        return "out-of-step"
+    if abs(aligner.lag) < LAG_WORTH_TELLING:
+        return None
+    return "picture-late" if aligner.lag > 0 else "sound-late"
+
+
+class Troubles:
+    def __init__(self, messages: Messages) -> None:
+        self._messages = messages
+        self.present: list[str] = []
+        self.met: list[str] = []  # in the whole game
+        self.tell: Callable[[str], None] = lambda sentence: None
+
+    def note(self, causes: Iterable[str | None]) -> None:
+        self.present = [cause for cause in causes if cause]
+        for cause in self.present:
+            if cause not in self.met:
+                self.met.append(cause)
+                self.tell(self._messages.text(f"trouble.{cause}"))
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.events import Event
 from cocotaki.referee.history.amending import corrections_in, in_force
 from cocotaki.referee.history.recovery import recover
+from cocotaki.referee.observations import Event
 from cocotaki.referee.records import LIVE, Amended, Record, Standing, Struck, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Fine

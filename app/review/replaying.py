@@ -9,8 +9,7 @@ from cocotaki.app.review.complaint import CLIPS, COVER, DECK, FORMAT, LOG, MAX_B
 from cocotaki.app.storage import clips, home
 from cocotaki.common.archives import open_archive
 from cocotaki.referee.errors import FileError, NewerFormatError
-from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import Amended, Clock, Input, Record, Struck, Verdict
+from cocotaki.referee.records import Amended, Clock, Input, Outcome, Record, Struck, Verdict
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.session import Session
 from cocotaki.vision.cards import quads

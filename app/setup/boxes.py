@@ -9,9 +9,9 @@ import numpy as np
 
 from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.storage import home
-from cocotaki.app.storage.labels import Label, relabel
+from cocotaki.app.storage.labels import Label
 from cocotaki.app.storage.settings import MOST_ANIMALS, Settings
-from cocotaki.app.storage.shelves import BOXES
+from cocotaki.app.storage.shelves import BOXES, relabel
 from cocotaki.common.archives import read_arrays
 from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.edition import DEFAULT, Edition

@@ -4,23 +4,28 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from cocotaki.app.setup import boxes, voice_sets
+from cocotaki.app.setup import boxes
 from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.setup.seating import order_of
 from cocotaki.app.setup.warm_up import calls_of
 from cocotaki.app.storage import home
+from cocotaki.app.storage.labels import Label
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.shelves import VOICES
+from cocotaki.audio.voices import Voices, read_takes
 from cocotaki.datasets.deck.builtin import CARDS
-from cocotaki.referee.cards import BACK, WORDS
+from cocotaki.referee.cards import BACK, NOISE, TALK, WORDS
 from cocotaki.referee.edition import Edition, largest_hand
 from cocotaki.referee.edition_files import edition_files, load_edition
-from cocotaki.referee.errors import FileError
-from cocotaki.referee.wording.messages import Messages, languages
+from cocotaki.referee.errors import FileError, InputError
+from cocotaki.referee.wording.messages import ENGLISH, Messages, languages
 from cocotaki.referee.wording.names import Names
 
 USUAL_ANIMALS = ("pig", "duck", "horse", "bird")
 # The levels have taken this edition's place, so it is offered only to a family that plays it already.
 GENTLE = "gentle"
+
+VOICE_PICTURES = ("rooster", "cow", "dog", "cat", "sheep", "frog", "donkey", "lion", "pig", "duck", "horse", "bird")
 
 
 def choices(settings: Settings) -> dict[str, Any]:
@@ -70,12 +75,33 @@ def _cards(settings: Settings, edition: Edition, messages: Messages) -> dict[str
 
 
 def _sounds(settings: Settings, edition: Edition, messages: Messages) -> dict[str, Any]:
-    sets = voice_sets.listed(messages)
+    sets = voice_sets(messages)
     taught = {take["call"] for each in sets if each["name"] == settings.voices for take in each["takes"]}
     calls = calls_of(edition, settings.animals or edition.animals)
     return {
         "voice_sets": sets,
-        "voice_pictures": voice_sets.PICTURES,
-        "unheard": voice_sets.unknown(calls, taught, settings.language),
-        "unheard_words": voice_sets.unknown(list(WORDS), taught, settings.language),
+        "voice_pictures": VOICE_PICTURES,
+        "unheard": unheard_calls(calls, taught, settings.language),
+        "unheard_words": unheard_calls(list(WORDS), taught, settings.language),
     }
+
+
+def voice_sets(messages: Messages) -> list[dict[str, Any]]:
+    """A damaged set has no takes, and can still be deleted."""
+    tiles = []
+    for place, path in enumerate(VOICES.paths()):
+        picture = Label.of(path).picture or VOICE_PICTURES[place % len(VOICE_PICTURES)]
+        tile: dict[str, Any] = {"name": path.stem, "title": VOICES.title(path, messages), "takes": []}
+        with suppress(InputError, OSError):
+            tile["takes"] = [{"call": call, "speaker": speaker} for call, speaker, _ in read_takes(path)]
+            tile["saved"] = path.stat().st_mtime
+        tiles.append(tile | {"picture": picture})
+    return tiles
+
+
+def unheard_calls(wanted: list[str], taught: set[str], language: str) -> list[str]:
+    """The built-in calls serve only while no call is taught, and they and the built-in words are English."""
+    known = set(taught)
+    if language == ENGLISH:
+        known |= {*WORDS, *(() if taught - {TALK, NOISE, *WORDS} else Voices.builtin().calls)}
+    return [call for call in wanted if call not in known]

@@ -10,7 +10,7 @@ from cocotaki.app.setup.card_teaching import CardTeaching
 from cocotaki.app.setup.framing import Framing, outlines
 from cocotaki.app.setup.lessons import Classroom, Lesson
 from cocotaki.app.setup.practice_teaching import PracticeTeaching
-from cocotaki.app.setup.seat_teaching import SeatTeaching
+from cocotaki.app.setup.seating import SeatTeaching
 from cocotaki.app.setup.sound_teaching import SoundTeaching, Wanted
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings

@@ -11,8 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cocotaki.app.sync.lag_evidence import Evidence, Ways, is_call, is_echo
-from cocotaki.app.sync.lag_model import LAGS, LONGEST, STEADY, TOO_LONG, UNSTEADY, LagModel
+from cocotaki.app.sync.lag_model import (
+    LAGS,
+    LONGEST,
+    STEADY,
+    TOO_LONG,
+    UNSTEADY,
+    Evidence,
+    LagModel,
+    Ways,
+    is_call,
+    is_echo,
+)
 from cocotaki.referee.edition import Edition
 from cocotaki.referee.observations import Deaf, Heard, Laid, Sound
 from cocotaki.referee.records import Clock

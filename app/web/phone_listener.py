@@ -1,23 +1,36 @@
-"""The HTTPS port at which a phone serves as a device. It is closed until people switch it on."""
+"""The HTTPS port at which a phone serves as a device, and its certificate. It is closed until people switch it on.
+
+A browser hands over its camera only under HTTPS.
+"""
 
 import asyncio
 import secrets
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from ipaddress import IPv4Address
+from pathlib import Path
 from typing import Self
 
 import uvicorn
+from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from starlette.types import ASGIApp
 
 from cocotaki.app.storage import home
-from cocotaki.app.web.certificate import ensure_certificate
 from cocotaki.app.web.network import EVERYWHERE, configured, lan_addresses
+from cocotaki.common.files import write_atomically
 from cocotaki.referee.wording.messages import Refusal
 
 # A phone remembers the accepted certificate and the allowed camera by address and port.
 USUAL_PORT = 8643
+
+LIFE, MARGIN = timedelta(days=365), timedelta(days=2)  # the margin also covers a phone whose clock is behind
 
 
 class _Server(uvicorn.Server):
@@ -85,3 +98,48 @@ class PhoneListener:
             return socket.create_server((self._address, 0))
         except OSError as error:
             raise Refusal("phone.no-port", cause=error.strerror) from error
+
+
+def ensure_certificate(path: Path, addresses: Sequence[str]) -> None:
+    """Afterwards `path` holds a private key and its self-signed certificate for these addresses.
+
+    One that will still do is kept, since a new one makes the phone warn again. It can vouch for no other site.
+    """
+    wanted = [IPv4Address(address) for address in addresses]
+    if _will_do(path, wanted):
+        path.chmod(0o600)  # a restored backup may have lost that
+    else:
+        write_atomically(path, _new(wanted))  # which makes files for their owner alone
+
+
+def _will_do(path: Path, addresses: list[IPv4Address]) -> bool:
+    try:
+        pem = path.read_bytes()
+        key, certificate = serialization.load_pem_private_key(pem, None), x509.load_pem_x509_certificate(pem)
+        names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    except (OSError, ValueError, TypeError, UnsupportedAlgorithm, x509.ExtensionNotFound):
+        return False
+    valid = certificate.not_valid_before_utc < datetime.now(UTC) < certificate.not_valid_after_utc - MARGIN
+    covers = set(addresses) <= set(names.get_values_for_type(x509.IPAddress))
+    return valid and covers and key.public_key() == certificate.public_key()
+
+
+def _new(addresses: list[IPv4Address]) -> bytes:
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "Cocotaki referee")])
+    certificate = (
+        x509.CertificateBuilder()
+        .subject_name(name)
+        .issuer_name(name)
+        .public_key(key.public_key())
+        .serial_number(x509.random_serial_number())
+        .not_valid_before(now - MARGIN)
+        .not_valid_after(now + LIFE)
+        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(each) for each in addresses]), critical=False)
+        .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
+        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)  # iOS insists
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return secret + certificate.public_bytes(pem)

@@ -2,28 +2,53 @@
 
 import base64
 import hashlib
+import unicodedata
 from collections.abc import Callable
-from functools import cache, partial
+from contextlib import suppress
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import cv2
 import jinja2
 
 from cocotaki.app.review import overruling, summary
 from cocotaki.app.review.chart import chart
-from cocotaki.app.review.narration import narrate
+from cocotaki.app.review.summary import narrate
 from cocotaki.app.storage import clips
-from cocotaki.app.web.portraits import picture_of
-from cocotaki.referee.cards import Card
+from cocotaki.datasets.deck.animals import ANIMALS, portrait
+from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, Card
 from cocotaki.referee.session import Session
 from cocotaki.referee.wording.messages import Messages, clock, find_language
+
+SIDE = 200
+SYMBOLS = {GREETING: "👑", LAST_CARD: "☝️", TALK: "💬", NOISE: "💥", "bee": "🐝", "hen": "🐔", "unknown": "❓"}
+FIRST_EMOJI = "\U0001f300"
 
 FOLDER = Path(__file__).parent
 STYLES = ("base.css", "pieces.css", "review.css")
 # One for each player, so that colour is never the only sign.
 BADGES = ("⭐", "🚀", "🌈", "⚽", "🍓", "🎸", "🎈", "🌻", "🍦", "🚂")
 MEDIA_TYPES = {clips.CLIP: "video/mp4", clips.THUMBNAIL: "image/jpeg"}
+
+
+@lru_cache(200)
+def picture_of(name: str) -> tuple[bytes, str]:
+    """The picture of an animal or a call, and its media type: our own drawing, or else the emoji of that name."""
+    if name in ANIMALS:
+        small = cv2.resize(portrait(name), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        return cv2.imencode(".png", small)[1].tobytes(), "image/png"
+    text = f'<text x="50" y="76" font-size="72" text-anchor="middle">{SYMBOLS.get(name) or _emoji(name)}</text>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 100 100">{text}</svg>'.encode(), "image/svg+xml"
+
+
+def _emoji(animal: str) -> str:
+    for name in (f"{animal} face", animal):
+        with suppress(KeyError):
+            if (found := unicodedata.lookup(name)) >= FIRST_EMOJI:
+                return found
+    return "🐾"
 
 
 def review_part(name: str, session: Session, messages: Messages, running: bool = False) -> str:

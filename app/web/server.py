@@ -1,31 +1,74 @@
-"""Serves the pages until Quit or Ctrl-C."""
+"""Serves the pages until Quit or Ctrl-C. A second start finds the first, since two would fight over the camera."""
 
 import secrets
 import signal
 import socket
 import sys
 import threading
+import time
 import webbrowser
 from contextlib import suppress
 from functools import partial
+from typing import Self
 from urllib.parse import urlsplit
 
 import typer
 import uvicorn
+from filelock import FileLock, Timeout
 
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.network import EVERYWHERE, LOOPBACK, configured, lan_addresses
 from cocotaki.app.web.phone_listener import PhoneListener
-from cocotaki.app.web.single_copy import Claim
 from cocotaki.app.web.site import phone_site, site
+from cocotaki.common.files import write_atomically
 from cocotaki.referee.edition import rulebook
-from cocotaki.referee.errors import InputError
+from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.wording.messages import ENGLISH, Messages
 from cocotaki.vision.macos import notice_cameras
 
+# Seconds for which a copy that is just starting, or just stopping, is waited for.
+PATIENCE = 60.0
+
 USUAL_PORT = 8642
+
+
+class Claim:
+    """A context manager for being the copy that serves this data folder. `rival` is the address of one that does.
+
+    The system frees the lock when its holder dies, so an address that a crash left behind is never believed.
+    """
+
+    def __init__(self) -> None:
+        self.rival: str | None = None
+        self._lock, self._address = FileLock(home.folder() / "pages.lock"), home.folder() / "pages.url"
+
+    def __enter__(self) -> Self:
+        deadline = time.monotonic() + PATIENCE
+        with suppress(OSError):  # the pages also work without a folder to write in
+            while not (self._lock.is_locked or self.rival) and time.monotonic() < deadline:
+                try:
+                    self._lock.acquire(timeout=0.2)
+                except Timeout:
+                    with suppress(FileNotFoundError):
+                        self.rival = self._address.read_text("utf-8")
+        self.withdraw()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.withdraw()
+        self._lock.release()
+
+    def announce(self, url: str) -> None:
+        if self._lock.is_locked:
+            with suppress(FileError):
+                write_atomically(self._address, url.encode())  # readable by this user alone, as a token must be
+
+    def withdraw(self) -> None:
+        if self._lock.is_locked:
+            with suppress(OSError):
+                self._address.unlink()
 
 
 class _Server(uvicorn.Server):

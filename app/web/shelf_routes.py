@@ -13,8 +13,7 @@ from fastapi import APIRouter, Body, HTTPException, Response
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.sound_teaching import Wanted
 from cocotaki.app.storage import home
-from cocotaki.app.storage.labels import relabel
-from cocotaki.app.storage.shelves import BOXES, VOICES, Shelf
+from cocotaki.app.storage.shelves import BOXES, VOICES, Shelf, relabel
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.audio import RATE

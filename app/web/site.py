@@ -27,7 +27,7 @@ from cocotaki.app.web.guard import Guard
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.network import LOOPBACK, qr_code
 from cocotaki.app.web.phone_listener import PhoneListener
-from cocotaki.app.web.portraits import picture_of
+from cocotaki.app.web.report import picture_of
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.wording.messages import Refusal
 

@@ -1,17 +1,22 @@
-"""PortAudio, opened without its chatter and with errors that a parent can act on."""
+"""PortAudio without its chatter: each device once, under the name that people know, and errors that say what to do."""
 
 import contextlib
+import locale
 import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Literal
 
-from cocotaki.audio.devices.names import Info, each_once, spelt_right
 from cocotaki.audio.devices.probe import crash_of
 from cocotaki.referee.errors import DeviceError
+
+Info = dict[str, Any]  # as PyAudio describes a device
+
+_MME_LETTERS = 31  # Windows' oldest sound interface cuts names to this length
 
 Direction = Literal["input", "output"]
 _NOUNS = {"input": "microphone", "output": "speaker"}
@@ -19,6 +24,36 @@ _NOUNS = {"input": "microphone", "output": "speaker"}
 _LOCK = threading.RLock()
 _INT16, _WASAPI = 8, 13  # pyaudio.paInt16 and paWASAPI
 _PROBE_SECONDS = 20  # a missing device is retried far more often than a child process is worth
+
+
+def spelt_right(name: str | bytes) -> str:
+    """PortAudio's names are UTF-8, but PyAudio tries the system's code page first, and gives bytes if both fail."""
+    if isinstance(name, bytes):
+        return name.decode(errors="ignore")
+    with suppress(UnicodeError):
+        return name.encode(locale.getpreferredencoding(False)).decode()
+    return name
+
+
+def each_once(devices: list[Info], wasapi: int) -> list[Info]:
+    """Windows lists a device under up to four host APIs, beside entries that are no device at all.
+
+    WASAPI has exactly the real ones, with whole names. Each is still opened through the first API that can tell it
+    from the others, since MME and DirectSound take any sample rate and work from any thread.
+    """
+    names = list(dict.fromkeys(info["name"] for info in devices if info["hostApi"] == wasapi))
+
+    def whole(name: str) -> str | None:
+        if len(name) != _MME_LETTERS:
+            return name
+        longer = [each for each in names if each.startswith(name)]
+        return longer[0] if len(longer) == 1 else None
+
+    def entry(name: str) -> Info:
+        own = (info for info in devices if whole(info["name"]) == name or info["name"] == name)
+        return next(own) | {"name": name}
+
+    return [entry(name) for name in names] or devices
 
 
 @contextlib.contextmanager

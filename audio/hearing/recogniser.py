@@ -1,4 +1,7 @@
-"""Turns a passage into utterances, each with its odds and, when that is clear, its speaker."""
+"""Turns a passage into utterances, each with its odds and its speaker.
+
+A wrong name can fine the wrong child, so most of the time the speaker is "not clear".
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -6,17 +9,22 @@ from itertools import groupby
 
 import numpy as np
 
-from cocotaki.audio.hearing.encoder import OTHER_CALL, Frames, encode
+from cocotaki.audio.clips import TABLE
+from cocotaki.audio.hearing.encoder import OTHER_CALL, Frames, Matrix, encode
 from cocotaki.audio.hearing.energy import Passage, seconds
 from cocotaki.audio.hearing.lexicon import Lexicon, rounded
-from cocotaki.audio.hearing.matching import Example, voiced
-from cocotaki.audio.hearing.speakers import Speakers
+from cocotaki.audio.hearing.matching import Contrast, Example, voiced
 from cocotaki.audio.hearing.splitting import Rows, split_by_reading, split_long, split_repeats
 from cocotaki.audio.hearing.spotter import Spotter, Spotting
 from cocotaki.audio.hearing.words import instead_of_call, lone_utterances, reported
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, WORDS
 from cocotaki.referee.observations import Heard, Odds
+
+_CLEAR_LEAD = 0.6
+_FAMILIAR = 0.75  # a guest's voice is seldom this close to a taught one
+_SHORTEST_FRAMES = 8
+_EARLY_LAYERS = slice(0, 2 * 384)  # later ones keep the words and drop the voice
 
 # Voiced frames in a brief rendering of a call that nobody has taught.
 _SHORTEST = {GREETING: 28, LAST_CARD: 14, "rooster": 22}
@@ -28,6 +36,34 @@ _FOUND_IN_TALK, _OVERRULES = 0.5, 0.95
 # rest may be any call: enough to save a player, not to fine one.
 BESIDE_TALK = 0.88
 _PAUSE = 3  # frames
+
+
+class Speakers:
+    """Names a speaker only when the head's voiceprint and Whisper's early layers both clearly pick the same one."""
+
+    def __init__(self, voices: Voices) -> None:
+        self._names = sorted({take.speaker for take in voices.takes})
+        groups = [
+            [each for take in voices.takes if take.speaker == name for each in take.examples] for name in self._names
+        ]
+        self._voices = [np.array([each.voice for each in group]) for group in groups]
+        if len(groups) > 1:
+            self._by_voice = Contrast([[each.voice for each in group] for group in groups])
+            self._by_layers = Contrast([[each.layers[_EARLY_LAYERS] for each in group] for group in groups])
+
+    def name(self, example: Example) -> str | None:
+        if len(self._names) < 2 or len(example.sounds) < _SHORTEST_FRAMES:
+            return None
+        index = _leader(self._by_voice.scores(example.voice))
+        if index is None or index != _leader(self._by_layers.scores(example.layers[_EARLY_LAYERS])):
+            return None
+        is_familiar = (self._voices[index] @ example.voice).max() > _FAMILIAR
+        return self._names[index] if is_familiar and self._names[index] != TABLE else None
+
+
+def _leader(scores: Matrix) -> int | None:
+    second, first = np.argsort(scores)[-2:]
+    return int(first) if scores[first] - scores[second] > _CLEAR_LEAD else None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

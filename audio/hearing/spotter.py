@@ -1,20 +1,26 @@
-"""Whether each call or word sounds in each frame, whatever else sounds there too."""
+"""Whether each call or word sounds in each frame, whatever else sounds there too.
+
+The head and the matcher learnt from synthesised calls what to listen for. Timbre, which is what is left of a sound's
+colour once all that voices have in common is taken out, knows no call, and so keeps what is peculiar to a real one.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cocotaki import models
-from cocotaki.audio.hearing.encoder import SPOTTED, Frames, Matrix, telling_rows
+from cocotaki.audio.hearing.encoder import SPOTTED, Frames, Matrix, telling_rows, unit
 from cocotaki.audio.hearing.matching import Example
 from cocotaki.audio.hearing.splitting import Rows
-from cocotaki.audio.hearing.timbre import timbre_of
 from cocotaki.audio.hearing.words import english
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import WORDS
 from cocotaki.referee.observations import Odds
+
+WHITENING = models.FOLDER / "hearing-timbre.npz"
 
 _MOST_TAKES = 8  # of one call; each costs time in every passage
 _SUSPECT, _FLANK = -2.5, 1.5  # log odds
@@ -24,6 +30,18 @@ _PEAK_FRAMES, _NEAREST_EXAMPLES = 3, 3
 _SPOTTER_WEIGHT, _LEXICON_WEIGHT = 0.6, 0.4
 _TIMBRE_WEIGHT, _ALIKE_IN_TIMBRE = 12, 0.16
 _LEAST = 0.001
+
+
+def timbre_of(layers: Matrix) -> Matrix:
+    """Unit vectors, from Whisper's layers averaged over a sound."""
+    centre, axes = _whitening()
+    return unit((layers - centre) @ axes)
+
+
+@cache
+def _whitening() -> tuple[Matrix, Matrix]:
+    with np.load(WHITENING) as stored:
+        return stored["centre"], stored["axes"].astype(np.float32)
 
 
 class Spotter:

@@ -11,10 +11,9 @@ from numpy.random import Generator
 from cocotaki.datasets.cards.real_parts import RealParts
 from cocotaki.datasets.drawing import hands, people, tables
 from cocotaki.datasets.drawing.arms import random_arm
-from cocotaki.datasets.drawing.art import INKS, Design
+from cocotaki.datasets.drawing.art import INKS, Design, pip_cards
 from cocotaki.datasets.drawing.decoys import decoy
 from cocotaki.datasets.drawing.paint import mix, random_ink
-from cocotaki.datasets.drawing.pips import pip_cards
 
 FEWEST, MOST, RENEWAL = 8, 200, 0.06
 Item = TypeVar("Item")

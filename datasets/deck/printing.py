@@ -8,8 +8,7 @@ import numpy as np
 from fpdf import FPDF
 
 from cocotaki.datasets.deck.builtin import CARDS, HEIGHT, WIDTH, Look, artwork
-from cocotaki.datasets.deck.pause_card import add_pause_card
-from cocotaki.datasets.deck.rules_sheet import add_rules_sheet
+from cocotaki.datasets.deck.sheets import add_pause_card, add_rules_sheet
 from cocotaki.referee.cards import BACK
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.wording.messages import ENGLISH

@@ -1,4 +1,7 @@
-"""Made-up card designs, so that the detector learns "a card" and not one publisher's look."""
+"""Made-up card designs, so that the detector learns "a card" and not one publisher's look.
+
+On a pile of white cards with a few small pips, the top card's edge hardly shows, and only its print tells.
+"""
 
 from dataclasses import dataclass
 
@@ -17,6 +20,10 @@ INKS = {
     Colour.GREEN: (70, 160, 50),
     Colour.BLUE: (200, 105, 25),
 }
+
+# Rows of pips in the two outer columns and in the middle one, from -1 at the top to 1 at the bottom.
+OUTER = ((), (), (-1, 1), (-1, 0, 1), (-1, -0.33, 0.33, 1))
+MIDDLE = ((), (0,), (-1, 1), (-1, 0, 1), (-0.5,), (-0.6, 0.6))
 
 
 @dataclass(frozen=True)
@@ -129,3 +136,24 @@ class Design:
             sprite = cv2.copyMakeBorder(sprite, 5, 3, 3, 3, cv2.BORDER_CONSTANT, value=(225, 225, 225, 0))
             sprite[..., 3] = np.maximum(sprite[..., 3], 110)
         return sprite
+
+
+def pip_cards(rng: Generator, count: int) -> list[np.ndarray]:
+    width, size, rim = int(HEIGHT * rng.uniform(0.62, 0.74)), rng.uniform(26, 40), rng.choice([1, 1, 0.9, 0.75])
+    cards = []
+    for _ in range(count):
+        ink = (25, 20, 25) if rng.random() < 0.5 else (45, 35, 205)
+        pip = figures.random_figure(rng, ink, figures.PIP)
+        index = figures.random_figure(rng, ink, figures.GLYPH)
+        card = np.full((HEIGHT, width, 3), 245, np.uint8)
+        outer, middle = OUTER[rng.integers(len(OUTER))], MIDDLE[rng.integers(len(MIDDLE))]
+        places = [(x, y) for x in (-1, 1) for y in outer] + [(0, y) for y in middle]
+        for x, y in places or [(0, 0)]:
+            paste(card, pip, rectangle((width * (0.5 + 0.21 * x), HEIGHT * (0.5 + 0.3 * y)), size, size * 1.15, 0))
+        for _ in range(2):
+            paste(card, index, rectangle((13, 20), 22, 26, 0))
+            paste(card, pip, rectangle((13, 42), 16, 18, 0))
+            card = cv2.rotate(card, cv2.ROTATE_180)
+        card[rounded_mask(width, HEIGHT, 8, 1) < 128] = 245 * rim
+        cards.append(np.dstack([card, rounded_mask(width, HEIGHT, 8)]))
+    return cards

@@ -1,25 +1,29 @@
 """Simulated children who play game after game, hear the referee, do as it says and talk back.
 
-Unlike a film's, their moves are not known beforehand. Each step of theirs yields the time at which to go on.
+They get its words, and nothing of its records. Unlike a film's, their moves are not known beforehand. Each step of
+theirs yields the time at which to go on.
 """
 
 import math
+import re
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from string import Formatter
 
 import numpy as np
 from numpy.random import Generator
 
 from cocotaki.audio import RATE
-from cocotaki.datasets.games.evening_stage import EveningStage
-from cocotaki.datasets.games.understanding import Understanding
+from cocotaki.datasets.games.stage import EveningStage
 from cocotaki.referee.acts import Draw, Penalise, Play, SetTurn
 from cocotaki.referee.cards import GO_ON, LAST_CARD, NO, REFEREE, TALK, WAIT, YES, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.rules import forbidden, step
 from cocotaki.referee.state import Game, State
 from cocotaki.referee.wording.messages import Messages
+
+MOST_CARDS = 40
 
 Steps = Iterator[float]
 # Seconds.
@@ -34,6 +38,35 @@ QUESTIONS = (
     *(f"guess.{name}" for name in ("one-left", "hand", "one-laid", "stack", "more", "speaker", "caller", "playing")),
     *(f"guess.{name}" for name in ("card", "seat", "called", "kept-silent", "called-last", "slipped")),
 )
+
+
+class Understanding:
+    def __init__(self, messages: Messages, players: Iterable[str]) -> None:
+        self._messages, self._sentences = messages, messages.catalogue()
+        self._numbers = {messages.number(cards): cards for cards in range(MOST_CARDS)}
+        reasons = (messages.text(f"reason.{mistake}") for mistake in Mistake)
+        self._blanks = {"player": _one_of(players), "cards": _one_of(self._numbers), "reason": _one_of(reasons)}
+
+    def find(self, text: str, *keys: str) -> dict[str, str] | None:
+        """The blanks of the first of these sentences that the text holds, in any of its wordings."""
+        for key in keys:
+            for wording in (key, *(f"{key}-{number}" for number in range(2, self._messages.variants(key) + 1))):
+                if found := re.search(self._pattern(self._sentences[wording]), text):
+                    return {"key": key, **found.groupdict()}
+        return None
+
+    def cards(self, found: dict[str, str] | None) -> int:
+        return self._numbers[found["cards"]] if found else 0
+
+    def _pattern(self, sentence: str) -> str:
+        return "".join(
+            re.escape(words) + (f"(?P<{blank}>{self._blanks.get(blank, '[^.?!]+')})" if blank else "")
+            for words, blank, _, _ in Formatter().parse(sentence)
+        )
+
+
+def _one_of(words: Iterable[str]) -> str:
+    return "|".join(map(re.escape, words))
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from cocotaki.audio import RATE
-from cocotaki.datasets.games.habits import CALM, Habits
-from cocotaki.datasets.games.players import Move
+from cocotaki.datasets.games.players import CALM, Habits, Move
 from cocotaki.datasets.games.script import Deed, Script
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.scoring.scores import Entry

@@ -6,12 +6,10 @@ from typing import Any, Literal
 
 from numpy.random import Generator
 
-from cocotaki.datasets.games.habits import CALM, Habits
-from cocotaki.datasets.games.players import Move
+from cocotaki.datasets.games.players import CALM, Habits, Move
 from cocotaki.referee.acts import Act, Draw, Play, Say
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
-from cocotaki.referee.outcome import Outcome
-from cocotaki.referee.records import Standing, Verdict
+from cocotaki.referee.records import Outcome, Standing, Verdict
 from cocotaki.referee.rules import continues_turn
 from cocotaki.referee.rulings import Fine, Played
 from cocotaki.referee.state import State

@@ -14,9 +14,8 @@ from cocotaki.datasets.deck import builtin
 from cocotaki.datasets.drawing import figures
 from cocotaki.datasets.drawing.art import INKS, Design
 from cocotaki.datasets.games.film import Film
-from cocotaki.datasets.games.habits import CHILDREN
 from cocotaki.datasets.games.nuisances import TIDY, Nuisances
-from cocotaki.datasets.games.players import Players
+from cocotaki.datasets.games.players import CHILDREN, Players
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.datasets.speech.room import knock, trimmed

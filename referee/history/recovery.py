@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.events import Event
-from cocotaki.referee.observations import Blind, Deaf, Heard
+from cocotaki.referee.observations import Blind, Deaf, Event, Heard
 from cocotaki.referee.records import Announced, Clock, Input, Record
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.session import Session

@@ -7,8 +7,7 @@ from poor_sound import faint, gated, pumped
 from cocotaki.audio import RATE
 from cocotaki.audio.hearing.acoustics import echoed
 from cocotaki.audio.hearing.troubles import Troubles
-from cocotaki.audio.late_listener import LateListener
-from cocotaki.audio.listener import Listener
+from cocotaki.audio.listener import LateListener, Listener
 from cocotaki.datasets.speech.effects import claps
 from cocotaki.referee.observations import Heard
 

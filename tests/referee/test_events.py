@@ -4,7 +4,7 @@ from pathlib import Path
 
 from observed import Watched, drew, heard, laid
 
-from cocotaki.referee.events import Event
+from cocotaki.referee.observations import Event
 from cocotaki.referee.records import Amended
 from cocotaki.referee.rulings import Drawn, Played
 from cocotaki.referee.session import Session

@@ -13,8 +13,8 @@ from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Mistake, rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.events import Numbering
 from cocotaki.referee.history.transcript import typed_game
+from cocotaki.referee.observations import Numbering
 from cocotaki.referee.records import Evidence, Header, Ordered, Standing, Verdict
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Returned, Unclear
 from cocotaki.referee.session import Session

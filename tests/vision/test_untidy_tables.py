@@ -7,7 +7,7 @@ import pytest
 from staged import builtin, stage, story
 
 from cocotaki.app.bench.simulated_sight import likeliest, watch
-from cocotaki.app.cli.eyes_film import filming
+from cocotaki.app.cli.recorded_games import filming
 from cocotaki.datasets.games.nuisances import Nuisances
 from cocotaki.datasets.games.tournament import NAMES
 from cocotaki.referee.errors import FileError

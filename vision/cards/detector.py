@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from cocotaki import models
-from cocotaki.models.crop import CROP_CARD, CROP_SIZE, FINGER_GRID, crop_around
+from cocotaki.models.tensors import CROP_CARD, CROP_SIZE, FINGER_GRID, crop_around
 from cocotaki.vision.cards import flat, quads
 
 # The detector was trained on 192 px pictures with cards from 38 px to the full height.

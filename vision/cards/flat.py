@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from cocotaki.models.crop import cut_out
+from cocotaki.models.tensors import cut_out
 from cocotaki.vision.cards import quads
 
 WIDTH, HEIGHT, MARGIN = 64, 96, 8

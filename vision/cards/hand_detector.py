@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from cocotaki import models
-from cocotaki.models import hand_map
-from cocotaki.models.hand_map import CELL
+from cocotaki.models import tensors
+from cocotaki.models.tensors import CELL
 from cocotaki.vision.cards import quads
 
 # The network learnt from cards of 19 to 48 px. Its cost grows with the square of this.
@@ -37,16 +37,16 @@ def look(picture: np.ndarray, card_height: float, least: float = ACCEPT) -> tupl
     size = np.maximum(np.round(full * CARD_HEIGHT / card_height / STRIDE), 2).astype(int) * STRIDE
     small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     cells = models.load("hands").run(None, {"pictures": small[None]})[0][0]
-    scores = _odds(cells[hand_map.SCORE])
+    scores = _odds(cells[tensors.SCORE])
     peaks = (scores >= least) & (scores == cv2.dilate(scores, np.ones((3, 3), np.uint8)))
     hands = []
     for row, column in np.argwhere(peaks):
         cell, centre = cells[:, row, column], np.array([column, row]) + 0.5
-        palm, tip = ((centre + cell[part]) * CELL * full / size for part in (hand_map.PALM, hand_map.TIP))
-        bearing = quads.bearing(np.zeros(2), cell[hand_map.WAY] * full / size)
-        hands.append(FoundHand(palm, tip, bearing, float(scores[row, column]), *_odds(cell[hand_map.HELD]).tolist()))
+        palm, tip = ((centre + cell[part]) * CELL * full / size for part in (tensors.PALM, tensors.TIP))
+        bearing = quads.bearing(np.zeros(2), cell[tensors.WAY] * full / size)
+        hands.append(FoundHand(palm, tip, bearing, float(scores[row, column]), *_odds(cell[tensors.HELD]).tolist()))
     rows, columns = scores.shape
-    arms = cells[hand_map.ARMS].reshape(2, 2, rows, columns).transpose(2, 0, 3, 1).reshape(2 * rows, 2 * columns)
+    arms = cells[tensors.ARMS].reshape(2, 2, rows, columns).transpose(2, 0, 3, 1).reshape(2 * rows, 2 * columns)
     return sorted(hands, key=lambda hand: -hand.score), _odds(arms)
 
 

@@ -3,6 +3,9 @@
 Duplicates exist, so a name says little: a card is new when a hand brought it, or the old one still lies beneath it.
 """
 
+import math
+import statistics
+from collections import deque
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -14,7 +17,6 @@ from cocotaki.vision.deck import Naming
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.light import unmatched
 from cocotaki.vision.table.scene import SQUARE, Scene
-from cocotaki.vision.table.stacks import Stacks
 from cocotaki.vision.table.top_view import CARD, apart, area
 
 DEPTH = 5
@@ -29,6 +31,13 @@ ALIKE = 0.85
 NEW_FACE, NO_FACE = 7.5, 1.0
 # And against a card being taken from one that was not known to lie there, and against each further one taken with it.
 UNKNOWN_LOWER, SEVERAL_BACK = 6.5, 12.0
+
+# Card heights beyond the top card's edge in which a second one may show, and the pixels by which old cards may slide.
+INNER, OUTER, SLIDE = 0.05, 0.4, 2
+SPECK = 0.01  # of a card's area: less than this is nothing
+# A logistic regression, fitted to simulated landings and then set to three stacks in a hundred. It weighs the log of
+# the new area against what is usual at this table, and the same against a speck.
+AGAINST_USUAL, AGAINST_SPECK, NOTHING_NEW = 2.15, 1.0, -5.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -226,3 +235,26 @@ def same_face(first: SeenCard, second: SeenCard) -> bool:
     middle = one[2 * flat.MARGIN - 3 : -2 * flat.MARGIN + 3, 2 * flat.MARGIN - 3 : -2 * flat.MARGIN + 3]
     ways = (two, np.ascontiguousarray(two[::-1, ::-1]))
     return bool(max(cv2.matchTemplate(way, middle, cv2.TM_CCOEFF_NORMED).max() for way in ways) > ALIKE)
+
+
+class Stacks:
+    """On cloth a single card changes nothing around it, and on a slippery pile a good deal. So it learns the usual."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._landings = deque([0.0], maxlen=9)
+
+    def landed(self, corners: np.ndarray, before: np.ndarray, after: np.ndarray, hidden: np.ndarray) -> float:
+        """The probability that this card was the top of a stack."""
+        view = self._scene.view
+        around = view.mask(corners, OUTER) & ~view.mask(corners, INNER) & ~hidden
+        left, top, width, height = cv2.boundingRect(around.view(np.uint8))
+        window, new = np.s_[top : top + height, left : left + width], 0.0
+        if width:
+            limit = 2 * self._scene.limit[window].astype(int)
+            new = area(around[window] & (unmatched(after, before, window, SLIDE) > limit))
+        usual = statistics.median_low(self._landings)
+        self._landings.append(new)
+        log_odds = NOTHING_NEW + AGAINST_SPECK * math.log(1 + new / SPECK)
+        log_odds += AGAINST_USUAL * max(0, math.log((new + SPECK) / (usual + SPECK)))
+        return 1 / (1 + math.exp(-log_odds))

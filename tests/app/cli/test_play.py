@@ -9,8 +9,8 @@ from cocotaki.app.cli import game_commands, keyboard
 from cocotaki.app.evening.live import LiveGame
 from cocotaki.app.evening.resuming import resumed_setup, unfinished_session
 from cocotaki.app.storage import home
-from cocotaki.app.storage.labels import relabel
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.shelves import relabel
 
 
 @pytest.mark.parametrize(("how", "offered"), [("quit", False), ("Ctrl-C", True)])

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cocotaki.app.cli.voice_commands import hear, learn_voices
+from cocotaki.app.cli.teaching import hear, learn_voices
 from cocotaki.referee.errors import FileError
 
 

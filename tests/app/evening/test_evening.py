@@ -17,8 +17,8 @@ from cocotaki.app.storage import home
 from cocotaki.audio import RATE
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.deck.builtin import sprites
-from cocotaki.datasets.games.evening_stage import EveningStage
 from cocotaki.datasets.games.family import Temper
+from cocotaki.datasets.games.stage import EveningStage
 from cocotaki.referee.cards import Card
 from cocotaki.referee.records import LIVE, Header
 from cocotaki.referee.session import Session

@@ -13,8 +13,7 @@ from observed import heard, laid
 from staged import builtin
 from tabletop import AWKWARD_NAMES, Tabletop
 
-from cocotaki.app.review.anonymous import Aliases
-from cocotaki.app.review.complaint import Complaint, Wishes
+from cocotaki.app.review.complaint import Aliases, Complaint, Wishes
 from cocotaki.app.review.replaying import replay
 from cocotaki.app.storage import clips, home
 from cocotaki.audio import RATE

@@ -10,7 +10,7 @@ from tabletop import AWKWARD_NAMES, Tabletop
 
 from cocotaki.app.cli import record_commands
 from cocotaki.app.review import summary
-from cocotaki.app.review.narration import narrate
+from cocotaki.app.review.summary import narrate
 from cocotaki.app.storage import home
 from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.observations import Deaf

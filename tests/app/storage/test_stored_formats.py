@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cocotaki.app.cli import deck_commands, record_commands, voice_commands
+from cocotaki.app.cli import record_commands, teaching
 from cocotaki.app.storage import home
 from cocotaki.referee.errors import FileError, NewerFormatError
 
@@ -21,12 +21,12 @@ def old_home(own_home):
 
 
 def test_the_deck_reads_its_card(capsys):
-    deck_commands.see([str(VERSION_1 / "blue-cow.jpg")], deck="ours", as_json=True)
+    teaching.see([str(VERSION_1 / "blue-cow.jpg")], deck="ours", as_json=True)
     assert [card["card"] for card in json.loads(capsys.readouterr().out)["cards"]] == ["blue cow"]
 
 
 def test_the_voices_name_their_call(capsys):
-    voice_commands.hear([str(VERSION_1 / "dog.ogg")], voices="ours", as_json=True)
+    teaching.hear([str(VERSION_1 / "dog.ogg")], voices="ours", as_json=True)
     assert json.loads(capsys.readouterr().out)["call"] == "dog"
     assert home.load_voices("ours").calls == {"cow", "dog"}
 

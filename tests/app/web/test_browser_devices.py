@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from staged import stage
 from waiting import until
 
-from cocotaki.app.bench.loopback_pages import WiFi, fake_devices, loopback_pages
+from cocotaki.app.bench.browser import WiFi, fake_devices, loopback_pages
 from cocotaki.app.devices.browser import choosing
 from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.web.site import STATIC

@@ -8,7 +8,7 @@ from puppets import SEATS, Puppets, at_table
 from waiting import until
 
 from cocotaki.datasets.deck.builtin import sprites
-from cocotaki.datasets.games.evening_stage import EveningStage
+from cocotaki.datasets.games.stage import EveningStage
 
 
 def press_key(page, code, letter):

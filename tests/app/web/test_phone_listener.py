@@ -13,10 +13,9 @@ import pytest
 from starlette.testclient import TestClient
 
 from cocotaki.app.storage import home
-from cocotaki.app.web import certificate, phone_listener
-from cocotaki.app.web.certificate import ensure_certificate
+from cocotaki.app.web import phone_listener
 from cocotaki.app.web.network import EVERYWHERE, LOOPBACK
-from cocotaki.app.web.phone_listener import PhoneListener
+from cocotaki.app.web.phone_listener import PhoneListener, ensure_certificate
 from cocotaki.app.web.site import phone_site, site
 
 CALL = "/api/station/call?visit=a"
@@ -98,6 +97,6 @@ def test_a_certificate_is_kept_until_it_will_not_do(tmp_path, monkeypatch):
     assert not remade("127.0.0.2")
     assert remade("127.0.0.3")
     path.write_bytes(path.read_bytes()[:300])
-    monkeypatch.setattr(certificate, "LIFE", timedelta(days=1))
+    monkeypatch.setattr(phone_listener, "LIFE", timedelta(days=1))
     assert remade("127.0.0.3"), "damaged"
     assert remade("127.0.0.3"), "about to expire"

@@ -17,7 +17,7 @@ from tools import needs
 from cocotaki.app.storage import home
 from cocotaki.datasets.deck.builtin import CARDS
 from cocotaki.datasets.deck.printing import deck_pdf
-from cocotaki.datasets.deck.rules_sheet import add_rules_sheet
+from cocotaki.datasets.deck.sheets import add_rules_sheet
 from cocotaki.datasets.drawing.lens import photograph
 from cocotaki.datasets.drawing.paint import clouds, paste, rectangle, to_bytes
 from cocotaki.referee.cards import BACK

@@ -1,4 +1,4 @@
-"""The refiner's input, cut the same way in training and in play."""
+"""What goes into the refiner and what comes out of the hand detector, the same in training and in play."""
 
 import cv2
 import numpy as np
@@ -8,6 +8,15 @@ CROP_SIZE = (80, 96)
 CROP_CARD = np.array([[14.5, 12.5], [64.5, 12.5], [64.5, 82.5], [14.5, 82.5]], np.float32)
 # The refiner says where fingers lie on a grid of this size over the crop.
 FINGER_GRID = (20, 24)
+
+# The channels of the hand detector. Each cell tells of the nearest hand.
+CELL = 8  # pixels
+SCORE = 0  # the logit of "the middle of a hand is here"
+PALM, TIP = slice(1, 3), slice(3, 5)  # in cells, from the cell's centre
+WAY = slice(5, 7)  # a unit vector from the palm towards the elbow
+HELD = slice(7, 9)  # the logits of "it carries one card" and "it holds a fan"
+ARMS = slice(9, 13)  # the logits of "skin or sleeve" for the cell's four quarters, row by row
+CHANNELS = 13
 
 
 def cut_out(picture: np.ndarray, warp: np.ndarray, size: tuple[int, int], shrink: float) -> np.ndarray:
