@@ -1,7 +1,7 @@
 """What a family has chosen on the pages, remembered for next time. See docs/pages.md."""
 
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import astuple, replace
 from itertools import takewhile
 from pathlib import Path
@@ -31,8 +31,8 @@ from cocotaki.referee.state import MAX_PLAYERS, Game
 from cocotaki.referee.wording.messages import ENGLISH, Messages, Refusal, find_language
 from cocotaki.vision.table.seats import even_seats
 
-FORMAT = 2
-MAX_NAME, MOST_ANIMALS = 20, 30
+FORMAT = 3
+MAX_NAME, MOST_ANIMALS, MOST_ABSENT = 20, 30, 30
 JOINERS, DIRECTION_MARKS = "\u200c\u200d", "\u200e\u200f"
 MORE_TIME, LONGEST_WINDOW = 1.5, 10
 
@@ -88,24 +88,35 @@ class _Keys(BaseModel):
         return {plain_name(k).replace(" ", "_"): v for k, v in keys.items()} if isinstance(keys, dict) else keys
 
 
-class Player(_Keys):
+class Child(_Keys):
+    """A name, and the terms that go with it from one game to the next."""
+
     name: PlayerName
-    seat: Bearing | None = None
-    helper: Bearing | None = None  # where the grown-up sits whose arm counts for this child
     level: Annotated[Level, AnyCase] | None = None  # None: as `strictness` says
     hand: Annotated[int, Field(ge=1, le=99)] | None = None
     limit: Annotated[int, Field(ge=LOWEST_LIMIT, le=99)] | None = None
     said_as: Annotated[str, Field(max_length=2 * MAX_NAME)] = ""  # a spelling from which the voice gets the name right
 
+    @property
+    def terms(self) -> dict[str, Any]:
+        """Those that were chosen for this child."""
+        return self.model_dump(include=Child.model_fields.keys() - {"name"}, exclude_defaults=True)
+
+
+class Player(Child):
+    seat: Bearing | None = None
+    helper: Bearing | None = None  # where the grown-up sits whose arm counts for this child
+
 
 class Settings(_Keys):
-    format: Annotated[Literal[1, 2], AfterValidator(lambda _: FORMAT)] = 2  # version 1 only lacks some keys
+    format: Annotated[Literal[1, 2, 3], AfterValidator(lambda _: FORMAT)] = 3  # earlier versions only lack some keys
     language: Annotated[str, AfterValidator(lambda name: find_language(name).code)] = ENGLISH
     camera: Annotated[str, Field(min_length=1, max_length=500)] = "0"
     mirrored: bool = False
     microphone: Annotated[str, Field(max_length=500)] | None = ""  # "" is the usual one
     speaker: Literal["", "browser:page", "browser:phone"] = ""
     players: tuple[Player, ...] = ()
+    absent: tuple[Child, ...] = ()  # who has left the table with terms of his own, the latest first
     discard: Place | None = None
     draw: Place | None = None
     edition: Name = DEFAULT
@@ -152,15 +163,27 @@ class Settings(_Keys):
         if changes.get("edition", self.edition) != self.edition:
             keys |= {"animals": None, "hand": None, "box": None}
         if changes.get("strictness", self.strictness) != self.strictness:
-            keys["players"] = [player | {"level": None} for player in keys["players"]]
+            keys |= {key: [child | {"level": None} for child in keys[key]] for key in ("players", "absent")}
         if changes.get("camera", self.camera) != self.camera:
             keys |= {"discard": None, "draw": None}
         elif changes.get("mirrored", self.mirrored) != self.mirrored:
             keys |= self._reflection(keys["players"])
         try:
-            return Settings.model_validate(keys | dict(changes))
+            before, after = Settings.model_validate(keys), Settings.model_validate(keys | dict(changes))
         except ValidationError as error:
             raise cause_of(error.errors()[0]) from error
+        players = tuple(map(before._with_terms, after.players))
+        known = after.absent if "absent" in changes else (*before.players, *before.absent)
+        return after.model_copy(update={"players": players, "absent": _absent(known, players)})
+
+    def child(self, name: str) -> Child | None:
+        """Whoever is remembered by this name in any letter case, whether he is at the table or not."""
+        return next((each for each in (*self.players, *self.absent) if each.name.casefold() == name.casefold()), None)
+
+    def _with_terms(self, player: Player) -> Player:
+        """A term that is left out stays as it is remembered. Only one that is given, if only as None, changes."""
+        terms = child.terms if (child := self.child(player.name)) else {}
+        return player.model_copy(update={key: terms[key] for key in terms.keys() - player.model_fields_set})
 
     def _reflection(self, players: list[dict[str, Any]]) -> dict[str, Any]:
         piles = {"discard": self.discard, "draw": self.draw}
@@ -195,7 +218,9 @@ class Settings(_Keys):
 
     @property
     def delivery(self) -> Delivery:
-        return Delivery(self.volume / 100, {each.name: each.said_as.strip() or each.name for each in self.players})
+        """The absent are named too: when they leave, and in the evening's score."""
+        children = (*self.absent, *self.players)
+        return Delivery(self.volume / 100, {each.name: each.said_as.strip() or each.name for each in children})
 
     def chosen_edition(self) -> Edition:
         """With this box's animals and size, and with a hand that it can deal."""
@@ -263,6 +288,13 @@ def cause_of(error: Mapping[str, Any]) -> InputError:
     if key == "animals" and error["type"] in ("too_short", "too_long"):
         return Refusal("value.animals", most=MOST_ANIMALS)
     return _Invalid(key, error["msg"])
+
+
+def _absent(known: Iterable[Child], players: Iterable[Player]) -> tuple[Child, ...]:
+    """A name without terms is not worth keeping."""
+    present = {player.name.casefold() for player in players}
+    away = [Child(name=each.name, **each.terms) for each in known if each.terms and each.name.casefold() not in present]
+    return tuple(away[:MOST_ABSENT])
 
 
 def _longer(windows: Windows) -> Windows:

@@ -29,7 +29,7 @@ def stored(host: TheHost) -> dict[str, Any]:
         parts[kind]["things"] = things(shelf)
     parts["games"]["count"] = len(list(home.sessions_folder().glob("*.jsonl")))
     parts["clips"]["count"] = len(list(home.clips_folder().glob("*/*.mp4")))
-    parts["players"]["names"] = [player.name for player in host.settings.players]
+    parts["players"]["names"] = [child.name for child in (*host.settings.players, *host.settings.absent)]
     return {"folder": str(home.folder()).encode(errors="replace").decode(), "parts": parts}
 
 
@@ -54,4 +54,4 @@ def _erase(host: Host, parts: tuple[Any, ...]) -> None:
     if {"games", "players"} & set(parts):
         host.forget_evening()
     if "players" in parts:
-        host.change({"players": []})  # which stores the other choices again
+        host.change({"players": [], "absent": []})  # which stores the other choices again

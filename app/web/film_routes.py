@@ -94,7 +94,7 @@ def _begin(host: Host, path: Path, name: str) -> None:
 
 
 def _referee(host: Host, answers: Answers) -> None:
-    """The family's own players and seats stay as they are. A child who is among them keeps his level."""
+    """The family's own players and seats stay as they are. A child whom the settings know keeps his terms."""
     if host.film is None or host.film.survey is None:
         raise Refusal("error.no-lesson")
     if len(answers.players) < MIN_PLAYERS:
@@ -102,8 +102,8 @@ def _referee(host: Host, answers: Answers) -> None:
     groups, faces = range(len(host.film.survey.groups)), host.view["choices"]["faces"]
     if not all(group in groups and face in faces for group, face in answers.faces.items()):
         raise Refusal("error.card")
-    known, first = {player.name: player.model_dump() for player in host.settings.players}, answers.players[0].seat
+    first = answers.players[0].seat
     clockwise = sorted(answers.players, key=lambda player: (player.seat - first) % 360)
-    players = [known.get(player.name, {}) | player.model_dump() | {"helper": None} for player in clockwise]
+    players = [player.model_dump() for player in clockwise]
     host.free().stop()
     host.film.referee(host.settings.changed({"players": players, "hand": answers.hand}), answers.faces)

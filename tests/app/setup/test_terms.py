@@ -1,8 +1,17 @@
+from unittest.mock import Mock
+
+import pytest
+
 from cocotaki.app.setup.choices import choices
-from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage import home
+from cocotaki.app.storage.settings import MOST_ABSENT, Settings
+from cocotaki.app.web import film_routes
 from cocotaki.referee.edition import Mistake
 
 FAMILY = [{"name": "Ann", "level": "Learning", "hand": 5, "limit": 8, "seat": 90}, {"name": "Ben"}]
+ZOES_TERMS = {"level": "easy", "hand": 4, "limit": 9, "said_as": "Zo-ee"}
+WITH_ZOE = Settings(players=[*FAMILY, {"name": "Zoë", "seat": 10, "helper": 30, **ZOES_TERMS}])
+WITHOUT_ZOE = WITH_ZOE.changed({"players": FAMILY})
 
 
 def costs(settings):
@@ -35,3 +44,58 @@ def test_gentle_is_offered_only_to_a_family_that_plays_it():
     gentle = Settings(players=FAMILY, edition="gentle")
     assert ("gentle" in choices(gentle)["editions"], "gentle" in choices(Settings())["editions"]) == (True, False)
     assert costs(gentle) == [0, 2]
+
+
+@pytest.mark.parametrize("name", ["Zoë", "ZOË", " zoe\u0308"])
+def test_a_child_who_comes_back_after_a_restart_has_her_terms_but_not_her_seat(name):
+    WITHOUT_ZOE.save(home.settings_path())
+    back = Settings.load(home.settings_path()).changed({"players": [*FAMILY, {"name": name}]})
+    zoe = back.players[-1]
+    assert (zoe.terms, zoe.seat, zoe.helper, back.absent) == (ZOES_TERMS, None, None, ())
+    assert costs(back) == [0, 4, 2]
+
+
+def test_an_absent_child_is_found_by_name_and_said_right_but_is_not_dealt_to():
+    assert (WITHOUT_ZOE.child("zoë").terms, WITHOUT_ZOE.child("Dee")) == (ZOES_TERMS, None)
+    assert WITHOUT_ZOE.delivery.respelt("Zoë has won.") == "Zo-ee has won."
+    assert WITHOUT_ZOE.header() == Settings(players=FAMILY).header()
+
+
+def test_the_set_up_page_gives_terms_back_and_resets_them(client):
+    def zoe_as(**given):
+        answer = client.post("/api/settings", json={"players": [*FAMILY, {"name": "Zoë", **given}]})
+        return {key: answer.json()["settings"]["players"][-1][key] for key in ZOES_TERMS}
+
+    zoe_as(**ZOES_TERMS)
+    client.post("/api/settings", json={"players": FAMILY})
+    assert zoe_as(seat=10) == zoe_as(seat=20) == ZOES_TERMS
+    assert zoe_as(limit=None, said_as="") == ZOES_TERMS | {"limit": None, "said_as": ""}
+    client.post("/api/settings", json={"players": FAMILY})
+    assert zoe_as() == ZOES_TERMS | {"limit": None, "said_as": ""}
+
+
+def test_the_children_in_a_video_have_their_terms():
+    host = Mock(settings=WITHOUT_ZOE, view={"choices": {"faces": []}}, do=lambda work: work())
+    host.film.survey.groups = []
+    seats = [{"name": "zoë", "seat": 0}, {"name": "ANN", "seat": 120}, {"name": "Dee", "seat": 240}]
+    film_routes.referee(host, film_routes.Answers(players=seats, hand=6))
+    settings, _ = host.film.referee.call_args.args
+    assert (costs(settings), settings.header().game.hands) == ([2, 0, 4], {"zoë": 4, "ANN": 5, "Dee": 6})
+
+
+@pytest.mark.parametrize(("settings", "more"), [(WITHOUT_ZOE, {}), (WITH_ZOE, {"players": FAMILY})])
+def test_another_strictness_clears_the_level_of_the_absent_too(settings, more):
+    assert settings.changed({"strictness": "learning", **more}).child("Zoë").terms.keys() == {
+        "hand",
+        "limit",
+        "said_as",
+    }
+
+
+def test_only_the_latest_to_leave_with_terms_are_remembered():
+    settings, guests = Settings(), [f"Guest {number}" for number in range(MOST_ABSENT + 5)]
+    for guest in guests:
+        settings = settings.changed({"players": [{"name": guest, "level": "easy"}, {"name": f"{guest}'s dad"}]})
+    emptied = settings.changed({"players": []})
+    assert [child.name for child in emptied.absent] == guests[::-1][:MOST_ABSENT]
+    assert emptied.changed({"strictness": "easy"}).absent == ()

@@ -59,9 +59,9 @@ def test_a_deck_that_has_gone_is_named_in_the_familys_language_without_a_path():
 
 
 def test_newer_settings_are_refused_and_left_alone():
-    home.settings_path().write_text('{"format": 3}')
-    assert "format version 3" in refusal("--no-browser", "--port", 0)
-    assert home.settings_path().read_text() == '{"format": 3}'
+    home.settings_path().write_text('{"format": 4}')
+    assert "format version 4" in refusal("--no-browser", "--port", 0)
+    assert home.settings_path().read_text() == '{"format": 4}'
 
 
 @pytest.mark.parametrize(

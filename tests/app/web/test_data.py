@@ -59,6 +59,16 @@ def test_everything_is_erased_but_what_is_not_ours_to_erase(client, host, own_ho
     assert (host.settings.deck, host.settings.voices, host.settings.language) == (None, None, "de")
 
 
+@pytest.mark.parametrize("part", ["players", "everything"])
+def test_the_names_of_absent_children_are_shown_and_erased_too(client, part):
+    for name in ("Noa", "Cy"):
+        client.post("/api/settings", json={"players": [{"name": name, "level": "easy"}]})
+    assert client.get("/api/data").json()["parts"]["players"]["names"] == ["Cy", "Noa"]
+    client.post(f"/api/data/{part}/erase")
+    assert client.get("/api/data").json()["parts"]["players"]["names"] == []
+    assert [name for name in ("Noa", "Cy") if name in home.settings_path().read_text("utf-8")] == []
+
+
 def test_a_game_that_another_copy_is_playing_is_not_erased(client):
     writer = SessionWriter(home.sessions_folder(), "now", Header(Game(("Ann", "Ben"), 8)))
     assert client.post("/api/data/everything/erase").status_code == 400
