@@ -2,12 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from cocotaki.common.files import read_text
 from cocotaki.referee.cards import GREETING, Card
@@ -29,6 +29,8 @@ from cocotaki.referee.rulings import (
 
 FOLDER = Path(__file__).parent / "languages"
 ENGLISH = "en"
+# A blank with words that agree with it: {cards:one=# card|other=# cards}. The pages' plurals.js reads the same.
+COUNTED = re.compile(r"\{(\w+):([^{}]+)\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +48,16 @@ class Sentence(str):
     english: str
 
     @classmethod
-    def of(cls, text: str, english: str) -> "Sentence":
+    def of(cls, text: str, english: str) -> Self:
         sentence = cls(text)
         sentence.english = english
         return sentence
+
+
+class Numeral(Sentence):
+    """A number as a word. It keeps its value, for the words that must agree with it."""
+
+    value: int
 
 
 def in_english(text: object) -> str:
@@ -89,6 +97,36 @@ def _sentences(language: str) -> dict[str, Any]:
     return texts
 
 
+def forms(written: str) -> dict[str, str]:
+    """The forms of a counted blank, by their CLDR categories."""
+    return dict(form.split("=", 1) for form in written.split("|"))
+
+
+def _inflected(sentence: str, language: str, values: Mapping[str, object]) -> str:
+    """The sentence with the form that each count asks for, and only plain blanks."""
+
+    def choose(counted: re.Match[str]) -> str:
+        blank, known = counted[1], forms(counted[2])
+        return known.get(_category(values[blank], language), known["other"]).replace("#", f"{{{blank}}}")
+
+    return COUNTED.sub(choose, sentence)
+
+
+def _category(value: object, language: str) -> str:
+    try:
+        number = value.value if isinstance(value, Numeral) else float(str(value))
+    except ValueError:  # several numbers, as in "5/8/8"
+        return "other"
+    return _plural_rule(language)(number)
+
+
+@cache
+def _plural_rule(language: str) -> Callable[[float], str]:
+    from babel import Locale  # only now, so that the referee is quick to import
+
+    return Locale(language).plural_form
+
+
 class Messages:
     def __init__(self, edition: Edition, language: str = ENGLISH) -> None:
         self.language = language
@@ -103,7 +141,8 @@ class Messages:
         blanks = self._terms | values
         english = {blank: in_english(value) for blank, value in blanks.items()}
         return Sentence.of(
-            self._texts[section][name].format(**blanks), _sentences(ENGLISH)[section][name].format(**english)
+            _inflected(self._texts[section][name], self.language, blanks).format(**blanks),
+            _inflected(_sentences(ENGLISH)[section][name], ENGLISH, blanks).format(**english),
         )
 
     def has(self, key: str) -> bool:
@@ -121,7 +160,9 @@ class Messages:
 
     def number(self, cards: int) -> str:
         both = (self._texts["numbers"], _sentences(ENGLISH)["numbers"])
-        return Sentence.of(*(words[cards] if cards < len(words) else str(cards) for words in both))
+        numeral = Numeral.of(*(words[cards] if cards < len(words) else str(cards) for words in both))
+        numeral.value = cards
+        return numeral
 
     def name(self, word: str) -> str:
         """An animal, a colour or a call. One that the family made up stays as they wrote it."""
@@ -137,7 +178,7 @@ class Messages:
         return edition.title or self._texts["edition"].get(edition.name, edition.name)
 
     def catalogue(self) -> dict[str, str]:
-        """Every sentence by its key, with the blanks left in."""
+        """Every sentence by its key, with the blanks and their forms left in."""
         sections = {name: section for name, section in self._texts.items() if isinstance(section, dict)}
         return {f"{name}.{key}": text for name, section in sections.items() for key, text in section.items()}
 

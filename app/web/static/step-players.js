@@ -30,7 +30,7 @@ export function playersStep() {
         names.map((player, index) => row(player, index, names, Object.hasOwn(helpers, player)))),
       entry(text("players.name"), text("page.add"), (name) => changePlayers((players) => [...players, { name }])),
       live(".stack", (v) => v.choices.guessed_seats, (names) =>
-        names.length > 0 && h("p.note", say("players.guessed", { players: names.join(", ") }))),
+        names.length > 0 && h("p.note", say("players.guessed", { players: names.join(", "), count: names.length }))),
       h("p.hint", sign("🤝"), " ", text("players.helped-hint")),
       live(".stack", (v) => !seating(v) && [namesOf(v), v.choices.order, Boolean(v.settings.discard ?? v.settings.draw)],
         (picked) => picked && seatHelp(picked)),

@@ -1,6 +1,7 @@
 // The sentences of the message file.
 import { h } from "./dom.js";
 import { get } from "./link.js";
+import { inflected } from "./plurals.js";
 
 export const words = {};
 
@@ -12,7 +13,9 @@ export async function loadWords() {
 export const known = (key) => key in words.sentences;
 
 const parts = (key, values, wrap) =>
-  (words.sentences[key] ?? key).split(/\{(\w+)\}/).map((part, index) => (index % 2 ? wrap(values[part] ?? "") : part));
+  inflected(words.sentences[key] ?? key, words.code, values)
+    .split(/\{(\w+)\}/)
+    .map((part, index) => (index % 2 ? wrap(values[part] ?? "") : part));
 
 /** Plain text, for attributes. */
 export const text = (key, values = {}) => parts(key, values, String).join("");

@@ -93,7 +93,7 @@ def test_judge_and_help_load_no_model_or_server():
     code = "import sys, cocotaki.app.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "typer" in loaded
-    assert not {"numpy", "cv2", "av", "onnxruntime", "fastapi", "asyncio", "rich.markdown"} & set(loaded)
+    assert not {"numpy", "cv2", "av", "onnxruntime", "fastapi", "asyncio", "rich.markdown", "babel"} & set(loaded)
 
 
 def test_see_gives_a_line_for_each_image_in_order(taught, tmp_path):

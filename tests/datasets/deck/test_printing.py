@@ -145,5 +145,6 @@ def test_the_rules_sheet_holds_every_word_and_no_rule_runs_into_the_next(languag
     assert pdf.pages_count == 1
     assert min(np.diff(tops)) >= 10  # points
     letters = Counter(filter(str.isalpha, html.unescape("".join(re.findall(r">([^<]*)</word>", page)))))
-    texts = (text for key, text in Messages(rulebook(), language.code).catalogue().items() if key.startswith("sheet."))
-    assert letters == Counter(filter(str.isalpha, re.sub(r"{\w+}", "", "".join(texts))))
+    messages = Messages(rulebook(), language.code)
+    texts = (messages.text(key, hand=8, fine=4) for key in messages.catalogue() if key.startswith("sheet."))
+    assert letters == Counter(filter(str.isalpha, "".join(texts)))
