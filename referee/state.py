@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 
 from cocotaki.referee.cards import Card, plain_name
 from cocotaki.referee.edition import Edition, Mistake, rulebook
@@ -14,13 +13,6 @@ from cocotaki.referee.handicaps import Handicap, Level
 MIN_PLAYERS, MAX_PLAYERS = 2, 10
 _NO_HANDICAP = Handicap()
 _AND = re.compile(r" (?:and|und|&) | ו[-־]", re.IGNORECASE)  # noqa: RUF001
-
-
-class Rule(StrEnum):
-    """The rulebook's options. Other editions have their own."""
-
-    THIRD_SHEEP = "third-sheep"
-    RED_ALERT = "red-alert"
 
 
 @dataclass(frozen=True, slots=True)

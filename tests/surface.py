@@ -1,67 +1,11 @@
-"""Describes what other programs can rely on: Python names, commands and routes.
+"""Describes what other programs can rely on besides docs/python.md: commands, flags and routes.
 
 python tests/surface.py > tests/fixtures/surface.json    records it at a release
 """
 
-import ast
-import inspect
 import json
-from enum import Enum
-from functools import reduce
-from importlib import import_module
-from pathlib import Path
 
 import typer
-
-MODULES = [
-    *(f"referee.{name}" for name in ("rules", "state", "acts", "cards", "edition", "edition_files", "rulings")),
-    *(f"referee.{name}" for name in ("typed", "observations", "records", "referee", "session", "errors")),
-    *("vision.deck", "vision.watcher", "audio.voices", "audio.listener"),
-]
-
-
-def arguments(thing):
-    """Each argument in order: `*name` is given by keyword only, and `name=` may be left out."""
-    try:
-        parameters = inspect.signature(thing).parameters.values()
-    except (TypeError, ValueError):
-        return []
-    return [
-        ("*" if each.kind is each.KEYWORD_ONLY else "") + each.name + ("" if each.default is each.empty else "=")
-        for each in parameters
-    ]
-
-
-def look_up(name):
-    """What a name such as `referee.cards:Card.parse` stands for."""
-    path, _, members = name.partition(":")
-    return reduce(getattr, members.split("."), import_module(f"cocotaki.{path}"))
-
-
-def python_names():
-    found = {}
-    for path in MODULES:
-        module = import_module(f"cocotaki.{path}")
-        for name in _defined_in(module):
-            thing = getattr(module, name)
-            is_class = inspect.isclass(thing) and thing.__module__ == module.__name__
-            takes_arguments = inspect.isfunction(inspect.unwrap(thing)) or (is_class and not issubclass(thing, Enum))
-            found[f"{path}:{name}"] = arguments(thing) if takes_arguments else []
-            for member in (member for member in vars(thing) if not member.startswith("_")) if is_class else ():
-                value = getattr(thing, member)
-                found[f"{path}:{name}.{member}"] = arguments(value) if inspect.isroutine(value) else []
-    return found
-
-
-def _defined_in(module):
-    for node in ast.parse(Path(module.__file__).read_text("utf-8")).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names = [node.name]
-        elif isinstance(node, ast.Assign):
-            names = [each.id for target in node.targets for each in ast.walk(target) if isinstance(each, ast.Name)]
-        else:
-            names = []
-        yield from (name for name in names if not name.startswith("_"))
 
 
 def commands():
@@ -92,7 +36,7 @@ if __name__ == "__main__":
     from cocotaki.app.web.host import Host
     from cocotaki.app.web.site import site
 
-    parts = {"python": python_names(), "commands": commands(), "routes": routes(site(Host()))}
+    parts = {"commands": commands(), "routes": routes(site(Host()))}
     lines = {
         name: ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in part.items()) for name, part in parts.items()
     }

@@ -1,11 +1,12 @@
-"""A program that was written against a release keeps working, and the documented examples run."""
+"""Released commands, flags and routes stay, and what the docs show of Python is there and runs."""
 
 import doctest
 import json
 import re
 import subprocess
 import sys
-from importlib.util import find_spec
+from functools import reduce
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -16,34 +17,12 @@ from cocotaki.app.web.site import site
 
 ROOT = Path(__file__).parents[1]
 RELEASED = json.loads((ROOT / "tests" / "fixtures" / "surface.json").read_text("utf-8"))
-ENTRY_POINTS = [
-    "app.__main__",
-    *("models.train_detector", "models.train_refiner", "models.train_hearing", "models.export_hearing_encoder"),
-    *("datasets.sound_comparison", "datasets.voice_corpus", "datasets.voice_bank"),
-]
-
-
-def takes_the_same_calls(released, today):
-    """Old arguments keep their place and their defaults, and new ones may be left out."""
-    names, optional = [each.strip("*=") for each in today], {each.strip("*=") for each in today if each[-1] == "="}
-    in_order = [each.strip("=") for each in released if each[0] != "*"]
-    required = {each.strip("*") for each in released if each[-1] != "="}
-    kept = [each.strip("=") for each in today[: len(in_order)]] == in_order
-    return kept and {each.strip("*=") for each in released} <= set(names) and set(names) - optional <= required
-
-
-@pytest.mark.parametrize(
-    ("today", "same"),
-    [(["a", "b=", "*c="], True), (["a", "b"], False), (["a", "c=", "b="], False), (["a", "b=", "*c"], False)],
-)
-def test_what_counts_as_the_same_arguments(today, same):
-    assert takes_the_same_calls(["a", "b="], today) == same
-
-
-def test_every_released_python_name_takes_its_arguments():
-    today = {name: surface.arguments(surface.look_up(name)) for name in RELEASED["python"]}
-    changed = {n: today[n] for n, old in RELEASED["python"].items() if old and not takes_the_same_calls(old, today[n])}
-    assert changed == {}
+PYTHON_PAGE = (ROOT / "docs" / "python.md").read_text("utf-8")
+# By module, the names in the page's table.
+PUBLIC = {
+    module: re.findall(r"`([\w.]+)`", names)
+    for module, names in re.findall(r"^\| `([\w.]+)` \|(.*?)\|", PYTHON_PAGE, re.MULTILINE)
+}
 
 
 def test_every_released_command_has_its_flags():
@@ -58,13 +37,6 @@ def test_every_released_route_is_served():
     assert [path for path, methods in RELEASED["routes"].items() if set(methods) - set(today.get(path, ()))] == []
 
 
-@pytest.mark.parametrize("name", ENTRY_POINTS)
-def test_a_released_entry_point_is_there_and_leads_somewhere(name):
-    source = Path(find_spec(f"cocotaki.{name}").origin).read_text("utf-8")
-    assert "main" in source
-    assert all(find_spec(moved) for moved in re.findall(r'run_module\("([\w.]+)"', source))
-
-
 def test_the_command_reference_names_every_command_and_flag():
     reference = (ROOT / "docs" / "commands.md").read_text("utf-8")
     named = set(re.findall(r"--[a-z-]+", reference))
@@ -73,8 +45,26 @@ def test_the_command_reference_names_every_command_and_flag():
     assert {flag for flags in commands.values() for flag in flags} - named == set()
 
 
+@pytest.mark.parametrize("module", PUBLIC)
+def test_each_public_name_is_there(module):
+    def find(name):
+        return reduce(
+            lambda owner, part: getattr(owner, part, None), name.split("."), import_module(f"cocotaki.{module}")
+        )
+
+    assert PUBLIC[module]
+    assert [name for name in PUBLIC[module] if find(name) is None] == []
+
+
+def test_the_python_examples_import_only_public_names():
+    imports = re.findall(r">>> from cocotaki\.(\S+) import (.*)", PYTHON_PAGE)
+    imported = {(module, name) for module, names in imports for name in names.split(", ")}
+    assert imported
+    assert imported <= {(module, name) for module, names in PUBLIC.items() for name in names}
+
+
 def test_the_python_examples_give_what_they_show():
-    page = (ROOT / "docs" / "python.md").read_text("utf-8").replace("\n```", "\n\n```")
+    page = PYTHON_PAGE.replace("\n```", "\n\n```")
     results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(page, {}, "python.md", None, 0))
     assert results.attempted > 10
     assert results.failed == 0

@@ -57,9 +57,6 @@ class NamedCard:
     naming: Naming
 
 
-Seen = NamedCard  # its name in the first release
-
-
 class Deck:
     def __init__(self, takes: Sequence[tuple[str, np.ndarray]]) -> None:
         """`takes` are face names with cards flattened at STORED_ZOOM."""

@@ -13,23 +13,18 @@ from cocotaki.vision.table.layout import Layout, Search
 from cocotaki.vision.table.overlay import Overlay
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.spans import Spans, Trouble, Troubles, Visibility, is_dark
-from cocotaki.vision.table.top_view import EXTENT
 from cocotaki.vision.table.tracking import Tracker, rounded
 
 # Seconds. Arms are followed at about 15 frames a second.
 FRAME_GAP = 0.055
-PILE_RADIUS = SightConfig().pile_radius
-# These were released as public names. Nothing here goes by them.
-SEARCH_GAP, DRAW_SEARCH_GAP, LONGEST_WAIT = 0.5, 3.0, SightConfig().longest_wait
-ARM_BEFORE, ARM_AFTER, TOSS_BEFORE, UNTOUCHED = 0.2, 0.2, 0.7, 0.6
 
 
 class Watcher:
     """It searches until it has found the piles, then tracks them; while they are in doubt, it does both."""
 
-    def __init__(self, deck: Deck, seats: Mapping[str, float], radius: float = PILE_RADIUS) -> None:
-        """`seats` are bearings from the discard pile. A card counts within `radius` card heights of the last one."""
-        self._deck, self._seats, self._config = deck, dict(seats), SightConfig(pile_radius=min(radius, EXTENT))
+    def __init__(self, deck: Deck, seats: Mapping[str, float]) -> None:
+        """`seats` are bearings from the discard pile."""
+        self._deck, self._seats, self._config = deck, dict(seats), SightConfig()
         self._search: Search | None = Search(deck)
         self._hints: tuple[np.ndarray | None, np.ndarray | None] = None, None
         self._tracker: Tracker | None = None

@@ -20,8 +20,9 @@ from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.datasets.speech.room import knock, trimmed
 from cocotaki.referee.cards import BACK, NOISE, TALK
+from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.state import Game, Rule
+from cocotaki.referee.state import Game
 
 NAMES = ("Ann", "Ben", "Cy", "Dee", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo")
 MOST_TURNS = 60
@@ -42,7 +43,7 @@ def made_up_deck(rng: Generator) -> dict[str, np.ndarray]:
 
 def seeded_players(rng: Generator, seed: int) -> Players:
     """The seed also gives the number of players, from 2 to 10."""
-    rules = frozenset(rule for rule in Rule if rng.random() < 0.4)
+    rules = frozenset(rule for rule in rulebook().options if rng.random() < 0.4)
     game = Game(NAMES[: 2 + seed % 9], int(rng.integers(4, 7)), rules, timed=True)
     return Players(rng, game, builtin.CARDS, CHILDREN)
 
