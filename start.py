@@ -3,7 +3,7 @@
 python3 start.py [--yes]               set up, then open the referee's pages
 python3 start.py [--yes] ARGUMENTS     set up, then run `cocotaki ARGUMENTS`, such as `demo`
 python3 start.py [--yes] test          set up, then run the tests
-python3 start.py [--yes] lint          set up, then check style, types and imports
+python3 start.py [--yes] lint          set up, then check style, types and imports; only this needs Node.js
 python3 start.py lock [--upgrade]      write requirements.lock afresh from pyproject.toml
 
 System packages are installed only after asking; --yes answers for you.
@@ -60,6 +60,7 @@ PACKAGES = {
     "poppler": ("poppler-utils", "poppler-utils", "poppler", "poppler"),
     "strace": ("strace", "strace", "strace", ""),
     "ffmpeg": ("ffmpeg", "ffmpeg-free", "ffmpeg", "ffmpeg"),
+    "Node.js": ("nodejs npm", "nodejs npm", "nodejs npm", "node"),  # only for `lint`
 }
 INSTALLING = {
     "": "Installing Cocotaki. The first time, this takes a few minutes.",
@@ -354,6 +355,16 @@ def run_to_end(command: Sequence[str | Path]) -> int:
                 continue  # the referee got it too, and closes its log
 
 
+def lint(agreed: bool) -> int:
+    """.pre-commit-config.yaml runs the same checks."""
+    if not shutil.which("npm"):
+        install_system_packages(["Node.js"], agreed)
+    tools = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "start.py", ".ci"])
+    commands = [[str(PYTHON), "-m", *tool] for tool in tools]
+    commands += [[str(PYTHON.with_name("lint-imports"))], [str(PYTHON), ".ci/check_javascript.py"]]
+    return max(subprocess.call(command, cwd=ROOT) for command in commands)
+
+
 def main(arguments: Sequence[str]) -> int:
     running = Python.running()
     if list(arguments) == ["--describe"]:
@@ -372,9 +383,7 @@ def main(arguments: Sequence[str]) -> int:
         return 0 if all(succeeds([PYTHON, "-m", *step]) for step in steps) else 1
     set_up(running, task in ("test", "lint"), agreed)
     if task == "lint":
-        tools = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["mypy", "start.py", ".ci"])
-        commands = [*([str(PYTHON), "-m", *tool] for tool in tools), [str(PYTHON.with_name("lint-imports"))]]
-        return max(subprocess.call(command, cwd=ROOT) for command in commands)
+        return lint(agreed)
     if task == "test":
         return subprocess.call([str(PYTHON), "-m", "pytest", *(arguments[1:] or IN_PARALLEL)], cwd=ROOT)
     if not task or task.startswith("-"):
