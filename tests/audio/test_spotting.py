@@ -19,13 +19,18 @@ def surely(heard, field):
     return [name for each in heard for name, chance in getattr(each, field).items() if chance > 0.5]
 
 
-@pytest.mark.parametrize(("is_taught", "second"), [(True, "sheep"), (False, "greeting")])
+# Untaught, a dog or a sheep is lost under this talk.
+@pytest.mark.parametrize(
+    ("is_taught", "second"), [(True, "sheep"), (True, "dog"), (True, "last card"), (False, "cow"), (False, "greeting")]
+)
 def test_calls_are_found_and_timed_in_talk_that_never_stops(taught, bank, room, hear, is_taught, second):
     talk, script = np.concatenate(bank["talk"])[: 9 * RATE] / 3, [(2.0, "cat"), (6.2, second)]
     stream = room(10, (0.5, talk), *((at, bank[call][2]) for at, call in script))
     heard = hear(taught if is_taught else Voices.builtin(), stream)
     assert surely(heard, "present") == ["cat", second]
-    assert [each.at for each in heard if surely([each], "present")] == pytest.approx([2.0, 6.2], abs=0.3)
+    found = [each for each in heard if surely([each], "present")]
+    assert [each.likeliest for each in found] == ["cat", second]
+    assert [each.at for each in found] == pytest.approx([2.0, 6.2], abs=0.3)
     assert max(each.until - each.at for each in heard) < 2.01
 
 
@@ -33,17 +38,21 @@ def test_talk_laughter_and_claps_are_no_call(taught, bank, room, hear):
     rng = np.random.default_rng(0)
     sounds = [*bank["talk"][:3], laugh(bank["talk"][3][: RATE // 3], rng), claps(rng) / 5]
     heard = hear(taught, room(14, *((0.5 + 2.5 * index, sound) for index, sound in enumerate(sounds))))
+    # Each voice is heard, so that there is something to judge. Claps are no voice.
+    assert [each.at for each in heard] == pytest.approx([0.5, 3, 5.5, 8], abs=0.2)
+    assert {each.likeliest for each in heard} <= {"talk", "noise"}
     assert all(each.present.keys() == taught.calls for each in heard)
-    assert max(chance for each in heard for chance in each.present.values()) < 0.2
+    assert max(chance for each in heard for chance in each.present.values()) < 0.15
 
 
-def said_in_turn(said, words, room):
-    return room(1 + 2 * len(words), *((1 + 2 * index, said[word][2]) for index, word in enumerate(words)))
+def said_in_turn(said, words, room, take=2):
+    return room(1 + 2 * len(words), *((1 + 2 * index, said[word][take]) for index, word in enumerate(words)))
 
 
-def test_the_longer_english_words_need_no_teaching_and_count_as_talk(taught, said, room, hear):
+@pytest.mark.parametrize("take", range(4))
+def test_the_longer_english_words_need_no_teaching_and_count_as_talk(taught, said, room, hear, take):
     words = ["wait", "go on", "referee"]
-    heard = hear(taught, said_in_turn(said, words, room))
+    heard = hear(taught, said_in_turn(said, words, room, take))
     assert (surely(heard, "words"), surely(heard, "present")) == (words, [])
     assert {each.likeliest for each in heard} == {"talk"}
 
