@@ -133,3 +133,8 @@ class Clear(Event):
 Sight = Opened | Laid | TakenBack | Drew
 Sound = Heard | Deaf
 Observation = Sight | Sound | Blind | Clear
+
+
+def likely(odds: Odds) -> str | None:
+    """The name that is likelier than not."""
+    return next((name for name, share in odds.items() if share > 0.5), None)

@@ -144,10 +144,9 @@ class Belief:
         moment, explained = Moment(seen.at, seen.id), self.explaining(seen, (), True)
         won = [each for each in explained if each.state.winner and (note := each.note(moment)) and note.rulings]
         won = [each for each in won if not any(n.fault and n.fault.mistake.forbids_card for n in each.notes)]
-        if sum(each.weight for each in won) > 0.5:
-            self.hypotheses, self.moved_at = merged(won), seen.at
-        else:
-            self.branch(lambda each: gaps.read_afresh(each, seen.faces, self.model.rates))
+        self.branch(lambda each: gaps.read_afresh(each, seen.faces, self.model.rates))
+        if (share := sum(each.weight for each in won)) > 0.5:
+            self.hypotheses, self.moved_at = merged([*won, *(h.times(1 - share) for h in self.hypotheses)]), seen.at
 
     def obey(self, order: SetHand | SetTop | SetTurn | Join | Leave, at: float) -> None:
         """What people say is certain, and so it is also evidence for the hypotheses that agreed."""

@@ -106,7 +106,8 @@ class Landing:
             playing = (
                 (1 - rates.draws) * MATCHING * sum(self._most[card] * share for card, share in self._faces.items())
             )
-            yield from hypothesis.after_win(self._seats, tidying, playing)
+            covered = hypothesis.under(self._moment, max(self._seats, key=self._seats.__getitem__), self._seen.faces)
+            yield from covered.after_win(self._seats, tidying, playing)
             return
         same = self._faces.get(lying.card if lying else state.top, 0)
         twin = rates.seen_twice if self._is_with(hypothesis.pile) and self._seen.sure < 1 else rates.false_twin

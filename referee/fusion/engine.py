@@ -52,6 +52,7 @@ class Fusion:
         self._review_at, self._paused = math.inf, False
         self.settled = 0  # how many steps have been taken; a tick that adds none has changed nothing
         self._standing: tuple[int, Standing] | None = None
+        self.obeyed: dict[int | None, bool] = {}  # by the id of each order that has had its turn
 
     @property
     def state(self) -> State:
@@ -111,7 +112,8 @@ class Fusion:
         bisect.insort(self._queue, event, key=lambda queued: queued.at)
 
     def _review(self, event: Event | None) -> None:
-        order = Moment(event.at, event.id) if isinstance(event, Ordered) and isinstance(event.order, SetHand) else None
+        empties = isinstance(event, Ordered) and isinstance(event.order, SetHand) and not event.order.cards
+        order = Moment(event.at, event.id) if isinstance(event, Ordered) and empties else None
         again = math.inf if self._wins.winner else self._judge.review(self._now)
         self._review_at = max(min(again, self._wins.review(self._now, order)), self._now + 0.001)
         if event:
@@ -123,6 +125,7 @@ class Fusion:
         """A card waits for the end of its window, unless it is plainly forbidden or its call has plainly come."""
         belief, moment, ends = self._belief, Moment(seen.at, seen.id), seen.at + self._windows.call_after
         if self._paused:
+            self._wins.expect()
             return True
         early = clock.heard < ends
         if early and not self._worth_a_try(seen, moment):
@@ -135,6 +138,7 @@ class Fusion:
             elif probability(after, lambda each: _is_called(each, moment)) < self._judge.thresholds.sure:
                 return False
         self._tried.clear()
+        self._wins.expect()
         belief.adopt(seen, after)
         return True
 
@@ -190,6 +194,7 @@ class Fusion:
         self._judge.hand_over()
         self._judge.open(moment, stack=isinstance(seen, Laid) and seen.several)
         if isinstance(seen, Laid):
+            self._wins.see(moment)
             self._enqueue(Timer(seen.at + self._windows.last_card_after, lambda: self._last_card(moment)))
 
     def _last_card(self, moment: Moment) -> None:
@@ -197,6 +202,8 @@ class Fusion:
         if player := next(iter(shares(belief.hypotheses, lambda each: each.mover(moment)))):
             sure = count_shares(belief.hypotheses, player)[1] >= self._judge.thresholds.sure
             belief.branch(lambda each: belief.calls.last_card(each, moment, player, sure))
+        if [case.moment for case in self._judge.cases[-1:]] == [moment]:
+            self._wins.see(moment)
 
     def _spoke(self, heard: Heard) -> None:
         belief, moment = self._belief, Moment(heard.at, heard.id)
@@ -223,6 +230,7 @@ class Fusion:
 
     def _order(self, ordered: Ordered) -> None:
         order, moment = ordered.order, Moment(ordered.at, ordered.id)
+        self.obeyed[ordered.id] = False
         try:
             check_order(order, self.state.game.players)
         except IllegalActError:
@@ -231,8 +239,10 @@ class Fusion:
         self._belief.interrupted |= not isinstance(order, Accuse)
         if self._wins.winner and not isinstance(order, SetHand):
             return
+        self.obeyed[ordered.id] = True
         match order:
             case Accuse() if (until := self._judge.awaits(order)) is not None:
+                del self.obeyed[ordered.id]
                 self._enqueue(Timer(until + 0.01, lambda: self._order(ordered)))
             case Accuse():
                 self._judge.accuse(moment, order)

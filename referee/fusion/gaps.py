@@ -109,7 +109,7 @@ def read_afresh(hypothesis: Hypothesis, faces: Odds, rates: Rates) -> Iterator[H
     """If the top card is not the one believed, somebody has moved."""
     state, (shares, unread) = hypothesis.state, sharpened(faces)
     if state.winner:
-        yield hypothesis.times(rates.tidies)
+        yield hypothesis.under(Moment(0, None), state.winner, faces).times(rates.tidies)
         return
     lying = hypothesis.lying
     for card, share in (*((Card.parse(face), share) for face, share in shares.items()), (UNKNOWN, unread)):

@@ -9,7 +9,7 @@ from cocotaki.referee.acts import Act, SetTurn
 from cocotaki.referee.cards import LAST_CARD, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.model import UNFOLLOWED
-from cocotaki.referee.observations import Heard, Odds
+from cocotaki.referee.observations import Heard, Odds, likely
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Drawn, Played, Ruling, Unclear
@@ -86,7 +86,7 @@ class Hypothesis(NamedTuple):
     notes: tuple[Note, ...] = ()
     claims: frozenset[tuple[float, str]] = frozenset()  # the calls that cards account for, by the start of their sound
     debts: tuple[Debt, ...] = ()
-    lying: LaidCard | None = None  # a forbidden card that was sent back and has not left the pile
+    lying: LaidCard | None = None  # on the pile, but no move: it was sent back and has not left, or came after a win
     unaware_of: str | None = None  # play goes on as if this player's fine had not been announced
     # He seemed to win, play went on, and he has not moved since. If he is the winner, it is play for second place.
     gone_out: str | None = None
@@ -175,6 +175,11 @@ class Hypothesis(NamedTuple):
         if self.gone_out == self.state.winner:
             others = sum(share for name, share in seats.items() if name != self.gone_out)
             yield self.times(playing * others * UNFOLLOWED)
+
+    def under(self, moment: Moment, player: str, faces: Odds) -> "Hypothesis":
+        """After a win. Should the game go on after all, it does so from this card."""
+        face = likely(faces)
+        return self._replace(lying=LaidCard(moment, player, Card.parse(face) if face else UNKNOWN, self.state))
 
     def passed_over(self, seats: Odds) -> Iterator["Hypothesis"]:
         """Whoever seemed to win did so, if the others leave him out when play comes round to him."""

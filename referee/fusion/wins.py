@@ -1,10 +1,10 @@
-"""When a game is won: at once if that is sure, after a question if it is not, and no longer if play goes on."""
+"""The ruling that a hand is empty. It needs a card that was seen to empty a sure count, or people's word."""
 
 import math
 
 from cocotaki.referee.fusion.announcements import Announcements
 from cocotaki.referee.fusion.belief import Belief
-from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, merged, probability, shares
+from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, count_shares, merged, probability, shares
 from cocotaki.referee.fusion.judge import Judge
 from cocotaki.referee.records import Evidence, Verdict
 from cocotaki.referee.rulings import Doubt, Unclear, Win
@@ -12,19 +12,37 @@ from cocotaki.referee.rulings import Doubt, Unclear, Win
 # Seconds.
 STANDSTILL = 1.0  # after the window for "last card", before a win is asked about
 LONG_STANDSTILL = 10.0  # after that, by when play would have gone on even after a fine
-ANSWER_WITHIN = 15.0
 
 
 class Wins:
+    """A rest or a tidied table makes a win likelier, but that only ever brings a question."""
+
     def __init__(self, belief: Belief, judge: Judge, told: Announcements, last_card_after: float) -> None:
         self._belief, self._judge, self._told = belief, judge, told
         self._standstill = last_card_after + STANDSTILL
         self.winner: str | None = None
         self._verdict: list[Verdict] = []
+        self._counted: set[str] = set()  # whose count was sure when the latest card landed
+        self._seen_out: set[str] = set()  # whose latest card was seen to empty a sure count
         self._asked_at = -math.inf
 
+    def expect(self) -> None:
+        """Call it just before a card is adopted. A count that is shown with a question mark must be asked about."""
+        hypotheses, report = self._belief.hypotheses, self._judge.thresholds.report
+        players = self._belief.state.game.players
+        self._counted = {name for name in players if max(count_shares(hypotheses, name).values()) >= report}
+
+    def see(self, moment: Moment) -> None:
+        """Weigh the latest card with its calls. Nothing that is seen after it can make its count sure."""
+        hypotheses = self._belief.hypotheses
+        if player := next(iter(shares(hypotheses, lambda each: each.mover(moment)))):
+            self._seen_out.discard(player)
+            is_out = probability(hypotheses, lambda each: each.state.winner == player) >= self._judge.thresholds.sure
+            if is_out and player in self._counted:
+                self._seen_out.add(player)
+
     def review(self, now: float, order: Moment | None = None) -> float:
-        """Returns when to look again, should nothing happen. `order` is what people have just said, if anything."""
+        """Returns when to look again, should nothing happen. `order` is people's word that a hand is empty."""
         hypotheses, thresholds = self._belief.hypotheses, self._judge.thresholds
         winner, share = _likeliest_winner(hypotheses)
         if self.winner:
@@ -34,27 +52,29 @@ class Wins:
             self._judge.settle(now)
             self.winner = None
         stopped_at = self._belief.moved_at + self._standstill
-        if winner and share >= thresholds.sure:
+        if winner and share >= thresholds.sure and (order or winner in self._seen_out):
+            # A last card that may be a mistake wins only when neither the referee nor the table has fined it.
             faultless = probability(hypotheses, lambda each: each.state.winner == winner and not _is_faulty(each))
-            if order or faultless >= (thresholds.sure if now < stopped_at else 1 - thresholds.doubt):
-                return self._declare(hypotheses, winner, now, order)
+            stands_at = stopped_at + LONG_STANDSTILL * (faultless < 1 - thresholds.doubt)
+            if order or faultless >= thresholds.sure or now >= stands_at:
+                return self._declare(winner, share, now, order)
+            return stands_at
         return stopped_at if now < stopped_at else self._at_standstill(now, stopped_at)
 
     def _at_standstill(self, now: float, stopped_at: float) -> float:
+        if self._asked_at >= stopped_at or now > self._told.now:  # the end of a recording is no standstill
+            return math.inf
         hypotheses = self._belief.perhaps_over(now)
         winner, share = _likeliest_winner(hypotheses)
         if not winner or share <= 0.5:
             return stopped_at + LONG_STANDSTILL if now < stopped_at + LONG_STANDSTILL else math.inf
         if self._told.question is Unclear.HAND and now < self._told.question_until:
             return self._told.question_until  # its answer will tell
-        if self._asked_at < stopped_at:
-            self._asked_at, self._told.question_until = now, 0
-            moment, card = self._last_card(hypotheses, winner)
-            why = Evidence(probability=round(share, 3))
-            self._told.doubt(moment, Doubt(Unclear.WIN, winner, card=card), why, matters=True)
-        if now < self._asked_at + ANSWER_WITHIN:
-            return self._asked_at + ANSWER_WITHIN
-        return self._declare(hypotheses, winner, now)  # nobody has answered or played on, so the empty hand wins
+        self._asked_at, self._told.question_until = now, 0
+        moment, card = self._last_card(hypotheses, winner)
+        why = Evidence(probability=round(share, 3))
+        self._told.doubt(moment, Doubt(Unclear.WIN, winner, card=card), why, matters=True)
+        return math.inf
 
     def _last_card(self, hypotheses: list[Hypothesis], winner: str) -> tuple[Moment, str | None]:
         won = next(each for each in hypotheses if each.state.winner == winner)
@@ -62,13 +82,14 @@ class Wins:
             return laid.moment, note.why.card if (note := won.note(laid.moment)) else None
         return Moment(self._belief.moved_at, None), None
 
-    def _declare(self, hypotheses: list[Hypothesis], winner: str, now: float, order: Moment | None = None) -> float:
+    def _declare(self, winner: str, share: float, now: float, order: Moment | None) -> float:
         """The rival hypotheses stay, no likelier than a sure win allows, in case play goes on."""
-        share = _likeliest_winner(hypotheses)[1]
+        hypotheses = self._belief.hypotheses
         allowed = share * (1 - self._judge.thresholds.sure)
         rest = allowed / max(allowed, 1 - share)
         self._belief.hypotheses = merged(h if h.state.winner == winner else h.times(rest) for h in hypotheses)
         self._belief.interrupted, self.winner = True, winner
+        self._seen_out.add(winner)
         self._judge.settle(now)
         moment = order or self._last_card(hypotheses, winner)[0]
         self._verdict = [self._told.rule(moment, Win(winner), Evidence(probability=round(share, 3)))]

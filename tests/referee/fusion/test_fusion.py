@@ -3,9 +3,9 @@ from observed import Watched, drew, heard, laid, taken_back
 
 from cocotaki.referee.acts import Accuse, SetHand, SetTop, SetTurn
 from cocotaki.referee.cards import Card
-from cocotaki.referee.observations import Deaf
-from cocotaki.referee.records import Amended, Announced, Ordered, Paused
-from cocotaki.referee.rulings import Fine, Played, Reminder
+from cocotaki.referee.observations import Blind, Clear, Deaf, Opened
+from cocotaki.referee.records import Amended, Announced, Clock, Ordered, Paused
+from cocotaki.referee.rulings import Fine, Played, Reminder, Win
 
 DOG = laid(3, "Ann", "blue dog")
 WOOF = heard(3.1, "dog")
@@ -157,11 +157,39 @@ def test_a_doubtful_hand_count_brings_a_question_and_no_fine():
     assert (game.fines, game.doubts) == ([], ["hand"])
 
 
-def test_a_doubtful_win_is_asked_about_and_stands_unless_play_goes_on():
+TIDYING = [laid(60 + 2 * n, name, "red lion") for n, name in enumerate(["Ann", "Cy", "Ann", "Cy"])]
+
+
+@pytest.mark.parametrize("then", [[], TIDYING, [Ordered(60, SetHand("Ann", 4))]])
+def test_a_rest_after_a_gap_in_the_picture_makes_no_winner_whatever_follows(then):
+    cards = (3, "Ann", "green dog"), (6, "Ben", "green cow"), (21, "Ben", "yellow cow")
+    moves = (each for at, name, card in cards for each in (laid(at, name, card), heard(at, card.split()[1])))
+    game = Watched(*moves, Blind(8, 19), Clear(22, 58), *then, start="green cat", hand=5, players=("Ann", "Ben", "Cy"))
+    game.give(wait=60).referee.take(Clock(game.now, game.now + 600, game.now + 600))
+    assert game.standing.winner is None
+    assert not any(isinstance(getattr(record, "ruling", None), Win) for record in game.records)
+
+
+def test_a_count_with_a_question_mark_is_asked_about_however_likely_the_win():
+    game = Watched(Blind(1, 30), hand=1, wait=32)
+    assert "Ann" in game.standing.unsure_hands
+    game.give(laid(35, "Ann", "blue dog"), heard(35, "dog"), wait=60)
+    assert (game.doubts, game.standing.winner) == (["win"], None)
+
+
+@pytest.mark.parametrize("covered", [laid(9, "Cy", "green cat"), Opened(9, {"green cat": 1})])
+def test_a_game_that_goes_on_after_a_win_does_so_from_the_card_that_lies_on_top(covered):
+    game = Watched(laid(3, "Ann", "red cow"), covered, Ordered(12, SetHand("Ann", 3)), hand=1)
+    game.give(Ordered(20, SetHand("Ben", 5)), laid(22, "Ben", "green dog"), heard(22, "dog"))
+    assert (game.fines, game.standing.top) == ([], "green dog")
+
+
+def test_a_doubtful_win_is_asked_about_and_needs_an_answer():
     last = laid(3, "Ann", "red cow", sure=0.6)
     game = Watched(last, hand=1)
     assert (game.doubts, game.standing.winner) == (["win"], None)
-    assert game.give(wait=15).standing.winner == "Ann"
+    assert game.give(wait=120).standing.winner is None
+    assert game.give(Ordered(game.now, SetHand("Ann", 0))).standing.winner == "Ann"
     assert Watched(last, drew(6, "Ann"), hand=1, wait=30).standing.winner is None
 
 

@@ -11,7 +11,7 @@ from cocotaki.referee.edition import Mistake
 from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.observations import Blind, Clear, Deaf, Opened
 from cocotaki.referee.records import Amended, Clock, Ordered, Paused, Standing, Withdrawn
-from cocotaki.referee.rulings import Drawn, Reminder, Win
+from cocotaki.referee.rulings import Doubt, Drawn, Reminder, Win
 from cocotaki.referee.session import SessionWriter
 
 THREE = ("Ann", "Ben", "Cy")
@@ -59,7 +59,7 @@ def test_a_fine_picked_up_in_a_pause_is_not_demanded_again():
 @pytest.mark.parametrize("sure", [1, 0.6])
 def test_a_pause_does_not_swallow_a_win(paused_at, sure):
     game = watched(laid(3, "Ann", "red cow", sure=sure), Paused(paused_at, True), Paused(40, False), hand=1)
-    assert game.standing.winner == "Ann"
+    assert (game.standing.winner, game.doubts) == (("Ann", []) if sure == 1 else (None, ["win"]))
 
 
 def test_a_doubt_about_any_card_of_a_turn_protects_its_accuser():
@@ -208,7 +208,7 @@ def test_last_card_said_on_the_way_to_a_win_is_not_taken_for_an_early_call_after
 @pytest.mark.parametrize(("call", "winner"), [([heard(6, "cat")], "Ben"), ([], None)])
 def test_a_winning_card_that_was_only_heard_is_asked_about_when_play_has_ended(call, winner):
     game = watched(Ordered(1, SetHand("Ben", 1)), *play(3, "Ann", "blue dog"), *call, wait=30)
-    assert (game.doubts, game.standing.winner) == (["win"] * bool(winner), winner)
+    assert ([doubt.player for doubt in game.rulings(Doubt)], game.standing.winner) == ([winner] * bool(winner), None)
 
 
 @pytest.mark.parametrize(("gap", "holds"), [(0.3, 7), (0.9, 6)])
