@@ -1,11 +1,11 @@
 """The referee as a function of its inputs: the same inputs always give the same records."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.fusion.engine import Fusion
-from cocotaki.referee.history.amending import Correction, amended, cancelled_by, in_force, not_cancelled
+from cocotaki.referee.history.amending import Correction, amended, cancelled_by, in_force
 from cocotaki.referee.history.undoing import History, redoing, undoing
 from cocotaki.referee.observations import Drew, Laid, Numbering
 from cocotaki.referee.records import (
@@ -15,6 +15,7 @@ from cocotaki.referee.records import (
     Ended,
     Header,
     Input,
+    Ordered,
     Outcome,
     Record,
     Seated,
@@ -23,7 +24,7 @@ from cocotaki.referee.records import (
     Verdict,
     Withdrawn,
 )
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Win
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
 
 # Seconds. A sight that is this much older than the latest one and has no verdict was no move.
 RULED_WITHIN = 10.0
@@ -116,6 +117,12 @@ class Referee:
             news.append(standing)
         return [item, *news]
 
+    def has_obeyed(self, order: Ordered) -> bool | None:
+        """None while the order waits behind moves that are not ruled on yet. False if it came to nothing."""
+        return self._fusion.obeyed.get(
+            order.id, None if any(each.id == order.id for each in in_force(self._corrections)) else False
+        )
+
     def undo(self, now: float) -> Amended:
         """The correction that takes back the latest decision: a fine first, then the move or order behind it."""
         if not (decisions := self.history.undoable(now)):
@@ -187,7 +194,7 @@ class Referee:
         return self._before[following.id].verdicts
 
     def _rule_again(self, pardoned: Events, corrections: list[Correction]) -> list[Verdict]:
-        self._pardoned, corrections = pardoned, [*self._single_cards(), *corrections]
+        self._pardoned = pardoned
         self._fusion = Fusion(self.header, pardoned, start=self._start)
         news: list[Record] = []
         for given in self._inputs:
@@ -200,14 +207,6 @@ class Referee:
                 elif not isinstance(item, Amended | Struck | Answered | Seated | Ended):
                     self._fusion.add(item)
         return _following([], news)
-
-    def _single_cards(self) -> Iterator[Amended]:
-        """A stack whose win was undone counts as one card. As a doubt again, it would win for want of an answer."""
-        for undo in not_cancelled(self._corrections):
-            answer = cancelled_by(undo, self._corrections)
-            won = any(isinstance(verdict.ruling, Win) for verdict in self._before[undo.id].verdicts)
-            if won and isinstance(answer, Amended) and answer.count:
-                yield replace(answer, count=1)
 
     def _adopt(self, verdicts: list[Verdict], at: float) -> list[Record]:
         """Make these the referee's own verdicts, and return the difference for the log."""

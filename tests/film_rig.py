@@ -8,6 +8,10 @@ import numpy as np
 
 from cocotaki.app.devices.rig import Shot, Spoken, Status
 from cocotaki.app.evening.demo import taught_and_played
+from cocotaki.app.evening.events import CutOff, Terms
+from cocotaki.app.evening.game import Plan
+from cocotaki.app.evening.loop import Loop
+from cocotaki.app.evening.sources import Live
 from cocotaki.app.evening.table import Setup
 from cocotaki.audio import RATE
 from cocotaki.datasets.deck.builtin import sprites
@@ -30,6 +34,17 @@ def small_film(text, lead_in=2):
 
 
 _taught_and_played = cache(taught_and_played)
+
+
+def live_plan(rig, setup, series=False, **more):
+    return Plan(Live(rig), lambda: setup, Terms(series=series), **more)
+
+
+def start(rig, setup, **more):
+    """The loop, with a live game open."""
+    loop = Loop()
+    loop.play(live_plan(rig, setup, **more))
+    return loop
 
 
 class FilmRig:
@@ -64,12 +79,13 @@ class FilmRig:
     def use_delivery(self, delivery):
         self.delivery = delivery
 
-    def run(self, game, until=None):
-        steps = []
-        while self.now < (until or self._film.seconds) - self._step:
-            steps.append(game.step())
-        game.finish()
-        return steps
+    def run(self, loop, until=None):
+        """Returns the table, once its game has been cut off."""
+        table = loop.game.table
+        while loop.game and self.now < (until or self._film.seconds) - self._step:
+            loop.step()
+        loop.tell(CutOff())
+        return table
 
     def _read(self, timeout):
         start, self.now = self.now, self.now + self._step

@@ -140,7 +140,7 @@ def _main():
     camera.open_capture = _Capture
     _before(camera.Camera, "_keep_reading", lambda self: setattr(_Capture, "closing", self._closing))
     _before(Host, "_step", lambda host: SOURCE.tick(host.rig))
-    _before(keyboard, "_obey", lambda game: SOURCE.tick(game._rig))
+    _before(keyboard, "_obey", lambda loop: SOURCE.tick(loop.game.plan.source._rig))
     if "SPOKEN" in os.environ:
         microphone.Device = outlet.Device = _SoundCard
         microphone._LOST_SECONDS = math.inf  # the watchdog goes by the wall

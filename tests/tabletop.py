@@ -42,6 +42,7 @@ class Tabletop:
 
     def finish(self):
         self.table.finish(self.now)
+        self.table.close()
         return self.table.session
 
     @property

@@ -140,7 +140,7 @@ def _play(
         with patch.object(camera, "take", count), _phone((phone.urls or [])[0], devices):
             began = time.monotonic() + LEAD_IN
             host.do(host.start_game)
-            session = host.running().table.session
+            session = host.loop.running().table.session
             if drops_at is not None:
                 time.sleep(max(0, began + drops_at - time.monotonic()))
                 wifi.down_until = time.monotonic() + DROP_OUT

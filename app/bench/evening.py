@@ -14,9 +14,12 @@ from cocotaki.app.devices.rig import Rig, Shot, Spoken, Status
 from cocotaki.app.dialogue.announcer import Line
 from cocotaki.app.dialogue.conversation import SURE_ANSWER
 from cocotaki.app.evening.demo import taught_and_played
-from cocotaki.app.evening.evening import Evening
-from cocotaki.app.evening.live import LiveGame
+from cocotaki.app.evening.events import CutOff
+from cocotaki.app.evening.game import OpenGame, Plan
+from cocotaki.app.evening.loop import Loop
 from cocotaki.app.evening.podium import farewell
+from cocotaki.app.evening.score import Score
+from cocotaki.app.evening.sources import Live
 from cocotaki.app.evening.table import Setup
 from cocotaki.app.storage import home
 from cocotaki.audio import RATE, Samples
@@ -104,7 +107,6 @@ class Room:
 @dataclass(frozen=True)
 class Played:
     counts: Counter[str]
-    evening: Evening
     winners: list[str | None]  # the true ones
     story: list[str]
 
@@ -125,10 +127,7 @@ def play_evening(
     stage = EveningStage(rng, sprites(), list(seats.values()), str(deal.top), SIZE, CARD_HEIGHT)
     family = Family(rng, stage, deal, cards, word_bank() | clips, temper)
     room = Room(stage, family, chain(family.play(games), family.linger() if to_the_end else ()), voice)
-    setup, evening = (
-        Setup(Header(deal.game, source=LIVE, simulated=True), Deck.from_artwork(sprites()), voices, seats),
-        Evening(rotates=True),
-    )
+    setup = Setup(Header(deal.game, source=LIVE, simulated=True), Deck.from_artwork(sprites()), voices, seats)
     counts, messages = family.counts, Messages(deal.game.edition)
 
     def show(record: Record) -> None:
@@ -144,19 +143,23 @@ def play_evening(
                         words.get(taken, 0) > SURE_ANSWER
                     )
 
-    sequel: str | None = "game"
-    while sequel == "game":
-        game = LiveGame(cast(Rig, room), evening.next_setup(setup), show, evening)
-        while not (sequel := game.hands_free.sequel) and not room.is_empty:
-            game.step()
-        game.finish()
-        counts["games begun"] += 1
-    declared = [outcome.standing.winner for outcome in evening.games]
+    declared: list[str | None] = []
+    goodbye: list[str] = []
+    loop = Loop(Score(rotates=True), lambda score: goodbye.extend(farewell(score, messages)))
+
+    def note_winner(game: OpenGame) -> None:
+        declared.append(game.table.referee.standing.winner)
+
+    loop.play(Plan(Live(cast(Rig, room)), lambda: setup, show=show, closed=note_winner))
+    while loop.game and not room.is_empty:
+        loop.step()
+    loop.tell(CutOff())
+    counts["games begun"] = len(declared)
     seconds = round(min(room.now, family.played_until))
-    counts.update(games=games, evenings=1, podiums=sequel == "podium", seconds=seconds, talked=round(room.talked))
+    counts.update(games=games, evenings=1, podiums=bool(goodbye), seconds=seconds, talked=round(room.talked))
     counts["right winners"] = sum(a is not None and a == b for a, b in zip(declared, family.winners, strict=False))
     story = [f"{at:7.1f}  {what}" for at, what in sorted(family.story, key=lambda line: line[0])]
-    return Played(counts, evening, family.winners, [*story, *farewell(evening, messages)])
+    return Played(counts, family.winners, [*story, *goodbye])
 
 
 def natural_voice() -> Voice:

@@ -13,10 +13,9 @@ from unittest.mock import patch
 
 from cocotaki.app.bench import fairness
 from cocotaki.app.bench.observed import refereed
-from cocotaki.app.bench.tapes import Tape, TapingTable, kept
+from cocotaki.app.bench.tapes import Tape, kept, record_tape
 from cocotaki.app.cli.game_commands import parse_seats
 from cocotaki.app.devices.recording import Recording
-from cocotaki.app.evening.playback import play_back
 from cocotaki.app.evening.table import Setup
 from cocotaki.audio.voices import Voices
 from cocotaki.common.files import read_text
@@ -63,9 +62,8 @@ def record_film(folder: Path) -> Tape:
     seats = parse_seats(",".join(map(str, truth["seats"])) if truth.get("seats") else None, game.players)
     setup = Setup(Header(game), learn_deck(folder / "deck")[0], Voices.learn(folder / "voices")[0], seats)
     with scratch_home():
-        table, recording = TapingTable(setup), Recording(folder / "game.mp4")
-        play_back(table, recording, recording.has_sound)
-    return table.tape(truth)
+        recording = Recording(folder / "game.mp4")
+        return record_tape(setup, recording, recording.has_sound, truth)
 
 
 def referee_film(folder: Path) -> tuple[dict[str, Any], dict[str, Any]]:

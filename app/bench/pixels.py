@@ -7,9 +7,8 @@ from pathlib import Path
 from cocotaki.app.bench import fairness, simulated_sight
 from cocotaki.app.bench.films import misses, scratch_home
 from cocotaki.app.bench.observed import refereed
-from cocotaki.app.bench.tapes import Tape, TapingTable, kept
+from cocotaki.app.bench.tapes import Tape, kept, record_tape
 from cocotaki.app.evening.demo import screen
-from cocotaki.app.evening.playback import play_back
 from cocotaki.app.evening.table import Setup
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.games.nuisances import TIDY, Nuisances
@@ -38,9 +37,8 @@ def filmed_game(
         deck = simulated_sight.taught_deck(film.stage, sprites)
         voices = Voices.from_takes((call, "table", take) for call, takes in taught.items() for take in takes)
         with scratch_home():
-            table = TapingTable(Setup(Header(game, simulated=True), deck, voices, even_seats(game.players)))
-            play_back(table, screen(film), has_sound=True)
-        return table.tape(film.script.as_json())
+            setup = Setup(Header(game, simulated=True), deck, voices, even_seats(game.players))
+            return record_tape(setup, screen(film), True, film.script.as_json())
 
     tape = kept(tapes, f"game-{seed}", record)
     sights = [item for item in tape.inputs if isinstance(item, Sight)]

@@ -1,12 +1,16 @@
 """All that eyes and ears reported of a game, kept so that fusion alone can be measured on it again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
+import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
 
+from cocotaki.app.devices.recording import Frame
+from cocotaki.app.evening.films import referee_film
 from cocotaki.app.evening.table import Setup, Table
 from cocotaki.common.files import read_text, write_atomically
 from cocotaki.referee.errors import FileError
@@ -21,24 +25,22 @@ class Tape:
     truth: dict[str, Any]  # as `cocotaki play --json` would print it; a simulated game adds its "deeds"
 
 
-class TapingTable(Table):
-    """Unlike a session, a tape holds every tick, and goes on to the end whoever seems to have won."""
+class _TapingTable(Table):
+    """Unlike a session, a tape holds every tick, and nothing but what eyes and ears reported."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._taped: list[Observation | Clock] = []
-        super().__init__(setup, lambda record: None)
-
-    @property
-    def finished(self) -> bool:
-        return False
+    @cached_property
+    def taped(self) -> list[Observation | Clock]:
+        return []
 
     def take(self, item: Input) -> None:
         if isinstance(item, Observation | Clock):
-            self._taped.append(item)
+            self.taped.append(item)
         super().take(item)
 
-    def tape(self, truth: dict[str, Any]) -> Tape:
-        return Tape(self.referee.header, self._taped, truth)
+
+def record_tape(setup: Setup, film: Iterable[Frame | np.ndarray], has_sound: bool, truth: dict[str, Any]) -> Tape:
+    (game,) = referee_film(setup, film, has_sound, table=_TapingTable)
+    return Tape(game.table.referee.header, cast(_TapingTable, game.table).taped, truth)
 
 
 def kept(folder: Path | None, name: str, record: Callable[[], Tape]) -> Tape:

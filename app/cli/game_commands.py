@@ -28,8 +28,8 @@ from cocotaki.referee.state import Game, parse_players, parse_rules
 from cocotaki.referee.wording.messages import ENGLISH, Messages
 
 if TYPE_CHECKING:
-    from cocotaki.app.evening.evening import Evening
-    from cocotaki.app.evening.table import Setup, Table
+    from cocotaki.app.evening.game import OpenGame
+    from cocotaki.app.evening.table import Setup
     from cocotaki.app.storage.settings import Settings
 
 SECONDS: dict[str, Any] = {"min": 0.5, "max": 10}
@@ -85,13 +85,12 @@ def play(
         raise InputError("--players is not in this terminal's encoding; set the terminal to UTF-8")
     from concurrent.futures import ThreadPoolExecutor
 
-    from cocotaki.app.evening.evening import Evening
-    from cocotaki.app.evening.resuming import resumed_setup
+    from cocotaki.app.evening.resuming import latest_unwon, resumed_setup
     from cocotaki.app.evening.table import Setup
 
     kept = _clip_settings(clips, as_json)
     if resume:
-        referee_live(resumed_setup, camera, microphone, mirrored, as_json, kept)
+        referee_live(partial(resumed_setup, latest_unwon()), camera, microphone, mirrored, as_json, kept)
         return
     edition = _edition_for(deck, edition_name)
     game = Game(parse_players(players), edition.hand, parse_rules(rules, edition), edition, timed=True)
@@ -113,9 +112,9 @@ def play(
         from cocotaki.app.cli.recorded_games import referee_recording
 
         first, *further = referee_recording(load(), video, as_json, partial(_equip, clips=kept), mirrored, eyes_film)
-        conclude(first, as_json, further)
+        conclude(first.table, as_json, further)
     else:
-        referee_live(load, camera, microphone, mirrored, as_json, kept, Evening(rotate) if evening else None)
+        referee_live(load, camera, microphone, mirrored, as_json, kept, evening, rotate)
 
 
 def demo(
@@ -125,18 +124,16 @@ def demo(
 ) -> None:
     """Referee a short simulated game. It needs no camera or microphone."""
     from cocotaki.app.evening.demo import read_aloud, screen, stage_game
-    from cocotaki.app.evening.playback import play_back
-    from cocotaki.app.evening.table import Table
+    from cocotaki.app.evening.films import referee_film
 
     setup, film = stage_game()
     setup = replace(setup, header=replace(setup.header, language=language))
     typer.echo(Messages(setup.header.game.edition, language).text("told.simulated"), err=as_json)
     tell = _teller(setup, as_json)
     with nullcontext(tell) if as_json or quiet else read_aloud(tell, language) as show:
-        table = Table(setup, show)
-        _equip(table, _clip_settings(None, as_json))
-        play_back(table, screen(film), has_sound=True)
-    conclude(table, as_json)
+        equip = partial(_equip, clips=_clip_settings(None, as_json))
+        (game,) = referee_film(setup, screen(film), begun=equip, show=show)
+    conclude(game.table, as_json)
 
 
 def referee_live(
@@ -146,11 +143,17 @@ def referee_live(
     mirrored: bool,
     silent: bool,
     clips: Settings | None = None,
-    evening: Evening | None = None,
+    evening: bool = False,
+    rotate: bool = False,
 ) -> None:
     from cocotaki.app.cli import keyboard
     from cocotaki.app.devices.rig import USUAL, Rig
+    from cocotaki.app.evening.events import Terms
+    from cocotaki.app.evening.game import Plan
+    from cocotaki.app.evening.loop import Loop
     from cocotaki.app.evening.podium import farewell
+    from cocotaki.app.evening.score import Score
+    from cocotaki.app.evening.sources import Live
 
     with Rig(camera, None if (microphone or "").lower() == "none" else microphone or USUAL, mirrored=mirrored) as rig:
         setup = load()  # while the devices open
@@ -158,12 +161,22 @@ def referee_live(
         for status in (rig.wait_for("camera"), *([rig.wait_for("microphone")] if microphone else [])):
             if status.state == "lost":
                 raise DeviceError(status.cause)
-        for table in keyboard.run(rig, setup, _teller(setup, silent), partial(_equip, clips=clips), evening):
-            conclude(table, silent)
-        for sentence in farewell(evening, table.messages) if evening and evening.games else ():
-            typer.echo(sentence, err=silent)
-            rig.say(sentence)
-        while evening and rig.speaking:
+
+        def say_goodbye(score: Score) -> None:
+            for sentence in farewell(score, Messages(setup.header.game.edition, setup.header.language)):
+                typer.echo(sentence, err=silent)
+                rig.say(sentence)
+
+        plan = Plan(
+            Live(rig),
+            lambda: setup,
+            Terms(series=evening),
+            begun=partial(_equip, clips=clips),
+            show=_teller(setup, silent),
+            closed=lambda game: conclude(game.table, silent),
+        )
+        keyboard.run(rig, Loop(Score.recall(rotate) if evening else None, say_goodbye), plan)
+        while rig.speaking:
             time.sleep(0.1)
 
 
@@ -209,10 +222,10 @@ def _clip_settings(wanted: bool | None, as_json: bool) -> Settings | None:
     return settings.changed({"clips": "pile"}) if wanted else None
 
 
-def _equip(table: Table, clips: Settings | None) -> None:
-    table.troubles.tell = terminal.warn
+def _equip(game: OpenGame, clips: Settings | None) -> None:
+    game.table.troubles.tell = terminal.warn
     if clips:
-        table.keep_clips(clips)
+        game.table.keep_clips(clips)
 
 
 def _fit_deal(game: Game, deck_size: int, may_ask: bool, language: str) -> Game:

@@ -10,11 +10,12 @@ import numpy as np
 
 from cocotaki.app.cli import terminal
 from cocotaki.app.devices.recording import Frame, Recording
-from cocotaki.app.evening.film_games import FilmedTable, FilmGames
-from cocotaki.app.evening.table import Setup, Table
+from cocotaki.app.evening.films import referee_film
+from cocotaki.app.evening.game import OpenGame
+from cocotaki.app.evening.table import Setup
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.records import Record
-from cocotaki.referee.wording.messages import clock
+from cocotaki.referee.wording.messages import Messages, clock
 
 MILLISECOND = Fraction(1, 1000)
 
@@ -23,37 +24,40 @@ def referee_recording(
     setup: Setup,
     video: Path,
     silent: bool,
-    equip: Callable[[Table], None],
+    equip: Callable[[OpenGame], None],
     mirrored: bool = False,
     eyes_film: Path | None = None,
-) -> list[FilmedTable]:
+) -> list[OpenGame]:
     """The first game, whatever happened in it, and each further one in which a card was played."""
-    recording, tables = Recording(video, mirrored), list[FilmedTable]()
+    recording, begun = Recording(video, mirrored), list[OpenGame]()
+    messages = Messages(setup.header.game.edition, setup.header.language)
 
     def tell(record: Record) -> None:
-        if tables and not silent:
-            terminal.tell(tables[-1].messages, record, lambda at: clock(tables[-1].starts_at + at))
+        if begun and not silent:
+            terminal.tell(messages, record, lambda at: clock(begun[-1].zero + at))
 
     with (
         filming(eyes_film) if eyes_film else nullcontext() as film,
         terminal.progress_bar("Refereeing", recording.seconds, beside_json=silent) as progress,
     ):
 
-        def begin(table: FilmedTable) -> None:
-            tables.append(table)
-            equip(table)
+        def begin(game: OpenGame) -> None:
+            begun[:] = [game]
+            equip(game)
             if film:
-                table.watcher.show_beliefs(lambda at, picture: film(table.starts_at + at, picture))
+                game.table.watcher.show_beliefs(lambda at, picture: film(game.zero + at, picture))
 
-        games = FilmGames(setup, _reading(recording, progress), recording.has_sound, starter_known=True)
-        for table in games.referee(begin, tell):
-            if len(tables) > 1 and not table.referee.outcome.as_json()["plays"]:
-                tables.pop().discard()
+        items = _reading(recording, progress)
+        games = referee_film(setup, items, recording.has_sound, series=True, begun=begin, show=tell)
+    for game in games[1:]:
+        if not game.table.referee.outcome.as_json()["plays"]:
+            games.remove(game)
+            game.table.discard()
     if recording.damaged:
-        terminal.warn(f"{video}: {tables[0].messages.text('told.damaged')}")
+        terminal.warn(f"{video}: {messages.text('told.damaged')}")
     if silent and not recording.has_sound:
-        terminal.warn(f"{video}: {tables[0].messages.text('spoken.no-sound')}")
-    return tables
+        terminal.warn(f"{video}: {messages.text('spoken.no-sound')}")
+    return games
 
 
 def _reading(recording: Recording, progress: Callable[[float], None]) -> Iterator[Frame | np.ndarray]:

@@ -15,7 +15,7 @@ from cocotaki.referee.rulings import Doubt, Fine, Win
 from cocotaki.referee.wording.messages import Messages, clock
 
 if TYPE_CHECKING:
-    from cocotaki.app.evening.film_games import FilmedTable
+    from cocotaki.app.evening.game import OpenGame
     from cocotaki.app.evening.table import Table
 
 COLOURS = {Fine: typer.colors.RED, Doubt: typer.colors.YELLOW, Win: typer.colors.GREEN}
@@ -57,9 +57,9 @@ def progress_bar(label: str, total: float | None, beside_json: bool) -> Iterator
         yield lambda done: bar.update(task, completed=done)
 
 
-def conclude(table: Table, as_json: bool, further: Sequence[FilmedTable] = ()) -> None:
+def conclude(table: Table, as_json: bool, further: Sequence[OpenGame] = ()) -> None:
     """`further` are the later games of the same film. Without any, the JSON object has no field for them."""
-    for number, each in enumerate([table, *further], 1):
+    for number, each in enumerate([table, *(game.table for game in further)], 1):
         _warn_of_losses(each)
         if not as_json:
             heading = f"{each.messages.text('film.game', number=number)}: " if further else ""
@@ -67,7 +67,8 @@ def conclude(table: Table, as_json: bool, further: Sequence[FilmedTable] = ()) -
             typer.echo(each.messages.text("told.session", session=each.session))
     if as_json:
         games = [
-            each.referee.outcome.as_json() | _about(each) | {"starts_at": round(each.starts_at, 2)} for each in further
+            game.table.referee.outcome.as_json() | _about(game.table) | {"starts_at": round(game.zero, 2)}
+            for game in further
         ]
         terminal.print_json(table.referee.outcome, **_about(table), **({"further_games": games} if games else {}))
 

@@ -8,15 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cocotaki.app.dialogue.announcer import Line, is_told, with_card
-from cocotaki.app.dialogue.corrections import Correction
-from cocotaki.app.dialogue.questions import Guess, Question, about_caller, about_doubt
-from cocotaki.app.dialogue.telling import likely
-from cocotaki.app.evening.table import Table
+from cocotaki.app.dialogue.corrections import Correction, Table
+from cocotaki.app.dialogue.questions import Guess, Question, about_caller, about_doubt, is_moot, mover
 from cocotaki.referee.cards import GO_ON, NO, NOISE, REFEREE, TALK, WAIT, YES, plain_name
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.observations import Heard, Laid, Sound
-from cocotaki.referee.records import Amended, Announced, Answered, Ordered, Paused, Record, Verdict, Withdrawn
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Win
+from cocotaki.referee.observations import Heard, Laid, Sound, likely
+from cocotaki.referee.records import Announced, Record, Verdict
+from cocotaki.referee.rulings import Doubt
 from cocotaki.referee.wording.messages import in_english, joined
 
 # A word that comes unasked must be surer than an answer, which is expected.
@@ -24,8 +22,6 @@ SURE_WORD, SURE_ANSWER = 0.8, 0.6
 # Seconds, from the end of a question. Children answer before it is quite over.
 EARLIEST, PROMPT, LATEST = -0.6, 2.0, 6.0
 HEARD_WITHIN = 2.0  # a word is reported only when it has ended
-# After a spoken "wait", so many cards from more than one seat show that "go on" was missed, or "wait" misheard.
-PLAYING_ON = 3
 # Seconds between two questions that could have been left to the page. It doubles each time, so that they never nag.
 FIRST_REST = 45.0
 
@@ -36,6 +32,7 @@ class _Open:
     doubt: Verdict | None
     about: str | None  # whose cards or move
     then: Callable[[bool | None], None] | None
+    about_at: float  # when that was
     since: float
     ended: float = math.inf  # when the present guess had been spoken
     repeated: bool = False
@@ -47,14 +44,15 @@ class Conversation:
     Whatever it decides goes to the table as a correction, just as if it had been tapped.
     """
 
-    def __init__(self, table: Table, known_words: Container[str]) -> None:
+    def __init__(self, table: Table, known_words: Container[str], heed: Callable[[str, float], None]) -> None:
+        """`heed` gets "wait" and "go on", with their time."""
+        self._heed = heed
         self._table, self._text, self._known = table, table.messages.text, known_words
         self._news: list[Record] = []
         self._voices: list[Heard] = []
         self._said: deque[Announced] = deque(maxlen=8)
         self._seen: deque[Laid] = deque(maxlen=8)
         self._open: _Open | None = None
-        self._laid_in_wait: list[str | None] | None = None
         self._now = self._rests_until = 0.0
         self._rest = FIRST_REST
 
@@ -83,11 +81,13 @@ class Conversation:
 
     def ask(self, text: str, then: Callable[[bool | None], None]) -> None:
         """`then` gets the answer, or None if there is none."""
+        self._catch_up()
         self._ask(Question((Guess(text),)), then=then)
 
-    def put(self, question: Question) -> None:
-        self._catch_up()
-        self._ask(question)
+    def withdraw(self) -> None:
+        """Drop what was put by `ask`."""
+        if self._open and self._open.then:
+            self._open = None
 
     def answer(self, yes: bool) -> None:
         """To the open question, if there is one."""
@@ -111,17 +111,12 @@ class Conversation:
         elif reply := guess.reply if yes else "heeded.never-mind":
             self._say(self._text(reply))
 
-    def pause(self, paused: bool, since: float | None = None) -> None:
-        """Nobody is looking at the page, so it is said aloud."""
-        self._laid_in_wait = None
-        self._table.take(Paused(self._now if since is None else round(since, 3), paused))
-        self._say(self._text("heeded.paused" if paused else "heeded.going-on"))
-
     def _catch_up(self) -> None:
         while self._news:
             record = self._news.pop(0)
             self._follow(record)
-            if self._open and not self._open.then and _settles(record, self._open):
+            asked = self._open
+            if asked and not asked.then and is_moot(record, asked.doubt, asked.about, asked.about_at):
                 self._close()
 
     def _follow(self, record: Record) -> None:
@@ -131,11 +126,8 @@ class Conversation:
                 self._said.append(record)
                 if self._open and text.endswith(self._open.guesses[0].text) and until > self._open.since:
                     self._open.ended = until
-            case Paused():
-                self._laid_in_wait = None
             case Laid():
                 self._seen.append(record)
-                self._notice_playing_on(record)
             case Verdict(_, Doubt(asked=True) as doubt) if is_told(doubt, table.referee.header.quiet, table.paused):
                 seen = next((card for card in self._seen if card.id == record.event), None)
                 doubt = with_card(doubt, record.event, table.referee.verdicts)
@@ -144,12 +136,6 @@ class Conversation:
                     self._ask(question, record, doubt.player)
                     if not question.urgent:
                         self._rests_until, self._rest = self._now + self._rest, 2 * self._rest
-
-    def _notice_playing_on(self, card: Laid) -> None:
-        if self._laid_in_wait is not None and not card.several:
-            self._laid_in_wait.append(likely(card.seats))
-            if len(self._laid_in_wait) >= PLAYING_ON and len(set(self._laid_in_wait) - {None}) > 1:
-                self.pause(False)
 
     def _is_idle_since(self, at: float) -> bool:
         """Whether a question would disturb nobody. Under Red Alert, an answer that is not understood is speech."""
@@ -161,7 +147,7 @@ class Conversation:
 
     def _moves(self) -> list[tuple[float, str]]:
         referee = self._table.referee
-        moves = [(verdict.at, player) for verdict in referee.verdicts if (player := _mover(verdict))]
+        moves = [(verdict.at, player) for verdict in referee.verdicts if (player := mover(verdict))]
         return moves + [
             (laid.at, likely(laid.seats) or "") for laid in referee.history.unruled if isinstance(laid, Laid)
         ]
@@ -184,19 +170,13 @@ class Conversation:
             self.answer(False)
 
     def _obey(self, word: str, heard: Heard) -> None:
-        table = self._table
+        table, is_asking_who = self._table, self._open and self._open.guesses[0].confessor
         if word in (YES, NO):
             if self._open and self._may_answer(heard, word == YES, self._open):
                 self.answer(word == YES)
-        elif word == GO_ON and table.paused:
-            self.pause(False)
-        elif table.paused or table.over or not table.opened:
-            return
-        elif word == WAIT:
-            self.pause(True, heard.at)
-            self._catch_up()
-            self._laid_in_wait = []
-        elif word == REFEREE and not (self._open and self._open.guesses[0].confessor):
+        elif word == GO_ON or (word == WAIT and table.opened):
+            self._heed(word, heard.at)
+        elif word == REFEREE and not (table.paused or table.referee.standing.winner or is_asking_who):
             self._called(heard)
 
     def _is_own(self, word: str, heard: Heard) -> bool:
@@ -236,7 +216,7 @@ class Conversation:
     ) -> None:
         """It takes the place of an open one, since an answer is to what people heard last."""
         self._close()
-        self._open = _Open(deque(question.guesses), doubt, about, then, self._now)
+        self._open = _Open(deque(question.guesses), doubt, about, then, doubt.at if doubt else self._now, self._now)
         if not question.announced:
             self._say(question.guesses[0].text)
 
@@ -256,26 +236,3 @@ class Conversation:
 
     def _say(self, text: str) -> None:
         self._table.say(Line(text), self._now)
-
-
-def _mover(verdict: Verdict) -> str | None:
-    """Picking up cards out of turn is no move."""
-    match verdict.ruling:
-        case Played(player) | Drawn(player, _, True):
-            return player
-    return None
-
-
-def _settles(record: Record, asked: _Open) -> bool:
-    """Whether the page has taken the answer, or the game has moved on so that an answer would be about another move."""
-    doubt = asked.doubt
-    match record:
-        case Answered() | Amended():
-            return doubt is not None and record.concerns(doubt.event, doubt.at)
-        case Withdrawn(_, verdict):
-            return verdict == doubt
-        case Ordered() | Verdict(_, Fine() | Win()):
-            return True
-        case Verdict(at):
-            return at > asked.since and _mover(record) is not None and _mover(record) == asked.about
-    return False

@@ -2,26 +2,41 @@
 
 from dataclasses import replace
 from types import UnionType
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cocotaki.app.evening.table import Table
+from cocotaki.app.dialogue.announcer import Line
 from cocotaki.app.storage.settings import Bearing, PlayerName, check_players
 from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, SetHand, SetTop, SetTurn, check_order
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.history.undoing import History, Part, redoing, undoing
 from cocotaki.referee.observations import Laid
-from cocotaki.referee.records import Amended, Answered, Input, Ordered, Paused, Seated
+from cocotaki.referee.records import Amended, Answered, Input, Ordered, Seated
+from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played
 from cocotaki.referee.typed import parse_card
-from cocotaki.referee.wording.messages import Refusal
+from cocotaki.referee.wording.messages import Messages, Refusal
 
 Kind = Literal[
     "undo", "redo", "pause", "go", "card", "who", "stack", "overrule", "top", "count", "turn", "fine", "accuse", "join",
     "leave", "seats", "nothing",
 ]  # fmt: skip
+
+
+class Table(Protocol):
+    """What a dialogue needs of the game that it is about."""
+
+    referee: Referee
+    messages: Messages
+    seats: Seated
+    opened: bool
+    paused: bool
+
+    def take(self, item: Input) -> None: ...
+
+    def say(self, line: Line, now: float) -> None: ...
 
 
 class Correction(BaseModel):
@@ -30,7 +45,7 @@ class Correction(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     kind: Kind
-    event: int | None = None  # what was on the page when people tapped
+    event: int | None = None  # what was on the page when people tapped; for a pause, the fine that is replayed
     part: Part | None = None  # of that event, for an undo
     doubt: int | None = None  # the event whose question this settles
     target: float | None = None
@@ -60,7 +75,7 @@ class Correction(BaseModel):
         referee = table.referee
         card = parse_card(self.card, referee.header.game.edition) if self.card else None
         match self:
-            case Correction(kind="nothing"):
+            case Correction(kind="nothing" | "pause" | "go"):  # a pause is the evening's business
                 return []
             case Correction(kind="undo"):
                 return [self._undo(history, now)]
@@ -68,8 +83,6 @@ class Correction(BaseModel):
                 if (undo := history.redoable(now)) is None or self.event not in (None, undo.id):
                     raise Refusal("table.no-redo")
                 return [redoing(undo, now)]
-            case Correction(kind="pause" | "go"):
-                return [Paused(now, self.kind == "pause")]
             case Correction(kind="card") if card:
                 return [replace(self._about(history, Played | Laid, now), card=str(card))]
             case Correction(kind="who", player=str(player)) if player in referee.standing.hands:
@@ -82,12 +95,14 @@ class Correction(BaseModel):
                 return [Seated(now, table.seats.seats | seats, helpers)]
         order = SetTop(card) if self.kind == "top" and card else self._order()
         takes_back_win = isinstance(order, SetHand) and order.player == referee.standing.winner and order.cards > 0
-        if table.over and not takes_back_win:
+        if referee.standing.winner and not takes_back_win:
             raise Refusal("error.over")
         if history.has_dealt_with(order, now):
             raise Refusal("error.dealt-with")
         if isinstance(order, Join):
             check_players([*referee.standing.hands, order.player])
+            known = {name.casefold(): name for name in referee.header.game.handicaps}  # so that he gets his terms
+            order = replace(order, player=known.get(order.player.casefold(), order.player))
         check_order(order, referee.standing.hands)
         return [Ordered(now, order), *([_seat_newcomer(table, order, now)] if isinstance(order, Join) else [])]
 

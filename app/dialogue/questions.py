@@ -7,8 +7,8 @@ from cocotaki.app.dialogue.corrections import Correction
 from cocotaki.referee.cards import BACK
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Laid, Odds
-from cocotaki.referee.records import Verdict
-from cocotaki.referee.rulings import Doubt, Unclear
+from cocotaki.referee.records import Amended, Answered, Ordered, Record, Verdict, Withdrawn
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Unclear, Win
 from cocotaki.referee.wording.messages import Messages, joined
 from cocotaki.referee.wording.phrases import spoken
 
@@ -84,15 +84,28 @@ def about_caller(accused: str, callers: list[str], messages: Messages) -> Questi
     )
 
 
-def about_winner(candidates: Sequence[str], messages: Messages) -> Question:
-    """The game has ended, and the referee has seen no win."""
-    out = Correction(kind="count", count=0)
-    return Question(
-        tuple(
-            Guess(messages.text("evening.did-you-win", player=name), out.model_copy(update={"player": name}))
-            for name in candidates
-        )
-    )
+def is_moot(record: Record, doubt: Verdict | None, player: str | None, since: float) -> bool:
+    """Whether this settles a question about `player`, or changes what it is about. `since` is when that happened."""
+    about = doubt.ruling.about if doubt and isinstance(doubt.ruling, Doubt) else None
+    match record:
+        case Answered() | Amended():
+            return doubt is not None and record.concerns(doubt.event, doubt.at)
+        case Withdrawn(_, verdict):
+            return verdict == doubt
+        case Ordered() | Verdict(_, Fine() | Win()):
+            return True
+        case Verdict(at, ruling) if at > since and (moved := mover(record)):
+            is_covered = about is Unclear.CARD and isinstance(ruling, Played)
+            return moved == player or about is Unclear.WIN or is_covered
+    return False
+
+
+def mover(verdict: Verdict) -> str | None:
+    """Picking up cards out of turn is no move."""
+    match verdict.ruling:
+        case Played(player) | Drawn(player, _, True):
+            return player
+    return None
 
 
 class _Guesser:

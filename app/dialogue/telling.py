@@ -5,24 +5,15 @@ from collections.abc import Sequence
 from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, SetHand, SetTop, SetTurn
 from cocotaki.referee.history.amending import Correction
 from cocotaki.referee.history.undoing import History
-from cocotaki.referee.observations import Drew, Laid, Odds
+from cocotaki.referee.observations import Drew, Laid, likely
 from cocotaki.referee.records import Amended, Ordered, Verdict
 from cocotaki.referee.rulings import Drawn, Fine, Played
 from cocotaki.referee.wording.messages import Messages
-
-LIKELY = 0.5
-
-
-def likely(odds: Odds) -> str | None:
-    return next((name for name, share in odds.items() if share > LIKELY), None)
 
 
 class Teller:
     def __init__(self, history: History, messages: Messages) -> None:
         self._history, self._messages, self._text = history, messages, messages.text
-
-    def latest(self) -> str:
-        return self.done(self._history.corrections[-1])
 
     def done(self, correction: Correction) -> str:
         """A sentence about a correction that the referee has taken."""

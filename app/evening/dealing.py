@@ -1,11 +1,13 @@
-"""Notices that the cards have been gathered, shuffled and dealt again, for a live evening and for a long film."""
+"""Notices that the cards have been gathered, and that an opening card has been turned up again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from cocotaki.referee.observations import Blind, Laid
+from cocotaki.app.evening.events import Dealt, Gathered
+from cocotaki.referee.observations import Blind, Laid, Opened
 from cocotaki.referee.records import Record, Standing
 from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck
@@ -18,19 +20,11 @@ LOOK_GAP = 1.0
 SHUFFLE = 5.0  # no card lies face up for at least this long; an arm hides the pile for less
 ALERT_FOR = 5.0  # after the watcher has lost sight of the pile
 BLIND_TOLD_WITHIN = 2.5
-# A game whose win was missed ends with somebody holding no more than this, by the referee's count.
-NEARLY_OUT = 2
+BARE = 2.0  # the table is seen without its pile for this long; after a win, nobody can have begun to deal by then
+# When more of the picture than this has changed, the lens is covered or the camera has moved.
+SAME_TABLE = 0.4
 SAMPLE = (160, 90)  # pixels
 CHANGED = 30  # grey levels
-
-
-@dataclass(frozen=True, slots=True)
-class Deal:
-    at: float  # since when the opening card has lain there
-    gathered_at: float  # when the old pile was first missed
-    # If not, the old game may be going on: the discards were shuffled into a new draw pile, or had been covered up.
-    sure: bool
-    opening: str  # the first card that was seen there; a quick starter may have covered it since
 
 
 class _TopCard:
@@ -56,74 +50,76 @@ class _TopCard:
         return self._changes > 1
 
 
+@dataclass
+class _Absence:
+    """A time in which no card that can be named lies face up."""
+
+    since: float
+    top: str | None  # before it
+    bare_for: float = 0.0  # seconds of it in which the table was in view
+    is_long: bool = False  # longer than play explains
+    is_told: bool = False
+
+
 class FreshDeal:
-    """Give it one game's records and frames. It searches only after a win, or while the pile seems to be gone."""
+    """Give it one game's records and frames. It searches only when the game is over, or the pile seems to be gone."""
 
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self._won = self._played = False
         self._top: str | None = None
         self._blind_since = self._blind_until = self._looked_at = -np.inf
         self._sample: np.ndarray | None = None
+        self._in_play: np.ndarray | None = None  # the table with its pile
         self._layout: Layout | None = None
-        self._gathered: tuple[float, str | None] | None = None  # when, and what had been on top
-        self._opening: str | None = None
+        self._absence: _Absence | None = None
+        self._opening: str | None = None  # the first card that was seen; a quick starter may have covered it since
         self._top_card, self._vanished = _TopCard(), False
-        self.shuffled_from: float | None = None  # set while the pile has been gone for longer than play explains
-
-    @property
-    def gone_for(self) -> float:
-        """Seconds for which the discard pile has been missed."""
-        return self._looked_at - self._gathered[0] if self._gathered else 0.0
 
     def note(self, record: Record) -> None:
         match record:
             case Standing():
-                self._won, self._top = record.winner is not None, record.top or self._top
-            case Laid(_, faces) if self.shuffled_from is None:
-                self._played |= not self._gathered
-                if faces:
-                    self._top_card.forget()
-                    self._vanished = False
+                self._top = record.top or self._top
+            case Laid(_, faces) | Opened(_, faces) if faces and not (self._absence and self._absence.is_long):
+                self._top_card.forget()
+                self._vanished, self._in_play = False, None
             case Blind(at, until):
                 self._blind_since = at if at > self._blind_until + LOOK_GAP else self._blind_since
                 self._blind_until = until
 
-    def see(self, at: float, picture: Picture | np.ndarray, top: np.ndarray | None = None) -> Deal | None:
-        """Reports each deal once, when its opening card lies still beside a draw pile.
-
-        `top` are the corners at which the watcher has the top card. It does not always notice that this has gone.
-        """
+    def see(self, at: float, picture: Picture, top: np.ndarray | None, is_over: bool) -> Iterator[Gathered | Dealt]:
+        """`top` are the corners at which the watcher has the top card. It does not always notice that this has gone."""
         if at < self._looked_at + LOOK_GAP:
-            return None
-        before, since, self._looked_at = self._layout, self._looked_at, at
-        picture = Picture.of(picture) if isinstance(picture, np.ndarray) else picture
+            return
+        before, self._looked_at = self._layout, at
+        self._in_play = picture.shrunk(SAMPLE) if self._in_play is None else self._in_play
         if top is not None and not self._vanished and self._top_card.has_changed(picture, top):
             self._vanished = not self._lies_at(picture, top)
             self._top_card.forget()
-        if not (self._won or self._vanished or at < self._blind_until + ALERT_FOR):
-            self._gathered = self.shuffled_from = self._layout = self._sample = None
-            return None
+        absence = self._absence
+        if not (is_over or self._vanished or at < self._blind_until + ALERT_FOR or (absence and absence.is_told)):
+            self._absence = self._layout = self._sample = None
+            return
         now = self._layout = self._look(picture)
         self._opening = (self._opening or now.discard.naming.name) if now else None
         if now is None:
-            self._miss_pile(at)
-        elif self.shuffled_from is None:
-            self._gathered, self._vanished = None, False
-        elif self._gathered and before and now.draw is not None and _lies_still(before, now):
-            (gathered_at, old_top), self._gathered, self.shuffled_from = self._gathered, None, None
-            self._vanished, changed = False, self._opening != old_top
-            if changed or self._won:
-                return Deal(since, gathered_at, changed and (self._won or not self._played), str(self._opening))
-        return None
+            yield from self._miss_pile(at, picture, is_over)
+        elif not (absence and absence.is_long):
+            self._absence, self._vanished = None, False
+        elif before and now.draw is not None and _lies_still(before, now):
+            self._absence, self._vanished = None, False
+            yield Dealt(str(self._opening), self._opening == absence.top)
 
-    def _miss_pile(self, at: float) -> None:
+    def _miss_pile(self, at: float, picture: Picture, is_over: bool) -> Iterator[Gathered]:
         """The watcher tells of a blind span only now and then, so the pile may have been gone for a while."""
         still_blind = at < self._blind_until + BLIND_TOLD_WITHIN
         since = max(self._blind_since, at - BLIND_TOLD_WITHIN) if still_blind else at - self._vanished * 2 * LOOK_GAP
-        self._gathered = self._gathered or (since, self._top)
-        if at >= self._gathered[0] + SHUFFLE and (self._won or still_blind or self._vanished):
-            self.shuffled_from = self._gathered[0]
+        absence = self._absence = self._absence or _Absence(since, self._top)
+        if self._in_play is not None:
+            absence.bare_for += LOOK_GAP * (_changed(picture.shrunk(SAMPLE), self._in_play) < SAME_TABLE)
+        absence.is_long |= at >= absence.since + SHUFFLE and (is_over or still_blind or self._vanished)
+        if absence.bare_for > BARE and (absence.is_long or is_over) and not absence.is_told:
+            absence.is_told = True
+            yield Gathered(absence.since)
 
     def _lies_at(self, picture: Picture, top: np.ndarray) -> bool:
         """A card that cannot be named will do."""
@@ -133,10 +129,14 @@ class FreshDeal:
     def _look(self, picture: Picture) -> Layout | None:
         """The piles, if a card that can be named lies face up. A picture that has not changed is not searched again."""
         sample, old = picture.shrunk(SAMPLE), self._sample
-        if old is not None and (difference(sample, old) > CHANGED).mean() < 0.002:
+        if old is not None and _changed(sample, old) < 0.002:
             return self._layout
         self._sample, layout = sample, find_layout(picture.full, self._deck)
         return layout if layout and layout.discard.naming.name else None
+
+
+def _changed(sample: np.ndarray, old: np.ndarray) -> float:
+    return float((difference(sample, old) > CHANGED).mean())
 
 
 def _lies_still(before: Layout, now: Layout) -> bool:

@@ -1,6 +1,7 @@
 """A short simulated game. The referee gets only its pixels and samples."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -8,6 +9,8 @@ from functools import partial
 import numpy as np
 
 from cocotaki.app.devices.recording import Frame
+from cocotaki.app.devices.rig import POLL
+from cocotaki.app.evening.sources import NO_SOUND, Beat
 from cocotaki.app.evening.table import Setup
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import stored_delivery
@@ -24,6 +27,7 @@ from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import Announced, Header, Record
 from cocotaki.referee.typed import parse_game
 from cocotaki.vision.deck import Deck
+from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.seats import even_seats
 
@@ -76,6 +80,42 @@ def screen(film: Film) -> Iterator[Frame | np.ndarray]:
     for start in range(0, len(sound), step):
         yield sound[start : start + step]
         yield Frame(start / RATE, partial(film.stage.frame, start / RATE))
+
+
+class PacedFilm:
+    """A source that shows a film at the speed of a real game. On a slow computer the players slow down with it."""
+
+    voice = None
+
+    def __init__(self, film: Film, is_playing: Callable[[], bool]) -> None:
+        """The players freeze unless `is_playing`. The room goes on humming, so that corrections are still ruled on."""
+        self._film, self._sound, self._is_playing = film, film.sound(), is_playing
+        self._heard = self._acted = 0  # samples
+        self._due = 0.0
+
+    @property
+    def now(self) -> float:
+        return self._heard / RATE
+
+    position = now
+
+    def open(self, likely_lines: Iterable[str]) -> None:
+        pass
+
+    def read(self) -> Beat:
+        step, wait = RATE // FRAME_RATE, self._due - time.monotonic()
+        time.sleep(min(max(0, wait), POLL))
+        if wait > POLL:
+            return Beat(NO_SOUND)
+        self._due = time.monotonic() + 1 / FRAME_RATE
+        acts = self._is_playing() and self._acted + step <= len(self._sound)
+        start = self._acted if acts else self._heard % RATE
+        at, picture = self.now, Picture.of(self._film.stage.frame(self._acted / RATE))
+        self._heard, self._acted = self._heard + step, self._acted + step * acts
+        return Beat(self._sound[start : start + step], picture, at)
+
+    def close(self) -> None:
+        pass
 
 
 @contextmanager

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from cocotaki.app.dialogue.coaching import was_called
-from cocotaki.app.evening.evening import Evening
+from cocotaki.app.evening.score import Score
 from cocotaki.referee.cards import GREETING
 from cocotaki.referee.records import Outcome
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
 from cocotaki.referee.wording.messages import Messages
 
-# Less than this is not worth a word of praise. All are above one, so every sentence can be in the plural.
+# Less than this is not worth a word of praise.
 LEAST = {"faultless": 3, "greetings": 2, "turn": 3, "run": 4, "calls": 2, "cards": 2}
 
 
@@ -23,21 +23,21 @@ class Place:
     praise: str
 
 
-def podium(evening: Evening, messages: Messages) -> list[Place]:
+def podium(score: Score, messages: Messages) -> list[Place]:
     """As far as the truth allows, no two children are praised for the same thing."""
-    score, used, places = evening.score, Counter[str](), []
-    for player in reversed(score):  # whoever has won least chooses first
-        merit, count = min(_merits(player, evening.games), key=lambda each: (each[0] == "joined-in", used[each[0]]))
+    wins, used, places = score.wins, Counter[str](), []
+    for player in reversed(wins):  # whoever has won least chooses first
+        merit, count = min(_merits(player, score.games), key=lambda each: (each[0] == "joined-in", used[each[0]]))
         used[merit] += 1
-        rank = 1 + sum(wins > score[player] for wins in score.values())
-        places.append(Place(player, rank, score[player], messages.text(f"merit.{merit}", player=player, count=count)))
+        rank = 1 + sum(more > wins[player] for more in wins.values())
+        places.append(Place(player, rank, wins[player], messages.text(f"merit.{merit}", player=player, count=count)))
     return places[::-1]
 
 
-def farewell(evening: Evening, messages: Messages) -> list[str]:
+def farewell(score: Score, messages: Messages) -> list[str]:
     """The podium, to be said aloud."""
-    score = [evening.told_score(messages)] if any(evening.score.values()) else []
-    return [*score, *(place.praise for place in podium(evening, messages)), messages.text("evening.goodbye")]
+    told = [score.told(messages)] if any(score.wins.values()) else []
+    return [*told, *(place.praise for place in podium(score, messages)), messages.text("evening.goodbye")]
 
 
 def _merits(player: str, games: Sequence[Outcome]) -> Iterator[tuple[str, int]]:

@@ -1,4 +1,4 @@
-"""Going on with a live game that was cut off: `LiveGame(rig, resumed_setup(name), show)`."""
+"""Which live game was cut off, and the set-up that goes on with it."""
 
 from cocotaki.app.evening.table import Setup
 from cocotaki.app.review import catalogue
@@ -17,16 +17,16 @@ def unfinished_session() -> str | None:
     return None
 
 
-def latest_unwon() -> str | None:
+def latest_unwon() -> str:
     """Whoever asks for the latest game means that one, even if it was ended on purpose."""
     latest = next((game for game in catalogue.games() if game.source == LIVE), None)
-    return latest.name if latest and not (latest.winner or latest.error or latest.running) else None
-
-
-def resumed_setup(name: str | None = None) -> Setup:
-    """The set-up that continues this session, or the latest live one, with the deck and voices named in its header."""
-    if (name := name or latest_unwon()) is None:
+    if not latest or latest.winner or latest.error or latest.running:
         raise InputError("there is no unfinished game to resume")
+    return latest.name
+
+
+def resumed_setup(name: str) -> Setup:
+    """With the deck and voices that are named in the session's header."""
     path = home.session_path(name)
     session = Session.read(path)
     header = session.header

@@ -1,23 +1,23 @@
-"""The running table: pictures and samples go in; a session log and things to say come out.
-
-A recording, the demo and a live game all drive this one class, each with its own clock.
-"""
+"""The running table: pictures and samples go in; a session log and things to say come out."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from cocotaki.app.dialogue.announcer import Announcer, Line
-from cocotaki.app.storage import home
+from cocotaki.app.review import catalogue
+from cocotaki.app.storage import clips, home
 from cocotaki.app.storage.clips import ClipRecorder
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.sync.aligning import Aligner
 from cocotaki.audio import RATE
 from cocotaki.audio.listener import LateListener, Listener
 from cocotaki.audio.voices import Voices
+from cocotaki.referee.acts import SetTurn
 from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Laid, Odds, Opened, Sight, Sound, TakenBack
 from cocotaki.referee.records import (
@@ -26,6 +26,7 @@ from cocotaki.referee.records import (
     Clock,
     Header,
     Input,
+    Ordered,
     Paused,
     Record,
     Seated,
@@ -34,7 +35,7 @@ from cocotaki.referee.records import (
     Withdrawn,
 )
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Drawn, Fine, Played, Win
+from cocotaki.referee.rulings import Drawn, Fine, Played
 from cocotaki.referee.session import SessionWriter
 from cocotaki.referee.wording.messages import ENGLISH, Messages
 from cocotaki.vision.deck import Deck
@@ -46,10 +47,8 @@ LAG_WORTH_TELLING = 1.0
 
 # Seconds.
 FOR_EVER = 1e6
-LAST_WINDOW = 60.0
-HOLE = 1.5  # a move can hide between frames that are this far apart
+LAST_WINDOW = 30.0  # nothing that was seen waits longer than this for its ruling
 STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
-CALM_AFTER_WIN, WATCH_AFTER_WIN = 20.0, 60.0  # a win is withdrawn if play goes on
 SURE_MOVE = 0.9  # the eyes learn nothing from a move that is less likely
 # Marks a helper's seat for the watcher. No player's name holds a comma.
 HELPER = ",helper"
@@ -86,6 +85,8 @@ class Setup:
     seats: dict[str, float]
     helpers: dict[str, float] = field(default_factory=dict)  # by child, where the grown-up sits
     resumes: Path | None = None  # the session to go on with; see `resuming`
+    starter_known: bool = True  # if not, the game is begun by whoever moves first
+    begins_at: float = 0.0  # on its own clock
 
 
 class Table:
@@ -99,25 +100,23 @@ class Table:
         header = replace(setup.header, calls=tuple(sorted(calls)), taught=bool(setup.voices.taught_calls))
         header = replace(header, started=now.isoformat(timespec="seconds"))
         self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
-        self.watcher, self.listener = Watcher(setup.deck, setup.seats), Listener(setup.voices)
+        self.watcher, self.listener = Watcher(setup.deck, setup.seats), _listener(setup.voices, setup.begins_at)
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
         self.clips: ClipRecorder | None = None
-        self.before_announcing: Callable[[float], None] = lambda now: None  # a fine taken back here is never spoken
         self._deck, self._samples = setup.deck, 0
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
-        self._now = self._won_at = self._stirred_at = 0.0
-        self.cleared = False  # the cards of a won game have been gathered, so play cannot go on
-        self.opened = self.paused = self._abandoned = False
+        self.opened = self.played = self.paused = False
+        self._starter_known = setup.starter_known
         self.seats = Seated(0, setup.seats, setup.helpers)
-        self.began = 0.0  # the time of the first sample; later in a resumed game
+        self.began = setup.begins_at  # the time of the first sample; later in a resumed game
         self.earlier: tuple[Record, ...] = ()  # what a resumed game had stored, which `show` does not get
         if setup.resumes:
             self._resume(setup.resumes, setup.voices)
         else:
             self._log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
-        self.take(replace(self.seats, at=self.began))
+        self.take(replace(self.seats, at=round(self.began, 3)))
 
     @property
     def session(self) -> str:
@@ -132,29 +131,19 @@ class Table:
     def clips_failure(self) -> str | None:
         return self.clips.failure if self.clips else None
 
-    @property
-    def over(self) -> bool:
-        return self.referee.standing.winner is not None
-
-    @property
-    def finished(self) -> bool:
-        """Whether the win has stood long enough for the watching to end. What follows is tidying, or another game."""
-        watched_until = min(self._stirred_at + CALM_AFTER_WIN, self._won_at + WATCH_AFTER_WIN)
-        return self.over and (self.cleared or self._now > watched_until)
-
     def keep_clips(self, settings: Settings) -> None:
         """Even with clips off, the last seconds are then remembered for a replay."""
         whole, limit = settings.clips == "table", settings.clip_megabytes * 1_000_000
         windows = self.referee.header.windows
         self.clips = ClipRecorder(self.session, self._deck, windows, whole, limit, keeps=settings.clips != "off")
 
-    def see(self, at: float, picture: Picture | np.ndarray) -> None:
+    def see(self, at: float, picture: Picture) -> None:
         sights = [_credit_helpers(sight) for sight in self.watcher.observe(at, picture)]
         for card in (sight for sight in sights if isinstance(sight, Laid) and self._hearing and not self.paused):
             self.aligner.see(card)
         self._take_all(sights)
         if self.clips and not self.paused:  # what people do during a pause is no part of the game
-            self.clips.see(at, picture if isinstance(picture, np.ndarray) else picture.full, *self.watcher.piles)
+            self.clips.see(at, picture.full, *self.watcher.piles)
 
     def miss(self, at: float, until: float) -> None:
         """There was no picture between these times."""
@@ -163,35 +152,32 @@ class Table:
 
     def hear(self, samples: np.ndarray) -> list[Sound]:
         """Returns what the listener made of them, on the sound's own clock. The referee gets it with a later tick."""
+        if not (self._hearing and len(samples)):
+            return []
         self.aligner.hear(sounds := self.listener.feed(samples))
         if self.clips and not self.paused:
-            self.clips.hear(self.began + self._samples / RATE + self.aligner.lag, samples)
+            self.clips.hear(self._heard_until, samples)
         self._samples += len(samples)
         return sounds
 
-    def stop_hearing(self, at: float, cause_for_warning: bool = True) -> None:
+    def stop_hearing(self) -> None:
         """There is no more sound, so from here on only the cards are judged."""
         if self._hearing:
-            self._end_sound()
-            self.take(Deaf(round(at + self.aligner.lag, 2), FOR_EVER, "no-signal" if cause_for_warning else "ended"))
+            self._end_sound(FOR_EVER, "no-signal")
 
     def take(self, item: Input) -> None:
         if isinstance(item, Announced) and self._speak and (lag := self.aligner.lag) > 0:
             # The players hear it at once, and the picture shows what they do then only later.
             item = replace(item, at=round(item.at + lag, 2), until=round(item.until + lag, 2))
-        if not self._abandoned:
-            self._record(item, self.referee.take(item))
+        if isinstance(item, Laid | Drew) and not (self._starter_known or self.played):
+            self._let_begin(item)
+        self._record(item, self.referee.take(item))
 
     def _record(self, item: Input | None, records: list[Record]) -> None:
         self._log.append(records)
         self._news += records
         self.opened |= isinstance(item, Opened)
-        if isinstance(item, Clock):
-            self._now = item.at
-        if any(isinstance(record, Verdict) and isinstance(record.ruling, Win) for record in records):
-            self._won_at = self._stirred_at = self._now
-        if isinstance(item, Laid | Drew):
-            self._stirred_at = self._now
+        self.played |= isinstance(item, Laid)
         if isinstance(item, Paused):
             self.paused = item.paused
         if isinstance(item, Seated):
@@ -206,80 +192,88 @@ class Table:
         if isinstance(item, Amended) and item.no_fine:
             self._learn_from_pardon([record.verdict for record in records if isinstance(record, Withdrawn)])
 
-    def tick(self, now: float, blind: bool = False) -> None:
-        """Rule on whatever can be ruled on by now, and announce it. When `blind`, no picture is waited for."""
+    def rule(self, now: float, blind: bool = False) -> None:
+        """Rule on whatever can be ruled on by now. When `blind`, no picture is waited for."""
         seen = now if blind else self.watcher.settled
         heard = self.listener.settled if self._hearing else now
         clock = Clock(round(now, 3), round(seen, 3), round(heard, 3))
         if self._hearing:
             sounds, clock = self.aligner.advance(clock, self.listener.slaps)
             self._take_all(sounds)
-        self._advance(clock)
-        self._note_troubles()
+        self.take(clock)
+        won = self.referee.standing.winner
+        of_sound = (self.listener.trouble, lag_trouble(self.aligner)) if self._hearing else ()
+        self.troubles.note(() if won or self.paused else (self.watcher.trouble, *of_sound))
         if self.clips:
-            self.clips.cut_until(np.inf if self.over else now)
+            self.clips.cut_until(np.inf if won else now)
+
+    def announce(self, now: float) -> None:
+        """Say what the rulings since the last call need."""
+        news, self._news = self._news, []
+        for line in self._announcer.lines(news, round(now, 3)):
+            self.say(line, now)
 
     def finish(self, now: float) -> None:
-        """The source has ended. Windows that it cut short count as unheard."""
-        if self._abandoned:
-            return
+        """Rule on the last moves. Their windows count as unheard, and the clock itself stays at `now`."""
         end = round(now + LAST_WINDOW, 3)
-        if self._hearing:  # not deaf for ever, since the game may be resumed
-            self._end_sound()
-            self._take_all([Deaf(round(now + self.aligner.lag, 2), end, "ended")])
-        self._advance(Clock(round(now, 3), end, end))
-        self._close()
+        if self._hearing:
+            self._end_sound(end, "ended")  # not deaf for ever, since the game may be resumed
+        self.take(Clock(round(now, 3), end, end))
 
-    def abandon(self) -> None:
-        """Close the log as a crash would. After a fault, nothing more may be ruled on from what is in memory."""
-        self._abandoned = True
-        self._close()
-
-    def say(self, line: Line, now: float) -> None:
-        if self._speak:
-            self._speak(line)
-            return
-        announced = line.announced(max(now, self._said_until))
-        self._said_until = announced.until
-        self.take(announced)
-
-    def _close(self) -> None:
+    def close(self) -> None:
         try:
             self._log.close()
         finally:
             if self.clips:
                 self.clips.close()
 
-    def _end_sound(self) -> None:
+    def discard(self) -> None:
+        """Leave nothing of a game that has been closed."""
+        clips.delete(self.session)
+        home.erase([self._log.path])
+        catalogue.forget(self.session)
+
+    def say(self, line: Line, now: float) -> None:
+        if self._speak:
+            self._speak(line)
+        else:
+            self.take_as_said(line, now)
+
+    def take_as_said(self, line: Line, now: float) -> None:
+        """Log a line that nobody hears, at the length that such a line usually has."""
+        announced = line.announced(max(now, self._said_until))
+        self._said_until = announced.until
+        self.take(announced)
+
+    @property
+    def _heard_until(self) -> float:
+        return self.began + self._samples / RATE + self.aligner.lag
+
+    def _end_sound(self, until: float, cause: Literal["no-signal", "ended"]) -> None:
         self._hearing = False
         self.aligner.hear(self.listener.flush())
-        self._take_all(self.aligner.flush())
-
-    def _note_troubles(self) -> None:
-        of_sound = (self.listener.trouble, lag_trouble(self.aligner)) if self._hearing else ()
-        self.troubles.note(() if self.over or self.paused else (self.watcher.trouble, *of_sound))
+        self._take_all([*self.aligner.flush(), Deaf(round(max(0, self._heard_until), 2), until, cause)])
 
     def _resume(self, path: Path, voices: Voices) -> None:
         self._log = SessionWriter.reopen(path)
         recovered = recover(path)
         self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
-        self.listener, self._announcer = LateListener(voices, self.began), Announcer(self.referee, self.messages)
+        self.listener, self._announcer = _listener(voices, self.began), Announcer(self.referee, self.messages)
         self.opened = any(isinstance(record, Opened) for record in self.earlier)
+        self.played = any(isinstance(record, Laid) for record in self.earlier)
         self._news += [record for record in self.earlier if isinstance(record, Paused)][-1:]
         self.paused = any(isinstance(record, Paused) and record.paused for record in self._news)
         self._record(None, recovered.unwritten)
         for unwitnessed in recovered.gap:
             self.take(unwitnessed)
 
-    def _advance(self, clock: Clock) -> None:
-        self.take(clock)
-        self.before_announcing(clock.at)
-        news, self._news = self._news, []
-        for line in self._announcer.lines(news, clock.at):
-            self.say(line, clock.at)
+    def _let_begin(self, move: Laid | Drew) -> None:
+        player = max(move.seats, key=move.seats.__getitem__, default=None)
+        if player and player != self.referee.standing.next:
+            self.take(Ordered(round(move.at - 0.01, 2), SetTurn(player)))
 
     def _take_all(self, items: Iterable[Input]) -> None:
-        for item in () if self.finished else items:
+        for item in items:
             self.take(item)
 
     def _reseat(self) -> None:
@@ -305,6 +299,10 @@ class Table:
             misheard = isinstance(verdict.ruling, Fine) and not verdict.ruling.mistake.forbids_card
             if misheard and why.call and len(why.heard) == 1:
                 self.listener.confirm(self.aligner.original(why.heard[0]), why.call)
+
+
+def _listener(voices: Voices, start: float) -> Listener:
+    return LateListener(voices, start) if start else Listener(voices)
 
 
 def _credit_helpers(sight: Sight | Blind | Clear) -> Sight | Blind | Clear:

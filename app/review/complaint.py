@@ -58,6 +58,10 @@ class Aliases:
         return re.sub(rf"(?i)(?<![a-z])({names})(?=s?(?!\w))", lambda found: self.speaker(found[1]), text)
 
     def header(self, header: Header) -> Header:
+        """It also holds the terms of children who were away, and those are left out."""
+        handicaps = {name: own for name, own in header.game.handicaps.items() if name in self.by_name}
+        careful = tuple(name for name in header.careful_with if name in self.by_name)
+        header = replace(header, game=replace(header.game, handicaps=handicaps), careful_with=careful)
         edition = header.game.edition
         if edition.name not in edition_files():
             edition = edition.model_copy(update={"name": "house", "title": ""})

@@ -242,7 +242,7 @@ class Settings(_Keys):
             windows=_longer(game.edition.windows) if small else game.edition.windows,
             quiet=self.quiet,
             careful=small == game.players,
-            careful_with=small,
+            careful_with=(*small, *(each.name for each in self.absent if self._level(each) != Level.FULL)),
             announce_turns=self.announce_turns,
             language=self.language,
             deck=self.deck,
@@ -252,9 +252,10 @@ class Settings(_Keys):
 
     def hands(self, edition: Edition) -> dict[str, int]:
         """The cards that each player is dealt from this box."""
-        return {name: own.hand or edition.hand for name, own in self._handicaps(edition.deck_size).items()}
+        handicaps = self._handicaps(edition.deck_size)
+        return {player.name: handicaps[player.name].hand or edition.hand for player in self.players}
 
-    def _level(self, player: Player) -> Level:
+    def _level(self, player: Child) -> Level:
         return player.level or Level(self.strictness)
 
     def _shared_level(self) -> Level:
@@ -263,10 +264,11 @@ class Settings(_Keys):
         return levels.pop() if len(levels) == 1 else Level.FULL
 
     def _handicaps(self, box: int) -> dict[str, Handicap]:
+        """Those of the absent too, who may join in mid-game."""
         largest = max(1, largest_hand(box, max(1, len(self.players))))
         return {
             player.name: Handicap(self._level(player), player.hand and min(player.hand, largest), player.limit)
-            for player in self.players
+            for player in (*self.players, *self.absent)
         }
 
 

@@ -6,14 +6,15 @@ from dataclasses import asdict
 from typing import Any
 
 from cocotaki.app.dialogue.announcer import breaks_quiet
-from cocotaki.app.dialogue.telling import Teller, likely
+from cocotaki.app.dialogue.questions import is_moot
+from cocotaki.app.dialogue.telling import Teller
 from cocotaki.app.evening.table import Table
 from cocotaki.app.review.summary import is_unheard, percent
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.history.undoing import History
-from cocotaki.referee.observations import Deaf, Heard, Laid
-from cocotaki.referee.records import Amended, Answered, Ordered, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.observations import Deaf, Heard, Laid, likely
+from cocotaki.referee.records import Ordered, Record, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Unclear, Win
 from cocotaki.referee.wording.messages import Messages
 from cocotaki.referee.wording.phrases import spoken
@@ -96,7 +97,7 @@ class Board:
                 self._pardon = None
             case Withdrawn(_, Verdict(at, Fine(player))):
                 self._fine, self._pardon = None, (now, player, at)
-        if self._question and _settles(record, self._question[1]):
+        if self._question and _is_moot(self._question[1], [record]):
             self._question = None
 
     def _ruling(self, table: Table, history: History, now: float) -> dict[str, Any] | None:
@@ -133,9 +134,14 @@ class Board:
         }
 
     def _open_question(self, table: Table, now: float) -> dict[str, Any] | None:
-        if self._question is None or now > self._question[0] + QUESTION_FOR or table.over:
+        """A doubt is raised seconds after its card, so play may have overtaken it already. A win waits for people."""
+        if self._question is None or table.referee.standing.winner:
             return None
-        verdict = self._question[1]
+        asked_at, verdict = self._question
+        is_of_a_win = isinstance(verdict.ruling, Doubt) and verdict.ruling.about is Unclear.WIN
+        moves = (each for each in table.referee.verdicts[-RECENT:] if isinstance(each.ruling, Played | Drawn))
+        if (now > asked_at + QUESTION_FOR and not is_of_a_win) or _is_moot(verdict, moves):
+            return None
         faces = self._laid.faces if self._laid and self._laid.id == verdict.event else {}
         likeliest = sorted(faces, key=faces.__getitem__, reverse=True)[:3]
         return {**asdict(verdict.ruling), "at": verdict.at, "event": verdict.event, "cards": likeliest}
@@ -151,18 +157,9 @@ def _is_true(accusation: Ordered, history: History) -> bool:
     return isinstance(accusation.order, Accuse) and history.stands_fined(accusation.order.accused)
 
 
-def _settles(record: Record, doubt: Verdict) -> bool:
-    """A child who takes the cards for a suspected mistake has answered too, and must not be fined again."""
-    match record, doubt.ruling:
-        case Answered() | Amended(), _:
-            return record.concerns(doubt.event, doubt.at)
-        case Withdrawn(_, verdict), _:
-            return verdict == doubt
-        case Verdict(at, Fine(_, mistake)), Doubt(_, _, suspected):
-            return (at, mistake) == (doubt.at, suspected)
-        case Verdict(at, Played(mover) | Drawn(mover)), Doubt(Unclear.HAND, player):
-            return mover == player and at > doubt.at  # an answer would be out of date
-    return False
+def _is_moot(question: Verdict, records: Iterable[Record]) -> bool:
+    player = getattr(question.ruling, "player", None)
+    return any(is_moot(record, question, player, question.at) for record in records)
 
 
 def offers(history: History, messages: Messages, now: float) -> dict[str, Any]:

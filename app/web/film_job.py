@@ -10,7 +10,8 @@ from typing import Any, Literal
 import numpy as np
 
 from cocotaki.app.devices.recording import Frame, Recording
-from cocotaki.app.evening.film_games import FilmedTable, FilmGames
+from cocotaki.app.evening.films import referee_film
+from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.film_survey import Survey, survey
@@ -133,19 +134,23 @@ class FilmJob:
     def _referee(self, settings: Settings, survey: Survey, faces: Mapping[int, str]) -> Stage:
         box = self._new_box(settings, survey, faces) if faces else self._box
         header = replace(settings.header(), deck=box, source=source_of(self._name), quiet=False)
-        setup = Setup(header, home.load_deck(box), home.load_voices(settings.voices), settings.seats)
-        recording, tables = Recording(self._path), list[FilmedTable]()
+        setup = Setup(
+            header, home.load_deck(box), home.load_voices(settings.voices), settings.seats, starter_known=False
+        )
+        recording, in_hand = Recording(self._path), list[Table]()
 
-        def begin(table: FilmedTable) -> None:
-            table.keep_clips(settings)
-            tables.append(table)
+        def begin(game: OpenGame) -> None:
+            game.table.keep_clips(settings)
+            in_hand[:] = [game.table]
+
+        def close(game: OpenGame) -> None:
+            if not self._keep(in_hand.pop()):
+                game.table.discard()  # a deal after which nobody played
 
         try:
-            for table in FilmGames(setup, self._read(recording), recording.has_sound).referee(begin):
-                if self._keep(table):
-                    tables.remove(table)
+            referee_film(setup, self._read(recording), recording.has_sound, series=True, begun=begin, closed=close)
         finally:
-            for table in tables:  # broken off, or a deal after which nobody played
+            for table in in_hand:  # broken off
                 table.discard()
         self._notes += ["told.damaged"] * recording.damaged + ["spoken.no-sound"] * (not recording.has_sound)
         self._notes += [] if self._games else ["told.no-pile"]

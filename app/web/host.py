@@ -7,20 +7,23 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
 from cocotaki.app.devices.browser.station import PAGE, PHONE
-from cocotaki.app.devices.rig import Rig, Shot, webcams
-from cocotaki.app.dialogue.corrections import Correction
-from cocotaki.app.evening.evening import Evening, Sequel
-from cocotaki.app.evening.live import POLL, LiveGame
-from cocotaki.app.evening.paced_demo import PacedDemo
+from cocotaki.app.devices.rig import POLL, Rig, webcams
+from cocotaki.app.evening.demo import PacedFilm, stage_game
+from cocotaki.app.evening.events import CutOff, EndEvening, EndGame, Hold, Pause, Terms
+from cocotaki.app.evening.game import OpenGame, Plan
+from cocotaki.app.evening.loop import Loop
+from cocotaki.app.evening.phases import Phase
 from cocotaki.app.evening.podium import farewell, podium
-from cocotaki.app.evening.rebuilding import Faults
-from cocotaki.app.evening.resuming import resumed_setup
+from cocotaki.app.evening.score import Score
+from cocotaki.app.evening.sources import Live
 from cocotaki.app.evening.table import Setup
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.choices import choices
@@ -28,11 +31,12 @@ from cocotaki.app.setup.preparing import Preparing
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.film_job import FilmJob
-from cocotaki.app.web.running import RunningGame
+from cocotaki.app.web.table_page import TablePage
 from cocotaki.common.files import MAX_TEXT_BYTES, read_bytes, write_atomically
 from cocotaki.common.supervision import describe, log, supervise
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
+from cocotaki.referee.records import Announced, Record
 from cocotaki.referee.state import MIN_PLAYERS
 from cocotaki.referee.wording.messages import Messages, Refusal
 
@@ -40,11 +44,12 @@ Result = TypeVar("Result")
 # Seconds. Outside a game, the camera and the microphone are on only this long after a set-up page has called in.
 ATTENDED_FOR = 10.0
 IDLE_POLL, AFTER_FAULT = 0.1, 1.0
+WOODEN_TABLE = 3  # the demo's seed
 ADDRESS = re.compile(r"(https?|rtsp)://\S+", re.IGNORECASE)
 
 
 class Host:
-    """A context manager. Any thread may read it, and call `attend` and `shot`; all else goes through `do`."""
+    """A context manager. Any thread may read it, and call `attend` and `picture`; all else goes through `do`."""
 
     def __init__(self) -> None:
         self.notice: str | None = None  # stays on every page until people close it
@@ -53,16 +58,14 @@ class Host:
         self._take_settings(Settings())
         self._load_settings()
         self.preparing = Preparing(self.rig, self.settings, self.change)
-        self.game: RunningGame | None = None
         self.film: FilmJob | None = None
-        self._evening = Evening()
-        self._evening.recall()
-        self._podium: list[dict[str, Any]] = []  # of the last evening, until the next game
+        self.loop = Loop(Score.recall(), self._show_podium)
+        self._page: TablePage | None = None
+        self._podium: list[dict[str, Any]] = []  # of the last evening
         self.view: dict[str, Any] = {}
         self._attended_until = 0.0
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
         self._closing = threading.Event()
-        self._faults = Faults()
         self._thread = threading.Thread(
             target=supervise, args=(self._run, self._closing, self._show_fault), name="host", daemon=True
         )
@@ -89,9 +92,14 @@ class Host:
     def attend(self) -> None:
         self._attended_until = time.monotonic() + ATTENDED_FOR
 
-    def shot(self) -> Shot | None:
-        game = self.game
-        return game.shot if game and game.simulated else self.rig.frame()
+    @property
+    def page(self) -> TablePage | None:
+        return self._page if self.loop.game else None
+
+    def picture(self) -> np.ndarray | None:
+        if (page := self.page) and page.simulated:
+            return page.picture
+        return shot.picture if (shot := self.rig.frame()) else None
 
     def change(self, changes: Mapping[str, Any]) -> None:
         before, settings = self.settings, self.settings.changed(boxes.completed(self.settings, changes))
@@ -105,11 +113,11 @@ class Host:
         moved_piles = (settings.discard, settings.draw) != (self.settings.discard, self.settings.draw)
         moved_camera = camera != self.settings.camera
         self._take_settings(settings)
-        if self.game and moved_camera:
-            self.game.correct(Correction(kind="pause"))  # until people have checked the seats in the new picture
+        if (game := self.loop.game) and moved_camera:
+            self.loop.tell(Pause(Hold.CAMERA, game.now))  # until people have checked the seats in the new picture
         self.preparing.follow(settings)
-        if self.game and moved_piles:
-            self.game.point_at_piles(settings)
+        if self.page and moved_piles:
+            self.page.point_at_piles(settings)
         try:
             settings.save(home.settings_path())
             if before.deck != settings.deck:
@@ -123,8 +131,8 @@ class Host:
             raise Refusal("error.players")
 
     def free(self) -> Preparing:
-        """The set-up, once no game is in its way. A demo or a won game gives way."""
-        if self.game and not (self.game.simulated or self.game.table.over):
+        """The set-up, once no game is in its way. A demo gives way, and so does a game that is over."""
+        if self.loop.evening.in_play and self._is_live:
             raise Refusal("error.playing")
         if self.film and self.film.busy:
             raise Refusal("film.busy")
@@ -136,72 +144,65 @@ class Host:
         if film:
             film.cancel()
 
-    def running(self) -> RunningGame:
-        if self.game is None:
-            raise Refusal("error.no-game")
-        return self.game
-
-    def start_game(self) -> None:
-        self.require_players()
-        settings = self.settings
-        deck, voices = home.load_deck(settings.deck), home.load_voices(settings.voices)
-        self.free()
-        setup = Setup(settings.header(), deck, voices, settings.seats, settings.helpers)
-        self._evening.rotates = settings.rotate_starter
-        self._evening.admit(setup.header.game.players)
-        self._start_live(self._evening.next_setup(setup))
-
-    def resume_game(self, name: str) -> None:
-        self._start_live(resumed_setup(name))
+    def start_game(self, resumes: str | None = None) -> None:
+        if resumes is None:
+            self.require_players()
+        self.free().stop()
+        self._switch_devices(watching=True, speaking=True)
+        self.loop.play(Plan(Live(self.rig), self._next_setup, begun=self._begin, show=self._note), resumes)
 
     def start_demo(self) -> None:
+        def show_and_say(record: Record) -> None:
+            self._note(record)
+            if isinstance(record, Announced):
+                self.rig.say(record.text)
+
         self.free().stop()
         self.rig.use_voice(self.settings.language)
-        self.game = RunningGame(
-            partial(PacedDemo, self.rig, self.settings.language), self.settings, home.load_deck(None)
-        )
+        setup, film = stage_game(seed=WOODEN_TABLE, lead_in=3)
+        setup = replace(setup, header=replace(setup.header, language=self.settings.language))
+        source = PacedFilm(film, lambda: self.loop.evening.phase is Phase.PLAYING)
+        self.loop.play(Plan(source, lambda: setup, Terms(attended=False), self._begin, show_and_say))
 
     def end_game(self) -> None:
-        game, self.game = self.game, None
-        if game:
-            game.finish()
-
-    def give_up_game(self) -> None:
-        if self.game:
-            self.game.give_up()
-        self.end_game()
+        self.loop.tell(EndGame())
+        self._page = None
 
     def end_evening(self) -> None:
         """The camera and the microphone go off, and the next game starts a new score."""
-        demo = self.game is not None and self.game.simulated
         self.free()
-        if self._evening.games and not demo:
-            self._podium = [asdict(place) for place in podium(self._evening, self.messages)]
-            for sentence in farewell(self._evening, self.messages):
-                self.rig.say(sentence)
-            self._evening.end()
+        self.loop.tell(EndEvening())
 
     def forget_evening(self) -> None:
-        self._evening.end()
+        self.loop.score.end()
         self._podium = []
 
-    def _go_on_to(self, sequel: Sequel) -> None:
-        if sequel == "podium":
-            self.end_evening()
-            return
-        self.end_game()
-        self.start_game()
+    @property
+    def _is_live(self) -> bool:
+        return self.page is not None and not self.page.simulated
 
-    def _follow_roster(self, game: RunningGame) -> None:
-        if roster := game.changed_roster():
+    def _next_setup(self) -> Setup:
+        settings = self.settings
+        self.loop.score.rotates = settings.rotate_starter
+        deck, voices = home.load_deck(settings.deck), home.load_voices(settings.voices)
+        return Setup(settings.header(), deck, voices, settings.seats, settings.helpers)
+
+    def _begin(self, game: OpenGame) -> None:
+        self._page, self._podium = TablePage(game, self.settings), []
+
+    def _note(self, record: Record) -> None:
+        if self.page:
+            self.page.note(record)
+
+    def _show_podium(self, score: Score) -> None:
+        self._podium = [asdict(place) for place in podium(score, self.messages)]
+        for sentence in farewell(score, self.messages):
+            self.rig.say(sentence)
+
+    def _follow_roster(self) -> None:
+        if self.page and (roster := self.page.changed_roster()):
             with suppress(InputError):  # a game from the terminal can have names that the pages do not take
                 self.change({"players": roster})
-
-    def _start_live(self, setup: Setup) -> None:
-        self.free().stop()
-        self._switch_devices(watching=True, speaking=True)
-        self._podium = []
-        self.game = RunningGame(partial(LiveGame, self.rig, setup, evening=self._evening), self.settings, setup.deck)
 
     def _take_settings(self, settings: Settings) -> None:
         self._choices = choices(settings)
@@ -237,9 +238,9 @@ class Host:
         while not self._closing.is_set():
             attended = time.monotonic() < self._attended_until
             with suppress(queue.Empty):
-                self._work(*self._jobs.get(timeout=0 if self.game else POLL if attended else IDLE_POLL))
+                self._work(*self._jobs.get(timeout=0 if self.page else POLL if attended else IDLE_POLL))
             self._survive(partial(self._step, attended))
-        self._survive(self.end_game)
+        self._survive(lambda: self.loop.tell(CutOff()))
         self._survive(self.preparing.stop)
         self._survive(self.drop_film)
 
@@ -260,13 +261,12 @@ class Host:
     def _step(self, attended: bool) -> None:
         if self.film:
             self.film.use_box(self.settings.deck)
-        if self.game and (sequel := self.game.sequel):
-            self._go_on_to(sequel)
-        live = self.game is not None and not self.game.simulated
-        self._switch_devices(watching=live or (attended and not self.game), speaking=attended or self.game is not None)
-        if self.game:
-            self.game.step()
-            self._follow_roster(self.game)
+        is_open = self.loop.evening.is_open
+        self._switch_devices(watching=self._is_live or (attended and not is_open), speaking=attended or is_open)
+        if self.page:
+            self.page.step()
+            self.loop.step()
+            self._follow_roster()
         else:
             self.preparing.step(attended)
         self._publish()
@@ -277,34 +277,22 @@ class Host:
             work()
         except Exception as fault:
             self._recover(fault)
-            self._closing.wait(0 if self.game else AFTER_FAULT)
+            self._closing.wait(0 if self.page else AFTER_FAULT)
 
     def _recover(self, fault: Exception) -> None:
         expected = isinstance(fault, InputError)
         cause = str(fault) if expected else describe(fault)
-        if self.game or not (expected or cause in (self.notice or "")):
+        game, in_play = self.loop.game, self.loop.evening.in_play and self._is_live
+        if game or not (expected or cause in (self.notice or "")):
             log.error("The host has met a fault.", exc_info=fault)
         self._show(cause if expected else self.messages.text("error.unexpected", cause=cause))
-        if self.game:
-            self._rebuild(self.game, cause)
-
-    def _rebuild(self, game: RunningGame, cause: str) -> None:
-        """The game goes on from its log. A demo or a won game just ends."""
-        table = game.table
-        if table.unsaved and not table.paused:
-            game.correct(Correction(kind="pause"))  # the log is behind, so people must check what is in memory
-            return
-        worth_resuming = self._faults.give_up(table)
         try:
-            self.end_game()
-            if game.simulated or table.over:
-                return
-            if worth_resuming:
-                self.resume_game(table.session)
+            self.loop.recover()
         except Exception:
             log.exception("The game could not be rebuilt.")
-        self._show(self.messages.text("error.rebuilt" if self.game else "error.given-up", cause=cause))
-        self._publish()
+        if in_play and self.loop.game is not game:
+            self._show(self.messages.text("error.rebuilt" if self.loop.game else "error.given-up", cause=cause))
+            self._publish()
 
     def _show_fault(self, cause: str) -> None:
         self._show(self.messages.text("error.unexpected", cause=cause))
@@ -320,10 +308,11 @@ class Host:
         rig.use_microphone(microphone_for(settings.microphone) if watching else None)
         rig.use_speaker(speaker_for(settings.speaker, rig))
         if speaking:  # and it then stays, since a voice is slow to load
-            rig.use_voice(self.game.table.referee.header.language if self.game else settings.language)
+            rig.use_voice(game.table.referee.header.language if (game := self.loop.game) else settings.language)
 
     def _publish(self) -> None:
-        game, failure = self.game, self.game.clips_failure if self.game else None
+        game, page = self.loop.game, self.page
+        failure = game and game.table.clips_failure
         self.view = {
             "settings": self._shown_settings,
             "choices": self._choices,
@@ -336,7 +325,7 @@ class Host:
             "level": 0 if game else round(self.rig.level**0.5, 1),
             "preparing": None if game else self.preparing.view(),
             "film": self.film and self.film.view(self.messages),
-            "game": game.view() if game else None,
-            "score": list(self._evening.score.items()),
+            "game": page and page.view(self.loop.evening),
+            "score": list(self.loop.score.wins.items()),
             "podium": self._podium,
         }

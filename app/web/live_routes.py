@@ -64,7 +64,7 @@ def words(host: TheHost) -> dict[str, Any]:
 
 @router.get("/picture")
 def picture(host: TheHost) -> Response:
-    return jpeg(shot.picture if (shot := host.shot()) else None)
+    return jpeg(host.picture())
 
 
 @router.get("/devices")
@@ -136,12 +136,14 @@ def taught_photo(host: TheHost, face: str) -> Response:
 
 @router.post("/game/correct")
 def correct(host: TheHost, correction: Correction) -> dict[str, str | None]:
-    return {"said": host.do(lambda: host.running().correct(correction))}
+    """It answers when the correction has taken effect."""
+    said = host.do(lambda: host.loop.correct(correction)).result()
+    return {"said": host.do(lambda: said)}  # by when the view shows it too
 
 
 @router.post("/game/answer")
 def answer(host: TheHost, yes: Annotated[bool, Body()], question: Annotated[str, Body(max_length=300)]) -> None:
-    host.do(lambda: host.running().answer(yes, question))
+    host.do(lambda: host.loop.answer(yes, question))
 
 
 @router.post("/evening/end")
@@ -151,14 +153,14 @@ def end_evening(host: TheHost) -> None:
 
 @router.get("/game/replay/{event}")
 def replay(host: TheHost, event: int) -> Response:
-    encoding = host.do(lambda: host.running().replay(event))
+    encoding = host.do(lambda: host.page and host.page.replay(event))
     clip = encoding.result() if encoding else None
     return Response(clip, media_type="video/mp4") if clip else Response(status_code=204)
 
 
 @router.post("/game/resume")
 def resume(host: TheHost, name: Annotated[str, Body(embed=True)]) -> None:
-    host.do(lambda: host.resume_game(name))
+    host.do(lambda: host.start_game(resumes=name))
 
 
 @router.post("/game/{move}")
@@ -166,7 +168,7 @@ def start_or_end(host: TheHost, move: Literal["start", "demo", "end", "give-way"
     jobs: dict[str, Callable[[], object]] = {
         "start": host.start_game,
         "demo": host.start_demo,
-        "end": host.give_up_game,
+        "end": host.end_game,
         "give-way": host.free,
     }
     host.do(jobs[move])

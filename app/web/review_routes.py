@@ -12,6 +12,7 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from pydantic import BaseModel, Field
 
 from cocotaki.app.dialogue.corrections import Correction
+from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.resuming import unfinished_session
 from cocotaki.app.review import catalogue, overruling, summary
 from cocotaki.app.review.catalogue import Listed
@@ -20,10 +21,9 @@ from cocotaki.app.storage import clips, home
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.report import MEDIA_TYPES, review_file, review_part
-from cocotaki.app.web.running import RunningGame
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.history.transcript import typed_game
-from cocotaki.referee.records import LIVE
+from cocotaki.referee.records import LIVE, Amended
 from cocotaki.referee.session import Session, is_running
 from cocotaki.referee.wording.messages import Messages, Refusal
 
@@ -108,7 +108,7 @@ def overrule(host: TheHost, name: str, place: Place) -> None:
         if game is None:
             overruling.overrule(path, Session.read(path), fines)
         else:
-            game.correct(Correction(kind="overrule", event=fines[0].event, target=place.at))
+            host.loop.correct(Correction(kind="overrule", event=fines[0].event, target=place.at))
 
     host.do(lift)
 
@@ -126,7 +126,7 @@ def restore(host: TheHost, name: str, place: Place) -> None:
         if game is None:
             overruling.restore(path, Session.read(path), lifter, fines)
         else:
-            game.take_back(lifter)
+            game.decide(Amended(game.now, lifter.at, void=True, event=lifter.id, via="undo"))
 
     host.do(put_back)
 
@@ -145,27 +145,26 @@ def delete(host: TheHost, name: str) -> None:
     catalogue.forget(path.stem)
 
 
-def _is_on_table(host: Host, path: Path) -> bool:
-    return host.game is not None and host.game.table.session == path.stem
+def _on_table(host: Host, path: Path) -> OpenGame | None:
+    return game if (game := host.loop.game) and game.table.session == path.stem else None
 
 
 def _close(host: Host, path: Path) -> None:
-    if _is_on_table(host, path):
+    if _on_table(host, path):
         host.free()
 
 
-def _in_play(host: Host, path: Path) -> RunningGame | None:
-    """The game, if it is being played. One that is won leaves the table, so that its log can be added to."""
-    if _is_on_table(host, path) and not host.running().table.over:
-        return host.running()
-    _close(host, path)
-    return None
+def _in_play(host: Host, path: Path) -> OpenGame | None:
+    """The game, if it is being played. One that is over leaves the table, so that its log can be added to."""
+    if not host.loop.evening.in_play:
+        _close(host, path)
+    return _on_table(host, path)
 
 
 def _open(host: Host, name: str) -> tuple[str, Session, Messages]:
     path = home.session_path(name)
     # Just after the win, its clip is still being encoded.
-    if written := host.do(lambda: host.running().clips_written() if _is_on_table(host, path) else None):
+    if written := host.do(lambda: (game := _on_table(host, path)) and game.table.clips and game.table.clips.written()):
         written.result()
     session = Session.salvage(path)
     return path.stem, session, Messages(session.header.game.edition, host.settings.language)

@@ -45,24 +45,25 @@ class History:
             since = [move.player for at, move in moves if at > given]
             return not since or (now < given + FRESH and fine.player not in since)
 
-        return [v for v in self.verdicts if isinstance(v.ruling, Fine) and is_fresh(v, v.ruling)]
+        fresh = (v for v in self.verdicts if isinstance(v.ruling, Fine) and is_fresh(v, v.ruling))
+        return sorted(fresh, key=lambda fine: (self._given(fine), fine.event or 0))
 
     def undoable(self, now: float) -> list[Decision]:
-        """The latest first, except that a fresh fine comes before the moves that followed it."""
-        kept = in_force(self.corrections)
-        timed = [(v.at, Decision("move", v.event, v)) for v in self.verdicts if isinstance(v.ruling, Played | Drawn)]
-        timed += [(sight.at, Decision("move", sight.id, sight)) for sight in self.unruled]
-        latest_move, fresh = max((at for at, _ in timed), default=0), self.fresh_fines(now)
-        timed += [(each.at, Decision("correction", each.id, each)) for each in kept if not _is_undo(each)]
-        orders = {each.id: each for each in kept if isinstance(each, Ordered)}
-        retold = {each.event for each in kept if isinstance(each, Amended)}
+        """The latest first, except that fresh fines come before the moves that followed them."""
+        kept = [each for each in in_force(self.corrections) if not _is_undo(each)]
+        moves = [Decision("move", v.event, v) for v in self.verdicts if isinstance(v.ruling, Played | Drawn)]
+        moves += [Decision("move", sight.id, sight) for sight in self.unruled]
+        latest_move, fresh = max((move.subject.at for move in moves), default=0), self.fresh_fines(now)
+        corrections = [Decision("correction", each.id, each) for each in kept]
+        ranked = [((decision.subject.at, 0, PARTS.index(decision.part)), decision) for decision in moves + corrections]
         for fine in (verdict for verdict in self.verdicts if isinstance(verdict.ruling, Fine)):
             # A fine that came of a correction goes with that correction.
-            at = fine.at if fine.event in retold else max(self._given(fine), latest_move if fine in fresh else 0)
-            order = orders.get(fine.event)
-            timed.append((at, Decision("correction" if order else "fine", fine.event, order or fine)))
-        timed.sort(key=lambda pair: (pair[0], PARTS.index(pair[1].part), pair[1].event or 0), reverse=True)
-        return [decision for _, decision in timed if decision.event is not None]
+            cause = next((each for each in corrections if self._has_brought(each.subject, fine)), None)
+            given, place = self._given(fine), fresh.index(fine) + 1 if fine in fresh else 0
+            rank = max(given, latest_move if place else 0), place, PARTS.index("fine")
+            ranked.append((rank, cause or Decision("fine", fine.event, fine)))
+        ranked.sort(key=lambda pair: (pair[0], pair[1].event or 0), reverse=True)
+        return [decision for _, decision in ranked if decision.event is not None]
 
     def redoable(self, now: float) -> Amended | None:
         """The latest undo, unless people have corrected something else or play has long gone on."""
@@ -104,6 +105,11 @@ class History:
         if top is None or any(isinstance(sight, Laid) for sight in self.unruled):
             return True
         return top.at > fine.at or getattr(top.ruling, "player", None) != getattr(fine.ruling, "player", None)
+
+    def _has_brought(self, correction: object, fine: Verdict) -> bool:
+        if isinstance(correction, Amended):
+            return correction.event == fine.event and fine not in self.stood_before[correction.id]
+        return isinstance(correction, Ordered) and correction.id == fine.event
 
     def _given(self, fine: Verdict) -> float:
         return self.fined_at.get(fine.event, fine.at)

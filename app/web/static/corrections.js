@@ -44,10 +44,12 @@ export async function thatPlayer({ move }) {
   await correct({ kind: "who", event: move.event, player: await pick(text("table.ask-who"), people(), move.what) });
 }
 
+export const inPlay = (game) => ["playing", "paused"].includes(game?.phase) && !game.simulated;
+
 /** Tells whether people went through with it. */
 export async function endGame() {
   if (!view.game) return true;
-  if (!view.game.winner && !view.game.simulated && !(await confirm(text("table.ask-new")))) return false;
+  if (inPlay(view.game) && !(await confirm(text("table.ask-new")))) return false;
   await post("game/end");
   return true;
 }

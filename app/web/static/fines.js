@@ -15,8 +15,8 @@ export const fineRow = (fine) =>
 
 /** The game pauses, so that neither the replayed calls nor the talk about them is judged. */
 async function showMe({ event, at, player, mistake }) {
-  const { session, paused } = view.game;
-  if (!paused) await correct({ kind: "pause" });
+  const { session } = view.game;
+  await correct({ kind: "pause", event });
   const screen = h(".replay", h("p.hint", text("table.fetching")));
   const title = [say("did.fine", { player }), " · ", text(`mistake.${mistake}`)];
   const verdicts = [[false, [sign("✋"), text("table.fine-stands")]], [true, [sign("↩️"), text("table.no-fine")]]];
@@ -32,7 +32,7 @@ async function showMe({ event, at, player, mistake }) {
     if (await answer) await correct({ kind: "overrule", event });
   } finally {
     clip.then((url) => url && URL.revokeObjectURL(url));
-    if (!paused && view.game?.session === session) await correct({ kind: "go" });
+    if (view.game?.session === session) await correct({ kind: "go", event });
   }
 }
 

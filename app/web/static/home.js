@@ -1,6 +1,6 @@
 // The front page: a second game is one tap away.
 import { dealing } from "./child-terms.js";
-import { endGame } from "./corrections.js";
+import { endGame, inPlay } from "./corrections.js";
 import { button, fill, h, sign } from "./dom.js";
 import { get, live, post, save, view } from "./link.js";
 import { ask, card, select, who } from "./pieces.js";
@@ -22,7 +22,7 @@ export function homePage() {
     h("h1", letters()),
     h("p", text("page.tagline")),
     live(".stack.centred", ({ game, settings, choices }) => ({
-      playing: Boolean(game && !game.simulated && !game.winner),
+      playing: inPlay(game),
       players: settings.players.map((player) => player.name),
       deal: { hand: choices.hand, hands: choices.hands },
       untaught: choices.untaught.length,

@@ -1,5 +1,6 @@
 // The set-up's five steps. Every choice is saved as it is made.
 import { endGame } from "./corrections.js";
+import { inPlay } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
 import { start } from "./home.js";
 import { attend, live, post, view, watch } from "./link.js";
@@ -30,7 +31,7 @@ export function setUpPage(wanted) {
   };
   // A lesson must not go on learning behind another step.
   if (ownLesson && elsewhere(view)) post("lesson/stop");
-  if (view.game?.simulated || view.game?.winner) post("game/give-way");
+  if (view.game && !inPlay(view.game)) post("game/give-way");
   const tab = (name) =>
     h("a", { href: `#/set-up/${name}`, "aria-current": name === step ? "step" : null }, sign(STEPS[name][0]), text(`step.${name}`));
   const page = h(".set-up",

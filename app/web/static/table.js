@@ -33,7 +33,7 @@ const noGame = () =>
 function table() {
   const seats = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
   const page = h(".table",
-    part("header", ["next", "winner", "paused", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
+    part("header", ["next", "winner", "phase", "hold", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
     h(".view", h(".frame", picture(seats)), legend(view.game.symbols)),
     part(".panel.question", ["question", "asking"], ({ question: doubt, asking }) =>
       [doubt && question(doubt), asking && spokenQuestion(asking, !doubt)]),
@@ -49,24 +49,24 @@ function table() {
   return page;
 }
 
-function turn({ next, winner, paused, opened, places, clockwise, parade, red_alert: redAlert, unsure_turn: unsure }, element) {
-  const waiting = !winner && (paused || !opened);
+function turn({ next, winner, phase, hold, opened, places, clockwise, parade, red_alert: redAlert, unsure_turn: unsure }, element) {
+  const paused = phase === "paused";
+  const waiting = !winner && (phase !== "playing" || !opened);
   element.className = `turn ${winner ? "won" : waiting ? "" : colourOf(next, places)}`;
   if (winner) {
     return [
       h("h1", badge(winner, places), say("table.wins", { player: winner }), sign("🏆")),
       button("", () => setCount(winner, 1), say("table.still-has-cards", { player: winner })),
-      h("a.button", { href: `#/review/${encodeURIComponent(view.game.session)}` }, sign("📖"), text("table.review")),
-      h("a.button.go", { href: "#/" }, sign("▶"), text("table.again")),
-      !view.game.simulated &&
-        h(".row.deal-on", score(), text("evening.deal-on"), button(".small", endEvening, sign("🌙"), text("table.end-evening"))),
+      afterTheGame(),
     ];
   }
+  if (phase === "waiting") return [h("h1", sign("🏳️"), text("evening.given-up")), afterTheGame()];
   return [
     waiting
       ? h("h1", sign(paused ? "⏸️" : "👀"), text(paused ? "table.paused" : "table.looking"))
       : h("h1", badge(next, places), say(unsure ? "table.maybe-turn" : "table.turn", { player: next })),
     h(".row",
+      paused && hold !== "tap" && h("span.chip.hold", text(`hold.${hold}`)),
       score(),
       unsure && !waiting && button(".small.unsure", setTurn, sign("❓"), text("table.unsure-turn")),
       view.game.simulated && h("span.chip", sign("🍿"), text("review.simulated")),
@@ -76,6 +76,13 @@ function turn({ next, winner, paused, opened, places, clockwise, parade, red_ale
     ),
   ];
 }
+
+const afterTheGame = () => [
+  h("a.button", { href: `#/review/${encodeURIComponent(view.game.session)}` }, sign("📖"), text("table.review")),
+  h("a.button.go", { href: "#/" }, sign("▶"), text("table.again")),
+  !view.game.simulated &&
+    h(".row.deal-on", score(), text("evening.deal-on"), button(".small", endEvening, sign("🌙"), text("table.end-evening"))),
+];
 
 function ruling({ top, ruling: last, opened }, element) {
   element.className = `panel ruling ${last?.fined ? "fine" : ""}`;

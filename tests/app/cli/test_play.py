@@ -3,11 +3,11 @@
 import signal
 
 import pytest
-from film_rig import FilmRig, small_film
+from film_rig import FilmRig, live_plan, small_film
 
 from cocotaki.app.cli import game_commands, keyboard
-from cocotaki.app.evening.live import LiveGame
-from cocotaki.app.evening.resuming import resumed_setup, unfinished_session
+from cocotaki.app.evening.loop import Loop
+from cocotaki.app.evening.resuming import latest_unwon, resumed_setup, unfinished_session
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.shelves import relabel
@@ -20,17 +20,19 @@ def test_only_a_game_that_was_broken_off_is_offered_and_either_can_be_resumed(mo
         monkeypatch.setattr(keyboard, "_read_keyboard", lambda typed: typed.put("Quit"))
     else:
         monkeypatch.setattr(keyboard, "_read_keyboard", lambda typed: None)
-        monkeypatch.setattr(LiveGame, "step", lambda _: signal.raise_signal(signal.SIGINT))
-    (table,) = keyboard.run(FilmRig(film), setup, lambda _: None)
+        monkeypatch.setattr(Loop, "step", lambda loop: loop.game and signal.raise_signal(signal.SIGINT))
+    rig, closed = FilmRig(film), []
+    keyboard.run(rig, Loop(), live_plan(rig, setup, closed=closed.append))
+    (table,) = (game.table for game in closed)
     assert (unfinished_session() == table.session) == offered
-    assert resumed_setup().resumes.stem == table.session
+    assert resumed_setup(latest_unwon()).resumes.stem == table.session
 
 
 def test_the_volume_and_how_to_say_a_name_hold_in_the_terminal(monkeypatch):
     setup, film = small_film("players: Ann, Ben\nstart: blue cow\nAnn draws")
     Settings(volume=40, players=[{"name": "Ann", "said_as": "Ahn"}]).save(home.settings_path())
     monkeypatch.setattr(keyboard, "_read_keyboard", lambda typed: typed.put("quit"))
-    list(keyboard.run(rig := FilmRig(film), setup, lambda _: None))
+    keyboard.run(rig := FilmRig(film), Loop(), live_plan(rig, setup))
     assert (rig.delivery.volume, rig.delivery.respelt("Oops, Ann.")) == (0.4, "Oops, Ahn.")
 
 

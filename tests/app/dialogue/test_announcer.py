@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from observed import CALLS, drew, heard, laid
@@ -167,10 +168,10 @@ def test_a_learner_whose_call_went_unheard_is_told_it_without_blame():
 
 
 def test_a_question_names_its_card_and_one_that_is_only_logged_is_not_asked():
-    stack, spoken = Doubt(Unclear.STACK, "Ann", card="blue cow"), Messages(rulebook()).spoken
-    assert spoken(stack) == ["Ann, did one more card come with the blue cow?"]
-    assert all("blue cow" in spoken(replace(stack, about=about))[0] for about in (Unclear.WIN, Unclear.HAND))
-    assert spoken(replace(stack, asked=False)) == []
+    stack, say = Doubt(Unclear.STACK, "Ann", card="blue cow"), partial(spoken, Messages(rulebook()))
+    assert say(stack) == ["Ann, did one more card come with the blue cow?"]
+    assert all("blue cow" in say(replace(stack, about=about))[0] for about in (Unclear.WIN, Unclear.HAND))
+    assert say(replace(stack, asked=False)) == []
 
 
 @pytest.mark.parametrize("language", CODES)

@@ -1,87 +1,14 @@
 """Words to the referee, given as observations, so that no model is needed."""
 
-import os
-import time
-from dataclasses import replace
-from functools import cache
-
 import pytest
 from observed import drew, heard, laid, taken_back
-from staged import builtin
+from talk import Talk, play
 
-from cocotaki.app.dialogue.corrections import Correction
-from cocotaki.app.evening.evening import Evening
-from cocotaki.app.evening.hands_free import HandsFree
-from cocotaki.app.evening.podium import farewell, podium
-from cocotaki.app.evening.table import Setup, Table
-from cocotaki.app.review.summary import as_listed
-from cocotaki.app.storage import home
-from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import WORDS
 from cocotaki.referee.edition import rulebook
-from cocotaki.referee.observations import Heard, Opened
-from cocotaki.referee.records import Announced, Clock, Header
-from cocotaki.referee.session import Session
-from cocotaki.referee.state import Game, parse_rules
+from cocotaki.referee.observations import Heard
+from cocotaki.referee.records import Announced
 from cocotaki.referee.wording.messages import Messages, languages
-from cocotaki.vision.table.seats import even_seats
-
-PLAYERS = ("Ann", "Ben", "Cy")
-voices = cache(Voices.builtin)
-
-
-def play(at, player, card):
-    return laid(at, player, card), heard(at, "greeting" if "lion" in card else card.split()[1])
-
-
-class Talk:
-    def __init__(self, *inputs, hand=8, rules="", language="en", evening=None, wait=4, careful=False):
-        header = Header(Game(PLAYERS, hand, parse_rules(rules), timed=True), language=language, careful=careful)
-        self.setup, self.records, self.now = Setup(header, builtin(), voices(), even_seats(PLAYERS)), [], 0
-        self.table = Table(self.setup, self.records.append)
-        self.hands_free = HandsFree(self.table, self.setup, evening)
-        self.table._show = lambda record: (self.records.append(record), self.hands_free.note(record))
-        self.give(Opened(0, {"blue cow": 1}), *inputs, wait=wait)
-
-    def give(self, *inputs, wait=4):
-        waiting = sorted(inputs, key=lambda item: item.at)
-        end = max([self.now, *(item.at for item in inputs)]) + wait
-        while self.now < end:
-            self.now = round(self.now + 0.25, 2)
-            while waiting and waiting[0].at <= self.now:
-                self.table.take(item := waiting.pop(0))
-                self.hands_free.conversation.hear([item])
-            self.table._advance(Clock(self.now, self.now, self.now))
-            self.hands_free.step(self.now)
-        return self
-
-    def say(self, *words, sure=0.95, speaker=None, after=0.5):
-        """Each when the referee has finished."""
-        for word in words:
-            at = max(self.now + 0.25, self.lines[-1].until + after)
-            self.give(Heard(at, at + 0.3, {"talk": 1}, speaker, words={word: sure}), wait=0.5)
-        return self
-
-    @property
-    def lines(self):
-        return [record for record in self.records if isinstance(record, Announced)]
-
-    @property
-    def said(self):
-        return self.lines[-1].text
-
-    @property
-    def hands(self):
-        return list(self.table.referee.standing.hands.values())
-
-    @property
-    def counted(self):
-        """What Ann holds, or None while that is unsure."""
-        return None if "Ann" in self.table.referee.standing.unsure_hands else self.hands[0]
-
-    @property
-    def fines(self):
-        return [f"{fine['player']} {fine['mistake']}" for fine in self.table.referee.outcome.as_json()["fines"]]
 
 
 def doubtful_win():
@@ -102,7 +29,7 @@ def test_no_denies_a_win_and_the_count_is_then_guessed():
     talk = doubtful_win().say("no", "no")
     assert talk.said == "Do you have two?"
     talk.say("yes").give(wait=20)
-    assert (talk.table.over, talk.hands[0], talk.fines) == (False, 2, [])
+    assert (talk.winner, talk.hands[0], talk.fines) == (None, 2, [])
 
 
 @pytest.mark.parametrize(("answers", "winner", "left"), [("no yes", "Ann", 0), ("no no yes", None, 2)])
@@ -129,7 +56,7 @@ def test_the_call_of_an_undone_winning_card_does_not_bring_the_win_back():
     talk = Talk(*play(3, "Ann", "blue dog"), hand=1)
     talk.table.take(talk.table.referee.undo(talk.now))
     questions = [line.text for line in talk.give(wait=45).lines if "last card" in line.text]
-    assert (talk.table.over, talk.hands, questions) == (False, [1, 1, 1], [])
+    assert (talk.winner, talk.hands, questions) == (None, [1, 1, 1], [])
     assert talk.give(*play(talk.now + 1, "Ann", "blue cat")).table.referee.standing.winner == "Ann"
 
 
@@ -142,17 +69,8 @@ def test_a_fine_that_is_put_back_is_not_demanded_a_second_time():
     assert "Ann, that fine counts after all." in said
 
 
-def test_a_game_that_is_resumed_in_a_pause_says_so():
-    talk = Talk(*play(3, "Ann", "blue dog")).say("wait")
-    talk.table.abandon()
-    table = Table(replace(talk.setup, resumes=home.session_path(talk.table.session)), talk.records.append)
-    table.take(Opened(table.began, {"blue dog": 1}))
-    table.tick(table.began + 1)
-    assert (table.paused, [line.text for line in talk.lines[-2:]]) == (True, ["Paused.", "Paused."])
-
-
 def test_a_denied_win_does_not_come_for_want_of_further_answers():
-    assert not doubtful_win().say("no").give(wait=30).table.over
+    assert not doubtful_win().say("no").give(wait=30).winner
 
 
 @pytest.mark.parametrize(("answers", "left"), [("yes", 6), ("no yes", 7), ("no no yes", 5), ("no no no no no yes", 3)])
@@ -164,7 +82,7 @@ def test_a_stack_is_counted_by_yes_and_no(answers, left):
 def test_a_big_hand_is_counted_by_halves(count):
     talk, numbers = doubtful_win().say(*["no"] * 5), {Messages(rulebook()).number(n): n for n in range(21)}
     for _ in range(5):
-        if asked := talk.hands_free.conversation.asking:
+        if asked := talk.asking:
             guess = numbers[asked.split()[-1].strip("?")]
             talk.say("yes" if (count > guess if "More" in asked else count == guess) else "no")
     assert talk.hands[0] == count
@@ -208,13 +126,13 @@ def test_the_hidden_card_of_a_stack_may_be_the_one_that_matched(card, calls):
 
 def test_a_moo_that_comes_with_a_card_is_no_answer():
     talk = stack().give(laid(8, "Ben", "blue cow"), Heard(8, 8.5, {"cow": 0.9}, words={"no": 0.9}), wait=0.5)
-    assert talk.hands_free.conversation.asking == "Ann, did one more card come with the red cow?"
+    assert talk.asking == "Ann, did one more card come with the red cow?"
 
 
 def test_an_answer_can_be_undone():
     talk = stack().say("yes")
     assert talk.said == "One at a time, please."
-    talk.give(*Correction(kind="undo").inputs(talk.table, talk.now))
+    talk.correct("undo")
     assert talk.counted is None
 
 
@@ -222,7 +140,7 @@ def test_an_answer_counts_only_while_its_question_is_open():
     assert stack().say("yes", after=9).counted is None
     assert stack().say("yes", sure=0.4).counted is None
     talk = stack()
-    talk.give(*Correction(kind="stack", event=4, doubt=4, count=3).inputs(talk.table, talk.now), wait=0.25)
+    talk.correct("stack", event=4, doubt=4, count=3, wait=0.25)
     assert talk.say("yes").hands[0] == 5
 
 
@@ -265,7 +183,7 @@ def test_an_accusation_costs_nothing_until_the_caller_owns_up():
     assert talk.said == "Ben, are you accusing Ann?"
     assert (talk.say("no").said, talk.fines) == ("Cy, are you accusing Ann?", [])
     assert talk.say("yes").give().fines == ["Cy false-accusation"]
-    talk.give(*Correction(kind="undo").inputs(talk.table, talk.now))
+    talk.correct("undo")
     assert talk.fines == []
 
 
@@ -286,7 +204,7 @@ def test_a_no_that_is_not_understood_does_not_keep_the_caller_from_being_asked()
 
 
 def test_before_any_move_there_is_nobody_to_accuse():
-    assert Talk().say("referee").hands_free.conversation.asking is None
+    assert Talk().say("referee").asking is None
 
 
 def test_an_accusation_lapses_when_the_accused_moves_again():
@@ -305,119 +223,3 @@ def test_no_question_holds_a_word_that_is_listened_for(language):
     messages = Messages(rulebook(), language)
     asked = " ".join(text for key, text in messages.catalogue().items() if key.startswith("guess."))
     assert {messages.name(word).casefold() for word in WORDS}.isdisjoint(asked.casefold().replace("?", " ").split())
-
-
-def thrown_in(hand=8, evening=None):
-    cards = laid(7.5, "Ben", "green cat"), laid(10, "Ben", "yellow sheep")
-    talk = Talk(*play(3, "Ann", "blue dog"), heard(4, "last card"), *cards, hand=hand, evening=evening, wait=2.5)
-    assert (talk.said, talk.table.paused, talk.fines) == ("Are you still playing?", True, ["Ben no-match"])
-    assert sum(line.fine for line in talk.lines) == 1
-    return talk
-
-
-def test_children_who_give_up_are_not_fined_for_the_cards_that_they_throw_in():
-    talk = thrown_in().say("no").give(laid(20, "Ann", "red lion"), laid(21, "Cy", "blue rooster"), wait=10)
-    assert (talk.fines, talk.hands_free.sequel) == ([], "podium")
-    assert {"Sorry, Ben. No fine.", "All right. This game is over."} <= {line.text for line in talk.lines}
-
-
-def test_a_game_that_is_given_up_may_have_been_won_unnoticed():
-    talk = thrown_in(hand=2, evening=(evening := Evening())).say("no")
-    assert talk.hands_free.conversation.asking == "Ann, did you win?"
-    assert (talk.say("yes").give().fines, evening.score["Ann"], talk.said) == ([], 1, "The score: Ann one.")
-
-
-def test_cards_that_the_losers_throw_in_do_not_cost_the_winner_his_win():
-    faces = [("Ben", "red dog"), ("Cy", "red cow"), ("Cy", "blue cow"), ("Ben", "blue cat"), ("Ben", "green sheep")]
-    talk = Talk(*play(3, "Ann", "blue dog"), hand=1, evening=(evening := Evening()))
-    talk.give(*(laid(9 + 1.7 * n, *each) for n, each in enumerate(faces * 2)), wait=1)
-    talk.hands_free._giving_up.gathered(talk.now)
-    assert (talk.give().fines, evening.score["Ann"], any(line.fine for line in talk.lines)) == ([], 1, False)
-
-
-def test_after_two_true_mistakes_in_a_row_play_goes_on_whether_or_not_anybody_answers():
-    for talk in (thrown_in().say("yes"), thrown_in().give(wait=15), thrown_in().give(*play(13, "Cy", "yellow cow"))):
-        assert (talk.table.paused, talk.fines) == (False, ["Ben no-match"])
-
-
-def test_a_mistake_after_a_fine_was_picked_up_is_fined_as_ever():
-    talk = Talk(laid(3, "Cy", "green cat"), taken_back(8, "Cy"), drew(9, "Cy"), laid(13, "Ben", "yellow sheep"))
-    assert talk.fines == ["Cy out-of-turn", "Ben out-of-turn"]
-
-
-def won_by_ann(evening):
-    first = *play(3, "Ann", "blue dog"), *play(6, "Ben", "blue lion"), laid(9, "Cy", "blue cat")
-    second = (
-        *play(20, "Ann", "green cat"),
-        heard(21, "last card"),
-        *play(23, "Ben", "green lion"),
-        heard(24, "last card"),
-    )
-    return Talk(*first, *second, *play(27, "Cy", "green cow"), *play(30, "Ann", "green dog"), hand=3, evening=evening)
-
-
-def test_the_score_is_told_and_the_next_player_starts():
-    evening = Evening(rotates=True)
-    won_by_ann(evening)
-    talk = won_by_ann(evening)
-    assert talk.said == "The score: Ann two."
-    assert evening.next_setup(talk.setup).header.game.players == ("Ben", "Cy", "Ann")
-
-
-def test_a_restart_keeps_the_score_and_whose_turn_it_is_to_start():
-    talk = won_by_ann(Evening(rotates=True))
-    (evening := Evening(rotates=True)).recall()
-    evening.admit(PLAYERS)
-    assert (evening.score["Ann"], evening.next_setup(talk.setup).header.game.players[0]) == (1, "Ben")
-
-
-@pytest.mark.parametrize("what", ["podium", "night", "strangers", "deleted", "damaged"])
-def test_an_evening_that_is_over_or_lost_is_not_recalled(what):
-    talk, evening = won_by_ann(before := Evening()), Evening()
-    stored = home.sessions_folder() / ".evening.json"
-    {
-        "podium": before.end,
-        "night": lambda: os.utime(stored, (0, time.time() - 8 * 3600)),
-        "strangers": lambda: None,
-        "deleted": home.session_path(talk.table.session).unlink,
-        "damaged": lambda: stored.write_text("[1"),
-    }[what]()
-    evening.recall()
-    evening.admit(("Dee", "Eli") if what == "strangers" else PLAYERS)
-    assert evening.score == {}
-
-
-def test_the_review_keeps_the_colours_when_another_player_starts():
-    setup = won_by_ann(evening := Evening(rotates=True)).setup
-    table = Table(evening.next_setup(setup), lambda _: None)
-    assert as_listed(Session.read(home.session_path(table.session))) == list(PLAYERS)
-
-
-def test_a_first_card_that_comes_before_the_next_game_has_begun_does_not_put_the_second_out_of_turn():
-    assert Talk(*play(3, "Ben", "blue dog")).fines == ["Ben out-of-turn"]
-    evening = Evening()
-    evening.opening = "blue cat"
-    assert Talk(*play(3, "Ben", "blue dog"), evening=evening).fines == []
-
-
-def test_a_win_that_is_taken_back_leaves_the_score():
-    talk = won_by_ann(evening := Evening())
-    talk.give(*Correction(kind="count", player="Ann", count=2).inputs(talk.table, talk.now))
-    assert set(evening.score.values()) == {0}
-
-
-def test_the_evening_ends_when_nobody_wants_another_game():
-    talk = won_by_ann(Evening()).give(wait=88)
-    assert (talk.said, talk.hands_free.sequel) == ("One more game?", None)
-    assert talk.say("no").hands_free.sequel == "podium"
-
-
-def test_the_podium_says_something_true_of_each_child():
-    talk = won_by_ann(evening := Evening())
-    assert [(place.rank, place.praise) for place in podium(evening, talk.table.messages)] == [
-        (1, "Ann laid 3 cards without a single fine."),
-        (2, "Ben was only one card away from a win."),
-        (2, "Cy found 2 cards that fitted."),
-    ]
-    for language in languages():
-        assert len(farewell(evening, Messages(rulebook(), language.code))) == 5

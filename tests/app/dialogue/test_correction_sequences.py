@@ -9,11 +9,13 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from observed import drew, heard, laid
 from tabletop import Tabletop
 
+from cocotaki.referee.acts import SetHand
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.history.transcript import typed_game
-from cocotaki.referee.observations import Blind
+from cocotaki.referee.observations import Blind, Clear
+from cocotaki.referee.records import Ordered
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Drawn, Fine, Played
 from cocotaki.referee.typed import judge
@@ -38,6 +40,45 @@ def test_undo_takes_back_a_fresh_fine_and_not_the_card_after_it():
     assert (game.view["undo"]["what"], game.view["redo"]["what"]) == ("Ben's red dog", "Ann's fine")
     assert table_of(game.correct("redo")) == ([11, 7, 8], "red dog")
     assert (game.fines, game.view["redo"]) == (["Ann sound-on-silent"], None)
+
+
+@pytest.mark.parametrize("older", ["by the referee", "by hand"])
+@pytest.mark.parametrize("newer", ["by the referee", "by hand", "for a renamed card"])
+def test_of_two_fines_that_are_showing_undo_takes_back_the_newer(older, newer):
+    four = {"players": ("Ann", "Ben", "Cy", "Dee")}
+    game = Tabletop(*ANN_MOOS, **four) if older == "by the referee" else Tabletop(ANN_MOOS[0], **four)
+    if older == "by hand":
+        game.correct("fine", player="Ann", mistake="sound-on-silent")
+    game.give(laid(10, "Ben", "red dog"), *[heard(10.1, "dog")] * (newer == "by the referee"))
+    if newer == "by hand":
+        game.correct("fine", player="Ben", mistake="sound-on-silent")
+    elif newer == "for a renamed card":
+        game.correct("card", event=game.view["card"]["event"], card="blue cat")
+    game.give(laid(game.now + 3, "Cy", "red cat" if newer == "for a renamed card" else "red dog"))
+    assert [fine["player"] for fine in game.view["fines"]][:2] == ["Ann", "Ben"]
+    assert [fine.split()[0] for fine in undo(game).fines] == ["Ann"]
+
+
+UNREAD = laid(2, "Ann", {"red dog": 0.6, "red sheep": 0.2})
+STACK, PERHAPS_LAST = laid(2, "Ann", "red cow", several=True), laid(2, "Ann", "red cow", sure=0.6)
+
+
+@pytest.mark.parametrize(
+    ("card", "hand", "about", "then", "stays"),
+    [
+        (UNREAD, 8, "card", [drew(14, "Ben")], True),
+        (UNREAD, 8, "card", [laid(14, "Ben", "red dog")], False),
+        (STACK, 8, "stack", [drew(14, "Ben")], True),
+        (STACK, 8, "stack", [drew(12, "Ben"), drew(14, "Cy"), drew(16, "Ann")], False),
+        (STACK, 8, "stack", [Ordered(14, SetHand("Ann", 6))], False),
+        (PERHAPS_LAST, 1, "win", [Clear(14, 200), Clear(200, 201)], True),
+        (PERHAPS_LAST, 1, "win", [laid(12, "Ben", "blue cow"), heard(12, "cow")], False),
+    ],
+)
+def test_a_question_leaves_the_page_when_play_has_made_it_moot(card, hand, about, then, stays):
+    game = Tabletop(card, hand=hand).give(wait=4)
+    assert game.view["question"]["about"] == about
+    assert bool(game.give(*then, wait=3).view["question"]) == stays
 
 
 def test_an_old_fine_waits_its_turn():
@@ -137,7 +178,7 @@ CARDS = st.sampled_from(["blue cow", "red cow", "blue dog", "red dog", "green do
 SEATS = st.integers(0, 9)
 
 
-class Evening(RuleBasedStateMachine):
+class Correcting(RuleBasedStateMachine):
     """Children play, well and badly, and a grown-up taps whatever the page offers."""
 
     @initialize(hand=st.sampled_from([3, 8]), quiet=st.booleans())
@@ -233,4 +274,4 @@ class Evening(RuleBasedStateMachine):
 
 
 def test_any_sequence_of_corrections_is_safe():
-    run_state_machine_as_test(Evening, settings=settings(max_examples=25, stateful_step_count=14))
+    run_state_machine_as_test(Correcting, settings=settings(max_examples=25, stateful_step_count=14))

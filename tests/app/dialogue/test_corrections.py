@@ -56,12 +56,6 @@ def test_people_set_the_count_the_turn_and_the_top_card_and_fine_by_hand():
     assert game.correct("overrule", target=game.stored.outcome.as_json()["fines"][0]["at"]).view["hands"]["Ann"] == 8
 
 
-def test_nothing_is_judged_during_a_pause():
-    game = Tabletop().correct("pause").give(laid(8, "Cy", "red cat"))
-    assert (game.view["paused"], game.fines, game.view["hands"]["Cy"]) == (True, [], 8)
-    assert not game.correct("go").view["paused"]
-
-
 def test_a_doubt_is_a_question_that_one_tap_answers_or_that_goes_away():
     unclear = laid(2, "Ann", {"green dog": 0.9, "blue dog": 0.1}), heard(2.1, "dog")
     ignored = Tabletop(*unclear)

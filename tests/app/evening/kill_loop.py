@@ -46,8 +46,10 @@ def play(setup, speak=lambda line: None):
             if now <= item.at < now + 1:
                 table.take(item)
         table.listener.settled = now + 1
-        table.tick(now + 1, blind=True)
+        table.rule(now + 1, blind=True)
+        table.announce(now + 1)
     table.finish(max(script.seconds, table.began))
+    table.close()
     return table
 
 

@@ -5,15 +5,14 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from film_rig import FilmRig, small_film
+from film_rig import FilmRig, small_film, start
 
 from cocotaki.app.devices.recording import Frame
 from cocotaki.app.evening.demo import screen
-from cocotaki.app.evening.live import LiveGame
-from cocotaki.app.evening.playback import play_back
-from cocotaki.app.evening.resuming import resumed_setup, unfinished_session
-from cocotaki.app.evening.table import Table
+from cocotaki.app.evening.films import referee_film
+from cocotaki.app.evening.resuming import latest_unwon, resumed_setup, unfinished_session
 from cocotaki.app.storage import home
+from cocotaki.audio import RATE
 from cocotaki.audio.speaking.speech import sentences_of
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.session import Session
@@ -45,20 +44,16 @@ def film():
     return film
 
 
-def told(game):
-    result = game.table.referee.outcome.as_json()
-    assert Session.read(home.session_path(game.table.session)).outcome.as_json() == result
+def told(table):
+    result = table.referee.outcome.as_json()
+    assert Session.read(home.session_path(table.session)).outcome.as_json() == result
     return [play["card"] for play in result["plays"]], [(fine["player"], fine["mistake"]) for fine in result["fines"]]
-
-
-def start(rig, setup):
-    return LiveGame(rig, setup, lambda record: None)
 
 
 def test_moves_made_while_the_camera_is_lost_bring_no_fine(setup, film):
     rig = FilmRig(film, blind=(film.landings[1] - 0.8, film.landings[3] + 0.8))
-    rig.run(game := start(rig, setup))
-    assert told(game) == (["blue dog", "yellow cow", "green cow", "blue cow", "red cow"], FINE)
+    table = rig.run(start(rig, setup))
+    assert told(table) == (["blue dog", "yellow cow", "green cow", "blue cow", "red cow"], FINE)
     assert rig.said[1:3] == ["I cannot see the table.", "I can see again."]
     fine = next(text for text in rig.said if "silent" in text)
     assert set(sentences_of(fine)) <= {sentence for text in rig.prepared for sentence in sentences_of(text)}
@@ -66,8 +61,8 @@ def test_moves_made_while_the_camera_is_lost_bring_no_fine(setup, film):
 
 def test_calls_made_while_the_microphone_is_lost_bring_no_fine(setup, film):
     rig = FilmRig(film, deaf=(film.landings[1] - 0.8, film.landings[3] + 1))
-    rig.run(game := start(rig, setup))
-    cards, fines = told(game)
+    table = rig.run(start(rig, setup))
+    cards, fines = told(table)
     assert (len(cards), fines) == (8, FINE)
     assert rig.said[1:3] == ["I cannot hear anything, so I will only judge the cards.", "I can hear again."]
 
@@ -75,11 +70,15 @@ def test_calls_made_while_the_microphone_is_lost_bring_no_fine(setup, film):
 @pytest.mark.parametrize("seconds_a_step", [0.4, 1.0, 2.0, 5.0])
 def test_a_slow_machine_skips_frames_keeps_all_sound_and_fines_no_innocent(setup, film, seconds_a_step):
     rig = FilmRig(film, step=seconds_a_step)
-    steps = rig.run(game := start(rig, setup))
-    consumed = np.concatenate([step.samples for step in steps])
-    assert np.array_equal(consumed, film.sound()[: len(consumed)])
-    assert steps[-1].samples_at + seconds_a_step == pytest.approx(steps[-1].shot.at) == rig.now
-    assert set(told(game)[1]) <= set(FINE)
+    loop, heard, seen = start(rig, setup), [], []
+    table = loop.game.table
+    hear, see = table.hear, table.see
+    table.hear = lambda samples: heard.append(samples) or hear(samples)
+    table.see = lambda at, picture: seen.append(at) or see(at, picture)
+    rig.run(loop)
+    assert np.array_equal(np.concatenate(heard), film.sound()[: round(rig.now * RATE)])
+    assert seen[-1] == pytest.approx(rig.now)
+    assert set(told(table)[1]) <= set(FINE)
 
 
 def test_a_slow_first_look_at_the_piles_costs_no_trust(setup, film):
@@ -89,15 +88,15 @@ def test_a_slow_first_look_at_the_piles_costs_no_trust(setup, film):
         kinds.append(record.kind)
         rig.now += 2 * (record.kind == "opened")
 
-    rig.run(LiveGame(rig, setup, show), until=3)
+    rig.run(start(rig, setup, show=show), until=3)
     assert "opened" in kinds and "blind" not in kinds
 
 
 def test_a_full_disk_is_announced_once_and_play_goes_on(setup, film):
-    game = start(rig := FilmRig(film), setup)
-    home.session_path(game.table.session).unlink()  # every write fails, as it does on a full disk
-    rig.run(game, until=film.landings[0] + 1.6)
-    assert [play["card"] for play in game.table.referee.outcome.as_json()["plays"]] == ["blue dog"]
+    loop = start(rig := FilmRig(film), setup)
+    home.session_path(loop.game.table.session).unlink()  # every write fails, as it does on a full disk
+    table = rig.run(loop, until=film.landings[0] + 1.6)
+    assert [play["card"] for play in table.referee.outcome.as_json()["plays"]] == ["blue dog"]
     assert sum("cannot save" in text for text in rig.said) == 1
 
 
@@ -106,7 +105,7 @@ def test_moves_lost_to_damage_in_a_recording_bring_no_fine(setup, film):
     frames = (item for item in screen(film) if not isinstance(item, Frame) or not start < item.at < end)
     source = (replace(item, after_damage=item.at > start) if isinstance(item, Frame) else item for item in frames)
     records = []
-    play_back(table := Table(setup, records.append), islice(source, round(film.landings[4] * 30)), has_sound=True)
+    table = referee_film(setup, islice(source, round(film.landings[4] * 30)), show=records.append)[0].table
     assert "blind" in [record.kind for record in records]
     result = table.referee.outcome.as_json()
     assert "yellow cat" in [play["card"] for play in result["plays"]] and result["fines"] == []
@@ -118,10 +117,10 @@ def test_a_game_that_was_stopped_goes_on_in_the_same_session(setup, film):
     first = start(rig, replace(setup, header=replace(setup.header, voices="family")))
     assert unfinished_session() is None
     with pytest.raises(InputError, match="still running"):
-        start(rig, resumed_setup(first.table.session))
-    rig.run(first, until=film.landings[1] + 1.2)
+        start(rig, resumed_setup(first.game.table.session))
+    first = rig.run(first, until=film.landings[1] + 1.2)
 
     rig.now = film.landings[3] + 0.9
-    rig.run(second := start(rig, resumed_setup()))
-    assert second.table.session == first.table.session
+    second = rig.run(start(rig, resumed_setup(latest_unwon())))
+    assert second.session == first.session
     assert told(second) == (["blue dog", "green dog", "yellow cow", "green cow", "blue cow", "red cow"], FINE)

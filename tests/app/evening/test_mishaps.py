@@ -10,13 +10,11 @@ import cv2
 import numpy as np
 import pytest
 from ffmpeg import ffmpeg, write_video
-from film_rig import FilmRig, small_film
+from film_rig import FilmRig, small_film, start
 from poor_sound import faint, gated, pumped
 
 from cocotaki.app.devices.recording import Recording
-from cocotaki.app.evening.live import LiveGame
-from cocotaki.app.evening.playback import play_back
-from cocotaki.app.evening.table import Table
+from cocotaki.app.evening.films import referee_film
 from cocotaki.audio import RATE
 from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.datasets.speech.effects import claps
@@ -81,13 +79,11 @@ def test_live(lamp, microphone, told):
     setup, _, frames, sound = clean()
     stage = SimpleNamespace(frame=lambda at: lamp(frames[round(at / STEP)], at))
     rig = FilmRig(SimpleNamespace(stage=stage, sound=lambda: microphone(sound), seconds=len(sound) / RATE), STEP)
-    rig.run(game := LiveGame(rig, setup, lambda record: None))
-    assert_clean(game.table, told)
+    assert_clean(rig.run(start(rig, setup)), told)
 
 
 def test_a_file_with_a_television_and_channels_that_cancel(tmp_path):
     setup, _, frames, sound = clean()
     mono = write_video(tmp_path / "mono.mp4", np.array(frames), round(1 / STEP), under_a_television(sound))
     video = ffmpeg("-i", mono, "-c:v", "copy", "-af", "pan=stereo|c0=c0|c1=-1*c0", tmp_path / "stereo.mp4")
-    play_back(table := Table(setup, lambda record: None), Recording(video), has_sound=True)
-    assert_clean(table, {"constant-talk"})
+    assert_clean(referee_film(setup, Recording(video))[0].table, {"constant-talk"})

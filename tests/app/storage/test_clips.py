@@ -1,5 +1,7 @@
+import itertools
 import os
 import shutil
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -7,10 +9,9 @@ import pytest
 from staged import builtin
 
 from cocotaki.app.devices.rig import Rig
-from cocotaki.app.evening import paced_demo
+from cocotaki.app.evening import demo
 from cocotaki.app.storage import clips, home
-from cocotaki.app.storage.settings import Settings
-from cocotaki.app.web.running import RunningGame
+from cocotaki.app.web.host import Host
 from cocotaki.audio import RATE
 from cocotaki.audio.clips import read_clip
 from cocotaki.referee.records import Verdict, Windows
@@ -62,16 +63,20 @@ def test_the_cap_drops_the_oldest_clips_and_nothing_else():
 @pytest.fixture
 def play_demo(monkeypatch):
     """The pages' demo, without waiting between its frames."""
-    monkeypatch.setattr(paced_demo, "FRAME_RATE", 10**9)
+    monkeypatch.setattr(demo, "time", SimpleNamespace(monotonic=itertools.count().__next__, sleep=lambda _: None))
+    monkeypatch.setattr(Rig, "use_voice", lambda *_: None)
 
     def play(until, **choices):
-        game = RunningGame(lambda show: paced_demo.PacedDemo(Rig(), "en", show), Settings(**choices), builtin())
+        host = Host()
+        host.change(choices)
+        host.start_demo()
+        table = host.loop.game.table
         for _ in range(2000):
-            game.step()
-            if until(game.view()):
+            host.loop.step()
+            if until(view := host.page.view(host.loop.evening)):
                 break
-        game.finish()
-        return game
+        host.end_game()
+        return SimpleNamespace(table=table, view=view)
 
     return play
 
@@ -84,7 +89,7 @@ def test_the_demo_is_refereed_and_every_move_has_its_clip(play_demo):
 
 
 def test_clips_can_be_switched_off(play_demo):
-    assert play_demo(lambda view: view["last_play"], clips="off").view()["top"] == "red cow"
+    assert play_demo(lambda view: view["last_play"], clips="off").view["top"] == "red cow"
     assert not home.clips_folder().exists()
 
 
@@ -92,5 +97,5 @@ def test_on_a_full_disk_clips_stop_and_the_game_goes_on(play_demo, monkeypatch):
     usage = shutil.disk_usage(home.folder())._replace(free=clips.RESERVE // 2)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
     game = play_demo(lambda view: view["hands"]["Ben"] > 4)
-    assert "almost full" in game.clips_failure
-    assert (clips.stored(game.table.session), game.table.unsaved, game.view()["hands"]["Ben"]) == ({}, None, 7)
+    assert "almost full" in game.table.clips_failure
+    assert (clips.stored(game.table.session), game.table.unsaved, game.view["hands"]["Ben"]) == ({}, None, 7)

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from command import run
 from ffmpeg import write_video
-from film_rig import FilmRig, small_film
+from film_rig import FilmRig, small_film, start
 from observed import CALLS, heard, laid, odds
 
 from cocotaki.app.bench.lag import lagging_game, unjust
-from cocotaki.app.evening.live import LiveGame
 from cocotaki.app.storage import clips, home
 from cocotaki.app.sync.aligning import Aligner
 from cocotaki.audio import RATE
@@ -108,9 +107,9 @@ def test_live_a_late_picture_is_told_once_and_the_log_replays(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(film, "sound", lambda: sound)
         rig = FilmRig(film, step=0.1)
-    game = LiveGame(rig, setup, lambda record: None)
+    game = (loop := start(rig, setup)).game
     game.table.troubles.tell = told.append
-    rig.run(game)
+    rig.run(loop)
     result = game.table.referee.outcome.as_json()
     assert [(fine["player"], fine["mistake"]) for fine in result["fines"]] == [("Ann", "sound-on-silent")]
     assert [sentence.split(".")[0] for sentence in told] == ["The picture comes later than the sound"]

@@ -34,6 +34,10 @@ def test_a_fine_is_disputed_undone_and_redone(browser):
         expect(page.locator(".turn h1")).to_contain_text("Paused")
         until(lambda: page.locator("dialog video").evaluate("clip => clip.currentTime > 0.3 && !clip.muted"))
         look(page, "show-me")
+        page.reload()
+        expect(page.locator(".turn")).to_contain_text("A fine is being looked at.")
+        look(page, "show-me-reloaded")
+        press(page, "Show me")
         choose(page, "Fine stands")
         expect(page.locator(".turn h1")).to_contain_text("Ben's turn")
 

@@ -2,16 +2,17 @@
 
 import numpy as np
 import pytest
-from film_rig import small_film
+from film_rig import small_film, start
 from phone_rig import Phone, phone_rig, ticks
 from samples import sample
 
 from cocotaki.app.devices.browser.station import PHONE
 from cocotaki.app.devices.recording import Recording
-from cocotaki.app.evening import live
+from cocotaki.app.evening import sources
 from cocotaki.app.evening.demo import screen
-from cocotaki.app.evening.playback import play_back
-from cocotaki.app.evening.table import Setup, Table
+from cocotaki.app.evening.events import CutOff
+from cocotaki.app.evening.films import referee_film
+from cocotaki.app.evening.table import Setup
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.records import Header
 from cocotaki.referee.state import Game
@@ -35,7 +36,7 @@ Ben plays red cow saying cow
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(live, "POLL", 0)
+    monkeypatch.setattr(sources, "POLL", 0)
 
 
 def fines(table):
@@ -43,21 +44,20 @@ def fines(table):
 
 
 def from_file(setup, source):
-    play_back(table := Table(setup, lambda record: None), source, has_sound=True)
-    return fines(table)
+    return fines(referee_film(setup, source)[0].table)
 
 
 def by_phone(setup, source, sound, drops_at):
     with phone_rig() as (rig, move_to):
         phone = Phone(rig.stations[PHONE], sound, JITTER, (drops_at, drops_at + DROP_OUT))
-        game, states = live.LiveGame(rig, setup, lambda record: None), []
+        game, states = (loop := start(rig, setup)).game, []
         for frame in ticks(source):
             move_to(frame.at)
             phone.deliver(frame.at)
             phone.capture(frame.at, frame.picture)
-            game.step()
+            loop.step()
             states.append(rig.status["camera"].state)
-        game.finish()
+        loop.tell(CutOff())
     assert (states[-1], "lost" in states) == ("on", True)
     return fines(game.table)
 
