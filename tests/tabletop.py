@@ -8,6 +8,7 @@ from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.board import Board
+from cocotaki.audio import RATE
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.observations import Opened
 from cocotaki.referee.records import Clock
@@ -41,6 +42,7 @@ class Tabletop:
         return self.give(wait=0.5)
 
     def finish(self):
+        self.table._samples = round(self.now * RATE)  # it has heard all along
         self.table.finish(self.now)
         self.table.close()
         return self.table.session

@@ -11,6 +11,7 @@ from cocotaki.app.evening.game import Plan
 from cocotaki.app.evening.loop import Loop
 from cocotaki.app.evening.sources import NO_SOUND, Beat
 from cocotaki.app.evening.table import Setup, Table
+from cocotaki.audio import RATE
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.observations import Heard, Opened
 from cocotaki.referee.records import LIVE, Announced, Clock, Header
@@ -42,7 +43,7 @@ class ToldTable(Table):
     due = ()
 
     def hear(self, samples):
-        due, self.due = self.due, ()
+        due, self.due, self._samples = self.due, (), self._samples + RATE // 4
         self._take_all(due)
         return due
 

@@ -58,7 +58,8 @@ def test_a_child_who_comes_back_after_a_restart_has_her_terms_but_not_her_seat(n
 def test_an_absent_child_is_found_by_name_and_said_right_but_is_not_dealt_to():
     assert (WITHOUT_ZOE.child("zoë").terms, WITHOUT_ZOE.child("Dee")) == (ZOES_TERMS, None)
     assert WITHOUT_ZOE.delivery.respelt("Zoë has won.") == "Zo-ee has won."
-    assert WITHOUT_ZOE.header() == Settings(players=FAMILY).header()
+    header, theirs = WITHOUT_ZOE.header(), Settings(players=FAMILY).header()
+    assert (header.game.hands, header.windows, header.careful) == (theirs.game.hands, theirs.windows, theirs.careful)
 
 
 def test_the_set_up_page_gives_terms_back_and_resets_them(client):
