@@ -26,6 +26,9 @@ SAME_TABLE = 0.4
 SAMPLE = (160, 90)  # pixels
 CHANGED = 30  # grey levels
 
+# The corners of the top card, and of the draw pile. One that was never found, such as a plain one, is not waited for.
+Piles = tuple[np.ndarray | None, np.ndarray | None]
+
 
 class _TopCard:
     """Tells cheaply whether the place of the top card has changed, though no card has been laid."""
@@ -86,8 +89,9 @@ class FreshDeal:
                 self._blind_since = at if at > self._blind_until + LOOK_GAP else self._blind_since
                 self._blind_until = until
 
-    def see(self, at: float, picture: Picture, top: np.ndarray | None, is_over: bool) -> Iterator[Gathered | Dealt]:
-        """`top` are the corners at which the watcher has the top card. It does not always notice that this has gone."""
+    def see(self, at: float, picture: Picture, piles: Piles, is_over: bool) -> Iterator[Gathered | Dealt]:
+        """`piles` are where the watcher has them. It does not always notice that they have gone."""
+        top, draw = piles
         if at < self._looked_at + LOOK_GAP:
             return
         before, self._looked_at = self._layout, at
@@ -105,7 +109,7 @@ class FreshDeal:
             yield from self._miss_pile(at, picture, is_over)
         elif not (absence and absence.is_long):
             self._absence, self._vanished = None, False
-        elif before and now.draw is not None and _lies_still(before, now):
+        elif before and _lies_still(before, now) and (now.draw is not None or draw is None):
             self._absence, self._vanished = None, False
             yield Dealt(str(self._opening), self._opening == absence.top)
 

@@ -39,7 +39,7 @@ class Lookout:
         # Once people have gone on, the pause card is just a thing on the table.
         hidden = self._card_at_piles and Hold.CARD in evening.holds
         if self._table.opened and not hidden:
-            events += self.deals.see(at, picture, self._table.watcher.piles[0], is_over=not evening.in_play)
+            events += self.deals.see(at, picture, self._table.watcher.piles, is_over=not evening.in_play)
         self.is_watching = not hidden and evening.phase is not Phase.WAITING
         if self.is_watching:
             self._watch(at, picture, may_have_skipped)

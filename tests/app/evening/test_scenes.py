@@ -83,11 +83,12 @@ def test_a_deal_in_mid_game_is_asked_about_and_then_a_card_that_was_thrown_in_co
 
 def test_a_shuffle_is_noticed_even_if_the_watcher_says_nothing_of_it():
     stage, deals = Scene().stage, FreshDeal(builtin())
-    top = find_layout(stage.frame(2.5), builtin()).discard.corners
+    layout = find_layout(stage.frame(2.5), builtin())
+    piles = layout.discard.corners, layout.draw
     stage.gather(4.5, 0)
 
     def seen(times):
-        return [event for at in times for event in deals.see(at, Picture.of(stage.frame(at)), top, is_over=False)]
+        return [event for at in times for event in deals.see(at, Picture.of(stage.frame(at)), piles, is_over=False)]
 
     assert seen(range(3, 12)) == [Gathered(pytest.approx(4.5, abs=1))]
     over = round(stage.deal_again(12, 0, 1, "green cat"))

@@ -21,7 +21,8 @@ def tap(host, client, monkeypatch):
     host.do(lambda: host.change({"players": players, "microphone": None, "clips": "off"}))
 
     def post(path, **body):
-        assert (reply := client.post(f"/api/game/{path}", json=body)).status_code == 200, reply.text
+        reply = client.post(f"/api/game/{path}", json=body)
+        assert reply.status_code == 200, reply.text
         return reply.json()
 
     return post
