@@ -47,11 +47,16 @@ export function picture(pick, { moveSeat, movePile } = {}) {
 
   // Rounded, so that a marker is not made afresh under a finger whenever a pile is found a pixel away.
   const rounded = (place) => place.map((share) => Math.round(share * 50) / 50);
-  const marks = live(".marks", (v) => ({
+  const layout = (v) => ({
     seating: pick?.(v),
     piles: movePile ? { discard: rounded(centre()), draw: rounded(pileAt("draw") ?? [0.7, 0.5]) } : {},
     anchor: [rounded(centre()), shape()],
-  }), markers);
+  });
+  // A slow computer finds the piles seconds late, and new markers would end a drag that has begun by then.
+  let [shown, held] = [null, false];
+  const marks = live(".marks", (v) => (held ? shown : (shown = layout(v))), markers);
+  marks.addEventListener("pointerdown", ({ target }) => (held = Boolean(target.closest(".movable"))));
+  marks.addEventListener("lostpointercapture", () => (held = false));
   watch(outlines, pilesOf, (piles) => outlines.replaceChildren(...Object.entries(piles).flatMap(outline)));
   const element = h(".picture", canvas, outlines, marks, blank);
   new ResizeObserver(() => spread(marks)).observe(marks);
