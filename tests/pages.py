@@ -11,20 +11,32 @@ from pathlib import Path
 from command import COMMAND
 from playwright.sync_api import expect, sync_playwright
 from tools import lacking
+from waiting import until
 
 # Milliseconds. Only a failing test waits this long.
 PATIENCE = 120_000
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 expect.set_options(timeout=PATIENCE)
+# The rest between two taps passes only when the test says so, and a toast is remembered after it has gone.
+PAGE_TIME = """{
+  let now = 0;
+  performance.now = () => now;
+  window.passTime = (milliseconds) => void (now += milliseconds);
+  window.toasts = [];
+  new MutationObserver((changes) => {
+    const added = changes.flatMap((change) => [...change.addedNodes]);
+    toasts.push(...added.filter((node) => node.matches?.(".toast:popover-open")).map((toast) => toast.textContent));
+  }).observe(document, { childList: true, subtree: true });
+}"""
 
 
 @contextlib.contextmanager
-def serving(*arguments, environment=None, command=COMMAND):
+def serving(*arguments, environment=None, command=COMMAND, **variables):
     """Yields the process, with the address that it printed as `url`."""
     command = [*command, "--no-browser", "--port", "0", *arguments]
     # Without a room of its own, it gets no sound card at all.
     environment = environment or os.environ | {"ALSA_CONFIG_PATH": str(Path(__file__).with_name("no-sound.conf"))}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as server:
+    with subprocess.Popen(command, env=environment | variables, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
             server.url = re.search(r"http://\S+", server.stdout.readline())[0]
             yield server
@@ -48,6 +60,7 @@ def visiting(browser, url, size=LAPTOP, expected=(), **settings):
     """Yields the page. Any error in its console fails the test, unless it holds one of the `expected` texts."""
     errors = []
     with browser.new_context(viewport=size, reduced_motion="reduce", **settings) as context:
+        context.add_init_script(PAGE_TIME)
         page = context.new_page()
         page.set_default_timeout(PATIENCE)
         page.on(
@@ -64,8 +77,29 @@ def visiting(browser, url, size=LAPTOP, expected=(), **settings):
     assert not unexpected, unexpected
 
 
+def tap(control):
+    """A button ignores taps until its last request has been answered, which can be after the page shows the result."""
+    control.and_(control.page.locator(":not([aria-busy])")).click()
+
+
 def press(page, name):
-    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).last.click()
+    tap(page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).last)
+
+
+def pause_between_taps(page):
+    """A second tap that comes sooner is taken for a double tap."""
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    page.evaluate("passTime(800)")
+
+
+def more(page, tool):
+    tap(page.locator(".tools").get_by_role("button", name="More"))  # the set-up has a "More" too
+    choose(page, tool)
+
+
+def toast(page, part):
+    """The whole text of the toast that has said this."""
+    return until(lambda: next((text for text in page.evaluate("toasts") if part in text), None), PATIENCE / 1000)
 
 
 def type_in(page, label, text):
@@ -80,7 +114,7 @@ def expect_hands(page, *counts):
 def choose(page, *names):
     """Answer one dialog after another."""
     for name in names:
-        page.locator("dialog").last.get_by_role("button", name=name, exact=True).click()
+        tap(page.locator("dialog").last.get_by_role("button", name=name, exact=True))
 
 
 def look(page, name):

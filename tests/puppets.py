@@ -6,9 +6,8 @@ import threading
 import cv2
 import numpy as np
 from pages import LAPTOP, serving, visiting
-from stepped import STEPPED, stepped_camera
+from stepped import STEPPED, Clock, stepped_camera
 from tabletop import AWKWARD_NAMES
-from waiting import until
 
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
@@ -17,30 +16,33 @@ from cocotaki.datasets.games.stage import Stage
 from cocotaki.vision.deck import Deck
 
 SEATS = (170, 290, 70)
+LEAD, SEEN_WITHIN = 1.0, 1.5  # seconds before and after a hand is at the pile
 
 
 class Puppets:
-    """Arms that move when the test says so. Their clock goes by the frames served, as the stepped referee's does."""
+    """Arms that move when the test says so, on the stepped referee's `clock`."""
 
-    def __init__(self, mirrored=False):
-        self._stage = Stage(np.random.default_rng(2), sprites(), SEATS, "blue cow", (720, 405), 80)
-        self._mirrored, self._now, self._lock = mirrored, 0, threading.Lock()
-        self.plugged_in = threading.Event()
-        self.plugged_in.set()
+    def __init__(self, mirrored=False, stage=Stage, size=(720, 405), card_height=80):
+        self._stage = stage(np.random.default_rng(2), sprites(), SEATS, "blue cow", size, card_height)
+        self._mirrored, self._lock = mirrored, threading.Lock()
+        self.clock, self.plugged_in = Clock(), True
 
     def frame(self):
-        if not self.plugged_in.is_set():
+        if not self.plugged_in:
             return None
         with self._lock:
-            self._now += 0.03
-            picture = self._stage.frame(self._now)
+            picture = self._stage.frame(self.clock.now)
         return cv2.imencode(".jpg", cv2.flip(picture, 1) if self._mirrored else picture)[1].tobytes()
 
     def do(self, gesture, seat, *more):
+        """Returns when the referee has seen it and ruled on it."""
         with self._lock:
-            at = self._now + 0.7
-            getattr(self._stage, gesture)(at, seat, *more)
-        until(lambda: self._now > at + 0.6, patience=300)
+            at = self.clock.now + LEAD
+            ends = getattr(self._stage, gesture)(at, seat, *more) or at
+        self.clock.run(ends + SEEN_WITHIN - self.clock.now)
+
+    def camera(self):
+        return stepped_camera(self.frame, clock=self.clock)
 
 
 def remember(**choices):
@@ -62,10 +64,14 @@ def awkward_family():
     return {"players": players, "hand": 5, "deck": "ours"}
 
 
+def serving_stepped(camera):
+    return serving(command=STEPPED, STEPPED_SOURCE=camera)
+
+
 @contextlib.contextmanager
 def at_table(browser, puppets, size=LAPTOP, **choices):
     """Yields the front page of a referee that watches the puppets and misses none of their frames."""
-    with stepped_camera(puppets.frame) as camera:
+    with puppets.camera() as camera:
         remember(camera=camera, **choices)
-        with serving(command=STEPPED) as server, visiting(browser, server.url, size) as page:
+        with serving_stepped(camera) as server, visiting(browser, server.url, size) as page:
             yield page

@@ -2,6 +2,9 @@
 
 However busy the machine is, no frame and no sound is then lost. `stepped_camera` serves the source from the test,
 and STEPPED is the command that reads it. Only the clock, the connection and the sound card are stand-ins.
+
+Under the pages, time also stands still until the test moves its `Clock` or the referee needs time for something that
+it was asked to do. So nothing in a game expires while a starved browser catches up.
 """
 
 import contextlib
@@ -11,6 +14,7 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before numpy and OpenCV load
@@ -18,24 +22,49 @@ os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 
 import cv2
 import numpy as np
+from waiting import until
 
 from cocotaki.audio import RATE
 
 STEPPED = [sys.executable, __file__]
 TICK = 0.07  # seconds; a little more than the watcher leaves between frames, so that it wants them all
+_DIRECT = build_opener(ProxyHandler({}))
+
+
+class Clock:
+    """The test's end of the referee's clock."""
+
+    def __init__(self):
+        self.now, self._until, self._rests = 0.0, 0.0, False
+        self._lock = threading.Lock()
+
+    def run(self, seconds):
+        """Returns when they have passed, and the referee has dealt with all that they brought."""
+        with self._lock:
+            self._until, self._rests = self.now + seconds, False
+        until(lambda: self._rests, patience=300)
+
+    def tick(self, needed):
+        with self._lock:
+            self._rests = not needed and self.now >= self._until
+            self.now += 0 if self._rests else TICK
+            return not self._rests
 
 
 @contextlib.contextmanager
-def stepped_camera(frame, sound=None):
+def stepped_camera(frame, sound=None, clock=None):
     """Yields its address. Each tick asks `frame()` for a JPEG, or None, and then `sound()` for that tick's samples.
 
     Without `sound`, the command keeps its own sound devices, which go by the wall's clock: switch the microphone off.
+    The pages need a `clock`, and this address in STEPPED_SOURCE.
     """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             if self.path.endswith("/sound"):
                 data = (sound().clip(-1, 1) * 32767).astype(np.int16).tobytes()
+            elif "/tick" in self.path:
+                data = b"tick" * clock.tick(needed=self.path.endswith("?needed"))
             else:
                 data = frame() or b""
             with contextlib.suppress(ConnectionError):
@@ -55,7 +84,7 @@ def stepped_camera(frame, sound=None):
 
 
 def _fetch(url):
-    with build_opener(ProxyHandler({})).open(url) as answer:
+    with _DIRECT.open(url) as answer:
         return answer.read()
 
 
@@ -65,16 +94,46 @@ def _wait(condition):
         time.sleep(0.001)
 
 
+def _needs_time(host):
+    """Whether the referee is in the middle of something that takes more frames."""
+    if host.rig.status["camera"].state != "on":
+        return False
+    if (game := host.loop.game) is None:
+        return host.preparing.lesson is None and host.preparing.view()["advice"] is None
+    table, evening = game.table, host.loop.evening
+    is_searching = not table.opened or table.watcher.piles[0] is None or "camera" in evening.lost
+    is_ruling = table.referee.deciding and not table.paused
+    return bool(game._awaited) or (evening.in_play and (is_searching or is_ruling))
+
+
 class _Source:
     def __init__(self):
         self.now, self._ticked = 0.0, 0.0
         self.capture = self.deliver = None
+        self._was_tapped = False
 
-    def tick(self, rig):
-        """Never faster than the wall, so that a test has time to look at the page."""
-        if time.monotonic() - self._ticked < TICK or (self.deliver and rig.speaking):
-            return
-        self.now, self._ticked = self.now + TICK, time.monotonic()
+    def note_tap(self, host):
+        """It takes a tick, since the order of corrections goes by their times."""
+        self._was_tapped = host.page is not None
+
+    def follow_wall(self, rig):
+        """Never faster than the wall, so that a test has time to type."""
+        if time.monotonic() - self._ticked >= TICK and not (self.deliver and rig.speaking):
+            self._ticked = time.monotonic()
+            self._tick(rig)
+
+    def follow_test(self, host):
+        rig = host.rig
+        if rig._outlet is rig._sound_card:
+            _wait(lambda: not rig.speaking)  # a line is dated when its thread gets to it
+        needed, self._was_tapped = self._was_tapped or _needs_time(host), False
+        if _fetch(os.environ["STEPPED_SOURCE"] + "/tick" + "?needed" * needed):
+            self._tick(rig)
+            if rig._hearing is None:  # rulings wait for the silence that stands in for sound
+                _wait(lambda: rig._heard_until > self.now - 3 * TICK)
+
+    def _tick(self, rig):
+        self.now += TICK
         if capture := self.capture:
             capture.wanted.set()
             _wait(lambda: not capture.wanted.is_set() or capture is not self.capture)
@@ -122,6 +181,19 @@ class _SoundCard:
     start_stream = stop_stream = close = lambda _: None
 
 
+def _held(read):
+    """The refereeing of a video stops a little way in, until time moves on or people cancel it."""
+
+    def held(job, recording):
+        began = SOURCE.now
+        for item in read(job, recording):
+            while job.stage == "refereeing" and job._at > 0.1 and SOURCE.now == began and not job._cancelled.wait(0.05):
+                pass
+            yield item
+
+    return held
+
+
 def _before(owner, name, action):
     method = getattr(owner, name)
     setattr(owner, name, lambda self, *more: (action(self), method(self, *more))[1])
@@ -131,7 +203,8 @@ def _main():
     from cocotaki.app import cli
     from cocotaki.app.cli import keyboard
     from cocotaki.app.devices import rig
-    from cocotaki.app.web.host import Host
+    from cocotaki.app.evening import demo
+    from cocotaki.app.web import film_job, host
     from cocotaki.audio.devices import microphone
     from cocotaki.audio.speaking import outlet
     from cocotaki.vision import camera
@@ -139,8 +212,12 @@ def _main():
     rig.LiveClock = lambda: lambda: SOURCE.now
     camera.open_capture = _Capture
     _before(camera.Camera, "_keep_reading", lambda self: setattr(_Capture, "closing", self._closing))
-    _before(Host, "_step", lambda host: SOURCE.tick(host.rig))
-    _before(keyboard, "_obey", lambda loop: SOURCE.tick(loop.game.plan.source._rig))
+    _before(host.Host, "_step", SOURCE.follow_test)
+    _before(host.Host, "_work", SOURCE.note_tap)
+    _before(keyboard, "_obey", lambda loop: SOURCE.follow_wall(loop.game.plan.source._rig))
+    demo.time = SimpleNamespace(monotonic=lambda: SOURCE.now, sleep=time.sleep)
+    film_job.FilmJob._read = _held(film_job.FilmJob._read)
+    host.ATTENDED_FOR = math.inf  # a starved page calls in late
     if "SPOKEN" in os.environ:
         microphone.Device = outlet.Device = _SoundCard
         microphone._LOST_SECONDS = math.inf  # the watchdog goes by the wall

@@ -24,6 +24,8 @@ def test_a_small_child_gets_her_own_terms_practises_and_is_fined_by_them(browser
         expect(page.locator(".deal")).to_contain_text("Deal: Ann 5, Ben 8, Cy 8.")
         assert stored().players[0].said_as == "Ahn"
         press(page, "Practise first")
+        expect(page.get_by_text("Deal the cards, and turn one up.")).to_be_visible()
+        puppets.clock.run(2)
         expect(page.get_by_text("Ann, lay a card that fits.")).to_be_visible()
         puppets.do("lay", 0, "blue dog")
         expect(page.locator(".checks .good")).to_have_count(2)

@@ -2,8 +2,7 @@
 
 import time
 
-from corrections_page import more, pause_between_taps
-from pages import PHONE, choose, expect_hands, look, press, type_in, visiting
+from pages import PHONE, choose, expect_hands, look, more, pause_between_taps, press, toast, type_in, visiting
 from playwright.sync_api import expect
 from puppets import Puppets, at_table, stored
 from waiting import until
@@ -44,7 +43,7 @@ def test_a_fine_is_disputed_undone_and_redone(browser):
         expect(undo).to_contain_text("Ann's fine")
         undo.click()
         expect(undo).to_contain_text("Ann's green cat")
-        expect(page.locator(".toast")).to_have_text("Taken back: Ann's fine.")
+        assert toast(page, "Taken back") == "Taken back: Ann's fine."
         look(page, "redo")
         pause_between_taps(page)
         redo.click()
@@ -52,6 +51,7 @@ def test_a_fine_is_disputed_undone_and_redone(browser):
         pause_between_taps(page)
         undo.dblclick(delay=100)
         expect_hands(page, 7, 8, 8)
+        puppets.clock.run(1)  # a second undo would have taken effect by now
         pause_between_taps(page)
         expect_top(page, "green cat")
 

@@ -1,5 +1,6 @@
 """Chromium as the camera, the microphone and the speaker, with files for its devices."""
 
+import math
 import re
 import time
 import wave
@@ -48,6 +49,11 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
+def attended_however_late_the_page_calls_in(monkeypatch):
+    monkeypatch.setattr("cocotaki.app.web.host.ATTENDED_FOR", math.inf)
+
+
+@pytest.fixture(autouse=True)
 def no_pyaudio_and_a_plain_voice(monkeypatch):
     class Voice:
         note = None
@@ -90,6 +96,7 @@ def expect_speech(page, rig):
 
 def test_without_pyaudio_the_page_hears_and_speaks_and_it_can_be_the_camera(browser, host):
     with loopback_pages(host, WiFi()) as (url, _), visiting(browser, url) as page:
+        make_patient(page)
         press(page, "Set up a game")
         page.get_by_role("combobox", name="Camera").select_option(label="This browser")
         expect_picture_and_sound(host.rig)
@@ -103,7 +110,6 @@ def test_without_pyaudio_the_page_hears_and_speaks_and_it_can_be_the_camera(brow
 
 
 def test_a_phone_is_let_in_keeps_its_sound_through_a_drop_out_and_is_shut_out(browser, host, monkeypatch):
-    monkeypatch.setattr("cocotaki.app.web.host.ATTENDED_FOR", 600)
     wifi, rig, blocks = WiFi(), host.rig, []
     microphone = rig.stations[PHONE].microphone
     take = microphone.take

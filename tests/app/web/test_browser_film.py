@@ -1,12 +1,15 @@
 """A video on the page, in Chromium: cards that were never taught, a deal at its start, and two games."""
 
+import contextlib
+
 import cv2
 import numpy as np
 import pytest
-from pages import choose, look, press, serving, type_in, visiting
+from pages import choose, look, press, toast, type_in, visiting
 from playwright.sync_api import expect
-from puppets import remember, stored
+from puppets import remember, serving_stepped, stored
 from staged import builtin
+from stepped import TICK, Clock, stepped_camera
 from whole_evening import write_evening
 
 from cocotaki.app.storage import clips, home
@@ -24,6 +27,15 @@ def video(tmp_path_factory):
     return path
 
 
+@contextlib.contextmanager
+def serving_films():
+    """The refereeing of a video stops a little way in, until the server's `clock` runs."""
+    clock = Clock()
+    with stepped_camera(lambda: None, clock=clock) as source, serving_stepped(source) as server:
+        server.clock = clock
+        yield server
+
+
 def copies():
     return list(home.films_folder().glob("*"))
 
@@ -37,7 +49,7 @@ def face_on(page, server, group):
 def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, video):
     Deck([take for take in builtin().takes if take[0] == "green frog"]).save(home.deck_path("other"))
     remember(deck="other", players=[], hand=3, camera="unplugged")
-    with serving() as server, visiting(browser, server.url, expected=["400"]) as page:
+    with serving_films() as server, visiting(browser, server.url, expected=["400"]) as page:
         press(page, "Referee a video")
         look(page, "film-drop")
         page.locator("input[type=file]").set_input_files(video)
@@ -47,7 +59,7 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
         page.reload()
         expect(page.locator(".roster bdi")).to_have_text(["Ann", "Ben"])
         press(page, "Referee it")
-        expect(page.get_by_text("Name the cards first")).to_be_visible()
+        assert toast(page, "Name the cards first")
 
         faces = [face_on(page, server, group) for group in range(page.locator(".groups li").count())]
         assert sorted(faces) == ["back", "blue cow", "red cat", "red cow", "red dog", "red sheep"]
@@ -67,6 +79,7 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
         press(page, "Referee it")
         expect(page.get_by_role("progressbar")).to_be_visible()
         look(page, "film-progress")
+        server.clock.run(TICK)
         expect(page.get_by_text("are now a box")).to_be_visible(timeout=WORK)
         look(page, "film-done")
 
@@ -84,7 +97,7 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
 
 def test_a_file_that_is_no_video_is_named_and_a_cancelled_one_leaves_nothing(browser, video):
     remember(camera="unplugged")
-    with serving() as server, visiting(browser, server.url + "#/video") as page:
+    with serving_films() as server, visiting(browser, server.url + "#/video") as page:
         expect(page.get_by_text("or drop it here")).to_be_visible()
         page.locator("h1").dispatch_event("drop", {"dataTransfer": page.evaluate_handle(NO_VIDEO)})
         expect(page.get_by_text("I cannot read this video (notes.mp4")).to_be_visible()

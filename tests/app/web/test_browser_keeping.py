@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 from observed import laid
-from pages import PHONE, choose, look, press, serving, type_in, visiting
+from pages import PHONE, choose, look, press, serving, toast, type_in, visiting
 from playwright.sync_api import expect
 from puppets import remember, stored
 from staged import builtin
@@ -102,7 +102,7 @@ def test_a_screen_that_overrules_too_late_catches_up(browser):
             press(other, "Overrule this fine")
             expect(other.locator(".moment.overruled")).to_have_count(1)
         press(page, "Overrule this fine")
-        expect(page.get_by_text("already been taken back")).to_be_visible()
+        assert toast(page, "already been taken back")
         expect(page.get_by_role("button", name="Put the fine back")).to_be_visible()
 
 

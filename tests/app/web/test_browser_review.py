@@ -1,8 +1,7 @@
 """Looking back at a game in Chromium, against the real command and a simulated table."""
 
-from corrections_page import more, pause_between_taps
 from observed import heard, laid
-from pages import choose, expect_hands, look, press, serving, visiting
+from pages import choose, expect_hands, look, more, pause_between_taps, press, serving, visiting
 from playwright.sync_api import expect
 from puppets import Puppets, at_table, awkward_family, remember
 from tabletop import AWKWARD_NAMES, Tabletop
@@ -57,6 +56,7 @@ def look_back(page, folder):
     plays_a_clip()
     look(page, "review")
     page.locator(".moment.fine > button").click()
+    pause_between_taps(page)
     press(page, "Overrule this fine")
     expect(page.locator(".moment.overruled")).to_have_count(2)
     look(page, "overruled")

@@ -5,11 +5,10 @@ import subprocess
 
 import numpy as np
 from loopback import RAW, mjpeg_camera
-from pages import PATIENCE, expect_hands, look, press, serving, type_in, visiting
+from pages import PATIENCE, expect_hands, look, press, serving, toast, type_in, visiting
 from playwright.sync_api import expect
 from pulse import pulse_room
-from puppets import SEATS, Puppets, remember, stored
-from stepped import STEPPED, stepped_camera
+from puppets import SEATS, Puppets, remember, serving_stepped, stored
 from tabletop import AWKWARD_NAMES
 from waiting import until
 
@@ -23,9 +22,9 @@ ZOE, SUM, NOA = AWKWARD_NAMES
 
 def test_a_first_evening_from_set_up_to_the_first_card(browser):
     puppets = Puppets(mirrored=True)
-    with stepped_camera(puppets.frame) as camera:
+    with puppets.camera() as camera:
         remember(camera=f"{camera}?another", players=[], microphone="")
-        with serving(command=STEPPED) as server, visiting(browser, server.url) as page:
+        with serving_stepped(camera) as server, visiting(browser, server.url) as page:
             press(page, "Set up a game")
             aim_the_camera(page, camera)
             seat_the_players(page, puppets)
@@ -58,7 +57,10 @@ def seat_the_players(page, puppets):
         puppets.do("nudge", seat)
     expect(page.get_by_text("the picture is mirrored")).to_be_visible()
     look(page, "players")
+    pile = page.locator("polygon.discard")
+    mirrored = pile.get_attribute("points")
     press(page, "Flip the picture")
+    expect(pile).not_to_have_attribute("points", mirrored)  # the markers move with it
     expect(page.get_by_text("the picture is mirrored")).to_be_hidden()
     assert max(map(quads.degrees_apart, stored().seats.values(), SEATS)) < 20
 
@@ -66,7 +68,11 @@ def seat_the_players(page, puppets):
     box = page.locator(".picture").bounding_box()
     page.locator(".marker.helpers").hover()
     page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 10, steps=3)
+    placed = pile.get_attribute("points")
+    puppets.do("drift", 0)  # the piles are found anew under the finger
+    expect(pile).not_to_have_attribute("points", placed)
+    card = pile.bounding_box()
+    page.mouse.move(card["x"] + card["width"] / 2, box["y"] + 10, steps=3)
     page.mouse.up()
     until(lambda: quads.degrees_apart(stored().helpers[ZOE], 0) < 15)
     press(page, "Next")
@@ -137,13 +143,17 @@ def test_the_warm_up_hears_a_real_microphone(browser):
 
 
 def test_other_boxes_and_languages_and_the_demo(browser):
-    with mjpeg_camera(Puppets().frame) as camera:
+    puppets = Puppets()
+    with puppets.camera() as camera:
         remember(camera=camera)
-        with serving() as server, visiting(browser, server.url + "#/set-up/deck", expected=["400"]) as page:
+        with (
+            serving_stepped(camera) as server,
+            visiting(browser, server.url + "#/set-up/deck", expected=["400"]) as page,
+        ):
             page.get_by_label("Which game?").select_option(label="With UNO cards")
             expect(page.locator(".legend li").filter(has_text="donkey")).to_contain_text("+2")
             type_in(page, "Another animal", "no 1")
-            expect(page.locator(".toast")).to_contain_text("cannot be an animal")
+            assert toast(page, "cannot be an animal")
             look(page, "uno")
             assert (
                 page.request.get(
@@ -157,7 +167,10 @@ def test_other_boxes_and_languages_and_the_demo(browser):
             expect(page.locator("html")).to_have_attribute("dir", "rtl")
             look(page, "home-hebrew")
             page.get_by_role("button").filter(has_text="🍿").click()
+            expect_hands(page, 4, 4, 4)
+            puppets.clock.run(8.5)
             expect_hands(page, 3, 4, 4)
             expect(page).to_have_url(re.compile("#/table"))
             look(page, "table-hebrew")
+            puppets.clock.run(5)
             expect(page.locator(".ruling.fine small")).to_contain_text("נשמע")  # the referee itself heard Ben bark

@@ -2,11 +2,9 @@
 
 from itertools import combinations
 
-from corrections_page import more
-from pages import LAPTOP, PHONE, choose, expect_hands, look, press, serving, type_in, visiting
+from pages import LAPTOP, PHONE, choose, expect_hands, look, more, press, type_in, visiting
 from playwright.sync_api import expect
-from puppets import Puppets, at_table, awkward_family, remember
-from stepped import STEPPED, stepped_camera
+from puppets import Puppets, at_table, awkward_family, remember, serving_stepped
 from tabletop import AWKWARD_NAMES
 from waiting import until
 
@@ -52,9 +50,9 @@ def play_and_correct(page, puppets):
 
 def test_a_second_game_is_one_tap_and_survives_a_lost_camera_and_a_crash(browser):
     puppets = Puppets()
-    with stepped_camera(puppets.frame) as camera:
+    with puppets.camera() as camera:
         remember(camera=camera)
-        with serving(command=STEPPED) as server:
+        with serving_stepped(camera) as server:
             with visiting(browser, server.url, PHONE) as page:
                 expect(page.get_by_text("Deal 8 cards each")).to_be_visible()
                 look(page, "home")
@@ -67,18 +65,17 @@ def test_a_second_game_is_one_tap_and_survives_a_lost_camera_and_a_crash(browser
                 choose(page, "Cy")
                 expect_hands(page, 7, 8, 8, 8)
                 page.keyboard.press("Escape")
-                puppets.plugged_in.clear()
-                try:
-                    expect(page.locator("#alarms")).to_contain_text("There is no picture")
-                    look(page, "lost")
-                    page.set_viewport_size(LAPTOP | {"height": 620})  # what a browser's own bars leave
-                    assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
-                finally:
-                    puppets.plugged_in.set()
+                puppets.plugged_in = False
+                puppets.clock.run(4)
+                expect(page.locator("#alarms")).to_contain_text("There is no picture")
+                look(page, "lost")
+                page.set_viewport_size(LAPTOP | {"height": 620})  # what a browser's own bars leave
+                assert page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+                puppets.plugged_in = True
                 expect(page.locator("#alarms")).not_to_contain_text("There is no picture")
             server.kill()
             server.wait()
-        with serving(command=STEPPED) as server, visiting(browser, server.url + "#/table") as page:
+        with serving_stepped(camera) as server, visiting(browser, server.url + "#/table") as page:
             expect(page.get_by_role("button", name="Go on with the unfinished game")).to_be_visible()
             press(page, "New game")
             press(page, "Play!")  # by mistake
@@ -107,10 +104,10 @@ def apart(markers):
 
 def test_ten_players_fit_the_page_and_can_accuse(browser):
     puppets = Puppets()
-    with stepped_camera(puppets.frame) as camera:
+    with puppets.camera() as camera:
         names = ["Maximiliane-Charlott", *(f"Child {number}" for number in range(2, 9)), "Alexander B", "Alexander K"]
         remember(camera=camera, players=[{"name": name} for name in names], quiet=True)
-        with serving(command=STEPPED) as server, visiting(browser, server.url) as page:
+        with serving_stepped(camera) as server, visiting(browser, server.url) as page:
             press(page, "Play!")
             expect(page.locator(".turn h1")).to_contain_text("'s turn")
             press(page, "Accuse")
