@@ -110,7 +110,7 @@ class Amended(Targeted):
 
 @dataclass(frozen=True, slots=True)
 class Struck(Targeted):
-    """After the game, people struck a fine from the record. Its cards stay dealt."""
+    """At or after the game's end, a fine was struck from the record. Its cards stay dealt."""
 
     kind: Literal["struck"] = "struck"
 
