@@ -85,6 +85,8 @@ def _obey(loop: Loop, typed: queue.SimpleQueue[str]) -> None:
                 loop.tell(Pause(Hold.TAP, game.now))
             case "go":
                 loop.tell(GoOn())
+            case "yes" | "no" as word if game.asking:
+                loop.answer(word == "yes", game.asking)
             case "":
                 terminal.warn(messages.standing(referee.standing))
             case _ if line == INTERRUPTED:

@@ -231,7 +231,8 @@ class Announcer:
         match record:
             case Opened() if not self._started:
                 self._started = True
-                start = text("spoken.start", player=self._referee.standing.next)
+                standing = self._referee.standing
+                start = text("heeded.going-on") if standing.unsure_turn else text("spoken.start", player=standing.next)
                 return Line(text("heeded.paused") if self._stall.paused else start)
             case Verdict(_, Fine(), why) if why.by_table and not self._was_ordered(record):
                 return None  # its cards have been picked up, and a child who is told to take them would do so again

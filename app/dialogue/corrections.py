@@ -97,7 +97,8 @@ class Correction(BaseModel):
         takes_back_win = isinstance(order, SetHand) and order.player == referee.standing.winner and order.cards > 0
         if referee.standing.winner and not takes_back_win:
             raise Refusal("error.over")
-        if history.has_dealt_with(order, now):
+        given = (each for each in history.corrections if isinstance(each, Ordered) and each.order == order)
+        if history.has_dealt_with(order, now) or any(referee.has_obeyed(each) is None for each in given):
             raise Refusal("error.dealt-with")
         if isinstance(order, Join):
             check_players([*referee.standing.hands, order.player])

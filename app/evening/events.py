@@ -41,6 +41,7 @@ class Query:
     key: Literal["guess.playing", "evening.did-you-win", "evening.new-game", "evening.one-more"]
     players: tuple[str, ...] = ()  # who may have won; the first is asked
     opening: str | None = None  # of what may be a new game
+    at: float = 0.0  # when that was turned up
 
 
 # Events.
@@ -139,6 +140,7 @@ Event = (
 class Start:
     resumes: str | None = None
     opening: str | None = None  # the card that was seen to be turned up
+    unseen: float = 0.0  # seconds since then, if people have played in them
     replaces: bool = False  # a game in which nobody had played, whose clock goes on
 
 

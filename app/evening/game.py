@@ -48,6 +48,8 @@ class OpenGame:
         self._events: deque[Event] = deque()
         self._unspoken: deque[tuple[Line, Future[Spoken]]] = deque()
         self._awaited: list[tuple[Correction, Future[str | None]]] = []
+        self._to_say: list[str] = []
+        self._to_ask: Query | None = None
         self.picture: Picture | None = None  # the latest
         self.table = table = plan.table(setup, self._note, self._speak if source.voice else None)
         source.open(likely_lines(table.messages, list(table.referee.standing.hands)))
@@ -102,17 +104,22 @@ class OpenGame:
             self._conversation.step(self.now)
 
     def say(self, text: str) -> None:
-        """After whatever the rulings so far call for, such as the win or an apology."""
-        self.table.announce(self.now)
-        self.table.say(Line(text), self.now)
+        self._to_say.append(text)
 
     def ask(self, query: Query | None) -> None:
-        if query is None:
-            self._conversation.withdraw()
-            return
-        self.table.announce(self.now)
-        text = self.table.messages.text(query.key, player=next(iter(query.players), None))
-        self._conversation.ask(text, lambda yes: self._events.append(Answer(query, yes)))
+        self._conversation.withdraw()
+        self._to_ask = query
+
+    def speak_up(self) -> None:
+        """What the evening has to say, once it has heard all the news. The rulings come first, such as an apology."""
+        texts, query, self._to_say, self._to_ask = self._to_say, self._to_ask, [], None
+        if texts or query:
+            self.table.announce(self.now)
+        for text in texts:
+            self.table.say(Line(text), self.now)
+        if query:
+            text = self.table.messages.text(query.key, player=next(iter(query.players), None))
+            self._conversation.ask(text, lambda yes: self._events.append(Answer(query, yes)))
 
     def answer(self, yes: bool) -> None:
         self._conversation.answer(yes)
@@ -137,6 +144,8 @@ class OpenGame:
             if how in ("ended", "cut off"):
                 table.finish(self.now)
                 table.announce(self.now)
+                self.ask(None)
+                self.speak_up()
                 self._confirm()
                 self._note_speech()
                 for line, _ in self._unspoken:
@@ -165,7 +174,8 @@ class OpenGame:
             if obeyed is not None:
                 self._awaited.remove(awaited)
                 teller = Teller(referee.history, messages)
-                done.set_result(teller.done(correction) if obeyed else messages.text("error.gone"))
+                why_not = messages.text("error.over" if referee.standing.winner else "error.dealt-with")
+                done.set_result(teller.done(correction) if obeyed else why_not)
 
     def _speak(self, line: Line) -> None:
         if voice := self.plan.source.voice:

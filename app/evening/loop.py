@@ -120,6 +120,7 @@ class Loop:
                 if self.game is not game:
                     break
             if self.game is game:
+                game.speak_up()
                 return
 
     def _apply(self, event: Event, plan: Plan | None = None) -> None:
@@ -171,10 +172,12 @@ class Loop:
             setup = replace(previous.setup, resumes=None, begins_at=plan.source.position - previous.zero)
         else:
             setup = self.score.seat(plan.setup()) if plan.terms.scored else plan.setup()
-        self.game = game = OpenGame(plan, setup)
+        self.game = game = OpenGame(plan, replace(setup, begins_at=setup.begins_at + start.unseen))
         plan.begun(game)
         if start.opening:
             # If the watcher finds another card on top, the referee then knows that it has missed a move.
-            game.table.take(Opened(round(game.table.began, 2), {start.opening: 1.0}))
+            game.table.take(Opened(round(game.table.began - start.unseen, 2), {start.opening: 1.0}))
+        if start.unseen:
+            game.table.miss(game.table.began - start.unseen, game.table.began)
         if game.table.paused:
             self._apply(Pause(Hold.RESTART, game.now))

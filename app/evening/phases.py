@@ -130,7 +130,7 @@ class _Turn:
         fines = [each for each in thrown_in if isinstance(each.ruling, Fine) and not each.why.by_table]
         self._do(*(Log(Amended(trail.now, fine.at, no_fine=True, event=fine.event)) for fine in fines))
         self._stand(event.standing)
-        self._notice_playing_on(event)
+        self._notice_moving_on(event)
         if fines and before.terms.attended and self.evening.phase is Phase.PLAYING:
             self._hold(frozenset({Hold.THROWN}), fines[-1].at)
             self._ask(Query("guess.playing"))
@@ -167,14 +167,14 @@ class _Turn:
         if event.same:
             self._release(Hold.GATHERED)
         elif self.evening.played:
-            self._ask(Query("evening.new-game", opening=event.opening))
+            self._ask(Query("evening.new-game", opening=event.opening, at=self.evening.now))
         elif Hold.GATHERED in self.evening.holds:
             self._close("replaced")
             self._begin(self.evening.terms, Start(opening=event.opening, replaces=True))
 
     def deal(self, event: Dealt) -> None:
         if Hold.GATHERED in self.evening.holds or not event.same:
-            self._next_game(event.opening)
+            self._next_game(event.opening, self.evening.now)
 
     def answer(self, event: Answer) -> None:
         if event.query == self.evening.asking:
@@ -254,8 +254,10 @@ class _Turn:
         self._set(since=before.now)
         if before.terms.scored:
             self._do(Count())
+        if standing.winner and (asked := before.asking) and asked.key == "evening.new-game":
+            self._next_game(asked.opening, asked.at)
 
-    def _notice_playing_on(self, event: Ruled) -> None:
+    def _notice_moving_on(self, event: Ruled) -> None:
         evening = self.evening
         players = [card.player for card in evening.trail.cards if card.at > evening.since]
         if len(players) >= PLAYING_ON and len(set(players) - {None}) > 1:
@@ -264,6 +266,8 @@ class _Turn:
             self._release(Hold.THROWN)
         if any(isinstance(each, Withdrawn) and isinstance(each.verdict.ruling, Fine) for each in event.records):
             self._release(Hold.REPLAY)  # the dispute is settled
+        if evening.asking and evening.asking.players and any(isinstance(each, Ordered) for each in event.records):
+            self._ask(None)  # people have set a count in place of an answer
 
     def _heed(self, query: Query, yes: bool | None) -> None:
         match query.key, yes:
@@ -278,7 +282,7 @@ class _Turn:
             case "evening.did-you-win", _:
                 self._ask_who_won(query.players[1:] if yes is False else ())
             case "evening.new-game", _ if yes or (yes is None and self._seems_over()):
-                self._next_game(query.opening)
+                self._next_game(query.opening, query.at)
             case "evening.new-game", _:
                 self._release(Hold.GATHERED)
             case "evening.one-more", True:
@@ -303,14 +307,15 @@ class _Turn:
             self._do(Say("evening.given-up"))
 
     def _nearly_out(self) -> tuple[str, ...]:
-        hands = self.evening.standing.hands
-        return tuple(name for name in self.evening.trail.last_players if name in hands and hands[name] <= NEARLY_OUT)
+        hands, trail = self.evening.standing.hands, self.evening.trail
+        last = (name for name in trail.last_players if name in hands and hands[name] <= NEARLY_OUT)
+        return tuple(dict.fromkeys([*trail.may_have_won, *last]))
 
     def _seems_over(self) -> bool:
         """Whether the game had ended in all but name, and its cards were seen to be gathered."""
-        evening = self.evening
+        evening, trail = self.evening, self.evening.trail
         nearly_out = any(cards <= NEARLY_OUT for cards in evening.standing.hands.values())
-        return Hold.GATHERED in evening.holds and (nearly_out or bool(evening.trail.thrown))
+        return Hold.GATHERED in evening.holds and bool(nearly_out or trail.may_have_won or trail.thrown)
 
     def _forgive(self) -> None:
         """Take the thrown cards out of the game: the latest first, or new mistakes would be found in the rest."""
@@ -325,12 +330,14 @@ class _Turn:
         elif trail.is_giving_up:
             self._do(*(Log(Struck(trail.now, card.at, event=card.event)) for card in trail.thrown if card.fined))
 
-    def _next_game(self, opening: str | None) -> None:
+    def _next_game(self, opening: str | None, dealt_at: float) -> None:
+        """Children do not wait while the referee asks whether this is a new game."""
+        unseen = self.evening.now - dealt_at if self.evening.trail.stirred_at > dealt_at else 0
         if self.evening.in_play:
             self._forgive()
         self._close("ended")
         if self.evening.terms.series:
-            self._begin(self.evening.terms, Start(opening=opening))
+            self._begin(self.evening.terms, Start(opening=opening, unseen=unseen))
 
     def _begin(self, terms: Terms, start: Start) -> None:
         self.evening = Evening(Phase.PLAYING, terms)

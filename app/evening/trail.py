@@ -11,7 +11,7 @@ from itertools import dropwhile
 from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.observations import Drew, Heard, Laid, TakenBack, likely
 from cocotaki.referee.records import Amended, Ordered, Record, Verdict
-from cocotaki.referee.rulings import Fine, Win
+from cocotaki.referee.rulings import Doubt, Fine, Unclear, Win
 
 # Seconds.
 THROWN_WITHIN = 40.0  # before the game was seen to end
@@ -36,6 +36,7 @@ class Trail:
     reaches: tuple[float, ...] = ()
     now: float = 0.0
     won_at: float | None = None  # kept when the win is withdrawn, since that may be for cards that were thrown in
+    doubted_win: tuple[float, str] | None = None  # the time of the card, and its player
     gathered_at: float | None = None
 
     def noting(self, record: Record) -> "Trail":
@@ -54,6 +55,8 @@ class Trail:
                 return replace(self, cards=tuple(fined))
             case Verdict(at, Win()) if not self.is_thrown_in(record.event):
                 return replace(self, won_at=at)
+            case Verdict(at, Doubt(Unclear.WIN, str(player))):
+                return replace(self, doubted_win=(at, player))
             case Amended(void=True, via=None):
                 return replace(self, cards=tuple(card for card in self.cards if card.event != record.event))
             case Ordered() | Amended(via=str()):
@@ -95,6 +98,14 @@ class Trail:
         players = (card.player for card in self.cards if card.at >= played_at and card not in thrown)
         return [player for player in dict.fromkeys(players) if player]
 
+    @property
+    def may_have_won(self) -> list[str]:
+        """The player whose win was asked about, unless somebody has played on."""
+        match self.doubted_win:
+            case (at, player) if not any(at < sign for sign in self._signs_of_play):
+                return [player]
+        return []
+
     def called_since(self, at: float) -> bool:
         return any(card.at > at and self._was_called(card) for card in self.cards)
 
@@ -102,8 +113,14 @@ class Trail:
         return any(abs(card.at - call) < WITH_A_CARD for call in self.calls)
 
     @property
-    def _played_at(self) -> float:
-        """The last sign of play."""
-        end = self.now if self.gathered_at is None else self.gathered_at - GATHERING
+    def _end(self) -> float:
+        return self.now if self.gathered_at is None else self.gathered_at - GATHERING
+
+    @property
+    def _signs_of_play(self) -> list[float]:
         signs = (*self.reaches, *(card.at for card in self.cards if self._was_called(card)))
-        return max([end - THROWN_WITHIN, *(at for at in signs if at <= end)])
+        return [at for at in signs if at <= self._end]
+
+    @property
+    def _played_at(self) -> float:
+        return max([self._end - THROWN_WITHIN, *self._signs_of_play])

@@ -8,7 +8,7 @@ import numpy as np
 
 from cocotaki.app.evening.events import Hold
 from cocotaki.app.evening.game import OpenGame
-from cocotaki.app.evening.phases import Evening
+from cocotaki.app.evening.phases import Evening, Phase
 from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.setup.framing import outlines, still_there
 from cocotaki.app.storage.settings import Settings
@@ -65,8 +65,14 @@ class TablePage:
 
     def view(self, evening: Evening) -> dict[str, Any]:
         table, edition = self._table, self._table.referee.header.game.edition
+        board = self._board.view(table, self._game.now)
+        is_given_up = evening.phase is Phase.WAITING and not evening.standing.winner
+        if evening.asking or is_given_up:
+            board["question"] = None  # a tap on Yes must answer what people have just heard
+        if is_given_up:
+            board |= {"undo": None, "redo": None}  # Go on takes that back
         return {
-            **self._board.view(table, self._game.now),
+            **board,
             "phase": evening.phase,
             "hold": next((hold for hold in Hold if hold in evening.holds), None),
             "piles": outlines(table.watcher.piles, self.picture),

@@ -1,9 +1,14 @@
 """How `play` begins and ends a live game."""
 
+import queue
 import signal
+import subprocess
+import sys
 
 import pytest
 from film_rig import FilmRig, live_plan, small_film
+from observed import laid
+from talk import Talk
 
 from cocotaki.app.cli import game_commands, keyboard
 from cocotaki.app.evening.loop import Loop
@@ -55,3 +60,21 @@ def test_a_box_brings_its_edition_and_sizes_unless_flags_say_otherwise(monkeypat
     monkeypatch.setattr(game_commands, "referee_live", lambda load, *_: games.append(load().header.game))
     game_commands.play(players="Ann,Ben", deck="ours", as_json=True, **flags)
     assert [(game.edition.name, game.hand, game.deck_size) for game in games] == [expected]
+
+
+def test_a_question_can_be_answered_by_typing():
+    talk, typed = Talk(laid(3, "Ann", "red cow", several=True)), queue.SimpleQueue()
+    typed.put("Yes")
+    keyboard._obey(talk.loop, typed)
+    assert talk.give().counted == 6
+
+
+def test_nothing_that_we_say_is_lost_while_the_sound_library_is_hushed():
+    code = """
+from cocotaki.app import cli
+from cocotaki.app.cli import terminal
+from cocotaki.audio.devices.portaudio import _quietly
+cli._run = _quietly()(lambda: terminal.warn("Done."))
+cli.main()
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == "Done.\n"

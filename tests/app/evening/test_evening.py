@@ -14,6 +14,8 @@ from cocotaki.app.evening.score import Score
 from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.review.summary import as_listed
 from cocotaki.app.storage import home
+from cocotaki.app.storage.settings import Settings
+from cocotaki.app.web.table_page import TablePage
 from cocotaki.referee.acts import SetHand
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import InputError
@@ -95,7 +97,7 @@ def test_a_correction_is_done_only_when_it_has_taken_effect():
 
 def test_a_correction_that_a_win_overtakes_is_not_called_done():
     talk = Talk(laid(3, "Ann", "red cow"), hand=1, wait=0.25).correct("turn", player="Cy")
-    assert (talk.winner, talk.done.result(0)) == ("Ann", talk.table.messages.text("error.gone"))
+    assert (talk.winner, talk.done.result(0)) == ("Ann", talk.table.messages.text("error.over"))
 
 
 THROWN = laid(7.5, "Ben", "green cat"), laid(10, "Ben", "yellow sheep")
@@ -234,9 +236,11 @@ def test_children_who_give_up_in_a_film_are_not_fined(ending):
     assert (result["fines"], result["winner"], len(talk.games)) == ([], None, 1 + isinstance(event, Dealt))
 
 
-def test_a_hand_that_is_thrown_in_wins_nothing():
+@pytest.mark.parametrize("terms", [EVENING, FILM])
+def test_a_hand_that_is_thrown_in_wins_nothing(terms):
     cards = THROWN[0], laid(10, "Cy", "yellow sheep")
-    talk = Talk(*play(3, "Ann", "blue dog"), Ordered(1, SetHand("Cy", 1)), *cards, terms=FILM, wait=40)
+    talk = Talk(*play(3, "Ann", "blue dog"), Ordered(1, SetHand("Cy", 1)), *cards, terms=terms, wait=40)
+    assert not any("wins" in line.text or "?" in line.text for line in talk.lines)
     assert (talk.winner, talk.fines, talk.phase, talk.hands) == (None, [], "waiting", [7, 8, 1])
 
 
@@ -258,3 +262,47 @@ def test_a_deal_before_any_card_takes_the_place_of_the_game():
     talk = Talk(drew(2, "Ben"), terms=FILM).tell(Gathered(3)).tell(Dealt("red cat", same=False)).give()
     assert (talk.hands, talk.table.referee.standing.top, talk.games[-1].zero) == ([8, 8, 8], "red cat", 0)
     assert len(list(home.sessions_folder().glob("*.jsonl"))) == 1
+
+
+def test_a_fine_that_is_tapped_twice_while_a_card_is_being_judged_counts_once():
+    talk = Talk(laid(3, "Ann", "red cow"), wait=0.25).correct("fine", player="Cy", mistake="no-sound", wait=0.25)
+    with pytest.raises(InputError, match="dealt with"):
+        talk.correct("fine", player="Cy", mistake="no-sound")
+    assert talk.give().hands[2] == 12
+
+
+def dealt_again_after_an_unsure_win():
+    talk = after_a_gap(40)
+    talk.tell(Gathered(talk.now))
+    assert talk.asking == "Ben, did you win?"
+    talk.give(wait=15).tell(Dealt("red cat", same=False))
+    assert talk.asking == "Is this a new game?"
+    return talk
+
+
+def test_a_win_that_is_confirmed_after_the_next_deal_counts_and_that_game_begins():
+    talk = dealt_again_after_an_unsure_win().correct("count", player="Ben", count=0).give(wait=1)
+    assert (talk.loop.score.wins["Ben"], len(talk.games), talk.table.referee.standing.top) == (1, 2, "red cat")
+
+
+def test_the_page_shows_the_question_that_was_spoken_and_no_older_one():
+    talk = dealt_again_after_an_unsure_win()
+    page = TablePage(talk.loop.game, Settings(clips="off"))
+    for record in talk.records:
+        page.note(record)
+    assert page.view(talk.loop.evening)["question"] is None
+    talk.loop.answer(False, talk.asking)
+    assert page.view(talk.loop.evening)["question"]["about"] == "win"
+
+
+@pytest.mark.parametrize("plays", [True, False])
+def test_cards_that_are_laid_while_a_new_game_is_asked_about_leave_its_counts_unsure(plays):
+    talk = dealt_again_after_an_unsure_win()
+    talk.give(*play(talk.now + 2, "Ann", "blue cat")[: 2 * plays], wait=15).give()
+    assert (len(talk.games), talk.counted) == (2, None if plays else 5)
+    assert talk.said == ("Let's play!" if plays else "Let's play! Ann, your turn.")
+
+
+def test_a_count_takes_the_place_of_an_answer_about_a_win():
+    talk = after_a_gap(40)
+    assert talk.tell(Gathered(talk.now)).correct("count", player="Ben", count=2, wait=1).asking is None
