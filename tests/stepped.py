@@ -182,12 +182,11 @@ class _SoundCard:
 
 
 def _held(read):
-    """The refereeing of a video stops a little way in, until time moves on or people cancel it."""
+    """The refereeing of a video stops a little way in, until the clock has started or people cancel it."""
 
     def held(job, recording):
-        began = SOURCE.now
         for item in read(job, recording):
-            while job.stage == "refereeing" and job._at > 0.1 and SOURCE.now == began and not job._cancelled.wait(0.05):
+            while job.stage == "refereeing" and job._at > 0.1 and SOURCE.now == 0 and not job._cancelled.wait(0.05):
                 pass
             yield item
 
