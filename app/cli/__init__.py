@@ -28,7 +28,7 @@ def main() -> None:
         os.environ.setdefault(variable, value)
     if sys.platform == "linux" and sys.stderr:
         # While PortAudio looks for devices, descriptor 2 leads nowhere, and our own lines must not go with it.
-        sys.stderr = open(os.dup(2), "w", buffering=1, encoding=sys.stderr.encoding)  # noqa: SIM115
+        sys.stderr = open(os.dup(2), "w", buffering=1, encoding=sys.stderr.encoding)  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a terminal that cannot show a name must not end the game

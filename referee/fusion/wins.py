@@ -28,9 +28,7 @@ class Wins:
 
     def expect(self) -> None:
         """Call it just before a card is adopted. A count that is shown with a question mark must be asked about."""
-        hypotheses, report = self._belief.hypotheses, self._judge.thresholds.report
-        players = self._belief.state.game.players
-        self._counted = {name for name in players if max(count_shares(hypotheses, name).values()) >= report}
+        self._counted = set(filter(self._is_counted, self._belief.state.game.players))
 
     def see(self, moment: Moment) -> None:
         """Weigh the latest card with its calls. Nothing that is seen after it can make its count sure."""
@@ -60,6 +58,11 @@ class Wins:
                 return self._declare(winner, share, now, order)
             return stands_at
         return stopped_at if now < stopped_at else self._at_standstill(now, stopped_at)
+
+    def _is_counted(self, player: str) -> bool:
+        """Whether his hand was empty already does not matter, since laying a card shows that it was not."""
+        held = [share for count, share in count_shares(self._belief.hypotheses, player).items() if count]
+        return max(held, default=0) >= self._judge.thresholds.report * sum(held)
 
     def _at_standstill(self, now: float, stopped_at: float) -> float:
         if self._asked_at >= stopped_at or now > self._told.now:  # the end of a recording is no standstill

@@ -204,7 +204,9 @@ class AnyEvening(RuleBasedStateMachine):
                 shown = [record for record in before if isinstance(record, Standing)][-1]
                 assert isinstance(cause, Laid) and cause.seats == {player: 1}
                 was_corrected = any(record.kind == "amended" for record in session.records)
-                assert player not in shown.unsure_hands or was_corrected
+                # A "1?" can also mean that his previous card may have been the last already.
+                has_laid = any(isinstance(record, Laid) and record.seats == cause.seats for record in before)
+                assert player not in shown.unsure_hands or (has_laid and shown.hands[player] == 1) or was_corrected
 
     def sessions(self):
         logs = (home.sessions_folder() / f"{game.table.session}.jsonl" for game in self.talk.games)

@@ -184,6 +184,11 @@ def test_a_game_that_goes_on_after_a_win_does_so_from_the_card_that_lies_on_top(
     assert (game.fines, game.standing.top) == ([], "green dog")
 
 
+def test_a_last_card_wins_though_the_one_before_may_have_been_a_stack():
+    run = laid(3, "Ann", "red cow", beneath=0.3), laid(5.5, "Ann", "green cow"), heard(5.5, "cow")
+    assert Watched(*run, hand=2).standing.winner == "Ann"
+
+
 def test_a_doubtful_win_is_asked_about_and_needs_an_answer():
     last = laid(3, "Ann", "red cow", sure=0.6)
     game = Watched(last, hand=1)
