@@ -56,7 +56,7 @@ class OpenGame:
         self.zero = source.position - table.began  # the source's time at which this game's clock reads 0
         # In other languages, ordinary talk would pass for the English words.
         words = WORDS if setup.header.language == ENGLISH else {take.call for take in setup.voices.takes}
-        self._conversation = Conversation(table, words if plan.terms.attended else (), self._heed)
+        self._conversation = Conversation(table, words, self._heed)
         self._lookout = Lookout(table, setup.deck, lambda: self.now)
         self._followers += self._conversation.note, self._lookout.deals.note
         for record in table.earlier:
