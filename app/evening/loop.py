@@ -153,7 +153,7 @@ class Loop:
                     game.plan.closed(game)
             case Log(item), OpenGame() as game:
                 if not isinstance(item, Paused) or item.paused != game.table.paused:
-                    game.table.take(item)
+                    game.table.take_own(item)
             case Say(key), OpenGame() as game:
                 game.say(game.table.messages.text(key))
             case Ask(query), OpenGame() as game:

@@ -171,6 +171,12 @@ class Table:
             item = replace(item, at=round(item.at + lag, 2), until=round(item.until + lag, 2))
         if isinstance(item, Laid | Drew) and not (self._starter_known or self.played):
             self._let_begin(item)
+        self._record(item, records := self.referee.take(item))
+        if isinstance(item, Amended) and item.no_fine:
+            self._learn_from_pardon([record.verdict for record in records if isinstance(record, Withdrawn)])
+
+    def take_own(self, item: Input) -> None:
+        """A decision that no person made. A fine that is dropped for a thrown card says nothing of what was heard."""
         self._record(item, self.referee.take(item))
 
     def _record(self, item: Input | None, records: list[Record]) -> None:
@@ -189,8 +195,6 @@ class Table:
             if self.clips:
                 self.clips.note(record)
         self._learn_from([record for record in records if isinstance(record, Verdict)])
-        if isinstance(item, Amended) and item.no_fine:
-            self._learn_from_pardon([record.verdict for record in records if isinstance(record, Withdrawn)])
 
     def rule(self, now: float, blind: bool = False) -> None:
         """Rule on whatever can be ruled on by now. When `blind`, no picture is waited for."""

@@ -306,3 +306,11 @@ def test_cards_that_are_laid_while_a_new_game_is_asked_about_leave_its_counts_un
 def test_a_count_takes_the_place_of_an_answer_about_a_win():
     talk = after_a_gap(40)
     assert talk.tell(Gathered(talk.now)).correct("count", player="Ben", count=2, wait=1).asking is None
+
+
+def test_a_fine_that_is_dropped_for_a_thrown_card_teaches_the_ears_nothing():
+    talk, taught = Talk(*play(3, "Ann", "blue dog"), *THROWN, terms=FILM), []
+    talk.table.listener.confirm = lambda *example: taught.append(example)
+    talk.give(laid(16, "Cy", "yellow cow"), heard(16, "noise", seconds=0.1), wait=10)
+    dropped = [record.verdict.ruling for record in talk.records if record.kind == "withdrawn"]
+    assert ("no-sound" in [getattr(ruling, "mistake", None) for ruling in dropped], taught) == (True, [])
