@@ -119,9 +119,10 @@ class Referee:
 
     def has_obeyed(self, order: Ordered) -> bool | None:
         """None while the order waits behind moves that are not ruled on yet. False if it came to nothing."""
-        return self._fusion.obeyed.get(
-            order.id, None if any(each.id == order.id for each in in_force(self._corrections)) else False
-        )
+        if order.id in self._fusion.obeyed:
+            return self._fusion.obeyed[order.id]
+        is_undone = all(each.id != order.id for each in in_force(self._corrections))
+        return False if is_undone else None
 
     def undo(self, now: float) -> Amended:
         """The correction that takes back the latest decision: a fine first, then the move or order behind it."""

@@ -11,7 +11,7 @@ from cocotaki.referee.observations import Blind, Laid, Opened
 from cocotaki.referee.records import Record, Standing
 from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck
-from cocotaki.vision.picture import Picture
+from cocotaki.vision.picture import Picture, Size
 from cocotaki.vision.table.layout import Layout, find_layout
 from cocotaki.vision.table.light import difference
 
@@ -41,12 +41,11 @@ class _TopCard:
     def forget(self) -> None:
         self._known, self._changes = None, 0
 
-    def has_changed(self, picture: Picture, corners: np.ndarray) -> bool:
+    def has_changed(self, sample: np.ndarray, corners: np.ndarray, size: Size) -> bool:
         """True from the second look in a row that finds it so, since an arm may pass over it."""
-        sample = picture.shrunk(SAMPLE)
         if self._known is None:
             self._known, self._mask[:] = sample, 0
-            cv2.fillConvexPoly(self._mask, (corners * SAMPLE / picture.size).round().astype(np.int32), (1,))
+            cv2.fillConvexPoly(self._mask, (corners * SAMPLE / size).round().astype(np.int32), (1,))
         inside = self._mask > 0
         changed = (difference(sample, self._known)[inside] > CHANGED).sum() > inside.sum() / 3
         self._changes = self._changes + 1 if changed else 0
@@ -95,31 +94,31 @@ class FreshDeal:
         if at < self._looked_at + LOOK_GAP:
             return
         before, self._looked_at = self._layout, at
-        self._in_play = picture.shrunk(SAMPLE) if self._in_play is None else self._in_play
-        if top is not None and not self._vanished and self._top_card.has_changed(picture, top):
+        sample = picture.shrunk(SAMPLE)
+        self._in_play = sample if self._in_play is None else self._in_play
+        if top is not None and not self._vanished and self._top_card.has_changed(sample, top, picture.size):
             self._vanished = not self._lies_at(picture, top)
             self._top_card.forget()
         absence = self._absence
         if not (is_over or self._vanished or at < self._blind_until + ALERT_FOR or (absence and absence.is_told)):
             self._absence = self._layout = self._sample = None
             return
-        now = self._layout = self._look(picture)
+        now = self._layout = self._look(picture, sample)
         self._opening = (self._opening or now.discard.naming.name) if now else None
         if now is None:
-            yield from self._miss_pile(at, picture, is_over)
+            yield from self._miss_pile(at, _changed(sample, self._in_play) < SAME_TABLE, is_over)
         elif not (absence and absence.is_long):
             self._absence, self._vanished = None, False
         elif before and _lies_still(before, now) and (now.draw is not None or draw is None):
             self._absence, self._vanished = None, False
             yield Dealt(str(self._opening), self._opening == absence.top)
 
-    def _miss_pile(self, at: float, picture: Picture, is_over: bool) -> Iterator[Gathered]:
+    def _miss_pile(self, at: float, in_view: bool, is_over: bool) -> Iterator[Gathered]:
         """The watcher tells of a blind span only now and then, so the pile may have been gone for a while."""
         still_blind = at < self._blind_until + BLIND_TOLD_WITHIN
         since = max(self._blind_since, at - BLIND_TOLD_WITHIN) if still_blind else at - self._vanished * 2 * LOOK_GAP
         absence = self._absence = self._absence or _Absence(since, self._top)
-        if self._in_play is not None:
-            absence.bare_for += LOOK_GAP * (_changed(picture.shrunk(SAMPLE), self._in_play) < SAME_TABLE)
+        absence.bare_for += LOOK_GAP * in_view
         absence.is_long |= at >= absence.since + SHUFFLE and (is_over or still_blind or self._vanished)
         if absence.bare_for > BARE and (absence.is_long or is_over) and not absence.is_told:
             absence.is_told = True
@@ -130,10 +129,9 @@ class FreshDeal:
         layout = find_layout(picture.full, self._deck, top.mean(0))
         return layout is not None and quads.shift(layout.discard.corners, top) < 1
 
-    def _look(self, picture: Picture) -> Layout | None:
+    def _look(self, picture: Picture, sample: np.ndarray) -> Layout | None:
         """The piles, if a card that can be named lies face up. A picture that has not changed is not searched again."""
-        sample, old = picture.shrunk(SAMPLE), self._sample
-        if old is not None and _changed(sample, old) < 0.002:
+        if self._sample is not None and _changed(sample, self._sample) < 0.002:
             return self._layout
         self._sample, layout = sample, find_layout(picture.full, self._deck)
         return layout if layout and layout.discard.naming.name else None

@@ -10,7 +10,7 @@ import numpy as np
 
 from cocotaki.app.dialogue.announcer import Announcer, Line
 from cocotaki.app.review import catalogue
-from cocotaki.app.storage import clips, home
+from cocotaki.app.storage import home
 from cocotaki.app.storage.clips import ClipRecorder
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.sync.aligning import Aligner
@@ -148,7 +148,7 @@ class Table:
     def miss(self, at: float, until: float) -> None:
         """There was no picture between these times."""
         if self.opened or until - at > STARTS_WITHOUT_US:
-            self._take_all([Blind(round(at, 2), round(until, 2))])
+            self.take(Blind(round(at, 2), round(until, 2)))
 
     def hear(self, samples: np.ndarray) -> list[Sound]:
         """Returns what the listener made of them, on the sound's own clock. The referee gets it with a later tick."""
@@ -233,9 +233,7 @@ class Table:
 
     def discard(self) -> None:
         """Leave nothing of a game that has been closed."""
-        clips.delete(self.session)
-        home.erase([self._log.path])
-        catalogue.forget(self.session)
+        catalogue.delete(self._log.path)
 
     def say(self, line: Line, now: float) -> None:
         if self._speak:

@@ -21,7 +21,7 @@ KEPT = 30
 
 
 @dataclass(frozen=True, slots=True)
-class Card:
+class Landed:
     at: float
     event: int | None
     player: str | None
@@ -31,7 +31,7 @@ class Card:
 
 @dataclass(frozen=True, slots=True)
 class Trail:
-    cards: tuple[Card, ...] = ()
+    cards: tuple[Landed, ...] = ()
     calls: tuple[float, ...] = ()
     reaches: tuple[float, ...] = ()
     now: float = 0.0
@@ -42,7 +42,7 @@ class Trail:
     def noting(self, record: Record) -> "Trail":
         match record:
             case Laid(at, _, seats):
-                return replace(self, cards=(*self.cards[-KEPT:], Card(at, record.id, likely(seats))))
+                return replace(self, cards=(*self.cards[-KEPT:], Landed(at, record.id, likely(seats))))
             case Heard(at) if record.likeliest not in (TALK, NOISE):
                 return replace(self, calls=(*self.calls[-KEPT:], at))
             case Drew(at) | TakenBack(at):
@@ -76,7 +76,7 @@ class Trail:
         return self.won_at is not None and self.won_at >= self._played_at
 
     @property
-    def thrown(self) -> list[Card]:
+    def thrown(self) -> list[Landed]:
         """The cards that may have been: those since the last sign of play, from a win or from the first fine on."""
         if self.won_at is not None and self.follows_win:
             return [card for card in self.cards if card.at > self.won_at]
@@ -109,7 +109,7 @@ class Trail:
     def called_since(self, at: float) -> bool:
         return any(card.at > at and self._was_called(card) for card in self.cards)
 
-    def _was_called(self, card: Card) -> bool:
+    def _was_called(self, card: Landed) -> bool:
         return any(abs(card.at - call) < WITH_A_CARD for call in self.calls)
 
     @property

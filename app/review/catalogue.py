@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cocotaki.app.review import summary
-from cocotaki.app.storage import home
+from cocotaki.app.storage import clips, home
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.records import LIVE
@@ -80,10 +80,15 @@ def games(mentioning: str = "") -> Generator[Listed, None, None]:
             _save(folder / INDEX, (index[name] for name in names if name in index))
 
 
-def forget(name: str) -> None:
-    """After a game was deleted, not even its players' names stay behind."""
+def delete(log: Path) -> None:
+    """Nothing of the game stays behind, not even its players' names in the index."""
+    clips.delete(log.stem)  # first, so that no clip can outlive the game that leads to it
+    try:
+        log.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(log, f"cannot be deleted: {error.strerror}") from error
     index = _load(path := home.sessions_folder() / INDEX)
-    if index.pop(name, None):
+    if index.pop(log.stem, None):
         _save(path, index.values())
 
 

@@ -21,7 +21,6 @@ from cocotaki.app.storage import clips, home
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.report import MEDIA_TYPES, review_file, review_part
-from cocotaki.referee.errors import FileError
 from cocotaki.referee.history.transcript import typed_game
 from cocotaki.referee.records import LIVE, Amended
 from cocotaki.referee.session import Session, is_running
@@ -137,12 +136,7 @@ def delete(host: TheHost, name: str) -> None:
     host.do(lambda: _close(host, path))
     if is_running(path):
         raise Refusal("error.playing")  # in another copy of the program
-    clips.delete(path.stem)  # first, so that no clip can outlive the game that leads to it
-    try:
-        path.unlink()
-    except OSError as error:
-        raise FileError(path, f"cannot be deleted: {error.strerror}") from error
-    catalogue.forget(path.stem)
+    catalogue.delete(path)
 
 
 def _on_table(host: Host, path: Path) -> OpenGame | None:

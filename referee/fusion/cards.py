@@ -90,9 +90,9 @@ class Landing:
         self._said: dict[object, list[Said]] = {}
         self._step = cache(step)  # hypotheses often differ in nothing that the rules know of
         self._near = {heard.at for heard in calls.near(seen.at)}
-        bare, player = Hypothesis(state), max(self._seats, key=self._seats.__getitem__)
+        bare, self._player = Hypothesis(state), max(self._seats, key=self._seats.__getitem__)
         self._most = {
-            card: max(each.likelihood for each, _ in self._options(bare, player, card))
+            card: max(each.likelihood for each, _ in self._options(bare, self._player, card))
             for card in (*self._faces, UNKNOWN)
         }
         self.most = max(1.0, *self._most.values()) * MATCHING  # no hypothesis can gain more than this factor
@@ -106,7 +106,7 @@ class Landing:
             playing = (
                 (1 - rates.draws) * MATCHING * sum(self._most[card] * share for card, share in self._faces.items())
             )
-            covered = hypothesis.under(self._moment, max(self._seats, key=self._seats.__getitem__), self._seen.faces)
+            covered = hypothesis.under(self._moment, self._player, self._seen.faces)
             yield from covered.after_win(self._seats, tidying, playing)
             return
         same = self._faces.get(lying.card if lying else state.top, 0)

@@ -112,8 +112,7 @@ class Fusion:
         bisect.insort(self._queue, event, key=lambda queued: queued.at)
 
     def _review(self, event: Event | None) -> None:
-        empties = isinstance(event, Ordered) and isinstance(event.order, SetHand) and not event.order.cards
-        order = Moment(event.at, event.id) if isinstance(event, Ordered) and empties else None
+        order = Moment(event.at, event.id) if isinstance(event, Ordered) and _empties_a_hand(event) else None
         again = math.inf if self._wins.winner else self._judge.review(self._now)
         self._review_at = max(min(again, self._wins.review(self._now, order)), self._now + 0.001)
         if event:
@@ -253,6 +252,10 @@ class Fusion:
                     self._judge.settle(self._now)
                     self._judge.cases.clear()
                 self._belief.obey(order, ordered.at)
+
+
+def _empties_a_hand(ordered: Ordered) -> bool:
+    return isinstance(ordered.order, SetHand) and not ordered.order.cards
 
 
 def _is_called(hypothesis: Hypothesis, moment: Moment) -> bool:
