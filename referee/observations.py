@@ -93,6 +93,8 @@ class Heard(Event):
     # are separate questions, so they need not add up to 1. If it is empty, `calls` is all that is known.
     present: Odds = field(default_factory=dict, kw_only=True)
     words: Odds = field(default_factory=dict, kw_only=True)  # that it was one of WORDS, which `calls` counts as talk
+    # Decibels by which it was louder than the faintest call that the ears would still name in this room.
+    margin: float | None = field(default=None, kw_only=True)
 
     @property
     def likeliest(self) -> str:
@@ -130,9 +132,18 @@ class Clear(Event):
     kind: Literal["clear"] = "clear"
 
 
+@dataclass(frozen=True, slots=True)
+class DrawPile(Event):
+    """From now on draws can be seen, or they cannot, because the pile is not found or not in view. At first they can."""
+
+    at: float
+    in_view: bool
+    kind: Literal["draw-pile"] = "draw-pile"
+
+
 Sight = Opened | Laid | TakenBack | Drew
 Sound = Heard | Deaf
-Observation = Sight | Sound | Blind | Clear
+Observation = Sight | Sound | Blind | Clear | DrawPile
 
 
 def likely(odds: Odds) -> str | None:

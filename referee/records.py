@@ -12,7 +12,7 @@ from cocotaki.referee.observations import Event, Heard, Observation
 from cocotaki.referee.rulings import Doubt, Fine, Played, Rival, Ruling
 from cocotaki.referee.state import Game, State
 
-FORMAT = 2
+FORMAT = 3
 # The source in the header of a game from a camera.
 LIVE = "live"
 
@@ -164,6 +164,8 @@ class Verdict:
     why: Evidence = field(default_factory=Evidence, compare=False)
     kind: Literal["verdict"] = "verdict"
     event: int | None = field(default=None, compare=False, kw_only=True)  # the id of the input that it rules on
+    # When the table first heard of a fine that the referee gave, by the cue or by words.
+    told_at: float | None = field(default=None, compare=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +175,21 @@ class Withdrawn:
     at: float
     verdict: Verdict
     kind: Literal["withdrawn"] = "withdrawn"
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """The referee wants something of the table, which blames nobody. No correction takes it back or repeats it.
+
+    "stop" is the cue, and "play-on" follows if nothing comes of it. "top-card" asks the player to lift the top card
+    alone, and "both-stand" follows if one that fits lay beneath. "louder" asks him to speak up.
+    """
+
+    at: float
+    what: Literal["stop", "play-on", "top-card", "both-stand", "louder"]
+    player: str | None = None
+    event: int | None = None  # the id of the input that it is about
+    kind: Literal["signal"] = "signal"
 
 
 @dataclass(frozen=True, slots=True)
@@ -207,7 +224,7 @@ class Standing:
 
 # What the referee is given; the rest is what it makes of that.
 Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated | Ended
-Record = Header | Input | Verdict | Withdrawn | Standing
+Record = Header | Input | Verdict | Withdrawn | Signal | Standing
 
 
 @dataclass(frozen=True)
@@ -230,6 +247,7 @@ class Outcome:
                 case Fine(player, mistake, cards, warning=warning):
                     fine = {"at": verdict.at, "player": player, "mistake": str(mistake), "cards": cards}
                     fine["by"] = "table" if verdict.why.by_table else "referee"
+                    fine["told_at"] = verdict.told_at
                     fines.append(fine | {"warning": True} if warning else fine)
                 case Doubt(about, player, asked=asked):
                     doubts.append({"at": verdict.at, "about": str(about), "player": player, "asked": asked})

@@ -53,7 +53,7 @@ class FilmRig:
     def __init__(self, film, step=0.07, blind=(0, 0), deaf=(0, 0)):
         self._film, self._sound, self._step, self._blind, self._deaf = film, film.sound(), step, blind, deaf
         self._sound[round(deaf[0] * RATE) : round(deaf[1] * RATE)] = 0
-        self.now, self.said, self.prepared = 0.0, [], []
+        self.now, self.said, self.cued, self.prepared = 0.0, [], [], []
 
     @property
     def status(self):
@@ -72,6 +72,9 @@ class FilmRig:
         spoken = Future()
         spoken.set_result(Spoken(self.now, np.zeros(0, np.float32)))
         return spoken
+
+    def cue(self):
+        self.cued.append(self.now)
 
     def prepare(self, texts):
         self.prepared += texts

@@ -23,6 +23,7 @@ from cocotaki.app.evening.sources import Live
 from cocotaki.app.evening.table import Setup
 from cocotaki.app.storage import home
 from cocotaki.audio import RATE, Samples
+from cocotaki.audio.speaking.cue import cue
 from cocotaki.audio.speaking.speech import Synthesiser, sentences_of
 from cocotaki.datasets.deck.builtin import CARDS, sprites
 from cocotaki.datasets.games.family import Family, Temper
@@ -73,6 +74,9 @@ class Room:
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Speech takes no time to make on this clock."""
+
+    def cue(self) -> None:
+        self._family.sounds += [(self.now + late, gain * cue()) for late, gain in ECHOES]
 
     def say(self, text: str) -> Future[Spoken]:
         self._waiting.append((text, Future()))

@@ -246,6 +246,10 @@ class Rig:
         unspoken.set_result(Spoken(self.now, np.zeros(0, np.float32)))
         return unspoken
 
+    def cue(self) -> None:
+        if speaker := self._speaker:
+            speaker.cue()
+
     def prepare(self, texts: Iterable[str]) -> None:
         """Synthesise these in the background, so that they start at once when they are said."""
         if speaker := self._speaker:

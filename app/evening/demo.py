@@ -102,6 +102,9 @@ class PacedFilm:
     def open(self, likely_lines: Iterable[str]) -> None:
         pass
 
+    def cue(self) -> None:
+        pass
+
     def read(self) -> Beat:
         step, wait = RATE // FRAME_RATE, self._due - time.monotonic()
         time.sleep(min(max(0, wait), POLL))

@@ -17,7 +17,7 @@ from cocotaki.app.evening.table import Setup, Table
 from cocotaki.audio import RATE
 from cocotaki.referee.cards import WAIT, WORDS
 from cocotaki.referee.history.amending import Correction
-from cocotaki.referee.records import Amended, Ended, Input, Ordered, Record
+from cocotaki.referee.records import Amended, Ended, Input, Ordered, Record, Signal
 from cocotaki.referee.wording.messages import ENGLISH
 from cocotaki.vision.picture import Picture
 
@@ -159,6 +159,8 @@ class OpenGame:
             table.discard()
 
     def _note(self, record: Record) -> None:
+        if isinstance(record, Signal) and record.what == "stop":
+            self.plan.source.cue()
         for follow in self._followers:
             follow(record)
 

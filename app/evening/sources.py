@@ -51,6 +51,9 @@ class Source(Protocol):
     def open(self, likely_lines: Iterable[str]) -> None:
         """A game begins."""
 
+    def cue(self) -> None:
+        """Sound the cue that stops the table, at once."""
+
     def read(self) -> Beat | None:
         """None at the end. It waits for a fiftieth of a second at most."""
 
@@ -77,6 +80,9 @@ class Live:
         self._rig.prepare(list(likely_lines))
         self._tap, self._awake = self._rig.listen(), Awake()
         self.position, self._shown_at, self._deaf = self._tap.started, self.now, False
+
+    def cue(self) -> None:
+        self._rig.cue()
 
     def read(self) -> Beat:
         samples = self._tap.read(POLL)
@@ -109,6 +115,9 @@ class Recorded:
         return self._passed_on / RATE if self._has_sound else self.now
 
     def open(self, likely_lines: Iterable[str]) -> None:
+        pass
+
+    def cue(self) -> None:
         pass
 
     def read(self) -> Beat | None:

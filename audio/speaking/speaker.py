@@ -14,6 +14,7 @@ from typing import Self
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
+from cocotaki.audio.speaking.cue import cue
 from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.audio.speaking.outlet import Outlet, SoundCard
 from cocotaki.audio.speaking.speech import Synthesiser, sentences_of, spoken_language
@@ -21,6 +22,7 @@ from cocotaki.common.supervision import supervise
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.wording.messages import ENGLISH, in_english
 
+_CUE = "\a"
 _PAUSE = np.zeros(RATE // 8, np.float32)
 _CACHED_SENTENCES, _PREPARED_SENTENCES = 400, 300
 _IDLE_SECONDS, _RETRY_SECONDS, _CLOSING_SECONDS = 0.05, 5.0, 5.0
@@ -126,6 +128,9 @@ class Speaker:
         self._to_say.put((self._sayable(text), spoken))
         return spoken
 
+    def cue(self) -> None:
+        self._to_say.put((_CUE, Future()))
+
     def prepare(self, texts: Iterable[str]) -> None:
         """Synthesise these in the background, so that they start at once. The last must not push the first out."""
         sentences = dict.fromkeys(sentence for text in texts for sentence in sentences_of(self._sayable(text)))
@@ -186,7 +191,8 @@ class Speaker:
                 self._in_use.open()
                 if text is None and self._sentences.load().note:
                     self._sentences.get("Cocotaki.")  # the system may have no voice either
-                if parts := [part for each in sentences_of(text or "") for part in (self._sentences.get(each), _PAUSE)]:
+                sounds = [cue()] if text == _CUE else map(self._sentences.get, sentences_of(text or ""))
+                if parts := [part for each in sounds for part in (each, _PAUSE)]:
                     samples = self.delivery.volume * np.concatenate(parts)
                     self._in_use.play(samples, lambda: spoken.set_result(Spoken(self._clock(), samples)), self._closing)
                 self.working, self.fault = True, None

@@ -35,7 +35,9 @@ def test_ordinary_files_read_like_clean_ones(tmp_path, data):
     (tmp_path / "game.txt").write_bytes(data)
     result = judge(read_text(tmp_path / "game.txt")).as_json()
     assert result["hands"] == {"Zoë": 7, "Mary Ann": 9, "Mary": 11}
-    assert result["fines"] == [{"at": 6, "player": "Mary", "mistake": "sound-on-silent", "cards": 4, "by": "referee"}]
+    assert result["fines"] == [
+        {"at": 6, "player": "Mary", "mistake": "sound-on-silent", "cards": 4, "by": "referee", "told_at": None}
+    ]
 
 
 @pytest.mark.parametrize(

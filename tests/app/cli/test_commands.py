@@ -37,7 +37,8 @@ BUILTIN_CLIPS = bank.BUILTIN
 
 
 def timeless(result):
-    events = {key: [{k: v for k, v in each.items() if k != "at"} for each in result[key]] for key in ("plays", "fines")}
+    times = {"at", "told_at"}
+    events = {key: [{k: each[k] for k in each.keys() - times} for each in result[key]] for key in ("plays", "fines")}
     return {key: result[key] for key in FIELDS} | events
 
 

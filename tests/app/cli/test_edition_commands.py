@@ -14,7 +14,9 @@ def test_house_rules_are_listed_and_chosen_by_name(own_home, tmp_path):
     assert "broken.toml, line 1: 'fien' is not a key" in listed.stderr
     (game := tmp_path / "game.txt").write_text(GAME)
     [result] = json_lines("judge", game, "--edition", "Ours")
-    assert result["fines"] == [{"at": 3, "player": "Ann", "mistake": "no-sound", "cards": 1, "by": "referee"}]
+    assert result["fines"] == [
+        {"at": 3, "player": "Ann", "mistake": "no-sound", "cards": 1, "by": "referee", "told_at": None}
+    ]
 
 
 def test_an_option_of_another_edition_is_refused():
