@@ -54,6 +54,9 @@ class Clock:
     seen: float
     heard: float
     kind: Literal["clock"] = "clock"
+    # Picture and sound were in step at each card that landed before this time, or the card has its out-of-step `Deaf`
+    # span. No call with a later card may be fined yet. None means all cards.
+    in_step: float | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
