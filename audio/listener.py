@@ -7,10 +7,11 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, is_dead, seconds
+from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, seconds
 from cocotaki.audio.hearing.matching import Example
 from cocotaki.audio.hearing.noise_gate import GatedSilence, NoiseGate
-from cocotaki.audio.hearing.own_voice import EARLY_SECONDS, Announcement, Covered
+from cocotaki.audio.hearing.own_cue import CueFilter
+from cocotaki.audio.hearing.own_voice import Announcement, Covered
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.hearing.slaps import Slaps
 from cocotaki.audio.hearing.troubles import Trouble, Troubles
@@ -20,8 +21,6 @@ from cocotaki.referee.observations import Deaf, Heard, Sound
 
 Cause = Literal["own-voice", "no-signal"]
 
-# Frames wait this long before they are judged, since `own_voice` may come after the sound has begun.
-_HELD_FRAMES = round(EARLY_SECONDS / FRAME_SECONDS)
 _RECENT_FRAMES = 75
 _SHORTEST_DROPOUT = 0.2
 _LONGEST_DEAF = 1.0  # a longer span is reported in parts, so that `settled` keeps moving
@@ -39,7 +38,7 @@ class Listener:
         self._gate, self._noise_gate, self._silence = Gate(), NoiseGate(), GatedSilence()
         self._slaps, self._troubles = Slaps(), Troubles()
         self._remainder = np.zeros(0, np.float32)
-        self._held: deque[Samples] = deque()
+        self._cue = CueFilter()
         self._recent: deque[Samples] = deque(maxlen=_RECENT_FRAMES)
         self._judged, self._settled = 0, 0.0
         self._announcements: list[Announcement] = []
@@ -50,14 +49,8 @@ class Listener:
 
     @property
     def settled(self) -> float:
-        """Every utterance and deaf span that starts before this time has been reported.
-
-        Held frames count when they are plainly quiet, or every fine for a missing call would wait for them.
-        """
+        """Every utterance and deaf span that starts before this time has been reported."""
         settled = min(self._gate.settled, self._deaf.at) if self._deaf else self._gate.settled
-        is_open = self._held and not (self._deaf or self._announcements or is_dead(self._held[-1]))
-        if is_open and self._gate.stays_quiet(np.array(self._held)):
-            settled += seconds(len(self._held))
         self._settled = max(self._settled, min(settled, self._silence.settled))
         return self._settled
 
@@ -75,27 +68,26 @@ class Listener:
         stream = np.concatenate([self._remainder, samples], dtype=np.float32)
         whole = len(stream) - len(stream) % FRAME
         self._remainder = stream[whole:]
-        sounds = []
-        for frame in stream[:whole].reshape(-1, FRAME):
-            self._held.append(frame)
-            self._recent.append(frame)
-            self._slaps.push(frame)
-            if len(self._held) > _HELD_FRAMES:
-                sounds += self._judge(self._held.popleft())
-        return sounds
+        return [sound for frame in stream[:whole].reshape(-1, FRAME) for sound in self._judge(frame)]
 
     def flush(self) -> list[Sound]:
         """The stream has ended: report what is still open."""
-        sounds = []
-        while self._held:
-            sounds += self._judge(self._held.popleft())
-        sounds += self._silence.end(seconds(self._judged), by_sound=False)
-        return sounds + self._close_deaf() + self._hear(self._uncover() + self._gate.flush())
+        unproved = self._silence.end(seconds(self._judged), by_sound=False)
+        return [*unproved, *self._close_deaf(), *self._hear(self._uncover() + self._gate.flush())]
 
     def own_voice(self, at: float, samples: Samples) -> None:
-        """The referee starts to play `samples` at about `at`."""
+        """The referee starts to play `samples` at about `at`. Say so before feeding the sound that holds them."""
         if len(samples):
             self._announcements.append(Announcement(at, samples))
+
+    def own_voice_cut(self, count: int) -> None:
+        """The latest announcement was broken off after this many samples."""
+        if self._announcements:
+            self._announcements[-1].cut(count)
+
+    def own_cue(self, at: float) -> None:
+        """The referee starts to play its cue at about `at`. Say so before feeding the sound that holds it."""
+        self._cue.expect(at)
 
     def lose_microphone(self) -> None:
         """The device is known to be gone, so the silence that follows is not a noise gate's."""
@@ -109,7 +101,10 @@ class Listener:
     def _judge(self, frame: Samples) -> list[Sound]:
         at = seconds(self._judged)
         self._judged += 1
-        dead, speaking = self._noise_gate.is_dead(frame), self._speaking(at)
+        dead, frame = self._noise_gate.is_dead(frame), self._cue.passed(at, frame)
+        self._recent.append(frame)
+        self._slaps.push(frame)
+        speaking = self._speaking(at)
         self._troubles.note_frame(at, frame)
         if self._noise_gate.is_at_work:
             self._troubles.note_gate(at)
@@ -121,7 +116,8 @@ class Listener:
         if cause:
             self._deaf = Deaf(self._deaf.at if self._deaf else at, seconds(self._judged), cause)
         if not speaking:
-            return sounds + self._hear(self._uncover() + self._gate.push(frame))
+            sounds += self._hear(self._uncover() + self._gate.push(frame, is_room=not self._cue.is_on))
+            return sounds + self._hear_early()
         self._covered.add(at, frame, speaking)
         return sounds + self._hear(self._uncover() if self._covered.is_too_long else [])
 
@@ -136,7 +132,7 @@ class Listener:
         self._announcements = [each for each in self._announcements if at < each.until]
         if self._announcements and self._judged % 5 == 0:
             for announcement in self._announcements:
-                announcement.locate(np.concatenate(self._recent), seconds(self._judged + len(self._held)))
+                announcement.locate(np.concatenate(self._recent), seconds(self._judged))
         return [announcement for announcement in self._announcements if announcement.covers(at)]
 
     def _close_deaf(self) -> list[Sound]:
@@ -148,6 +144,13 @@ class Listener:
             return []
         self._reported.append(deaf)
         return [deaf]
+
+    def _hear_early(self) -> list[Sound]:
+        """A call that is plainly whole need not wait out the pause that "Hello... Your Majesty" may hold."""
+        passage = self._gate.pausing
+        if passage is None or not self._recogniser.is_whole(passage):
+            return []
+        return self._hear(self._gate.flush())
 
     def _hear(self, passages: list[Passage]) -> list[Sound]:
         sounds: list[Sound] = []
@@ -206,6 +209,9 @@ class LateListener(Listener):
 
     def own_voice(self, at: float, samples: Samples) -> None:
         super().own_voice(at - self._late_by, samples)
+
+    def own_cue(self, at: float) -> None:
+        super().own_cue(at - self._late_by)
 
     def confirm(self, heard: Heard, call: str) -> None:
         super().confirm(_moved(heard, -self._late_by), call)

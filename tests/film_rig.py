@@ -67,7 +67,7 @@ class FilmRig:
         tap.close = lambda: setattr(tap, "closed", True)
         return tap
 
-    def say(self, text):
+    def say(self, text, gives_way=False):
         self.said.append(text)
         spoken = Future()
         spoken.set_result(Spoken(self.now, np.zeros(0, np.float32)))

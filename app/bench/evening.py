@@ -10,7 +10,7 @@ from typing import Self, cast
 
 import numpy as np
 
-from cocotaki.app.devices.rig import Rig, Shot, Spoken, Status
+from cocotaki.app.devices.rig import Rig, Shot, Spoken, Status, settled
 from cocotaki.app.dialogue.announcer import Line
 from cocotaki.app.dialogue.conversation import SURE_ANSWER
 from cocotaki.app.evening.demo import taught_and_played
@@ -75,10 +75,11 @@ class Room:
     def prepare(self, texts: Iterable[str]) -> None:
         """Speech takes no time to make on this clock."""
 
-    def cue(self) -> None:
+    def cue(self) -> Future[Spoken]:
         self._family.sounds += [(self.now + late, gain * cue()) for late, gain in ECHOES]
+        return settled(Spoken(self.now, cue()))
 
-    def say(self, text: str) -> Future[Spoken]:
+    def say(self, text: str, gives_way: bool = False) -> Future[Spoken]:
         self._waiting.append((text, Future()))
         return self._waiting[-1][1]
 

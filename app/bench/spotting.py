@@ -39,19 +39,19 @@ def in_chatter(lessons: Lessons, children: list[Utterance], quieter_db: float = 
     for lesson, rest in lessons:
         voices = Voices.from_takes((take.word, take.speaker, take.samples) for take in lesson)
         takes = [rest[index] for index in rng.permutation(len(rest))]
-        stream, spans = _in_turn([levelled(take.samples) for take in takes])
-        heard = _listen(voices, room.in_room(stream + np.resize(chatter, len(stream)), rng)[RATE // 3 :])
+        stream, spans = in_turn([levelled(take.samples) for take in takes])
+        heard = listen(voices, room.in_room(stream + np.resize(chatter, len(stream)), rng)[RATE // 3 :])
         for take, (at, until) in zip(takes, spans, strict=True):
             near = [each for each in heard if each.at < until and at < each.until]
-            chances = {call: max((each.present[call] for each in near), default=0) for call in voices.calls}
+            chances = {call: max((each.present.get(call, 0) for each in near), default=0) for call in voices.calls}
             answers += [(chance, call == take.word) for call, chance in chances.items()]
-            found = [each for each in near if each.present[take.word] > 0.5]
+            found = [each for each in near if each.present.get(take.word, 0) > 0.5]
             counts["found"] += bool(found)
             counts["start timed to 0.3 s"] += any(abs(each.at - at) <= _WINDOW_SECONDS for each in found)
             counts["under 5%"] += chances.pop(take.word) < 0.05
             counts["another call found"] += max(chances.values()) > 0.5
             gap = [each for each in heard if until + _WINDOW_SECONDS < each.at < until + _GAP_SECONDS - _WINDOW_SECONDS]
-            counts["a call found in the gap"] += any(max(each.present.values()) > 0.5 for each in gap)
+            counts["a call found in the gap"] += any(max(each.present.values(), default=0) > 0.5 for each in gap)
     yield f"real calls in constant talk {quieter_db} dB quieter, room: {dict(counts)}"
     chances, truths = np.array(answers).T
     for low, high in pairwise(_BANDS):
@@ -116,8 +116,8 @@ def levelled(samples: Samples) -> Samples:
 
 
 def _words_in(clips: list[Samples], voices: Voices, snr_db: int = 25) -> list[set[str]]:
-    stream, spans = _in_turn([levelled(clip) for clip in clips])
-    heard = _listen(voices, room.in_room(stream, np.random.default_rng(snr_db), snr_db)[RATE // 3 :])
+    stream, spans = in_turn([levelled(clip) for clip in clips])
+    heard = listen(voices, room.in_room(stream, np.random.default_rng(snr_db), snr_db)[RATE // 3 :])
     near = ([each for each in heard if each.at < until and at < each.until] for at, until in spans)
     return [{word for each in group for word in each.words if _counts(word, each)} for group in near]
 
@@ -126,13 +126,13 @@ def _counts(word: str, heard: Heard) -> bool:
     return heard.words[word] > (SURE_ANSWER if word in (YES, NO) else SURE_WORD)
 
 
-def _in_turn(clips: list[Samples]) -> tuple[Samples, list[tuple[float, float]]]:
+def in_turn(clips: list[Samples]) -> tuple[Samples, list[tuple[float, float]]]:
     spaced = [np.pad(clip, (round(_GAP_SECONDS * RATE), 0)) for clip in clips]
     ends = np.cumsum([len(each) for each in spaced]) / RATE
     spans = [(end - len(clip) / RATE, end) for clip, end in zip(clips, ends, strict=True)]
     return np.pad(np.concatenate(spaced), (0, round(_GAP_SECONDS * RATE))), spans
 
 
-def _listen(voices: Voices, stream: Samples) -> list[Heard]:
+def listen(voices: Voices, stream: Samples) -> list[Heard]:
     listener = Listener(voices)
     return [sound for sound in listener.feed(stream) + listener.flush() if isinstance(sound, Heard)]

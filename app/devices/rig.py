@@ -28,7 +28,7 @@ from cocotaki.vision.camera import Camera, Shot
 from cocotaki.vision.capture import webcams
 from cocotaki.vision.macos import notice_cameras
 
-__all__ = ["USUAL", "Rig", "Shot", "Spoken", "Status", "Tap", "microphones", "webcams"]
+__all__ = ["USUAL", "Rig", "Shot", "Spoken", "Status", "Tap", "microphones", "settled", "webcams"]
 
 Stream = Literal["camera", "microphone", "speaker"]
 State = Literal["off", "opening", "on", "silent", "lost"]
@@ -238,17 +238,18 @@ class Rig:
             self._taps.append(Tap(self._heard_until))
             return self._taps[-1]
 
-    def say(self, text: str) -> Future[Spoken]:
-        """Speak without waiting. The future is settled just before the first sound, or when there will be none."""
-        if speaker := self._speaker:
-            return speaker.say(text)
-        unspoken: Future[Spoken] = Future()
-        unspoken.set_result(Spoken(self.now, np.zeros(0, np.float32)))
-        return unspoken
+    def say(self, text: str, gives_way: bool = False) -> Future[Spoken]:
+        """Speak without waiting. The future is settled just before the first sound, or when there will be none.
 
-    def cue(self) -> None:
-        if speaker := self._speaker:
-            speaker.cue()
+        Words that `gives_way` marks are broken off by a cue, and their future is cancelled if they have not begun.
+        """
+        speaker = self._speaker
+        return speaker.say(text, gives_way) if speaker else settled(Spoken(self.now, np.zeros(0, np.float32)))
+
+    def cue(self) -> Future[Spoken]:
+        """Sound the cue, ahead of all that is waiting to be said."""
+        speaker = self._speaker
+        return speaker.cue() if speaker else settled(Spoken(self.now, np.zeros(0, np.float32)))
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Synthesise these in the background, so that they start at once when they are said."""
@@ -295,6 +296,12 @@ class Rig:
             self._taps = [tap for tap in self._taps if not tap.closed]
             for tap in self._taps if len(samples) else ():
                 tap._blocks.put(samples)
+
+
+def settled(spoken: Spoken) -> Future[Spoken]:
+    future: Future[Spoken] = Future()
+    future.set_result(spoken)
+    return future
 
 
 def _status(stream: Stream, device: _Device | None, note: str | None = None) -> Status:

@@ -30,6 +30,12 @@ class Line:
     text: str
     fine: bool = False
     invites: str | None = None
+    praise: bool = False
+
+    @property
+    def gives_way(self) -> bool:
+        """Whether a cue may break it off, since it only names a turn or praises."""
+        return self.praise or (self.invites is not None and not self.fine)
 
     def announced(self, at: float, seconds: float | None = None) -> Announced:
         """Without `seconds`, it takes as long as such a line usually does."""
@@ -210,7 +216,7 @@ class Announcer:
         if player is None or self._referee.standing.hands.get(player, 0) <= 1:
             return []
         self._praise.given(player, now)
-        return [Line(self._varied("spoken.praise", player=player))]
+        return [Line(self._varied("spoken.praise", player=player), praise=True)]
 
     def _varied(self, key: str, **values: object) -> str:
         return self._messages.varied(key, self._next_variant(key), **values)

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from cocotaki.app.devices.recording import Frame
-from cocotaki.app.devices.rig import POLL
+from cocotaki.app.devices.rig import POLL, Rig
 from cocotaki.app.evening.sources import NO_SOUND, Beat
 from cocotaki.app.evening.table import Setup
 from cocotaki.app.storage import home
@@ -24,7 +24,7 @@ from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.speech.bank import clip_bank, word_bank
 from cocotaki.referee.cards import TALK
 from cocotaki.referee.observations import Heard
-from cocotaki.referee.records import Announced, Header, Record
+from cocotaki.referee.records import Announced, Header, Record, Signal
 from cocotaki.referee.typed import parse_game
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
@@ -121,6 +121,14 @@ class PacedFilm:
         pass
 
 
+def sound_out(record: Record, speaker: Speaker | Rig) -> None:
+    """The demo's cues and words are for the audience. No microphone hears them."""
+    if isinstance(record, Announced):
+        speaker.say(record.text, gives_way=record.invites is not None and not record.fine)
+    elif isinstance(record, Signal) and record.what == "stop":
+        speaker.cue()
+
+
 @contextmanager
 def read_aloud(show: Callable[[Record], None], language: str) -> Iterator[Callable[[Record], None]]:
     """Wrap `show` so that announcements are also spoken, if there is a loudspeaker."""
@@ -129,9 +137,8 @@ def read_aloud(show: Callable[[Record], None], language: str) -> Iterator[Callab
 
         def show_and_say(record: Record) -> None:
             show(record)
-            if isinstance(record, Announced):
-                speaker.say(record.text)
-                speaker.wait()  # the simulated players can wait, and voice and text stay together
+            sound_out(record, speaker)
+            speaker.wait()  # the simulated players can wait, and voice and text stay together
 
         yield show_and_say
 

@@ -47,6 +47,8 @@ class OpenGame:
         self._followers: list[Callable[[Record], None]] = [self._records.append, plan.show]
         self._events: deque[Event] = deque()
         self._unspoken: deque[tuple[Line, Future[Spoken]]] = deque()
+        self._cues: deque[Future[Spoken]] = deque()
+        self._sounding: Spoken | None = None  # the latest words, which a cue may yet break off
         self._awaited: list[tuple[Correction, Future[str | None]]] = []
         self._to_say: list[str] = []
         self._to_ask: Query | None = None
@@ -159,8 +161,8 @@ class OpenGame:
             table.discard()
 
     def _note(self, record: Record) -> None:
-        if isinstance(record, Signal) and record.what == "stop":
-            self.plan.source.cue()
+        if isinstance(record, Signal) and record.what == "stop" and (cue := self.plan.source.cue()):
+            self._cues.append(cue)
         for follow in self._followers:
             follow(record)
 
@@ -181,14 +183,27 @@ class OpenGame:
 
     def _speak(self, line: Line) -> None:
         if voice := self.plan.source.voice:
-            self._unspoken.append((line, voice(line.text)))
+            self._unspoken.append((line, voice(line.text, line.gives_way)))
 
     def _note_speech(self) -> None:
+        while self._cues and self._cues[0].done():
+            if len((cue := self._cues.popleft().result()).samples):
+                self.table.listener.own_cue(cue.at - self.zero)
+        self._note_cut()
         while self._unspoken and self._unspoken[0][1].done():
             line, future = self._unspoken.popleft()
+            if future.cancelled():
+                continue
             spoken = future.result()
             if len(spoken.samples):
                 self.table.listener.own_voice(spoken.at - self.zero, spoken.samples)
                 self.table.take(line.announced(spoken.at - self.zero, len(spoken.samples) / RATE))
+                self._sounding = spoken
+                self._note_cut()
             else:
                 self.table.take_as_said(line, self.now)
+
+    def _note_cut(self) -> None:
+        if self._sounding and self._sounding.cut.done():
+            self.table.listener.own_voice_cut(self._sounding.cut.result())
+            self._sounding = None

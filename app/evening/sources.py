@@ -1,6 +1,7 @@
 """Where an evening's pictures and sound come from: live devices, or a film that is read as fast as it can be."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -18,10 +19,10 @@ from cocotaki.vision.watcher import FRAME_GAP
 # Seconds.
 BLIND_AFTER = 3.0
 SOUND_LAG = 30.0  # a sound track that lags the picture by this much has ended
-SOUND_BATCH = 0.15  # each piece of sound costs about the same, whatever its length
+INTERLEAVED = 1.0  # a file may hold the sound of a moment this far behind its picture
 NO_SOUND = np.zeros(0, np.float32)
 
-Voice = Callable[[str], Future[Spoken]]
+Voice = Callable[[str, bool], Future[Spoken]]  # the words, and whether they give way to a cue
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +52,8 @@ class Source(Protocol):
     def open(self, likely_lines: Iterable[str]) -> None:
         """A game begins."""
 
-    def cue(self) -> None:
-        """Sound the cue that stops the table, at once."""
+    def cue(self) -> Future[Spoken] | None:
+        """Sound the cue that stops the table, at once. None if the microphone cannot hear it."""
 
     def read(self) -> Beat | None:
         """None at the end. It waits for a fiftieth of a second at most."""
@@ -81,8 +82,8 @@ class Live:
         self._tap, self._awake = self._rig.listen(), Awake()
         self.position, self._shown_at, self._deaf = self._tap.started, self.now, False
 
-    def cue(self) -> None:
-        self._rig.cue()
+    def cue(self) -> Future[Spoken]:
+        return self._rig.cue()
 
     def read(self) -> Beat:
         samples = self._tap.read(POLL)
@@ -102,12 +103,15 @@ class Live:
 
 
 class Recorded:
+    """Each picture comes with the sound up to its own moment, as at a live table, whatever the file's order."""
+
     voice = None
 
     def __init__(self, items: Iterable[Frame | np.ndarray], has_sound: bool = True) -> None:
         self._items, self._has_sound = iter(items), has_sound
-        self._waiting: list[np.ndarray] = []
-        self._passed_on, self._shown_at = 0, -math.inf
+        self._frames: deque[Frame] = deque()
+        self._waiting: deque[np.ndarray] = deque()
+        self._read, self._passed_on, self._shown_at = 0, 0, -math.inf
         self.now = 0.0
 
     @property
@@ -121,22 +125,36 @@ class Recorded:
         pass
 
     def read(self) -> Beat | None:
-        for item in self._items:
+        while not self._is_due() and (item := next(self._items, None)) is not None:
             if not isinstance(item, Frame):
                 self._waiting.append(item)
+                self._read += len(item)
             elif item.at - self._shown_at >= FRAME_GAP:
-                self.now = self._shown_at = item.at
-                samples, picture = self._sound(SOUND_BATCH), item.lazy or Picture.of(item.picture())
-                self._has_sound &= self.now <= self.position + SOUND_LAG
-                return Beat(samples, picture, self.now, item.after_damage, sound_has_ended=not self._has_sound)
-        return Beat(self._sound(0)) if self._waiting else None
+                self._shown_at = item.at
+                self._frames.append(item)
+        if not self._frames:
+            return Beat(self._sound(self._read)) if self._waiting else None
+        frame = self._frames.popleft()
+        self.now = frame.at
+        samples, picture = self._sound(round(frame.at * RATE)), frame.lazy or Picture.of(frame.picture())
+        self._has_sound &= self.now <= self.position + SOUND_LAG
+        return Beat(samples, picture, self.now, frame.after_damage, sound_has_ended=not self._has_sound)
 
     def close(self) -> None:
         pass
 
-    def _sound(self, least: float) -> Samples:
-        if sum(map(len, self._waiting)) < least * RATE:
-            return NO_SOUND
-        samples, self._waiting = np.concatenate([NO_SOUND, *self._waiting]), []
-        self._passed_on += len(samples)
-        return samples
+    def _is_due(self) -> bool:
+        if not self._frames:
+            return False
+        at = self._frames[0].at
+        return not self._has_sound or self._read >= round(at * RATE) or self._shown_at > at + INTERLEAVED
+
+    def _sound(self, until: int) -> Samples:
+        pieces = [NO_SOUND]
+        while self._waiting and (wanted := until - self._passed_on) > 0:
+            piece = self._waiting.popleft()
+            if len(piece) > wanted:
+                self._waiting.appendleft(piece[wanted:])
+            pieces.append(piece[:wanted])
+            self._passed_on += len(pieces[-1])
+        return np.concatenate(pieces)

@@ -16,7 +16,7 @@ import numpy as np
 from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
 from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.devices.rig import POLL, Rig, webcams
-from cocotaki.app.evening.demo import PacedFilm, stage_game
+from cocotaki.app.evening.demo import PacedFilm, sound_out, stage_game
 from cocotaki.app.evening.events import CutOff, EndEvening, EndGame, Hold, Pause, Terms
 from cocotaki.app.evening.game import OpenGame, Plan
 from cocotaki.app.evening.loop import Loop
@@ -36,7 +36,7 @@ from cocotaki.common.files import MAX_TEXT_BYTES, read_bytes, write_atomically
 from cocotaki.common.supervision import describe, log, supervise
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.records import Announced, Record
+from cocotaki.referee.records import Record
 from cocotaki.referee.state import MIN_PLAYERS
 from cocotaki.referee.wording.messages import Messages, Refusal
 
@@ -154,8 +154,7 @@ class Host:
     def start_demo(self) -> None:
         def show_and_say(record: Record) -> None:
             self._note(record)
-            if isinstance(record, Announced):
-                self.rig.say(record.text)
+            sound_out(record, self.rig)
 
         self.free().stop()
         self.rig.use_voice(self.settings.language)

@@ -16,10 +16,17 @@ FRAME = 640
 FRAME_SECONDS = FRAME / RATE
 
 LOUD_DB = 4.5  # above the floor
-_SURELY_QUIET_DB = 3.0  # however the floor moves in the next moments
-_ONSET_DB = 7.0  # a passage must reach this somewhere
+AUDIBLE_DB = LOUD_DB / 2  # a softer frame is no part of an utterance
+ONSET_DB = 7.0  # a softer sound is not named
+_FAINT_FRAMES = 4  # such a sound must be audible for this long on end, which steady noise never is
+# The level of a call's syllable at which half of all calls go unnamed. `bench hearing` measures it.
+_NAMING_LIMIT_DB, _SYLLABLE_FRAMES = 5.9, 3
 _CLIP_PEAK_DB = 16.0
 _PAUSE_FRAMES = 13  # ends a passage; "Hello... Your Majesty" pauses for less
+# A short sound may be over once it has stayed this far below its peak for this many frames. Its echo lasts longer.
+_FALLEN_DB, _SHORT_PAUSE_FRAMES = 20.0, 9
+_SHORT_FRAMES = 60
+_ECHO_FALL_DB = 2.0  # a frame, even in a bare room
 _MARGIN_FRAMES = 4
 MAX_FRAMES = 110
 _FLOOR_FRAMES = 200
@@ -39,6 +46,9 @@ class Passage:
     start: int  # frames
     samples: Samples
     levels: NDArray[np.float32]
+
+    def is_same(self, other: "Passage") -> bool:
+        return self.start == other.start and np.array_equal(self.samples, other.samples)
 
 
 def seconds(frames: int) -> float:
@@ -64,6 +74,12 @@ def _floor_of(bands: NDArray) -> NDArray:
 
 def _level(bands: NDArray, floor: NDArray) -> NDArray:
     return 10 * np.log10((bands / floor).mean(axis=-1) + 1e-3)
+
+
+def margin_of(levels: NDArray) -> float:
+    """As `Heard.margin`, from the levels of an utterance's frames. The room's own share of them does not count."""
+    held, limit = np.sort(levels)[-_SYLLABLE_FRAMES:].min(), _NAMING_LIMIT_DB
+    return round(float(10 * np.log10(max(10 ** (held / 10) - 1, 0.1) / (10 ** (limit / 10) - 1))), 1)
 
 
 def passages_of(samples: Samples) -> list[Passage]:
@@ -95,16 +111,13 @@ class Gate:
 
     @property
     def settled(self) -> float:
-        """No passage still to come starts before this time."""
+        """No utterance still to come starts before this time."""
         return self._cutter.settled
 
-    def stays_quiet(self, frames: Samples) -> bool:
-        """Whether no passage is open and these frames, which come next, would surely open none."""
-        if self._waiting or self._cutter.open or self._count <= self._revives_at:
-            return False
-        return bool(
-            frames.std(axis=1).min() >= _DEAD_RMS and _level(_bands(frames), self._floor).max() < _SURELY_QUIET_DB
-        )
+    @property
+    def pausing(self) -> Passage | None:
+        """What `flush` would give, at the one frame at which a short sound may first be over."""
+        return self._cutter.pausing
 
     def push(self, frame: Samples, is_room: bool = True) -> list[Passage]:
         """A frame from which an echo was taken no longer `is_room` as it sounds, and leaves the floor as it is."""
@@ -139,6 +152,12 @@ class Gate:
         return [passage for passage in found if passage]
 
 
+def _faint(levels: list[float]) -> list[int]:
+    """The frames at which a sound has been audible for long enough to be more than the room."""
+    ends = range(_FAINT_FRAMES - 1, len(levels))
+    return [end for end in ends if min(levels[end + 1 - _FAINT_FRAMES : end + 1]) > AUDIBLE_DB]
+
+
 class _Cutter:
     """Groups frames into passages by their levels."""
 
@@ -146,19 +165,20 @@ class _Cutter:
         self._start = 0
         self._frames: list[Samples] = []
         self._levels: list[float] = []
+        self.pausing: Passage | None = None
+        self._paused_after = -1
+        self._echo = 0.0  # the most that can be left of a passage that was ended early
 
     @property
     def settled(self) -> float:
-        return seconds(self._start)
-
-    @property
-    def open(self) -> bool:
-        return bool(self._loud())
+        audible = (index for index, level in enumerate(self._levels) if level > AUDIBLE_DB)
+        return seconds(self._start + next(audible, len(self._levels)))
 
     def push(self, frame: Samples, level: float) -> Passage | None:
         self._frames.append(frame)
-        self._levels.append(level)
-        loud = self._loud()
+        self._echo -= _ECHO_FALL_DB
+        self._levels.append(level if level > self._echo else min(level, 0))
+        loud, self.pausing = self._loud(), None
         if not loud:
             self._drop(max(0, len(self._frames) - _MARGIN_FRAMES))
         elif len(self._frames) - loud[-1] > _PAUSE_FRAMES:
@@ -167,20 +187,39 @@ class _Cutter:
             # Talk that goes on is cut in its deepest lull, to keep both the delay and the encoder's work bounded.
             lulls = np.convolve(self._levels, np.ones(5), "same")[MAX_FRAMES // 2 : -_PAUSE_FRAMES]
             return self._take(MAX_FRAMES // 2 + int(lulls.argmin()))
+        elif len(self._frames) <= _SHORT_FRAMES:
+            self._note_pause()
         return None
 
     def flush(self) -> Passage | None:
-        loud = self._loud()
-        return self._take(min(loud[-1] + 1 + _MARGIN_FRAMES, len(self._frames))) if loud else None
+        if self.pausing:
+            self.pausing, self._echo = None, self._levels[-1] + 2 * _ECHO_FALL_DB
+        return self._take(self._end()) if self._loud() else None
+
+    def _note_pause(self) -> None:
+        levels = np.array(self._levels)
+        last = max(index for index in self._loud() if levels[index] > levels.max() - _FALLEN_DB)
+        # A new sound may be beginning, unless the room is quiet or the echo is still dying.
+        is_dying = levels[-1] <= LOUD_DB or levels[-1] < levels[last + 1 : -1].min(initial=np.inf)
+        if len(levels) - last > _SHORT_PAUSE_FRAMES and is_dying and self._start + last != self._paused_after:
+            self._paused_after, self.pausing = self._start + last, self._passage(self._end())
+
+    def _end(self) -> int:
+        return min(self._loud()[-1] + 1 + _MARGIN_FRAMES, len(self._frames))
 
     def _loud(self) -> list[int]:
-        return [index for index, level in enumerate(self._levels) if level > LOUD_DB]
+        loud = [index for index, level in enumerate(self._levels) if level > LOUD_DB]
+        return loud if max(self._levels, default=0) > ONSET_DB else sorted({*loud, *_faint(self._levels)})
+
+    def _passage(self, count: int) -> Passage | None:
+        levels = np.array(self._levels[:count], np.float32)
+        stands_out = levels.max() > ONSET_DB or _faint(self._levels[:count])
+        return Passage(self._start, np.concatenate(self._frames[:count]), levels) if stands_out else None
 
     def _take(self, count: int) -> Passage | None:
-        levels = np.array(self._levels[:count], np.float32)
-        passage = Passage(self._start, np.concatenate(self._frames[:count]), levels)
+        passage = self._passage(count)
         self._drop(count)
-        return passage if levels.max() > _ONSET_DB else None
+        return passage
 
     def _drop(self, count: int) -> None:
         self._start += count

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from cocotaki.audio import Samples
 from cocotaki.audio.hearing.acoustics import in_rooms
 from cocotaki.audio.hearing.encoder import KINDS, QUIET, Frames, Matrix, encode, unit, weights_of
-from cocotaki.audio.hearing.energy import LOUD_DB, Passage, passages_of
+from cocotaki.audio.hearing.energy import AUDIBLE_DB, Passage, passages_of
 from cocotaki.referee.cards import NOISE
 
 _RIDGE = 0.1
@@ -34,7 +34,7 @@ class Example:
 
 def voiced(passage: Passage, frames: Frames) -> NDArray[np.bool_]:
     """The frames that hold a voice or, if there are none, that might: a whisper is much like a sliding card."""
-    quiet = np.where(passage.levels > LOUD_DB / 2, frames.kinds[:, KINDS.index(QUIET)], 1)
+    quiet = np.where(passage.levels > AUDIBLE_DB, frames.kinds[:, KINDS.index(QUIET)], 1)
     return quiet < (0.5 if np.sum(quiet < 0.5) >= 2 else 0.8)
 
 

@@ -23,7 +23,7 @@ _MARGIN = 4.0
 
 # How far the sound may come from its announced time; a Bluetooth speaker is the slowest.
 EARLY_SECONDS = 0.3
-_LATE_SECONDS = 1.2
+LATE_SECONDS = 1.2
 _ECHO_SECONDS = 0.3
 _PROBE_SECONDS = 1.5
 _CLEAR_PEAK = 10  # standard deviations
@@ -93,7 +93,12 @@ class Announcement:
     located: bool = False
 
     def __post_init__(self) -> None:
-        self.until = self._end + _LATE_SECONDS + _ECHO_SECONDS
+        self.cut(len(self.samples))
+
+    def cut(self, count: int) -> None:
+        """Only this many of its samples were played."""
+        self.samples, self.located = self.samples[:count], False
+        self.until = self._end + LATE_SECONDS + _ECHO_SECONDS
 
     @property
     def _end(self) -> float:
@@ -109,13 +114,13 @@ class Announcement:
 
     def locate(self, recent: Samples, now: float) -> None:
         """Look for the last words in `recent`, which ends at `now`. The last, since playback can stumble."""
-        if self.located or now < self._end:
+        if self.located or now < self._end or not len(self.samples):
             return
         probe = self.samples[-int(_PROBE_SECONDS * RATE) :]
         found = _offset_of(probe, recent)
         if found is not None:
             end = now + (found + len(probe) - len(recent)) / RATE
-            if -EARLY_SECONDS <= end - self._end <= _LATE_SECONDS:
+            if -EARLY_SECONDS <= end - self._end <= LATE_SECONDS:
                 self.until, self.located = end + _ECHO_SECONDS, True
 
 

@@ -10,8 +10,8 @@ from itertools import groupby
 import numpy as np
 
 from cocotaki.audio.clips import TABLE
-from cocotaki.audio.hearing.encoder import OTHER_CALL, Frames, Matrix, encode
-from cocotaki.audio.hearing.energy import Passage, seconds
+from cocotaki.audio.hearing.encoder import KINDS, OTHER_CALL, QUIET, Frames, Matrix, encode
+from cocotaki.audio.hearing.energy import ONSET_DB, Passage, margin_of, seconds
 from cocotaki.audio.hearing.lexicon import Lexicon, rounded
 from cocotaki.audio.hearing.matching import Contrast, Example, voiced
 from cocotaki.audio.hearing.splitting import Rows, split_by_reading, split_long, split_repeats
@@ -98,30 +98,47 @@ class Recogniser:
         self._spotter, self._speakers = Spotter(voices), Speakers(voices)
         longest_first = sorted(voices.takes, key=lambda take: -len(take.examples[0].sounds))
         self._shortest = _SHORTEST | {take.call: len(take.examples[0].sounds) for take in longest_first}
+        self._latest: tuple[Passage, list[tuple[Heard, Example]]] | None = None  # most are asked about twice
 
-    def utterances(self, passage: Passage) -> Iterator[tuple[Heard, Example]]:
+    def utterances(self, passage: Passage) -> list[tuple[Heard, Example]]:
+        if self._latest is None or not self._latest[0].is_same(passage):
+            self._latest = passage, list(self._utterances(passage))
+        return self._latest[1]
+
+    def is_whole(self, passage: Passage) -> bool:
+        """Whether it holds no voice, or ends in a call that is surely not the first half of something else."""
+        if not (utterances := self.utterances(passage)):
+            return True
+        last, _ = utterances[-1]
+        call = last.likeliest
+        return call not in (TALK, NOISE, *_SHORTEST) and last.calls[call] > _PLAIN
+
+    def _utterances(self, passage: Passage) -> Iterator[tuple[Heard, Example]]:
         frames = encode(passage.samples)
         rows = np.flatnonzero(voiced(passage, frames))
         if len(rows) < 2:
             return
+        if passage.levels[rows].max() <= ONSET_DB:
+            yield _too_faint(passage, rows, Example.of(frames[rows]))
+            return
         spotting = self._spotter.spot(frames)
         stretches = list(self._split(rows, frames, spotting))
         talk = [each for each in stretches if each.odds.get(TALK, 0) > 0.5]
-        lone = {_holder(span, stretches, frames): span for span in lone_utterances(frames.powers, rows)}
+        spans = list(lone_utterances(frames.powers, rows))
         for stretch in stretches:
             odds = stretch.odds
             if stretch.is_call and any(map(stretch.touches, talk)):
                 odds = _at_most(odds, BESIDE_TALK)
             present, words = stretch.present, {}
-            if stretch in lone:
-                word_odds = spotting.word_odds(frames, lone[stretch])
-                words = reported(word_odds)
+            # A word may have been cut in two. Both parts are then that word, and the louder one reports it.
+            if span := next((span for span in spans if _is_part(stretch, span, frames)), None):
+                word_odds = spotting.word_odds(frames, span)
+                words = reported(word_odds) if _holds_peak(stretch, span, frames) else {}
                 if (word := instead_of_call(word_odds, max(present.values()))) > 0.5:
                     odds = _shifted(odds, {TALK: 1.0}, word)
                     present = {name: min(p, max(0.001, round(1 - word, 3))) for name, p in present.items()}
-            at, until = seconds(passage.start + stretch.rows[0]), seconds(passage.start + stretch.rows[-1] + 1)
-            speaker = self._speakers.name(stretch.example)
-            yield Heard(at, until, rounded(odds), speaker, present=present, words=words), stretch.example
+            heard = replace(_dated(passage, stretch.rows), calls=rounded(odds), present=present, words=words)
+            yield replace(heard, speaker=self._speakers.name(stretch.example)), stretch.example
 
     def _split(self, rows: Rows, frames: Frames, spotting: Spotting) -> Iterator[_Stretch]:
         def read(rows: Rows) -> _Stretch:
@@ -142,9 +159,23 @@ class Recogniser:
                     yield _named(call) if is_unnamed and max(call.present.values()) > _OVERRULES else call
 
 
-def _holder(span: slice, stretches: list[_Stretch], frames: Frames) -> _Stretch | None:
-    peak = span.start + frames.powers[span].argmax()
-    return next((each for each in stretches if each.rows[0] <= peak <= each.rows[-1]), None)
+def _dated(passage: Passage, rows: Rows) -> Heard:
+    at, until = seconds(passage.start + rows[0]), seconds(passage.start + rows[-1] + 1)
+    return Heard(at, until, {}, margin=margin_of(passage.levels[rows]))
+
+
+def _too_faint(passage: Passage, rows: Rows, example: Example) -> tuple[Heard, Example]:
+    """It may be any call, which can save a child who whispers, and fines nobody."""
+    no_voice = float(example.kinds[KINDS.index(QUIET)] + example.kinds[KINDS.index(NOISE)])
+    return replace(_dated(passage, rows), calls=rounded({NOISE: no_voice})), example
+
+
+def _holds_peak(stretch: _Stretch, span: slice, frames: Frames) -> bool:
+    return bool(stretch.rows[0] <= span.start + frames.powers[span].argmax() <= stretch.rows[-1])
+
+
+def _is_part(stretch: _Stretch, span: slice, frames: Frames) -> bool:
+    return _holds_peak(stretch, span, frames) or span.start <= np.median(stretch.rows) < span.stop
 
 
 def _out_of_talk(talk: _Stretch, spotting: Spotting, read: Callable[[Rows], _Stretch]) -> list[_Stretch]:

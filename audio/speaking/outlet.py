@@ -18,8 +18,8 @@ class Outlet(Protocol):
 
     def open(self) -> object: ...
 
-    def play(self, samples: Samples, beginning: Callable[[], None], cut_short: threading.Event) -> None:
-        """Call `beginning` just before the first sound, and return after the last."""
+    def play(self, samples: Samples, beginning: Callable[[], None], cut_short: threading.Event) -> int:
+        """Call `beginning` just before the first sound, and return after the last, with the count of samples played."""
 
     def release(self) -> None:
         """Close the device until there is something to say."""
@@ -37,19 +37,20 @@ class SoundCard:
             self._device = self._device or Device("output", start=False)
             return self._device
 
-    def play(self, samples: Samples, beginning: Callable[[], None], cut_short: threading.Event) -> None:
+    def play(self, samples: Samples, beginning: Callable[[], None], cut_short: threading.Event) -> int:
         with self._lock:
             device = self.open()
             frames = (resample(samples, RATE, device.rate).clip(-1, 1) * 32767).astype(np.int16)
-            block = device.rate // 10
+            block = device.rate // 25
             device.stream.start_stream()
             beginning()
-            for start in range(0, len(frames), block):
-                if cut_short.is_set():
-                    break
-                device.stream.write(frames[start : start + block].repeat(device.channels).tobytes())
+            written = 0
+            while written < len(frames) and not cut_short.is_set():
+                device.stream.write(frames[written : written + block].repeat(device.channels).tobytes())
+                written += block
             # Stopping plays out the buffer, and a stream left running dry makes ALSA print underruns.
             device.stream.stop_stream()
+            return len(samples) if written >= len(frames) else written * RATE // device.rate
 
     def release(self) -> None:
         """A driver that hangs must not hold up the caller."""

@@ -5,9 +5,9 @@ import queue
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -22,7 +22,6 @@ from cocotaki.common.supervision import supervise
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.wording.messages import ENGLISH, in_english
 
-_CUE = "\a"
 _PAUSE = np.zeros(RATE // 8, np.float32)
 _CACHED_SENTENCES, _PREPARED_SENTENCES = 400, 300
 _IDLE_SECONDS, _RETRY_SECONDS, _CLOSING_SECONDS = 0.05, 5.0, 5.0
@@ -34,6 +33,16 @@ class Spoken:
 
     at: float
     samples: Samples
+    # Settled only if it is broken off, with the number of samples that were played.
+    cut: Future[int] = field(default_factory=Future)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Order:
+    text: str = ""
+    gives_way: bool = False  # to a cue
+    spoken: Future[Spoken] = field(default_factory=Future)
+    cut_short: threading.Event = field(default_factory=threading.Event)
 
 
 class _Sentences:
@@ -91,12 +100,20 @@ class Speaker:
         self.fault: str | None = None  # why nothing can be spoken
         self._tried_at = -_RETRY_SECONDS
         self.outlet = self._in_use = outlet or SoundCard()  # another one takes over after the present sentence
-        self._to_say: queue.Queue[tuple[str, Future[Spoken]]] = queue.Queue()
+        self._to_say: queue.Queue[_Order] = queue.Queue()
+        self._to_cue: queue.Queue[_Order] = queue.Queue()
+        self._unfinished: list[_Order] = []
+        self._sounding = threading.Lock()
         self._to_prepare: queue.Queue[str] = queue.Queue()
         self._closing = threading.Event()
         self._threads = [
             threading.Thread(target=supervise, args=(work, self._closing, self._fail), name=name, daemon=True)
-            for work, name in ((self._keep_speaking, "speaker"), (self._keep_preparing, "voice"))
+            # The cue has a thread of its own, so that it never waits for a voice to load or a sentence to be made.
+            for work, name in (
+                (self._keep_speaking, "speaker"),
+                (self._keep_preparing, "voice"),
+                (self._keep_cueing, "cue"),
+            )
         ]
 
     def __enter__(self) -> Self:
@@ -106,6 +123,8 @@ class Speaker:
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
+        for order in list(self._unfinished):
+            order.cut_short.set()
         for thread in self._threads:
             thread.join(_CLOSING_SECONDS)
 
@@ -116,20 +135,26 @@ class Speaker:
 
     @property
     def speaking(self) -> bool:
-        return self._to_say.unfinished_tasks > 0 and not self._closing.is_set()
+        return bool(self._unfinished) and not self._closing.is_set()
 
     @property
     def prepared(self) -> bool:
         return self._to_prepare.unfinished_tasks == 0
 
-    def say(self, text: str) -> Future[Spoken]:
-        """Queue the text. The future is settled just before its first sound, or as soon as it fails."""
-        spoken: Future[Spoken] = Future()
-        self._to_say.put((self._sayable(text), spoken))
-        return spoken
+    def say(self, text: str, gives_way: bool = False) -> Future[Spoken]:
+        """Queue the text. The future is settled just before its first sound, or as soon as it fails.
 
-    def cue(self) -> None:
-        self._to_say.put((_CUE, Future()))
+        One that `gives_way` is broken off by a cue, or cancelled if it has not begun.
+        """
+        return self._order(_Order(self._sayable(text), gives_way), self._to_say)
+
+    def cue(self) -> Future[Spoken]:
+        """Sound the cue ahead of all that is queued. Only words that are under way and do not give way are finished."""
+        spoken = self._order(_Order(), self._to_cue)
+        for order in list(self._unfinished):
+            if order.gives_way:
+                order.cut_short.set()
+        return spoken
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Synthesise these in the background, so that they start at once. The last must not push the first out."""
@@ -144,6 +169,11 @@ class Speaker:
     def release(self) -> None:
         """Close the device until there is something to say."""
         self._in_use.release()
+
+    def _order(self, order: _Order, orders: queue.Queue[_Order]) -> Future[Spoken]:
+        self._unfinished.append(order)
+        orders.put(order)
+        return order.spoken
 
     def _sayable(self, text: str) -> str:
         return self.delivery.respelt(self._translated(text))
@@ -173,33 +203,67 @@ class Speaker:
                 self._in_use, self.working, self.fault, self._tried_at = self.outlet, False, None, -_RETRY_SECONDS
             if not self.working and time.monotonic() - self._tried_at >= _RETRY_SECONDS:
                 try:
-                    self._attempt(None, Future())
+                    self._attempt(None)
                 finally:
                     self._tried_at = time.monotonic()
-            with contextlib.suppress(queue.Empty):
-                text, spoken = self._to_say.get(timeout=_IDLE_SECONDS)
-                try:
-                    self._attempt(text, spoken)
-                finally:
-                    self._to_say.task_done()
+            self._carry_out(self._to_say, self._attempt)
         self.release()
 
-    def _attempt(self, text: str | None, spoken: Future[Spoken]) -> None:
-        """Without a text, only find out whether speaking would work."""
+    def _keep_cueing(self) -> None:
+        while not (self._closing.is_set() and self._to_cue.empty()):
+            self._carry_out(self._to_cue, self._chime)
+
+    def _carry_out(self, orders: queue.Queue[_Order], work: Callable[[_Order], None]) -> None:
         try:
-            if not self._closing.is_set():
-                self._in_use.open()
-                if text is None and self._sentences.load().note:
+            order = orders.get(timeout=_IDLE_SECONDS)
+        except queue.Empty:
+            return
+        try:
+            work(order)
+        finally:
+            if order.gives_way and order.cut_short.is_set() and not self._closing.is_set():
+                order.spoken.cancel()
+            if not order.spoken.done():
+                order.spoken.set_result(Spoken(self._clock(), _PAUSE[:0]))
+            self._unfinished.remove(order)
+            orders.task_done()
+
+    def _chime(self, order: _Order) -> None:
+        with self._noting_faults():
+            self._play(order, cue())
+
+    def _attempt(self, order: _Order | None) -> None:
+        """Without an order, only find out whether speaking would work."""
+        if self._closing.is_set() or (order and order.cut_short.is_set()):
+            return
+        with self._noting_faults():
+            self._in_use.open()
+            if order is None:
+                if self._sentences.load().note:
                     self._sentences.get("Cocotaki.")  # the system may have no voice either
-                sounds = [cue()] if text == _CUE else map(self._sentences.get, sentences_of(text or ""))
-                if parts := [part for each in sounds for part in (each, _PAUSE)]:
-                    samples = self.delivery.volume * np.concatenate(parts)
-                    self._in_use.play(samples, lambda: spoken.set_result(Spoken(self._clock(), samples)), self._closing)
-                self.working, self.fault = True, None
+            elif parts := [part for each in sentences_of(order.text) for part in (self._sentences.get(each), _PAUSE)]:
+                while self._to_cue.unfinished_tasks and not self._closing.is_set():
+                    time.sleep(_IDLE_SECONDS / 5)
+                self._play(order, np.concatenate(parts))
+            self.working, self.fault = True, None
+
+    def _play(self, order: _Order, sound: Samples) -> None:
+        samples = self.delivery.volume * sound
+        with self._sounding:
+            if self._closing.is_set() or order.cut_short.is_set():
+                return
+            self._in_use.open()
+            played = self._in_use.play(
+                samples, lambda: order.spoken.set_result(Spoken(self._clock(), samples)), order.cut_short
+            )
+            if order.cut_short.is_set() and order.spoken.done() and played < len(samples):
+                order.spoken.result().cut.set_result(played)
+
+    @contextlib.contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
         except (DeviceError, OSError) as error:
             self.working = False
             self.fault = str(error) if isinstance(error, DeviceError) else f"the speaker has stopped ({error})"
             self.release()
-        finally:
-            if not spoken.done():
-                spoken.set_result(Spoken(self._clock(), _PAUSE[:0]))

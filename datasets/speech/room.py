@@ -3,6 +3,7 @@
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
+from cocotaki.audio.clips import resample
 from cocotaki.audio.hearing.acoustics import POWER_FRAME, echoed, filtered, frame_powers, hiss, loudness, whispered
 
 
@@ -17,6 +18,12 @@ def in_room(samples: Samples, rng: np.random.Generator, snr_db: float = 15) -> S
     wet = echoed(np.pad(samples, RATE // 3), rng)
     wet += hiss(len(wet), rng) * loudness(wet) * 10 ** (-snr_db / 20)
     return wet / max(1.0, float(np.abs(wet).max()))
+
+
+def overdriven(samples: Samples, drive: float) -> Samples:
+    """From a small loudspeaker. It is worked out at a higher rate, as the air folds no overtone back into the band."""
+    fine = drive * resample(samples, RATE, 6 * RATE)
+    return resample(np.tanh(fine + 0.1 * fine**2), 6 * RATE) / drive
 
 
 def knock(rng: np.random.Generator) -> Samples:

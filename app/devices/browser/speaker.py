@@ -32,6 +32,7 @@ class BrowserSpeaker:
     def __init__(self, title: str, clock: Callable[[], float]) -> None:
         self._title, self._clock = title, clock
         self.wanted = False
+        self.hushed = False  # what the browser was last told to play has been cut short
         self._able_at = self._wanted_at = -math.inf
         self._waiting: _Utterance | None = None
         self._numbers = count(1)
@@ -64,7 +65,7 @@ class BrowserSpeaker:
             utterance = self._waiting
             if not able or utterance is None or utterance.number != fetched:
                 return False
-            self._waiting = None
+            self._waiting, self.hushed = None, False
             utterance.beginning()
             utterance.begun.set()
             return True
@@ -76,17 +77,20 @@ class BrowserSpeaker:
                 raise DeviceError(f"{self._title} cannot speak: is its page open and in front?")
             time.sleep(POLL)
 
-    def play(self, samples: Samples, beginning: Callable[[], None], cut_short: threading.Event) -> None:
+    def play(self, samples: Samples, beginning: Callable[[], None], cut_short: threading.Event) -> int:
         utterance = self._waiting = _Utterance(next(self._numbers), samples, beginning)
         deadline = self._clock() + LONGEST_WAIT
         while not (utterance.begun.wait(POLL) or cut_short.is_set()) and self._clock() < deadline:
             pass
         with self._lock:
             self._waiting = None
-        if utterance.begun.is_set():
-            cut_short.wait(len(samples) / RATE)
-        elif not cut_short.is_set():
+        if not utterance.begun.is_set():
+            if cut_short.is_set():
+                return 0
             raise DeviceError(f"{self._title} has stopped speaking: is its page open and in front?")
+        began = time.monotonic()
+        self.hushed = cut_short.wait(len(samples) / RATE)
+        return min(len(samples), round((time.monotonic() - began) * RATE)) if self.hushed else len(samples)
 
     def release(self) -> None:
         pass

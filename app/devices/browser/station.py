@@ -27,6 +27,7 @@ class Orders:
     speaker: bool = False
     fetch: int | None = None  # an utterance
     play: bool = False  # the one that it has fetched
+    hush: bool = False  # break off what is playing
 
 
 class Station:
@@ -63,9 +64,10 @@ class Station:
             self._visit, self._called_at = visit, self._clock()
             if sound:
                 self.microphone.take(sound)
+            hush = self.speaker.hushed
             play = self.speaker.note(speaks, has)
         camera, microphone, speaker = self.camera.wanted, self.microphone.wanted, self.speaker.wanted
-        return Orders(self._clock(), False, camera, microphone, speaker, self.speaker.offered, play)
+        return Orders(self._clock(), False, camera, microphone, speaker, self.speaker.offered, play, hush)
 
     def show(self, visit: str, at: float, jpeg: bytes) -> None:
         if visit == self._visit:

@@ -70,6 +70,8 @@ export class Capture {
   #audio = new AudioContext();
   #worklet;
   #source;
+  /** @type {AudioBufferSourceNode | undefined} */
+  #playing;
 
   /** `onBlock` is called 15 times a second, also without a microphone. `turn()` is in quarter turns, clockwise. */
   constructor(onBlock, turn) {
@@ -131,6 +133,12 @@ export class Capture {
     const source = new AudioBufferSourceNode(this.#audio, { buffer });
     source.connect(this.#audio.destination);
     source.start();
+    this.#playing = source;
+  }
+
+  hush() {
+    this.#playing?.stop();
+    this.#playing = undefined;
   }
 
   async #listen(stream) {

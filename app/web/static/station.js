@@ -99,6 +99,7 @@ class Visit {
     // The referee read its clock between the request and the answer. Every quick exchange narrows that down.
     const [least, most] = [this.orders.now - this.answeredAt, this.orders.now - sent];
     this.#offset = clamp(this.#offset ?? (least + most) / 2, least, most);
+    if (this.orders.hush) this.capture.hush();
     if (this.orders.play && this.answeredAt - sent < LATEST_SPEECH) this.capture.play(speech.samples);
     if (this.orders.fetch !== this.#speech.number) this.#fetchSpeech(this.orders.fetch);
   }

@@ -132,6 +132,20 @@ def test_speech_counts_from_when_the_browser_has_it_and_is_given_up_if_it_never_
     assert (began, "the phone has stopped speaking" in faults[0]) == ([2], True)
 
 
+def test_the_browser_is_told_to_break_off_words_that_are_cut_short(rig):
+    cut_short, played = threading.Event(), []
+
+    def speak():
+        played.append(rig.phone.speaker.play(np.zeros(600 * RATE, np.float32), lambda: None, cut_short))
+
+    (speaking := threading.Thread(target=speak)).start()
+    orders = rig.phone.call_in("a", speaks=True, has=until(lambda: rig.phone.call_in("a", speaks=True).fetch))
+    assert (orders.play, orders.hush) == (True, False)
+    cut_short.set()
+    speaking.join()
+    assert (rig.phone.call_in("a", speaks=True).hush, played[0] < 600 * RATE) == (True, True)
+
+
 @pytest.mark.parametrize(("pyaudio", "usual"), [(True, USUAL), (False, PAGE)])
 def test_the_usual_devices_and_who_speaks_while_the_phone_is_away(rig, monkeypatch, pyaudio, usual):
     monkeypatch.setattr(choosing, "has_pyaudio", lambda: pyaudio)
