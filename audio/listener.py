@@ -57,7 +57,7 @@ class Listener:
     @property
     def trouble(self) -> Trouble | None:
         """What has made hearing harder for some time now; the worst, if there are several."""
-        return self._troubles.worst(seconds(self._judged))
+        return self._troubles.worst(self._gate.settled)
 
     @property
     def slaps(self) -> list[float]:
