@@ -15,7 +15,7 @@ from cocotaki.app.evening.sources import Live
 from cocotaki.app.evening.table import Setup
 from cocotaki.audio import RATE
 from cocotaki.datasets.deck.builtin import sprites
-from cocotaki.datasets.games.film import Film
+from cocotaki.datasets.games.film import acted_out
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.referee.records import LIVE, Header
 from cocotaki.referee.typed import parse_game
@@ -29,7 +29,7 @@ def small_film(text, lead_in=2):
     rng, (deal, acts), (voices, clips) = np.random.default_rng(1), parse_game(text), _taught_and_played()
     seats = even_seats(deal.game.players)
     stage = Stage(rng, sprites(), list(seats.values()), str(deal.top), (560, 400), 68)
-    film = Film(rng, stage, deal, acts.values(), clips, lead_in=lead_in)
+    film = acted_out(rng, stage, deal, acts.values(), clips, lead_in=lead_in)
     return Setup(Header(film.script.deal.game, source=LIVE), Deck.from_artwork(sprites()), voices, seats), film
 
 

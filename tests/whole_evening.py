@@ -7,7 +7,7 @@ from film_rig import _taught_and_played
 
 from cocotaki.audio import RATE
 from cocotaki.datasets.deck.builtin import sprites
-from cocotaki.datasets.games.film import Film
+from cocotaki.datasets.games.film import acted_out
 from cocotaki.datasets.games.nuisances import Nuisances
 from cocotaki.datasets.games.stage import EveningStage
 from cocotaki.referee.typed import parse_game
@@ -27,7 +27,7 @@ def shots(game, first):
     rng, (deal, acts) = np.random.default_rng(1), parse_game(game)
     seats = [SEATS[name] for name in deal.game.players]
     stage = EveningStage(rng, sprites(), seats, str(deal.top), (560, 400), 68, nuisances=Nuisances(deal=True))
-    film = Film(rng, stage, deal, acts.values(), _taught_and_played()[1], lead_in=2)
+    film = acted_out(rng, stage, deal, acts.values(), _taught_and_played()[1], lead_in=2)
     stage.gather(film.seconds - 1.5, 0)
     frames = [stage.frame(at) for at in np.arange(0, film.seconds, 1 / FRAME_RATE)]
     before = list(settling(frames[0])) if first else frames[:1] * SHUFFLING * FRAME_RATE

@@ -31,14 +31,15 @@ from cocotaki.app.bench import (
     speed,
     tradeoffs,
 )
-from cocotaki.app.bench.tapes import Tape, read_tape
-from cocotaki.common.files import files_in, write_atomically
+from cocotaki.app.bench.tapes import Tape, read_tapes
+from cocotaki.common.files import write_atomically
 from cocotaki.datasets.drawing.hands import photographed_hands
-from cocotaki.datasets.games.family import Temper
+from cocotaki.datasets.games.evenings import EVENING
+from cocotaki.datasets.games.habits import NAMED, Habits
 from cocotaki.datasets.games.nuisances import NAMES, Nuisances
 from cocotaki.datasets.games.reports import NOISY, Faults
-from cocotaki.datasets.games.tournament import seeded_voices
-from cocotaki.referee.errors import FileError
+from cocotaki.datasets.games.tournament import Manners, seeded_voices
+from cocotaki.referee.records import Record
 
 Games = Annotated[int, typer.Option(min=1, help="How many games.")]
 Untidy = Annotated[str, typer.Option(help=f"Untidy tables: all, or some of {','.join(NAMES)}.")]
@@ -47,6 +48,11 @@ Plot = Annotated[Path | None, typer.Option(help="Write the reliability plot to t
 Seed = Annotated[int, typer.Option(min=0, help="The first game's seed.")]
 Tapes = Annotated[Path | None, typer.Option(help="Keep what was seen and heard here, and use it the next time.")]
 Replayed = Annotated[Path | None, typer.Option(help="Use the tapes in this folder, and not simulated observations.")]
+MoreHabits = Annotated[str, typer.Option(help=f"More habits of children: all, or some of {','.join(NAMED)}.")]
+Notice = Annotated[
+    float | None, typer.Option(min=0, max=1, help="The share of mistakes that a family notices. Else drawn for each.")
+]
+Deaf = Annotated[bool, typer.Option(help="The families do not hear the referee, as in a film.")]
 Chance = Annotated[float, typer.Option(min=0, max=1)]
 
 commands = typer.Typer(
@@ -81,21 +87,42 @@ def bench_tournament(
     voices: Annotated[Path | None, typer.Option(help="Real calls, named CALL__SPEAKER__TAKE.")] = None,
     jobs: Annotated[int, typer.Option(min=1, help="How many games at once.")] = 1,
     nuisances: Untidy = "",
+    habits: MoreHabits = "",
+    notice: Notice = None,
+    deaf: Deaf = False,
     hands: HandPhotos = None,
-    tapes: Tapes = None,
+    tapes: Annotated[Path | None, typer.Option(help="Keep each game's tape here, for `bench tapes`.")] = None,
 ) -> None:
-    """Referee simulated games of children from their pixels and samples. A game takes about 30 s."""
+    """Referee simulated families from their pixels and samples. They hear the referee. A game takes about 20 s."""
     seeded_voices(seed, voices)  # a bad folder is reported here, and not by a worker
     if hands:
         photographed_hands(hands)
-    play = partial(pixels.filmed_game, real_voices=voices, nuisances=Nuisances.named(nuisances, hands), tapes=tapes)
-    whole, sight = Counter[str](), Counter[str]()
+    table, manners = Nuisances.named(nuisances, hands), Manners(Habits.named(habits), notice)
+    play = partial(pixels.filmed_game, real_voices=voices, nuisances=table, manners=manners, deaf=deaf, tapes=tapes)
+    cards, sight = list[fairness.Scorecard](), Counter[str]()
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
         for game in pool.map(play, range(seed, seed + games)):
-            whole, sight = whole + game.fairness, sight + game.sight
-            typer.echo("\n  ".join([f"game {game.seed}: {game.fairness['plays']} plays", *game.misses]), err=True)
-    _tell(fairness.summary(whole), "Simulated games")
+            cards.append(game.card)
+            sight += game.sight
+            typer.echo("\n  ".join([f"game {game.seed}: {game.card.counts['plays']} plays", *game.misses]), err=True)
+    _tell(fairness.report(cards), "Simulated games")
     _tell(simulated_sight.summary(sight), "The eyes alone")
+
+
+@commands.command("tapes")
+def bench_tapes(
+    folder: Annotated[Path, typer.Argument(help="Of tapes, from `bench tournament` or `bench films`.")],
+    misses: Annotated[bool, typer.Option(help="Also list what went wrong in each game.")] = False,
+) -> None:
+    """Referee kept tapes again, without eyes and ears. That is exact only where the players heard no referee."""
+    cards = []
+    for name, tape in read_tapes(folder).items():
+        records: list[Record] = []
+        outcome = observed.refereed(tape, show=records.append)
+        cards.append(fairness.scorecard(outcome, tape.truth, records))
+        if misses:
+            _tell(films.misses(outcome.as_json(), tape.truth), name)
+    _tell(fairness.report(cards), "Tapes")
 
 
 @commands.command("observations")
@@ -110,20 +137,24 @@ def bench_observations(
     ghost: Chance = 0,
     drowned: Chance = 0,
     bare: Annotated[bool, typer.Option(help="Report no calm spans, and no calls within other sound.")] = False,
+    habits: MoreHabits = "",
+    notice: Notice = None,
+    deaf: Deaf = False,
 ) -> None:
-    """Referee simulated games from observations, of which a share is --unseen, --unheard or --wrong."""
-    faults = Faults(unseen, unheard, wrong, hidden, ghost, drowned, bare)
-    played = (observed.observed_game(seed + n, faults, careful) for n in range(games))
-    counts = sum((fairness.tally(*outcomes) for outcomes in played), Counter[str]())
-    _tell(fairness.summary(counts), "Simulated observations")
+    """Referee simulated families from observations, of which a share is --unseen, --unheard or --wrong."""
+    faults, manners = (
+        Faults(unseen, unheard, wrong, hidden, ghost, drowned, bare),
+        Manners(Habits.named(habits), notice),
+    )
+    played = (observed.play_observed(seed + n, faults, careful, manners, deaf) for n in range(games))
+    cards = [fairness.scorecard(outcome, tape.truth, records) for tape, outcome, records in played]
+    _tell(fairness.report(cards), "Simulated observations")
 
 
 def _games(tapes: Path | None, games: int, seed: int, faults: Faults) -> list[Tape]:
     if tapes is None:
         return [observed.observed_tape(seed + n, faults) for n in range(games)]
-    if not (paths := files_in(tapes, {".json"})):
-        raise FileError(tapes, "there are no tapes here; `bench films` and `bench tournament` keep them with --tapes")
-    return [read_tape(path) for path in paths]
+    return list(read_tapes(tapes).values())
 
 
 @commands.command("rates")
@@ -251,7 +282,9 @@ def bench_evening(
     voice, counts = evening.natural_voice(), Counter[str]()
     with films.scratch_home():
         for number in range(seed, seed + evenings):
-            played = evening.play_evening(number, 3, hand, Temper(stack=stacks), voice, words_taught=taught_words)
+            played = evening.play_evening(
+                number, 3, hand, replace(EVENING, fan=stacks), voice, words_taught=taught_words
+            )
             counts += played.counts
             _tell(played.story if story else ())
     _tell(evening.summary(counts), "Simulated evenings")

@@ -19,7 +19,7 @@ from cocotaki.app.evening.demo import taught_and_played
 from cocotaki.app.storage import home
 from cocotaki.common.files import write_atomically
 from cocotaki.datasets.deck.builtin import sprites
-from cocotaki.datasets.games.film import Film
+from cocotaki.datasets.games.film import Film, acted_out
 from cocotaki.datasets.games.loopback import mjpeg_camera
 from cocotaki.datasets.games.stage import HOLD, Stage
 from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, PLAY_TOLERANCE
@@ -98,7 +98,7 @@ def _film(rounds: int, folder: Path) -> Film:
         lines += ["Ann plays blue dog saying dog", "Ben plays yellow cat", mistake]
     rng, (deal, acts), (voices, clips) = np.random.default_rng(0), parse_game("\n".join(lines)), taught_and_played()
     stage = Stage(rng, sprites(), list(even_seats(deal.game.players).values()), str(deal.top), SIZE, CARD_HEIGHT)
-    film = Film(rng, stage, deal, acts.values(), clips, lead_in=LEAD_IN)
+    film = acted_out(rng, stage, deal, acts.values(), clips, lead_in=LEAD_IN)
     voices.save(folder / "voices" / "bench.npz")
     np.save(folder / "sound.npy", film.sound())
     return film

@@ -1,83 +1,126 @@
 """Simulated games at the level of observations: quick enough for thousands."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, count
 from unittest.mock import patch
 
 import numpy as np
 
 from cocotaki.app.bench.tapes import Tape
 from cocotaki.app.dialogue.announcer import Announcer
+from cocotaki.app.evening.game import nothing
 from cocotaki.datasets.deck import builtin
-from cocotaki.datasets.games.players import CHILDREN
-from cocotaki.datasets.games.reports import Faults, reports
-from cocotaki.datasets.games.script import Script
-from cocotaki.datasets.games.tournament import MOST_TURNS, seeded_players
+from cocotaki.datasets.games.family import PATIENCE, Family
+from cocotaki.datasets.games.reports import SIGHT_LAG, TICK, Faults, Reporter, known_at
+from cocotaki.datasets.games.script import LAUGH, Script
+from cocotaki.datasets.games.tournament import USUAL, Manners, seeded_family, seeded_game
 from cocotaki.datasets.scoring.scores import Entry
-from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
+from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, WORDS
 from cocotaki.referee.fusion.engine import Fusion
 from cocotaki.referee.fusion.model import Prior
-from cocotaki.referee.observations import Clear, Heard, Observation
-from cocotaki.referee.records import Clock, Header, Input, Outcome
+from cocotaki.referee.observations import Heard, Observation
+from cocotaki.referee.records import Announced, Clock, Header, Input, Outcome, Record, Signal
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.wording.messages import Messages
 
-# Seconds.
-TICK, SIGHT_LAG = 0.2, 0.4
-TAKE_LENGTHS = (0.5, 0.7, 0.9)
+TAKE_LENGTHS = (0.5, 0.7, 0.9)  # seconds
 
 
 def observed_game(seed: int, faults: Faults, careful: bool = False) -> tuple[Outcome, Entry]:
     """What the referee made of one game, and the truth."""
-    tape = observed_tape(seed, faults, careful)
-    return refereed(tape), tape.truth
+    tape, outcome, _ = play_observed(seed, faults, careful)
+    return outcome, tape.truth
 
 
-def seeded_script(seed: int) -> tuple[Script, Header, np.random.Generator]:
-    rng = np.random.default_rng([seed, 9])
-    players = seeded_players(rng, seed)
-    game = players.deal.game
+def observed_tape(seed: int, faults: Faults, careful: bool = False, manners: Manners = USUAL) -> Tape:
+    """Of a family that does not hear the referee, so that any other referee can be tried on it."""
+    return play_observed(seed, faults, careful, manners, deaf=True)[0]
+
+
+def play_observed(
+    seed: int, faults: Faults, careful: bool = False, manners: Manners = USUAL, deaf: bool = False
+) -> tuple[Tape, Outcome, list[Record]]:
+    """The family hears the referee, whose lines take their usual time. Nobody follows up its questions."""
+    family, header, rng = _seeded(seed, manners)
+    reporter, header = Reporter(family.script, faults, rng, header.calls), replace(header, careful=careful)
+    inputs, records = list[Input](), list[Record]()
+
+    def as_they_play() -> Iterator[Input]:
+        steps, wakes_at = chain(family.play(), () if deaf else family.await_win(PATIENCE)), 0.0
+        for now in (round(tick * TICK, 2) for tick in count(1)):
+            while wakes_at <= now:
+                wakes_at = next(steps, np.inf)
+            if wakes_at == np.inf:
+                yield from reporter.until(now)[:-1]
+                yield Clock(now, now + 60, now + 60)
+                return
+            yield from reporter.until(now)
+
+    def taped(item: Input) -> Input:
+        inputs.append(item)
+        return item
+
+    def show(record: Record) -> None:
+        records.append(record)
+        if isinstance(record, Announced) and not deaf:
+            family.hear(record.at, record.until, record.text)
+            reporter.referee_speaks(record.at, record.until)
+            inputs.append(record)
+        elif isinstance(record, Signal) and record.what == "stop" and not deaf:
+            family.hear_cue(record.at)
+
+    outcome = referee_inputs(header, map(taped, as_they_play()), show).outcome
+    return Tape(header, inputs, family.script.as_json(), listened=not deaf), outcome, records
+
+
+def seeded_script(seed: int, manners: Manners = USUAL) -> tuple[Script, Header, np.random.Generator]:
+    """A whole game as it goes when no referee is heard, and random numbers for the faults of its reports."""
+    family, header, rng = _seeded(seed, manners)
+    return family.play_unheard(), header, rng
+
+
+def _seeded(seed: int, manners: Manners) -> tuple[Family, Header, np.random.Generator]:
+    game = seeded_game(seed)
     calls = {
         LAST_CARD,
         *(call for card in builtin.CARDS for call in (card.animal, game.edition.call_for(card)) if call),
     }
-    lengths = dict.fromkeys([*calls, TALK, NOISE], TAKE_LENGTHS)
-    return (
-        Script(rng, players.deal, players.moves(MOST_TURNS), lengths, CHILDREN),
-        Header(game, tuple(sorted(calls))),
-        rng,
-    )
+    lengths = dict.fromkeys([*calls, *WORDS, TALK, NOISE, LAUGH], TAKE_LENGTHS)
+    return seeded_family(seed, lengths, manners), Header(game, tuple(sorted(calls))), np.random.default_rng([seed, 13])
 
 
-def observed_tape(seed: int, faults: Faults, careful: bool = False) -> Tape:
-    script, header, rng = seeded_script(seed)
-    inputs = list(as_time_passes(reports(script, faults, rng), script.seconds))
-    return Tape(replace(header, careful=careful), inputs, script.as_json())
-
-
-def refereed(tape: Tape, prior: Prior = Fusion.prior) -> Outcome:
+def refereed(tape: Tape, prior: Prior = Fusion.prior, show: Callable[[Record], None] = nothing) -> Outcome:
+    """A family that listened went by what was said then, so those words stand. Other tapes are announced anew."""
     with patch.object(Fusion, "prior", prior):
-        return referee_inputs(tape.header, tape.inputs).outcome
+        return referee_inputs(tape.header, tape.inputs, show, announce=not tape.listened).outcome
 
 
-def referee_inputs(header: Header, inputs: Iterable[Input]) -> Referee:
+def referee_inputs(
+    header: Header, inputs: Iterable[Input], show: Callable[[Record], None] = nothing, announce: bool = True
+) -> Referee:
     """Referee with announcements of the usual length, since rulings depend on them."""
     referee = Referee(header)
     announcer, said_until = Announcer(referee, Messages(header.game.edition)), 0.0
+
+    def take(item: Input) -> list[Record]:
+        for record in (records := referee.take(item)):
+            show(record)
+        return records
+
+    news: list[Record] = []
     for item in inputs:
-        for line in announcer.lines(referee.take(item), item.at):
-            announced = line.announced(max(item.at, said_until))
-            said_until = announced.until
-            referee.take(announced)
+        news += take(item)
+        if announce and isinstance(item, Clock):
+            lines, news = announcer.lines(news, item.at), []
+            for line in lines:
+                announced = line.announced(max(item.at, said_until))
+                said_until = announced.until
+                news += take(announced)
     return referee
 
 
 def as_time_passes(observations: list[Observation], seconds: float) -> Iterator[Observation | Clock]:
-    def known_at(item: Observation) -> float:
-        if isinstance(item, Heard):
-            return item.until + TICK
-        return (item.until if isinstance(item, Clear) else item.at) + SIGHT_LAG
-
     waiting = sorted(observations, key=known_at)
     for now in np.arange(TICK, seconds, TICK).round(2).tolist():
         while waiting and known_at(waiting[0]) <= now:

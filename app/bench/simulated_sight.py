@@ -54,8 +54,8 @@ def tally(film: Film, sights: list[Sight], until: float = np.inf) -> tuple[Count
     ]
     table = next(name for name, most in TABLES.items() if len(film.stage.seats) <= most)
     counts, notes = Counter[str](), []
-    for kind, found, every in (("plays", plays, film.truth.as_json()["plays"]), ("draws", draws, film.draws)):
-        true = [entry for entry in every if entry["at"] <= until]
+    truth = truth_of(film, until)
+    for kind, found, true in (("plays", plays, truth["plays"]), ("draws", draws, truth["draws"])):
         pairs = pair_up(found, true, PLAY_TOLERANCE)
         invented = [entry for index, entry in enumerate(found) if index not in pairs.values()]
         counts.update({kind: len(true), f"{kind} invented": len(invented)})

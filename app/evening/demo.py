@@ -19,7 +19,7 @@ from cocotaki.audio.listener import Listener
 from cocotaki.audio.speaking.speaker import Speaker
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.deck.builtin import sprites
-from cocotaki.datasets.games.film import Film
+from cocotaki.datasets.games.film import Film, acted_out
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.speech.bank import clip_bank, word_bank
 from cocotaki.referee.cards import TALK
@@ -69,7 +69,7 @@ def stage_game(text: str = GAME, seed: int = 1, lead_in: float = 2) -> tuple[Set
     seats = even_seats(deal.game.players)
     stage = Stage(rng, sprites(), list(seats.values()), str(deal.top))
     header = Header(replace(deal.game, timed=True), source="demo", simulated=True)
-    return Setup(header, Deck.from_artwork(sprites()), voices, seats), Film(
+    return Setup(header, Deck.from_artwork(sprites()), voices, seats), acted_out(
         rng, stage, deal, acts.values(), clips, lead_in=lead_in
     )
 

@@ -1,383 +1,400 @@
-"""Simulated children who play game after game, hear the referee, do as it says and talk back.
+"""A simulated family at play. It decides its moves as time passes, hears the referee, does as it says and talks back.
 
-They get its words, and nothing of its records. Unlike a film's, their moves are not known beforehand. Each step of
-theirs yields the time at which to go on.
+It gets the referee's cue and words, and nothing of its records. If it gets none, it plays as in a film. All that it
+does goes into its `script`, a little before it happens. Each of its steps yields the time at which to go on.
 """
 
-import math
-import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from string import Formatter
+from collections.abc import Generator as Coroutine
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
 from numpy.random import Generator
 
-from cocotaki.audio import RATE
-from cocotaki.datasets.games.stage import EveningStage
-from cocotaki.referee.acts import Draw, Penalise, Play, SetTurn
-from cocotaki.referee.cards import GO_ON, LAST_CARD, NO, REFEREE, TALK, WAIT, YES, Card
-from cocotaki.referee.edition import Mistake
-from cocotaki.referee.rules import forbidden, step
-from cocotaki.referee.state import Game, State
+from cocotaki.datasets.games.habits import CALM, Habits, Traits, happens
+from cocotaki.datasets.games.mouths import Mouths
+from cocotaki.datasets.games.players import Players
+from cocotaki.datasets.games.script import AGAIN, SQUARE, Deed, Kind, Script, Slip, Sound
+from cocotaki.datasets.games.understanding import QUESTIONS, Blanks, Memory, Understanding
+from cocotaki.referee.acts import Act, Draw, Play, Say
+from cocotaki.referee.cards import GO_ON, LAST_CARD, NO, NOISE, TALK, YES
+from cocotaki.referee.edition import Mistake, Windows
+from cocotaki.referee.records import Standing, Verdict
+from cocotaki.referee.rules import continues_turn, step
+from cocotaki.referee.rulings import Fine, Played
 from cocotaki.referee.wording.messages import Messages
 
-MOST_CARDS = 40
-
 Steps = Iterator[float]
+MOST_TURNS = 60
 # Seconds.
-REACH = 0.6  # from deciding on a move to the card's landing
-PATIENCE, LONG_PATIENCE = 25.0, 120.0  # for a game to be started or its win told, and for the evening to be ended
-BLAMED_WITHIN = 20.0
-MOST_TURNS = 150
+REACH = 0.7  # from deciding on a move to the card's landing; nothing stops it then
+NEXT_REACH = 1.2  # at least, from one hand's deed to another's
+FIDGET_AFTER, FIDGET_LASTS = 1.5, 2.6
+PONDERING = 1.5  # between taking a card back and agreeing on its fine
+THINKING = (4, 10)
+STOPPED, LIFTED, LIFTED_BOTH = (
+    (4, 6),
+    (6, 9),
+    (2, 3.5),
+)  # how long they wait for words after a cue, or with cards in hand
+AFTERMATH = 4.5  # after the last move
+BLAMED_WITHIN, PATIENCE = 20.0, 12.0  # for a mistake to be fined, and for a win to be told
+FIDGETS = ("nudge", "nudge", "tidy", "reshuffle", "wave", "cup", "drift", "light", "refocus", "bump", "hover", "rest")
 TURNS = ("spoken.start", "spoken.turn", "spoken.nudge", "spoken.parade", "spoken.again")
-QUESTIONS = (
-    *(f"question.{about}{named}" for about in ("win", "hand", "stack") for named in ("", "-card")),
-    *(f"evening.{name}" for name in ("new-game", "one-more", "did-you-win")),
-    *(f"guess.{name}" for name in ("one-left", "hand", "one-laid", "stack", "more", "speaker", "caller", "playing")),
-    *(f"guess.{name}" for name in ("card", "seat", "called", "kept-silent", "called-last", "slipped")),
-)
-
-
-class Understanding:
-    def __init__(self, messages: Messages, players: Iterable[str]) -> None:
-        self._messages, self._sentences = messages, messages.catalogue()
-        self._numbers = {messages.number(cards): cards for cards in range(MOST_CARDS)}
-        reasons = (messages.text(f"reason.{mistake}") for mistake in Mistake)
-        self._blanks = {"player": _one_of(players), "cards": _one_of(self._numbers), "reason": _one_of(reasons)}
-
-    def find(self, text: str, *keys: str) -> dict[str, str] | None:
-        """The blanks of the first of these sentences that the text holds, in any of its wordings."""
-        for key in keys:
-            for wording in (key, *(f"{key}-{number}" for number in range(2, self._messages.variants(key) + 1))):
-                if found := re.search(self._pattern(self._sentences[wording]), text):
-                    return {"key": key, **found.groupdict()}
-        return None
-
-    def cards(self, found: dict[str, str] | None) -> int:
-        return self._numbers[found["cards"]] if found else 0
-
-    def _pattern(self, sentence: str) -> str:
-        return "".join(
-            re.escape(words) + (f"(?P<{blank}>{self._blanks.get(blank, '[^.?!]+')})" if blank else "")
-            for words, blank, _, _ in Formatter().parse(sentence)
-        )
-
-
-def _one_of(words: Iterable[str]) -> str:
-    return "|".join(map(re.escape, words))
-
-
-@dataclass(frozen=True, slots=True)
-class Temper:
-    """Chances, for each turn."""
-
-    slip: float = 0.06
-    stack: float = 0.3  # if there are two cards to lay
-    protest: float = 0.04
-    wait: float = 0.04
-    talk: float = 0.2
-    haste: float = 0.25  # the next child plays on, whatever the referee is saying
+FINES = ("spoken.oops", "spoken.fine", "spoken.take-named")
 
 
 class Family:
     def __init__(
         self,
         rng: Generator,
-        stage: EveningStage,
-        deal: State,
-        cards: Sequence[Card],
-        clips: Mapping[str, Sequence[np.ndarray]],
-        temper: Temper,
+        players: Players,
+        lengths: Mapping[str, Sequence[float]],
+        habits: Habits = CALM,
+        traits: Traits | None = None,
+        lead_in: float = 2,
     ) -> None:
-        """`deal` lies on the stage. `clips` are takes of the calls, of talk and of the words for the referee."""
-        self._rng, self._stage, self._cards, self._clips, self._temper = rng, stage, cards, clips, temper
-        self._game: Game = deal.game
-        self._state, self._understood = deal, Understanding(Messages(deal.game.edition), deal.game.players)
-        self._hands: dict[str, list[Card]] = {}
-        self._lines: deque[tuple[float, float, str]] = deque()
-        self._slips: list[tuple[float, str, Mistake]] = []  # not fined so far
-        self._now = self._quiet_at = self._moved_at = 0.0
-        self._stack, self._caller, self._lying = 1, "", ""  # `_lying`: whose forbidden card is on the pile
-        self._awaits_start, self._paused, self._asked_to_wait = True, False, False
-        self._win_told = self._throwing_in = self._counts_stack = False
-        self._laid: list[tuple[str, str, bool]] = []  # who, which card, and whether its call was right
-        self._in_question = ("", "", True)
-        self.answers: list[tuple[float, str]] = []
-        self._asked = deal.next  # a further guess does not name the child again
-        self.sounds: list[tuple[float, np.ndarray]] = []
-        self.winners: list[str | None] = []
-        self.played_until = math.inf
+        """`lengths` are the seconds of each take of each word. The first move comes a pause after `lead_in`."""
+        deal = players.deal
+        self.players, self.habits, self.traits = players, habits, traits or Traits.plain(deal.game.players)
+        self.script = Script(deal, self.traits, Standing.of(deal))
         self.counts = Counter[str]()
-        self.story: list[tuple[float, str]] = []
+        self._rng, self._mouths = rng, Mouths(rng, self.script, lengths, habits)
+        self._understood = Understanding(Messages(deal.game.edition), deal.game.players)
+        self._memory = Memory(self._understood, deal.next)
+        self._lines: deque[tuple[float, float, str]] = deque()  # the cue has no words
+        self._now = self._played_at = self._held_until = 0.0
+        self._moved_at = lead_in  # when the latest deed is done, which may be still to come
+        self._lifted = 0  # cards of the pile that are in their player's hand, until the referee has looked
+        self._late_payer: tuple[str, float] | None = None
+        self._unpaid = Counter[str]()
+        self._playing, self._paused, self._win_told = True, False, False
 
     def hear(self, at: float, until: float, text: str) -> None:
         """The referee has begun to say this."""
         self._lines.append((at, until, text))
 
-    def play(self, games: int) -> Steps:
-        """It ends early if the referee does not start a game, since nobody taps."""
-        for number in range(games):
-            if number:
-                yield from self._deal_again()
-            self._hands, self._win_told = {player: [] for player in self._game.players}, False
-            for player, count in self._game.hands.items():
-                self._take(player, count)
-            since = self._now
-            while self._awaits_start:
-                if self._now > since + PATIENCE:
-                    return
-                yield from self._listen(0.5)
-            for _ in range(MOST_TURNS):
-                yield from self._turn()
-                if self._state.winner:
-                    yield from self._listen(self._rng.uniform(3, 8))
-                if self._state.winner:  # unless the referee has just fined the last card
+    def hear_cue(self, at: float) -> None:
+        self._lines.append((at, at, ""))
+
+    def play(self, turns: int = MOST_TURNS) -> Steps:
+        """Until somebody has won, and the referee has not fined his last card."""
+        while True:
+            if not (turns and not self.players.state.winner and (acts := self.players.turn())):
+                had_won = self.players.state.winner
+                yield from self._listen(self._moved_at + AFTERMATH)
+                if self.players.state.winner == had_won:
                     break
-            self.winners.append(self._state.winner)
-        yield from self._await_win()
-        self.played_until = self._now
+            elif (yield from self._turn(acts)):
+                turns -= 1
+                self.counts["turns"] += 1
+                yield from self._after_turn()
+        self._conclude()
 
-    def linger(self) -> Steps:
-        """Until they are asked whether they want one more game."""
-        since = self._now
-        while not self.counts["evening.one-more"] and self._now < since + LONG_PATIENCE:
-            yield from self._listen(1)
+    def play_unheard(self, turns: int = MOST_TURNS) -> Script:
+        """The whole game at once, with no referee to listen to."""
+        deque(self.play(turns), maxlen=0)
+        return self.script
 
-    def _await_win(self) -> Steps:
-        """The referee may still be asking about the last card, and no next game is there to hurry anybody."""
-        since = self._now
-        while not self._win_told and self._now < since + PATIENCE:
-            yield from self._listen(0.5)
+    def await_win(self, patience: float) -> Steps:
+        """The referee may still be asking about the last card."""
+        until = self._now + patience
+        while self.players.state.winner and not self._win_told and self._now < until:
+            yield from self._listen(self._now + 0.5)
+        self._conclude()
 
-    def _turn(self) -> Steps:
-        temper, player = self._temper, self._state.next
-        slips = self._chance(temper.slip) and len(self._hands[player]) > 1
-        fitting = [card for card in self._hands[player] if not forbidden(self._state, player, card)]
-        wrong = [card for card in self._hands[player] if card not in fitting]
-        self.counts["turns"] += 1
-        self._moved_at = self._now
-        if slips and wrong and self._chance(0.5):
-            yield from self._lay_forbidden(player, wrong[0])
-        elif fitting:
-            yield from self._lay(player, fitting[self._rng.integers(len(fitting))], slips)
-        else:
-            self._state = step(self._state, Draw(player))[0]
-            yield from self._draw(player, self._state.hand(player) - len(self._hands[player]))
-        if self._state.winner:
+    def _conclude(self) -> None:
+        self.script.standing = Standing.of(self.players.state)
+        self.script.seconds = max(self._now, self._moved_at + AFTERMATH)
+
+    # Playing
+
+    def _turn(self, acts: list[Act]) -> Coroutine[float, None, bool]:
+        """Returns whether any of it was done. What the referee changes meanwhile makes them think again."""
+        begun = False
+        while acts:
+            act, planned = acts.pop(0), self.players.state
+            if not isinstance(act, Play | Draw | Say):
+                self._judge(act, self._played_at)
+            else:
+                goes_on = isinstance(act, Play) and continues_turn(planned, act.player, act.card)
+                if not goes_on:
+                    yield from self._between_turns(act.player)
+                at, calls_at = yield from self._await_move(act, goes_on)
+                if self.players.state is not planned:
+                    break
+                self._move(act, acts, at, calls_at)
+            begun = True
+            yield from self._mind_slip()
+        return begun
+
+    def _between_turns(self, player: str) -> Steps:
+        if self._late_payer and (self._late_payer[0] == player or self._played_at > self._late_payer[1]):
+            self._pick_up_late()
+        if self._happens(self.habits.fidget * self.traits.untidiness):
+            yield from self._listen(self._moved_at + FIDGET_AFTER - REACH)
+            how = str(self._rng.choice(FIDGETS))
+            self._reach("fidget", str(self._rng.choice(self.players.deal.game.players)), how=how)
+            self._moved_at += FIDGET_LASTS
+            if how == "reshuffle":
+                self.players.pile.clear()
+
+    def _await_move(self, act: Play | Draw | Say, goes_on: bool) -> Coroutine[float, None, tuple[float, float]]:
+        """Wait until nothing can stop it. Returns when it lands, and when its words begin."""
+        rng, mouths = self._rng, self._mouths
+        fast = goes_on and self._happens(self.habits.fast)
+        thinks = not goes_on and self._happens(self.habits.think)
+        pause = rng.uniform(*((0.7, 1) if fast else (1.2, 1.8) if goes_on else THINKING if thinks else (1.7, 3)))
+        pause *= 1 if goes_on or thinks else self.traits.pace
+        # Nobody calls before he has seen the card that he follows.
+        timing = 0 if isinstance(act, Draw) else max(mouths.timing(act.player), 0.5 - pause)
+        lead, hushes = max(REACH, -timing), isinstance(act, Play) and self.players.hushes(act.card)
+
+        def lands() -> float:
+            return max(self._moved_at + pause, mouths.quiet_at + (-0.2 if fast else 0.5), mouths.hushed_at * hushes)
+
+        wins = goes_on and self.players.state.hand(act.player) == 1
+        if wins or (not (thinks or self._lines) and self._happens(self.habits.haste)):
+            yield from () if fast else self._until(lands() - lead)
+        elif not fast:  # quick cards are laid in one reach
+            yield from self._listen(lands() - lead)
+            while self._now < lands() - lead:
+                yield from self._listen(lands() - lead)
+        at = max(lands(), self._now + lead)
+        return at, at + timing
+
+    def _move(self, act: Play | Draw | Say, following: list[Act], at: float, calls_at: float) -> None:
+        """It may take the first of the `following` acts along."""
+        before, mouths = self.players.state, self._mouths
+        self._moved_at = at
+        if isinstance(act, Say):
+            self._judge(act, at, [mouths.say(act.player, word, calls_at) for word in _in_order(act.said)])
             return
-        if self._chance(temper.protest):
-            yield from self._protest(player)
-        elif self._chance(temper.wait):
-            yield from self._break()
-        elif self._chance(temper.talk):
-            self._say(TALK, self._now + self._rng.uniform(0, 1))
-        seconds, hasty = self._rng.uniform(1.3, 2.4), self._chance(temper.haste) and not (slips or self._lines)
-        yield from self._until(self._now + seconds) if hasty else self._listen(seconds)
+        self._played_at = at
+        if isinstance(act, Draw):
+            self.script.deeds.append(Deed(at, "draw", act.player, cards=before.parade or 1))
+            self._judge(act, at)
+        else:
+            self._lay(act, following, at, calls_at)
+        mouths.chatter(at, hushed=before.red_alert or self.players.state.red_alert)
 
-    def _lay(self, player: str, card: Card, slips: bool) -> Steps:
-        hand, edition = self._hands[player], self._game.edition
-        hand.remove(card)
-        twin = next((other for other in hand if other.animal == card.animal and not slips), None)
-        laid = [card, twin] if twin and self._chance(self._temper.stack) else [card]
-        for each in laid[1:]:
-            hand.remove(each)
-        at, self._stack = self._now + REACH, len(laid)
-        self._stage.lay_run(self._seat(player), [(at, [str(each) for each in laid])])
-        self._tell(at, f"{player} lays {' and '.join(map(str, laid))}")
-        for each in laid:
-            call = edition.call_for(each)
-            self._state = step(self._state, Play(player, each, frozenset([call] if call else [])))[0]
-            self._laid.append((player, str(each), not (slips and call)))
-            if slips and call:
-                self._slip(player, Mistake.NO_SOUND)
-            elif call:
-                self._say(call, at + self._rng.uniform(-0.3, 0.4))
-        following = twin if len(laid) == 1 else None
-        if len(hand) == 1 and not following:
-            self._say(LAST_CARD, at + 0.3)
-        yield from self._until(max(at + 0.6, self._quiet_at - 0.3))
-        if following:
-            yield from self._lay(player, following, slips=False)
+    def _lay(self, play: Play, following: list[Act], at: float, calls_at: float) -> None:
+        plays, how, twin = [play], "", next(iter(following), None)
+        if isinstance(twin, Play) and twin.card.animal == play.card.animal and self._is_lawful(play, twin):
+            how = SQUARE if self._happens(self.habits.stack) else ""
+            if how or self._happens(self.habits.fan * self.traits.untidiness):
+                plays.append(twin)
+                following.pop(0)
+                calls_at = min(calls_at, at + 0.4)  # or a "last card" after both calls would be too late
+        self.script.deeds.append(Deed(at, "lay", play.player, tuple(str(each.card) for each in plays), how=how))
+        words, lawful = [word for each in plays for word in _in_order(each.said)], self._is_lawful(*plays)
+        sounds = self._mouths.call(play.player, words, calls_at, at, lawful)
+        self._mouths.laugh(play.player, at, self.players.deal.game.edition.is_silent(plays[-1].card))
+        self._memory.stack = len(plays)
+        for each in plays:
+            self._judge(each, at, sounds, hidden=each is not plays[-1])
+            self._memory.laid.append(
+                (play.player, str(each.card), self.players.words(each.card) == each.said - {LAST_CARD})
+            )
 
-    def _lay_forbidden(self, player: str, card: Card) -> Steps:
-        self._stage.lay(self._now + REACH, self._seat(player), str(card))
-        self._tell(self._now + REACH, f"{player} tries {card}")
-        self._slip(player, forbidden(self._state, player, card) or Mistake.NO_MATCH)
-        self._laid.append((player, str(card), True))
-        self._lying, self._stack = player, 1
-        yield from self._listen(5)
-        yield from self._take_back()
+    def _is_lawful(self, *plays: Play) -> bool:
+        state = self.players.state
+        for play in plays:
+            state, rulings = step(state, play)
+            if any(isinstance(ruling, Fine) for ruling in rulings):
+                return False
+        return True
 
-    def _take_back(self) -> Steps:
-        if self._lying:
-            self._stage.take_back(self._now + REACH, self._seat(self._lying))
-            self._lying = ""
-            yield from self._until(self._now + 2 * REACH)
+    def _judge(self, act: Act, at: float, sounds: Sequence[Sound] = (), hidden: bool = False) -> None:
+        for ruling in self.players.do(act):
+            if not (hidden and isinstance(ruling, Played)):
+                self.script.verdicts.append(Verdict(round(at, 2), ruling))
+            if isinstance(ruling, Fine):
+                noticed = self.traits.notice == 1 or self._happens(self.traits.notice)
+                self.script.slips.append(Slip(at, ruling, act, _complete(ruling.mistake, at, sounds), noticed))
 
-    def _draw(self, player: str, cards: int) -> Steps:
-        self._stage.draw(self._now + REACH, self._seat(player))
-        self._tell(self._now + REACH, f"{player} takes {cards}")
-        self._take(player, cards)
-        yield from self._until(self._now + 2 * REACH)
+    def _after_turn(self) -> Steps:
+        yield from ()
 
-    def _protest(self, accused: str) -> Steps:
-        others = [player for player in self._game.players if player != accused]
-        self._caller = others[self._rng.integers(len(others))]
-        self.counts["protests"] += 1
-        if not any(player == accused and at > self._now - 4 for at, player, _ in self._slips):
-            self._slips.append((self._now, self._caller, Mistake.FALSE_ACCUSATION))
-        self._say(REFEREE, self._now + 0.5, after=0.6)
-        yield from self._listen(self._quiet_at - self._now + 3)
-        self._caller = ""
+    def _reach(self, kind: Kind, player: str, *faces: str, cards: int | None = None, how: str = "") -> None:
+        """As soon as a hand can."""
+        self._moved_at = max(self._now + REACH, self._moved_at + NEXT_REACH)
+        self.script.deeds.append(Deed(self._moved_at, kind, player, faces, cards, how))
 
-    def _break(self) -> Steps:
-        self.counts["waits"] += 1
-        self._asked_to_wait = True
-        self._say(WAIT, self._now + 0.5, after=0.6)
-        yield from self._listen(self._quiet_at - self._now + 2.5)
-        self._stage.tidy(self._now + REACH, 0)
-        yield from self._listen(3)
-        self._asked_to_wait = False
+    # Fines
+
+    def _mind_slip(self) -> Steps:
+        for slip in (slip for slip in self.script.slips[-2:] if slip.noticed and not slip.settled):
+            yield from self._listen(slip.at + self.traits.fining - PONDERING - REACH)
+            if not slip.settled:
+                goes_back = slip.fine.mistake.forbids_card and self._is_on_top(slip)
+                self._pay(slip.fine.player, slip.fine.cards + slip.fine.parade, slip, goes_back, PONDERING)
+
+    def _is_on_top(self, slip: Slip) -> bool:
+        return any(play is slip.act for play, _ in self.players.pile[-1:])
+
+    def _owner_of_top(self) -> str | None:
+        return self.players.pile[-1][0].player if self.players.pile else None
+
+    def _be_fined(self, player: str, text: str) -> None:
+        find, slips = self._understood.find, self.script.slips
+        cards = self._understood.cards(find(text, "spoken.take", "spoken.take-back", "spoken.take-named"))
+        own = (slip for slip in slips if slip.fine.player == player and not slip.told)
+        slip = next((slip for slip in own if slip.at > self._now - BLAMED_WITHIN), None)
+        self.counts.update(["fines", f"fined {slip.fine.mistake}" if slip else "unjust fines"])
+        if slip:
+            slip.told = True
+        if not (slip and slip.settled):
+            asked_back = self._lifted or find(text, "spoken.take-back", "spoken.pick-up")
+            self._pay(player, cards, slip, bool(asked_back) and self._owner_of_top() == player)
+
+    def _pay(self, player: str, cards: int, slip: Slip | None, goes_back: bool, pondering: float = 0) -> None:
+        """Without a `slip` the fine is unjust, and they obey all the same."""
+        players, latest = self.players, self.players.latest
+        # Nobody gets away with leaving cards behind when that would bring him down to his last.
+        may_cheat = players.state.hand(player) > 1
+        lying = goes_back and not self._lifted and may_cheat and self._happens(self.habits.left_lying)
+        if goes_back and not lying:
+            self._lift(player)
+            self._keep_lifted()
+        else:
+            self._moved_at = max(self._moved_at, self._now + (REACH if pondering else 0))
+        self._moved_at += pondering
+        if slip.at >= self._played_at if slip else latest and latest.player == player:  # nobody has moved since
+            charge = Mistake.NOT_DONKEY if goes_back and players.state.parade else Mistake.NO_SOUND
+            players.fine(player, slip.fine.mistake if slip else charge, lying and players.pile[-1][0] is latest)
+        if slip:
+            slip.settled = True
+        self._pick_up_late()
+        if may_cheat and self._happens(self.habits.unpaid_fine):
+            self._unpaid[player] = cards
+        elif cards:
+            players.give(player, cards)
+            self._late_payer = player, self._moved_at
+            if not self._happens(self.habits.late_fine):
+                self._pick_up_late()
+
+    def _pick_up_late(self) -> None:
+        payer, self._late_payer = self._late_payer, None
+        for _ in range(self._rng.choice([1, 1, 2, 4]) if payer else 0):
+            self._reach("draw", payer[0] if payer else "")
+
+    def _lift(self, player: str) -> None:
+        if not self._lifted:
+            pair = self._memory.stack == 2 and len(self.players.pile) > 1 and self.players.pile[-2][0].player == player
+            self._lifted = 1 + (pair and self.traits.children[player].lifts_both)
+            self._reach("take-back", player, cards=self._lifted)
+
+    def _keep_lifted(self) -> None:
+        for _ in range(self._lifted):
+            self.players.take_back()
+        self._lifted, self._memory.stack = 0, 1
+
+    def _put_back(self) -> None:
+        """Without a call. A child who has lifted both cards of a pair shows them one by one, and protests."""
+        for play, _ in self.players.pile[-self._lifted :] if self._lifted else ():
+            self._reach("lay", play.player, str(play.card), how=AGAIN)
+            if self._lifted == 2 and play is self.players.pile[-2][0]:
+                word = NOISE if self.players.state.red_alert or self.players.hushes(play.card) else TALK
+                self._mouths.remark(play.player, word, self._moved_at - self._rng.uniform(0, REACH))
+        self._lifted = 0
+
+    def _tire_of_waiting(self) -> None:
+        """Nothing was said of the lifted card. A child who sees that it does not fit may keep it."""
+        slip = next((s for s in self.script.slips[-1:] if s.fine.mistake.forbids_card and self._is_on_top(s)), None)
+        if slip and (slip.noticed or self._happens(0.5)):
+            self._keep_lifted()
+        self._put_back()
+
+    # Listening
+
+    def _listen(self, until: float) -> Steps:
+        """Wait, and beyond that for as long as the referee has stopped them or has something to say."""
+        while self._lines or self._now < max(until, self._held_until):
+            if not self._lines:
+                yield from self._until(min(self._now + 0.1, max(until, self._held_until)))
+                continue
+            began, ends, text = self._lines.popleft()
+            yield from self._until(ends)
+            if text:
+                yield from self._heed(text, began)
+                until = max(until, self._now + self._rng.uniform(0.3, 0.8))
+            else:
+                self._hold(STOPPED)
+        if self._lifted:
+            self._tire_of_waiting()
+
+    def _hold(self, seconds: tuple[float, float]) -> None:
+        self._held_until = max(self._now, self._moved_at) + self._rng.uniform(*seconds)
+
+    def _heed(self, text: str, began: float) -> Steps:
+        find = self._understood.find
+        if fine := find(text, *FINES):
+            self._held_until = self._held_until if self._lifted and self._owner_of_top() != fine["player"] else 0
+            self._be_fined(fine["player"], text)
+        if find(text, "signal.play-on", "signal.both-stand"):
+            self._held_until = 0
+            self._put_back()
+        if (asked := find(text, "signal.top-card")) and self._owner_of_top() == asked["player"]:
+            self._lift(asked["player"])
+            self._hold(LIFTED_BOTH if self._lifted == 2 else LIFTED)
+        if shy := find(text, "signal.louder"):
+            self._mouths.speak_up(shy["player"])
+        if (debtor := find(text, "spoken.reminder")) and (owed := self._unpaid.pop(debtor["player"], 0)):
+            self.players.give(debtor["player"], owed)
+            self._reach("draw", debtor["player"])
+        if not fine and (turn := find(text, *TURNS)):
+            self._be_named(turn, began)
+        if question := find(text, *QUESTIONS):
+            self._answer(question)
+        self.counts["fines taken back"] += bool(find(text, "spoken.overruled"))
+        self._win_told |= bool(find(text, "spoken.win"))
+        if find(text, "heeded.going-on"):
+            self._paused = False
+        elif find(text, "heeded.paused"):
+            self._paused = True
+            yield from self._be_paused()
+
+    def _be_named(self, turn: Blanks, began: float) -> None:
+        """If play has overtaken the referee, the turn that it names has passed."""
+        if began >= self._played_at and not self._lifted:
+            self._held_until = 0
+            self.players.pass_to(turn["player"])
+
+    def _answer(self, question: Blanks) -> None:
+        yes = self._memory.is_so(question, self.players.state, self._playing)
+        self.counts.update(["questions", question["key"]])
+        self.counts["protests confirmed"] += yes and question["key"] == "guess.caller"
+        said = self._mouths.say(self._spokesman(), YES if yes else NO, self._now + self._rng.uniform(0.3, 1.2))
+        self._held_until = max(self._held_until, said.until + 1.5)
+
+    def _spokesman(self) -> str:
+        return next(player for player, child in self.traits.children.items() if child.whisper is None)
+
+    def _be_paused(self) -> Steps:
+        self.counts["false pauses"] += 1
         yield from self._go_on()
 
     def _go_on(self) -> Steps:
         for _ in range(3):
             if self._paused:
-                self._say(GO_ON, self._now + 0.5)
-                yield from self._listen(self._quiet_at - self._now + 2)
-
-    def _deal_again(self) -> Steps:
-        """The losers throw their hands on the pile first, as children do: all at once, or card by card."""
-        self._awaits_start = self._throwing_in = True
-        for player, hand in self._hands.items():
-            faces = [str(card) for card in hand[:3]]
-            for thrown in filter(None, [faces] if self._chance(0.5) else [[face] for face in faces]):
-                self._stage.lay_run(self._seat(player), [(self._now + REACH, thrown)])
-                self._tell(self._now + REACH, f"{player} throws in {', '.join(thrown)}")
-                self._stack = len(thrown)
-                yield from self._listen(1.6)
-        self._stage.gather(self._now + REACH, 0)
-        self._tell(self._now + REACH, "the cards are gathered")
-        yield from self._listen(6)
-        self._state, self._slips = State.deal(self._game, self._any_card()), []
-        yield from self._until(self._stage.deal_again(self._now + REACH, 0, 2, str(self._state.top)))
-        self._tell(self._now, f"{self._state.top} is turned up")
-
-    def _listen(self, seconds: float) -> Steps:
-        """Wait, and beyond that for as long as the referee has something to say."""
-        until = self._now + seconds
-        while self._now < until or self._lines:
-            yield from self._until(self._now + 0.1)
-            if self._lines:
-                began, ends, text = self._lines.popleft()
-                yield from self._until(ends)
-                yield from self._heed(text, overtaken=began < self._moved_at + REACH and not self._awaits_start)
-                until = max(until, self._now + 0.3)
-
-    def _heed(self, text: str, overtaken: bool) -> Steps:
-        """If play has `overtaken` the referee, the turn that it names has passed."""
-        find = self._understood.find
-        if question := find(text, *QUESTIONS):
-            self.counts.update(["questions", question["key"]])
-            word = YES if self._is_so(question) else NO
-            self.answers.append((self._say(word, self._now + self._rng.uniform(0.3, 1.2)), word))
-            yield from self._listen(self._quiet_at - self._now + 1.5)
-        elif fine := find(text, "spoken.oops", "spoken.fine", "spoken.take-named"):
-            cards = self._understood.cards(find(text, "spoken.take", "spoken.take-back", "spoken.take-named"))
-            if self._throwing_in:
-                self.counts["fines for thrown cards"] += 1
-            else:
-                yield from self._pay(fine["player"], cards)
-        elif find(text, "spoken.overruled"):
-            self.counts["fines taken back"] += 1
-        elif turn := find(text, *TURNS):
-            self._awaits_start &= turn["key"] != "spoken.start"
-            self._throwing_in &= self._awaits_start
-            if not (self._state.winner or overtaken) and self._state.next != turn["player"]:
-                self._state = step(self._state, SetTurn(turn["player"]))[0]
-        elif find(text, "spoken.win"):
-            self._win_told = True
-        elif find(text, "heeded.paused"):
-            self._paused = True
-            self.counts["waits heeded" if self._asked_to_wait else "false pauses"] += 1
-            yield from () if self._asked_to_wait else self._go_on()
-        elif find(text, "heeded.going-on"):
-            self._paused = False
-
-    def _is_so(self, question: dict[str, str]) -> bool:
-        key, player = question["key"], question.get("player")
-        self._asked, card = player or self._asked, question.get("card")
-        self._counts_stack = "stack" in key or (self._counts_stack and key in ("guess.one-laid", "guess.more"))
-        self._in_question = next((laid for laid in reversed(self._laid) if laid[1] == card), self._in_question)
-        match key:
-            case "question.win" | "question.win-card":
-                return not self._hands[self._asked]
-            case "evening.did-you-win":
-                return player == (self.winners[-1] if self._awaits_start and self.winners else self._state.winner)
-            case "question.hand" | "question.hand-card" | "guess.one-left" | "guess.hand":
-                return len(self._hands[self._asked]) == (self._understood.cards(question) if "cards" in question else 1)
-            case "question.stack" | "question.stack-card" | "guess.one-laid":
-                return self._stack == (1 if key == "guess.one-laid" else 2)
-            case "guess.stack":
-                return self._stack == self._understood.cards(question)
-            case "guess.more":
-                count = self._stack if self._counts_stack else len(self._hands[self._asked])
-                return count > self._understood.cards(question)
-            case "guess.card":
-                return any(laid[1] == card for laid in self._laid[-1:])
-            case "guess.seat":
-                return self._in_question[0] == player
-            case "guess.called" | "guess.kept-silent" | "guess.called-last" | "guess.slipped":
-                return self._in_question[2] != (key == "guess.slipped")
-            case "guess.playing":
-                return not self._awaits_start
-            case "guess.caller":
-                self.counts["protests confirmed"] += player == self._caller
-                return player == self._caller
-        return key == "evening.new-game" and self._awaits_start
-
-    def _pay(self, player: str, cards: int) -> Steps:
-        slip = next((slip for slip in self._slips if slip[1] == player and slip[0] > self._now - BLAMED_WITHIN), None)
-        self._slips = [each for each in self._slips if each is not slip]
-        self.counts.update(["fines", "unjust fines" if slip is None else f"fined {slip[2]}"])
-        if slip is None:
-            self._tell(self._now, f"UNJUST: {player} did nothing wrong")
-        penalty = Penalise(player, slip[2] if slip else Mistake.NO_SOUND)
-        state = step(replace(self._state, winner=None), penalty)[0]
-        self._state = state.with_hand(player, len(self._hands[player]) + cards)
-        yield from self._take_back()
-        yield from self._draw(player, cards)
-
-    def _slip(self, player: str, mistake: Mistake) -> None:
-        self.counts["slips"] += 1
-        self._slips.append((self._now, player, mistake))
-        self._tell(self._now + REACH, f"{player} slips: {mistake}")
-
-    def _say(self, word: str, at: float, after: float = 0.25) -> float:
-        """One child speaks at a time, but nobody waits for the referee to finish. Returns when it begins."""
-        clip, at = self._clips[word][int(self._rng.integers(len(self._clips[word])))], max(at, self._quiet_at + after)
-        self.sounds.append((at, clip * self._rng.uniform(0.15, 0.4) / np.abs(clip).max()))
-        self._quiet_at = at + len(clip) / RATE
-        self._tell(at, f"'{word}'")
-        return at
+                yield from self._listen(self._mouths.say(self._spokesman(), GO_ON, self._now + 0.5).until + 2)
 
     def _until(self, at: float) -> Steps:
         self._now = max(self._now, at)
         yield self._now
 
-    def _take(self, player: str, cards: int) -> None:
-        self._hands[player] += [self._any_card() for _ in range(cards)]
+    def _happens(self, odds: float) -> bool:
+        return happens(self._rng, odds)
 
-    def _any_card(self) -> Card:
-        return self._cards[int(self._rng.integers(len(self._cards)))]
 
-    def _seat(self, player: str) -> int:
-        return self._game.players.index(player)
+def _in_order(words: frozenset[str]) -> list[str]:
+    return sorted(words, key=lambda word: (word == LAST_CARD, word))
 
-    def _chance(self, odds: float) -> bool:
-        return self._rng.random() < odds
 
-    def _tell(self, at: float, what: str) -> None:
-        self.story.append((at, what))
+def _complete(mistake: Mistake, at: float, sounds: Sequence[Sound]) -> float:
+    """When all the evidence of a mistake has been given."""
+    if mistake in (Mistake.SOUND_ON_SILENT, Mistake.SPOKE_IN_RED_ALERT) and sounds:
+        return max(at, sounds[0].until)
+    if mistake in (Mistake.NO_SOUND, Mistake.WRONG_SOUND, Mistake.NO_GREETING):
+        return at + Windows().call_after
+    return at + Windows().last_card_after if mistake is Mistake.NO_LAST_CARD else at

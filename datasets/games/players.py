@@ -1,159 +1,139 @@
-"""Simulated players who hold real cards, play by the rules and now and then slip.
+"""The game as simulated players hold it to be: their cards, their choices and their slips. It knows no clock."""
 
-Each of their habits is the chance of a thing whenever it could happen.
-"""
-
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from numpy.random import Generator
 
-from cocotaki.referee.acts import Act, Draw, Penalise, Play, Say, SetTop
+from cocotaki.datasets.games.habits import happens
+from cocotaki.referee.acts import Act, Draw, Penalise, Play, Say, SetTop, SetTurn
 from cocotaki.referee.cards import LAST_CARD, TALK, Card
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.rules import step
+from cocotaki.referee.rules import continues_turn, step
 from cocotaki.referee.rulings import Fine, Played, Ruling
 from cocotaki.referee.state import Game, State
 
 
-@dataclass(frozen=True, slots=True)
-class Habits:
-    slip: float = 0  # a mistake
-    off_beat: float = 0  # a call up to a second early or late
-    fast: float = 0  # the next card of a run follows within a second
-    stack: float = 0  # or lands together with the one before
-    chatter: float = 0  # somebody talks, laughs or knocks during a move
-    echo: float = 0  # somebody moos along
-    late_fine: float = 0  # a fine is picked up after the next move
-    unpaid_fine: float = 0  # or never
-    left_lying: float = 0  # a forbidden card is played on
-    fidget: float = 0  # a nudge, a reshuffle, a cup, a bump or the like before a turn
-
-
-CALM = Habits()
-CHILDREN = Habits(
-    slip=0.08,
-    off_beat=0.25,
-    fast=0.5,
-    stack=0.04,
-    chatter=0.2,
-    echo=0.1,
-    late_fine=0.15,
-    unpaid_fine=0.07,
-    left_lying=0.2,
-    fidget=0.12,
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Move:
-    """An act, with what only a real table adds to it."""
-
-    act: Act
-    stacked: bool = False  # the card lands together with the one before
-    unpaid: bool = False  # its fine is never picked up
-    left_lying: bool = False  # if the card is forbidden, it is played on all the same
-
-    def carry_out(self, state: State) -> tuple[State, tuple[Ruling, ...]]:
-        state, rulings = step(state, self.act)
-        for fine in (ruling for ruling in rulings if isinstance(ruling, Fine)):
-            gone = self.unpaid * (fine.cards + fine.parade)
-            if self.left_lying and fine.mistake.forbids_card and isinstance(self.act, Play):
-                state, gone = step(state, SetTop(self.act.card))[0], gone + 1
-            state = state.with_hand(fine.player, state.hand(fine.player) - gone)
-        return state, rulings
-
-
 class Players:
-    def __init__(self, rng: Generator, game: Game, cards: Sequence[Card], habits: Habits = CALM) -> None:
-        """The draw pile deals `cards` at random, without end."""
-        self._rng, self._cards, self._habits = rng, cards, habits
-        self.deal = self._state = State.deal(game, self._any(cards))
-        self._hands: dict[str, list[Card]] = {player: [] for player in game.players}
+    """Given their acts, they do just those."""
 
-    def acts(self, turns: int) -> Iterator[Act]:
-        return (move.act for move in self.moves(turns))
+    def __init__(self, deal: State, acts: Iterable[Act] = ()) -> None:
+        self.deal = self.state = deal
+        self.pile: list[tuple[Play, State]] = []  # the cards that could be taken back, and the game before each
+        self.latest: Play | Draw | None = None
+        self._acts = iter(acts)
+        self._hands: dict[str, list[Card]] = {player: [] for player in deal.game.players}
 
-    def moves(self, turns: int) -> Iterator[Move]:
-        """Play until somebody wins, for `turns` at most."""
-        for _ in range(turns):
-            self._fill_hands()
-            for move in self._turn():
-                self._state, rulings = move.carry_out(self._state)
-                gone = any(isinstance(r, Played) and (r.stays or move.left_lying) for r in rulings)
-                if isinstance(move.act, Play) and gone:
-                    self._hands[move.act.player].remove(move.act.card)
-                yield move
-            if self._state.winner:
-                return
+    def turn(self) -> list[Act]:
+        """What they mean to do next, or nothing if they have finished."""
+        act = next(self._acts, None)
+        return [act] if act else []
 
-    def _turn(self) -> Iterator[Move]:
-        state, player, slip = self._state, self._state.next, self._habits.slip
-        anybody = state.game.players[self._rng.integers(len(self._hands))]
-        if state.red_alert and self._chance(slip / 3):
-            yield self._slip(Say(anybody, frozenset([TALK])))
-            return
-        if self._chance(slip / 2):
+    def do(self, act: Act) -> tuple[Ruling, ...]:
+        """Returns what the rules make of it. The game goes on as if any mistake were none, until `fine` is called."""
+        before = self.state
+        self.state, rulings = step(before, act)
+        if any(isinstance(ruling, Fine) for ruling in rulings):
+            excused = replace(act, said=self.words(act.card), pardoned=True) if isinstance(act, Play) else None
+            self.state = step(before, excused)[0] if excused else before
+        if isinstance(act, Play | Draw):
+            self.latest = act
+        if isinstance(act, Play):
+            self.pile.append((act, before))
+            if act.card in self._hands[act.player]:
+                self._hands[act.player].remove(act.card)
+        return rulings
+
+    def take_back(self) -> None:
+        play, before = self.pile.pop()
+        state = replace(before, hands=self.state.hands) if play is self.latest else replace(self.state, top=before.top)
+        self.state = state.with_hand(play.player, state.hand(play.player) + 1)
+        self._hands[play.player].append(play.card)
+        if play is self.latest and before.turn and before.turn.player == play.player and self.pile:
+            self.latest = self.pile[-1][0]
+
+    def fine(self, player: str, mistake: Mistake, lying: bool = False) -> None:
+        """The turn passes as a fine makes it. A forbidden card that is left `lying` loses its action."""
+        state, hands = self.state, self.state.hands
+        if state.winner in (None, player):
+            state = step(replace(self.pile[-1][1] if lying else state, winner=None), Penalise(player, mistake, True))[0]
+            self.state = replace(step(state, SetTop(self.state.top))[0], hands=hands, winner=self.state.winner)
+
+    def give(self, player: str, cards: int) -> None:
+        winner = None if cards and self.state.winner == player else self.state.winner
+        self.state = replace(self.state.with_hand(player, self.state.hand(player) + cards), winner=winner)
+
+    def pass_to(self, player: str) -> None:
+        if not self.state.winner and self.state.next != player:
+            self.state = step(self.state, SetTurn(player))[0]
+
+    def words(self, card: Card) -> frozenset[str]:
+        call = self.deal.game.edition.call_for(card)
+        return frozenset([call] if call else [])
+
+    def hushes(self, card: Card) -> bool:
+        """Whether Red Alert holds once it lies on top."""
+        return State.deal(self.deal.game, card).red_alert
+
+
+class FreePlayers(Players):
+    """They choose for themselves. The draw pile deals `cards` at random, without end."""
+
+    def __init__(self, rng: Generator, game: Game, cards: Sequence[Card], slip: float = 0) -> None:
+        self._rng, self._cards, self._slip = rng, cards, slip
+        super().__init__(State.deal(game, self._any(cards)))
+
+    def dealt_again(self) -> "FreePlayers":
+        return FreePlayers(self._rng, self.deal.game, self._cards, self._slip)
+
+    def hand(self, player: str) -> list[Card]:
+        hand = self._hands[player]
+        hand += [self._any(self._cards) for _ in range(self.state.hand(player) - len(hand))]
+        return hand
+
+    def turn(self) -> list[Act]:
+        state, player, hands = self.state, self.state.next, {name: self.hand(name) for name in self._hands}
+        anybody = state.game.players[self._rng.integers(len(hands))]
+        if state.red_alert and happens(self._rng, self._slip / 3):
+            return [Say(anybody, frozenset([TALK]))]
+        if happens(self._rng, self._slip / 2):
             # Out of turn is mostly whoever was skipped, or is impatient to be next.
             after_last = state.after(state.turn.player) if state.turn else anybody
             culprit = str(self._rng.choice([player, player, after_last, state.after(player), anybody]))
-            if forbidden := [card for card in self._hands[culprit] if not self._stays(culprit, card)]:
-                yield self._slip(Play(culprit, wrong := self._any(forbidden), self._words(wrong)))
-                return
-        if openers := [card for card in self._hands[player] if self._stays(player, card)]:
-            yield from self._run(player, self._any(openers))
-        else:
-            yield Move(Draw(player))
+            if forbidden := [card for card in hands[culprit] if not self._stays(culprit, card)]:
+                wrong = self._any(forbidden)
+                return [Play(culprit, wrong, self.words(wrong) | self._last_card(len(hands[culprit]) - 1, wrong))]
+        openers = [card for card in hands[player] if self._stays(player, card)]
+        return self._run(player, self._any(openers)) if openers else [Draw(player)]
 
-    def _run(self, player: str, card: Card | None) -> Iterator[Move]:
-        stacked = False
-        while card:
-            following = self._following(player, card)
-            owes_call = len(self._hands[player]) == 2 and following is None and not self._silenced(card)
-            slips = not stacked and self._chance(self._habits.slip * (2 if owes_call else 1))
-            words = self._wrong_words(card) if slips and not owes_call else self._words(card)
-            play = Play(player, card, words | frozenset([LAST_CARD] if owes_call and not slips else []))
-            yield self._slip(play) if slips else Move(play, stacked)
-            if slips and owes_call and self._state.game.timed:
-                yield self._slip(Penalise(player, Mistake.NO_LAST_CARD))
-            stacked = following is not None and following.animal == card.animal and self._chance(self._habits.stack)
-            card = following if self._state.turn else None
-
-    def _slip(self, act: Play | Say | Penalise) -> Move:
-        """Nobody gets away with leaving cards behind when that would bring him down to his last."""
-        may_cheat = len(self._hands[act.player]) > 2
-        unpaid, left_lying = (self._chance(odds) for odds in (self._habits.unpaid_fine, self._habits.left_lying))
-        return Move(act, unpaid=unpaid and may_cheat, left_lying=left_lying and may_cheat)
-
-    def _chance(self, odds: float) -> bool:
-        return odds > 0 and self._rng.random() < odds
-
-    def _following(self, player: str, card: Card) -> Card | None:
-        if self._state.game.edition.cards_a_turn == 1:
-            return None
-        rest = list(self._hands[player])
-        rest.remove(card)
-        fitting = [other for other in rest if card.animal in (other.animal, self._state.game.edition.wild)]
-        return self._any(fitting) if fitting else None
+    def _run(self, player: str, card: Card) -> list[Act]:
+        """A slip ends it."""
+        state, hand, acts = self.state, list(self._hands[player]), list[Act]()
+        while True:
+            hand.remove(card)
+            play, last_card = Play(player, card, self.words(card)), self._last_card(len(hand), card)
+            state = step(state, play)[0]
+            following = [other for other in hand if continues_turn(state, player, other)]
+            forgets = bool(last_card and not following)
+            if happens(self._rng, self._slip * (1 + forgets)):
+                if forgets:
+                    return [*acts, play, Penalise(player, Mistake.NO_LAST_CARD)]
+                return [*acts, replace(play, said=self._wrong_words(card) | last_card)]
+            if not following:
+                return [*acts, replace(play, said=play.said | last_card)]
+            acts.append(play)
+            card = self._any(following)
 
     def _stays(self, player: str, card: Card) -> bool:
-        return any(isinstance(r, Played) and r.stays for r in step(self._state, Play(player, card))[1])
+        return any(isinstance(r, Played) and r.stays for r in step(self.state, Play(player, card))[1])
 
-    def _silenced(self, card: Card) -> bool:
-        return State.deal(self._state.game, card).red_alert
-
-    def _words(self, card: Card) -> frozenset[str]:
-        call = self._state.game.edition.call_for(card)
-        return frozenset([call] if call else [])
+    def _last_card(self, left: int, card: Card) -> frozenset[str]:
+        return frozenset([LAST_CARD] if left == 1 and not self.hushes(card) else [])
 
     def _wrong_words(self, card: Card) -> frozenset[str]:
-        if self._state.game.edition.is_silent(card):
+        if self.deal.game.edition.is_silent(card):
             return frozenset([card.animal])
-        return frozenset() if self._rng.random() < 0.6 else self._words(self._any(self._cards))
+        return frozenset() if self._rng.random() < 0.6 else self.words(self._any(self._cards))
 
     def _any(self, cards: Sequence[Card]) -> Card:
         return cards[int(self._rng.integers(len(cards)))]
-
-    def _fill_hands(self) -> None:
-        for player, hand in self._hands.items():
-            hand += [self._any(self._cards) for _ in range(self._state.hand(player) - len(hand))]

@@ -1,21 +1,24 @@
-"""What eyes and ears would report of a script, without pixels or samples, and with faults put in."""
+"""What eyes and ears would report of a simulated family, without pixels or samples, and with faults put in."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from numpy.random import Generator
 
 from cocotaki.datasets.deck import builtin
-from cocotaki.datasets.games.script import Deed, Script, Sound
-from cocotaki.referee.cards import NOISE, TALK, Card
-from cocotaki.referee.observations import Blind, Clear, Drew, Heard, Laid, Observation, Odds, Opened, TakenBack
+from cocotaki.datasets.games.script import LAUGH, SQUARE, Deed, Script, Sound
+from cocotaki.referee.cards import NOISE, TALK, WORDS, Card
+from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Heard, Laid, Observation, Odds, Opened, TakenBack
+from cocotaki.referee.records import Clock
 
 # A right report comes with these odds. A wrong one comes with odds in the range, and gives the rest to the truth.
 RIGHT_ODDS, WRONG_ODDS = 0.995, (0.5, 0.95)
 # Seconds for which a hand is near the piles, before and after a move, and during a fidget.
 ARM_BEFORE, ARM_AFTER, FIDGET = 0.6, 0.5, 2.5
 SHORTEST_CLEAR = 1.0
+TICK, SIGHT_LAG = 0.2, 0.4  # seconds
+FAINTEST = 0.02  # the peak of the faintest call that is heard; anything softer leaves no trace
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,43 +38,79 @@ NOISY = Faults(unseen=0.005, wrong=0.02, hidden=0.01, ghost=0.1, drowned=0.7)
 
 
 def reports(script: Script, faults: Faults, rng: Generator) -> list[Observation]:
-    reporter = _Reporter(script, faults, rng)
-    calm = [] if faults.bare else _clear_spans(script)
-    return [Opened(0, {str(script.deal.top): 1}), *reporter.sights(), *reporter.sounds(), *calm]
+    """Of a game that is over."""
+    reporter = Reporter(script, faults, rng, {sound.word for sound in script.sounds})
+    return [item for item in reporter.until(math.inf) if not isinstance(item, Clock)]
 
 
-def _clear_spans(script: Script) -> Iterator[Clear]:
-    busy = sorted((d.at - ARM_BEFORE, d.at + (FIDGET if d.kind == "fidget" else ARM_AFTER)) for d in script.deeds)
-    for (_, start), (end, _) in pairwise([(0.0, 0.0), *busy]):
-        if end - start >= SHORTEST_CLEAR:
-            yield Clear(round(start, 2), round(end, 2))
+def known_at(item: Observation) -> float:
+    if isinstance(item, Heard | Deaf):
+        return item.until + TICK
+    return (item.until if isinstance(item, Clear) else item.at) + SIGHT_LAG
 
 
-class _Reporter:
-    def __init__(self, script: Script, faults: Faults, rng: Generator) -> None:
+class Reporter:
+    """It follows a script as that grows."""
+
+    def __init__(self, script: Script, faults: Faults, rng: Generator, words: Iterable[str]) -> None:
+        """`words` are all that the family may say."""
         self._script, self._faults, self._rng = script, faults, rng
-        self._calls = sorted({sound.word for sound in script.sounds} | {TALK, NOISE})
+        self._calls = sorted({*words, TALK, NOISE} - {LAUGH, *WORDS})
+        self._waiting: list[Observation] = [Opened(0, {str(script.deal.top): 1})]
+        self._sounding: list[Sound] = []
+        self._own_voice: list[Deaf] = []
+        self._deeds = self._sounds = 0
+        self._calm_from = 0.0
 
-    def sights(self) -> Iterator[Observation]:
-        for deed in self._script.deeds:
-            if self._chance(self._faults.hidden):
-                yield Blind(round(deed.at - ARM_BEFORE, 2), round(deed.at + ARM_AFTER, 2))
-            elif deed.kind != "fidget" and not self._chance(self._faults.unseen):
-                yield self._seen(deed)
-            if deed.kind == "lay" and self._chance(self._faults.ghost):
-                yield Drew(round(deed.at + 0.2, 2), self._seats(deed), sure=round(self._rng.uniform(0.1, 0.7), 2))
+    def referee_speaks(self, at: float, until: float) -> None:
+        self._own_voice.append(Deaf(at, until, "own-voice"))
+        self._waiting.append(self._own_voice[-1])
 
-    def sounds(self) -> Iterator[Heard]:
-        made = [sound for sound in self._script.sounds if not self._chance(self._faults.unheard)]
+    def until(self, now: float) -> list[Observation | Clock]:
+        """What has become known since the last call, and the clock."""
+        script = self._script
+        self._waiting += (sight for deed in script.deeds[self._deeds :] for sight in self._sights(deed))
+        self._sounding += filter(self._is_audible, script.sounds[self._sounds :])
+        self._deeds, self._sounds = len(script.deeds), len(script.sounds)
+        self._waiting += self._finished(now)
+        known = sorted((item for item in self._waiting if known_at(item) <= now), key=known_at)
+        self._waiting = [item for item in self._waiting if known_at(item) > now]
+        open_ = (*self._sounding, *(item for item in self._waiting if isinstance(item, Heard | Deaf)))
+        return [*known, Clock(now, round(now - SIGHT_LAG, 2), round(min([now - TICK, *(s.at for s in open_)]), 2))]
+
+    def _sights(self, deed: Deed) -> Iterator[Observation]:
+        if not self._faults.bare and deed.at - ARM_BEFORE - self._calm_from >= SHORTEST_CLEAR:
+            yield Clear(round(self._calm_from, 2), round(deed.at - ARM_BEFORE, 2))
+        self._calm_from = deed.at + (FIDGET if deed.kind == "fidget" else ARM_AFTER)
+        if self._chance(self._faults.hidden):
+            yield Blind(round(deed.at - ARM_BEFORE, 2), round(deed.at + ARM_AFTER, 2))
+        elif deed.kind != "fidget" and not self._chance(self._faults.unseen):
+            yield self._seen(deed)
+        if deed.kind == "lay" and self._chance(self._faults.ghost):
+            yield Drew(round(deed.at + 0.2, 2), self._seats(deed), sure=round(self._rng.uniform(0.1, 0.7), 2))
+
+    def _is_audible(self, sound: Sound) -> bool:
+        return sound.peak >= FAINTEST and not self._chance(self._faults.unheard)
+
+    def _finished(self, now: float) -> list[Heard]:
+        """Sounds that overlap are told together, once the last of them is over."""
+        self._sounding.sort(key=lambda sound: sound.at)
+        over, until = 0, 0.0
+        for count, sound in enumerate(self._sounding, 1):
+            until = max(until, sound.until)
+            if until <= now and all(later.at >= until for later in self._sounding[count : count + 1]):
+                over = count
+        made, self._sounding = self._sounding[:over], self._sounding[over:]
+        made = [s for s in made if not any(deaf.at < (s.at + s.until) / 2 < deaf.until for deaf in self._own_voice)]
         heard = {sound: self._heard(sound) for sound in made}
-        for call in (sound for sound in made if sound.word not in (TALK, NOISE)):
-            over = (s for s in heard if s.word in (TALK, NOISE) and s.at < call.until and call.at < s.until)
-            if (cover := next(over, None)) and self._chance(self._faults.drowned):
+        for call in (sound for sound in made if _kind(sound) not in (TALK, NOISE)):
+            covers = (s for s in heard if _kind(s) in (TALK, NOISE) and s.at < call.until and call.at < s.until)
+            if (cover := next(covers, None)) and self._chance(self._faults.drowned):
                 lost, left = heard.pop(call), heard[cover]
                 found = {} if self._faults.bare else {call.word: round(self._rng.beta(1.5, 0.5), 3)}
                 at, until = min(lost.at, left.at), max(lost.until, left.until)
                 heard[cover] = replace(left, at=at, until=until, present=left.present | found)
-        return iter(heard.values())
+        return list(heard.values())
 
     def _chance(self, odds: float) -> bool:
         return odds > 0 and self._rng.random() < odds
@@ -93,9 +132,18 @@ class _Reporter:
         if deed.kind == "take-back":
             return TakenBack(at, seats)
         alike = [str(face) for face in builtin.CARDS if face.animal == Card.parse(deed.faces[-1]).animal]
-        return Laid(at, self._odds(deed.faces[-1], str(self._rng.choice(alike))), seats, several=len(deed.faces) > 1)
+        several = len(deed.faces) > 1 and deed.how != SQUARE
+        return Laid(at, self._odds(deed.faces[-1], str(self._rng.choice(alike))), seats, several=several)
 
     def _heard(self, sound: Sound) -> Heard:
-        calls = self._odds(sound.word, str(self._rng.choice(self._calls)))
+        calls = self._odds(_kind(sound), str(self._rng.choice(self._calls)))
+        heard = Heard(round(sound.at, 2), round(sound.until, 2), calls)
+        if self._faults.bare:
+            return heard
         asked = {call: calls.get(call, 0.001) for call in self._calls if call not in (TALK, NOISE)}
-        return Heard(round(sound.at, 2), round(sound.until, 2), calls, present={} if self._faults.bare else asked)
+        words = {sound.word: RIGHT_ODDS} if sound.word in WORDS else {}
+        return replace(heard, present=asked, words=words, margin=round(20 * math.log10(sound.peak / FAINTEST), 1))
+
+
+def _kind(sound: Sound) -> str:
+    return NOISE if sound.word == LAUGH else TALK if sound.word in WORDS else sound.word

@@ -26,6 +26,7 @@ SHUTTER, DEALING = 1 / 60, 0.4
 # How far a landing card shoves the one beneath, in card heights: about 3 mm.
 SLIDE = 0.035
 FAR_SHARE = 0.12
+HIDDEN = 0.99  # the size of a card that lies squarely under another, so that no rim of it is blended in
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,11 @@ class Stage:
     def lay(self, at: float, seat: int, *faces: str, gap: float = 0.7) -> None:
         self.lay_run(seat, [(at + index * gap, [face]) for index, face in enumerate(faces)])
 
-    def lay_run(self, seat: int, landings: Sequence[tuple[float, Sequence[str]]]) -> None:
-        """Lay cards, or stacks of them, one after the other; the hand stays in view between them."""
+    def lay_run(self, seat: int, landings: Sequence[tuple[float, Sequence[str]]], square: Sequence[float] = ()) -> None:
+        """Lay cards, or stacks of them, one after the other; the hand stays in view between them.
+
+        A stack that lands at one of the times `square` shows no edge of its lower cards.
+        """
         path, carried = [], []
         shoulder = self._shoulder(seat)
         for index, (lands, faces) in enumerate(landings):
@@ -131,6 +135,8 @@ class Stage:
             fanned = [
                 replace(self._landed(face), degrees=card.degrees + self._rng.normal(0, 25)) for face in faces[:-1]
             ]
+            if lands in square:
+                fanned = [replace(card, sprite=each.sprite, size=HIDDEN) for each in fanned]
             carried += [(picked, lands, each) for each in (*fanned, card)]
             self._land(lands, shoulder, *fanned, card)
         if self.nuisances.linger:
@@ -160,8 +166,8 @@ class Stage:
         path[-1] = (path[-2][0] + RETREAT, shoulder)
         self._act(Gesture(path, seat, shoulder, [*carried[:-1], (path[-2][0], path[-1][0], top)]))
 
-    def take_back(self, at: float, seat: int) -> None:
-        card = self._discards.pop()
+    def take_back(self, at: float, seat: int, cards: int = 1) -> None:
+        card, self._discards = self._discards[-1], self._discards[:-cards]
         self._reach(at, seat, card.centre, HOLD, leaves_with=card)
         self._show(at + HOLD)
 

@@ -1,7 +1,7 @@
 """Seeded games with made-up decks on made-up tables. Their seeds are never used in training."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +13,15 @@ from cocotaki.common.files import files_in
 from cocotaki.datasets.deck import builtin
 from cocotaki.datasets.drawing import figures
 from cocotaki.datasets.drawing.art import INKS, Design
-from cocotaki.datasets.games.film import Film
+from cocotaki.datasets.games.family import Family
+from cocotaki.datasets.games.film import Clips, Film, dealing, lengths_of
+from cocotaki.datasets.games.habits import CHILDREN, Habits, Traits
 from cocotaki.datasets.games.nuisances import TIDY, Nuisances
-from cocotaki.datasets.games.players import CHILDREN, Players
+from cocotaki.datasets.games.players import FreePlayers
+from cocotaki.datasets.games.script import LAUGH
 from cocotaki.datasets.games.stage import Stage
-from cocotaki.datasets.speech.bank import clip_bank
+from cocotaki.datasets.speech.bank import clip_bank, word_bank
+from cocotaki.datasets.speech.effects import laugh, roughened
 from cocotaki.datasets.speech.room import knock, trimmed
 from cocotaki.referee.cards import BACK, NOISE, TALK
 from cocotaki.referee.edition import rulebook
@@ -25,10 +29,20 @@ from cocotaki.referee.errors import FileError
 from cocotaki.referee.state import Game
 
 NAMES = ("Ann", "Ben", "Cy", "Dee", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo")
-MOST_TURNS = 60
+LEAD_IN = 2.0  # seconds
 TAUGHT_TAKES = 2
 SILENCE = 0.003  # a clip with no higher peak holds no call, and a player who "made" it would be fined justly
-Clips = Mapping[str, Sequence[np.ndarray]]
+
+
+@dataclass(frozen=True, slots=True)
+class Manners:
+    """What is asked of every family of a tournament."""
+
+    habits: Habits = CHILDREN
+    notice: float | None = None  # the share of mistakes, in place of the one that is drawn for each family
+
+
+USUAL = Manners()
 
 
 def made_up_deck(rng: Generator) -> dict[str, np.ndarray]:
@@ -41,24 +55,43 @@ def made_up_deck(rng: Generator) -> dict[str, np.ndarray]:
     return {**faces, str(builtin.WILD): design.face((150, 120, 150), len(animals)), BACK: design.back()}
 
 
-def seeded_players(rng: Generator, seed: int) -> Players:
+def seeded_family(
+    seed: int, lengths: Mapping[str, Sequence[float]], manners: Manners = USUAL, lead_in: float = LEAD_IN
+) -> Family:
+    """Its cards, its traits and its timing each have their own random numbers."""
+    cards, traits, timing = (np.random.default_rng([seed, stream]) for stream in (10, 11, 12))
+    players = FreePlayers(cards, seeded_game(seed), builtin.CARDS, manners.habits.slip)
+    drawn = Traits.drawn(traits, players.deal.game.players, manners.habits, manners.notice)
+    return Family(timing, players, lengths, manners.habits, drawn, lead_in)
+
+
+def seeded_game(seed: int) -> Game:
     """The seed also gives the number of players, from 2 to 10."""
+    rng = np.random.default_rng([seed, 9])
     rules = frozenset(rule for rule in rulebook().options if rng.random() < 0.4)
-    game = Game(NAMES[: 2 + seed % 9], int(rng.integers(4, 7)), rules, timed=True)
-    return Players(rng, game, builtin.CARDS, CHILDREN)
+    return Game(NAMES[: 2 + seed % 9], int(rng.integers(4, 7)), rules, timed=True)
 
 
-def seeded_film(seed: int, clips: Clips, nuisances: Nuisances = TIDY) -> tuple[dict[str, np.ndarray], Film]:
-    """A game's card art and its film."""
-    rng = np.random.default_rng([seed, 7])
-    players = seeded_players(rng, seed)
-    count = len(players.deal.game.players)
+def seeded_table(
+    seed: int, clips: Clips, nuisances: Nuisances = TIDY, manners: Manners = USUAL
+) -> tuple[dict[str, np.ndarray], Film]:
+    """A game's card art, and its film before the family has begun to play."""
+    rng, deal = np.random.default_rng([seed, 7]), seeded_family(seed, {}).script.deal
+    count = len(deal.game.players)
     sprites = builtin.sprites() if rng.random() < 0.15 else made_up_deck(rng)
     # Nobody sits exactly where the referee assumes.
     seats = [180 + 360 * index / count + rng.uniform(-1, 1) * 30 / count for index in range(count)]
     tilt = 35 * rng.random() ** 2
-    stage = Stage(rng, sprites, seats, str(players.deal.top), (800, 450), rng.uniform(62, 100), tilt, nuisances)
-    return sprites, Film(rng, stage, players.deal, players.moves(MOST_TURNS), clips, CHILDREN)
+    stage = Stage(rng, sprites, seats, str(deal.top), (800, 450), rng.uniform(62, 100), tilt, nuisances)
+    return sprites, Film(rng, stage, seeded_family(seed, lengths_of(clips), manners, LEAD_IN + dealing(stage)), clips)
+
+
+def seeded_film(
+    seed: int, clips: Clips, nuisances: Nuisances = TIDY, manners: Manners = USUAL
+) -> tuple[dict[str, np.ndarray], Film]:
+    """A game's card art, and the film of it as it goes when no referee is heard."""
+    sprites, film = seeded_table(seed, clips, nuisances, manners)
+    return sprites, film.shoot()
 
 
 def seeded_voices(seed: int, real: Path | None = None) -> tuple[Clips, Clips]:
@@ -77,13 +110,25 @@ def seeded_voices(seed: int, real: Path | None = None) -> tuple[Clips, Clips]:
     shuffled = {call: [takes[index] for index in rng.permutation(len(takes))] for call, takes in bank.items()}
     taught = {call: takes[:TAUGHT_TAKES] for call, takes in shuffled.items() if call != TALK}
     played = {call: takes[TAUGHT_TAKES:] for call, takes in shuffled.items()}
-    return taught, played | {NOISE: [knock(rng), *(_laugh(talk, rng) for talk in bank[TALK][:3])]}
+    noises = [knock(rng), *(_chuckle(_vowel(talk, RATE // 9), rng) for talk in bank[TALK][:3])]
+    return taught, played | (words := word_bank()) | {NOISE: noises, LAUGH: _laughs(bank[TALK], words, rng)}
 
 
-def _laugh(talk: np.ndarray, rng: Generator) -> np.ndarray:
-    """The loudest vowel of a sentence, in breathy bursts that die away."""
-    length = RATE // 9
-    start = int(np.convolve(talk[::40] ** 2, np.ones(length // 40), "valid").argmax()) * 40
-    vowel = talk[start : start + length]
+def _laughs(talk: Sequence[np.ndarray], words: Clips, rng: Generator) -> list[np.ndarray]:
+    """Chuckles, giggles with a gasp, and hoarse ones, on the vowels of several speakers."""
+    spoken = [*talk, *(takes[int(rng.integers(len(takes)))] for takes in words.values())]
+    giggles = [laugh(_vowel(take, RATE // 4), rng) for take in spoken]
+    chuckles = [_chuckle(_vowel(take, round(RATE / rng.uniform(5, 11))), rng) for take in spoken]
+    return [*giggles, *chuckles, *(roughened(each, rng) for each in (*giggles[::3], *chuckles[::3]))]
+
+
+def _vowel(speech: np.ndarray, length: int) -> np.ndarray:
+    """The loudest stretch of that many samples."""
+    start = int(np.convolve(speech[::40] ** 2, np.ones(length // 40), "valid").argmax()) * 40
+    return speech[start : start + length]
+
+
+def _chuckle(vowel: np.ndarray, rng: Generator) -> np.ndarray:
+    """Breathy bursts that die away."""
     burst = np.pad((vowel + rng.normal(0, vowel.std() / 2, len(vowel))) * np.hanning(len(vowel)), (0, RATE // 12))
     return np.concatenate([burst * 0.85**n for n in range(rng.integers(4, 7))]).astype(np.float32)

@@ -26,11 +26,12 @@ class Score:
 
 def score(result: Entry, truth: Entry) -> Score:
     plays, fines = result["plays"], result["fines"]
+    landings = [*truth["plays"], *truth.get("unscored", ())]  # a hidden card, or one that is laid again, may be told
     return Score(
         games=1,
         plays=len(truth["plays"]),
         plays_right=len(pair_up(plays, truth["plays"], PLAY_TOLERANCE, "player", "card")),
-        plays_invented=len(plays) - len(pair_up(plays, truth["plays"], PLAY_TOLERANCE)),
+        plays_invented=len(plays) - len(pair_up(plays, landings, PLAY_TOLERANCE)),
         fines=len(truth["fines"]),
         fines_right=len(pair_up(fines, truth["fines"], FINE_TOLERANCE, "player", "mistake")),
         unjust=len(fines) - len(pair_up(fines, truth["fines"], FINE_TOLERANCE, "player")),

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cocotaki.datasets.deck.builtin import CARDS
-from cocotaki.datasets.games.players import Players
+from cocotaki.datasets.games.players import FreePlayers
 from cocotaki.referee.acts import Accuse, Draw, Play, Say
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Edition, Mistake, largest_hand, rulebook
@@ -119,11 +119,10 @@ def any_game(draw):
 
 @given(any_game(), st.integers(0, 10_000))
 def test_legal_play_is_never_fined(game, seed):
-    players = Players(np.random.default_rng(seed), game, CARDS)
-    state = players.deal
-    for act in players.acts(60):
-        state, rulings = step(state, act)
-        assert not any(isinstance(ruling, Fine) for ruling in rulings)
+    players = FreePlayers(np.random.default_rng(seed), game, CARDS)
+    for _ in range(60):
+        for act in () if players.state.winner else players.turn():
+            assert not any(isinstance(ruling, Fine) for ruling in players.do(act))
 
 
 @given(any_game(), st.data())

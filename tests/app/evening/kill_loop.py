@@ -8,6 +8,7 @@ import os
 import resource
 import signal
 import sys
+from dataclasses import replace
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -21,8 +22,9 @@ from cocotaki.app.evening.resuming import resumed_setup, unfinished_session
 from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.storage import home
 from cocotaki.audio.hearing.encoder import BUILTIN_CALLS
+from cocotaki.datasets.games.family import Family
+from cocotaki.datasets.games.players import Players
 from cocotaki.datasets.games.reports import Faults, reports
-from cocotaki.datasets.games.script import Script
 from cocotaki.referee.records import LIVE, Header
 from cocotaki.referee.session import Session
 from cocotaki.referee.typed import parse_game
@@ -31,7 +33,9 @@ from cocotaki.vision.table.seats import even_seats
 STORING = ("session.py", "files.py", "table.py")
 home.load_deck = cache(home.load_deck)
 deal, acts = parse_game(GAME)
-script = Script(np.random.default_rng(0), deal, acts.values(), {call: [0.5] for call in BUILTIN_CALLS})
+deal = replace(deal, game=replace(deal.game, timed=True))
+family = Family(np.random.default_rng(0), Players(deal, acts.values()), {call: [0.5] for call in BUILTIN_CALLS})
+script = family.play_unheard()
 observations = reports(script, Faults(), np.random.default_rng(0))
 players = script.deal.game.players
 SETUP = Setup(Header(script.deal.game, source=LIVE), home.load_deck(None), home.load_voices(None), even_seats(players))

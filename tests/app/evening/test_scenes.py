@@ -1,5 +1,6 @@
 """The pause card, a fresh deal and a whole evening, from pixels and samples."""
 
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 
@@ -16,7 +17,7 @@ from cocotaki.app.storage import home
 from cocotaki.audio import RATE
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.deck.builtin import sprites
-from cocotaki.datasets.games.family import Temper
+from cocotaki.datasets.games.evenings import EVENING
 from cocotaki.datasets.games.stage import EveningStage
 from cocotaki.referee.cards import Card
 from cocotaki.referee.records import LIVE, Header
@@ -115,7 +116,9 @@ def test_the_old_top_card_after_a_shuffle_is_no_new_game():
 @pytest.mark.parametrize("words_taught", [True, False])
 def test_a_family_plays_three_games_without_a_tap(words_taught):
     cards = [Card.parse(f"{colour} dog") for colour in ("blue", "green", "yellow")]
-    played = play_evening(3, 3, 2, Temper(slip=0, stack=1), cards=cards, to_the_end=False, words_taught=words_taught)
+    played = play_evening(
+        3, 3, 2, replace(EVENING, slip=0, fan=1), cards=cards, to_the_end=False, words_taught=words_taught
+    )
     story, counts = "\n".join(played.story), played.counts
     assert (counts["games begun"], counts["right winners"], counts["unjust fines"]) == (3, 3, 0), story
     assert [line.split()[-3] for line in played.story if "your turn" in line and "Let's" in line] == [

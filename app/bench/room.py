@@ -1,0 +1,117 @@
+"""The room in which a simulated family and the live referee see and hear each other."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from functools import cache
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+
+from cocotaki.app.devices.rig import Shot, Spoken, Status, settled
+from cocotaki.app.dialogue.announcer import Line
+from cocotaki.audio import RATE, Samples
+from cocotaki.audio.speaking.cue import cue
+from cocotaki.audio.speaking.speech import sentences_of
+from cocotaki.datasets.games.film import ROOM_NOISE, Film, pitched
+from cocotaki.datasets.speech.bank import clip_bank
+from cocotaki.referee.cards import TALK
+
+STEP = 0.07  # seconds
+# How the loudspeaker reaches the microphone: seconds late and how loud, directly and off two walls.
+ECHOES = ((0.06, 0.3), (0.071, 0.1), (0.093, 0.05))
+STAND_IN_PITCH, STAND_IN_PEAK = 0.85, 0.8
+
+Voice = Callable[[str], Samples]
+
+
+def stand_in_voice(sentence: str) -> Samples:
+    """Other words than these, for as long as these usually take. It needs no synthesiser."""
+    speech = _stand_in_speech()
+    return np.resize(np.roll(speech, crc32(sentence.encode()) % len(speech)), round(_usual_length(sentence) * RATE))
+
+
+@cache
+def _stand_in_speech() -> Samples:
+    takes = (pitched(take, STAND_IN_PITCH) for take in clip_bank()[TALK])
+    return np.concatenate([take * (STAND_IN_PEAK / np.abs(take).max()) for take in takes])
+
+
+def _usual_length(text: str) -> float:
+    return Line(text).announced(0).until
+
+
+class Room:
+    """Stands in for a `Rig` and its tap. Its clock moves on whenever the referee reads sound."""
+
+    def __init__(self, film: Film, steps: Iterator[float], voice: Voice | None) -> None:
+        """`steps` are those of the film's family. Without a `voice`, only they get the referee's words."""
+        self._film, self._steps, self._voice = film, steps, voice
+        self._rng, self._waiting = np.random.default_rng(0), deque[tuple[str, Future[Spoken]]]()
+        self._wakes_at: float | None = 0.0
+        self._sounds: list[tuple[float, Samples]] = []
+        self.now = self.started = self._quiet_at = 0.0
+        self.said: list[tuple[float, float, str]] = []
+        self.closed, self.status = False, {"microphone": Status("microphone", "on")}
+
+    @property
+    def is_empty(self) -> bool:
+        return self._wakes_at is None
+
+    def frame(self, after: float) -> Shot:
+        return Shot(self.now, self._film.stage.frame(self.now))
+
+    def listen(self) -> Self:
+        self.started, self.closed = self.now, False
+        return self
+
+    def close(self) -> None:
+        self.closed = True
+
+    def prepare(self, texts: Iterable[str]) -> None:
+        """Speech takes no time to make on this clock."""
+
+    def cue(self) -> Future[Spoken]:
+        self._play(chime := cue())
+        self._quiet_at = max(self._quiet_at, self.now + len(chime) / RATE)
+        self.said.append((self.now, self.now, "(the cue)"))
+        self._film.family.hear_cue(self.now)
+        return settled(Spoken(self.now, chime))
+
+    def say(self, text: str, gives_way: bool = False) -> Future[Spoken]:
+        self._waiting.append((text, Future()))
+        return self._waiting[-1][1]
+
+    def read(self, timeout: float) -> Samples:
+        if self._waiting and self.now >= self._quiet_at:
+            self._speak(*self._waiting.popleft())
+        while self._wakes_at is not None and self._wakes_at <= self.now + STEP:
+            self._wakes_at = next(self._steps, None)
+        self._film.stage_news(self.now)
+        self._sounds += self._film.new_sounds()
+        first, self.now = round(self.now * RATE), round(self.now + STEP, 2)
+        block = self._rng.normal(0, ROOM_NOISE, round(STEP * RATE)).astype(np.float32)
+        for at, clip in self._sounds:
+            start = round(at * RATE) - first
+            if start < len(block):
+                part = clip[max(0, -start) : len(block) - start]
+                block[max(0, start) :][: len(part)] += part
+        self._sounds = [(at, clip) for at, clip in self._sounds if at + len(clip) / RATE > self.now]
+        return block
+
+    def story(self, more: Iterable[tuple[float, str]] = ()) -> list[str]:
+        """All that was done and said, in order."""
+        lines = [*self._film.script.story(), *((at, f"REFEREE: {text}") for at, _, text in self.said), *more]
+        return [f"{at:7.1f}  {what}" for at, what in sorted(lines, key=lambda line: line[0])]
+
+    def _play(self, samples: Samples) -> None:
+        self._sounds += [(self.now + late, gain * samples) for late, gain in ECHOES]
+
+    def _speak(self, text: str, spoken: Future[Spoken]) -> None:
+        samples = np.concatenate([*map(self._voice, sentences_of(text))]) if self._voice else np.zeros(0, np.float32)
+        self._play(samples)
+        self._quiet_at = self.now + (len(samples) / RATE or _usual_length(text))
+        self.said.append((self.now, self._quiet_at, text))
+        self._film.family.hear(*self.said[-1])
+        spoken.set_result(Spoken(self.now, samples))
