@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -96,22 +97,34 @@ def seeded_film(
 
 def seeded_voices(seed: int, real: Path | None = None) -> tuple[Clips, Clips]:
     """The takes that a game's family teaches, and other takes for playing. One `real` speaker lends what he has."""
-    rng, bank = np.random.default_rng([seed, 8]), clip_bank()
+    rng, (bank, words) = np.random.default_rng([seed, 8]), _synthesised()
     if real is not None:
-        named = {path: call_and_speaker(path) for path in files_in(real, SUFFIXES)}
-        if not named:
-            raise FileError(real, "there are no clips here; name them like cow__ann__1.wav")
-        speaker = rng.choice(sorted({speaker for _, speaker in named.values()}))
-        for call in bank:
-            clips = (read_clip(path) for path, name in named.items() if name == (call, speaker))
-            takes = [trimmed(clip, 30) for clip in clips if np.abs(clip).max() > SILENCE]
-            if len(takes) > TAUGHT_TAKES:
-                bank[call] = takes
+        speakers = _recorded(real)
+        own = speakers[rng.choice(sorted(speakers))]
+        bank = {call: own[call] if len(own.get(call, ())) > TAUGHT_TAKES else takes for call, takes in bank.items()}
     shuffled = {call: [takes[index] for index in rng.permutation(len(takes))] for call, takes in bank.items()}
     taught = {call: takes[:TAUGHT_TAKES] for call, takes in shuffled.items() if call != TALK}
     played = {call: takes[TAUGHT_TAKES:] for call, takes in shuffled.items()}
     noises = [knock(rng), *(_chuckle(_vowel(talk, RATE // 9), rng) for talk in bank[TALK][:3])]
-    return taught, played | (words := word_bank()) | {NOISE: noises, LAUGH: _laughs(bank[TALK], words, rng)}
+    return taught, played | {**words} | {NOISE: noises, LAUGH: _laughs(bank[TALK], words, rng)}
+
+
+@cache
+def _synthesised() -> tuple[Clips, Clips]:
+    return clip_bank(), word_bank()
+
+
+@cache
+def _recorded(folder: Path) -> dict[str, dict[str, list[np.ndarray]]]:
+    """The takes of each call, by speaker."""
+    speakers: dict[str, dict[str, list[np.ndarray]]] = {}
+    for path in files_in(folder, SUFFIXES):
+        (call, speaker), clip = call_and_speaker(path), read_clip(path)
+        takes = speakers.setdefault(speaker, {}).setdefault(call, [])
+        takes += [trimmed(clip, 30)] if np.abs(clip).max() > SILENCE else []
+    if not speakers:
+        raise FileError(folder, "there are no clips here; name them like cow__ann__1.wav")
+    return speakers
 
 
 def _laughs(talk: Sequence[np.ndarray], words: Clips, rng: Generator) -> list[np.ndarray]:
