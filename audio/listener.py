@@ -93,8 +93,8 @@ class Listener:
         """The device is known to be gone, so the silence that follows is not a noise gate's."""
         self._noise_gate = NoiseGate()
 
-    def confirm(self, heard: Heard, call: str) -> None:
-        """Learn that a recent utterance was `call`, TALK or NOISE. Confirming it again replaces the label."""
+    def confirm(self, heard: Heard, call: str | None) -> None:
+        """Learn that a recent utterance was `call`, TALK or NOISE. A later label replaces it, and None removes it."""
         if example := self._examples.get(heard.at):
             self._recogniser.lexicon.learn(example, call)
 
@@ -213,7 +213,7 @@ class LateListener(Listener):
     def own_cue(self, at: float) -> None:
         super().own_cue(at - self._late_by)
 
-    def confirm(self, heard: Heard, call: str) -> None:
+    def confirm(self, heard: Heard, call: str | None) -> None:
         super().confirm(_moved(heard, -self._late_by), call)
 
 

@@ -18,9 +18,18 @@ def builtin():
     return Deck.from_artwork(sprites())
 
 
-def stage(players=4, seed=0, **more):
+def plain_back(ink, border=0):
+    """Of one flat colour, with a white border of so many pixels."""
+    back = sprites()["back"].copy()
+    back[..., :3] = 245
+    back[border : len(back) - border, border : back.shape[1] - border, :3] = ink
+    return back
+
+
+def stage(players=4, seed=0, back=None, **more):
+    art = sprites() if back is None else sprites() | {"back": back}
     seats = list(even_seats(NAMES[:players]).values())
-    return Stage(np.random.default_rng(seed), sprites(), seats, "blue cow", (560, 400), 68, **more)
+    return Stage(np.random.default_rng(seed), art, seats, "blue cow", (560, 400), 68, **more)
 
 
 def story(table, seconds, deck=None):

@@ -17,7 +17,7 @@ from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.colours import Colours, same_hues
 from cocotaki.vision.cards.detector import visible_part
 from cocotaki.vision.cards.ink import stray_ink
-from cocotaki.vision.cards.shapes import Evidence, Match, Shapes, same_drawing
+from cocotaki.vision.cards.shapes import Evidence, Match, Shapes, drawing_odds
 
 FORMAT = 1
 # Faces are stored larger than they are compared, so that a later method loses nothing.
@@ -32,6 +32,7 @@ NEARLY_SQUARE = 0.82
 ALIKE_EDGES, ALIKE_INK = 0.18, 0.45
 # The distance to a rival animal, in a deck that has none.
 UNRELATED = 0.6
+NEGLIGIBLE = 1e-5  # a face with lower odds is not named
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,26 +146,30 @@ class Deck:
     def weigh(self, matches: list[Match]) -> tuple[Naming, Evidence]:
         """Animal and colour are judged apart, and only a taught pair of them is a face."""
         best = matches[0]
-        animal, plain = self._animals[best.index], self._cards[best.index].colour is None
-        colours = {} if plain else self._colours.odds(best.aligned, best.visible, best.index)
+        animal, colours = self._animals[best.index], self._colour_odds(best)
         colour = max(colours, key=colours.__getitem__, default=None)
-        rival = next((match.distance for match in matches if self._animals[match.index] != animal), UNRELATED)
+        rival = next((match for match in matches if self._animals[match.index] != animal), None)
         evidence = Evidence(
             unlike=best.unlike,
-            rivalry=(best.distance + 0.005) / (rival + 0.005),
+            rivalry=(best.distance + 0.005) / ((rival.distance if rival else UNRELATED) + 0.005),
             worst_patch=best.worst_patch,
             stray_ink=self._stray_ink(self._match_with(Card(colour, animal), best)),
             hidden=1 - float(best.visible[flat.INSIDE].mean()),
         )
-        animal_odds = same_drawing(evidence)
-        if plain:
-            return Naming({animal: animal_odds}, animal_odds, 1), evidence
-        faces = {
-            str(Card(each, animal)): animal_odds * odds
-            for each, odds in colours.items()
-            if Card(each, animal) in self._cards and animal_odds * odds > 0.005
-        }
+        animal_odds, rival_odds = drawing_odds(evidence)
+        faces = self._faces_of(best, animal_odds, colours)
+        if rival and rival_odds > NEGLIGIBLE:
+            faces |= self._faces_of(rival, rival_odds, self._colour_odds(rival))
         return Naming(faces, animal_odds, max(colours.values(), default=0), colour), evidence
+
+    def _colour_odds(self, match: Match) -> Mapping[Colour | None, float]:
+        if self._cards[match.index].colour is None:
+            return {None: 1.0}
+        return dict(self._colours.odds(match.aligned, match.visible, match.index).items())
+
+    def _faces_of(self, match: Match, animal_odds: float, colours: Mapping[Colour | None, float]) -> Odds:
+        cards = {Card(colour, self._animals[match.index]): animal_odds * odds for colour, odds in colours.items()}
+        return {str(card): odds for card, odds in cards.items() if card in self._cards and odds > NEGLIGIBLE}
 
     def _match_with(self, face: Card, best: Match) -> Match:
         """Edges fit an animal in any colour, but ink is best compared with a photo of the very face."""

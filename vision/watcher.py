@@ -1,10 +1,11 @@
 """Frames in, observations out: the eyes of the referee. docs/sight.md tells how they work."""
 
+import math
 from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
-from cocotaki.referee.observations import Blind, Clear, Opened, Sight
+from cocotaki.referee.observations import Blind, Clear, DrawPile, Opened, Sight
 from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
@@ -12,11 +13,15 @@ from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.layout import Layout, Search
 from cocotaki.vision.table.overlay import Overlay
 from cocotaki.vision.table.postures import Postures
+from cocotaki.vision.table.seats import Arms
 from cocotaki.vision.table.spans import Spans, Trouble, Troubles, Visibility, is_dark
 from cocotaki.vision.table.tracking import Tracker, rounded
 
 # Seconds. Arms are followed at about 15 frames a second.
 FRAME_GAP = 0.055
+
+Pixel = tuple[float, float]
+Seen = Sight | Blind | Clear | DrawPile
 
 
 class Watcher:
@@ -26,7 +31,9 @@ class Watcher:
         """`seats` are bearings from the discard pile."""
         self._deck, self._seats, self._config = deck, dict(seats), SightConfig()
         self._search: Search | None = Search(deck)
-        self._hints: tuple[np.ndarray | None, np.ndarray | None] = None, None
+        self._discard_hint: np.ndarray | None = None
+        self._draw_hint: np.ndarray | None = None  # until there is a table to put it on
+        self._hint_is_sure, self._sees_draws = False, True
         self._tracker: Tracker | None = None
         self._spans, self._troubles, self._postures = Spans(self._config), Troubles(), Postures()
         self._frame_at = -np.inf
@@ -44,19 +51,47 @@ class Watcher:
         """What has been wrong with the picture for some seconds: "dark", "flicker" or "shaking"."""
         return self._troubles.lasting
 
+    @property
+    def has_draw_pile(self) -> bool:
+        """Whether anything is taken for it. Until that is trusted, `DrawPile` says that draws cannot be seen."""
+        return self._tracker is not None and self._tracker.draw_pile.is_found
+
+    @property
+    def arms(self) -> list[Arms]:
+        """What the seats of the latest moves were told by, for fitting."""
+        return list(self._tracker.owners.latest) if self._tracker else []
+
     def reseat(self, seats: Mapping[str, float]) -> None:
         self._seats.clear()
         self._seats.update(seats)
 
     def confirm(self, at: float, seats: Collection[str]) -> None:
-        """The move that was reported at this time came from one of these seats, so its arm is known from now on."""
+        """The move that was reported at this time came from one of these seats, so its arm is known from now on.
+
+        With no seats, what that move has taught is forgotten.
+        """
         self._postures.confirm(at, {seat: bearing for seat, bearing in self._seats.items() if seat in seats})
 
-    def point_at(self, discard: tuple[float, float] | None, draw: tuple[float, float] | None) -> None:
-        """Find the piles afresh, near these pixels."""
-        near_discard, near_draw = (None if point is None else np.array(point) for point in (discard, draw))
-        self._tracker, self._hints = None, (near_discard, near_draw)
-        self._search = Search(self._deck, *self._hints)
+    def point_at(self, discard: Pixel | None, draw: Pixel | None, sure: bool = True) -> None:
+        """People say that the piles lie at these pixels. A discard pile that is followed there is not read afresh.
+
+        Unless it is `sure`, as what they said before the deal is not, the draw pile must still be borne out.
+        """
+        self._hint_is_sure = sure
+        self._discard_hint, self._draw_hint = (None if point is None else np.array(point) for point in (discard, draw))
+        top = self.piles[0]
+        if top is None or draw is None or (discard and math.dist(discard, top.mean(0)) > quads.height(top)):
+            self._tracker, self._search = None, Search(self._deck, self._discard_hint)
+
+    def look_afresh(self, anywhere: bool = False) -> None:
+        """Find the piles and read the top card as at the start, near where they were or `anywhere`."""
+        top, draw = self.piles
+        if anywhere:
+            self._discard_hint = self._draw_hint = None
+        elif top is not None:
+            self._discard_hint = top.mean(0)
+            self._draw_hint, self._hint_is_sure = None if draw is None else draw.mean(0), False
+        self._tracker, self._search = None, Search(self._deck, self._discard_hint)
 
     def show_beliefs(self, show: Callable[[float, np.ndarray], None] | None) -> None:
         """Give `show` each frame's time and picture, with the hands, piles and events drawn in."""
@@ -70,20 +105,21 @@ class Watcher:
         """Like `observe`, but only the moves."""
         return [seen for seen in self.observe(at, picture) if isinstance(seen, Sight)]
 
-    def observe(self, at: float, picture: Picture | np.ndarray) -> list[Sight | Blind | Clear]:
-        """The moves that this frame completes, and the spans in which the piles were out of sight or left alone."""
+    def observe(self, at: float, picture: Picture | np.ndarray) -> list[Seen]:
+        """The moves that this frame completes, spans in which the piles were hidden or left alone, and `DrawPile`."""
         if not self.wants(at):
             return []
         self._frame_at = at
         picture = Picture.of(picture) if isinstance(picture, np.ndarray) else picture
         if self._tracker and self._tracker.size != picture.size:
-            self.point_at(None, None)
+            self.look_afresh(anywhere=True)
         sights = self._track(self._tracker, at, picture) if self._tracker else []
         if self._search and (layout := self._search.see(at, picture)):
             sights += self._open(at, picture, layout, self._search.is_long(at))
         if self._troubles.is_due(at):
             self._troubles.see(at, self._troubles_in(at, picture))
         tracker = self._tracker
+        news = self._draw_pile_news(tracker, at, picture) if tracker else []
         visibility = tracker.visibility if tracker else Visibility.BUSY
         spans = self._spans.see(at, visibility, self.settled if visibility is Visibility.BLIND else None)
         pending = (tracker.busy_since if tracker else None, self._spans.waiting_since)
@@ -92,7 +128,14 @@ class Watcher:
         if self._show:
             self._overlay.note([*spans, *sights])
             self._show(at, self._overlay.draw(at, picture.full, tracker))
-        return [*spans, *sights]
+        return [*spans, *sights, *news]
+
+    def _draw_pile_news(self, tracker: Tracker, at: float, picture: Picture) -> list[DrawPile]:
+        if self._draw_hint is not None:
+            tracker.point_at_draw_pile(picture, self._draw_hint, self._hint_is_sure)
+            self._draw_hint = None
+        saw_draws, self._sees_draws = self._sees_draws, tracker.draw_pile.in_view
+        return [] if self._sees_draws == saw_draws else [DrawPile(round(at, 2), self._sees_draws)]
 
     def _track(self, tracker: Tracker, at: float, picture: Picture) -> list[Sight | Blind]:
         sights = tracker.see(at, picture, self.settled)
@@ -101,7 +144,7 @@ class Watcher:
         elif self._search is None and tracker.discards.pile.has_a_name:
             self._search = Search(self._deck, tracker.piles[0].mean(0), again=True)
         elif self._search is None:
-            self._search = Search(self._deck, *self._hints, again=True)
+            self._search = Search(self._deck, self._discard_hint, again=True)
         return sights
 
     def _open(self, at: float, picture: Picture, layout: Layout, long_lost: bool) -> list[Sight]:
@@ -111,8 +154,15 @@ class Watcher:
         if old and not old.scene.disturbed and not self._replaces(layout, old, at, long_lost):
             return []
         self._tracker = Tracker(self._deck, self._seats, self._postures, picture, layout, self._config)
+        if old and old.draw_pile.in_view and not (self._tracker.draw_pile.in_view or old.scene.disturbed):
+            self._keep_draw_pile(old)
         self._search = None
         return [] if same else [Opened(round(at, 2), rounded(layout.discard.naming.faces))]
+
+    def _keep_draw_pile(self, old: Tracker) -> None:
+        """Losing the discard pile for a while must not lose a draw pile that people had to point at."""
+        if self._draw_hint is None and (draw := old.piles[1]) is not None:
+            self._draw_hint, self._hint_is_sure = draw.mean(0), True
 
     def _replaces(self, layout: Layout, old: Tracker, at: float, long_lost: bool) -> bool:
         """Whether these are the piles, although the camera has kept its place."""

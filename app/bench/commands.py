@@ -27,6 +27,7 @@ from cocotaki.app.bench import (
     real_sight,
     real_table,
     reliability,
+    seats,
     simulated_sight,
     speed,
     tradeoffs,
@@ -243,6 +244,21 @@ def _tell_reliability(total: filmed_sight.Tally, plot: Path | None) -> None:
     _tell([f"Together: {total}", *reliability.lines(total.forecasts)])
     if plot:
         write_atomically(plot, reliability.plot(total.forecasts).encode())
+
+
+@commands.command("seats")
+def bench_seats(
+    scenes: Annotated[int, typer.Option(min=1, help="How many, of 30 moves and about 15 s each.")] = 12,
+    seed: Seed = 43124,
+    tapes: Tapes = None,
+    fit: Annotated[bool, typer.Option(help="Also print the weights that fit these arms best.")] = False,
+) -> None:
+    """Measure whether the odds of whose arm it was come true, on short simulated scenes."""
+    sat = list(seats.sittings(range(seed, seed + scenes), tapes))
+    _tell(seats.report(sat), "Simulated scenes")
+    if fit:
+        weights = seats.fit(sat)
+        _tell([str(weights), *seats.report(sat, weights)], "Fitted to them")
 
 
 @commands.command("naming")

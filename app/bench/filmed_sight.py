@@ -9,13 +9,12 @@ from cocotaki.app.bench.films import read_truth
 from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.datasets.scoring.scores import PLAY_TOLERANCE, Entry, pair_up, share
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.observations import Blind, Clear, Drew, Laid, Odds, Sight, TakenBack
+from cocotaki.referee.observations import Blind, Clear, Drew, Laid, Odds, TakenBack
 from cocotaki.vision.table.overlay import describe
 from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.teaching import learn_deck
-from cocotaki.vision.watcher import Watcher
+from cocotaki.vision.watcher import Seen, Watcher
 
-Seen = Sight | Blind | Clear
 SEVERAL = 0.9  # the probability that a landing flagged as several cards stands for
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cocotaki.app.bench.filmed_sight import Seen, Tally, frames, watch
+from cocotaki.app.bench.filmed_sight import Tally, frames, watch
 from cocotaki.app.devices.recording import Frame
 from cocotaki.common.files import read_text
 from cocotaki.datasets.scoring.scores import Entry, share
@@ -18,12 +18,12 @@ from cocotaki.vision.cards.detector import find_cards
 from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard, Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.layout import Layout
+from cocotaki.vision.table.layout import DrawPlace, Layout
 from cocotaki.vision.table.owners import AFTER
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.tracking import Tracker
-from cocotaki.vision.watcher import FRAME_GAP, Watcher
+from cocotaki.vision.watcher import FRAME_GAP, Seen, Watcher
 
 # A card lies uncovered this many seconds after its label.
 UNCOVERED = 0.4
@@ -79,7 +79,8 @@ def reaching_players(shown: list[Frame], clip: Entry) -> list[str | None]:
     if (top := _card_at(first, clip["pile"])) is None:
         return [None] * len(clip["reaches"])
     deck = Deck([("back", flat.flatten(first, top, STORED_ZOOM))])
-    layout = Layout(NamedCard(top, Naming()), _card_at(first, clip["other pile"]))
+    other = _card_at(first, clip["other pile"])
+    layout = Layout(NamedCard(top, Naming()), None if other is None else DrawPlace(other, True))
     tracker = Tracker(deck, clip["seats"], Postures(), Picture.of(first), layout, SightConfig())
     owners: dict[int, str | None] = {}
     for frame in _thinned(shown):

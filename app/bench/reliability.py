@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 Forecasts = Mapping[str, Sequence[tuple[float, bool]]]
-EDGES = (0, 0.05, 0.3, 0.6, 0.9, 0.98, 1.001)
+EDGES = (0, 0.05, 0.3, 0.6, 0.9, 0.99, 0.999, 0.9999, 1.001)
+LEAST = 1e-6  # no answer is taken to be surer than this, as in the log
 COLOURS = ("#1b6ca8", "#d1495b", "#2e8b57", "#b8860b", "#7d4f9e")
 SIDE, MARGIN = 300, 50
 
@@ -18,11 +19,16 @@ def bins(forecasts: Sequence[tuple[float, bool]]) -> list[tuple[float, float, in
     return [(float(said[each].mean()), float(true[each].mean()), int(each.sum())) for each in chosen if each.any()]
 
 
+def log_loss(forecasts: Sequence[tuple[float, bool]]) -> float:
+    return float(-np.mean([np.log(max(LEAST, said if true else 1 - said)) for said, true in forecasts]))
+
+
 def lines(forecasts: Forecasts) -> Iterator[str]:
     for kind, each in forecasts.items():
-        yield f"{kind}: " + "; ".join(
-            f"said {said:.2f}, true in {round(true * n)} of {n}" for said, true, n in bins(each)
+        told = (
+            f"said {said:.{5 if said > 0.99 else 2}f}, true in {round(true * n)} of {n}" for said, true, n in bins(each)
         )
+        yield f"{kind}: log loss {log_loss(each):.4f}; {'; '.join(told)}"
 
 
 def plot(forecasts: Forecasts) -> str:

@@ -58,10 +58,10 @@ class Lookout:
             table.miss(self._seen_at, at)
         if hole > BLIND_AFTER and watcher.piles[0] is not None:
             # Many cards may have come, so the pile is read afresh, not as one more play.
-            watcher.point_at(*(None if pile is None else tuple(pile.mean(0)) for pile in watcher.piles))
+            watcher.look_afresh()
             self._searching_since, self._search_widens_at = at, at + NEAR_SEARCH
         elif at > self._search_widens_at:
-            watcher.point_at(None, None)
+            watcher.look_afresh(anywhere=True)
             self._search_widens_at = math.inf
         self._seen_at, searching = at, watcher.piles[0] is None
         table.see(at, picture)

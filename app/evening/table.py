@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from cocotaki.app.dialogue.announcer import Announcer, Line
+from cocotaki.app.evening.learning import Learning
 from cocotaki.app.review import catalogue
 from cocotaki.app.storage import home
 from cocotaki.app.storage.clips import ClipRecorder
@@ -19,9 +20,19 @@ from cocotaki.audio.listener import LateListener, Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.acts import SetTurn
 from cocotaki.referee.history.recovery import recover
-from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Laid, Odds, Opened, Sight, Sound, TakenBack
+from cocotaki.referee.observations import (
+    Blind,
+    Deaf,
+    DrawPile,
+    Drew,
+    Heard,
+    Laid,
+    Odds,
+    Opened,
+    Sound,
+    TakenBack,
+)
 from cocotaki.referee.records import (
-    Amended,
     Announced,
     Clock,
     Header,
@@ -31,16 +42,13 @@ from cocotaki.referee.records import (
     Record,
     Seated,
     Standing,
-    Verdict,
-    Withdrawn,
 )
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Drawn, Fine, Played
 from cocotaki.referee.session import SessionWriter
 from cocotaki.referee.wording.messages import ENGLISH, Messages
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
-from cocotaki.vision.watcher import Watcher
+from cocotaki.vision.watcher import Seen, Watcher
 
 # Seconds. A smaller lag is allowed for in silence.
 LAG_WORTH_TELLING = 1.0
@@ -49,7 +57,8 @@ LAG_WORTH_TELLING = 1.0
 FOR_EVER = 1e6
 LAST_WINDOW = 30.0  # nothing that was seen waits longer than this for its ruling
 STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
-SURE_MOVE = 0.9  # the eyes learn nothing from a move that is less likely
+# Of play before people are asked for the draw pile: if none is found, and if the first draws may yet bear one out.
+NO_DRAW_PILE, DOUBTFUL_DRAW_PILE = 6.0, 45.0
 # Marks a helper's seat for the watcher. No player's name holds a comma.
 HELPER = ",helper"
 
@@ -103,6 +112,9 @@ class Table:
         self.watcher, self.listener = Watcher(setup.deck, setup.seats), _listener(setup.voices, setup.begins_at)
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
+        self._learning = Learning(self._teach_seat, self._teach_call)
+        self._draws_unseen_since: float | None = None
+        self._asked_for_draw_pile = False
         self.clips: ClipRecorder | None = None
         self._deck, self._samples = setup.deck, 0
         self._news: list[Record] = []
@@ -171,21 +183,21 @@ class Table:
             item = replace(item, at=round(item.at + lag, 2), until=round(item.until + lag, 2))
         if isinstance(item, Laid | Drew) and not (self._starter_known or self.played):
             self._let_begin(item)
-        self._record(item, records := self.referee.take(item))
-        if isinstance(item, Amended) and item.no_fine:
-            self._learn_from_pardon([record.verdict for record in records if isinstance(record, Withdrawn)])
-
-    def take_own(self, item: Input) -> None:
-        """A decision that no person made. A fine that is dropped for a thrown card says nothing of what was heard."""
         self._record(item, self.referee.take(item))
 
-    def _record(self, item: Input | None, records: list[Record]) -> None:
+    def take_own(self, item: Input) -> None:
+        """A decision that no person made."""
+        self._record(item, self.referee.take(item), by_people=False)
+
+    def _record(self, item: Input | None, records: list[Record], by_people: bool = True) -> None:
         self._log.append(records)
         self._news += records
         self.opened |= isinstance(item, Opened)
         self.played |= isinstance(item, Laid)
         if isinstance(item, Paused):
             self.paused = item.paused
+        if isinstance(item, DrawPile):
+            self._draws_unseen_since = None if item.in_view else item.at
         if isinstance(item, Seated):
             self.seats = item
         if any(isinstance(record, Seated | Standing) for record in records):
@@ -194,7 +206,7 @@ class Table:
             self._show(record)
             if self.clips:
                 self.clips.note(record)
-        self._learn_from([record for record in records if isinstance(record, Verdict)])
+        self._learning.note(records, by_people)
 
     def rule(self, now: float, blind: bool = False) -> None:
         """Rule on whatever can be ruled on by now. When `blind`, no picture is waited for."""
@@ -207,7 +219,9 @@ class Table:
         self.take(clock)
         won = self.referee.standing.winner
         of_sound = (self.listener.trouble, lag_trouble(self.aligner)) if self._hearing else ()
-        self.troubles.note(() if won or self.paused else (self.watcher.trouble, *of_sound))
+        self.troubles.note(
+            () if won or self.paused else (self._draw_pile_trouble(now), self.watcher.trouble, *of_sound)
+        )
         if self.clips:
             self.clips.cut_until(np.inf if won else now)
 
@@ -216,6 +230,9 @@ class Table:
         news, self._news = self._news, []
         for line in self._announcer.lines(news, round(now, 3)):
             self.say(line, now)
+        if "no-draw-pile" in self.troubles.present and not (self._asked_for_draw_pile or self.referee.header.quiet):
+            self._asked_for_draw_pile = True
+            self.say(Line(self.messages.text("spoken.no-draw-pile")), now)
 
     def finish(self, now: float) -> None:
         """Rule on the last moves. Their windows count as unheard, and the clock itself stays at `now`."""
@@ -266,6 +283,8 @@ class Table:
         self._news += [record for record in self.earlier if isinstance(record, Paused)][-1:]
         self.paused = any(isinstance(record, Paused) and record.paused for record in self._news)
         self._record(None, recovered.unwritten)
+        if any(isinstance(record, DrawPile) for record in self.earlier):
+            self.take(DrawPile(round(self.began, 2), True))  # as the new watcher takes it to be at first
         for unwitnessed in recovered.gap:
             self.take(unwitnessed)
 
@@ -283,35 +302,28 @@ class Table:
         seats = {name: bearing for name, bearing in self.seats.seats.items() if name in playing}
         self.watcher.reseat(seats | {name + HELPER: at for name, at in self.seats.helpers.items() if name in playing})
 
-    def _learn_from(self, verdicts: list[Verdict]) -> None:
-        """A lawful move shows how its player reaches, and a card that came with its own call is an example of that."""
-        for verdict in verdicts:
-            why, lawful = verdict.why, False
-            match verdict.ruling:
-                case Played(player, stays=lawful) | Drawn(player, in_turn=lawful) if lawful:
-                    if (why.probability or 0) >= SURE_MOVE:
-                        self.watcher.confirm(verdict.at, (player, player + HELPER))
-            if lawful and why.call and len(why.heard) == 1 and why.heard[0].likeliest == why.call:
-                self.listener.confirm(self.aligner.original(why.heard[0]), why.call)
+    def _draw_pile_trouble(self, now: float) -> str | None:
+        if self._draws_unseen_since is None:
+            return None
+        patience = DOUBTFUL_DRAW_PILE if self.watcher.has_draw_pile else NO_DRAW_PILE
+        return "no-draw-pile" if self.played and now > self._draws_unseen_since + patience else None
 
-    def _learn_from_pardon(self, withdrawn: list[Verdict]) -> None:
-        """When people undo a fine for a missing call, the one thing that was heard was that call."""
-        for verdict in withdrawn:
-            why = verdict.why
-            misheard = isinstance(verdict.ruling, Fine) and not verdict.ruling.mistake.forbids_card
-            if misheard and why.call and len(why.heard) == 1:
-                self.listener.confirm(self.aligner.original(why.heard[0]), why.call)
+    def _teach_seat(self, at: float, player: str | None) -> None:
+        self.watcher.confirm(at, (player, player + HELPER) if player else ())
+
+    def _teach_call(self, heard: Heard, call: str | None) -> None:
+        self.listener.confirm(self.aligner.original(heard), call)
 
 
 def _listener(voices: Voices, start: float) -> Listener:
     return LateListener(voices, start) if start else Listener(voices)
 
 
-def _credit_helpers(sight: Sight | Blind | Clear) -> Sight | Blind | Clear:
+def _credit_helpers(sight: Seen) -> Seen:
     if not isinstance(sight, Laid | Drew | TakenBack):
         return sight
     seats: Odds = {}
     for seat, odds in sight.seats.items():
         player = seat.removesuffix(HELPER)
-        seats[player] = round(seats.get(player, 0) + odds, 3)
+        seats[player] = round(seats.get(player, 0) + odds, 6)
     return replace(sight, seats=seats)

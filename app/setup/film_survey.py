@@ -12,7 +12,7 @@ from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
-from cocotaki.vision.table.layout import draw_pile
+from cocotaki.vision.table.layout import backs_beside
 from cocotaki.vision.table.light import difference
 
 LOOK_GAP = 0.4  # seconds
@@ -114,4 +114,4 @@ def _discard_pile(still: list[_Lying]) -> np.ndarray | None:
     """Of two piles side by side. While the cards are untaught, it may be the wrong one of the two."""
     cards = [each.card for each in still]
     faces = sorted((card for card in cards if card.naming.name != BACK), key=lambda card: card.naming.name is None)
-    return next((card.corners for card in faces if draw_pile(cards, card.corners) is not None), None)
+    return next((card.corners for card in faces if backs_beside(cards, card.corners)), None)

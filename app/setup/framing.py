@@ -8,9 +8,10 @@ import numpy as np
 from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import SMALLEST_CARD, find_cards
+from cocotaki.vision.cards.plain import plain_cards
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.seeing import see
-from cocotaki.vision.table.layout import draw_pile
+from cocotaki.vision.table.layout import FURTHEST_DRAW_PILE, draw_place
 from cocotaki.vision.teaching import is_blurred
 
 Point = tuple[float, float]
@@ -58,13 +59,15 @@ class Framing:
         cards, centre = see(picture, self._deck), self._near * picture.shape[1::-1]
         cards.sort(key=lambda card: float(np.linalg.norm(card.corners.mean(0) - centre)))
         top = next((card.corners for card in cards if card.naming.name != BACK), None)
-        self.piles = top, None if top is None else draw_pile(cards, top)
+        draw = None if top is None else draw_place(picture, cards, top)
+        self.piles = top, draw.corners if draw else None
         self.advice = advice(picture, top)
 
 
 def still_there(picture: np.ndarray, discard: Point | None, draw: Point | None) -> tuple[Point | None, Point | None]:
     """Where people once put the piles, without a place that the cards have clearly left."""
     cards = [found.corners for found in find_cards(picture)]
+    cards += plain_cards(picture, cards[0], FURTHEST_DRAW_PILE) if cards else []
 
     def holds_card(place: Point | None) -> bool:
         return place is not None and any(np.linalg.norm(card.mean(0) - place) < quads.height(card) for card in cards)

@@ -33,8 +33,8 @@ class PracticeTeaching(Lesson):
         self.hearing = hearing
         self.hearing_since = 0.0  # the time of the first sample
         height, width = room.picture().shape[:2]
-        places = (settings.discard, settings.draw)
-        self._watcher.point_at(*(place and (place[0] * width, place[1] * height) for place in places))
+        discard, draw = (place and (place[0] * width, place[1] * height) for place in (settings.discard, settings.draw))
+        self._watcher.point_at(discard, draw)
 
     @property
     def over(self) -> bool:

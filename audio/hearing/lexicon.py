@@ -42,7 +42,7 @@ class Lexicon:
         self._kind_to_call = np.array([[kind == call for call in self._calls] for kind in KINDS], np.float32)
         self._refit()
 
-    def learn(self, example: Example, name: str) -> None:
+    def learn(self, example: Example, name: str | None) -> None:
         """Keep a labelled example. It counts only once another example of that name bears it out."""
         for examples in self._learned.values():
             examples.pop(example, None)

@@ -152,6 +152,14 @@ class Stage:
         self._act(Gesture(path, seat, shoulder, [(at - 0.6, at - 0.3, card)]))
         self._land(at, shoulder, card)
 
+    def bend_round(self, degrees: float) -> None:
+        """The arm of the latest gesture comes round something, and so from this much further clockwise."""
+        gesture = self._gestures[-1]
+        way = gesture.shoulder - self._pile
+        shoulder = self._pile + heading(bearing_of(way) + degrees) * np.linalg.norm(way)
+        path = [(at, shoulder if place is gesture.shoulder else place) for at, place in gesture.path]
+        self._gestures[-1] = replace(gesture, path=path, shoulder=shoulder)
+
     def draw(self, at: float, seat: int) -> None:
         self._reach(at, seat, self._backs[-1].centre, 0.25, leaves_with=self._backs[-1])
 

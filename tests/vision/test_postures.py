@@ -28,6 +28,10 @@ def test_a_correction_replaces_what_was_learnt_from_the_move():
     assert likelier(after((3, [ANN]), (3, [BEN]))) == "Ben"
 
 
+def test_a_move_can_be_forgotten():
+    assert likelier(after((3, [ANN]), (3, []))) is None
+
+
 def test_of_a_child_and_a_helper_the_likelier_seat_learns():
     assert likelier(after((3, [ANN, BEN]))) == "Ben"
 

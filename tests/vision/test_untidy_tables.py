@@ -13,7 +13,7 @@ from cocotaki.datasets.games.tournament import NAMES
 from cocotaki.referee.errors import FileError
 from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck, NamedCard, Naming
-from cocotaki.vision.table.layout import draw_pile
+from cocotaki.vision.table.layout import draw_place
 from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.watcher import Watcher
 
@@ -89,7 +89,7 @@ def test_the_draw_pile_is_known_although_a_slanting_camera_makes_it_look_far_lon
     discard = quads.frame(66, 65)
     draw, fan = np.add(quads.frame(50, 100), (120, 0)), np.add(quads.frame(60, 75), (-190, 0))
     backs = [NamedCard(corners.astype(np.float32), Naming({"back": 1})) for corners in (fan, draw)]
-    assert draw_pile(backs, discard) is backs[1].corners
+    assert draw_place(np.zeros((200, 300, 3), np.uint8), backs, discard).corners is backs[1].corners
 
 
 def test_bent_arms_are_not_given_to_the_neighbour():

@@ -15,6 +15,8 @@ from cocotaki.vision.cards.ranks import by_colour, percentile
 HUES = 36
 # Degrees by which a colour's hue varies between lamps and cameras.
 SPREAD = 13.0
+# Under the lamp that it was taught by, it varies by only so many, and is so many times as likely to be just the same.
+SAME_LAMP, JUST_THE_SAME = 4.0, 8.0
 # A hue this far from every taught one is as likely to be a colour that was never taught.
 STRANGE = 42.0
 # Below this share of the taught strength there is too little colour to judge.
@@ -47,6 +49,10 @@ def _hue_profile(chroma: np.ndarray) -> np.ndarray:
 
 def _degrees(first: complex | np.ndarray, second: complex) -> np.ndarray:
     return np.abs(np.angle(first * np.conj(second), deg=True))
+
+
+def _likelihood(degrees: float) -> float:
+    return float(np.exp(-0.5 * (degrees / SPREAD) ** 2) + JUST_THE_SAME * np.exp(-0.5 * (degrees / SAME_LAMP) ** 2))
 
 
 def same_hues(first: np.ndarray, second: np.ndarray) -> bool:
@@ -92,6 +98,6 @@ class Colours:
         hue = (chroma * prevailing).sum() / (prevailing.sum() + 1e-12)
         if abs(hue) < FAINT * self._strength[index]:
             return {}
-        likelihoods = {c: float(np.exp(-0.5 * (_degrees(hue, own) / SPREAD) ** 2)) for c, own in self._hues.items()}
-        total = sum(likelihoods.values()) + float(np.exp(-0.5 * (STRANGE / SPREAD) ** 2))
+        likelihoods = {c: _likelihood(float(_degrees(hue, own))) for c, own in self._hues.items()}
+        total = sum(likelihoods.values()) + _likelihood(STRANGE)
         return {colour: likelihood / total for colour, likelihood in likelihoods.items()}

@@ -4,6 +4,7 @@ A drawing is described by the direction and strength of its edges. Colour, shado
 an edge, but hardly its direction.
 """
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -184,13 +185,18 @@ class Evidence(NamedTuple):
 # Stray ink keeps a steeper edge than was fitted: the drawn look-alikes are often fainter than printed ones.
 LIMITS = Evidence(unlike=0.56, rivalry=0.885, worst_patch=1.44, stray_ink=0.55, hidden=0.66)
 SOFTNESS = Evidence(unlike=0.026, rivalry=0.048, worst_patch=0.15, stray_ink=0.04, hidden=0.093)
+RIVAL_WINS = (
+    0.3  # when another animal fits nearly as well, it is that one so often, and not a card that was never taught
+)
 
 
 def passes(evidence: np.ndarray, limits: np.ndarray, softness: np.ndarray) -> np.ndarray:
-    """The odds of passing each test."""
-    return 1 / (1 + np.exp(np.clip((evidence - limits) / softness, -30, 30)))
+    """The odds of passing each test. Where nothing at all speaks against a template, it passes."""
+    return (1 + np.exp(-limits / softness)) / (1 + np.exp(np.clip((evidence.clip(0) - limits) / softness, -30, 30)))
 
 
-def same_drawing(evidence: Evidence) -> float:
-    """A noisy AND: the template must fit, everywhere, and far better than any other."""
-    return float(passes(np.array(evidence), np.array(LIMITS), np.array(SOFTNESS)).prod())
+def drawing_odds(evidence: Evidence) -> tuple[float, float]:
+    """Of the template's animal and of its rival. A noisy AND: it must fit everywhere, and far better than others."""
+    passed = Evidence(*passes(np.array(evidence), np.array(LIMITS), np.array(SOFTNESS)).tolist())
+    fits = math.prod(passed._replace(rivalry=1))
+    return fits * passed.rivalry, fits * (1 - passed.rivalry) * RIVAL_WINS

@@ -14,7 +14,7 @@ from cocotaki.vision.table.hands import Hands, speed
 from cocotaki.vision.table.light import brightest, difference
 from cocotaki.vision.table.owners import AFTER, BEFORE, Bringers, Owners
 from cocotaki.vision.table.palette import Palette
-from cocotaki.vision.table.pile import SHOVE, SLIVER, Change, Explanation, Pile, SeenCard, same_face
+from cocotaki.vision.table.pile import SHOVE, SLIVER, Change, Explanation, Pile, SeenCard, probability, same_face
 from cocotaki.vision.table.reading import Reader
 from cocotaki.vision.table.scene import FINGER, SQUARE, Frame, Scene
 from cocotaki.vision.table.top_view import CARD, apart, area, outside
@@ -23,6 +23,8 @@ from cocotaki.vision.table.top_view import CARD, apart, area, outside
 WORTH_A_LOOK = 0.25
 # Seconds: the longest wait for a card's name, and the least between two cards that are laid one by one.
 NAMING, QUICKEST = 0.35, 0.25
+# Log odds that an offer which the next card covered was laid: if it lay free or still shows, and if not.
+LET_GO, STILL_HELD = 3.5, 1.1
 
 
 class PileState(Enum):
@@ -269,7 +271,9 @@ class DiscardWatch:
         if self.pile.knows(seen) or stays < -1:
             return []
         bringers = self._bringers(offer.card, offer.at)
-        sure = (0.97 if stays > 0 or not offer.held else 0.75) * (1 if offer.card.naming.name else 0.6)
+        # An old card beside the pile may seem to be offered by a hand that passes over it, but that hand brought none.
+        log_odds = (LET_GO if stays > 0 or not offer.held else STILL_HELD) + min(bringers.brought, 0)
+        sure = probability(log_odds) * (1 if offer.card.naming.name else 0.6)
         self.pile.add(offer.card)
         self._read_at, self._passed_over = offer.at, True
         return [PileEvent(Explanation(Change.LAID, sure), offer.card, offer.at, bringers)]

@@ -7,7 +7,8 @@ import numpy as np
 
 from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import quads
-from cocotaki.vision.deck import Deck, NamedCard
+from cocotaki.vision.cards.plain import plain_cards
+from cocotaki.vision.deck import Deck, NamedCard, Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.light import difference
@@ -15,6 +16,8 @@ from cocotaki.vision.table.top_view import ASPECT
 
 # The piles lie within reach of each other, in card heights. A back further off is somebody's hand.
 FURTHEST_DRAW_PILE = 4.0
+# A back this near is surely the draw pile, unless another is less than so much further off.
+BESIDE, RIVAL = 2.5, 0.5
 # A slanting camera shows the nearer pile with up to so many times the area of the other.
 OTHER_SIZE = 2.3
 SEARCH_GAP, LONG_SEARCH = 0.4, 5.0  # seconds
@@ -23,9 +26,15 @@ NAMELESS_WAIT = 3.0
 
 
 @dataclass(frozen=True, slots=True)
+class DrawPlace:
+    corners: np.ndarray
+    trusted: bool  # if not, it may be a napkin or somebody's cards
+
+
+@dataclass(frozen=True, slots=True)
 class Layout:
     discard: NamedCard
-    draw: np.ndarray | None
+    draw: DrawPlace | None
 
 
 def find_layout(picture: np.ndarray, deck: Deck, near: np.ndarray | None = None) -> Layout | None:
@@ -40,25 +49,37 @@ def find_layout(picture: np.ndarray, deck: Deck, near: np.ndarray | None = None)
     if not faces:
         return None
     discard = min(faces, key=lambda card: float(np.linalg.norm(card.corners.mean(0) - centre)))
-    return Layout(discard, draw_pile(cards, discard.corners))
+    return Layout(discard, draw_place(picture, cards, discard.corners))
 
 
-def draw_pile(cards: list[NamedCard], discard: np.ndarray) -> np.ndarray | None:
-    """A card that cannot be named will do, since the back need not be taught."""
+def draw_place(
+    picture: np.ndarray, cards: list[NamedCard], discard: np.ndarray, near: np.ndarray | None = None
+) -> DrawPlace | None:
+    """The likeliest of these cards and of the plain backs in the picture, or of those `near` a pixel."""
+    plain = [
+        NamedCard(corners, Naming())
+        for corners in plain_cards(picture, discard, FURTHEST_DRAW_PILE)
+        if all(quads.overlap(corners, card.corners) < 0.3 for card in cards)
+        and (near is None or math.dist(corners.mean(0), near) < quads.height(corners))
+    ]
+    if not (backs := backs_beside([*cards, *plain], discard)):
+        return None
+    distance, best = min(backs, key=lambda back: back[0] + (back[1].naming.name is None))
+    has_rival = any(card is not best and other < distance + RIVAL for other, card in backs)
+    return DrawPlace(best.corners, best.naming.name == BACK and distance < BESIDE and not has_rival)
+
+
+def backs_beside(cards: list[NamedCard], discard: np.ndarray) -> list[tuple[float, NamedCard]]:
+    """Those that may be the draw pile, with their distances. One with no name will do: the back need not be taught."""
     height = _unforeshortened(discard)
-
-    def distance(card: NamedCard) -> float:
-        return float(np.linalg.norm(card.corners.mean(0) - discard.mean(0))) / height
-
-    backs = [
-        card
-        for card in cards
+    placed = ((math.dist(card.corners.mean(0), discard.mean(0)) / height, card) for card in cards)
+    return [
+        (distance, card)
+        for distance, card in placed
         if card.naming.name in (None, BACK)
-        and 0.6 < distance(card) < FURTHEST_DRAW_PILE
+        and 0.6 < distance < FURTHEST_DRAW_PILE
         and 1 / OTHER_SIZE < quads.area(card.corners) / quads.area(discard) < OTHER_SIZE
     ]
-    nearest = min(backs, key=lambda card: distance(card) + (card.naming.name is None), default=None)
-    return nearest.corners if nearest else None
 
 
 def _unforeshortened(corners: np.ndarray) -> float:
@@ -69,11 +90,9 @@ def _unforeshortened(corners: np.ndarray) -> float:
 class Search:
     """Looks for the piles now and then: seldom in a picture that has not changed, and never at a card on the move."""
 
-    def __init__(
-        self, deck: Deck, discard: np.ndarray | None = None, draw: np.ndarray | None = None, again: bool = False
-    ) -> None:
-        """`discard` and `draw` are pixels near which the piles are said to lie. `again`: they were lost in play."""
-        self._deck, self._discard, self._draw, self._again = deck, discard, draw, again
+    def __init__(self, deck: Deck, discard: np.ndarray | None = None, again: bool = False) -> None:
+        """`discard` is a pixel near which that pile is said to lie. `again`: the piles were lost in play."""
+        self._deck, self._discard, self._again = deck, discard, again
         self._near, self._began, self._searched_at = discard, np.inf, -np.inf
         self._searched: np.ndarray | None = None
         self._found: Layout | None = None
@@ -105,7 +124,7 @@ class Search:
         if not (first or (lies and waited)):
             return None
         layout, self._found = self._found, None
-        return self._with_hint(layout)
+        return layout
 
     def _gap(self, at: float) -> float:
         """A search is dear. One that runs beside the tracking slows down, until it has a face to confirm."""
@@ -116,9 +135,3 @@ class Search:
     def _unchanged(self, sample: np.ndarray) -> bool:
         old = self._searched
         return old is not None and old.shape == sample.shape and (difference(sample, old) > 30).mean() < 0.002
-
-    def _with_hint(self, layout: Layout) -> Layout:
-        hint, draw, top = self._draw, layout.draw, layout.discard.corners
-        if hint is None or (draw is not None and np.linalg.norm(draw.mean(0) - hint) < quads.height(draw) / 2):
-            return layout
-        return Layout(layout.discard, (top - top.mean(0) + hint).astype(np.float32))

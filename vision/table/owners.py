@@ -13,22 +13,20 @@ from cocotaki.vision.table.hands import Hand, Hands
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.reach import Reach
-from cocotaki.vision.table.seats import Seating
+from cocotaki.vision.table.seats import Arms, Seating
 from cocotaki.vision.table.top_view import TopView, outside
 
 # Seconds before and after a landing in which the hand that brought the card is near it.
 BEFORE, AFTER = 0.7, 0.15
 STAYS = 4  # frames
-# The weight of a hand that was not seen at all, against 1 for one that put the card down in plain view.
+# The least weight of a hand that counts, against 1 for one that put the card down in plain view.
 UNSEEN = 1e-9
-# And of one that has not left its place.
+# The weight of one that has not left its place.
 FIDGET = 0.1
 # And of one that the detector did not see.
 SILHOUETTE_ALONE = 0.6
 # A hand of less weight than this was not at the card. What it carried counts for less, since it must have been tossed.
 AT_CARD, TOSSED = 0.02, 0.3
-# So often the nearest hand is not the one that tossed the card, which then was not seen.
-OTHER_TOSSER = 0.1
 # Less of a card than this in a hand is nothing. At first, so small a share of cards is taken to come without showing.
 NOTHING, FEW_HIDDEN = 0.05, 0.02
 # The log likelihood ratio that a card came, when no hand was seen on its way there.
@@ -47,7 +45,8 @@ class Bringers:
 class Owners:
     def __init__(self, view: TopView, hands: Hands, seats: Mapping[str, float], postures: Postures) -> None:
         self._view, self._hands, self._seats, self._postures = view, hands, seats, postures
-        self._seating = Seating(view)
+        self._seating = Seating()
+        self.latest: deque[Arms] = deque(maxlen=8)
         self._came_hidden: deque[bool] = deque(maxlen=12)
 
     def bringers(self, corners: np.ndarray, palette: Palette, at: float, since: float = -np.inf) -> Bringers:
@@ -95,23 +94,15 @@ class Owners:
     def of_hand(self, hand: Hand, pile: np.ndarray) -> Odds:
         """As far as can be told so far. Seats have their bearings from `pile`, the middle of the discard pile."""
         reach = Reach.of(hand, hand.poses[-1].at, self._view, pile, hand.arm.end)
-        return self._seating.odds(reach, self._seats, self._postures)
+        return self._seating.odds(reach, self._view.squeeze, self._seats, self._postures)
 
     def of_move(self, weights: Mapping[Hand, float], at: float, pile: np.ndarray, place: np.ndarray) -> Odds:
-        """Who made a move, by the weight of each hand that may have. The likeliest one tells how arms bend here."""
-        total = sum(weights.values()) + UNSEEN
-        anybody = OTHER_TOSSER if UNSEEN < max(weights.values(), default=0) < AT_CARD**2 else 0.0
-        odds = dict.fromkeys(self._seats, anybody / len(self._seats))
-        for hand, weight in weights.items():
-            if not hand.poses:
-                continue
-            reach = Reach.of(hand, at, self._view, pile, place)
-            for seat, value in self._seating.odds(reach, self._seats, self._postures).items():
-                odds[seat] += (1 - anybody) * value * weight / total
-            if weight > total / 2:
-                self._seating.learn(reach)
-                self._postures.note(at, reach, odds)
-        return odds
+        """Who made a move, by the weight of each hand that may have."""
+        hands = [
+            (weight, Reach.of(hand, at, self._view, pile, place)) for hand, weight in weights.items() if hand.poses
+        ]
+        self.latest.append(arms := Arms(at, self._view.squeeze, hands))
+        return self._seating.of_move(arms, self._seats, self._postures)
 
 
 def _nearness(arm: Arm, corners: np.ndarray, seconds: float) -> float:

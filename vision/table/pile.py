@@ -120,8 +120,8 @@ class Pile:
             self._named, self.cards = self.has_a_name, [replace(seen, before=seen.after)]
             return Explanation(Change.TAKEN_BACK)
         elif seen.naming.name:
-            sure = _probability(NEW_FACE + brought + min(stays, 0) / 2)
-        elif (sure := _probability(NO_FACE + self._elsewhere(seen) + brought)) < 0.5:
+            sure = probability(NEW_FACE + brought + min(stays, 0) / 2)
+        elif (sure := probability(NO_FACE + self._elsewhere(seen) + brought)) < 0.5:
             return Explanation(Change.LAID, sure)  # more likely a cup, so the card under it stays the top
         self.add(seen)
         return Explanation(Change.LAID, sure, self._stacks.landed(seen.corners, seen.before, seen.after, seen.hidden))
@@ -151,7 +151,7 @@ class Pile:
             return 0.0
         if quads.shift(self.top.corners, seen.corners) < self._slide and self._other_print(seen):
             return 0.9
-        return _probability(self._elsewhere(seen) + evidence)
+        return probability(self._elsewhere(seen) + evidence)
 
     def _elsewhere(self, seen: SeenCard) -> float:
         """Log odds from its place: few cards land within a hair of the last, while one that is only touched stays."""
@@ -223,7 +223,7 @@ class Pile:
             self.cards[-1] = replace(self.top, before=seen.after)
 
 
-def _probability(log_odds: float) -> float:
+def probability(log_odds: float) -> float:
     return float(1 / (1 + np.exp(-log_odds)))
 
 

@@ -57,13 +57,15 @@ class Postures:
         self._awaited.append((at, reach, odds))
 
     def confirm(self, at: float, seats: Mapping[str, float]) -> None:
-        """The move at this time came from one of these seats. That replaces what was said of it before."""
+        """The move at this time came from one of these seats, if any. That replaces what was said of it before."""
         near = [move for move in self._awaited if abs(move[0] - at) < SAME_MOVE]
-        if not near or not seats:
+        if not near:
             return
         at, reach, odds = min(near, key=lambda move: abs(move[0] - at))
         for moves in self._known.values():
             moves.pop(at, None)
+        if not seats:
+            return
         seat = max(seats, key=lambda each: odds.get(each, 0))
         moves = self._known.setdefault((seat, seats[seat]), {})
         moves[at] = Posture.of(reach, seats[seat])

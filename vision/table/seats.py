@@ -3,34 +3,55 @@
 import math
 from collections import deque
 from collections.abc import Mapping, Sequence
-
-import numpy as np
+from itertools import pairwise
+from statistics import NormalDist
+from typing import NamedTuple
 
 from cocotaki.referee.observations import Odds
-from cocotaki.vision.cards import quads
 from cocotaki.vision.table.postures import Postures, student
 from cocotaki.vision.table.reach import Reach, turn
-from cocotaki.vision.table.top_view import TopView
 
 # Degrees between path and forearm that are usual at a table of straight arms, and at one of bent arms.
 STRAIGHT, BENT = 7, 14
-# At those tables: where the seat lies, in bends from the path and away from the forearm. Straight arms give two
-# measurements to average. A bent one comes from the side on which its elbow sticks out, so the seat lies beyond both.
-BEYOND = -0.4, 0.25
-# And the degrees by which that bearing strays from the seat: either hand, leaning, and a seat that is not quite even.
-LEAST_STRAY = 7.5, 11.0
-STRAY_PER_GAP = 0.17
-# Degrees more for each unit by which a slanting camera squeezes the table, since even seats no longer look even.
-STRAY_PER_SQUEEZE = 25
-# The share of moves whose arm says nothing about the seat, as when two hands were taken for one.
-MUDDLED = 0.004
+# The share of arms that bend round from one side, and by how many degrees, give or take. These are guesses.
+ROUND, SWING, SWING_SPREAD = 0.04, 42, 9
+# A hand of less weight than this was not at the card.
+FAR_HAND = 4e-4
+
+
+class Weights(NamedTuple):
+    """How arms stray from their seats, in degrees unless it says otherwise. `cocotaki bench seats --fit` gives them."""
+
+    # Where the seat lies, in bends from the forearm. Straight arms give two measurements to average. A bent one comes
+    # from the side on which its elbow sticks out, so the seat lies beyond the path.
+    towards_path_straight: float = 0.77
+    towards_path_bent: float = 1.45
+    # By how much that bearing strays: either hand, leaning, and a seat that is not quite even.
+    stray_straight: float = 6.31
+    stray_bent: float = 9.0
+    stray_per_gap: float = 0.0689  # of the gap between two seats
+    stray_per_squeeze: float = 25.0  # under a slanting camera, even seats no longer look even
+    stray_without_path: float = 1.93  # in usual bends
+    other_tosser: float = 0.0135  # the share of tossed cards whose hand was not seen, while another's was
+    muddled: float = 0.001  # the share of arms that say nothing, as when two hands were taken for one
+
+
+FITTED = Weights()
+
+
+class Arms(NamedTuple):
+    """All that is known of who made a move."""
+
+    at: float
+    squeeze: float  # of the top view
+    hands: list[tuple[float, Reach]]  # each with its weight, which is 1 for a hand that made it in plain view
 
 
 class Seating:
     """It learns how far the arms at this table bend, and so how much a forearm says about its seat."""
 
-    def __init__(self, view: TopView) -> None:
-        self._slant = STRAY_PER_SQUEEZE * view.squeeze
+    def __init__(self, weights: Weights = FITTED) -> None:
+        self._weights = weights
         self._bends: deque[float] = deque(maxlen=12)
 
     def learn(self, reach: Reach) -> None:
@@ -38,26 +59,54 @@ class Seating:
             self._bends.append(abs(reach.bend))
 
     def bearing(self, reach: Reach) -> float:
-        beyond = float(np.interp(self._usual_bend(reach), (STRAIGHT, BENT), BEYOND))
-        return (reach.forearm + (reach.bend or 0) * (1 + beyond)) % 360
+        ends = self._weights.towards_path_straight, self._weights.towards_path_bent
+        return (reach.forearm + (reach.bend or 0) * _between(*ends, self._usual_bend(reach))) % 360
 
-    def odds(self, reach: Reach, seats: Mapping[str, float], postures: Postures) -> Odds:
-        """Until a seat has shown its posture, the bearing strays from it by Student's t, which allows for leaning."""
-        bearings, usual = list(seats.values()), self._usual_bend(reach)
-        gaps = [quads.degrees_apart(one, two) for index, one in enumerate(bearings) for two in bearings[:index]]
-        stray = max(float(np.interp(usual, (STRAIGHT, BENT), LEAST_STRAY)), STRAY_PER_GAP * min(gaps, default=180))
-        stray = math.hypot(stray, self._slant, 1.5 * usual if reach.bend is None else 0)
+    def of_move(self, arms: Arms, seats: Mapping[str, float], postures: Postures) -> Odds:
+        """Who made it. What is missing from 1 is a hand that was not seen. The likeliest tells how arms bend here."""
+        odds = dict.fromkeys(seats, 0.0)
+        total = sum(weight for weight, _ in arms.hands)
+        was_seen = 1 - self._weights.other_tosser * FAR_HAND / (FAR_HAND + total)
+        shares = [(was_seen * weight / total, reach) for weight, reach in arms.hands]
+        for share, reach in shares:
+            for seat, value in self.odds(reach, arms.squeeze, seats, postures).items():
+                odds[seat] += share * value
+        for reach in (reach for share, reach in shares if share > 0.5):
+            self.learn(reach)
+            postures.note(arms.at, reach, odds)
+        return odds
+
+    def odds(self, reach: Reach, squeeze: float, seats: Mapping[str, float], postures: Postures) -> Odds:
+        """Most arms come as their seat's posture has it, and a few bend round from the side of a neighbour."""
+        weights, usual, bearing = self._weights, self._usual_bend(reach), self.bearing(reach)
+        stray = math.hypot(
+            _between(weights.stray_straight, weights.stray_bent, usual),
+            weights.stray_per_gap * _least_gap(seats),
+            weights.stray_per_squeeze * squeeze,
+            weights.stray_without_path * usual if reach.bend is None else 0,
+        )
         bent = 1.0 if reach.bend is None else student(reach.bend, max(usual, STRAIGHT))
-        densities = {
-            seat: postures.density(reach, seat, at, bent * student(turn(self.bearing(reach) - at), stray, freedom=12))
-            for seat, at in seats.items()
-        }
-        total = sum(densities.values())
-        return {seat: (1 - MUDDLED) * density / total + MUDDLED / len(seats) for seat, density in densities.items()}
+        swings = NormalDist(SWING, math.hypot(SWING_SPREAD, stray))
+        densities = {}
+        for seat, at in seats.items():
+            miss = turn(bearing - at)
+            plain = postures.density(reach, seat, at, bent * student(miss, stray, freedom=12))
+            densities[seat] = plain + ROUND * bent * (swings.pdf(miss) + swings.pdf(-miss)) / 2
+        total = sum(densities.values()) * (1 + weights.muddled)
+        return {seat: density / total for seat, density in densities.items()}
 
     def _usual_bend(self, reach: Reach) -> float:
         bends = [*self._bends] if reach.bend is None else [*self._bends, abs(reach.bend)]
         return sum(bends) / len(bends) if bends else STRAIGHT
+
+
+def _between(straight: float, bent: float, usual_bend: float) -> float:
+    return straight + (bent - straight) * min(1, max(0, (usual_bend - STRAIGHT) / (BENT - STRAIGHT)))
+
+
+def _least_gap(seats: Mapping[str, float]) -> float:
+    bearings = sorted(bearing % 360 for bearing in seats.values())
+    return min([180, *(later - earlier for earlier, later in pairwise([*bearings, bearings[0] + 360]))])
 
 
 def even_seats(players: Sequence[str]) -> dict[str, float]:

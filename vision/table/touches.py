@@ -26,7 +26,7 @@ class Touches:
         self._pile = self._view.from_picture(pile)
         self._middle = Middle(self._view, [self._pile.mean(0)], config.reach)
         self._touches: dict[Hand, tuple[float, float]] = {}  # when each began, and was last seen
-        self._seating = Seating(self._view)
+        self._seating = Seating()
         self._counted: set[Hand] = set()
 
     def see(self, at: float, picture: np.ndarray) -> float | None:

@@ -10,17 +10,16 @@ import cv2
 import numpy as np
 
 from cocotaki.referee.observations import Blind, Drew, Laid, Odds, Opened, Sight, TakenBack
-from cocotaki.vision.cards.detector import find_near
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
-from cocotaki.vision.seeing import see
 from cocotaki.vision.table.arms import ArmFinder
 from cocotaki.vision.table.chords import Middle
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.discards import DiscardWatch, PileEvent, PileState
+from cocotaki.vision.table.draw_pile import DrawPileWatch
 from cocotaki.vision.table.draws import DrawWatch
 from cocotaki.vision.table.hands import Hands
-from cocotaki.vision.table.layout import Layout, draw_pile
+from cocotaki.vision.table.layout import Layout
 from cocotaki.vision.table.owners import Owners
 from cocotaki.vision.table.pile import SLIVER, Change
 from cocotaki.vision.table.postures import Postures
@@ -35,12 +34,11 @@ UPKEEP = 0.7
 # So many of the frames that were passed over are examined after all when a hand comes, to see where it set out.
 LEAD_IN = 3
 
-# Seconds between looks for a draw pile that is missing; each look in vain adds as much again.
-DRAW_SEARCH_GAP = 2.0
 # The probability that a new card on the pile was played, although no hand was seen to bring it.
 UNBROUGHT = 0.7
 # Card heights from the piles' middles within which a hand ends the calm.
 NEAR = 1.0
+DIGITS = 6  # of a probability: a fine can rest on odds of one in thousands
 
 
 class Trigger:
@@ -60,6 +58,9 @@ class Trigger:
         start, end = np.round(self._view.to_picture(ends) * self._scale).astype(int).tolist()
         width = round(2 * reach * self._view.card_height * self._scale)
         self._watched = cv2.line(np.zeros_like(self._watched), start, end, 1, max(1, width))
+
+    def disarm(self) -> None:
+        self._calm = None
 
     def frames(self, at: float, picture: Picture) -> list[tuple[float, Picture]]:
         """The frames to examine now."""
@@ -99,8 +100,8 @@ class Tracker:
         layout: Layout,
         config: SightConfig,
     ) -> None:
-        self.size, self._deck, self._config = picture.size, deck, config
-        flat_cards = [layout.discard.corners] + ([] if layout.draw is None else [layout.draw])
+        self.size, self._config = picture.size, config
+        flat_cards = [layout.discard.corners] + ([] if layout.draw is None else [layout.draw.corners])
         self.view = TopView(picture.size, flat_cards)
         self.scene = Scene(self.view, picture, config)
         self.hands, self._arms = Hands(self.scene, config), ArmFinder(self.scene)
@@ -110,8 +111,8 @@ class Tracker:
         self.draws: DrawWatch | None = None
         self.visibility = Visibility.BUSY
         self._trigger = Trigger(self.view, picture.size, config.least_difference)
-        self._draw_look, self._draw_checked_at, self._draw_misses = self.scene.rest, 0.0, 0
-        self._place_draw_pile(layout.draw)
+        self.draw_pile = DrawPileWatch(self.scene, deck, layout.draw)
+        self._place_draw_pile()
 
     @property
     def piles(self) -> tuple[np.ndarray, np.ndarray | None]:
@@ -131,6 +132,11 @@ class Tracker:
         discards = self.discards
         return self.scene.disturbed or discards.state is PileState.UNREADABLE or discards.overdue(at) > 0
 
+    def point_at_draw_pile(self, picture: Picture, pixel: np.ndarray, sure: bool) -> None:
+        self.draw_pile.point_at(picture, self.piles[0], pixel, sure)
+        self._place_draw_pile()
+        self._trigger.disarm()
+
     def see(self, at: float, picture: Picture, earliest: float) -> list[Sight | Blind]:
         """Nothing is dated before `earliest`."""
         sights = [sight for frame in self._trigger.frames(at, picture) for sight in self._examine(*frame, earliest)]
@@ -145,7 +151,9 @@ class Tracker:
         sights: list[Sight | Blind] = []
         for draw in self.draws.see(frame, self.discards.pile.top.corners) if self.draws else ():
             seats = rounded(self.owners.of_move({draw.hand: 1}, draw.at, self.discards.pile.centre, draw.place))
-            sights.append(Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, 3), cards=draw.cards))
+            drew = Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, DIGITS), cards=draw.cards)
+            self.draw_pile.note(drew)
+            sights.append(drew)
         for event in self.discards.see(frame, picture):
             if event.unseen_from is not None and event.at > earliest:
                 sights.append(Blind(round(max(event.unseen_from, earliest), 2), round(event.at, 2)))
@@ -169,42 +177,29 @@ class Tracker:
         )
         if explanation.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * explanation.count
-        sure = explanation.sure * max(UNBROUGHT, sum(seats.values()))
+        sure = explanation.sure * (1 if event.bringers.weights else UNBROUGHT)
         several = explanation.beneath > 0.8
-        return [Laid(at, faces, seats, round(sure, 3), several, 0 if several else round(explanation.beneath, 3))]
+        return [
+            Laid(at, faces, seats, round(sure, DIGITS), several, 0 if several else round(explanation.beneath, DIGITS))
+        ]
 
     def _visibility(self, at: float, calm: bool) -> Visibility:
         discards = self.discards
         unread = discards.state is PileState.CHANGED and discards.offer is None
         if discards.state is PileState.UNREADABLE or (unread and at - discards.since > self._config.longest_wait):
             return Visibility.BLIND
-        return Visibility.CLEAR if calm and self.draws and not self._draw_misses else Visibility.BUSY
+        return Visibility.CLEAR if calm and self.draw_pile.in_view else Visibility.BUSY
 
     def _follow_piles(self, frame: Frame, picture: Picture) -> None:
-        """Find the draw pile again, in a calm moment, when the table has changed where it lay."""
         if apart(self._centre, self.discards.pile.centre) > 0.3:
             self._place_middle()
-        if frame.at - self._draw_checked_at < DRAW_SEARCH_GAP * self._draw_misses + 0.5:
-            return
-        top, draw = self.piles
-        if self.draws and draw is not None and self._draw_misses < 2:
-            place = self.view.mask(self.draws.corners, 0.1)
-            moved = self.scene.differs(self.scene.rest, self._draw_look, 2)[place].mean() > 0.08
-            if frame.solid[place].any() or not (moved or self._draw_misses):
-                return
-            near = find_near(picture.full, draw.mean(0), self.view.card_height)
-            cards = [self._deck.read(picture.full, card.corners) for card in near]
-        else:
-            cards = see(picture.full, self._deck)
-        self._draw_checked_at = frame.at
-        self._place_draw_pile(draw_pile(cards, top))
+        if self.draw_pile.follow(frame, picture, self.piles[0]):
+            self._place_draw_pile()
 
-    def _place_draw_pile(self, corners: np.ndarray | None) -> None:
-        self._draw_look = self.scene.rest
-        self._draw_misses = self._draw_misses + 1 if corners is None else 0
-        if corners is not None:
-            self.draws = DrawWatch(self.scene, self.hands, self.view.from_picture(corners), self._config)
-            self.discards.keep_off(self.draws.corners)
+    def _place_draw_pile(self) -> None:
+        if (corners := self.draw_pile.corners) is not None:
+            self.draws = DrawWatch(self.scene, self.hands, corners, self._config)
+            self.discards.keep_off(corners)
         self._place_middle()
 
     def _place_middle(self) -> None:
@@ -217,4 +212,4 @@ class Tracker:
 
 def rounded(odds: Odds) -> Odds:
     """Downwards, so that they never add up to more than 1."""
-    return {name: int(share * 1000) / 1000 for name, share in odds.items() if share >= 0.002}
+    return {name: int(share * 10**DIGITS) / 10**DIGITS for name, share in odds.items() if share >= 10**-DIGITS}

@@ -15,9 +15,9 @@ const pilesOf = ({ game, preparing }) => (game ?? preparing).piles;
 
 /**
  * `pick` takes {places, seats, helpers, lit} from the view. With `moveSeat(key, player, bearing)` and
- * `movePile(name, place)`, the markers can be dragged, or moved with the arrow keys.
+ * `movePile(name, place)`, the markers can be dragged, or moved with the arrow keys. `over` is laid over all of it.
  */
-export function picture(pick, { moveSeat, movePile } = {}) {
+export function picture(pick, { moveSeat, movePile, over } = {}) {
   const canvas = h("canvas", { role: "img", "aria-label": text("page.picture"), width: 16, height: 9 });
   const outlines = document.createElementNS(SVG, "svg");
   outlines.setAttribute("viewBox", "0 0 1 1");
@@ -58,7 +58,7 @@ export function picture(pick, { moveSeat, movePile } = {}) {
   marks.addEventListener("pointerdown", ({ target }) => (held = Boolean(target.closest(".movable"))));
   marks.addEventListener("lostpointercapture", () => (held = false));
   watch(outlines, pilesOf, (piles) => outlines.replaceChildren(...Object.entries(piles).flatMap(outline)));
-  const element = h(".picture", canvas, outlines, marks, blank);
+  const element = h(".picture", canvas, outlines, marks, over, blank);
   new ResizeObserver(() => spread(marks)).observe(marks);
   setTimeout(() => follow(element, canvas, blank));
   return element;

@@ -4,11 +4,12 @@ import { button, h, sign } from "./dom.js";
 import { endEvening, podium, score } from "./evening.js";
 import { fineRow } from "./fines.js";
 import { unfinishedOffer } from "./home.js";
-import { live, view } from "./link.js";
+import { live, save, view } from "./link.js";
 import { mistakePicture } from "./mistakes.js";
 import { picture } from "./picture.js";
 import { art, badge, card, colourOf, legend } from "./pieces.js";
 import { question, spokenQuestion } from "./questions.js";
+import { seats } from "./seating.js";
 import { tools } from "./tools.js";
 import { stayAwake } from "./wake-lock.js";
 import { nameOf, say, text } from "./words.js";
@@ -31,10 +32,10 @@ const noGame = () =>
   h(".home", h("h1", "🃏"), h("h2", text("error.no-game")), unfinishedOffer(), h("a.button.go.big", { href: "#/" }, text("table.new")));
 
 function table() {
-  const seats = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
+  const seating = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
   const page = h(".table",
     part("header", ["next", "winner", "phase", "hold", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
-    h(".view", h(".frame", picture(seats)), legend(view.game.symbols)),
+    h(".view", h(".frame", picture(seating, { over: drawPileQuestion() })), legend(view.game.symbols)),
     part(".panel.question", ["question", "asking"], ({ question: doubt, asking }) =>
       [doubt && question(doubt), asking && spokenQuestion(asking, !doubt)]),
     h(".side",
@@ -47,6 +48,18 @@ function table() {
   );
   stayAwake(page);
   return page;
+}
+
+/** While the draw pile is missing, the whole picture is a button for pointing at it. */
+function drawPileQuestion() {
+  function point({ currentTarget, clientX, clientY, detail }) {
+    if (!detail) return seats(); // a key points nowhere, and there the pile's marker follows the arrow keys
+    const box = currentTarget.getBoundingClientRect();
+    return save({ discard: null, draw: [(clientX - box.left) / box.width, (clientY - box.top) / box.height] });
+  }
+  const isMissing = ({ game }) => Boolean(game?.troubles.includes("no-draw-pile") && !game.simulated);
+  return live(".pointing", isMissing, (missing) =>
+    missing && h("button", { type: "button", onclick: point }, h("span", { dir: "auto" }, sign("👆"), " ", text("table.tap-draw-pile"))));
 }
 
 function turn({ next, winner, phase, hold, opened, places, clockwise, parade, red_alert: redAlert, unsure_turn: unsure }, element) {

@@ -85,7 +85,7 @@ def test_a_deal_in_mid_game_is_asked_about_and_then_a_card_that_was_thrown_in_co
 def test_a_shuffle_is_noticed_even_if_the_watcher_says_nothing_of_it():
     stage, deals = Scene().stage, FreshDeal(builtin())
     layout = find_layout(stage.frame(2.5), builtin())
-    piles = layout.discard.corners, layout.draw
+    piles = layout.discard.corners, layout.draw.corners
     stage.gather(4.5, 0)
 
     def seen(times):
