@@ -21,6 +21,7 @@ from cocotaki.referee.cards import TALK
 STEP = 0.07  # seconds
 # How the loudspeaker reaches the microphone: seconds late and how loud, directly and off two walls.
 ECHOES = ((0.06, 0.3), (0.071, 0.1), (0.093, 0.05))
+CUE = "(the cue)"
 STAND_IN_PITCH, STAND_IN_PEAK = 0.85, 0.8
 
 Voice = Callable[[str], Samples]
@@ -48,9 +49,11 @@ class Room:
     def __init__(self, film: Film, steps: Iterator[float], voice: Voice | None) -> None:
         """`steps` are those of the film's family. Without a `voice`, only they get the referee's words."""
         self._film, self._steps, self._voice = film, steps, voice
-        self._rng, self._waiting = np.random.default_rng(0), deque[tuple[str, Future[Spoken]]]()
+        self._rng, self._waiting = np.random.default_rng(0), deque[tuple[str, bool, Future[Spoken]]]()
         self._wakes_at: float | None = 0.0
         self._sounds: list[tuple[float, Samples]] = []
+        self._echoes: list[tuple[float, Samples]] = []  # of the latest words
+        self._giving_way: Spoken | None = None
         self.now = self.started = self._quiet_at = 0.0
         self.said: list[tuple[float, float, str]] = []
         self.closed, self.status = False, {"microphone": Status("microphone", "on")}
@@ -73,15 +76,18 @@ class Room:
         """Speech takes no time to make on this clock."""
 
     def cue(self) -> Future[Spoken]:
-        self._play(chime := cue())
-        self._quiet_at = max(self._quiet_at, self.now + len(chime) / RATE)
-        self.said.append((self.now, self.now, "(the cue)"))
-        self._film.family.hear_cue(self.now)
-        return settled(Spoken(self.now, chime))
+        """As the speaker does, it drops the words that give way, and goes ahead of all that have not begun."""
+        for _, gives_way, spoken in self._waiting:
+            if gives_way:
+                spoken.cancel()
+        if self._giving_way and self.now < self._quiet_at:
+            self._break_off(self._giving_way)
+        self._waiting = deque([(CUE, False, Future()), *(each for each in self._waiting if not each[1])])
+        return self._waiting[0][2]
 
     def say(self, text: str, gives_way: bool = False) -> Future[Spoken]:
-        self._waiting.append((text, Future()))
-        return self._waiting[-1][1]
+        self._waiting.append((text, gives_way, Future()))
+        return self._waiting[-1][2]
 
     def read(self, timeout: float) -> Samples:
         if self._waiting and self.now >= self._quiet_at:
@@ -105,13 +111,26 @@ class Room:
         lines = [*self._film.script.story(), *((at, f"REFEREE: {text}") for at, _, text in self.said), *more]
         return [f"{at:7.1f}  {what}" for at, what in sorted(lines, key=lambda line: line[0])]
 
-    def _play(self, samples: Samples) -> None:
-        self._sounds += [(self.now + late, gain * samples) for late, gain in ECHOES]
-
-    def _speak(self, text: str, spoken: Future[Spoken]) -> None:
-        samples = np.concatenate([*map(self._voice, sentences_of(text))]) if self._voice else np.zeros(0, np.float32)
-        self._play(samples)
-        self._quiet_at = self.now + (len(samples) / RATE or _usual_length(text))
+    def _speak(self, text: str, gives_way: bool, future: Future[Spoken]) -> None:
+        voiced = [cue()] if text == CUE else list(map(self._voice, sentences_of(text))) if self._voice else []
+        spoken = Spoken(self.now, np.concatenate([np.zeros(0, np.float32), *voiced]))
+        self._echoes = [(self.now + late, gain * spoken.samples) for late, gain in ECHOES]
+        self._sounds += self._echoes
+        self._quiet_at = self.now + (len(spoken.samples) / RATE or _usual_length(text))
+        self._giving_way = spoken if gives_way else None
         self.said.append((self.now, self._quiet_at, text))
-        self._film.family.hear(*self.said[-1])
-        spoken.set_result(Spoken(self.now, samples))
+        if text == CUE:
+            self._film.family.hear_cue(self.now)
+        else:
+            self._film.family.hear(*self.said[-1])
+        future.set_result(spoken)
+
+    def _break_off(self, spoken: Spoken) -> None:
+        played = round((self.now - spoken.at) * RATE)
+        for _, echo in self._echoes:
+            echo[played:] = 0
+        self._quiet_at, self._giving_way = self.now, None
+        self.said[-1] = spoken.at, self.now, f"{self.said[-1][2]} (broken off)"
+        self._film.family.lose_last_words()
+        if len(spoken.samples):
+            spoken.cut.set_result(played)

@@ -76,6 +76,11 @@ class Family:
     def hear_cue(self, at: float) -> None:
         self._lines.append((at, at, ""))
 
+    def lose_last_words(self) -> None:
+        """The referee has broken off what it was saying."""
+        if self._lines:
+            self._lines.pop()
+
     def play(self, turns: int = MOST_TURNS) -> Steps:
         """Until somebody has won, and the referee has not fined his last card."""
         while True:
@@ -310,11 +315,11 @@ class Family:
     def _listen(self, until: float) -> Steps:
         """Wait, and beyond that for as long as the referee has stopped them or has something to say."""
         while self._lines or self._now < max(until, self._held_until):
-            if not self._lines:
-                yield from self._until(min(self._now + 0.1, max(until, self._held_until)))
+            ends = self._lines[0][1] if self._lines else max(until, self._held_until)
+            if self._now < ends:
+                yield from self._until(min(self._now + 0.1, ends))
                 continue
-            began, ends, text = self._lines.popleft()
-            yield from self._until(ends)
+            began, _, text = self._lines.popleft()
             if text:
                 yield from self._heed(text, began)
                 until = max(until, self._now + self._rng.uniform(0.3, 0.8))
