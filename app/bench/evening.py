@@ -26,7 +26,7 @@ from cocotaki.datasets.deck.builtin import CARDS, sprites
 from cocotaki.datasets.games.evenings import EVENING, EveningFamily
 from cocotaki.datasets.games.film import Film, lengths_of
 from cocotaki.datasets.games.habits import Habits, Traits
-from cocotaki.datasets.games.players import FreePlayers
+from cocotaki.datasets.games.players import FreePlayers, any_of
 from cocotaki.datasets.games.stage import EveningStage
 from cocotaki.datasets.speech.bank import word_bank
 from cocotaki.datasets.speech.room import knock
@@ -34,7 +34,7 @@ from cocotaki.referee.cards import NO, NOISE, YES, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import LIVE, Header, Record, Verdict, Withdrawn
-from cocotaki.referee.state import Game
+from cocotaki.referee.state import Game, State
 from cocotaki.referee.wording.messages import Messages
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.table.seats import even_seats
@@ -63,8 +63,8 @@ def play_evening(
     """Without a `voice`, the children get the referee's words but the microphone does not."""
     rng, (voices, clips), seats = np.random.default_rng(seed), taught_and_played(words_taught), even_seats(PLAYERS)
     cards_rng, traits_rng, timing = rng.spawn(3)
-    players, takes = FreePlayers(cards_rng, Game(PLAYERS, hand, timed=True), cards, habits.slip), {NOISE: [knock(rng)]}
-    deal, takes = players.deal, word_bank() | clips | takes
+    deal = State.deal(Game(PLAYERS, hand, timed=True), any_of(cards_rng, cards))
+    players, takes = FreePlayers(cards_rng, deal, cards, habits.slip), word_bank() | clips | {NOISE: [knock(rng)]}
     stage = EveningStage(rng, sprites(), list(seats.values()), str(deal.top), SIZE, CARD_HEIGHT)
     family = EveningFamily(timing, players, lengths_of(takes), habits, Traits.drawn(traits_rng, PLAYERS, habits))
     steps = chain(family.play_games(games), family.linger() if to_the_end else ())

@@ -14,7 +14,7 @@ from cocotaki.datasets.deck import builtin
 from cocotaki.datasets.games.family import PATIENCE, Family
 from cocotaki.datasets.games.reports import SIGHT_LAG, TICK, Faults, Reporter, known_at
 from cocotaki.datasets.games.script import LAUGH, Script
-from cocotaki.datasets.games.tournament import USUAL, Manners, seeded_family, seeded_game
+from cocotaki.datasets.games.tournament import USUAL, Manners, seeded_deal, seeded_family
 from cocotaki.datasets.scoring.scores import Entry
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, WORDS
 from cocotaki.referee.fusion.engine import Fusion
@@ -81,7 +81,7 @@ def seeded_script(seed: int, manners: Manners = USUAL) -> tuple[Script, Header, 
 
 
 def _seeded(seed: int, manners: Manners) -> tuple[Family, Header, np.random.Generator]:
-    game = seeded_game(seed)
+    game = seeded_deal(seed)[0].game
     calls = {
         LAST_CARD,
         *(call for card in builtin.CARDS for call in (card.animal, game.edition.call_for(card)) if call),

@@ -9,7 +9,7 @@ from zlib import crc32
 
 import numpy as np
 
-from cocotaki.app.devices.rig import Shot, Spoken, Status, settled
+from cocotaki.app.devices.rig import Shot, Spoken, Status
 from cocotaki.app.dialogue.announcer import Line
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.speaking.cue import cue

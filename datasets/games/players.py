@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
+from typing import TypeVar
 
 from numpy.random import Generator
 
@@ -11,7 +13,9 @@ from cocotaki.referee.cards import LAST_CARD, TALK, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.rules import continues_turn, step
 from cocotaki.referee.rulings import Fine, Played, Ruling
-from cocotaki.referee.state import Game, State
+from cocotaki.referee.state import State
+
+Item = TypeVar("Item")
 
 
 class Players:
@@ -21,13 +25,12 @@ class Players:
         self.deal = self.state = deal
         self.pile: list[tuple[Play, State]] = []  # the cards that could be taken back, and the game before each
         self.latest: Play | Draw | None = None
-        self._acts = iter(acts)
+        self._turns = (list(run) for _, run in groupby(acts, lambda act: isinstance(act, Play) and act.player))
         self._hands: dict[str, list[Card]] = {player: [] for player in deal.game.players}
 
     def turn(self) -> list[Act]:
         """What they mean to do next, or nothing if they have finished."""
-        act = next(self._acts, None)
-        return [act] if act else []
+        return next(self._turns, [])
 
     def do(self, act: Act) -> tuple[Ruling, ...]:
         """Returns what the rules make of it. The game goes on as if any mistake were none, until `fine` is called."""
@@ -79,12 +82,12 @@ class Players:
 class FreePlayers(Players):
     """They choose for themselves. The draw pile deals `cards` at random, without end."""
 
-    def __init__(self, rng: Generator, game: Game, cards: Sequence[Card], slip: float = 0) -> None:
+    def __init__(self, rng: Generator, deal: State, cards: Sequence[Card], slip: float = 0) -> None:
         self._rng, self._cards, self._slip = rng, cards, slip
-        super().__init__(State.deal(game, self._any(cards)))
+        super().__init__(deal)
 
     def dealt_again(self) -> "FreePlayers":
-        return FreePlayers(self._rng, self.deal.game, self._cards, self._slip)
+        return FreePlayers(self._rng, State.deal(self.deal.game, self._any(self._cards)), self._cards, self._slip)
 
     def hand(self, player: str) -> list[Card]:
         hand = self._hands[player]
@@ -136,4 +139,8 @@ class FreePlayers(Players):
         return frozenset() if self._rng.random() < 0.6 else self.words(self._any(self._cards))
 
     def _any(self, cards: Sequence[Card]) -> Card:
-        return cards[int(self._rng.integers(len(cards)))]
+        return any_of(self._rng, cards)
+
+
+def any_of(rng: Generator, items: Sequence[Item]) -> Item:
+    return items[int(rng.integers(len(items)))]

@@ -18,7 +18,7 @@ from cocotaki.datasets.games.family import Family
 from cocotaki.datasets.games.film import Clips, Film, dealing, lengths_of
 from cocotaki.datasets.games.habits import CHILDREN, Habits, Traits
 from cocotaki.datasets.games.nuisances import TIDY, Nuisances
-from cocotaki.datasets.games.players import FreePlayers
+from cocotaki.datasets.games.players import FreePlayers, any_of
 from cocotaki.datasets.games.script import LAUGH
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.speech.bank import clip_bank, word_bank
@@ -27,7 +27,7 @@ from cocotaki.datasets.speech.room import knock, trimmed
 from cocotaki.referee.cards import BACK, NOISE, TALK
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.state import Game
+from cocotaki.referee.state import Game, State
 
 NAMES = ("Ann", "Ben", "Cy", "Dee", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo")
 LEAD_IN = 2.0  # seconds
@@ -61,23 +61,24 @@ def seeded_family(
 ) -> Family:
     """Its cards, its traits and its timing each have their own random numbers."""
     cards, traits, timing = (np.random.default_rng([seed, stream]) for stream in (10, 11, 12))
-    players = FreePlayers(cards, seeded_game(seed), builtin.CARDS, manners.habits.slip)
+    players = FreePlayers(cards, seeded_deal(seed)[0], builtin.CARDS, manners.habits.slip)
     drawn = Traits.drawn(traits, players.deal.game.players, manners.habits, manners.notice)
     return Family(timing, players, lengths, manners.habits, drawn, lead_in)
 
 
-def seeded_game(seed: int) -> Game:
-    """The seed also gives the number of players, from 2 to 10."""
-    rng = np.random.default_rng([seed, 9])
+def seeded_deal(seed: int) -> tuple[State, Generator]:
+    """The seed also gives the number of players, from 2 to 10. The random numbers go on to furnish the table."""
+    rng = np.random.default_rng([seed, 7])
     rules = frozenset(rule for rule in rulebook().options if rng.random() < 0.4)
-    return Game(NAMES[: 2 + seed % 9], int(rng.integers(4, 7)), rules, timed=True)
+    game = Game(NAMES[: 2 + seed % 9], int(rng.integers(4, 7)), rules, timed=True)
+    return State.deal(game, any_of(rng, builtin.CARDS)), rng
 
 
 def seeded_table(
     seed: int, clips: Clips, nuisances: Nuisances = TIDY, manners: Manners = USUAL
 ) -> tuple[dict[str, np.ndarray], Film]:
     """A game's card art, and its film before the family has begun to play."""
-    rng, deal = np.random.default_rng([seed, 7]), seeded_family(seed, {}).script.deal
+    deal, rng = seeded_deal(seed)
     count = len(deal.game.players)
     sprites = builtin.sprites() if rng.random() < 0.15 else made_up_deck(rng)
     # Nobody sits exactly where the referee assumes.
@@ -129,7 +130,7 @@ def _recorded(folder: Path) -> dict[str, dict[str, list[np.ndarray]]]:
 
 def _laughs(talk: Sequence[np.ndarray], words: Clips, rng: Generator) -> list[np.ndarray]:
     """Chuckles, giggles with a gasp, and hoarse ones, on the vowels of several speakers."""
-    spoken = [*talk, *(takes[int(rng.integers(len(takes)))] for takes in words.values())]
+    spoken = [*talk, *(any_of(rng, takes) for takes in words.values())]
     giggles = [laugh(_vowel(take, RATE // 4), rng) for take in spoken]
     chuckles = [_chuckle(_vowel(take, round(RATE / rng.uniform(5, 11))), rng) for take in spoken]
     return [*giggles, *chuckles, *(roughened(each, rng) for each in (*giggles[::3], *chuckles[::3]))]

@@ -119,7 +119,7 @@ def any_game(draw):
 
 @given(any_game(), st.integers(0, 10_000))
 def test_legal_play_is_never_fined(game, seed):
-    players = FreePlayers(np.random.default_rng(seed), game, CARDS)
+    players = FreePlayers(np.random.default_rng(seed), State.deal(game, CARDS[seed % len(CARDS)]), CARDS)
     for _ in range(60):
         for act in () if players.state.winner else players.turn():
             assert not any(isinstance(ruling, Fine) for ruling in players.do(act))

@@ -10,7 +10,7 @@ from cocotaki.app.bench.real_sight import cards_laid
 from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.drawing import hands, people
 from cocotaki.datasets.drawing.paint import paste, rectangle
-from cocotaki.datasets.games.tournament import seeded_film, seeded_voices
+from cocotaki.datasets.games.tournament import seeded_table
 from cocotaki.referee.errors import FileError, NewerFormatError
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import find_cards
@@ -38,7 +38,7 @@ def test_uncovered_cards_are_listed_the_largest_first_with_their_corners():
 
 
 def test_a_patterned_cloth_that_looks_like_one_large_card_hides_neither_pile():
-    _, film = seeded_film(73, seeded_voices(73)[1])
+    _, film = seeded_table(73, {})
     assert [round(quads.height(card.corners), -2) for card in find_cards(film.stage.frame(0))] == [100, 100]
 
 

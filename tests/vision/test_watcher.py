@@ -1,9 +1,8 @@
-import numpy as np
 import pytest
 from staged import builtin, stage, story
 
 from cocotaki.app.bench.simulated_sight import likeliest, taught_deck, watch
-from cocotaki.datasets.games.tournament import NAMES, seeded_film, seeded_voices
+from cocotaki.datasets.games.tournament import NAMES, seeded_table
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.watcher import Watcher
@@ -64,16 +63,27 @@ def test_this_is_no_play_and_the_piles_are_still_followed(name):
 
 
 @pytest.mark.parametrize(
-    ("seed", "start", "end"),
-    [(1018, 8, 15), (1010, 44.7, 47.5), (41, 60.5, 72)],
+    ("seed", "faces", "fidgets"),
+    [
+        (1018, ["blue frog", "blue donkey"], [lambda table: table.bump(3)]),
+        (1010, ["yellow dog", "green dog"], []),
+        (41, ["green donkey"] * 2, [lambda table: table.tidy(2.8, 2), lambda table: table.nudge(4.6, 1)]),
+    ],
     ids=["a bump on a plain table", "a panel printed on the card", "a nudge on a squared pile"],
 )
-def test_hard_tables_give_each_play_once_and_no_sure_one_besides(seed, start, end):
-    sprites, film = seeded_film(seed, seeded_voices(seed)[1])
-    watcher = Watcher(taught_deck(film.stage, sprites), even_seats(film.script.deal.game.players))
-    sights = [sight for at in np.arange(start, end, 1 / 15) for sight in watcher.see(at, film.stage.frame(at))]
+def test_hard_tables_give_each_play_once_and_no_sure_one_besides(seed, faces, fidgets):
+    sprites, film = seeded_table(seed, {})
+    watcher, last = (
+        Watcher(taught_deck(film.stage, sprites), even_seats(film.script.deal.game.players)),
+        7 if fidgets else 2.1,
+    )
+    film.stage.lay(1.2, 0, faces[0])
+    for fidget in fidgets:
+        fidget(film.stage)
+    film.stage.lay(last, 1, faces[1])
+    sights = watch(film.stage, watcher, last + 2)
     laid = [(likeliest(s.seats, 0.9), likeliest(s.faces, 0.8)) for s in sights if s.kind == "laid" and s.sure > 0.9]
-    assert laid == [(d.player, d.faces[-1]) for d in film.script.deeds if d.kind == "lay" and start < d.at < end] != []
+    assert laid == list(zip(NAMES, faces, strict=False))
 
 
 def test_a_card_at_the_edge_from_the_start_is_not_the_pile():
