@@ -25,7 +25,9 @@ class Players:
         self.deal = self.state = deal
         self.pile: list[tuple[Play, State]] = []  # the cards that could be taken back, and the game before each
         self.latest: Play | Draw | None = None
-        self._turns = (list(run) for _, run in groupby(acts, lambda act: isinstance(act, Play) and act.player))
+        self._turns = (
+            list(run) for _, run in groupby(acts, lambda act: act.player if isinstance(act, Play) else object())
+        )
         self._hands: dict[str, list[Card]] = {player: [] for player in deal.game.players}
 
     def turn(self) -> list[Act]:
