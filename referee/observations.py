@@ -58,6 +58,7 @@ class Laid(Event):
     several: bool = False  # more of the pile changed than one card explains
     beneath: float = 0.0  # short of that, the odds that another card landed under this one
     kind: Literal["laid"] = "laid"
+    counted: bool = field(default=False, kw_only=True)  # people have said that no other card came with it unreported
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +135,7 @@ class Clear(Event):
 
 @dataclass(frozen=True, slots=True)
 class DrawPile(Event):
-    """From now on draws can be seen, or they cannot, because the pile is not found or not in view. At first they can."""
+    """From now on draws can be seen, or cannot, because the pile is not found or not in view. At first they can."""
 
     at: float
     in_view: bool

@@ -41,6 +41,7 @@ class Header:
     format: int = FORMAT
     kind: Literal["header"] = "header"
     careful_with: tuple[str, ...] = field(default=(), kw_only=True)  # `careful`, for these players only
+    heard_well: tuple[str, ...] = field(default=(), kw_only=True)  # in the game before, at this table
 
     def is_careful(self, player: str) -> bool:
         return self.careful or player in self.careful_with
@@ -144,6 +145,14 @@ class Ended(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class Reconsidered(Event):
+    """The recording is over, and from here on each move is judged with all that came after it."""
+
+    at: float
+    kind: Literal["reconsidered"] = "reconsidered"
+
+
+@dataclass(frozen=True, slots=True)
 class Evidence:
     """The reason for a ruling: what the rules expected, and the utterances that were weighed."""
 
@@ -180,6 +189,9 @@ class Withdrawn:
     kind: Literal["withdrawn"] = "withdrawn"
 
 
+Wanted = Literal["stop", "play-on", "top-card", "both-stand", "louder"]
+
+
 @dataclass(frozen=True, slots=True)
 class Signal:
     """The referee wants something of the table, which blames nobody. No correction takes it back or repeats it.
@@ -189,7 +201,7 @@ class Signal:
     """
 
     at: float
-    what: Literal["stop", "play-on", "top-card", "both-stand", "louder"]
+    what: Wanted
     player: str | None = None
     event: int | None = None  # the id of the input that it is about
     kind: Literal["signal"] = "signal"
@@ -226,7 +238,7 @@ class Standing:
 
 
 # What the referee is given; the rest is what it makes of that.
-Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated | Ended
+Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated | Ended | Reconsidered
 Record = Header | Input | Verdict | Withdrawn | Signal | Standing
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.fusion.engine import Fusion
+from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.history.amending import Correction, amended, cancelled_by, in_force
 from cocotaki.referee.history.undoing import History, redoing, undoing
 from cocotaki.referee.observations import Drew, Laid, Numbering
@@ -17,6 +18,7 @@ from cocotaki.referee.records import (
     Input,
     Ordered,
     Outcome,
+    Reconsidered,
     Record,
     Seated,
     Standing,
@@ -57,6 +59,7 @@ class Referee:
         self._struck: list[Verdict] = []  # off the record, but their cards stay dealt
         self._fined_at: dict[int | None, float] = {}
         self._answered: set[int | None] = set()
+        self._knowing: TableModel | None = None  # set for hindsight
         self._fusion = Fusion(header, start=self._start)
         self.standing: Standing = self._fusion.standing
 
@@ -72,6 +75,10 @@ class Referee:
     @property
     def deciding(self) -> bool:
         return self._fusion.deciding
+
+    @property
+    def heard_well(self) -> tuple[str, ...]:
+        return self._fusion.model.heard_well
 
     @property
     def outcome(self) -> Outcome:
@@ -104,6 +111,8 @@ class Referee:
                 return []  # a tick that decided nothing is not needed for a replay
             self.verdicts = _following(self.verdicts, news)
             self._inputs.append(item)
+        elif isinstance(item, Reconsidered):
+            news = self._reconsider(item.at)
         elif isinstance(item, Answered):
             self._answered.add(item.event)
         elif not isinstance(item, Seated | Ended):
@@ -177,6 +186,11 @@ class Referee:
         verdicts = [verdict for verdict in verdicts if verdict not in self._struck]
         return self._adopt([*verdicts, *(v for v in dict.fromkeys(doubts) if v not in verdicts)], amendment.at)
 
+    def _reconsider(self, at: float) -> list[Record]:
+        """All verdicts are replaced, so that none claims to have been told."""
+        self._knowing, kept = self._knowing or self._fusion.model, in_force(self._corrections)
+        return [*self._adopt([], at), *self._adopt(self._rule_again(self._waived(kept), kept), at)]
+
     def _rule_without(self, cancelled: Correction, now: _Before, kept: list[Correction]) -> list[Verdict]:
         """The fines that the cancelled correction lifted come back, and no others."""
         then = self._before[cancelled.id]
@@ -196,7 +210,7 @@ class Referee:
 
     def _rule_again(self, pardoned: Events, corrections: list[Correction]) -> list[Verdict]:
         self._pardoned = pardoned
-        self._fusion = Fusion(self.header, pardoned, start=self._start)
+        self._fusion = Fusion(self.header, pardoned, self._start, self._knowing)
         news: list[Record] = []
         for given in self._inputs:
             items = amended(given, corrections)
@@ -205,7 +219,7 @@ class Referee:
             for item in items:
                 if isinstance(item, Clock):
                     news += self._fusion.advance(item)
-                elif not isinstance(item, Amended | Struck | Answered | Seated | Ended):
+                elif not isinstance(item, Amended | Struck | Answered | Seated | Ended | Reconsidered):
                     self._fusion.add(item)
         return _following([], news)
 

@@ -1,7 +1,7 @@
 """Builders of observations, so that fusion is tested without a model."""
 
 from cocotaki.referee.observations import Drew, Heard, Laid, Opened, TakenBack
-from cocotaki.referee.records import Clock, Header
+from cocotaki.referee.records import Clock, Header, Signal
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Fine
 from cocotaki.referee.state import Game, parse_rules
@@ -25,15 +25,19 @@ def taken_back(at, player):
     return TakenBack(at, odds(player))
 
 
-def heard(at, call, seconds=0.5, speaker=None):
-    return Heard(at, at + seconds, odds(call), speaker)
+def heard(at, call, seconds=0.5, speaker=None, **more):
+    return Heard(at, at + seconds, odds(call), speaker, **more)
 
 
 class Watched:
     """A referee that has been given these inputs as time passed, with everything it logged."""
 
-    def __init__(self, *inputs, start="blue cow", hand=8, rules="", players=("Ann", "Ben", "Cy", "Dee"), wait=8):
-        self.header = Header(Game(tuple(players), hand, parse_rules(rules), timed=True), CALLS)
+    def __init__(
+        self, *inputs, start="blue cow", hand=8, rules="", players=("Ann", "Ben", "Cy", "Dee"), wait=8, **header
+    ):
+        """Unless the `header` says otherwise, every child was heard well in the game before."""
+        game = Game(tuple(players), hand, parse_rules(rules), timed=True)
+        self.header = Header(game, CALLS, **{"heard_well": tuple(players)} | header)
         self.referee, self.records, self.now = Referee(self.header), [], 0
         self.decided_at = {}
         self.give(Opened(0, odds(start)), *inputs, wait=wait)
@@ -60,6 +64,10 @@ class Watched:
     @property
     def doubts(self):
         return [str(doubt.about) for doubt in self.rulings(Doubt)]
+
+    @property
+    def signals(self):
+        return [(record.at, record.what) for record in self.records if isinstance(record, Signal)]
 
     @property
     def standing(self):

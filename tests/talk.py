@@ -54,7 +54,7 @@ class ToldTable(Table):
 class Talk:
     def __init__(self, *inputs, hand=8, rules="", language="en", terms=ONE_GAME, score=None, wait=4, careful=False):
         game = Game(PLAYERS, hand, parse_rules(rules), timed=True)
-        header = Header(game, language=language, careful=careful, source=LIVE)
+        header = Header(game, language=language, careful=careful, source=LIVE, heard_well=game.players)
         self.setup, self.records, self.games = Setup(header, builtin(), voices(), even_seats(PLAYERS)), [], []
         self.source, self.podiums = Ticking(), []
         self.plan = Plan(

@@ -10,8 +10,10 @@ from cocotaki.datasets.scoring.scores import PLAY_TOLERANCE, Entry
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.draws import SAME_PICKUP
-from cocotaki.referee.fusion.model import LONG_GAP, USUAL_GAP, Rates, TableModel
-from cocotaki.referee.fusion.senses import BREATH, Senses, animal_calls, named, overlap
+from cocotaki.referee.fusion.learning import TableModel
+from cocotaki.referee.fusion.model import LONG_GAP, USUAL_GAP, Rates
+from cocotaki.referee.fusion.senses import Senses, overlap
+from cocotaki.referee.fusion.sounds import BREATH, animal_calls, named
 from cocotaki.referee.fusion.vetoes import TOO_FAST
 from cocotaki.referee.observations import Blind, Clear, Drew, Heard, Laid, Sight, TakenBack
 from cocotaki.referee.records import Clock

@@ -41,6 +41,9 @@ def play(
     video: Annotated[
         Path | None, typer.Option(help="Referee every game in this recording, and not a live one.")
     ] = None,
+    hindsight: Annotated[
+        bool, typer.Option("--hindsight", help="With --video: judge each move with all that came after it.")
+    ] = False,
     eyes_film: Annotated[Path | None, typer.Option(help="With --video: an MP4 to write of what the eyes saw.")] = None,
     camera: Annotated[str, typer.Option(help="A webcam's name or number, or a stream's URL.")] = "0",
     microphone: Annotated[str | None, typer.Option(help="Part of the microphone's name, or 'none'.")] = None,
@@ -73,6 +76,8 @@ def play(
     """Referee a game, live or from a recording."""
     if eyes_film and not video:
         raise InputError("--eyes-film is made from a recording: give --video too")
+    if hindsight and not video:
+        raise InputError("--hindsight needs a recording: give --video too")
     if (rotate and not evening) or (evening and (video or resume)):
         raise InputError("--evening is for new live games, without --video or --resume, and --rotate needs it")
     if resume:
@@ -106,7 +111,7 @@ def play(
     def load() -> Setup:
         with ThreadPoolExecutor() as beside:
             loading = beside.submit(home.load_voices, voices)
-            return Setup(header, home.load_deck(deck), loading.result(), bearings)
+            return Setup(header, home.load_deck(deck), loading.result(), bearings, hindsight=hindsight)
 
     if video:
         from cocotaki.app.cli.recorded_games import referee_recording

@@ -11,7 +11,7 @@ import numpy as np
 from cocotaki.app.cli import terminal
 from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.app.evening.films import referee_film
-from cocotaki.app.evening.game import OpenGame
+from cocotaki.app.evening.game import OpenGame, nothing
 from cocotaki.app.evening.table import Setup
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.records import Record
@@ -36,6 +36,10 @@ def referee_recording(
         if begun and not silent:
             terminal.tell(messages, record, lambda at: clock(begun[-1].zero + at))
 
+    def tell_all(game: OpenGame) -> None:
+        for verdict in game.table.referee.outcome.verdicts:
+            tell(verdict)
+
     with (
         filming(eyes_film) if eyes_film else nullcontext() as film,
         terminal.progress_bar("Refereeing", recording.seconds, beside_json=silent) as progress,
@@ -48,7 +52,8 @@ def referee_recording(
                 game.table.watcher.show_beliefs(lambda at, picture: film(game.zero + at, picture))
 
         items = _reading(recording, progress)
-        games = referee_film(setup, items, recording.has_sound, series=True, begun=begin, show=tell)
+        show, closed = (nothing, tell_all) if setup.hindsight else (tell, nothing)
+        games = referee_film(setup, items, recording.has_sound, series=True, begun=begin, show=show, closed=closed)
     for game in games[1:]:
         if not game.table.referee.outcome.as_json()["plays"]:
             games.remove(game)

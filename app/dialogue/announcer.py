@@ -9,7 +9,7 @@ from cocotaki.app.dialogue.coaching import Praise, Stall, Tips, skipped
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import Card
 from cocotaki.referee.observations import Deaf, Opened
-from cocotaki.referee.records import Announced, Ordered, Record, Verdict, Withdrawn
+from cocotaki.referee.records import Announced, Ordered, Record, Signal, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Reminder, Ruling, Unclear, Win
 from cocotaki.referee.wording.messages import Messages, joined
@@ -94,7 +94,8 @@ def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
 
     yield text("spoken.start", player=players[0])
     yield from likely_sentences(messages, players)
-    yield from for_each_player("spoken.skip", "spoken.again")
+    yield from (text(f"signal.{key}") for key in ("play-on", "both-stand"))
+    yield from for_each_player("signal.top-card", "signal.louder", "spoken.skip", "spoken.again")
     if animal := messages.edition.parades:
         for cards, name in product(map(messages.number, range(1, LONG_PARADE + 1)), players):
             yield text("spoken.parade", player=name, animal=one(messages, animal), cards=cards)
@@ -116,6 +117,7 @@ class Announcer:
         self._times_said: Counter[str] = Counter()
         self._listening_until = self._fining_until = 0.0
         self._upheld: int | None = None  # the latest accusation that was told to be right
+        self._lifted: int | None = None  # the latest card that was asked off the pile
         self._fines_told: set[tuple[float, Fine]] = set()  # each with the time of its mistake
 
     def lines(self, records: Iterable[Record], now: float) -> list[Line]:
@@ -160,6 +162,8 @@ class Announcer:
         match record:
             case Verdict(_, Fine(_, _, cards)):
                 self._owed = _Owed(now, True, None if cards or not self._owed else self._owed.skipper)
+            case Signal(_, "play-on" | "both-stand"):
+                self._owed = _Owed(now, True, self._owed.skipper if self._owed else None)
             case Withdrawn(_, Verdict(_, Fine())):
                 self._owed = _Owed(now, True)
             case Verdict(_, Played(player) | Drawn(player) as move):
@@ -228,6 +232,12 @@ class Announcer:
     def _was_ordered(self, verdict: Verdict) -> bool:
         return any(each.id == verdict.event for each in self._referee.history.corrections)
 
+    def _was_corrected(self, at: float) -> bool:
+        return any(each.at == at for each in self._referee.history.corrections)
+
+    def _stays_put(self, fine: Verdict) -> bool:
+        return fine.event == self._lifted or self._referee.history.is_buried(fine)
+
     def _was_fined(self, player: str, before: Ordered) -> bool:
         history = self._referee.history
         return replace(history, verdicts=history.stood_before.get(before.id, ())).stands_fined(player)
@@ -240,6 +250,11 @@ class Announcer:
                 standing = self._referee.standing
                 start = text("heeded.going-on") if standing.unsure_turn else text("spoken.start", player=standing.next)
                 return Line(text("heeded.paused") if self._stall.paused else start)
+            case Signal(_, what, player, event) if what != "stop" and not self._stall.paused:
+                self._lifted = event if what == "top-card" else self._lifted
+                return Line(text(f"signal.{what}", player=player))
+            case Withdrawn(at, Verdict(_, Fine(), why)) if why.by_table and not self._was_corrected(at):
+                return None  # nobody was told of it
             case Verdict(_, Fine(), why) if why.by_table and not self._was_ordered(record):
                 return None  # its cards have been picked up, and a child who is told to take them would do so again
             case Verdict(at, Fine(player, _, cards) as fine) if cards and (at, fine) in self._fines_told:
@@ -254,7 +269,7 @@ class Announcer:
                 )
                 if isinstance(ruling, Fine):
                     self._fines_told.add((record.at, ruling))
-                buried = isinstance(ruling, Fine) and self._referee.history.is_buried(record)
+                buried = isinstance(ruling, Fine) and self._stays_put(record)
                 sentences = spoken(self._messages, ruling, why, self._next_variant(ruling.kind), buried)
                 return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None
             case Withdrawn(_, Verdict(_, Fine(player))):

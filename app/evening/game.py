@@ -152,6 +152,7 @@ class OpenGame:
                 self._note_speech()
                 for line, _ in self._unspoken:
                     table.take_as_said(line, self.now)
+                table.reconsider(self.now)
         finally:
             for _, done in self._awaited:
                 done.set_result(None)

@@ -46,6 +46,7 @@ class Loop:
         self.evening = phases.Evening()
         self.game: OpenGame | None = None
         self.score, self._podium = score or Score(), podium
+        self._heard_well: tuple[str, ...] = ()  # in the evening's latest game
         self._faults: deque[float] = deque(maxlen=MOST_FAULTS)
 
     def play(self, plan: Plan, resumes: str | None = None) -> None:
@@ -144,9 +145,11 @@ class Loop:
                 if self.score.games:
                     self._podium(self.score)
                 self.score.end()
+                self._heard_well = ()
             case Close(how), OpenGame() as game:
                 self.game = None
                 game.close(how)
+                self._heard_well = game.table.referee.heard_well
                 if game.plan.terms.scored and how != "replaced":
                     self.score.note(game.table)
                 if how in ("ended", "cut off"):
@@ -172,6 +175,7 @@ class Loop:
             setup = replace(previous.setup, resumes=None, begins_at=plan.source.position - previous.zero)
         else:
             setup = self.score.seat(plan.setup()) if plan.terms.scored else plan.setup()
+            setup = replace(setup, header=replace(setup.header, heard_well=setup.header.heard_well or self._heard_well))
         self.game = game = OpenGame(plan, replace(setup, begins_at=setup.begins_at + start.unseen))
         plan.begun(game)
         if start.opening:

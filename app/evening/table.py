@@ -39,6 +39,7 @@ from cocotaki.referee.records import (
     Input,
     Ordered,
     Paused,
+    Reconsidered,
     Record,
     Seated,
     Standing,
@@ -96,6 +97,7 @@ class Setup:
     resumes: Path | None = None  # the session to go on with; see `resuming`
     starter_known: bool = True  # if not, the game is begun by whoever moves first
     begins_at: float = 0.0  # on its own clock
+    hindsight: bool = False  # of a recording: nothing is said, and every move is judged again at its end
 
 
 class Table:
@@ -120,7 +122,7 @@ class Table:
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
         self.opened = self.played = self.paused = False
-        self._starter_known = setup.starter_known
+        self._starter_known, self._hindsight = setup.starter_known, setup.hindsight
         self.seats = Seated(0, setup.seats, setup.helpers)
         self.began = setup.begins_at  # the time of the first sample; later in a resumed game
         self.earlier: tuple[Record, ...] = ()  # what a resumed game had stored, which `show` does not get
@@ -241,6 +243,11 @@ class Table:
             self._end_sound(end, "ended")  # not deaf for ever, since the game may be resumed
         self.take(Clock(round(now, 3), end, end))
 
+    def reconsider(self, now: float) -> None:
+        """The clips have been cut by now, and the senses have nothing more to learn."""
+        if self._hindsight:
+            self._log.append(self.referee.take(Reconsidered(round(now, 3))))
+
     def close(self) -> None:
         try:
             self._log.close()
@@ -255,7 +262,7 @@ class Table:
     def say(self, line: Line, now: float) -> None:
         if self._speak:
             self._speak(line)
-        else:
+        elif not self._hindsight:
             self.take_as_said(line, now)
 
     def take_as_said(self, line: Line, now: float) -> None:

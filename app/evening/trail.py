@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 from cocotaki.referee.cards import NOISE, TALK
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Drew, Heard, Laid, TakenBack, likely
-from cocotaki.referee.records import Amended, Ordered, Record, Verdict
+from cocotaki.referee.records import Amended, Ordered, Record, Signal, Verdict
 from cocotaki.referee.rulings import Doubt, Fine, Unclear, Win
 
 # Seconds.
@@ -25,7 +26,7 @@ class Landed:
     at: float
     event: int | None
     player: str | None
-    fined: bool = False  # by the referee, even if that was taken back
+    fined: bool = False  # by the referee, even if that was taken back; or it was seen not to fit
     forbidden: bool = False
 
 
@@ -48,11 +49,11 @@ class Trail:
             case Drew(at) | TakenBack(at):
                 return replace(self, reaches=(*self.reaches[-KEPT:], at))
             case Verdict(_, Fine(_, mistake), why) if not why.by_table:
-                fined = (
-                    replace(card, fined=True, forbidden=mistake.forbids_card) if card.event == record.event else card
-                    for card in self.cards
-                )
-                return replace(self, cards=tuple(fined))
+                return self._blaming(record.event, mistake.forbids_card)
+            case Signal(_, "top-card") | Verdict(_, Doubt(Unclear.STACK, _, Mistake.NO_MATCH)):
+                return self._blaming(record.event, forbidden=True)
+            case Signal(_, "both-stand", _, event):
+                return replace(self, cards=tuple(card for card in self.cards if card.event != event))
             case Verdict(at, Win()) if not self.is_thrown_in(record.event):
                 return replace(self, won_at=at)
             case Verdict(at, Doubt(Unclear.WIN, str(player))):
@@ -62,6 +63,10 @@ class Trail:
             case Ordered() | Amended(via=str()):
                 return self.vouched()
         return self
+
+    def _blaming(self, event: int | None, forbidden: bool) -> "Trail":
+        cards = (replace(card, fined=True, forbidden=forbidden) if card.event == event else card for card in self.cards)
+        return replace(self, cards=tuple(cards))
 
     def vouched(self) -> "Trail":
         """People have taken the game in hand, so nothing so far was thrown in."""

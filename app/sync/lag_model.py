@@ -12,7 +12,7 @@ import numpy as np
 from cocotaki.referee.cards import NOISE, Card
 from cocotaki.referee.edition import Edition
 from cocotaki.referee.fusion.model import ANIMALS, CALL_DELAY, OWN_SOUND, SILENT, Rates
-from cocotaki.referee.fusion.senses import BREATH, SHORTEST_CALL, TRAINED_ON, animal_calls, named
+from cocotaki.referee.fusion.sounds import BREATH, SHORTEST_CALL, TRAINED_ON, animal_calls, named
 from cocotaki.referee.observations import Deaf, Heard, Laid
 
 LONGEST = 4.0  # seconds, either way

@@ -134,9 +134,8 @@ class FilmJob:
     def _referee(self, settings: Settings, survey: Survey, faces: Mapping[int, str]) -> Stage:
         box = self._new_box(settings, survey, faces) if faces else self._box
         header = replace(settings.header(), deck=box, source=source_of(self._name), quiet=False)
-        setup = Setup(
-            header, home.load_deck(box), home.load_voices(settings.voices), settings.seats, starter_known=False
-        )
+        deck, voices = home.load_deck(box), home.load_voices(settings.voices)
+        setup = Setup(header, deck, voices, settings.seats, starter_known=False, hindsight=True)
         recording, in_hand = Recording(self._path), list[Table]()
 
         def begin(game: OpenGame) -> None:

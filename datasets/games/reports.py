@@ -13,7 +13,7 @@ from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Heard, Laid,
 from cocotaki.referee.records import Clock
 
 # A right report comes with these odds. A wrong one comes with odds in the range, and gives the rest to the truth.
-RIGHT_ODDS, WRONG_ODDS = 0.995, (0.5, 0.95)
+RIGHT_ODDS, WRONG_ODDS = 0.9995, (0.5, 0.95)
 # Seconds for which a hand is near the piles, before and after a move, and during a fidget.
 ARM_BEFORE, ARM_AFTER, FIDGET = 0.6, 0.5, 2.5
 SHORTEST_CLEAR = 1.0
@@ -119,7 +119,7 @@ class Reporter:
         if other == true or not self._chance(self._faults.wrong):
             return {true: RIGHT_ODDS}
         share = round(self._rng.uniform(*WRONG_ODDS), 3)
-        return {other: share, true: round(RIGHT_ODDS - share, 3)}
+        return {other: share, true: round(RIGHT_ODDS - share, 4)}
 
     def _seats(self, deed: Deed) -> Odds:
         players = self._script.deal.game.players
@@ -140,7 +140,11 @@ class Reporter:
         heard = Heard(round(sound.at, 2), round(sound.until, 2), calls)
         if self._faults.bare:
             return heard
-        asked = {call: calls.get(call, 0.001) for call in self._calls if call not in (TALK, NOISE)}
+        asked = {
+            call: calls.get(call, (1 - RIGHT_ODDS) / len(self._calls))
+            for call in self._calls
+            if call not in (TALK, NOISE)
+        }
         words = {sound.word: RIGHT_ODDS} if sound.word in WORDS else {}
         return replace(heard, present=asked, words=words, margin=round(20 * math.log10(sound.peak / FAINTEST), 1))
 

@@ -1,46 +1,59 @@
 """What the players have been told. Nobody is blamed for news that has not reached him, or for obeying the referee."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.hypothesis import Moment
-from cocotaki.referee.records import Announced, Evidence, Verdict, Withdrawn
+from cocotaki.referee.records import Announced, Evidence, Signal, Verdict, Wanted, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling, Unclear
 
 # All in seconds.
 NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is known
 REACTION = 0.7  # an arm that is already moving cannot be stopped
-INVITATION = 4.0  # "your turn" excuses a play for this long
+INVITATION = 4.0  # "your turn" excuses a play for this long, even if another child has been quicker
+ACCUSE_WITHIN = 20.0  # reaching for the button takes a while, so a mistake outlives its player's next move
 QUESTION = 10.0  # no other is asked for this long, unless people have answered
 
 
 class Announcements:
     def __init__(self) -> None:
         self.now = 0.0
-        self.news: list[Verdict | Withdrawn] = []
+        self.news: list[Verdict | Withdrawn | Signal] = []
         self.new_fines: list[Fine] = []
         self.question_until = self._fines_until = 0.0
         self.question: Unclear | None = None  # what the latest was about
         self._invitations: list[Announced] = []
+        self.lifts: Moment | None = None  # the card that its player has been asked to lift
+        self.card_at = 0.0  # when the latest card that has been reported landed
+        self.signalled: deque[Moment] = deque(maxlen=8)  # the moves about which the referee has spoken already
+        self.overlooked: dict[str, tuple[Moment, Mistake, Evidence]] = {}  # by a quiet referee
         self._mover: str | None = None
+        self._moved_at = 0.0
         self._turn_began: dict[str, float] = {}
         self._suspected: dict[str | None, float] = {}  # under None, anybody
 
-    def rule(self, moment: Moment, ruling: Ruling, why: Evidence | None = None) -> Verdict:
+    def rule(
+        self, moment: Moment, ruling: Ruling, why: Evidence | None = None, told_at: float | None = None
+    ) -> Verdict:
         if isinstance(ruling, Played | Drawn):
             if ruling.player != self._mover or isinstance(ruling, Drawn):
                 self._turn_began[ruling.player] = moment.at
             self._mover = ruling.player
+            if isinstance(ruling, Played) or ruling.in_turn:
+                self._moved_at = max(self._moved_at, moment.at)
             self._invitations = [n for n in self._invitations if n.invites != ruling.player or moment.at < n.until]
-        self.news.append(verdict := Verdict(moment.at, ruling, why or Evidence(), event=moment.event))
+        self.news.append(verdict := Verdict(moment.at, ruling, why or Evidence(), event=moment.event, told_at=told_at))
         return verdict
 
     def withdraw(self, verdicts: Iterable[Verdict]) -> None:
         self.news += (Withdrawn(self.now, verdict) for verdict in verdicts)
 
-    def fine(self, moment: Moment, fine: Fine, why: Evidence) -> None:
-        self.rule(moment, fine, why)
+    def fine(self, moment: Moment, fine: Fine, why: Evidence, cued_at: float | None = None) -> None:
+        self.rule(moment, fine, why, None if why.by_table else cued_at or self.now)
         self.new_fines.append(fine)
+        self.overlooked.pop(fine.player, None)
         self._fines_until, self.question_until = max(self._fines_until, self.now + NOMINAL_FINE), 0
 
     def doubt(self, moment: Moment, doubt: Doubt, why: Evidence, matters: bool) -> None:
@@ -66,8 +79,14 @@ class Announcements:
         if line.invites:
             self._invitations = [*self._invitations[-3:], line]
 
+    def signal(self, what: Wanted, moment: Moment, player: str | None = None) -> None:
+        self.signalled.append(moment)
+        self.news.append(Signal(self.now, what, player, moment.event))
+
     def fines_known(self, at: float) -> bool:
         return at > self._fines_until + REACTION
 
     def invited(self, at: float) -> set[str]:
-        return {note.invites for note in self._invitations if note.invites and at < note.until + INVITATION}
+        """A child who has been named may think for as long as he likes, unless somebody else has moved since."""
+        held = (line for line in self._invitations if at < line.until + INVITATION or self._moved_at < line.until)
+        return {line.invites for line in held if line.invites}

@@ -1,29 +1,37 @@
-"""The posterior over games: it takes each sight, sound and order in turn, and rules on nothing."""
+"""The posterior over games: it takes each sight, sound and order in turn, and rules on nothing.
+
+Nothing else changes the hypotheses.
+"""
 
 import math
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from dataclasses import replace
 
-from cocotaki.referee.acts import Join, Leave, SetHand, SetTop, SetTurn
-from cocotaki.referee.cards import NOISE, TALK, Card
-from cocotaki.referee.fusion import gaps
+from cocotaki.referee.acts import Join, Leave, Penalise, SetHand, SetTop, SetTurn
+from cocotaki.referee.cards import Card
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.fusion import fines, gaps, lessons
+from cocotaki.referee.fusion.announcements import Announcements
 from cocotaki.referee.fusion.calls import Calls
-from cocotaki.referee.fusion.cards import Landing
+from cocotaki.referee.fusion.cards import Context, Landing
 from cocotaki.referee.fusion.draws import SAME_PICKUP, Reach
 from cocotaki.referee.fusion.hypothesis import (
     NEGLIGIBLE,
     UNKNOWN,
     Debt,
+    Fault,
     Hypothesis,
     Moment,
     count_shares,
     merged,
     probability,
 )
-from cocotaki.referee.fusion.model import MUDDLED, STILL_HOLDS, Rates, TableModel
+from cocotaki.referee.fusion.learning import TableModel
+from cocotaki.referee.fusion.model import MUDDLED, STILL_HOLDS
 from cocotaki.referee.fusion.senses import Senses, overlap
-from cocotaki.referee.observations import Drew, Laid
+from cocotaki.referee.observations import Blind, Drew, Heard, Laid, Opened, TakenBack
 from cocotaki.referee.records import Header, Standing
+from cocotaki.referee.rulings import Fine
 from cocotaki.referee.state import State
 
 # Seconds for which sounds are kept before the last move, and at most.
@@ -34,123 +42,120 @@ WAIVED_FOR = 15.0  # seconds after which a reach is no longer for a fine that wa
 
 
 class Belief:
-    def __init__(self, header: Header, rates: Rates, pardoned: Container[int | None], start: Standing | None) -> None:
-        self._header, self._pardoned = header, pardoned
-        self.model = TableModel(rates)
-        self.senses = Senses(header, self.model)
-        self.calls = Calls(header, self.model, self.senses)
-        self.hypotheses = [Hypothesis(_resumed(header, start) if start else State.deal(header.game, UNKNOWN))]
+    def __init__(
+        self,
+        header: Header,
+        model: TableModel,
+        told: Announcements,
+        pardoned: Container[int | None],
+        start: Standing | None,
+    ) -> None:
+        self._header, self.model, self._told, self._pardoned = header, model, told, pardoned
+        self.senses = Senses(header, model)
+        self._calls = Calls(header, model, self.senses)
+        state = _resumed(header, start) if start else State.deal(header.game, UNKNOWN)
+        self._hypotheses = [Hypothesis(state, stack=model.rates.stack)]
         self.moved_at = 0.0  # the latest move that was seen
-        self.interrupted = True  # since then, so that a long gap tells nothing
+        self._interrupted = True  # since then, so that a long gap tells nothing
         self._mover: str | None = None
         self._forgotten_at = self._vouched_until = 0.0
 
     @property
+    def hypotheses(self) -> list[Hypothesis]:
+        return self._hypotheses
+
+    @property
     def state(self) -> State:
-        return self.hypotheses[0].state
+        return self._hypotheses[0].state
 
-    def standing(self, state: State, sure: float) -> Standing:
-        """This state, with the counts and the turn marked that are less likely than `sure`."""
-        if state.winner:
-            return Standing.of(state)
-        hands = (name for name in state.game.players if count_shares(self.hypotheses, name)[state.hand(name)] < sure)
-        aware = [each for each in self.hypotheses if not each.unaware_of] or self.hypotheses
-        turn = probability(aware, lambda each: each.state.next == state.next) * (1 - aware[0].adrift)
-        return replace(Standing.of(state), unsure_hands=tuple(hands), unsure_turn=turn < sure)
-
-    def branch(self, over: Callable[[Hypothesis], Iterable[Hypothesis]]) -> None:
-        self.hypotheses = merged([branch for each in self.hypotheses for branch in over(each)] or self.hypotheses)
-
-    def as_of(self, now: float, follows_up: float | None = None) -> list[Hypothesis]:
-        """Play stops after a win, and often after a mistake, so the time since the last move is evidence of both."""
-        if self.interrupted or overlap(self.senses.blind, self.moved_at, now) > gaps.ONE_MOVE / 2:
-            return self.hypotheses
-
-        def weighed(each: Hypothesis) -> Hypothesis:
-            fresh = [note.moment.at for note in each.notes if note.fault and note.moment.at >= self.moved_at]
-            if not fresh and not self._just_won(each):
-                return each
-            factor = self.model.stop(now - min(fresh, default=self.moved_at), follows_up or 1)
-            return each.times(factor if follows_up else max(1.0, factor))
-
-        return [weighed(each) for each in self.hypotheses]
+    def ahead(self, sights: Iterable[Laid | Drew]) -> Iterator[list[Hypothesis]]:
+        """The posterior after each of these sights, on the evidence so far. None is adopted."""
+        hypotheses, since = self._hypotheses, self.moved_at
+        for seen in sights:
+            hypotheses = merged(self._explaining(hypotheses, seen, since))
+            since = seen.at if _is_a_move(hypotheses, seen) else since
+            yield hypotheses
 
     def perhaps_over(self, now: float) -> list[Hypothesis]:
         """A long standstill is evidence that the game has been won, even with a card that nobody saw."""
         gap = gaps.Gap(max(self.moved_at, self._vouched_until), now, self.senses, self.model, careful=False)
         watched = now - self.moved_at - overlap([*self.senses.blind, *self.senses.pauses], self.moved_at, now)
-        stop, end = self.model.stop(watched), self.model.end(watched)
-        unseen = [won.times(stop * end) for each in self.hypotheses for won in gap.won(each)]
-        return [each.times(end) if self._just_won(each) else each for each in self.as_of(now)] + unseen
+        still = self.model.standstill(watched)
+        seen = (each.times(still) if _just_won(each, self.moved_at) else each for each in self._hypotheses)
+        return [*seen, *(won.times(still) for each in self._hypotheses for won in gap.won(each))]
 
-    def _just_won(self, hypothesis: Hypothesis) -> bool:
-        return bool(hypothesis.state.winner) and any(laid.moment.at >= self.moved_at for laid in hypothesis.pile[-1:])
-
-    def explaining(self, seen: Laid | Drew, invited: Collection[str], fines_known: bool) -> list[Hypothesis]:
-        """The posterior after this sight. It is not adopted yet."""
-        rates, state = self.model.rates, self.state
-        sight: Landing | Reach
-        if isinstance(seen, Laid):
-            sight, before = Landing(seen, state, self.calls, rates, invited), self.as_of(seen.at, rates.late_pickup)
-        else:
-            sight = Reach(seen, state, rates, self._pardoned)
-            before = self.as_of(seen.at, 1) if sight.sure > 0.5 else self.hypotheses
-        before = [each for each in before if not (fines_known and _has_heeded(each))] or before
-        over = [won.times(rates.for_second_place) for each in before for won in each.passed_over(seen.seats)]
-        branches = [branch for each in (*before, *over) for branch in sight.no_move(each)]
-        total = sum(each.weight for each in branches)
-        if isinstance(sight, Reach) and seen.at < self.moved_at + LAST_CARD_FINED:
-            won = (each for each in before if each.state.winner and sight.is_by(each.state.winner))
-            branches += [
-                paid for each in won for paid in sight.fined_by_table(each.times(sight.sure), str(each.state.winner), 0)
-            ]
-        playing = [
-            self._still_playing(each) if each.state.winner else self._passed_on(each, seen.at) for each in before
-        ]
-        bases = [base for each in playing for base in sight.bases(each)]
-        for base in bases:
-            branches += (found := list(sight.moves(base, total * NEGLIGIBLE, unseen=False)))
-            total += sum(each.weight for each in found)
-        gap, floor = self._gap(seen), total * NEGLIGIBLE
-        for filled in (each for base in bases for each in gap.filled(base, floor / sight.most)):
-            branches += sight.moves(filled, floor, unseen=True)
-        return merged(branches) if any(each.weight for each in branches) else self.hypotheses
-
-    def adopt(self, seen: Laid | Drew, hypotheses: list[Hypothesis]) -> None:
-        moment, gap = Moment(seen.at, seen.id), self._gap(seen)
-        self.hypotheses = [
+    def see(self, seen: Laid | Drew) -> None:
+        before, moment = self._hypotheses, Moment(seen.at, seen.id)
+        self._hypotheses = [
             each._replace(gone_out=None) if each.gone_out and each.mover(moment) == each.gone_out else each
-            for each in hypotheses
+            for each in next(self.ahead([seen]))
         ]
-        if not overlap(self.senses.blind, self.moved_at, seen.at):
-            unseen = probability(hypotheses, lambda each: (note := each.note(moment)) and note.unseen)
-            self.model.learn("unseen_near" if gap.near > 0.5 else "unseen", unseen)
-        if isinstance(seen, Laid):
-            self.model.learn("stack", self.model.rates.neat_stack * max(seen.several, seen.beneath))
-        if probability(hypotheses, lambda each: each.note(moment) or any(d.since == seen.at for d in each.debts)) > 0.5:
+        lessons.of_move(self.model, self.senses, seen, self.moved_at, self._hypotheses)
+        lessons.of_debts(self.model, self.senses, before[0], self._hypotheses[0])
+        if _is_a_move(self._hypotheses, seen):
             mover = max(seen.seats, key=seen.seats.__getitem__, default=None)
-            if mover:
-                mistaken = probability(hypotheses, lambda each: each.mover(moment) not in (mover, None))
-                self.model.learn("neighbours_arm", mistaken)
-            if mover != self._mover and not self.interrupted:
+            if mover != self._mover and not self._interrupted:
                 self.model.note_gap(seen.at - self.moved_at)
-            self.moved_at, self._mover, self.interrupted = seen.at, mover, False
+            self.moved_at, self._mover, self._interrupted = seen.at, mover, False
 
     def in_pause(self, seen: Laid | Drew) -> None:
         """The pile is followed and fines are paid. Only a winning card is a move."""
         if isinstance(seen, Drew):
-            self.branch(Reach(seen, self.state, self.model.rates, self._pardoned).in_pause)
+            self._branch(Reach(seen, self.state, self.model, self._pardoned).in_pause)
             return
-        moment, explained = Moment(seen.at, seen.id), self.explaining(seen, (), True)
+        moment, explained = Moment(seen.at, seen.id), next(self.ahead([seen]))
         won = [each for each in explained if each.state.winner and (note := each.note(moment)) and note.rulings]
         won = [each for each in won if not any(n.fault and n.fault.mistake.forbids_card for n in each.notes)]
-        self.branch(lambda each: gaps.read_afresh(each, seen.faces, self.model.rates))
+        self._branch(lambda each: gaps.read_afresh(each, seen.faces, self.model.rates))
         if (share := sum(each.weight for each in won)) > 0.5:
-            self.hypotheses, self.moved_at = merged([*won, *(h.times(1 - share) for h in self.hypotheses)]), seen.at
+            self._hypotheses, self.moved_at = merged([*won, *(h.times(1 - share) for h in self._hypotheses)]), seen.at
+
+    def open(self, seen: Opened, is_first: bool) -> None:
+        self._branch(lambda each: gaps.read_afresh(each, seen.faces, self.model.rates))
+        self.moved_at, self._interrupted = seen.at if is_first else self.moved_at, True
+
+    def miss(self, blind: Blind) -> None:
+        if (so_far := overlap(self.senses.blind, self.moved_at, blind.until)) >= gaps.ONE_MOVE:
+            now = blind.until - blind.at
+            seconds = max(so_far, now) if so_far - now < gaps.ONE_MOVE else now  # else the rest has been allowed for
+            self._branch(lambda each: gaps.after_break(each, seconds, self.model.pace))
+
+    def take_back(self, seen: TakenBack) -> None:
+        self._hypotheses, self._interrupted = self._rested(self._hypotheses, self.moved_at, seen.at), True
+        self._branch(lambda each: gaps.taken_back(each, seen, self.model.rates, self._told.lifts))
+
+    def last_card(self, moment: Moment, player: str, sure: float) -> None:
+        """The window for "last card" is over. It is owed only if a count of one is `sure`."""
+        counted = count_shares(self._hypotheses, player)[1] >= sure
+        self._branch(lambda each: self._calls.last_card(each, moment, player, counted))
+
+    def red_alert(self, heard: Heard) -> None:
+        self._branch(lambda each: self._calls.red_alert(each, heard))
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+
+    def confirm(self, holds: Callable[[Hypothesis], bool]) -> None:
+        """People say that this is so."""
+        self._branch(lambda each: [each] * holds(each))
+
+    def charge(self, moment: Moment, penalty: Penalise, fault: Fault | None = None) -> Fine:
+        """Everybody hears a fine, so it falls in every hypothesis, deserved or not."""
+        now, rates = self._told.now, self.model.rates
+        results = [(each, *fines.fined(each, moment, penalty, now, rates)) for each in self._hypotheses]
+        self._hypotheses, self._interrupted = merged(b for _, _, branches in results for b in branches), True
+        return next(fine for each, fine, _ in results if fault is None or each.fault(moment) == fault)
+
+    def waive(self, moment: Moment, penalty: Penalise, now: float) -> None:
+        """People have ruled this fine out."""
+        if penalty.mistake in (Mistake.NO_SOUND, Mistake.NO_GREETING) and self._hypotheses[0].fault(moment):
+            lessons.of_lost_call(self.model, moment.at, penalty.player)
+        self._branch(lambda each: [fines.waived(each, moment, penalty, now, self.model.rates)])
+        self._interrupted = True
 
     def obey(self, order: SetHand | SetTop | SetTurn | Join | Leave, at: float) -> None:
         """What people say is certain, and so it is also evidence for the hypotheses that agreed."""
-        self.branch(lambda each: self._obeying(each, order))
+        self._branch(lambda each: self._obeying(each, order))
         if isinstance(order, SetHand):
             self.vouch(at)
 
@@ -176,13 +181,13 @@ class Belief:
         obeyed = (self._still_playing(hypothesis) if state.winner else hypothesis).after(order)
         match order:
             case SetTop():
-                yield obeyed._replace(lying=None)
+                yield obeyed._replace(lying=None, lifted=None)
             case SetTurn():
                 yield obeyed._replace(adrift=0, unaware_of=None)
             case _:  # what is remembered of the last moves names the old players
                 debts = tuple(debt for debt in obeyed.debts if debt.player in obeyed.state.game.players)
                 spreads = tuple(spread for spread in obeyed.spreads if spread[0] != order.player)
-                yield obeyed._replace(notes=(), pile=(), lying=None, debts=debts, spreads=spreads)
+                yield obeyed._replace(notes=(), pile=(), lying=None, lifted=None, debts=debts, spreads=spreads)
 
     def forget(self, now: float, open_moments: Collection[Moment]) -> None:
         """What is forgotten can no longer change, so the rates learn from it."""
@@ -190,9 +195,7 @@ class Belief:
         gone = self.senses.forget(before)
         if gone or before > self._forgotten_at + MEMORY:
             seconds, self._forgotten_at = min(MEMORY, max(0.0, before - self._forgotten_at)), before
-            self.model.learn("chatter", sum(h.calls.get(TALK, 0) + h.calls.get(NOISE, 0) for h in gone), seconds)
-            strays = sum(each.weight * self.senses.strayed(h, each.claims) for h in gone for each in self.hypotheses)
-            self.model.learn("stray_call", strays / self.senses.call_count, seconds)
+            lessons.of_strays(self.model, self.senses, gone, seconds, self._hypotheses)
         starts = {heard.at for heard in gone}
 
         def trimmed(each: Hypothesis) -> Hypothesis:
@@ -202,22 +205,76 @@ class Belief:
                 debts=tuple(debt for debt in each.debts if now < debt.since + _lasts(debt)),
             )
 
-        self.hypotheses = [trimmed(each) for each in self.hypotheses]
+        self._hypotheses = [trimmed(each) for each in self._hypotheses]
 
-    def _gap(self, seen: Laid | Drew) -> gaps.Gap:
+    def _branch(self, over: Callable[[Hypothesis], Iterable[Hypothesis]]) -> None:
+        self._hypotheses = merged([branch for each in self._hypotheses for branch in over(each)] or self._hypotheses)
+
+    def _explaining(self, hypotheses: list[Hypothesis], seen: Laid | Drew, since: float) -> list[Hypothesis]:
+        """Every account of this sight. The move before it came at `since`."""
+        rates, state, told = self.model.rates, hypotheses[0].state, self._told
         careful = any(self._header.is_careful(player) for player, odds in seen.seats.items() if odds > 0.5)
-        return gaps.Gap(self.moved_at, seen.at, self.senses, self.model, careful)
+        gap = gaps.Gap(since, seen.at, self.senses, self.model, careful)
+        sight: Landing | Reach
+        if isinstance(seen, Laid):
+            sight = Landing(
+                seen, state, self._calls, rates, Context(told.invited(seen.at), told.lifts, gap.draws_unseen)
+            )
+        else:
+            sight = Reach(seen, state, self.model, self._pardoned)
+        before = self._rested(hypotheses, since, seen.at) if seen.sure > 0.5 else hypotheses
+        before = [each for each in before if not (told.fines_known(seen.at) and _has_heeded(each))] or before
+        over = [won.times(rates.for_second_place) for each in before for won in each.passed_over(seen.seats)]
+        branches = [branch for each in (*before, *over) for branch in sight.no_move(each)]
+        total = sum(each.weight for each in branches)
+        if isinstance(sight, Reach) and seen.at < since + LAST_CARD_FINED:
+            branches += (paid for each in before for paid in sight.by_the_winner(each))
+        playing = (self._still_playing(h) if h.state.winner else self._passed_on(h, since, seen.at) for h in before)
+        bases = [base for each in playing for base in sight.bases(each)]
+        for base in bases:
+            branches += (found := list(sight.moves(base, total * NEGLIGIBLE, unseen=False)))
+            total += sum(each.weight for each in found)
+        floor = total * NEGLIGIBLE
+        for filled in (each for base in bases for each in gap.filled(base, floor / sight.most)):
+            branches += sight.moves(filled, floor, unseen=True)
+        return branches if any(each.weight for each in branches) else hypotheses
 
-    def _passed_on(self, hypothesis: Hypothesis, now: float) -> Hypothesis:
+    def _rested(self, hypotheses: list[Hypothesis], since: float, now: float) -> list[Hypothesis]:
+        """Play stops after a win. Whether it stops after a mistake says nothing for or against that mistake."""
+        if self._interrupted or overlap(self.senses.blind, since, now) > gaps.ONE_MOVE / 2:
+            return hypotheses
+        still = self.model.standstill(now - since)
+        return [each.times(still) if _just_won(each, since) else each for each in hypotheses]
+
+    def _passed_on(self, hypothesis: Hypothesis, since: float, now: float) -> Hypothesis:
         """If play stopped after a mistake, the table may have fined it and passed the turn on."""
-        faults = (note.moment.at for note in hypothesis.notes if note.fault and note.moment.at >= self.moved_at)
-        stopped = any(self.model.stop(now - at) > 1 for at in faults)
+        faults = (note.moment.at for note in hypothesis.notes if note.fault and note.moment.at >= since)
+        stopped = any(self.model.long(now - at) > 0.5 for at in faults)
         return hypothesis._replace(adrift=max(hypothesis.adrift, MUDDLED)) if stopped else hypothesis
 
     def _still_playing(self, won: Hypothesis) -> Hypothesis:
         """The winner's count was wrong."""
         playing = won.unwon(STILL_HOLDS)._replace(adrift=MUDDLED, gone_out=won.state.winner)
         return playing.times(self.model.rates.miscount)
+
+
+def standing(hypotheses: list[Hypothesis], state: State, sure: float) -> Standing:
+    """This state, with the counts and the turn marked that are less likely than `sure`."""
+    if state.winner:
+        return Standing.of(state)
+    hands = (name for name in state.game.players if count_shares(hypotheses, name)[state.hand(name)] < sure)
+    aware = [each for each in hypotheses if not each.unaware_of] or hypotheses
+    turn = probability(aware, lambda each: each.state.next == state.next) * (1 - aware[0].adrift)
+    return replace(Standing.of(state), unsure_hands=tuple(hands), unsure_turn=turn < sure)
+
+
+def _is_a_move(hypotheses: list[Hypothesis], seen: Laid | Drew) -> bool:
+    moment = Moment(seen.at, seen.id)
+    return probability(hypotheses, lambda each: each.note(moment) or any(d.since == seen.at for d in each.debts)) > 0.5
+
+
+def _just_won(hypothesis: Hypothesis, since: float) -> bool:
+    return bool(hypothesis.state.winner) and any(laid.moment.at >= since for laid in hypothesis.pile[-1:])
 
 
 def _lasts(debt: Debt) -> float:

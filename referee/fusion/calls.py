@@ -7,13 +7,19 @@ from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion import vetoes
 from cocotaki.referee.fusion.hypothesis import UNKNOWN, Fault, Hypothesis, Moment, Note
-from cocotaki.referee.fusion.model import OWN_SOUND, SECOND_CALL_DELAY, SILENT, TableModel
-from cocotaki.referee.fusion.senses import Candidate, Senses, animal_calls, named
+from cocotaki.referee.fusion.learning import TableModel
+from cocotaki.referee.fusion.model import ANIMALS, SECOND_CALL_DELAY, SILENT
+from cocotaki.referee.fusion.senses import Candidate, Claims, Senses
+from cocotaki.referee.fusion.sounds import TRACE, animal_calls, named, said_with
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import Evidence, Header
 from cocotaki.referee.rulings import Unclear
 
 Said = tuple[Candidate, Fault | None]
+
+
+def _times(said: Candidate, factor: float) -> Candidate:
+    return said._replace(likelihood=said.likelihood * factor)
 
 
 class Calls:
@@ -23,36 +29,20 @@ class Calls:
 
     def with_card(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> list[Said]:
         """All that he may have said with this card, each with its prior times its likelihood."""
-        owed, rates, claims = self._edition.call_for(card), self._model.rates, hypothesis.claims
         if card == UNKNOWN:
-            guessed = self._other_calls(hypothesis, at, player, None, (1 - SILENT) / self._senses.call_count)
-            return [(each, None) for each in (Candidate(None, "", SILENT + self._senses.unheard(at, "")), *guessed)]
-        if owed is None:
-            return list(self._silent(hypothesis, at, player, card))
-        right, unheard = 1 - rates.no_call - rates.wrong_call, self._senses.unheard(at, owed)
-        heard = [
-            each._replace(likelihood=right * each.likelihood)
-            for each in self._senses.candidates(at, owed, player, claims)
-        ]
-        previous = hypothesis.pile[-1] if hypothesis.pile else None
-        shared = (
-            previous and at - previous.moment.at < vetoes.TOO_FAST and self._edition.call_for(previous.card) == owed
+            guessed = (_times(each, (1 - SILENT) / ANIMALS) for each in self._other_calls(hypothesis, at, player))
+            quiet = Candidate(None, "", SILENT + (1 - SILENT) * self._senses.unheard(at, "", player))
+            return [(each, None) for each in (quiet, *guessed)]
+        owed = self._edition.call_for(card)
+        return list(
+            self._owed(hypothesis, at, player, card, owed) if owed else self._silent(hypothesis, at, player, card)
         )
-        traceless = right * unheard + rates.shared_call * bool(shared) + SILENT * (card.colour is None)
-        said: list[Said] = [(each, None) for each in (*heard, Candidate(None, owed, traceless))]
-        if card.colour is None:
-            return said
-        wrong = self._other_calls(hypothesis, at, player, owed, rates.wrong_call / self._senses.call_count)
-        missing = Mistake.NO_GREETING if owed == GREETING else Mistake.NO_SOUND
-        veto = Unclear.SOUND if shared else vetoes.of_missing_call(self._senses, self._header, player, at, owed, claims)
-        said.append((Candidate(None, owed, rates.no_call + rates.wrong_call * unheard), Fault(player, missing, veto)))
-        for each in wrong:
-            veto = (
-                vetoes.of_wrong_call(self._senses, self._header, at, owed, each.heard, claims) if each.heard else None
-            )
-            mistake = Mistake.NO_GREETING if owed == GREETING else Mistake.WRONG_SOUND
-            said.append((each, Fault(player, mistake, veto, self._ripe(at, each.heard))))
-        return said
+
+    def unjudged(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> list[Candidate]:
+        """The same for a card whose call does not count, and is therefore often left out."""
+        said = [each for each, _ in self.with_card(hypothesis, at, player, card)]
+        quiet = max(self._model.rates.mute_when_forbidden, sum(each.likelihood for each in said if not each.heard))
+        return [Candidate(None, "", quiet), *(each for each in said if each.heard)]
 
     def with_hidden_card(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> Iterator[Hypothesis]:
         """A second call is the best sign of a stack."""
@@ -60,38 +50,62 @@ class Calls:
         if owed is None:
             yield hypothesis
             return
-        traceless = (
-            rates.shared_call + SILENT * (card.colour is None) + self._senses.unheard(at, owed, SECOND_CALL_DELAY)
-        )
-        yield hypothesis.times(min(1.0, traceless))
+        unheard = self._senses.unheard(at, owed, player, SECOND_CALL_DELAY)
+        yield hypothesis.times(min(1.0, rates.shared_call + SILENT * (card.colour is None) + unheard))
         for each in self._senses.candidates(at, owed, player, hypothesis.claims, SECOND_CALL_DELAY):
-            yield hypothesis.claiming(each.heard, owed, each.likelihood)
+            yield hypothesis.claiming(each)
 
-    def near(self, at: float, call: str | None = None) -> tuple[Heard, ...]:
-        return tuple(self._senses.within(self._senses.window(at, call)))
+    def near(self, at: float, player: str, call: str | None = None) -> tuple[Heard, ...]:
+        return tuple(self._senses.within(self._senses.window(at, player, call)))
+
+    def _owed(self, hypothesis: Hypothesis, at: float, player: str, card: Card, owed: str) -> Iterator[Said]:
+        rates, senses, claims = self._model.rates, self._senses, hypothesis.claims
+        right, unheard = said_with(self._edition, card, owed, rates), senses.unheard(at, owed, player)
+        shared = any(
+            at - laid.moment.at < vetoes.TOO_FAST and self._edition.call_for(laid.card) == owed
+            for laid in hypothesis.pile[-1:]
+        )
+        yield from ((_times(each, right), None) for each in senses.candidates(at, owed, player, claims))
+        yield Candidate(None, owed, right * unheard + rates.shared_call * shared + SILENT * (card.colour is None)), None
+        if card.colour is None:
+            return
+        missing, wrong = (Mistake.NO_GREETING,) * 2 if owed == GREETING else (Mistake.NO_SOUND, Mistake.WRONG_SOUND)
+        veto = Unclear.SOUND if shared else vetoes.of_missing_call(senses, self._header, player, at, owed, claims)
+        silence = Candidate(None, owed, rates.no_call + rates.wrong_call * unheard)
+        yield silence, Fault(player, missing, veto or vetoes.of_silence(self._model.voice(player)))
+        for each in self._other_calls(hypothesis, at, player):
+            if each.heard and each.call != owed:
+                veto = vetoes.of_wrong_call(senses, self._header, player, at, owed, each.heard, claims)
+                slip = _times(each, said_with(self._edition, card, each.call, rates))
+                yield slip, Fault(player, wrong, veto, ripe=self._ripe(at, each.heard))
+                yield from ((mended, None) for mended in self._corrected(each, at, player, owed, claims))
+
+    def _corrected(self, wrong: Candidate, at: float, player: str, owed: str, claims: Claims) -> Iterator[Candidate]:
+        """The right call has followed a wrong one, or is still to."""
+        senses, prior = self._senses, wrong.likelihood * self._model.rates.corrects / ANIMALS
+        yield wrong._replace(likelihood=prior * senses.unheard(at, owed, player, SECOND_CALL_DELAY))
+        for right in senses.candidates(at, owed, player, claims | wrong.claims, SECOND_CALL_DELAY):
+            if right.heard and wrong.heard and right.heard.at >= wrong.heard.at:
+                yield right._replace(likelihood=prior * right.likelihood, also=wrong.claims)
 
     def _silent(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> Iterator[Said]:
-        slip = self._model.rates.call_on_silent
-        yield Candidate(None, "", 1 - slip), None
+        rates, senses = self._model.rates, self._senses
+        yield Candidate(None, "", said_with(self._edition, card, None, rates)), None
         judged = self._edition.is_silent(card)  # what comes with a butterfly is not
         if judged:
-            unheard = Candidate(None, "", slip * self._senses.unheard(at, card.animal))
+            unheard = Candidate(None, "", rates.call_on_silent * senses.unheard(at, card.animal, player))
             yield unheard, Fault(player, Mistake.SOUND_ON_SILENT, Unclear.SOUND)
-        for each in self._other_calls(hypothesis, at, player, None, slip):
-            share = OWN_SOUND if each.call == card.animal else (1 - OWN_SOUND) / self._senses.call_count
-            veto = vetoes.of_call_on_silent(self._senses, at, each.heard) if each.heard else None
-            fault = Fault(player, Mistake.SOUND_ON_SILENT, veto, self._ripe(at, each.heard)) if judged else None
-            yield each._replace(likelihood=each.likelihood * share), fault
+        for each in self._other_calls(hypothesis, at, player):
+            veto = vetoes.of_call_on_silent(senses, at, each.heard) if each.heard else None
+            fault = Fault(player, Mistake.SOUND_ON_SILENT, veto, ripe=self._ripe(at, each.heard)) if judged else None
+            yield _times(each, said_with(self._edition, card, each.call, rates)), fault
 
-    def _other_calls(
-        self, hypothesis: Hypothesis, at: float, player: str, owed: str | None, prior: float
-    ) -> Iterator[Candidate]:
+    def _other_calls(self, hypothesis: Hypothesis, at: float, player: str) -> Iterator[Candidate]:
         """A call that taught voices give to somebody else is never held against him."""
-        near = self.near(at)
-        for call in dict.fromkeys(call for heard in near for call in animal_calls(heard)[:2] if call != owed):
+        for call in dict.fromkeys(call for heard in self.near(at, player) for call in animal_calls(heard)[:2]):
             for each in self._senses.candidates(at, call, player, hypothesis.claims):
-                if each.heard and named(each.heard, call) > 0.02 and not self._senses.is_others(each.heard, player):
-                    yield each._replace(likelihood=each.likelihood * prior)
+                if each.heard and named(each.heard, call) > TRACE and not self._senses.is_others(each.heard, player):
+                    yield each
 
     def _ripe(self, at: float, heard: Heard | None) -> float:
         windows = self._header.windows
@@ -110,7 +124,7 @@ class Calls:
         passing = hypothesis.state.winner == player and [laid.moment for laid in his[-2:-1]] == [moment]
         if passing or not hypothesis.pile:
             # It is not owed on the way through one card, and a break has wiped out the card. Yet it may be called.
-            yield from (hypothesis.claiming(c.heard, LAST_CARD, c.likelihood * rates.calls_in_passing) for c in calls)
+            yield from (hypothesis.claiming(each).times(rates.calls_in_passing) for each in calls)
         if not note or not his or his[-1].moment != moment or hypothesis.state.winner or silenced:
             yield hypothesis
             return
@@ -120,14 +134,14 @@ class Calls:
             if branch.state.hand(player) != 1:
                 yield branch
                 continue
-            for each in (*calls, Candidate(None, LAST_CARD, self._senses.unheard(at, LAST_CARD, SECOND_CALL_DELAY))):
-                yield branch.claiming(each.heard, LAST_CARD, each.likelihood * (1 - rates.forgets_last_card))
+            unheard = Candidate(None, LAST_CARD, self._senses.unheard(at, LAST_CARD, player, SECOND_CALL_DELAY))
+            yield from (branch.claiming(each).times(1 - rates.forgets_last_card) for each in (*calls, unheard))
             if note.fault:  # a fine for the card itself would refill his hand
                 yield branch.times(rates.noticed)
                 continue
             veto = vetoes.of_missing_call(self._senses, self._header, player, at, LAST_CARD, branch.claims)
-            veto = veto if sure else Unclear.HAND
-            why = Evidence(call=LAST_CARD, heard=self.near(at, LAST_CARD))
+            veto = (veto or vetoes.of_silence(self._model.voice(player))) if sure else Unclear.HAND
+            why = Evidence(call=LAST_CARD, heard=self.near(at, player, LAST_CARD))
             forgot = replace(note, fault=Fault(player, Mistake.NO_LAST_CARD, veto), why=why)
             yield branch.noting(forgot).times(rates.forgets_last_card)
 

@@ -22,18 +22,15 @@ from cocotaki.referee.fusion.hypothesis import (
 )
 from cocotaki.referee.fusion.model import (
     ANIMALS,
-    COLOURS,
+    FACES,
     LOST,
     MATCHING,
     MISMATCHING,
     MUDDLED,
-    SEAT_POWER,
     SETTLES,
     STACKS,
     Rates,
-    sharpened,
 )
-from cocotaki.referee.fusion.senses import Candidate
 from cocotaki.referee.observations import Laid, Odds
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import continues_turn, forbidden, step
@@ -52,15 +49,27 @@ class Way(NamedTuple):
     before: Hypothesis
     play: Play
     mistake: Mistake | None = None
+    muddles: bool = False  # it leaves the table unsure of the turn
 
 
-def seat_shares(seats: Odds, state: State, rates: Rates) -> Odds:
-    """The likelihood of this report for each player's arm."""
-    players, mixed_up = state.game.players, rates.neighbours_arm
-    shares, rest = sharpened({name: odds for name, odds in seats.items() if name in players}, SEAT_POWER)
-    beside = {name: sum(shares.get(state.after(name, steps), 0) for steps in (-1, 1)) / 2 for name in players}
-    odds = {name: (1 - mixed_up) * shares.get(name, 0) + mixed_up * beside[name] for name in players}
-    return {name: share + rest / len(players) for name, share in odds.items() if share or rest}
+class Context(NamedTuple):
+    """What the table has been told, and what the eyes could not see, since the move before."""
+
+    invited: Collection[str]  # to play
+    lifts: Moment | None  # the card that its player has been asked to lift
+    draws_unseen: bool
+
+
+def seat_shares(seats: Odds, state: State) -> Odds:
+    """The likelihood of this report for each player's arm. What the odds lack of 1 may be anybody's."""
+    players = state.game.players
+    rest = max(0.0, 1 - sum(seats.get(name, 0) for name in players)) / len(players)
+    return {name: share for name in players if (share := seats.get(name, 0) + rest)}
+
+
+def face_shares(faces: Odds) -> tuple[dict[Card, float], float]:
+    """The odds of each card, and that it was not read."""
+    return {Card.parse(face): share for face, share in faces.items()}, max(0.0, 1 - sum(faces.values()))
 
 
 def unseen_card(hypothesis: Hypothesis, player: str, card: Card, last: bool = False) -> Iterator[Hypothesis]:
@@ -79,18 +88,18 @@ def _faultless(state: State, play: Play) -> Play:
 class Landing:
     """One `Laid`, and the ways in which a hypothesis can explain it."""
 
-    def __init__(self, seen: Laid, state: State, calls: Calls, rates: Rates, invited: Collection[str]) -> None:
-        """`invited` are those whom the referee has just told to play."""
-        self._seen, self._calls, self._rates, self._invited = seen, calls, rates, invited
+    def __init__(self, seen: Laid, state: State, calls: Calls, rates: Rates, context: Context) -> None:
+        self._seen, self._calls, self._rates, self._context = seen, calls, rates, context
         self._moment, self._edition = Moment(seen.at, seen.id), state.game.edition
-        faces, self._unread = sharpened(seen.faces)
-        self._faces = {Card.parse(face): share for face, share in faces.items()}
-        sure, self._unsure = sharpened({"card": min(seen.sure, 1 - rates.thing * self._unread)})
-        self._seats = {name: share * sure["card"] for name, share in seat_shares(seen.seats, state, rates).items()}
+        self._faces, self._unread = face_shares(seen.faces)
+        sure = seen.sure * (1 - rates.thing * self._unread)
+        self._unsure, seats = 1 - sure, seat_shares(seen.seats, state)
+        self._seats = {name: share * sure for name, share in seats.items()}
+        self._may_be_a_stack = self._edition.cards_a_turn != 1 and not seen.counted
         self._said: dict[object, list[Said]] = {}
         self._step = cache(step)  # hypotheses often differ in nothing that the rules know of
-        self._near = {heard.at for heard in calls.near(seen.at)}
-        bare, self._player = Hypothesis(state), max(self._seats, key=self._seats.__getitem__)
+        self._near = {heard.at for name in seats for heard in calls.near(seen.at, name)}
+        bare, self._player = Hypothesis(state), max(seats, key=seats.__getitem__)
         self._most = {
             card: max(each.likelihood for each, _ in self._options(bare, self._player, card))
             for card in (*self._faces, UNKNOWN)
@@ -116,15 +125,40 @@ class Landing:
             yield hypothesis._replace(lying=None).times(
                 self._faces.get(state.top, 0) * ANIMALS * (1 - rates.left_lying)
             )
+        elif hypothesis.lifted or hypothesis.has_on_top(self._context.lifts):
+            yield from self._lifting(hypothesis)
         elif hypothesis.pile and (shows := self._faces.get((laid := hypothesis.pile[-1]).before.top, 0)):
             returned = hypothesis.without_top().noting(Note(self._moment, (Returned(laid.player),)))
             prior = rates.noticed if hypothesis.may_go_back() else rates.takes_back
+            prior *= max(self._seen.seats.get(laid.player, 0), rates.taken_by_another)
             yield returned.times(
                 shows * ANIMALS * (prior * rates.uncovered if self._was_read(laid.card) else rates.thing)
             )
 
+    def _lifting(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
+        """He shows what lies beneath his card, or puts the card back, perhaps with its call once more."""
+        rates, top = self._rates, hypothesis.pile[-1]
+        for card, share in self._faces.items():
+            hidden = top.under and card.animal == top.card.animal and top.before.top.colour in (None, card.colour)
+            if hypothesis.lifted and card == top.card:
+                shown, prior = None, 1.0
+            elif hidden:
+                shown, prior = card, 1.0 if hypothesis.lifted else 1 - rates.lifts_both
+            elif card == (top.under or top.before.top):
+                shown, prior = card, rates.uncovered * (rates.lifts_both if top.under else 1)
+            else:
+                continue
+            held = hypothesis._replace(lifted=shown).times(share * FACES * rates.lifts * prior)
+            yield from map(held.claiming, self._calls.unjudged(held, self._seen.at, top.player, card))
+
     def bases(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         """What the card landed on."""
+        if hypothesis.lifted:
+            yield hypothesis.without_top().times(1 - self._rates.lifts)
+            yield hypothesis._replace(lifted=None).times(1 - self._rates.lifts)  # it went back unseen
+            return
+        if hypothesis.has_on_top(self._context.lifts):
+            hypothesis = hypothesis.times(1 - self._rates.lifts)
         if self._is_with(hypothesis.pile) and not self._was_read((laid := hypothesis.pile[-1]).card):
             hypothesis = hypothesis.without_top().noting(Note(laid.moment))  # it was this card, under the hand
         if not (lying := hypothesis.lying):
@@ -141,10 +175,10 @@ class Landing:
                 least = floor / self._most.get(card, self.most)
                 if hypothesis.weight * face * seat * MATCHING < least:
                     continue
-                for under, hidden in self._stacks(hypothesis.times(face * seat), player, card, floor):
-                    for way in self._on_unseen_card(self._ways(under, Play(player, card), least)):
-                        if (hidden or way.before.weight >= least) and not (unseen and way.mistake):
-                            for branch in self._lay(way, hidden, floor, unseen):
+                for base, under in self._stacks(hypothesis.times(face * seat), player, card, floor):
+                    for way in self._on_unseen_card(self._ways(base, Play(player, card), least)):
+                        if (under or way.before.weight >= least) and not (unseen and way.mistake):
+                            for branch in self._lay(way, under, floor, unseen):
                                 floor = max(floor, branch.weight * NEGLIGIBLE)
                                 yield branch
 
@@ -155,11 +189,15 @@ class Landing:
     def _was_read(self, card: Card) -> bool:
         return card.colour is not None or card.animal == self._edition.wild
 
-    def _options(self, hypothesis: Hypothesis, player: str, card: Card) -> list[Said]:
-        claims = frozenset(claim for claim in hypothesis.claims if claim[0] in self._near)
-        key = claims, player, card, *((laid.moment, laid.card) for laid in hypothesis.pile[-1:])
-        if key not in self._said:
-            self._said[key] = self._calls.with_card(hypothesis, self._seen.at, player, card)
+    def _options(self, hypothesis: Hypothesis, player: str, card: Card, mistake: Mistake | None = None) -> list[Said]:
+        """What is said with a forbidden card is not judged."""
+        claims, at = frozenset(claim for claim in hypothesis.claims if claim[0] in self._near), self._seen.at
+        key = claims, player, card, mistake, *((laid.moment, laid.card) for laid in hypothesis.pile[-1:])
+        if key not in self._said and mistake:
+            fault = Fault(player, mistake)
+            self._said[key] = [(said, fault) for said in self._calls.unjudged(hypothesis, at, player, card)]
+        elif key not in self._said:
+            self._said[key] = self._calls.with_card(hypothesis, at, player, card)
         return self._said[key]
 
     def _cards(self, state: State) -> Iterator[tuple[Card, float]]:
@@ -173,35 +211,54 @@ class Landing:
 
     def _stacks(
         self, hypothesis: Hypothesis, player: str, card: Card, floor: float
-    ) -> Iterator[tuple[Hypothesis, int]]:
+    ) -> Iterator[tuple[Hypothesis, Card | None]]:
         """A neat stack shows only its top card, and the one beneath may be the one that matched."""
-        hidden = STACKS if self._seen.several else {1: max(self._seen.beneath, self._rates.stack)}
-        yield hypothesis.times(1 - sum(hidden.values())), 0
-        state = hypothesis.state
+        rates, state, seen = self._rates, hypothesis.state, self._seen
+        if not self._may_be_a_stack or card.animal == self._edition.wild:
+            yield hypothesis, None
+            return
+
+        def hides(stack: float) -> float:
+            return sum(STACKS.values()) if seen.several else seen.beneath + (1 - seen.beneath) * stack * rates.goes_on
+
+        def alone(stack: float) -> float:
+            """The second card of a pair could have come with the first, and did not."""
+            is_second = continues_turn(state, player, card) and card.animal == state.top.animal
+            return (1 - hides(stack)) * ((1 - stack) / (1 - stack * rates.goes_on) if is_second else 1)
+
+        yield hypothesis.stacking(alone), None
         by_colour = not continues_turn(state, player, card) and card.animal != state.top.animal
         beneath = Card(state.top.colour if by_colour else None, card.animal)
-        stacked = [hypothesis.times(1 / COLOURS if beneath.colour else 1)]
-        for count, share in hidden.items() if self._edition.cards_a_turn != 1 else ():
+        # `_ways` weighs the top card as one that goes on, which `hidden` has allowed for.
+        opens = self._lawful(state, player, card) / (FACES if beneath.colour else ANIMALS) / rates.goes_on
+        stacked = [hypothesis.stacking(hides).times(opens)]
+        for share in (each / sum(STACKS.values()) for each in STACKS.values()) if seen.several else [1.0]:
             laid = (under for each in stacked for under in unseen_card(each, player, beneath))
-            called = (h for each in laid for h in self._calls.with_hidden_card(each, self._seen.at, player, beneath))
+            called = (h for each in laid for h in self._calls.with_hidden_card(each, seen.at, player, beneath))
             stacked = [each for each in called if each.weight * share * self.most >= floor]
-            yield from ((each.times(share), count) for each in stacked)
+            yield from ((each.times(share), state.top) for each in stacked)
+
+    def _lawful(self, state: State, player: str, card: Card) -> float:
+        """The prior of this card if he may lay it, as a ratio to that of a card at random."""
+        rates, turn = self._rates, state.turn
+        if turn and continues_turn(state, player, card):
+            return rates.goes_on * ANIMALS if turn.animal == card.animal else 1.0
+        if state.parade or player in state.parade_round:
+            return (1 - rates.draws_in_parade) * ANIMALS
+        return (1 - rates.draws) * (MATCHING if card.colour and state.top.colour else 1.0)
 
     def _ways(self, hypothesis: Hypothesis, play: Play, least: float = 0) -> Iterator[Way]:
         state, rates, player, card = hypothesis.state, self._rates, play.player, play.card
         turn, fit = state.turn, MATCHING if card.colour and state.top.colour else 1.0
         if continues_turn(state, player, card):
-            yield Way(hypothesis.times(1 if turn and turn.animal != card.animal else rates.goes_on * ANIMALS), play)
+            yield Way(hypothesis.times(self._lawful(state, player, card)), play)
             return
         if turn and turn.player == player and turn.animal == UNKNOWN.animal:
             same = replace(state, turn=replace(turn, animal=card.animal))
             yield Way(hypothesis._replace(state=same).times(rates.goes_on), play)
         mistake, steady = forbidden(state, player, card), hypothesis.times(1 - hypothesis.adrift)
         if mistake is None:
-            parading = state.parade or player in state.parade_round
-            yield Way(
-                steady.times((1 - rates.draws_in_parade) * ANIMALS if parading else (1 - rates.draws) * fit), play
-            )
+            yield Way(steady.times(self._lawful(state, player, card)), play)
         elif mistake is not Mistake.OUT_OF_TURN:
             yield Way(steady.times(rates.mismatch * MISMATCHING), replace(play, pardoned=True), mistake)
         else:
@@ -230,50 +287,51 @@ class Landing:
             yield Way(hypothesis.times(rates.late_card * ANIMALS / 2), replace(play, pardoned=True))
             return
         due = hypothesis.after(SetTurn(player), rates.plays_on)
-        if player in self._invited:
-            yield from self._ways(due, play)
+        if player in self._context.invited:  # whoever was due may then play too
+            yield from (way._replace(muddles=True) for way in self._ways(due, play))
             return
-        # It is mostly whoever was skipped, or is impatient to be next. Half of the time the card would have matched.
-        eager = {state.after(state.next), state.after(state.turn.player if state.turn else state.next)}
+        # It is mostly whoever was skipped, is impatient to be next, or has just drawn. Half of such cards match.
+        eager = {state.after(state.next), state.after(state.turn.player) if state.turn else state.after(state.next, -1)}
         share = (1 / (len(state.hands) - 1) + (player in eager) / len(eager)) / 2
         matches = 0 if forbidden(due.state, player, play.card) else fit
         prior = rates.out_of_turn * share * (1 + matches) / 2
         yield Way(hypothesis.times(prior), replace(play, pardoned=True), Mistake.OUT_OF_TURN)
 
-    def _lay(self, way: Way, hidden: int, floor: float, unseen: bool) -> Iterator[Hypothesis]:
+    def _lay(self, way: Way, under: Card | None, floor: float, unseen: bool) -> Iterator[Hypothesis]:
         start, player, card, edition = way.before, way.play.player, way.play.card, self._edition
         if (debt := start.debt(player)) and debt.is_due and self._seen.at > debt.since + OVERDUE:
-            start = start.blurred(player, {-debt.cards: self._rates.unpaid}).owing(player, debt._replace(lapsed=True))
+            never = self._rates.unpaid if self._context.draws_unseen else self._rates.never_paid
+            start = start.blurred(player, {-debt.cards: never}).owing(player, debt._replace(lapsed=True))
         name = str(card) if card in self._faces else None
         why = Evidence(start.state.next, str(start.state.top), name, name and edition.call_for(card))
-        veto = Unclear.STACK if hidden else vetoes.of_card(self._seen, player, readable=bool(name))
+        veto = Unclear.STACK if under else vetoes.of_card(self._seen, player, readable=bool(name))
         if way.mistake is Mistake.NO_MATCH and start.state.top == UNKNOWN:
             veto = veto or Unclear.TURN  # only the players can know
+        if way.mistake is Mistake.OUT_OF_TURN and self._context.draws_unseen:
+            veto = veto or Unclear.TURN
         # A card with an action may continue a run whose start was missed, so it settles nothing.
         acts = card.animal in (edition.skips, edition.reverses, UNKNOWN.animal)
-        adrift = max(start.adrift * (LOST if acts else SETTLES), MUDDLED * bool(start.unaware_of and acts))
+        adrift = max(
+            start.adrift * (LOST if acts else SETTLES), MUDDLED * (way.muddles or bool(start.unaware_of and acts))
+        )
         adrift = max(adrift, self._rates.lost_run * (card.animal == edition.reverses))
-        options = self._options(start, player, card)
-        if way.mistake:  # its call is not judged
-            mute = Candidate(
-                None, "", max(self._rates.mute_when_forbidden, sum(s.likelihood for s, _ in options if not s.heard))
-            )
-            options = [
-                (said, Fault(player, way.mistake)) for said in (mute, *(said for said, _ in options if said.heard))
-            ]
+        options = self._options(start, player, card, way.mistake)
         least = floor / max(said.likelihood for said, _ in options)
         for hypothesis in (each for each in start.split(player) if each.weight >= least):
             state, rulings = self._step(hypothesis.state, _faultless(hypothesis.state, way.play))
             told = tuple(
                 Played(player, name) if isinstance(r, Played) else r for r in rulings if not isinstance(r, Win)
             )
-            pile = (*hypothesis.pile[1 - CARDS_REMEMBERED :], LaidCard(self._moment, player, card, hypothesis.state))
+            laid = LaidCard(self._moment, player, card, hypothesis.state, under)
+            pile = (*hypothesis.pile[1 - CARDS_REMEMBERED :], laid)
+            covers = way.mistake is Mistake.NO_MATCH and self._may_be_a_stack and not state.winner
             landed = hypothesis._replace(state=state, pile=pile, adrift=adrift, unaware_of=None)
             for said, fault in options:
                 if landed.weight * said.likelihood >= floor:
-                    fault = replace(fault, veto=veto) if fault and veto else fault
+                    fault = fault and replace(fault, veto=veto or fault.veto, covers=covers)
                     evidence = replace(
-                        why, heard=(said.heard,) if said.heard else self._calls.near(self._seen.at) if fault else ()
+                        why,
+                        heard=(said.heard,) if said.heard else self._calls.near(self._seen.at, player) if fault else (),
                     )
                     note = Note(self._moment, told, fault, unseen, why=evidence)
-                    yield landed.noting(note).claiming(said.heard, said.call, said.likelihood)
+                    yield landed.noting(note).claiming(said)

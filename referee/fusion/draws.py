@@ -8,7 +8,8 @@ from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion import fines
 from cocotaki.referee.fusion.cards import seat_shares
 from cocotaki.referee.fusion.hypothesis import Debt, Hypothesis, Moment, Note
-from cocotaki.referee.fusion.model import MUDDLED, Rates
+from cocotaki.referee.fusion.learning import TableModel
+from cocotaki.referee.fusion.model import MUDDLED
 from cocotaki.referee.observations import Drew
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import step
@@ -25,16 +26,19 @@ class Reach:
 
     most = 1.0  # no hypothesis can gain more than this factor
 
-    def __init__(self, seen: Drew, state: State, rates: Rates, pardoned: Container[int | None]) -> None:
-        self._seen, self._rates, self._pardoned, self._moment = seen, rates, pardoned, Moment(seen.at, seen.id)
+    def __init__(self, seen: Drew, state: State, model: TableModel, pardoned: Container[int | None]) -> None:
+        self._model = model
+        self._seen, self._rates, self._pardoned, self._moment = seen, model.rates, pardoned, Moment(seen.at, seen.id)
         # What the seats lack of 1 is doubt about the draw itself, as older logs have it.
         given = sum(seen.seats.values())
-        self.sure = seen.sure * (min(1.0, given / 0.99) or 0.5)
-        seats = seat_shares({name: odds / given for name, odds in seen.seats.items() if odds}, state, rates)
+        self.sure = seen.sure * (min(1.0, given) or 0.5)
+        seats = seat_shares({name: odds / given for name, odds in seen.seats.items() if odds}, state)
         self._seats = {name: share * self.sure for name, share in seats.items()}
 
-    def is_by(self, player: str) -> bool:
-        return self._seats.get(player, 0) > self.sure / 2
+    def by_the_winner(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
+        """The table has fined his last card."""
+        if (winner := hypothesis.state.winner) and self._seats.get(winner, 0) > self.sure / 2:
+            yield from self.fined_by_table(hypothesis.times(self.sure), winner, 0)
 
     def no_move(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         rates, state = self._rates, hypothesis.state
@@ -42,13 +46,9 @@ class Reach:
             tidying = rates.tidies * rates.draws / len(state.hands)
             yield from hypothesis.after_win(self._seats, tidying, rates.draws)
             return
-        idle = (1 - self.sure) * rates.idle_reach
-        for player, share in self._seats.items():
-            passing = any(laid.player == player and self._soon_after(laid.moment) for laid in hypothesis.pile[-1:])
-            idle += share * (
-                rates.idle_reach if passing else rates.changes_mind if state.is_due(player) else rates.phantom
-            )
-        yield hypothesis.times(idle)
+        # The eyes cannot tell what an arm does on its way back from the pile.
+        passing = sum(self._seats.get(laid.player, 0) for laid in hypothesis.pile[-1:] if self._soon_after(laid.moment))
+        yield hypothesis.times((1 - self.sure + passing) * rates.idle_reach)
 
     def bases(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         yield hypothesis
@@ -61,7 +61,8 @@ class Reach:
                 yield self._drawn(start, player, unseen)
             if unseen:
                 continue
-            if not start.state.is_due(player):
+            owes = (debt := start.debt(player)) and debt.is_due
+            if not (start.state.is_due(player) or owes):
                 yield self._drawn(start, player)
             if not start.state.is_due(player) or start.adrift > self._rates.out_of_step:
                 yield from (self._drawn(each, player) for each in start.turned_to(player, self._rates.out_of_step))
@@ -74,7 +75,7 @@ class Reach:
         paid = list(self.paying(hypothesis, player))
         drew = 0 if paid or hypothesis.state.winner else self._rates.draws_in_pause * self.sure
         yield from paid
-        yield hypothesis.times(self._rates.phantom if paid else 1 - drew)
+        yield hypothesis.times(1 - self.sure if paid else 1 - drew)
         if drew:
             yield hypothesis.after(Draw(player), drew)._replace(adrift=max(hypothesis.adrift, MUDDLED))
 
@@ -90,13 +91,14 @@ class Reach:
         if debt.reaches == debt.cards:
             hypothesis = self._perhaps_fined(hypothesis._replace(adrift=max(hypothesis.adrift, MUDDLED)), player)
         if debt.lapsed:
-            held = hypothesis.state.hand(player)
-            hypothesis = hypothesis.counting(player, {n: p for n, p in hypothesis.counts(player).items() if n >= held})
+            counts = hypothesis.counts(player)
+            hypothesis = hypothesis.counting(player, {n: p for n, p in counts.items() if n > max(counts) - debt.cards})
         if prior > 0:
             paid = Debt(player, debt.cards, self._seen.at, debt.reaches + 1)
             yield hypothesis.owing(player, paid).times(prior * self._takes(debt.cards))
 
     def fined_by_table(self, hypothesis: Hypothesis, player: str, floor: float) -> Iterator[Hypothesis]:
+        """Where the referee knows of no mistake, it records the cards, and puts no guess in the child's record."""
         for moment, mistake, prior in self._grounds(hypothesis, player):
             if hypothesis.weight * prior < floor or self._soon_after(moment):
                 continue
@@ -105,7 +107,8 @@ class Reach:
                 branches = [fines.waived(start, moment, penalty, self._seen.at, self._rates)]
             else:
                 fine, branches = fines.fined(start, moment, penalty, self._seen.at, self._rates)
-                note = Note(self._moment, (fine,), pays_for=moment, why=Evidence(by_table=True))
+                told = fine if start.fault(moment) else Drawn(player, fine.cards + fine.parade, in_turn=False)
+                note = Note(self._moment, (told,), pays_for=moment, why=Evidence(by_table=True))
                 branches = [each.noting(note)._replace(unaware_of=None) for each in branches]
             yield from (paid for each in branches for paid in self.paying(each, player))
 
@@ -114,13 +117,13 @@ class Reach:
         rates, state = self._rates, hypothesis.state
         for note in hypothesis.notes:
             if note.fault and note.fault.player in (player, None):
-                moved_on = any(each.rulings and each.moment > note.moment for each in hypothesis.notes)
-                prior = rates.noticed * (rates.late_pickup if moved_on else 1)
+                moved_on = any(each.is_a_move and each.moment > note.moment for each in hypothesis.notes)
+                prior = rates.noticed * (rates.late_pickup if moved_on else self._stop(note.moment))
                 yield note.moment, note.fault.mistake, prior / (1 if note.fault.player else len(state.hands))
         his = [laid for laid in reversed(hypothesis.pile) if laid.player == player and hypothesis.note(laid.moment)]
         if not his or ((debt := hypothesis.debt(player)) and debt.since > his[0].moment.at):
             return
-        late = 1 if his[0] == hypothesis.pile[-1] else rates.late_pickup
+        late = self._stop(his[0].moment) if his[0] == hypothesis.pile[-1] else rates.late_pickup
         owed = state.game.edition.call_for(his[0].card)
         guess = {None: Mistake.SOUND_ON_SILENT, GREETING: Mistake.NO_GREETING}.get(owed, Mistake.NO_SOUND)
         yield his[0].moment, Mistake.NO_LAST_CARD if state.hand(player) == 1 else guess, rates.unexplained_fine * late
@@ -147,6 +150,10 @@ class Reach:
         if (seen := self._seen.cards or cards) == cards:
             return 1.0
         return self._rates.another_reach if seen < cards else self._rates.miscounted_reach
+
+    def _stop(self, moment: Moment) -> float:
+        """A stop tells that the table has fined somebody. The referee's own fines never go by it."""
+        return self._model.stop(self._seen.at - moment.at)
 
     def _soon_after(self, moment: Moment) -> bool:
         return self._seen.at - moment.at < ON_THE_WAY_BACK

@@ -19,9 +19,12 @@ def fined(
     winner = hypothesis.state.winner
     going_on = heeding = hypothesis.unwon(None if winner == player else STILL_HOLDS) if winner else hypothesis
     is_latest = not any(each.rulings and each.moment.at > moment.at for each in hypothesis.notes)
-    on_top = bool(hypothesis.pile) and hypothesis.pile[-1].moment == moment
-    if sent_back := penalty.mistake.forbids_card and on_top and hypothesis.pile[-1].player == player:
-        heeding = heeding.without_top()._replace(lying=hypothesis.pile[-1])
+    if (
+        sent_back := penalty.mistake.forbids_card
+        and hypothesis.has_on_top(moment)
+        and hypothesis.pile[-1].player == player
+    ):
+        heeding = heeding.without_top()._replace(lying=None if hypothesis.lifted else hypothesis.pile[-1])
     state, rulings = step(_turn_closed(heeding.state) if sent_back else heeding.state, penalty)
     fine = next(ruling for ruling in rulings if isinstance(ruling, Fine))
     if note:
@@ -36,7 +39,7 @@ def fined(
         return owing(each.noting(note) if note else each, fine, now)
 
     ways = [(heeding, state), (going_on, going_on.state)]
-    if going_on.state.hand(player) + fine.cards == 0:
+    if going_on.state.hand(player) + fine.cards == 0 or (sent_back and hypothesis.lifted):
         ways = ways[:1]
     first, *others = ways if is_latest else ways[::-1]
     if sent_back:

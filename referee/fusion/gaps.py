@@ -7,15 +7,18 @@ from dataclasses import replace
 from cocotaki.referee.acts import Draw, Penalise, SetTop, SetTurn
 from cocotaki.referee.cards import Card
 from cocotaki.referee.fusion import fines
-from cocotaki.referee.fusion.cards import unseen_card
+from cocotaki.referee.fusion.cards import face_shares, unseen_card
 from cocotaki.referee.fusion.hypothesis import UNKNOWN, Hypothesis, Moment, Note
-from cocotaki.referee.fusion.model import ANIMALS, LOST, MUDDLED, SILENT, UNSEEN_CHANGE, Rates, TableModel, sharpened
-from cocotaki.referee.fusion.senses import Senses, animal_calls, named, overlap
+from cocotaki.referee.fusion.learning import TableModel
+from cocotaki.referee.fusion.model import ANIMALS, LOST, MUDDLED, SILENT, UNSEEN_CHANGE, Rates
+from cocotaki.referee.fusion.senses import Candidate, Senses, overlap
+from cocotaki.referee.fusion.sounds import animal_calls, named
 from cocotaki.referee.observations import Odds, TakenBack
 from cocotaki.referee.rulings import Returned
 
 # In fewer seconds than this, only the player due can have moved.
 ONE_MOVE = 3.0
+QUICKEST_DRAW = 1.2  # seconds
 
 
 class Gap:
@@ -24,18 +27,17 @@ class Gap:
     def __init__(self, start: float, end: float, senses: Senses, model: TableModel, careful: bool) -> None:
         self._rates, self._senses, self._end = model.rates, senses, end
         self._seconds = max(1.0, end - start)
-        self.near, blind = senses.hand_near(start, end), overlap(senses.blind, start, end)
+        blind = overlap(senses.blind, start, end)
         blind = min(1.0, blind / model.pace) if blind < ONE_MOVE else 0  # a longer break has been allowed for
 
-        def chance(room: float) -> float:
-            """Where the eyes report calm, a hand near the piles accounts for a long gap as well as a move would."""
-            if senses.reports_calm:
-                return max(model.rates.unseen_in_calm, model.rates.unseen_near * self.near) * min(room, 1) + blind
-            return model.rates.unseen * room + blind * max(room, 1)
-
-        self._turn = chance(model.room(end - start))
-        self._draw = max(self._turn, model.rates.unseen_if_careful * careful)
-        self._card = chance(model.room(end - start + model.pace / 2))  # a run of cards is quicker
+        # A hand near the piles accounts for a long gap as well as a move would, so only a short one is evidence.
+        unseen = max(model.rates.unseen_in_calm, model.rates.unseen_near * senses.hand_near(start, end))
+        self._turn = unseen * model.room(end - start) + blind
+        self.draws_unseen = overlap(senses.no_draw_pile, start, end) > 0
+        self._draw = max(self._turn, model.rates.unseen_if_careful * careful, self.draws_unseen)
+        self._most_draws = max(1, round((end - start) / QUICKEST_DRAW)) if self.draws_unseen else 1
+        self._model = model
+        self._card = unseen * model.room(end - start + model.pace / 2) + blind  # a run of cards is quicker
         self._strays = [
             (heard, call)
             for heard in senses.sounds
@@ -44,11 +46,13 @@ class Gap:
         ]
 
     def filled(self, hypothesis: Hypothesis, floor: float) -> Iterator[Hypothesis]:
-        """With one move in the gap. Those that would weigh less than `floor` are left out."""
-        rates, state = self._rates, hypothesis.state
-        least = floor / hypothesis.weight
-        if (share := self._draw * (rates.draws_in_parade if state.parade else rates.draws)) > least:
-            yield hypothesis.after(Draw(state.next), share)
+        """With a move in the gap, or several draws. Those that would weigh less than `floor` are left out."""
+        rates, least, drawn = self._rates, floor / hypothesis.weight, hypothesis
+        for _ in range(self._most_draws):
+            share = self._draw * (rates.draws_in_parade if drawn.state.parade else rates.draws)
+            if drawn.weight * share <= floor:
+                break
+            yield (drawn := drawn.after(Draw(drawn.state.next), share))
         for note in hypothesis.notes[-1:]:
             if note.fault and note.fault.player and (share := self._turn * rates.noticed) > least:
                 penalty = Penalise(note.fault.player, note.fault.mistake)
@@ -68,9 +72,8 @@ class Gap:
         rates, state = self._rates, hypothesis.state
         edition, turn = state.game.edition, state.turn
         opens, goes_on = self._turn * (1 - rates.draws), self._card * rates.goes_on
-        unheard = min(
-            1.0, rates.unheard + overlap(self._senses.deaf, self._end - self._seconds, self._end) / self._seconds
-        )
+        deaf = overlap(self._senses.deaf, self._end - self._seconds, self._end) / self._seconds
+        unheard = min(1.0, rates.unheard + self._model.voice(state.next).lost + deaf)
         quiet = SILENT + (1 - SILENT) * unheard
         colour = edition.silent_colour if unheard < 0.5 else None
         yield hypothesis, state.next, UNKNOWN, opens * quiet
@@ -81,7 +84,7 @@ class Gap:
             yield hypothesis, turn.player, Card(colour, turn.animal), goes_on * quiet
         for heard, call in self._strays:
             ratio = self._senses.ratio(heard, call, hypothesis.claims, 1 / self._seconds, 1 / self._seconds)
-            called = hypothesis.claiming(heard, call, 1)
+            called = hypothesis.claiming(Candidate(heard, call, 1))
             animal = next((Card.parse(name).animal for name, each in edition.calls.items() if each == call), call)
             yield called, state.next, Card(None, animal), self._card * (1 - rates.draws) * ratio / ANIMALS
             if turn:
@@ -97,7 +100,7 @@ def after_break(hypothesis: Hypothesis, seconds: float, pace: float) -> Iterator
         return
     yield hypothesis.times(still)
     state = replace(hypothesis.state, top=UNKNOWN, parade=0, parade_round=frozenset())
-    lost = hypothesis._replace(state=state, pile=(), lying=None, adrift=LOST).times(1 - still)
+    lost = hypothesis._replace(state=state, pile=(), lying=None, lifted=None, adrift=LOST).times(1 - still)
     turns = seconds / pace / len(state.hands)
     for player in state.game.players:
         for _ in range(min(math.ceil(turns), 3)):
@@ -107,17 +110,17 @@ def after_break(hypothesis: Hypothesis, seconds: float, pace: float) -> Iterator
 
 def read_afresh(hypothesis: Hypothesis, faces: Odds, rates: Rates) -> Iterator[Hypothesis]:
     """If the top card is not the one believed, somebody has moved."""
-    state, (shares, unread) = hypothesis.state, sharpened(faces)
+    state, (shares, unread) = hypothesis.state, face_shares(faces)
     if state.winner:
         yield hypothesis.under(Moment(0, None), state.winner, faces).times(rates.tidies)
         return
     lying = hypothesis.lying
-    for card, share in (*((Card.parse(face), share) for face, share in shares.items()), (UNKNOWN, unread)):
+    for card, share in (*shares.items(), (UNKNOWN, unread)):
         if share and lying and card == lying.card:
             yield hypothesis.times(share * ANIMALS)
         elif share:
             known = state.top.colour and card.colour
-            branch = hypothesis._replace(lying=None).after(SetTop(card), share)
+            branch = hypothesis._replace(lying=None, lifted=None).after(SetTop(card), share)
             if known and card != state.top:
                 branch = branch._replace(pile=(), adrift=max(branch.adrift, LOST / 2)).blurred(
                     state.next, {-1: MUDDLED}
@@ -125,11 +128,16 @@ def read_afresh(hypothesis: Hypothesis, faces: Odds, rates: Rates) -> Iterator[H
             yield branch.times(1 if not known else ANIMALS if card == state.top else MUDDLED)
 
 
-def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates) -> Iterator[Hypothesis]:
+def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates, lifts: Moment | None) -> Iterator[Hypothesis]:
+    """`lifts` is the card that its player has been asked to lift."""
     state = hypothesis.state
     yield hypothesis.times(rates.tidies_one if state.winner else rates.false_take_back)
     if hypothesis.lying:
         yield hypothesis._replace(lying=None)
+    elif hypothesis.has_on_top(lifts):
+        top = hypothesis.pile[-1]
+        shown = hypothesis._replace(lifted=top.under or top.before.top)
+        yield shown.times(rates.lifts * (rates.lifts_both if top.under else 1))
     elif hypothesis.pile and state.winner in (None, hypothesis.pile[-1].player):
         laid = hypothesis.pile[-1]
         sent_back = hypothesis.may_go_back() or ((debt := hypothesis.debt(laid.player)) and debt.waived)

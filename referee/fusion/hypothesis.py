@@ -8,8 +8,9 @@ from typing import NamedTuple, TypeVar
 from cocotaki.referee.acts import Act, SetTurn
 from cocotaki.referee.cards import LAST_CARD, Card
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.fusion.model import UNFOLLOWED
-from cocotaki.referee.observations import Heard, Odds, likely
+from cocotaki.referee.fusion.model import STACKING, UNFOLLOWED
+from cocotaki.referee.fusion.senses import Candidate
+from cocotaki.referee.observations import Odds, likely
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Drawn, Played, Ruling, Unclear
@@ -36,6 +37,7 @@ class LaidCard(NamedTuple):
     player: str
     card: Card
     before: State
+    under: Card | None = None  # if it came as the top of a stack, the card that the stack landed on
 
 
 class Debt(NamedTuple):
@@ -65,6 +67,7 @@ class Fault:
     player: str | None  # None: somebody
     mistake: Mistake
     veto: Unclear | None = None  # why the referee may not fine it, however likely it is
+    covers: bool = False  # a card that would explain it may lie beneath, and nobody has looked
     ripe: float = field(default=0, compare=False)  # until then a card may yet land that explains it
 
 
@@ -79,6 +82,11 @@ class Note:
     pays_for: Moment | None = None  # the move that the table fined
     why: Evidence = field(default=Evidence(), compare=False)
 
+    @property
+    def is_a_move(self) -> bool:
+        """Picking up cards out of turn is none."""
+        return any(isinstance(each, Played) or (isinstance(each, Drawn) and each.in_turn) for each in self.rulings)
+
 
 class Hypothesis(NamedTuple):
     state: State  # as the players go on, so a mistake changes it only once it is fined
@@ -87,6 +95,7 @@ class Hypothesis(NamedTuple):
     claims: frozenset[tuple[float, str]] = frozenset()  # the calls that cards account for, by the start of their sound
     debts: tuple[Debt, ...] = ()
     lying: LaidCard | None = None  # on the pile, but no move: it was sent back and has not left, or came after a win
+    lifted: Card | None = None  # what shows while the top card is held up for the referee
     unaware_of: str | None = None  # play goes on as if this player's fine had not been announced
     # He seemed to win, play went on, and he has not moved since. If he is the winner, it is play for second place.
     gone_out: str | None = None
@@ -94,12 +103,21 @@ class Hypothesis(NamedTuple):
     pile: tuple[LaidCard, ...] = ()
     spreads: tuple[tuple[str, Counts], ...] = ()  # by how much a hand may differ from the state's
     adrift: float = 0.0  # the probability that anybody may be due, with play going either way round
+    stack: float = 0.0  # `Rates.stack` at this table, if this account is true
 
     def times(self, factor: float) -> "Hypothesis":
         return Hypothesis(self.state, self.weight * factor, *self[2:])
 
     def after(self, act: Act, factor: float = 1.0) -> "Hypothesis":
         return self._replace(state=step(self.state, act)[0], weight=self.weight * factor)
+
+    def stacking(self, likelihood: Callable[[float], float]) -> "Hypothesis":
+        """After something that has this likelihood for each rate of stacks: Bayes' rule over the two kinds of table."""
+        seldom, often = STACKING
+        stacks = min(max((self.stack - seldom) / (often - seldom), 0.0), 1.0)
+        total = stacks * likelihood(often) + (1 - stacks) * likelihood(seldom)
+        stack = seldom + (often - seldom) * stacks * likelihood(often) / total if total else self.stack
+        return self._replace(weight=self.weight * total, stack=stack)
 
     def noting(self, note: Note) -> "Hypothesis":
         return self._replace(notes=(*(each for each in self.notes if each.moment != note.moment), note))
@@ -114,9 +132,12 @@ class Hypothesis(NamedTuple):
         rulings = note.rulings if (note := self.note(moment)) else ()
         return next((ruling.player for ruling in rulings if isinstance(ruling, Played | Drawn)), None)
 
-    def claiming(self, heard: Heard | None, call: str, factor: float) -> "Hypothesis":
-        claims = self.claims | {(heard.at, call)} if heard else self.claims
-        return self._replace(claims=claims, weight=self.weight * factor)
+    def fault(self, moment: Moment) -> Fault | None:
+        fault = note.fault if (note := self.note(moment)) else None
+        return replace(fault, covers=False) if fault and self.lifted and self.has_on_top(moment) else fault
+
+    def claiming(self, said: Candidate) -> "Hypothesis":
+        return self._replace(claims=self.claims | said.claims, weight=self.weight * said.likelihood)
 
     def debt(self, player: str) -> Debt | None:
         return next((debt for debt in self.debts if debt.player == player), None)
@@ -200,6 +221,9 @@ class Hypothesis(NamedTuple):
         if either_way:
             yield due._replace(state=replace(due.state, direction=-due.state.direction))
 
+    def has_on_top(self, moment: Moment | None) -> bool:
+        return bool(self.pile) and self.pile[-1].moment == moment
+
     def may_go_back(self) -> bool:
         """Whether the top card is forbidden, and has not been fined."""
         note = self.pile and self.note(self.pile[-1].moment)
@@ -209,8 +233,10 @@ class Hypothesis(NamedTuple):
         """As it was before the last card, which is back in its hand."""
         laid, now = self.pile[-1], self.state
         hands = now.with_hand(laid.player, now.hand(laid.player) + 1).hands
-        state = replace(laid.before, hands=hands, fined=now.fined, warned=now.warned)
-        return self._replace(state=state, pile=self.pile[:-1])
+        state = replace(
+            laid.before, top=self.lifted or laid.before.top, hands=hands, fined=now.fined, warned=now.warned
+        )
+        return self._replace(state=state, pile=self.pile[:-1], lifted=None)
 
 
 def shares(hypotheses: Iterable[Hypothesis], key: Callable[[Hypothesis], Key]) -> dict[Key, float]:
@@ -224,6 +250,10 @@ def shares(hypotheses: Iterable[Hypothesis], key: Callable[[Hypothesis], Key]) -
 
 def probability(hypotheses: list[Hypothesis], holds: Callable[[Hypothesis], object]) -> float:
     return sum(each.weight for each in hypotheses if holds(each)) / sum(each.weight for each in hypotheses)
+
+
+def faults(hypotheses: list[Hypothesis], moment: Moment) -> dict[Fault, float]:
+    return {fault: share for fault, share in shares(hypotheses, lambda each: each.fault(moment)).items() if fault}
 
 
 def count_shares(hypotheses: list[Hypothesis], player: str) -> Counts:
@@ -242,7 +272,7 @@ def merged(hypotheses: Iterable[Hypothesis]) -> list[Hypothesis]:
     for each in (each for each in ranked if each.weight > ranked[0].weight * NEGLIGIBLE / 10):
         since = each.pile[-1].moment.at - CONTESTED if each.pile else 0
         claims = frozenset(claim for claim in each.claims if claim[0] > since or claim[1] == LAST_CARD)
-        going_on = not each.lying, each.unaware_of, each.gone_out
+        going_on = not each.lying, each.lifted, each.unaware_of, each.gone_out
         groups[replace(each.state, hands=()), each.notes, claims, each.debts, going_on].append(each)
     sums = sorted(((sum(each.weight for each in group), group) for group in groups.values()), key=lambda s: -s[0])
     kept, total = sums[:MOST], sum(weight for weight, _ in sums[:MOST])
@@ -260,4 +290,5 @@ def _mixed(group: list[Hypothesis], weight: float) -> Hypothesis:
         for player in first.state.game.players:
             if any(each.counts(player) != first.counts(player) for each in group[1:]):
                 mixed = mixed.counting(player, count_shares(group, player))
-    return mixed._replace(adrift=sum(each.adrift * each.weight for each in group) / weight)
+    adrift = sum(each.adrift * each.weight for each in group) / weight
+    return mixed._replace(adrift=adrift, stack=sum(each.stack * each.weight for each in group) / weight)

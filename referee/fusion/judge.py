@@ -1,42 +1,28 @@
-"""Turns probabilities into verdicts: what to tell, whom to fine, and when to ask."""
+"""Turns probabilities into verdicts: when to stop the table, whom to fine, and what to look into first."""
 
 import math
+from collections import Counter
 from collections.abc import Container
-from dataclasses import dataclass, replace
 from functools import partial
 
-from cocotaki.referee.acts import Accuse, Penalise
-from cocotaki.referee.edition import Mistake
-from cocotaki.referee.fusion import fines, rivals, vetoes
-from cocotaki.referee.fusion.announcements import Announcements
+from cocotaki.referee.acts import Penalise
+from cocotaki.referee.fusion import rivals
+from cocotaki.referee.fusion.announcements import ACCUSE_WITHIN, Announcements
 from cocotaki.referee.fusion.belief import Belief
-from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, Note, merged, probability, shares
+from cocotaki.referee.fusion.cases import Case, Reporter
+from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, faults, probability
 from cocotaki.referee.fusion.model import CAREFUL, Thresholds
 from cocotaki.referee.fusion.senses import Span, overlap
-from cocotaki.referee.records import Evidence, Header, Verdict
-from cocotaki.referee.rules import step
-from cocotaki.referee.rulings import Doubt, Fine, Overlooked, Played, Ruling, Unclear
+from cocotaki.referee.records import Header, Wanted
+from cocotaki.referee.rulings import Doubt, Drawn, Overlooked, Played, Returned, Unclear
 
 # Seconds.
 LONGEST_WAIT = 7.0  # for a mistake to become clear; at most tables it is two usual gaps
-NEXT_REACH = 1.6  # a fine by the table is told only once somebody else has had time to reach too
+TIME_TO_LIFT = 9.0  # from asking for the top card
+SAID_AGAIN = 6.0  # a child who is asked to speak up answers by repeating his call
 REVISED_WITHIN = 25.0
-ACCUSE_WITHIN = 20.0  # reaching for the button takes a while, so a mistake outlives its player's next move
 CASES_KEPT = 4
-
-
-@dataclass
-class Case:
-    """An input whose meaning may still change."""
-
-    moment: Moment
-    deadline: float
-    stack: bool = False
-    told: list[Verdict] | None = None
-    outcome: object = None
-    closed: bool = False  # the referee will give no fine for it now
-    doubted: bool = False
-    accused: bool = False
+MOST_URGED = 2  # times that one child is asked to speak up in a game
 
 
 class Judge:
@@ -50,18 +36,58 @@ class Judge:
     ) -> None:
         self._header, self._belief, self._told, self._pardoned = header, belief, told, pardoned
         self._fixed, self.thresholds = thresholds, thresholds or Thresholds()
+        self._reporter = Reporter(told, pardoned, self.thresholds)
         self.cases: list[Case] = []
-        self._overlooked: dict[str, tuple[Moment, Mistake, Evidence]] = {}
+        self._foreseen: dict[Moment, Case] = {}  # moves whose evidence is not complete
+        self._urged = Counter[str]()
 
     def open(self, moment: Moment, stack: bool = False) -> Case:
-        wait = max(self._header.windows.last_card_after, min(2 * self._belief.model.pace, LONGEST_WAIT))
-        self.cases.append(Case(moment, round(moment.at + wait, 3), stack))
+        self.cases.append(self._foreseen.pop(moment, self._case(moment, stack)))
         return self.cases[-1]
+
+    def open_speech(self, moment: Moment, now: float) -> None:
+        """Nothing that comes later tells who spoke."""
+        self.open(moment).deadline = now
+
+    def foresee(self, moment: Moment, stack: bool, hypotheses: list[Hypothesis], in_turn: bool) -> bool:
+        """A look at a move while calls may still come. Returns whether it has been told.
+
+        A plain one is told, if all before it have been and it is therefore `in_turn`. A plain mistake brings the cue.
+        """
+        case = self._foreseen.setdefault(moment, self._case(moment, stack))
+        is_plain = probability(hypotheses, partial(_is_plainly_lawful, moment=moment)) >= self.thresholds.sure
+        if in_turn and not stack and (is_plain or case.told is not None):
+            self._reporter.tell(case, hypotheses, moment.at)
+        fault = self._culprit(hypotheses, moment, self.thresholds.look)
+        if fault and (fault.covers or self._culprit(hypotheses, moment, self.thresholds.cue)):
+            self._cue(case)
+        return in_turn and case.told is not None
+
+    def may_cue(self, moment: Moment, hypotheses: list[Hypothesis]) -> bool:
+        """Whether the mere passing of time could bring the cue for this move."""
+        suspected = self._culprit(hypotheses, moment, self.thresholds.suspect)
+        return suspected is not None and self._foreseen[moment].cued_at is None
+
+    def is_plainly_forbidden(self, moment: Moment, hypotheses: list[Hypothesis]) -> bool:
+        """If so, no call can change the ruling."""
+        fault = self._culprit(hypotheses, moment, self.thresholds.at_once)
+        return fault is not None and fault.mistake.forbids_card and not fault.covers
+
+    def is_told(self, moment: Moment) -> bool:
+        return moment in self._foreseen and self._foreseen[moment].told is not None
+
+    def urge(self, player: str, moment: Moment, now: float) -> None:
+        """This card came too softly."""
+        if not self._header.quiet and self._urged[player] < MOST_URGED and moment.event not in self._pardoned:
+            self._urged[player] += 1
+            self._told.signal("louder", moment, player)
+            self._belief.senses.unjudged.append(Span(now, now + SAID_AGAIN))
 
     def hand_over(self) -> None:
         """The players have begun to put it right, so any fine is theirs."""
-        for case in self.cases:
-            case.closed |= probability(self._belief.hypotheses, partial(_is_put_right, moment=case.moment)) > 0.5
+        for case in (case for case in self.cases if not case.closed):
+            if probability(self._belief.hypotheses, partial(is_put_right, moment=case.moment)) > 0.5:
+                case.closed, case.cued_at = True, None
 
     def review(self, now: float) -> float:
         """Rule on what has become clear. Returns when to look again, should nothing happen."""
@@ -69,7 +95,10 @@ class Judge:
         for case in self.cases:
             if not case.closed:
                 again = min(again, self._weigh(case, now))
-            again = min(again, self._tell(case, now))
+            if case.closed and self._told.lifts == case.moment:
+                self._told.lifts = None
+            if case.closed or self._header.quiet or not self._may_go_back(case):
+                again = min(again, self._reporter.tell(case, self._belief.hypotheses, now))
         return again
 
     def forget(self, now: float) -> None:
@@ -80,56 +109,91 @@ class Judge:
     def settle(self, now: float) -> None:
         """Tell every move as it now seems, and fine none of them."""
         for case in self.cases:
-            case.closed = True
-            self._tell(case, now, force=True)
+            case.closed, case.cued_at = True, None
+            self._reporter.tell(case, self._belief.hypotheses, now, force=True)
 
-    def fine_now(self, hypotheses: list[Hypothesis], moment: Moment) -> Fault | None:
-        """The mistake at this moment, if it is likely enough and no veto stands against it."""
-        faults = _faults(hypotheses, moment)
-        if (fault := next((each for each in faults if not each.veto), None)) is None or fault.player is None:
+    def _case(self, moment: Moment, stack: bool) -> Case:
+        wait = max(self._header.windows.last_card_after, min(2 * self._belief.model.pace, LONGEST_WAIT))
+        return Case(moment, round(moment.at + wait, 3), stack)
+
+    def _may_go_back(self, case: Case) -> bool:
+        found = faults(self._belief.hypotheses, case.moment)
+        return sum(share for fault, share in found.items() if fault.mistake.forbids_card) > 1 - self.thresholds.report
+
+    def _culprit(self, hypotheses: list[Hypothesis], moment: Moment, least: float | None = None) -> Fault | None:
+        """The mistake at this moment, if no veto stands against it and it is this likely; by default, for a fine."""
+        found = faults(hypotheses, moment)
+        if (fault := next((each for each in found if not each.veto), None)) is None or fault.player is None:
             return None
-        his = {each: share for each, share in faults.items() if each.player == fault.player}
+        his = {each: share for each, share in found.items() if each.player == fault.player}
         vetoed = sum(share for each, share in his.items() if each.veto)
         thresholds = self._fixed or (CAREFUL if self._header.is_careful(fault.player) else self.thresholds)
-        return fault if sum(his.values()) >= max(thresholds.fine, 2 * vetoed) else None
+        return fault if sum(his.values()) >= max(least or thresholds.fine, 2 * vetoed) else None
 
     def _weigh(self, case: Case, now: float) -> float:
-        # The end of a recording is no stop in play.
-        moment, hypotheses = case.moment, self._belief.as_of(min(now, self._told.now))
-        faults = _faults(hypotheses, moment)
-        total, suspect = sum(faults.values()), next(iter(faults), None)
-        if suspect and total > self.thresholds.suspect:
-            self._told.suspect(suspect.player, moment.at)
-        if fault := self.fine_now(hypotheses, moment):
-            if now < (
-                ripe := max(
-                    each.ripe for each, share in faults.items() if share > 1 - self.thresholds.fine or each == fault
-                )
-            ):
+        moment, hypotheses = case.moment, self._belief.hypotheses
+        found = faults(hypotheses, moment)
+        if sum(found.values()) > self.thresholds.suspect:
+            self._told.suspect(next(iter(found)).player, moment.at)
+        if (fault := self._culprit(hypotheses, moment)) and not fault.covers:
+            weighty = (each for each, share in found.items() if share > 1 - self.thresholds.fine)
+            if now < (ripe := max(each.ripe for each in (fault, *weighty))):
                 return ripe
-            self._belief.hypotheses, case.closed = merged(hypotheses), True
             self._fine(case, fault, now)
             return math.inf
-        if now < case.deadline:
-            return min(case.deadline, now + 0.4) if total > self.thresholds.doubt else case.deadline
-        case.closed = True
-        self._tell(case, now)
-        if suspect and total > (self.thresholds.suspect if case.accused else self.thresholds.doubt):
-            self._doubt(case, suspect, hypotheses)
-        return math.inf
+        is_looking = self._look_beneath(case, now)
+        if now >= case.deadline:
+            case.closed = True
+            self._reporter.tell(case, hypotheses, now)
+            self._doubt(case, hypotheses)
+        if case.closed or not is_looking:
+            self._release(case, "play-on")
+        return math.inf if case.closed else case.deadline
 
-    def _doubt(self, case: Case, fault: Fault, hypotheses: list[Hypothesis]) -> None:
-        senses, moment = self._belief.senses, case.moment
+    def _look_beneath(self, case: Case, now: float) -> bool:
+        """A card that does not fit may hide one that does. Returns whether the referee is waiting to see."""
+        moment, hypotheses, told = case.moment, self._belief.hypotheses, self._told
+        on_top = probability(hypotheses, lambda each: each.has_on_top(moment)) > 0.5
+        if told.lifts == moment:
+            if probability(hypotheses, lambda each: each.lifted and not each.fault(moment)) >= self.thresholds.report:
+                self._release(case, "both-stand")
+            case.deadline = case.deadline if on_top else now
+            return True
+        fault = self._culprit(hypotheses, moment, self.thresholds.doubt)
+        if not (fault and fault.covers and on_top) or told.card_at > moment.at or moment.event in self._pardoned:
+            return False
+        if self._header.quiet and not case.accused:
+            case.deadline = moment.at + ACCUSE_WITHIN
+            return False
+        self._cue(case)
+        told.signal("top-card", moment, fault.player)
+        told.lifts, case.cued_at, case.deadline = moment, case.cued_at or told.now, told.now + TIME_TO_LIFT
+        return True
+
+    def _cue(self, case: Case) -> None:
+        if case.cued_at is None and not self._header.quiet and case.moment.event not in self._pardoned:
+            case.cued_at = self._told.now
+            self._told.signal("stop", case.moment)
+
+    def _release(self, case: Case, how: Wanted) -> None:
+        if case.cued_at is not None:
+            case.cued_at = None
+            self._told.signal(how, case.moment)
+
+    def _doubt(self, case: Case, hypotheses: list[Hypothesis]) -> None:
+        senses, moment, found = self._belief.senses, case.moment, faults(hypotheses, case.moment)
+        if sum(found.values()) <= (self.thresholds.suspect if case.accused else self.thresholds.doubt):
+            return
+        fault = next(iter(found))
         why = rivals.evidence(hypotheses, moment, fault)
-        about = fault.veto or rivals.UNCLEAR[why.rival]
-        unwitnessed = [
-            *senses.pauses,
-            *(Span(deaf.at, deaf.until) for deaf in senses.deaf if deaf.cause != "own-voice"),
-        ]
-        unheard = not fault.mistake.forbids_card and overlap(unwitnessed, *senses.window(moment.at))
+        about = fault.veto or (Unclear.STACK if fault.covers else rivals.UNCLEAR[why.rival])
+        no_ears = (Span(deaf.at, deaf.until) for deaf in senses.deaf if deaf.cause != "own-voice")
+        window = senses.window(moment.at, fault.player or "")
+        unheard = not fault.mistake.forbids_card and overlap([*senses.pauses, *no_ears], *window)
         if not (unheard or case.doubted or moment.event in self._pardoned):
             case.doubted = True
-            matters = not case.accused and (about is not Unclear.SOUND or self._costs(fault))
+            has_spoken = case.accused or moment in self._told.signalled
+            matters = not has_spoken and (about is not Unclear.SOUND or self._costs(fault))
             self._told.doubt(moment, Doubt(about, fault.player, fault.mistake, card=why.card), why, matters)
 
     def _costs(self, fault: Fault) -> bool:
@@ -138,131 +202,30 @@ class Judge:
     def _fine(self, case: Case, fault: Fault, now: float) -> None:
         belief, moment, player = self._belief, case.moment, str(fault.player)
         why, penalty = rivals.evidence(belief.hypotheses, moment, fault), Penalise(player, fault.mistake, may_warn=True)
-        self._told.suspect(player, moment.at)
+        self._cue(case)
+        cued_at, case.cued_at, case.closed = case.cued_at, None, True
         if moment.event in self._pardoned:
-            belief.branch(lambda each: [fines.waived(each, moment, penalty, now, belief.model.rates)])
-            belief.interrupted = True
-            if fault.mistake in (Mistake.NO_SOUND, Mistake.NO_GREETING):
-                belief.model.learn("unheard", 1)
+            belief.waive(moment, penalty, now)
         elif self._header.quiet:
-            self._tell(case, now, force=True)
-            self._overlooked[player] = moment, fault.mistake, why
+            self._reporter.tell(case, belief.hypotheses, now, force=True)
+            self._told.overlooked[player] = moment, fault.mistake, why
             self._told.rule(moment, Overlooked(player, fault.mistake), why)
         else:
-            fine = self._charge(moment, penalty, fault)
-            self._tell(case, now, force=True)
-            self._told.fine(moment, fine, why)
-
-    def _charge(self, moment: Moment, penalty: Penalise, fault: Fault | None = None) -> Fine:
-        """Everybody hears a fine, so it falls in every hypothesis, deserved or not."""
-        belief, now = self._belief, self._told.now
-        results = [(each, *fines.fined(each, moment, penalty, now, belief.model.rates)) for each in belief.hypotheses]
-        belief.hypotheses, belief.interrupted = merged(b for _, _, branches in results for b in branches), True
-        self._overlooked.pop(penalty.player, None)
-        return next(fine for each, fine, _ in results if fault is None or _fault(each, moment) == fault)
-
-    def penalise(self, moment: Moment, penalty: Penalise) -> None:
-        """A fine by hand. If that mistake was suspected, the people have answered the question."""
-        belief, blamed = self._belief, (penalty.player, None)
-
-        def suspected(each: Hypothesis) -> Moment | None:
-            notes = (note for note in reversed(each.notes) if note.fault and note.fault.player in blamed)
-            return next((note.moment for note in notes if note.fault and note.fault.mistake is penalty.mistake), None)
-
-        if moment.event in self._pardoned:
-            belief.branch(lambda each: [fines.waived(each, moment, penalty, moment.at, belief.model.rates)])
-            return
-        about = next((each for each in shares(belief.hypotheses, suspected) if each), moment)
-        belief.branch(lambda each: [each] if about in (moment, suspected(each)) else [])
-        covered = [laid.moment for laid in belief.hypotheses[0].pile if laid.player == penalty.player][-1:]
-        if about == moment and penalty.mistake.is_of_a_card and covered:
-            moved_on = any(note.rulings and note.moment > covered[0] for note in belief.hypotheses[0].notes)
-            about = covered[0] if moved_on else moment  # so that the turn does not go back
-        fine = self._charge(about, penalty)
-        for case in self.cases:
-            case.closed |= case.moment == about
-        self._told.fine(moment, fine, Evidence(by_table=True))
-
-    def awaits(self, accusation: Accuse) -> float | None:
-        """The time until which an accusation must wait, if a move of the accused may yet bring a fine."""
-        accused, hypotheses = accusation.accused, self._belief.hypotheses
-        on_last_card = probability(hypotheses, lambda each: 1 in each.counts(accused)) > self.thresholds.suspect
-        for case in (case for case in reversed(self.cases) if not case.closed):
-            his = any(isinstance(v.ruling, Played) and v.ruling.player == accused for v in case.told or ())
-            blamed = sum(share for f, share in _faults(hypotheses, case.moment).items() if f.player in (accused, None))
-            if blamed > self.thresholds.suspect or (his and on_last_card) or case.told is None:
-                case.accused = True
-                return case.deadline
-        return None
-
-    def accuse(self, moment: Moment, accusation: Accuse) -> None:
-        belief, accused = self._belief, accusation.accused
-        when, mistake, why = self._overlooked.get(accused, (None, Mistake.FALSE_ACCUSATION, Evidence()))
-        if when and (moment.at < when.at + ACCUSE_WITHIN or self._told.is_suspected(accused)):
-            self._told.fine(when, self._charge(when, Penalise(accused, mistake, may_warn=True)), why)
-            return
-        false = probability(belief.hypotheses, lambda each: step(each.unwon({1: 1}).state, accusation)[1])
-        if false > self.thresholds.suspect and (false < self.thresholds.fine or self._told.is_suspected(accused)):
-            self._told.rule(moment, Doubt(Unclear.ACCUSATION, accused))
-        elif false > self.thresholds.suspect and moment.event not in self._pardoned:
-            fine = self._charge(moment, Penalise(accusation.player, Mistake.FALSE_ACCUSATION, may_warn=True))
-            self._told.fine(moment, replace(fine, accused=accused), Evidence(probability=round(false, 3)))
-
-    def _tell(self, case: Case, now: float, force: bool = False) -> float:
-        """Tell what the input was once that is clear or its time is up, and again if it turns out otherwise."""
-        belief, moment, report = self._belief, case.moment, self.thresholds.report
-        if case.told is not None and _outcome(belief.hypotheses[0], moment) == case.outcome:
-            return math.inf
-        outcome, share = next(iter(shares(belief.hypotheses, lambda each: _outcome(each, moment)).items()))
-        rulings, pays_for = outcome
-        if pays_for and now < moment.at + NEXT_REACH:
-            return moment.at + NEXT_REACH
-        if case.told is not None and (outcome == case.outcome or (share < report and not force)):
-            return math.inf
-        forbidden = probability(belief.hypotheses, lambda h: (f := _fault(h, moment)) and f.mistake.forbids_card)
-        unclear = share < report or (forbidden > 1 - report and not case.closed)
-        if unclear and now < case.deadline and not force:
-            return case.deadline
-        self._told.withdraw(case.told or [])
-        case.told, case.outcome = [], None if pays_for and share < report else outcome
-        note = next(
-            each.note(moment) or Note(moment) for each in belief.hypotheses if _outcome(each, moment) == outcome
-        )
-        why = replace(note.why, probability=round(share, 3))
-        if not pays_for:
-            case.told = [self._told.rule(moment, ruling, why) for ruling in rulings]
-            self._ask_about_card(case, why)
-        elif share >= report and isinstance(fine := rulings[0], Fine):
-            belief.branch(lambda each: [each] if _outcome(each, moment) == outcome else [])
-            self._told.rule(pays_for, fine, why)
-            self._told.suspect(fine.player, pays_for.at)
-            self._overlooked.pop(fine.player, None)
-        return math.inf
-
-    def _ask_about_card(self, case: Case, why: Evidence) -> None:
-        for play in (verdict.ruling for verdict in case.told or () if isinstance(verdict.ruling, Played)):
-            if why.call and not vetoes.was_plainly_called(why.heard, why.call):
-                self._told.suspect(play.player, case.moment.at)
-            if (case.stack or play.card is None) and not case.doubted and case.moment.event not in self._pardoned:
-                case.doubted, about = True, Unclear.STACK if case.stack else Unclear.CARD
-                on_top = any(laid.moment == case.moment for laid in self._belief.hypotheses[0].pile[-1:])
-                self._told.doubt(case.moment, Doubt(about, play.player, card=play.card), why, case.stack or on_top)
+            fine = belief.charge(moment, penalty, fault)
+            self._reporter.tell(case, belief.hypotheses, now, force=True)
+            self._told.fine(moment, fine, why, cued_at)
 
 
-def _is_put_right(hypothesis: Hypothesis, moment: Moment) -> bool:
-    note = hypothesis.note(moment)
-    played = note and any(isinstance(ruling, Played) for ruling in note.rulings)
-    returned = played and all(laid.moment < moment for laid in hypothesis.pile[-1:])
-    return bool(returned) or any(each.pays_for == moment for each in hypothesis.notes)
+def is_put_right(hypothesis: Hypothesis, moment: Moment) -> bool:
+    """Whether the table has sent the card back, or has had its fine picked up."""
+    later = (ruling for note in hypothesis.notes if note.moment > moment for ruling in note.rulings)
+    on_the_pile = next((ruling for ruling in later if isinstance(ruling, Played | Returned)), None)
+    returned = on_the_pile == Returned(hypothesis.mover(moment) or "")
+    return returned or any(each.pays_for == moment for each in hypothesis.notes)
 
 
-def _fault(hypothesis: Hypothesis, moment: Moment) -> Fault | None:
-    return note.fault if (note := hypothesis.note(moment)) else None
-
-
-def _faults(hypotheses: list[Hypothesis], moment: Moment) -> dict[Fault, float]:
-    return {fault: share for fault, share in shares(hypotheses, lambda each: _fault(each, moment)).items() if fault}
-
-
-def _outcome(hypothesis: Hypothesis, moment: Moment) -> tuple[tuple[Ruling, ...], Moment | None]:
-    return (note.rulings, note.pays_for) if (note := hypothesis.note(moment)) else ((), None)
+def _is_plainly_lawful(hypothesis: Hypothesis, moment: Moment) -> bool:
+    """A draw, or a card whose call has come. A winning card waits for all its evidence."""
+    if (note := hypothesis.note(moment)) is None or note.fault or note.pays_for or hypothesis.state.winner:
+        return False
+    return any(isinstance(each, Drawn) or (isinstance(each, Played) and note.why.heard) for each in note.rulings)

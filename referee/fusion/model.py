@@ -1,9 +1,7 @@
-"""How often things happen at a table, and when. No other file in this package holds a rate. See docs/fusion.md."""
+"""How often things happen at a table, and when. How a child calls is in `voice.py`. See docs/fusion.md."""
 
-import math
-from collections import deque
-from dataclasses import dataclass, replace
-from statistics import NormalDist, median
+from dataclasses import dataclass
+from statistics import NormalDist
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +13,7 @@ class Rates:
     draws_in_parade: float = 0.65
     goes_on: float = 0.33  # one more card in the same turn
     late_card: float = 0.01  # the same, after the next player has begun
-    stack: float = 0.001  # a card lands hidden under another, with no sign of it
+    stack: float = 0.05  # two cards of one animal land as one, with no sign of it; see `STACKING`
     takes_back: float = 0.001  # a lawful card goes back to the hand
     taken_by_another: float = 0.2  # how much less often it is not its player who takes it
     stray_draw: float = 0.004  # somebody who is not due takes a card
@@ -27,6 +25,7 @@ class Rates:
     for_second_place: float = 0.1  # play that goes on after a win is only for second place
     calls_while_tidying: float = 0.5
     dawdles: float = 0.1  # a long gap follows a lawful move
+    stands_still: float = 0.1  # such a gap lasts three times as long
     calls_in_passing: float = 0.3  # "last card" is called, though the turn goes on
     # Mistakes.
     out_of_turn: float = 0.02
@@ -35,33 +34,33 @@ class Rates:
     wrong_call: float = 0.025
     mute_when_forbidden: float = 0.3  # a forbidden card comes with no call
     call_on_silent: float = 0.09
+    corrects: float = 0.01  # a wrong call is followed by the right one, which is no mistake
     forgets_last_card: float = 0.2
     speaks_in_red_alert: float = 0.7  # that speech then is a player's, and not from a television or a passer-by
     # Fines.
-    noticed: float = 0.6  # the players notice a mistake, stop, and fine it themselves
+    noticed: float = 0.4  # the players notice a mistake, and fine it themselves
+    stops: float = 0.85  # a long gap comes before they have such a fine picked up
     late_pickup: float = 0.25  # the next move comes before a fine is picked up
     unexplained_fine: float = 0.004  # they fine the last player for something of which there is no sign
     hidden_fine: float = 0.3  # a draw that makes no sense was the picking up of a fine
-    unpaid: float = 0.45  # a fine that was not seen picked up by his next card never was
+    unpaid: float = 0.15  # a fine has not been picked up by his next card
     another_reach: float = 0.4  # picking up several cards takes one more reach
     slow_reach: float = 0.03  # the same, after a long wait
     left_lying: float = 0.95  # a forbidden card that was not seen to leave is still there
+    lifts: float = 0.8  # he lifts the top card when asked to, and later puts it back
+    lifts_both: float = 0.3  # the card beneath comes with it, if he laid the two as one
     plays_on: float = 0.4  # play goes on in the old order while a fine is being announced
     miscount: float = 0.004  # a hand holds one card more, or fewer, for no known reason
     # Eyes.
-    unseen: float = 0.002  # a move goes unreported
-    unseen_in_calm: float = 0.0002  # the same, although no hand was seen near the piles
+    unseen_in_calm: float = 0.0002  # a move goes unreported, although no hand was seen near the piles
     unseen_near: float = 0.01  # the same, where a hand is known to have come near
     unseen_if_careful: float = 0.3  # what a careful referee assumes of a draw
-    neighbours_arm: float = 0.00002  # a move is surely given to the player beside its own
-    neat_stack: float = 0.15  # so many stacks show no sign for each that does
-    phantom: float = 0.002  # a hand that takes nothing is reported as sure
+    unseen_pickup: float = 0.1  # the same, for all the reaches that pick up a fine
     false_twin: float = 0.001  # a nudged card is reported as surely a new one
     seen_twice: float = 0.8  # a card is reported again while it lands, unless people vouch for the second
     false_take_back: float = 0.002  # a card that stayed is reported as gone
     uncovered: float = 0.1  # a card is taken back, and the one beneath is reported as new
     thing: float = 0.15  # what cannot be read is a cup, or the like
-    changes_mind: float = 0.0003  # the player due reaches, and then does not draw
     idle_reach: float = 0.1  # an arm passes the draw pile
     reach_too_many: float = 0.03  # a reach is reported twice
     miscounted_reach: float = 0.05  # more cards are seen to go than went
@@ -71,14 +70,18 @@ class Rates:
     masked_by_call: float = 0.1  # the same, when the other sound is plainly another call
     masked_though_asked: float = 0.06  # the same, when the ears were asked for that very call
     misheard: float = 0.00005  # the ears rule out the call that was made
-    overlooked: float = 0.002  # the least that the ears are believed to mean, when asked for one call
     misnamed: float = 0.2  # a call with no card in sight is taken for another
     shared_call: float = 0.3  # one call serves two cards in quick succession
     wrong_voice: float = 0.05  # a player's call is given to another's voice
     chatter: float = 0.06  # talk, laughs and knocks, a second
     stray_call: float = 0.00015  # any one call with no card, a second
-    echo: float = 0.08  # a call is joined in or said again, a second, just after it
-    repeated: float = 0.1  # a whole call follows the same one, as a share of the echoes and last syllables
+    echo: float = 0.08  # a call is joined in or has a last syllable, a second, just after it
+    repeats: float = 0.04  # a call is made twice for one card
+
+    @property
+    def never_paid(self) -> float:
+        """That a fine which was not seen picked up never was."""
+        return self.unpaid / (self.unpaid + (1 - self.unpaid) * self.unseen_pickup)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +89,8 @@ class Thresholds:
     """The probabilities at which the referee acts."""
 
     fine: float = 0.9
+    cue: float = 0.9  # the table is stopped, although a call may still come
+    look: float = 0.6  # the same for a card that does not fit, which is then asked off the pile
     at_once: float = 0.97  # a forbidden card is fined before the calls that came with it have been heard
     doubt: float = 0.3  # a mistake that is this likely is logged
     suspect: float = 0.01  # whoever accuses it is not wrong
@@ -97,20 +102,23 @@ CAREFUL = Thresholds(fine=0.95)
 # How many chances of its own a table needs before they weigh as much as the starting rate.
 TRUST = {
     "dawdles": 15.0,
-    "stack": 20.0,
-    "neighbours_arm": 60.0,
-    "unseen": 100.0,
+    "repeats": 10.0,
+    "unpaid": 1.0,
+    "unseen_in_calm": 300.0,
     "unseen_near": 40.0,
     "unheard": 100.0,
     "stray_call": 600.0,
     "chatter": 60.0,
 }
 
+# `Rates.stack` at a table where children lay cards one by one, and at one where they stack. It is the mean of the two.
+STACKING = 0.003, 0.3
+
 # How much likelier a face is than one at random: about nine animals in four colours, of which a third match.
 ANIMALS, COLOURS, MATCHING, MISMATCHING = 9.0, 4.0, 3.3, 1.4
+FACES = ANIMALS * COLOURS
 SILENT = 1 / COLOURS  # of all cards
 OWN_SOUND = 0.6  # of the calls on a silent card, those that are its own animal's
-SEAT_POWER = 1.5  # see `sharpened`: their odds of a seat are nearer to the truth than those of a face
 # The cards under the one that shows, when several seem to have landed.
 STACKS = {1: 0.55, 2: 0.25}
 # How a hand changes in a move that nobody saw, and what a seeming winner holds if play goes on.
@@ -122,23 +130,15 @@ LOST, MUDDLED, SETTLES = 0.9, 0.2, 0.05
 UNFOLLOWED = 0.4
 
 # Seconds from a landing to the start of its call: most are on the beat, and the rest are spread widely.
-CALL_DELAY = (0.75, NormalDist(0.1, 0.3)), (0.25, NormalDist(0.15, 0.85))
+ON_THE_BEAT, OFF_BEAT = NormalDist(0.1, 0.3), NormalDist(0.15, 0.85)
+CALL_DELAY = (0.75, ON_THE_BEAT), (0.25, OFF_BEAT)
 # The same for a call that follows another, as "last card" does.
 SECOND_CALL_DELAY = (0.8, NormalDist(1.0, 0.6)), (0.2, NormalDist(1.5, 1.6))
 Delay = tuple[tuple[float, NormalDist], ...]
 USUAL_GAP, QUICKEST_GAP = 2.4, 1.8  # seconds between turns, until the table has shown its own pace
-# A gap of this many usual ones is as likely with a stop or an unseen move in it as without, and a longer one more so.
+# A gap of this many usual ones is as likely with an unseen move in it as without, and a longer one more so.
 LONG_GAP, STEEPNESS = 1.6, 6.0
 MOST_FOR_A_MOVE = 4.0
-MOST_FOR_THE_END = 8.0  # beyond a stop, once the gap is three times as long
-RAREST_DAWDLING = 0.07  # however brisk the table, one hesitation must not turn a suspicion into a fine
-
-
-def sharpened(odds: dict[str, float], power: float = 2) -> tuple[dict[str, float], float]:
-    """The eyes are right more often than they say, and a power mends that. The second value is for "none of these"."""
-    rest = max(0.0, 1 - sum(odds.values())) ** 2
-    total = rest + sum(share**power for share in odds.values())
-    return {name: share**power / total for name, share in odds.items()}, rest / total
 
 
 def density(delay: Delay, seconds: float) -> float:
@@ -155,40 +155,3 @@ class Prior:
 
     rates: Rates = Rates()
     thresholds: Thresholds | None = None  # None: as the header asks
-
-
-class TableModel:
-    """The rates as they stand at this table: each adapting one is the mean of a beta or gamma posterior."""
-
-    def __init__(self, rates: Rates) -> None:
-        self.rates = rates
-        self._chances = dict(TRUST)
-        self._gaps = deque([USUAL_GAP] * 5, maxlen=15)
-        self.pace = USUAL_GAP
-
-    def learn(self, name: str, happened: float, chances: float = 1.0) -> None:
-        before = self._chances[name]
-        self._chances[name] += chances
-        rate = (getattr(self.rates, name) * before + happened) / self._chances[name]
-        self.rates = replace(self.rates, **{name: rate})
-
-    def note_gap(self, seconds: float) -> None:
-        self.learn("dawdles", self._long(seconds))
-        self._gaps.append(seconds)
-        self.pace = max(QUICKEST_GAP, median(self._gaps))
-
-    def room(self, gap: float) -> float:
-        """How much likelier this gap is with an unseen move in it than without."""
-        return MOST_FOR_A_MOVE * self._long(gap)
-
-    def stop(self, gap: float, follows_up: float = 1.0) -> float:
-        """How much likelier this gap is after a mistake than after a lawful move."""
-        dawdles = max(self.rates.dawdles, RAREST_DAWDLING)
-        return 1 - self.rates.noticed + self.rates.noticed * follows_up * self._long(gap) / dawdles
-
-    def end(self, gap: float) -> float:
-        """How much likelier this gap is after a win than after a mistake."""
-        return 1 + MOST_FOR_THE_END * self._long(gap / 3)
-
-    def _long(self, gap: float) -> float:
-        return 1 / (1 + math.exp(STEEPNESS * (LONG_GAP - max(gap, 0) / self.pace)))

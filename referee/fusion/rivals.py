@@ -21,7 +21,7 @@ UNCLEAR = {
 
 
 def evidence(hypotheses: list[Hypothesis], moment: Moment, fault: Fault) -> Evidence:
-    blamed = next(note for each in hypotheses if (note := each.note(moment)) and note.fault == fault)
+    blamed = next(note for each in hypotheses if (note := each.note(moment)) and each.fault(moment) == fault)
     rivals = shares(hypotheses, lambda each: _rival(each, blamed, fault))
     share = rivals.pop(None)
     rival = next(iter(rivals), None)

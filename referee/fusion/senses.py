@@ -1,25 +1,20 @@
-"""The recent sounds, and the spans in which something could go unnoticed. It gives the likelihood of each call.
-
-Every likelihood is a ratio to the account in which all sounds are strays, so a sound that no card claims costs nothing.
-"""
+"""The recent sounds, and the spans in which something could go unnoticed. It gives the likelihood of each call."""
 
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, plain_name
-from cocotaki.referee.fusion.model import CALL_DELAY, Delay, TableModel, density, mass
-from cocotaki.referee.observations import Blind, Clear, Deaf, Heard
+from cocotaki.referee.cards import LAST_CARD, plain_name
+from cocotaki.referee.fusion import sounds
+from cocotaki.referee.fusion.learning import TableModel
+from cocotaki.referee.fusion.model import CALL_DELAY, Delay, density, mass
+from cocotaki.referee.fusion.sounds import SHORTEST_CALL, TRAINED_ON, animal_calls, named
+from cocotaki.referee.fusion.voice import JOINED
+from cocotaki.referee.observations import Blind, Clear, Deaf, DrawPile, Heard
 from cocotaki.referee.records import Header
 
-# Seconds.
-SHORTEST_CALL, SYLLABLE, TAIL = 0.5, 0.4, 0.15
-BREATH = 1.0  # some people leave a pause of this length within one call
-ARM_NEAR = 0.8  # a move keeps a hand near the piles for this long, before it and after
-# The ears' probabilities hold for sound in which a given call begins this often a second.
-TRAINED_ON = 0.1
-# A voice is followed by what sounds like another call this many times less often than by the same.
-OTHER_ECHO = 40
+ARM_NEAR = 0.8  # seconds for which a move keeps a hand near the piles, before it and after
+ANY_TIME = 0.02  # the share of calls that keep to no beat at all
 Claims = frozenset[tuple[float, str]]
 
 
@@ -34,36 +29,39 @@ class Candidate(NamedTuple):
     heard: Heard | None
     call: str
     likelihood: float
+    also: Claims = frozenset()  # the wrong call that it put right
+
+    @property
+    def claims(self) -> Claims:
+        return self.also | {(self.heard.at, self.call)} if self.heard else self.also
 
 
 def overlap(spans: Iterable[Span | Blind | Clear | Deaf], start: float, end: float) -> float:
     return sum(max(0.0, min(span.until, end) - max(span.at, start)) for span in spans)
 
 
-def named(heard: Heard, call: str) -> float:
-    return max(heard.calls.get(call, 0), heard.present.get(call, 0))
-
-
-def animal_calls(heard: Heard) -> list[str]:
-    """Those that the sound may hold, "last card" aside, the likeliest first."""
-    calls = (call for call in {**heard.calls, **heard.present} if call not in (TALK, NOISE, LAST_CARD))
-    return sorted((call for call in calls if named(heard, call) > 0.02), key=lambda call: -named(heard, call))
+def _switch(spans: list[Span], at: float, on: bool) -> None:
+    ongoing = spans.pop() if spans and spans[-1].until == math.inf else None
+    if on or ongoing:
+        spans.append(Span(ongoing.at if ongoing else at, math.inf if on else at))
 
 
 class Senses:
     def __init__(self, header: Header, model: TableModel) -> None:
         self._header, self._model = header, model
-        self.call_count = max(len(header.calls), 8)
         self.sounds: list[Heard] = []
         self.deaf: list[Deaf] = []
         self.blind: list[Blind] = []
         self.clear: list[Clear] = []
         self.pauses: list[Span] = []
-        self.unjudged: list[Span] = []  # calls here may be for a card whose call was not waited for
+        self.no_draw_pile: list[Span] = []
+        # Calls here may be for a card whose call was not waited for, or in answer to the referee.
+        self.unjudged: list[Span] = []
         self.reports_calm = False
         self.heard_until = 0.0
+        self.seen_until = math.inf  # finite while a look ahead is taken, when a call's card may be still to land
 
-    def add(self, item: Heard | Deaf | Blind | Clear) -> None:
+    def add(self, item: Heard | Deaf | Blind | Clear | DrawPile) -> None:
         match item:
             case Heard():
                 self.sounds.append(item)
@@ -74,31 +72,30 @@ class Senses:
             case Clear():
                 self.clear.append(item)
                 self.reports_calm = True
+            case DrawPile(at, in_view):
+                _switch(self.no_draw_pile, at, not in_view)
 
     def pause(self, at: float, paused: bool) -> None:
-        ongoing = self.pauses.pop() if self.pauses and self.pauses[-1].until == math.inf else None
-        if paused or ongoing:
-            self.pauses.append(Span(ongoing.at if ongoing else at, math.inf if paused else at))
+        _switch(self.pauses, at, paused)
 
     def forget(self, before: float) -> list[Heard]:
         """Returns the sounds that are forgotten."""
         gone = [heard for heard in self.sounds if heard.until < before]
         kept: list[list[Any]] = [self.sounds, self.deaf, self.blind, self.clear, self.pauses, self.unjudged]
-        for spans in kept:
+        for spans in (*kept, self.no_draw_pile):
             spans[:] = [span for span in spans if span.until >= before]
         return gone
 
-    def window(self, at: float, call: str | None = None) -> Span:
+    def window(self, at: float, player: str, call: str | None = None) -> Span:
+        """A slow child has longer than the settings give, and nobody has less."""
         windows = self._header.windows
-        return Span(
-            at - windows.call_before, at + (windows.last_card_after if call == LAST_CARD else windows.call_after)
+        after = (
+            windows.last_card_after if call == LAST_CARD else windows.call_after + self._model.voice(player).slowness
         )
+        return Span(at - windows.call_before, at + after)
 
     def within(self, span: Span) -> list[Heard]:
         return [heard for heard in self.sounds if heard.until >= span.at and heard.at <= span.until]
-
-    def just_before(self, heard: Heard) -> list[Heard]:
-        return [each for each in self.sounds if each.at < heard.at < each.until + BREATH]
 
     def is_others(self, heard: Heard, player: str) -> bool:
         return heard.speaker not in (None, plain_name(player)) and self.speaker(heard) is not None
@@ -112,39 +109,37 @@ class Senses:
         return min(1.0, max(0.0, end - start - overlap(self.clear, start, end)) / ARM_NEAR) * self.reports_calm
 
     def candidates(
-        self, at: float, call: str, player: str, claims: Claims, delay: Delay = CALL_DELAY
+        self, at: float, call: str, player: str, claims: Claims, delay: Delay | None = None
     ) -> Iterator[Candidate]:
-        """The sounds that may be this call, made with the card that landed at `at`."""
-        rates = self._model.rates
-        window = self.window(at, call)
-        anywhere = 0.02 / (window.until - window.at)
+        """The sounds that may be this call, made with the card that landed at `at`: by default, on his own beat."""
+        rates, voice, window = self._model.rates, self._model.voice(player), self.window(at, player, call)
+        delay, anywhere = delay or voice.delay, ANY_TIME / (window.until - window.at)
         for heard in self.within(window):
             start, latest = heard.at - at, heard.until - SHORTEST_CALL - at
             alone = density(delay, start) + anywhere
             inside = max(alone, density(delay, min(max(start, 0), max(start, latest)))) / max(1, latest - start)
             if (likelihood := self.ratio(heard, call, claims, alone, inside)) and self.is_others(heard, player):
-                likelihood = min(likelihood, alone / rates.echo) * rates.wrong_voice
+                likelihood = min(likelihood, named(heard, call) * alone / rates.echo) * rates.wrong_voice
             if likelihood:
-                yield Candidate(heard, call, likelihood)
+                yield Candidate(heard, call, likelihood * max(1 - voice.lost, JOINED))
 
     def ratio(self, heard: Heard, call: str, claims: Claims, alone: float, inside: float) -> float:
         """`alone` is the density of a call that starts with this sound, and `inside` of one anywhere in it."""
-        rates, served = self._model.rates, {each for at, each in claims if at == heard.at}
-        if call in served:
+        if call in (served := {each for at, each in claims if at == heard.at}):
             return 0.0
-        unnamed = max(0.0, 1 - sum(heard.calls.values()))
-        mumbled = unnamed**2 / self.call_count * (rates.masked_though_asked if heard.present else 1)
-        share = heard.calls.get(call, 0) + mumbled + rates.misheard
-        if call not in self._header.calls:
-            share = max(share, (1 - heard.calls.get(NOISE, 0)) * rates.masked)  # any voice may be an untaught call
-        stray = sum(odds * self._stray(heard, name) for name, odds in heard.calls.items()) + unnamed * rates.chatter / 2
-        whole = 0.0 if served else alone * share / stray
-        present = max(heard.present.get(call, 0), rates.overlooked) if heard.present else 0
-        return max(whole, inside * present / ((1 - present) * TRAINED_ON + present * self._stray(heard, call)))
+        before, known = sounds.just_before(heard, self.sounds), call in self._header.calls
+        fit = sounds.fit(heard, call, before, self._model.rates, self._for_other_cards(heard), known)
+        return max(0.0 if served else alone * fit.whole, inside * fit.within)
 
-    def unheard(self, at: float, call: str, delay: Delay = CALL_DELAY) -> float:
+    def unheard(self, at: float, call: str, player: str, delay: Delay | None = None) -> float:
         """The probability that this call, made with the card that landed at `at`, has left no trace so far."""
-        rates, window = self._model.rates, self.window(at, call)
+        lost = self._model.voice(player).lost
+        return lost + (1 - lost) * self.hidden(at, call, player, delay)
+
+    def hidden(self, at: float, call: str, player: str, delay: Delay | None = None) -> float:
+        """The same, if it was loud enough."""
+        rates, window = self._model.rates, self.window(at, player, call)
+        delay = delay or self._model.voice(player).delay
         hidden = mass(delay, self.heard_until - at, window.until - at)
         hidden += sum(mass(delay, deaf.at - SHORTEST_CALL / 2 - at, deaf.until - at) for deaf in self.deaf)
         for heard in self.within(window):
@@ -160,23 +155,13 @@ class Senses:
         """The probability that this was a call with no card, and no echo of another."""
         if any(at == heard.at for at, _ in claims):
             return 0.0
-        calls = {call: named(heard, call) for call in animal_calls(heard)}
-        rate = self._model.rates.stray_call
-        return sum(
-            odds * rate / (odds * self._stray(heard, call) + (1 - odds) * TRAINED_ON) for call, odds in calls.items()
-        )
+        rates, before, others = self._model.rates, sounds.just_before(heard, self.sounds), self._for_other_cards(heard)
+        odds = {call: named(heard, call) for call in animal_calls(heard)}
+        strays = {call: sounds.stray_rate(heard, call, before, rates) + others for call in odds}
+        return sum(p * rates.stray_call / (p * strays[call] + (1 - p) * TRAINED_ON) for call, p in odds.items())
 
-    def _stray(self, heard: Heard, name: str) -> float:
-        """How often a second such a sound comes with no card of its own. One call draws others after it."""
-        rates = self._model.rates
-        if name in (TALK, NOISE):
-            return rates.chatter
-        if any(span.at <= heard.at <= span.until for span in self.unjudged):
-            return rates.echo
-        before, whole = self.just_before(heard), 1 if heard.until - heard.at < SYLLABLE else rates.repeated
-        echoes = (
-            max(named(each, name), (1 - each.calls.get(TALK, 0) - each.calls.get(NOISE, 0)) / OTHER_ECHO)
-            * (1 if heard.at < each.until + TAIL else (1 - (heard.at - each.until) / BREATH) * whole)
-            for each in before
-        )
-        return rates.stray_call + rates.echo * max(echoes, default=0)
+    def _for_other_cards(self, heard: Heard) -> float:
+        """How often a second such a call comes for a card that no hypothesis holds."""
+        unjudged = any(span.at <= heard.at <= span.until for span in self.unjudged)
+        coming = mass(CALL_DELAY, -self._header.windows.call_before, heard.at - self.seen_until)
+        return self._model.rates.echo * unjudged + TRAINED_ON * coming

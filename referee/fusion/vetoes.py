@@ -4,17 +4,9 @@ from collections.abc import Iterable
 
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 from cocotaki.referee.edition import Windows
-from cocotaki.referee.fusion.senses import (
-    SHORTEST_CALL,
-    SYLLABLE,
-    TAIL,
-    Claims,
-    Senses,
-    Span,
-    animal_calls,
-    named,
-    overlap,
-)
+from cocotaki.referee.fusion.senses import Claims, Senses, Span, overlap
+from cocotaki.referee.fusion.sounds import SHORTEST_CALL, SYLLABLE, TAIL, animal_calls, just_before, named
+from cocotaki.referee.fusion.voice import Voice
 from cocotaki.referee.observations import Heard, Laid
 from cocotaki.referee.records import Header
 from cocotaki.referee.rulings import Unclear
@@ -40,7 +32,7 @@ def of_card(seen: Laid, player: str, readable: bool) -> Unclear | None:
 def of_missing_call(
     senses: Senses, header: Header, player: str, at: float, call: str, claims: Claims
 ) -> Unclear | None:
-    near = senses.within(senses.window(at, call))
+    near = senses.within(senses.window(at, player, call))
     voices = [heard for heard in near if heard.calls.get(NOISE, 0) < PLAIN and heard.until > at]
     reasons = (
         header.is_careful(player),
@@ -48,23 +40,27 @@ def of_missing_call(
         not header.taught and any(heard.likeliest in (TALK, NOISE) for heard in voices),
         call != LAST_CARD and any(_may_hold_another(heard, at) for heard in near),
     )
-    return Unclear.SOUND if any(reasons) else _of_call(senses, header, at, call, claims)
+    return Unclear.SOUND if any(reasons) else _of_call(senses, header, player, at, call, claims)
+
+
+def of_silence(voice: Voice) -> Unclear | None:
+    return None if voice.is_heard_well else Unclear.SOUND
 
 
 def of_wrong_call(
-    senses: Senses, header: Header, at: float, call: str, instead: Heard, claims: Claims
+    senses: Senses, header: Header, player: str, at: float, call: str, instead: Heard, claims: Claims
 ) -> Unclear | None:
     together = senses.within(Span(instead.at + TAIL, instead.until - TAIL))
     calls = {each for heard in together for each in animal_calls(heard) if named(heard, each) > PLAIN}
     unclear = len(calls) > 1 or not _is_plain(senses, at, instead, PLAIN if header.taught else PLAIN_UNTAUGHT)
-    return Unclear.SOUND if unclear else _of_call(senses, header, at, call, claims)
+    return Unclear.SOUND if unclear else _of_call(senses, header, player, at, call, claims)
 
 
 def of_call_on_silent(senses: Senses, at: float, heard: Heard) -> Unclear | None:
     """Any call will do here, so it need only be no talk or noise. An early or brief one may be the rest of another."""
     least = 0.5 if heard.calls.get(TALK, 0) + heard.calls.get(NOISE, 0) < 1 - PLAIN and heard.present else PLAIN
     joining = [each for each in senses.within(Span(heard.at, heard.until)) if heard.at < each.at < at]
-    earlier = [each for each in (*senses.just_before(heard), *joining) if animal_calls(each)]
+    earlier = [each for each in (*just_before(heard, senses.sounds), *joining) if animal_calls(each)]
     alike = any(
         named(each, call) <= PLAIN or call in animal_calls(heard) for each in earlier for call in animal_calls(each)
     )
@@ -75,8 +71,8 @@ def of_call_on_silent(senses: Senses, at: float, heard: Heard) -> Unclear | None
     return Unclear.SOUND if rest or apart or not _is_plain(senses, at, heard, least) else None
 
 
-def _of_call(senses: Senses, header: Header, at: float, call: str, claims: Claims) -> Unclear | None:
-    window = senses.window(at, call)
+def _of_call(senses: Senses, header: Header, player: str, at: float, call: str, claims: Claims) -> Unclear | None:
+    window = senses.window(at, player, call)
     near = senses.within(window)
     # In whichever voice. One that began well ahead may be that of the card before.
     right = (heard for heard in near if named(heard, call) > 0.5 and heard.until > at)

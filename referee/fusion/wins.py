@@ -4,7 +4,7 @@ import math
 
 from cocotaki.referee.fusion.announcements import Announcements
 from cocotaki.referee.fusion.belief import Belief
-from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, count_shares, merged, probability, shares
+from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, count_shares, probability, shares
 from cocotaki.referee.fusion.judge import Judge
 from cocotaki.referee.records import Evidence, Verdict
 from cocotaki.referee.rulings import Doubt, Unclear, Win
@@ -86,12 +86,9 @@ class Wins:
         return Moment(self._belief.moved_at, None), None
 
     def _declare(self, winner: str, share: float, now: float, order: Moment | None) -> float:
-        """The rival hypotheses stay, no likelier than a sure win allows, in case play goes on."""
-        hypotheses = self._belief.hypotheses
-        allowed = share * (1 - self._judge.thresholds.sure)
-        rest = allowed / max(allowed, 1 - share)
-        self._belief.hypotheses = merged(h if h.state.winner == winner else h.times(rest) for h in hypotheses)
-        self._belief.interrupted, self.winner = True, winner
+        """The rival hypotheses stay, in case play goes on."""
+        hypotheses, self.winner = self._belief.hypotheses, winner
+        self._belief.interrupt()
         self._seen_out.add(winner)
         self._judge.settle(now)
         moment = order or self._last_card(hypotheses, winner)[0]

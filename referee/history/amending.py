@@ -61,7 +61,7 @@ def amended(item: Input, corrections: Sequence[Correction]) -> list[Input]:
         if (amendment.card or amendment.player) and amendment.event is not None and isinstance(item, Laid | Drew):
             item = replace(item, sure=1.0)  # whoever names a move says that it was one
         if amendment.count and isinstance(item, Laid):
-            item, count = replace(item, several=False, sure=1.0), amendment.count
+            item, count = replace(item, several=False, sure=1.0, beneath=0.0, counted=True), amendment.count
     return [*(_beneath(item, depth) for depth in range(count - 1, 0, -1) if isinstance(item, Laid)), item]
 
 

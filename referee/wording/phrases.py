@@ -19,7 +19,7 @@ def spoken(
 ) -> list[str]:
     """The sentences to say aloud; most rulings have none. With `why`, a fine tells what would have been right.
 
-    A forbidden card that is `buried` under another is not asked back.
+    A forbidden card that is `buried` under another, or was lifted already, is not asked back.
     """
     match ruling:
         case Fine(player, _, cards, parade) if ruling.accused and cards + parade:
@@ -27,7 +27,8 @@ def spoken(
             return [words.text("spoken.innocent", player=ruling.accused), take]
         case Fine(player, mistake):
             if advice := right_move(words, ruling, why or Evidence()):
-                return [words.varied("spoken.oops", variant, player=player), advice, *_price(words, ruling, buried)]
+                oops = words.varied("spoken.oops", variant, player=player)
+                return [oops, *_unheard(words, mistake, why or Evidence()), advice, *_price(words, ruling, buried)]
             reason = words.text("spoken.fine", player=player, reason=words.text(f"reason.{mistake}"))
             return [reason, *_price(words, ruling, buried)]
         case Parade() if words.edition.parade_lasts == "one round":
@@ -46,10 +47,11 @@ def spoken(
 
 
 def right_move(words: Messages, fine: Fine, why: Evidence) -> str | None:
-    """None where the reason already tells it, or the evidence does not."""
+    """None where the reason already tells it, or the evidence does not.
+
+    Whose turn it was is not told, since a child who hears his name plays.
+    """
     match fine.mistake:
-        case Mistake.OUT_OF_TURN if why.due not in (None, fine.player):
-            return words.text("spoken.was-turn", player=why.due)
         case Mistake.NO_MATCH if why.top:
             return what_fits(words, Card.parse(why.top))
         case Mistake.NOT_DONKEY if words.edition.parades:
@@ -106,6 +108,14 @@ def _likely_fines(words: Messages, players: Sequence[str]) -> Iterator[tuple[Fin
     for count in range(1, 2 * edition.fine + 1):  # what a limit leaves, or a parade adds
         for mistake in (Mistake.NO_LAST_CARD, Mistake.NOT_DONKEY):
             yield Fine(players[0], mistake, count), Evidence()
+
+
+def _unheard(words: Messages, mistake: Mistake, why: Evidence) -> list[str]:
+    """A fine for silence says no more than the referee knows, so that people can tell when to lift it."""
+    if mistake is Mistake.NO_SOUND and why.call and why.call not in words.edition.calls.values():
+        return [words.text("spoken.unheard", call=words.name(why.call))]
+    is_silence = mistake in (Mistake.NO_SOUND, Mistake.NO_GREETING, Mistake.NO_LAST_CARD)
+    return [words.text("spoken.unheard-words")] * is_silence
 
 
 def _price(words: Messages, fine: Fine, buried: bool) -> list[str]:

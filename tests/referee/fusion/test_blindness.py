@@ -34,7 +34,7 @@ def test_after_a_break_play_is_followed_and_then_judged_again():
 
 
 def test_a_call_next_to_a_break_may_belong_to_an_unseen_card():
-    seen = laid(3, "Ann", "red cow"), heard(4, "dog")
+    seen = laid(3, "Ann", "red cow"), heard(3.3, "dog")
     assert Watched(*seen).fines == ["Ann sound-on-silent"]
     assert Watched(*seen, Blind(3.5, 10)).fines == []
 

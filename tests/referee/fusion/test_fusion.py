@@ -83,8 +83,8 @@ def test_the_table_fines_a_doubtful_play():
 
 
 def test_a_forbidden_card_is_ruled_on_at_once_and_a_missing_call_when_its_window_closes():
-    for card, decided in (("green dog", 3), ("blue dog", 5)):
-        game = Watched(laid(3, "Ann", card))
+    for player, decided in (("Ben", 3), ("Ann", 5)):
+        game = Watched(laid(3, player, "blue dog"))
         assert [at for verdict, at in game.decided_at.items() if isinstance(verdict.ruling, Fine)] == [decided]
 
 
@@ -119,13 +119,14 @@ def test_a_fine_left_lying_gets_one_reminder():
 
 
 def test_a_forbidden_card_that_is_played_on_sets_the_pile_without_its_action():
-    game = Watched(laid(3, "Ann", "red frog"), drew(9, "Ann"), laid(12, "Ben", "red cat"))
-    assert (game.fines, game.standing.hands["Ann"], game.standing.next) == (["Ann no-match"], 11, "Cy")
+    game = Watched(laid(3, "Ben", "red frog"), drew(9, "Ben"), laid(12, "Cy", "red cat"))
+    assert (game.fines, game.standing.hands["Ben"], game.standing.next) == (["Ben out-of-turn"], 11, "Dee")
 
 
 def test_a_forbidden_card_that_is_taken_back_leaves_the_old_top():
-    game = Watched(laid(3, "Ann", "red frog"), taken_back(8, "Ann"), drew(9, "Ann"), laid(12, "Ben", "red cat"))
-    assert (game.fines, game.standing.top) == (["Ann no-match", "Ben no-match"], "blue cow")
+    game = Watched(laid(3, "Ann", "red frog"), taken_back(8, "Ann"), drew(9, "Ann"), wait=1)
+    assert (game.fines, game.standing.top) == (["Ann no-match"], "blue cow")
+    assert game.give(laid(12, "Ben", "red cat")).signals[-1] == (14, "top-card")
 
 
 def test_a_good_card_taken_back_returns_to_the_hand():

@@ -75,7 +75,7 @@ def test_without_a_microphone_the_tables_fine_is_followed_and_nothing_is_asked()
 
 
 def test_a_draw_that_turns_out_to_be_the_start_of_a_fine_is_told_again():
-    moves = laid(3, "Ann", "blue frog"), *(drew(at, "Ann") for at in (5.5, 6.7, 7.9, 9.1))
+    moves = laid(3, "Ann", "blue frog"), *(drew(at, "Ann") for at in (7, 8.2, 9.4, 10.6))
     game = Watched(NO_MICROPHONE, *moves, players=("Ann", "Ben"))
     assert (given_by(game), game.rulings(Drawn), game.standing.hands["Ann"]) == ([("Ann", "table")], [], 11)
 
@@ -207,7 +207,7 @@ def test_last_card_said_on_the_way_to_a_win_is_not_taken_for_an_early_call_after
 
 @pytest.mark.parametrize(("call", "winner"), [([heard(6, "cat")], "Ben"), ([], None)])
 def test_a_winning_card_that_was_only_heard_is_asked_about_when_play_has_ended(call, winner):
-    game = watched(Ordered(1, SetHand("Ben", 1)), *play(3, "Ann", "blue dog"), *call, wait=30)
+    game = watched(Ordered(1, SetHand("Ben", 1)), *play(3, "Ann", "blue dog"), Clear(3.6, 5), *call, wait=30)
     assert ([doubt.player for doubt in game.rulings(Doubt)], game.standing.winner) == ([winner] * bool(winner), None)
 
 

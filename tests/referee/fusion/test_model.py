@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 import pytest
-from observed import Watched, heard, laid
+from observed import Watched, heard, laid, taken_back
 
 from cocotaki.app.bench import fitting, tradeoffs
 from cocotaki.app.bench.observed import observed_tape, refereed
 from cocotaki.app.bench.tapes import kept
 from cocotaki.datasets.games.reports import NOISY
 from cocotaki.referee.fusion.engine import Fusion
-from cocotaki.referee.fusion.model import Prior, Rates, TableModel, Thresholds
+from cocotaki.referee.fusion.model import Prior, Rates, Thresholds
 from cocotaki.referee.observations import Blind, Deaf, Heard, Laid, Opened
 from cocotaki.referee.records import Amended, Clock, Paused
 from cocotaki.referee.rulings import Doubt, Fine, Rival
@@ -25,7 +25,7 @@ def why(game, kind):
 @pytest.mark.parametrize(
     ("vetoed", "plain", "more"),
     [
-        pytest.param([laid(3, "Ann", "green dog", several=True)], [laid(3, "Ann", "green dog")], {}, id="stack"),
+        pytest.param([laid(3, "Cy", "green dog", several=True)], [laid(3, "Cy", "green dog")], {}, id="stack"),
         pytest.param([laid(3, "Cy", {})], [laid(3, "Cy", "red cow")], {}, id="unread card"),
         pytest.param([laid(3, {"Ben": 0.5, "Cy": 0.4}, "red cow")], [laid(3, "Ben", "red cow")], {}, id="unclear arm"),
         pytest.param([DOG, Deaf(4.5, 5, "own-voice")], [DOG], {}, id="deaf"),
@@ -56,21 +56,27 @@ def test_a_veto_holds_however_eager_the_referee_is(monkeypatch, vetoed, plain, m
 
 def test_many_small_odds_add_up():
     mismatches = dict.fromkeys(["green dog", "yellow dog", "green cat", "yellow cat", "green frog"], 0.2)
-    assert Watched(laid(3, "Ann", mismatches)).fines == ["Ann no-match"]
+    assert Watched(laid(3, "Ann", mismatches), taken_back(8, "Ann")).fines == ["Ann no-match"]
 
 
-def test_the_probability_of_a_skipped_turn_falls_smoothly_with_the_pause():
-    def probability(pause):
-        game = Watched(RED, laid(3 + pause, "Cy", "red dog"), laid(4.5 + pause, "Dee", "red cat"))
-        return why(game, Fine | Doubt).probability
+@pytest.mark.parametrize(
+    "mistake", [[DOG], [RED, heard(3, "cow")], [DOG, heard(3, "cat")], [replace(RED, seats={"Dee": 1})]]
+)
+def test_whether_the_others_stop_or_play_on_changes_no_fine(mistake):
+    stopped, played_on = (Watched(*mistake, *then) for then in ([], [laid(5.5, {}, "butterfly")]))
+    assert len(stopped.fines) == 1
+    assert (played_on.fines[0], why(played_on, Fine).probability) == (stopped.fines[0], why(stopped, Fine).probability)
 
-    probabilities = [probability(pause) for pause in (2, 3.3, 3.4, 6)]
-    assert probabilities == sorted(probabilities, reverse=True)
-    assert probabilities[1] - probabilities[2] < 0.05 < probabilities[0] - probabilities[3]
+
+def test_no_stop_turns_an_unclear_call_into_a_fine():
+    unclear = DOG, heard(2.4, "talk", 1.5, present={"dog": 0.001})
+    stopped, played_on = (Watched(*unclear, *then, wait=30) for then in ([], [laid(5.5, "Ben", "red dog")]))
+    assert (stopped.fines, played_on.fines) == ([], [])
+    assert why(stopped, Doubt).probability == pytest.approx(why(played_on, Doubt).probability, abs=0.03)
 
 
 def test_a_fine_stores_its_probability_and_its_best_rival():
-    evidence = why(Watched(laid(3, {"Ben": 0.98, "Ann": 0.02}, "red cow")), Fine)
+    evidence = why(Watched(laid(3, {"Ben": 0.9995, "Ann": 0.0005}, "red cow")), Fine)
     assert (evidence.rival, evidence.due, evidence.card) == (Rival.OTHER_PLAYER, "Ann", "red cow")
     assert 0.9 <= evidence.probability <= 1 - evidence.rival_probability + 0.001 < 1
 
@@ -141,14 +147,3 @@ def test_a_higher_threshold_catches_fewer():
     tapes = [observed_tape(seed, NOISY) for seed in range(3)]
     low, high = (tradeoffs.tallied(tapes, Prior(thresholds=Thresholds(fine=fine))) for fine in (0.8, 0.9999))
     assert low["caught"] > high["caught"]
-
-
-def test_a_stop_counts_for_less_at_a_table_that_dawdles_and_never_for_much_more_at_a_brisk_one():
-    def stop_after(gaps):
-        model = TableModel(Rates())
-        for gap in gaps:
-            model.note_gap(gap)
-        return model.stop(30)
-
-    assert stop_after([2, 2, 9] * 20) < stop_after([]) / 2
-    assert stop_after([1] * 500) < 1.5 * stop_after([])

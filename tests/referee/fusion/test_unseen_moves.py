@@ -9,10 +9,12 @@ from cocotaki.app.bench.fairness import tally
 from cocotaki.app.bench.observed import observed_game
 from cocotaki.datasets.games.reports import Faults
 from cocotaki.referee.acts import Accuse
-from cocotaki.referee.observations import Heard, Opened
+from cocotaki.referee.observations import Clear, Heard, Opened
 from cocotaki.referee.records import Amended, Clock, Ordered
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt
+
+A_HAND_CAME = Clear(2.6, 3.5)  # and was near the piles from then on
 
 
 def play(at, player, card):
@@ -24,33 +26,30 @@ def test_a_player_skipped_at_the_usual_pace_is_out_of_turn():
 
 
 def test_a_pause_with_room_for_a_draw_is_a_doubt_and_play_goes_on_from_there():
-    table = Watched(*play(2, "Ann", "blue dog"), *play(7, "Cy", "blue cat"), *play(9, "Dee", "green cat"))
+    table = Watched(*play(2, "Ann", "blue dog"), A_HAND_CAME, *play(7, "Cy", "blue cat"), *play(9, "Dee", "green cat"))
     assert (table.fines, table.doubts, table.standing.next) == ([], ["turn"], "Ann")
     assert table.standing.unsure_hands == ("Ben",)
 
 
-@pytest.mark.parametrize(("stray", "lands"), [(heard(3.3, "cat"), 4.8), (heard(3.3, "dog"), 6)])
+@pytest.mark.parametrize(("stray", "lands"), [(heard(3.3, "cat"), 4.8), (heard(3.7, "dog"), 6)])
 def test_a_call_without_a_card_excuses_the_card_that_follows(stray, lands):
-    table = Watched(*play(2, "Ann", "blue dog"), stray, *play(lands, "Ben", "green pig"))
+    table = Watched(*play(2, "Ann", "blue dog"), Clear(0, 1.4), stray, *play(lands, "Ben", "green pig"))
     assert table.fines == []
     assert sum(table.standing.hands.values()) == 4 * 8 - 3
 
 
-@pytest.mark.parametrize(("beneath", "fines"), [(0, ["Ann no-match"]), (0.1, [])])
+@pytest.mark.parametrize(("beneath", "fines"), [(0, ["Ann no-match"]), (0.3, [])])
 def test_a_card_that_may_hide_another_is_not_fined_for_its_colour(beneath, fines):
-    assert Watched(laid(2, "Ann", "green dog", beneath=beneath), heard(2, "dog")).fines == fines
+    assert Watched(laid(2, "Ann", "green dog", beneath=beneath), heard(2, "dog"), taken_back(7, "Ann")).fines == fines
 
 
 def test_a_call_with_a_silent_card_may_be_that_of_a_card_beneath():
     assert Watched(laid(2, "Ann", "red dog", beneath=0.1), heard(2, "dog")).fines == []
 
 
-@pytest.mark.parametrize(
-    ("talk_at", "then", "doubts"), [(0.7, [], ["sound"]), (1.6, [], ["sound"]), (1.6, play(4.5, "Ben", "blue cat"), [])]
-)
-def test_talk_that_could_drown_a_call_fines_nobody_and_asks_nothing_if_play_goes_on(talk_at, then, doubts):
-    table = Watched(laid(2, "Ann", "blue dog"), heard(talk_at, "talk", 1.5), *then)
-    assert (table.fines, table.doubts) == ([], doubts)
+@pytest.mark.parametrize("talk_at", [0.7, 1.6])
+def test_talk_that_could_drown_a_call_fines_nobody(talk_at):
+    assert Watched(laid(2, "Ann", "blue dog"), heard(talk_at, "talk", 1.5)).fines == []
 
 
 def test_accusing_a_card_whose_call_was_drowned_fines_nobody():
@@ -69,7 +68,7 @@ def test_a_stack_is_never_fined_for_its_last_card():
     [("green dog", [1.2, 2.1], []), ("red dog", [1.2], []), ("green dog", [1.2], ["Ann no-match"])],
 )
 def test_a_spare_call_ahead_of_a_card_may_be_that_of_one_that_matched(card, calls_at, fines):
-    assert Watched(laid(2, "Ann", card), *(heard(at, "dog") for at in calls_at)).fines == fines
+    assert Watched(laid(2, "Ann", card), *(heard(at, "dog") for at in calls_at), taken_back(7, "Ann")).fines == fines
 
 
 def test_a_stray_call_before_a_draw_leaves_the_top_card_open():
@@ -98,8 +97,13 @@ def test_without_taught_voices_a_wrong_sound_must_be_beyond_doubt(odds, fined):
 
 @pytest.mark.parametrize(
     ("second", "fines"),
-    [(heard(3.3, "dog", 0.2), []), (heard(2.6, "cat"), []), (heard(3.3, "dog", 0.7), ["Ben sound-on-silent"])],
-    ids=["a last syllable", "well ahead of the card", "a whole call"],
+    [
+        (heard(3.3, "dog", 0.2), []),
+        (heard(2.6, "cat"), []),
+        (heard(3.3, "dog", 0.7), []),
+        (heard(3.4, "cat", 0.7), ["Ben sound-on-silent"]),
+    ],
+    ids=["a last syllable", "well ahead of the card", "said twice", "a call of its own"],
 )
 def test_what_is_left_of_the_call_before_is_not_pinned_on_a_silent_card(second, fines):
     assert (
@@ -116,12 +120,15 @@ def test_a_win_that_was_asked_about_waits_for_play_to_go_on():
 
 
 def test_mooing_along_excuses_nothing():
-    table = Watched(*play(2, "Ann", "blue dog"), heard(2.3, "dog"), *play(4.5, "Ben", "green cat"))
+    table = Watched(
+        *play(2, "Ann", "blue dog"), heard(2.3, "dog"), *play(4.5, "Ben", "green cat"), taken_back(9, "Ben")
+    )
     assert table.fines == ["Ben no-match"]
 
 
 def test_a_doubtful_card_that_is_sent_back_and_paid_for_is_the_tables_fine():
-    table = Watched(*play(2, "Ann", "blue dog"), *play(7, "Cy", "blue cat"), taken_back(10, "Cy"), drew(12, "Cy"))
+    moves = *play(2, "Ann", "blue dog"), A_HAND_CAME, *play(7, "Cy", "blue cat")
+    table = Watched(*moves, taken_back(10, "Cy"), drew(12, "Cy"))
     assert (table.fines, table.standing.hands["Cy"]) == (["Cy out-of-turn"], 12)
 
 
@@ -151,7 +158,7 @@ def test_the_tail_of_one_call_does_not_serve_the_next_card():
         ([*play(2, "Ann", "blue dog"), *play(4, "Cy", "blue cat")], []),
         ([laid(2, "Ann", "blue dog"), heard(2, "cat")], ["Ann wrong-sound"]),
         (play(2, "Ann", "red cow"), ["Ann sound-on-silent"]),
-        ([*play(2, "Ann", "blue dog"), *play(4.5, "Ben", "green cat")], ["Ben no-match"]),
+        ([*play(2, "Ann", "blue dog"), *play(4.5, "Ben", "green cat"), taken_back(9, "Ben")], ["Ben no-match"]),
     ],
 )
 def test_a_careful_referee_fines_only_what_it_saw_or_heard(moves, fines):
@@ -220,7 +227,7 @@ def test_a_mumble_on_the_beat_passes_for_the_call():
 
 @pytest.mark.parametrize(("before", "fined"), [({}, True), ({"cat": 0.1}, False), ("cow", False), ("cat", True)])
 def test_an_early_call_that_may_be_the_rest_of_another_is_not_pinned_on_a_silent_card(before, fined):
-    table = Watched(*[heard(3, before)] * bool(before), heard(4, "cow"), laid(5, "Ann", "red cow"))
+    table = Watched(*[heard(3, before)] * bool(before), heard(4, "cow"), laid(5, "Ann", "red cow"), start="red dog")
     assert table.fines == ["Ann sound-on-silent"] * fined
 
 
@@ -249,12 +256,6 @@ def test_the_top_cards_twin_from_a_player_who_is_not_due_may_be_a_nudge():
 def test_the_second_half_of_a_misheard_call_is_not_pinned_on_a_silent_card():
     first = laid(2, "Ann", "blue cat"), heard(2.6, {"cow": 0.6, "cat": 0.2}, 0.8)
     assert Watched(*first, heard(4.3, "cat"), laid(4.4, "Ann", "red cat")).fines == []
-
-
-@pytest.mark.parametrize(("calls_at", "fines"), [([6], ["Ben no-match"]), ([6, 7.1], [])])
-def test_at_a_table_that_lays_stacks_a_mismatch_waits_for_a_second_call(calls_at, fines):
-    stack = laid(2, "Ann", "blue cat", several=True), heard(2, "cat"), heard(3, "cat")
-    assert Watched(*stack, laid(6, "Ben", "green dog"), *(heard(at, "dog") for at in calls_at)).fines == fines
 
 
 @pytest.mark.parametrize(("count", "fines", "held"), [(1, ["Ann no-match"], 12), (2, [], 6)])

@@ -1,0 +1,207 @@
+"""The cue, and the evidence that the referee asks for instead of guessing."""
+
+from dataclasses import replace
+
+import pytest
+from observed import Watched, drew, heard, laid, taken_back
+
+from cocotaki.referee.acts import Accuse
+from cocotaki.referee.observations import Deaf, DrawPile
+from cocotaki.referee.records import Amended, Announced, Clock, Ordered, Signal
+from cocotaki.referee.referee import Referee
+from cocotaki.referee.rulings import Doubt, Played, Reminder
+
+DOG, RED = laid(3, "Ann", "blue dog"), laid(3, "Ann", "red cow")
+MISFIT = laid(3, "Ann", "green dog"), heard(3, "dog")
+
+
+def play(at, player, card, **more):
+    return laid(at, player, card), heard(at, card.split()[1], **more)
+
+
+def told_at(game):
+    return [fine["told_at"] for fine in game.referee.outcome.as_json()["fines"]]
+
+
+def wanted(game):
+    return [what for _, what in game.signals]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "by"),
+    [
+        pytest.param([laid(3, "Cy", "blue dog")], 3.1, id="out of turn"),
+        pytest.param([*MISFIT, taken_back(8, "Ann")], 3.1, id="no match"),
+        pytest.param([RED, heard(3.1, "cow")], 3.6 + 0.5, id="call on red"),
+        pytest.param([DOG], 5, id="no call"),
+        pytest.param([DOG, heard(3, "cat")], 5, id="wrong call"),
+    ],
+)
+def test_the_cue_comes_first_and_is_when_the_table_heard_of_the_fine(mistake, by):
+    game = Watched(*mistake)
+    (at, what), *_ = game.signals
+    assert (what, told_at(game), wanted(game).count("stop")) == ("stop", [at], 1)
+    assert at <= by
+
+
+def test_lawful_play_brings_no_cue():
+    turns = *play(3, "Ann", "blue dog"), laid(5, "Ben", "red dog"), drew(7, "Cy"), laid(9, "Dee", "red cat")
+    assert Watched(*turns, laid(11, "Ann", "blue cat"), heard(12, "cat")).signals == []
+
+
+def test_a_call_that_comes_after_the_cue_but_in_time_saves_the_child_and_play_goes_on():
+    punctual = [
+        seen for n in range(16) for seen in play(3 + 2.5 * n, ("Ann", "Ben")[n % 2], ("blue dog", "blue cat")[n % 2])
+    ]
+    game = Watched(*punctual, laid(43, "Ann", "blue dog"), heard(44.9, "dog"), players=("Ann", "Ben"), hand=20)
+    assert (game.fines, wanted(game)) == ([], ["stop", "play-on"])
+
+
+@pytest.mark.parametrize(("usually", "fines"), [(0.1, ["Ann no-sound"]), (1.5, [])])
+def test_the_window_for_a_call_follows_the_childs_own_timing(usually, fines):
+    rounds = [(laid(at, "Ann", "blue dog"), heard(at + usually, "dog"), drew(at + 4, "Ben")) for at in range(3, 50, 7)]
+    late = laid(52, "Ann", "blue dog"), heard(54.3, "dog")
+    assert Watched(*(seen for each in rounds for seen in each), *late, players=("Ann", "Ben"), hand=20).fines == fines
+
+
+def test_a_wrong_call_that_is_put_right_in_time_is_neither_fined_nor_doubted():
+    game = Watched(DOG, heard(2.9, "cat"), heard(3.8, "dog"))
+    assert (game.fines, game.doubts, game.signals) == ([], [], [])
+
+
+def test_a_card_with_its_call_is_told_before_its_window_ends_and_counted_anew_after_a_second_call():
+    game = Watched(laid(3, "Ann", "green cow", beneath=0.3), heard(3, "cow"), wait=0.6)
+    assert (game.rulings(Played), game.standing.hands["Ann"]) == ([Played("Ann", "green cow")], 7)
+    assert game.give(heard(3.9, "cow")).standing.hands["Ann"] == 6
+
+
+def test_a_call_is_not_fined_until_picture_and_sound_are_known_to_be_in_step():
+    game = Watched(wait=1)
+    for item in (DOG, Clock(9, 9, 9, in_step=2)):
+        game.referee.take(item)
+    assert game.fines == []
+    game.referee.take(Clock(9.1, 9.1, 9.1, in_step=9))
+    assert game.fines == ["Ann no-sound"]
+
+
+def test_a_correction_sounds_no_cue_again_and_a_replay_gives_the_same_cues():
+    game = Watched(DOG, laid(12, "Ben", "red dog"))
+    replayed = Referee(game.header)
+    inputs = (record for record in game.records if hasattr(record, "id") or isinstance(record, Clock))
+    assert [record for item in inputs for record in replayed.take(item)][2:] == game.records[2:]
+    assert not any(isinstance(record, Signal) for record in game.referee.take(Amended(30, 12, card="red cat")))
+
+
+def test_a_quiet_referee_gives_no_signal():
+    assert Watched(DOG, laid(9, "Ben", "green cat"), quiet=True, heard_well=()).signals == []
+
+
+@pytest.mark.parametrize(
+    ("then", "fines", "doubts", "held", "last"),
+    [
+        pytest.param([taken_back(8, "Ann")], ["Ann no-match"], [], 12, "top-card", id="the old top shows"),
+        pytest.param([laid(8, "Ann", "blue cow")], ["Ann no-match"], [], 12, "top-card", id="and is taken for new"),
+        pytest.param([laid(8, "Ann", "blue dog"), laid(12, "Ann", "green dog")], [], [], 6, "both-stand", id="fits"),
+        pytest.param([], [], ["stack"], 7, "play-on", id="left lying"),
+        pytest.param(play(7, "Ben", "green cat"), [], ["stack"], 7, "play-on", id="played on"),
+    ],
+)
+def test_a_card_that_does_not_fit_is_asked_off_the_pile(then, fines, doubts, held, last):
+    game = Watched(*MISFIT, *then, wait=15)
+    assert wanted(game)[:2] == ["stop", "top-card"]
+    assert (game.fines, game.doubts, game.standing.hands["Ann"], wanted(game)[-1]) == (fines, doubts, held, last)
+    assert not any(doubt.asked for doubt in game.rulings(Doubt))
+
+
+def test_a_pair_that_is_lifted_together_and_laid_again_is_not_fined():
+    again = laid(11, "Ann", "blue dog"), heard(11, "dog"), laid(12, "Ann", "green dog")
+    game = Watched(*MISFIT, heard(3.9, "dog"), taken_back(8, "Ann"), *again, *play(16, "Ben", "green cat"), wait=15)
+    assert (game.fines, game.standing.hands["Ann"], game.standing.top) == ([], 6, "green cat")
+
+
+def test_after_a_stack_has_shown_the_old_top_card_alone_proves_no_mistake():
+    stack = *MISFIT, laid(8, "Ann", "blue dog"), laid(11, "Ann", "green dog")
+    assert Watched(*stack, *play(15, "Ben", "red cat")[:1], taken_back(20, "Ben")).fines == []
+
+
+def test_a_last_card_can_hide_no_other_and_is_fined_at_once():
+    assert Watched(*MISFIT, hand=1).fines == ["Ann no-match"]
+
+
+def test_a_quiet_referee_asks_for_the_card_once_somebody_accuses():
+    game = Watched(*MISFIT, Ordered(9, Accuse("Ben", "Ann")), taken_back(13, "Ann"), quiet=True)
+    assert (game.signals, game.fines) == ([(9, "top-card")], ["Ann no-match"])
+
+
+def shy_game(*margins):
+    """Ann lays a dog in each round and calls so loudly, or is not heard at all."""
+    game = Watched(players=("Ann", "Ben"), hand=30, heard_well=(), wait=1)
+    for margin in margins:
+        at = game.now + 1
+        call = [] if margin is None else [heard(at, "dog", margin=margin)]
+        game.give(laid(at, "Ann", "blue dog"), *call, drew(at + 9, "Ben"), wait=1)
+    return game
+
+
+def test_a_child_who_whispers_is_asked_twice_to_speak_up_and_never_fined():
+    game = shy_game(*[None] * 6)
+    assert (game.fines, wanted(game)) == ([], ["louder", "louder"])
+    assert len(game.doubts) <= 1
+
+
+@pytest.mark.parametrize(
+    ("margins", "fined"),
+    [
+        pytest.param([25, 25], True, id="heard well"),
+        pytest.param([3, 4, 2], False, id="always faint"),
+        pytest.param([None, None, 25], False, id="loud just once, or somebody joined in"),
+        pytest.param([None, 25, 25, 25, 25, 25], True, id="has spoken up for good"),
+    ],
+)
+def test_silence_is_fined_only_where_the_ears_would_have_heard_this_child(margins, fined):
+    assert shy_game(*margins, None).fines == ["Ann no-sound"] * fined
+
+
+def test_nobody_is_asked_to_speak_up_when_the_referee_could_not_listen():
+    assert Watched(DOG, Deaf(0, 9, "no-signal"), heard_well=()).signals == []
+
+
+def test_lifting_a_fine_for_silence_protects_that_child_from_the_next():
+    game = shy_game(25, 25, None)
+    game.give(Amended(game.now, game.referee.verdicts[-2].at, no_fine=True), wait=1)
+    assert game.give(laid(game.now + 1, "Ann", "blue dog")).fines == []
+
+
+@pytest.mark.parametrize("players", [2, 4, 9])
+def test_while_the_draw_pile_cannot_be_seen_whoever_seems_skipped_may_have_drawn(players):
+    names = ("Ann", *(f"Child {number}" for number in range(players - 1)))
+    moves = *play(3, "Ann", "blue dog"), *play(3 + 2 * players, "Ann", "blue cat")
+    assert Watched(*moves, players=names).fines == ["Ann out-of-turn"]
+    assert Watched(DrawPile(0, False), *moves, players=names).fines == []
+    assert Watched(DrawPile(0, False), DrawPile(1, True), *moves, players=names).fines == ["Ann out-of-turn"]
+
+
+def test_an_unseen_draw_is_counted_and_nobody_is_reminded_of_a_fine_that_could_not_be_seen_picked_up():
+    game = Watched(DrawPile(0, False), *play(3, "Ann", "blue dog"), laid(8, "Cy", "blue cat"), wait=40)
+    assert (game.fines, game.standing.hands["Ben"], game.rulings(Reminder)) == (["Cy no-sound"], 9, [])
+
+
+@pytest.mark.parametrize(("others", "fines"), [([], []), ([drew(12, "Ben"), drew(14, "Cy")], ["Cy out-of-turn"])])
+def test_a_child_who_was_named_by_mistake_may_play_however_long_he_thinks(others, fines):
+    named = Announced(5, 6, "Cy, your turn.", invites="Cy")
+    assert Watched(RED, named, *others, laid(20, "Cy", "red dog")).fines == fines
+
+
+def test_the_child_who_was_really_due_may_play_after_one_who_was_named_by_mistake():
+    named = Announced(5, 6, "Cy, your turn.", invites="Cy")
+    assert Watched(RED, named, laid(7, "Cy", "red dog"), laid(9, "Ben", "red cat")).fines == []
+
+
+@pytest.mark.parametrize("reaches", [[9], [9, 10, 11, 12]])
+def test_cards_that_are_picked_up_after_a_plainly_lawful_move_put_no_fine_on_record(reaches):
+    game = Watched(*play(3, "Ann", "blue dog"), *(drew(at, "Ann") for at in reaches))
+    assert (game.fines, game.standing.hands["Ann"] > 7) == ([], True)
+
+
+def test_an_arm_that_may_be_the_neighbours_brings_no_fine():
+    assert Watched(replace(RED, seats={"Ben": 0.99, "Ann": 0.01})).fines == []
