@@ -21,6 +21,7 @@ from cocotaki.app.bench import (
     hearing,
     lag,
     live,
+    long_game,
     naming,
     observed,
     pixels,
@@ -191,7 +192,7 @@ def bench_threshold(
 @commands.command("long-game")
 def bench_long_game(moves: Annotated[int, typer.Option(min=200)] = 5000, pause_minutes: int = 100) -> None:
     """Measure what a move costs early in a game, late in it, and after a long pause."""
-    _tell(tradeoffs.cost_of_a_move(moves, pause_minutes))
+    _tell(long_game.cost_of_a_move(moves, pause_minutes))
 
 
 @commands.command("lag")

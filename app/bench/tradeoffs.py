@@ -1,6 +1,5 @@
-"""How the figures move with the threshold for a fine, with wrong rates, and with the length of a game."""
+"""How the figures move with the threshold for a fine, and with wrong rates."""
 
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -11,10 +10,6 @@ from cocotaki.app.bench import fairness
 from cocotaki.app.bench.observed import refereed
 from cocotaki.app.bench.tapes import Tape
 from cocotaki.referee.fusion.model import Prior, Rates, Thresholds
-from cocotaki.referee.observations import Heard, Laid, Opened
-from cocotaki.referee.records import Clock, Header, Paused
-from cocotaki.referee.referee import Referee
-from cocotaki.referee.state import Game
 
 THRESHOLDS = (0.5, 0.75, 0.9, 0.97, 0.995)
 FACTOR = 3
@@ -73,28 +68,3 @@ def plot(curves: Mapping[str, Curve]) -> str:
         parts.append(f'<text x="590" y="{300 + 18 * row}" text-anchor="end">{escape(name)}</text></g>')
     head = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 400" font-family="sans-serif" font-size="13">'
     return "\n".join([head, *parts, "</svg>\n"])
-
-
-def cost_of_a_move(moves: int, pause_minutes: int) -> Iterator[str]:
-    """CPU time in a game in which two players lay blue cows and dogs, with a long and noisy pause at its end."""
-    referee, now = Referee(Header(Game(("Ann", "Ben"), moves, timed=True), ("cow", "dog"))), 0.0
-    referee.take(Opened(0, {"blue cow": 1}))
-
-    def play(count: int) -> str:
-        nonlocal now
-        began = time.process_time()
-        for player, animal in [("Ann", "dog"), ("Ben", "cow")] * (count // 2):
-            referee.take(Laid(now := now + 2.5, {f"blue {animal}": 0.999}, {player: 0.99}))
-            referee.take(Heard(now, now + 0.5, {animal: 0.99}))
-            referee.take(Clock(now + 2, now + 2, now + 2))
-        return f"{1000 * (time.process_time() - began) / count:.1f} ms a move"
-
-    yield f"the first 100 moves: {play(100)}"
-    play(max(2, moves - 200))
-    yield f"the last 100 of {moves}: {play(100)}"
-    referee.take(Paused(now + 2.5, True))
-    for _ in range(pause_minutes * 20):
-        referee.take(Heard(now := now + 3, now + 1, {"talk": 0.99}))
-        referee.take(Clock(now + 2, now + 2, now + 2))
-    referee.take(Paused(now := now + 3, False))
-    yield f"after a pause of {pause_minutes} minutes: {play(100)}"
