@@ -95,7 +95,7 @@ def bench_tournament(
     hands: HandPhotos = None,
     tapes: Annotated[Path | None, typer.Option(help="Keep each game's tape here, for `bench tapes`.")] = None,
 ) -> None:
-    """Referee simulated families from their pixels and samples. They hear the referee. A game takes about 20 s."""
+    """Referee simulated families from their pixels and samples. They hear the referee. A game takes 20 to 80 s."""
     seeded_voices(seed, voices)  # a bad folder is reported here, and not by a worker
     if hands:
         photographed_hands(hands)

@@ -1,4 +1,4 @@
-"""Simulated games: the players, the stage, films and tournaments.
+"""Simulated games: the family, the stage, films and tournaments.
 
 It may import `deck`, `drawing`, `speech` and `scoring`.
 """

@@ -92,7 +92,7 @@ class EveningFamily(Family):
                 yield from self._listen(self._moved_at + 1.6 - REACH)
         self._reach("gather", dealer)
         yield from self._listen(self._now + SHUFFLING)
-        self.players, self._late_payer = players.dealt_again(), None
+        self.players, self._payer = players.dealt_again(), None
         self._unpaid.clear()
         self._reach("deal", dealer, str(self.players.deal.top))
         self._moved_at += DEALING

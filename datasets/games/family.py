@@ -38,7 +38,9 @@ STOPPED, LIFTED, LIFTED_BOTH = (
 )  # how long they wait for words after a cue, or with cards in hand
 AFTERMATH = 4.5  # after the last move
 BLAMED_WITHIN, PATIENCE = 20.0, 12.0  # for a mistake to be fined, and for a win to be told
-FIDGETS = ("nudge", "nudge", "tidy", "reshuffle", "wave", "cup", "drift", "light", "refocus", "bump", "hover", "rest")
+# By the names of their gestures on the stage.
+OF_PILE, OF_HANDS = ("nudge", "nudge", "tidy", "reshuffle", "drift"), ("wave", "cup", "hover", "rest_arm")
+FIDGETS = (*OF_PILE, *OF_HANDS, "switch_light", "refocus", "bump")
 TURNS = ("spoken.start", "spoken.turn", "spoken.nudge", "spoken.parade", "spoken.again")
 FINES = ("spoken.oops", "spoken.fine", "spoken.take-named")
 
@@ -65,7 +67,7 @@ class Family:
         self._now = self._played_at = self._held_until = 0.0
         self._moved_at = lead_in  # when the latest deed is done, which may be still to come
         self._lifted = 0  # cards of the pile that are in their player's hand, until the referee has looked
-        self._late_payer: tuple[str, float] | None = None
+        self._payer: tuple[str, float] | None = None  # whose fine is still to be picked up, and since when
         self._unpaid = Counter[str]()
         self._playing, self._paused, self._win_told = True, False, False
 
@@ -133,8 +135,8 @@ class Family:
         return begun
 
     def _between_turns(self, player: str) -> Steps:
-        if self._late_payer and (self._late_payer[0] == player or self._played_at > self._late_payer[1]):
-            self._pick_up_late()
+        if self._payer and (self._payer[0] == player or self._played_at > self._payer[1]):
+            self._pick_up()
         if self._happens(self.habits.fidget * self.traits.untidiness):
             yield from self._listen(self._moved_at + FIDGET_AFTER - REACH)
             how = str(self._rng.choice(FIDGETS))
@@ -269,19 +271,20 @@ class Family:
             players.fine(player, slip.fine.mistake if slip else charge, lying and players.pile[-1][0] is latest)
         if slip:
             slip.settled = True
-        self._pick_up_late()
+        self._pick_up()
         if may_cheat and self._happens(self.habits.unpaid_fine):
             self._unpaid[player] = cards
         elif cards:
             players.give(player, cards)
-            self._late_payer = player, self._moved_at
+            self._payer = player, self._moved_at
             if not self._happens(self.habits.late_fine):
-                self._pick_up_late()
+                self._pick_up()
 
-    def _pick_up_late(self) -> None:
-        payer, self._late_payer = self._late_payer, None
-        for _ in range(self._rng.choice([1, 1, 2, 4]) if payer else 0):
-            self._reach("draw", payer[0] if payer else "")
+    def _pick_up(self) -> None:
+        if self._payer:
+            (payer, _), self._payer = self._payer, None
+            for _ in range(self._rng.choice([1, 1, 2, 4])):
+                self._reach("draw", payer)
 
     def _lift(self, player: str) -> None:
         if not self._lifted:

@@ -102,14 +102,15 @@ class Film:
 
     def _distract(self, at: float, seat: int, how: str) -> None:
         stage = self.stage
-        if of_camera := {"light": stage.switch_light, "refocus": stage.refocus, "bump": stage.bump}.get(how):
-            of_camera(at)  # type: ignore[operator]
-        elif how == "hover":
-            stage.hover(at, seat, stage.any_face())
-        elif how == "rest":
-            stage.rest_arm(at, seat, 12, stage.any_face() if self._rng.random() < 0.5 else None)
-        else:
-            getattr(stage, how)(at, seat)
+        match how:
+            case "switch_light" | "refocus" | "bump":
+                getattr(stage, how)(at)
+            case "hover":
+                stage.hover(at, seat, stage.any_face())
+            case "rest_arm":
+                stage.rest_arm(at, seat, 12, stage.any_face() if self._rng.random() < 0.5 else None)
+            case _:
+                getattr(stage, how)(at, seat)
 
 
 def acted_out(rng: Generator, stage: Stage, deal: State, acts: Iterable[Act], clips: Clips, lead_in: float = 2) -> Film:

@@ -21,7 +21,7 @@ class Mouths:
         """`lengths` are the seconds of each take of each word."""
         self._rng, self._script, self._lengths, self._habits = rng, script, lengths, habits
         self._levels, self._children = rng.spawn(1)[0], script.traits.children
-        self._calls = sorted(set(lengths) - {TALK, NOISE, LAUGH, LAST_CARD, *WORDS})
+        self._calls = sorted(set(lengths) - {TALK, NOISE, LAUGH, LAST_CARD, script.deal.game.edition.wild, *WORDS})
         self._speaking_up = Counter[str]()  # for how many more cards
         self.quiet_at = self.hushed_at = 0.0
 
@@ -80,8 +80,8 @@ class Mouths:
 
     def _sound(self, player: str, word: str, at: float, aside: bool = False, gain: float = 1) -> Sound:
         child, take = self._children[player], int(self._rng.integers(len(self._lengths[word])))
-        whispers = child.whisper is not None and self._speaking_up[player] <= 0 and word != NOISE
-        decibels = child.whisper if whispers and child.whisper else child.loudness
+        is_plain = self._speaking_up[player] > 0 or word == NOISE
+        decibels = child.loudness if is_plain or child.whisper is None else child.whisper
         peak, until = self._levels.uniform(*PEAKS) * gain, at + self._lengths[word][take] / child.pitch
         sound = Sound(at, until, word, player, take, child.pitch, peak * 10 ** (decibels / 20), aside)
         self._script.sounds.append(sound)
