@@ -61,6 +61,7 @@ class Reporter:
         self._own_voice: list[Deaf] = []
         self._deeds = self._sounds = 0
         self._calm_from = 0.0
+        self._beneath: tuple[str, ...] = ()  # the top card hides these, which were never reported
 
     def referee_speaks(self, at: float, until: float) -> None:
         self._own_voice.append(Deaf(at, until, "own-voice"))
@@ -88,6 +89,8 @@ class Reporter:
             yield self._seen(deed)
         if deed.kind == "lay" and self._chance(self._faults.ghost):
             yield Drew(round(deed.at + 0.2, 2), self._seats(deed), sure=round(self._rng.uniform(0.1, 0.7), 2))
+        if deed.kind in ("lay", "take-back"):
+            self._beneath = deed.faces[:-1]
 
     def _is_audible(self, sound: Sound) -> bool:
         return sound.peak >= FAINTEST and not self._chance(self._faults.unheard)
@@ -129,11 +132,12 @@ class Reporter:
         at, seats = round(deed.at + self._rng.normal(0, 0.06), 2), self._seats(deed)
         if deed.kind == "draw":
             return Drew(at, seats, cards=None if self._faults.bare else deed.cards)
-        if deed.kind == "take-back":
+        # To the eyes, a card that comes to light for the first time has been laid.
+        if not (faces := deed.faces or self._beneath[: len(self._beneath) + 1 - (deed.cards or 1)]):
             return TakenBack(at, seats)
-        alike = [str(face) for face in builtin.CARDS if face.animal == Card.parse(deed.faces[-1]).animal]
+        alike = [str(face) for face in builtin.CARDS if face.animal == Card.parse(faces[-1]).animal]
         several = len(deed.faces) > 1 and deed.how != SQUARE
-        return Laid(at, self._odds(deed.faces[-1], str(self._rng.choice(alike))), seats, several=several)
+        return Laid(at, self._odds(faces[-1], str(self._rng.choice(alike))), seats, several=several)
 
     def _heard(self, sound: Sound) -> Heard:
         calls = self._odds(_kind(sound), str(self._rng.choice(self._calls)))

@@ -3,8 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
+import pytest
+
 from cocotaki.app.bench import fairness
 from cocotaki.app.bench.observed import play_observed, refereed
+from cocotaki.app.bench.pixels import filmed_game
 from cocotaki.app.bench.tapes import read_tapes, write_tape
 from cocotaki.datasets.games.reports import NOISY, Faults
 from cocotaki.datasets.games.tournament import Manners
@@ -62,3 +65,13 @@ def test_a_tape_gives_its_own_game_again(tmp_path):
         tape, outcomes[str(deaf)], _ = play_observed(1, NOISY, deaf=deaf)
         write_tape(tmp_path / f"{deaf}.json", tape)
     assert {name: refereed(tape) for name, tape in read_tapes(tmp_path).items()} == outcomes
+
+
+@pytest.mark.parametrize("deaf", [False, True])
+def test_a_forbidden_card_goes_back_only_if_the_referee_is_heard_and_the_tape_scores_alike(deaf, tmp_path):
+    played = filmed_game(63, manners=Manners(notice=0), deaf=deaf, tapes=tmp_path)
+    (tape,) = read_tapes(tmp_path).values()
+    assert tape.truth["fines"][0]["mistake"] == "no-match"
+    assert any(deed["kind"] == "take-back" for deed in tape.truth["deeds"]) == tape.listened == (not deaf)
+    records = []
+    assert fairness.scorecard(refereed(tape, show=records.append), tape.truth, records) == played.card

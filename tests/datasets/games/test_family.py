@@ -19,7 +19,7 @@ from cocotaki.datasets.games.understanding import Understanding
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, WORDS, Card
 from cocotaki.referee.edition import Windows, rulebook
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.observations import Heard
+from cocotaki.referee.observations import Heard, Laid, TakenBack, likely
 from cocotaki.referee.typed import parse_game
 from cocotaki.referee.wording.messages import Messages, languages
 
@@ -135,6 +135,16 @@ def test_a_child_who_lifts_both_lays_them_one_by_one_and_protests():
     script = play(PAIR, (0.5, LIFT), habits=Habits(stack=1), lifts_both=True)
     assert deeds(script)[1:4] == ["Ann take-back", "Ann lay blue dog", "Ann lay green dog"]
     assert (script.deeds[1].cards, script.sounds[2].word, script.standing.hands["Ann"]) == (2, TALK, 3)
+
+
+@pytest.mark.parametrize(("both", "shown"), [(False, "laid"), (True, "taken-back")])
+def test_the_lower_card_of_a_pair_is_reported_when_it_comes_to_light(both, shown):
+    script = play(PAIR, (0.5, LIFT), habits=Habits(stack=1), lifts_both=both)
+    sights = [
+        item for item in reports(script, Faults(), np.random.default_rng(0)) if isinstance(item, Laid | TakenBack)
+    ]
+    assert (sights[0].several, sights[1].kind) == (False, shown)
+    assert likely(sights[1 + both].faces) == "blue dog"
 
 
 def test_a_lifted_card_that_is_fined_is_kept():
