@@ -1,5 +1,6 @@
 """Small simulated tables, and what the eyes make of them."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -26,19 +27,28 @@ def plain_back(ink, border=0):
     return back
 
 
+def hide_draw_pile(table):
+    """White backs on a white table, with no shadow: nothing at all shows where they lie."""
+    table._table, table._shadow = np.full_like(table._table, 245), np.zeros(2)
+    table._backs = [replace(back, sprite=plain_back((245, 245, 245))) for back in table._backs]
+    table._layers = [(-1, [*table._discards])]
+    table._show = lambda at: table._layers.append((at, [*table._discards]))
+    return table
+
+
 def stage(players=4, seed=0, back=None, **more):
     art = sprites() if back is None else sprites() | {"back": back}
     seats = list(even_seats(NAMES[:players]).values())
     return Stage(np.random.default_rng(seed), art, seats, "blue cow", (560, 400), 68, **more)
 
 
-def story(table, seconds, deck=None):
-    """What was seen after the opening card, as short phrases."""
+def story(table, seconds, deck=None, seat=0.9):
+    """What was seen after the opening card, as short phrases. A player is named from the odds `seat` on."""
     sights = watch(table, Watcher(deck or builtin(), even_seats(NAMES[: len(table.seats)])), seconds)
     assert likeliest(sights[0].faces, 0.8) == "blue cow"
     return [
         " ".join(
-            filter(None, [likeliest(getattr(s, "seats", {}), 0.9), s.kind, likeliest(getattr(s, "faces", {}), 0.8)])
+            filter(None, [likeliest(getattr(s, "seats", {}), seat), s.kind, likeliest(getattr(s, "faces", {}), 0.8)])
         )
         for s in sights[1:]
         if getattr(s, "sure", 1) > 0.5

@@ -23,7 +23,7 @@ FORMAT = 1
 # Faces are stored larger than they are compared, so that a later method loses nothing.
 STORED_ZOOM = 2
 MAX_BYTES = 500_000_000
-SURE = 0.8
+SURE = 0.81
 MOST_TAKES = 2000
 DAMAGED = "this deck is damaged; teach it again"
 # A card whose short side looks this long, against its long side, may be lying on its side under a tilted camera.

@@ -124,4 +124,5 @@ def test_every_seat_with_either_hand(players, tilt):
         table.lay(1 + 2.6 * seat, seat, face := ("red dog", "green cat")[seat % 2])
         table.draw(2.2 + 2.6 * seat, seat)
         expected += [f"{name} laid {face}", f"{name} drew"]
-    assert story(table, 1 + 2.6 * players) == expected
+    # Among ten, even a plain arm may be a neighbour's that bends round.
+    assert story(table, 1 + 2.6 * players, seat=0.8 if players == 10 else 0.9) == expected

@@ -17,6 +17,8 @@ ON_PILE = 0.15
 COMING, LEAVING = 0.6, 0.3
 # So much of a back in the hand is a card.
 SHOWS = 0.2
+# Log odds that are added for a back that would not show in the hand. Most hands that stop on the pile do take a card.
+UNSHOWN = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +69,19 @@ class DrawWatch:
         gain = max(leaving) - (float(np.median(coming)) if coming else 0) if leaving else None
         stopped = np.interp(max(len(stops), len(poses) - 3), [0, 1, 3, 8], [-7.5, -0.5, 1.2, 2.5])
         carried = 0 if gain is None else np.interp(gain, [0, 0.2], [-2, 5])
+        if not self._back_shows():
+            carried = max(carried, UNSHOWN)
         sure = float(1 / (1 + np.exp(-stopped - carried)))
         return Draw(stops[0] if stops else visit.came, hand, self.corners.mean(0), sure, self._count(poses, palette))
+
+    def _back_shows(self) -> bool:
+        """A back of the table's colour leaves no sign in a hand."""
+        scene, view = self._scene, self._scene.view
+        back, around = view.mask(self.corners, -0.1), view.mask(self.corners, 0.4) & ~view.mask(self.corners, 0.2)
+        if not (back.any() and around.any()):
+            return False
+        unlike = np.abs(scene.rest[back] - np.median(scene.rest[around], axis=0)).max(1) > scene.limit[back]
+        return bool(unlike.mean() > SHOWS)
 
     def _count(self, poses: list[Pose], palette: Palette) -> int | None:
         """Cards that are pulled off one by one. What goes in one pull has no count: a squared stack looks like one."""

@@ -18,6 +18,7 @@ from cocotaki.vision.table.top_view import ASPECT
 FURTHEST_DRAW_PILE = 4.0
 # A back this near is surely the draw pile, unless another is less than so much further off.
 BESIDE, RIVAL = 2.5, 0.5
+SURE_BACK = 0.99  # a napkin is rather like a back that has little drawn on it
 # A slanting camera shows the nearer pile with up to so many times the area of the other.
 OTHER_SIZE = 2.3
 SEARCH_GAP, LONG_SEARCH = 0.4, 5.0  # seconds
@@ -66,7 +67,7 @@ def draw_place(
         return None
     distance, best = min(backs, key=lambda back: back[0] + (back[1].naming.name is None))
     has_rival = any(card is not best and other < distance + RIVAL for other, card in backs)
-    return DrawPlace(best.corners, best.naming.name == BACK and distance < BESIDE and not has_rival)
+    return DrawPlace(best.corners, best.naming.faces.get(BACK, 0) > SURE_BACK and distance < BESIDE and not has_rival)
 
 
 def backs_beside(cards: list[NamedCard], discard: np.ndarray) -> list[tuple[float, NamedCard]]:

@@ -40,6 +40,7 @@ class Bringers:
     weights: dict[Hand, float]
     brought: float  # the log likelihood ratio that any of them came with such a card
     looked_empty: bool | None  # on their way there, if that was seen
+    came: bool  # a hand or the card was seen on its way there
 
 
 class Owners:
@@ -72,7 +73,7 @@ class Owners:
         hidden = math.log((sum(self._came_hidden) + FEW_HIDDEN) / (len(self._came_hidden) + 1))
         unshown = np.interp(frames, [0, 2], [max(NO_HAND, hidden), hidden])
         brought = float(np.interp(most, [NOTHING, 0.22], [unshown, 4]))
-        return Bringers(weights, brought, shown < NOTHING if frames >= 2 else None)
+        return Bringers(weights, brought, shown < NOTHING if frames >= 2 else None, frames > 0 or most > NOTHING)
 
     def learn(self, bringers: Bringers) -> None:
         """From a card that surely came. Some players turn theirs over at the last moment, and so seem to bring none."""

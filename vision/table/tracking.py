@@ -34,8 +34,9 @@ UPKEEP = 0.7
 # So many of the frames that were passed over are examined after all when a hand comes, to see where it set out.
 LEAD_IN = 3
 
-# The probability that a new card on the pile was played, although no hand was seen to bring it.
-UNBROUGHT = 0.7
+# The probability that a new card on the pile was played, although no hand was seen to bring it. If not, it is an
+# older one that was overlooked. It had just been played in 17 of 20 simulated cases.
+UNBROUGHT = 0.85
 # Card heights from the piles' middles within which a hand ends the calm.
 NEAR = 1.0
 DIGITS = 6  # of a probability: a fine can rest on odds of one in thousands
@@ -177,7 +178,7 @@ class Tracker:
         )
         if explanation.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * explanation.count
-        sure = explanation.sure * (1 if event.bringers.weights else UNBROUGHT)
+        sure = explanation.sure * (1 if event.bringers.came else UNBROUGHT)
         several = explanation.beneath > 0.8
         return [
             Laid(at, faces, seats, round(sure, DIGITS), several, 0 if several else round(explanation.beneath, DIGITS))
