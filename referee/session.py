@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import count
+from itertools import count, dropwhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +23,7 @@ from cocotaki.referee.records import (
     Ended,
     Header,
     Outcome,
+    Reconsidered,
     Record,
     Seated,
     Standing,
@@ -45,6 +46,12 @@ def _codec() -> TypeAdapter[Record]:
 
 def lines_of(records: Sequence[Record]) -> bytes:
     return b"".join(_codec().dump_json(record) + b"\n" for record in records)
+
+
+def binding(records: Sequence[Record]) -> list[Record]:
+    """Without the rulings that hindsight replaced, which nobody was told and nobody took back."""
+    since = max((number for number, each in enumerate(records, 1) if isinstance(each, Reconsidered)), default=0)
+    return list(dropwhile(lambda record: since and isinstance(record, Withdrawn), records[since:]))
 
 
 def append_afterwards(path: Path, records: Sequence[Record]) -> None:
@@ -227,6 +234,10 @@ class Session:
     def ended(self) -> bool:
         """Whether people ended the game on purpose. Resuming it seats them again."""
         return isinstance(next((r for r in reversed(self.records) if isinstance(r, Ended | Seated)), None), Ended)
+
+    @property
+    def in_hindsight(self) -> bool:
+        return any(isinstance(record, Reconsidered) for record in self.records)
 
     @property
     def outcome(self) -> Outcome:

@@ -1,5 +1,7 @@
 """A table that is given observations instead of pictures, and corrections as the page sends them."""
 
+from dataclasses import replace
+
 from observed import odds
 from staged import builtin
 
@@ -19,10 +21,12 @@ AWKWARD_NAMES = ("<b>Zoë</b>", "=1+1", "נועה")
 
 
 class Tabletop:
-    def __init__(self, *inputs, players=("Ann", "Ben", "Cy"), **choices):
+    def __init__(self, *inputs, players=("Ann", "Ben", "Cy"), heard_well=True, careful=False, **choices):
         settings = Settings(players=[{"name": name} for name in players], **choices)
+        header = replace(settings.header(), heard_well=tuple(players) if heard_well else ())
+        header = replace(header, careful=header.careful or careful)
         self._board, self.now = Board(), 0
-        self.table = Table(Setup(settings.header(), builtin(), Voices.builtin(), settings.seats), self._board.note)
+        self.table = Table(Setup(header, builtin(), Voices.builtin(), settings.seats), self._board.note)
         self.give(Opened(0, odds("blue cow")), *inputs)
 
     def give(self, *inputs, wait=5):

@@ -33,6 +33,10 @@ class Ticking:
     voice, position, lost = None, 0, frozenset()
     now = property(lambda self: self.position)
     open = close = lambda *_: None
+    cues = 0
+
+    def cue(self):
+        self.cues += 1
 
     def read(self):
         self.position += 0.25
@@ -52,11 +56,11 @@ class ToldTable(Table):
 
 
 class Talk:
-    def __init__(self, *inputs, hand=8, rules="", language="en", terms=ONE_GAME, score=None, wait=4, careful=False):
+    def __init__(self, *inputs, hand=8, rules="", terms=ONE_GAME, score=None, wait=4, hindsight=False, **header):
         game = Game(PLAYERS, hand, parse_rules(rules), timed=True)
-        header = Header(game, language=language, careful=careful, source=LIVE, heard_well=game.players)
-        self.setup, self.records, self.games = Setup(header, builtin(), voices(), even_seats(PLAYERS)), [], []
-        self.source, self.podiums = Ticking(), []
+        header = Header(game, source=LIVE, **{"heard_well": PLAYERS} | header)
+        self.setup = Setup(header, builtin(), voices(), even_seats(PLAYERS), hindsight=hindsight)
+        self.source, self.records, self.games, self.podiums = Ticking(), [], [], []
         self.plan = Plan(
             self.source, lambda: self.setup, terms, self.games.append, self.records.append, table=ToldTable
         )

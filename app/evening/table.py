@@ -208,6 +208,8 @@ class Table:
             self._show(record)
             if self.clips:
                 self.clips.note(record)
+        if self.clips and self._hindsight and isinstance(item, Laid | Drew | TakenBack) and not self.paused:
+            self.clips.want(item.at)  # the second pass may rule on what the first took for no move
         self._learning.note(records, by_people)
 
     def rule(self, now: float, blind: bool = False) -> None:

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass, replace
 from itertools import takewhile
@@ -24,7 +24,7 @@ from cocotaki.referee.edition_files import edition_files
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.records import LIVE, Announced, Header, Ordered, Record, Verdict
 from cocotaki.referee.rulings import Fine
-from cocotaki.referee.session import Session, lines_of
+from cocotaki.referee.session import Session, binding, lines_of
 from cocotaki.referee.wording.messages import Refusal
 
 # A child may be called Cat. Any other field is searched for names, so a new one cannot give them away.
@@ -104,9 +104,9 @@ class Wishes(BaseModel):
     people: bool = False  # clips of the whole picture, which may show the children
 
 
-def disputed(records: Iterable[Record], at: float | None) -> list[Verdict]:
+def disputed(records: Sequence[Record], at: float | None) -> list[Verdict]:
     """The fines of that moment, also those that people have lifted since; without any, its other rulings."""
-    given = (record for record in records if isinstance(record, Verdict))
+    given = (record for record in binding(records) if isinstance(record, Verdict))
     verdicts = list(dict.fromkeys(each for each in given if at is not None and abs(each.at - at) < 0.001))
     return [verdict for verdict in verdicts if isinstance(verdict.ruling, Fine)] or verdicts
 
@@ -127,7 +127,7 @@ class Complaint:
         path = home.session_path(name)
         self._name, self._stored, self._wishes = path.stem, Session.salvage(path), wishes
         self.aliases = Aliases(self._stored)
-        records: Iterable[Record] = self._stored.records
+        records = self._stored.records
         self._moment = None if wishes.whole_game else wishes.at
         if wishes.at is not None and not disputed(records, wishes.at):
             raise Refusal("error.gone")

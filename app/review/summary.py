@@ -1,14 +1,15 @@
 """A stored game, arranged for looking back: its moments in plain sentences, the hands over time and the mistakes."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.observations import Deaf, Drew, Laid, TakenBack
+from cocotaki.referee.observations import Deaf, Drew, Laid, TakenBack, likely
 from cocotaki.referee.records import Evidence, Ordered, Seated, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Parade, Played, Returned, Reversal, Unclear, Win
-from cocotaki.referee.session import Session
+from cocotaki.referee.session import Session, binding
 from cocotaki.referee.wording.messages import Messages
 
 # What a moment is known by, when several rulings fall on it: the first that applies.
@@ -89,7 +90,7 @@ def moments(session: Session) -> list[Moment]:
 def overruled(session: Session) -> list[Verdict]:
     """The fines that people took back, and did not put back."""
     standing = set(session.outcome.verdicts)
-    withdrawn = dict.fromkeys(record.verdict for record in session.records if isinstance(record, Withdrawn))
+    withdrawn = dict.fromkeys(record.verdict for record in binding(session.records) if isinstance(record, Withdrawn))
     return [verdict for verdict in withdrawn if isinstance(verdict.ruling, Fine) and verdict not in standing]
 
 
@@ -119,13 +120,36 @@ def hands_over_time(session: Session) -> dict[str, list[tuple[float, int]]]:
     """For everyone who played, in the order they came: the times and sizes of their hand."""
     game = session.header.game
     hands, now = {player: [(0.0, cards)] for player, cards in game.hands.items()}, 0.0
-    for record in session.records:
+    for at, player, change in sorted(_changes(session)) if session.in_hindsight else ():
+        points = hands.setdefault(player, [(0.0, game.hand)])
+        points.append((now := at, max(0, points[-1][1] + change)))
+    for record in [session.outcome.standing] if session.in_hindsight else session.records:
         if not isinstance(record, Standing):
             now = max(now, getattr(record, "at", 0))
             continue
         for player, cards in record.hands.items():
             hands.setdefault(player, []).append((now, cards))
     return hands
+
+
+def _changes(session: Session) -> Iterator[tuple[float, str, int]]:
+    """What each hand gained or lost, by hindsight. It stores only the last standing, and its fines deal no cards."""
+    verdicts = session.outcome.verdicts
+    ruled = {verdict.event for verdict in verdicts}
+    pickups = [record for record in session.records if isinstance(record, Drew) and record.id not in ruled]
+    for verdict in verdicts:
+        match verdict.ruling:
+            case Played(player, _, True):
+                yield verdict.at, player, -1
+            case Returned(player):
+                yield verdict.at, player, 1
+            case Drawn(player, cards):
+                yield verdict.at, player, cards
+            case Fine(player, _, cards, parade):
+                moves = (v.at for v in verdicts if isinstance(v.ruling, Played | Drawn) and v.ruling.player == player)
+                until = min((at for at in moves if at > verdict.at), default=math.inf)
+                his = [each.at for each in pickups if verdict.at < each.at < until and likely(each.seats) == player]
+                yield from ((at, player, cards + parade) for at in his[:1])
 
 
 def mistakes(session: Session) -> dict[str, Counter[Mistake]]:

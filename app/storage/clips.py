@@ -97,8 +97,13 @@ class ClipRecorder:
             return
         if isinstance(record, Laid):
             self._landed.append(record.at)
-        elif isinstance(record, Verdict) and not isinstance(record.ruling, Reminder) and record.at not in self._cut:
-            self._wanted.add(record.at)
+        elif isinstance(record, Verdict) and not isinstance(record.ruling, Reminder):
+            self.want(record.at)
+
+    def want(self, moment: float) -> None:
+        """Keep a clip of it, whether or not anything is ruled about it."""
+        if self._keeps and not self.failure and moment not in self._cut:
+            self._wanted.add(moment)
 
     def see(self, at: float, picture: np.ndarray, top: np.ndarray | None, draw: np.ndarray | None) -> None:
         """`top` and `draw` are the piles' corners. Call it after the table has seen the same picture."""

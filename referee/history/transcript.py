@@ -62,7 +62,7 @@ def _orders(session: Session) -> list[Ordered]:
 
 def _still_dealt(session: Session) -> Iterator[Verdict]:
     """The cards of a fine that was struck from a finished game stayed in the hand, as if they had been drawn."""
-    if session.header.source == LIVE and not session.outcome.standing.winner:
+    if session.in_hindsight or (session.header.source == LIVE and not session.outcome.standing.winner):
         return
     strikes = [each for each in in_force(corrections_in(session.records)) if isinstance(each, Struck)]
     for verdict in dict.fromkeys(record.verdict for record in session.records if isinstance(record, Withdrawn)):

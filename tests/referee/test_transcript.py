@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from observed import Watched, drew, heard, laid
+from observed import Watched, drew, heard, laid, taken_back
 
 from cocotaki.referee.acts import Join, Leave, Penalise, SetHand, SetTop, SetTurn
 from cocotaki.referee.cards import Card
@@ -15,7 +15,7 @@ from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.history.transcript import typed_game
 from cocotaki.referee.observations import Numbering
-from cocotaki.referee.records import Evidence, Header, Ordered, Standing, Verdict
+from cocotaki.referee.records import Clock, Evidence, Header, Ordered, Reconsidered, Standing, Verdict
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Returned, Unclear
 from cocotaki.referee.session import Session
 from cocotaki.referee.state import Game
@@ -31,7 +31,7 @@ OWN = rulebook().changed({"name": "ours", "wild": "joker", "animals": [], "fine"
 
 def result(outcome):
     whole = outcome.as_json()
-    untimed = {key: [entry | {"at": 0} for entry in whole[key]] for key in ("plays", "fines")}
+    untimed = {key: [entry | {"at": 0, "told_at": None} for entry in whole[key]] for key in ("plays", "fines")}
     return untimed | {key: whole[key] for key in ("hands", "top", "winner")}
 
 
@@ -93,6 +93,21 @@ def stored(game):
 def test_a_game_by_the_rules_needs_only_ordinary_lines():
     game = Watched(laid(3, "Ann", "red cow"), heard(3.1, "cow"), laid(12, "Ben", "red dog"), drew(18, "Cy"))
     assert exported(stored(game)).splitlines()[4:] == ["Ann plays red cow saying cow", "Ben plays red dog", "Cy draws"]
+
+
+@pytest.mark.parametrize("winner", [None, "Ann"])
+def test_a_game_in_hindsight_is_judged_the_same_though_its_fines_were_never_picked_up(winner):
+    slips = laid(3, "Ann", "red cow"), heard(3.1, "cow"), laid(7, "Ben", "red dog"), heard(7.1, "dog")
+    misfit = laid(11, "Ann", "green cat"), heard(11, "cat"), taken_back(15, "Ann")
+    ending = drew(19, "Ben"), laid(23, "Ann", "red cat"), heard(24, "last card"), laid(28, "Ben", "red sheep")
+    game = Watched(
+        *slips, *misfit, *ending, *[laid(33, "Ann", "red dog")] * bool(winner), players=("Ann", "Ben"), hand=3
+    )
+    for item in (Clock(game.now, game.now + 60, game.now + 60), Reconsidered(game.now)):
+        game.records += game.referee.take(item)
+    assert game.fines == ["Ann sound-on-silent", "Ben sound-on-silent", "Ann no-match"]
+    assert (game.standing.hands, game.standing.winner) == ({"Ann": 0 if winner else 1, "Ben": 2}, winner)
+    exported(stored(game))
 
 
 def test_what_people_decided_is_written_where_it_happened():

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,8 @@ from film_rig import small_film
 
 from cocotaki.app.storage import home
 from cocotaki.datasets.speech import bank
+from cocotaki.referee.session import Session
+from cocotaki.referee.wording.messages import Messages
 
 GAME = """players: Zoë, Ben, Cy
 hand: 5
@@ -124,8 +127,19 @@ def test_a_phones_video_is_refereed_and_logged_like_the_clean_one(taught, tmp_pa
     assert timeless(clean) == timeless(phone) == RESULT
     truth = [play["at"] for play in small_film(GAME)[1].truth.as_json()["plays"]]
     assert [play["at"] for play in phone["plays"]] == pytest.approx(truth, abs=0.5)
+    assert 0 < phone["fines"][0]["told_at"] - phone["fines"][0]["at"] < 3
     assert json_lines("log", phone["session"]) == [phone]
     assert [row["session"] for row in json_lines("log")[0]] == [clean["session"], phone["session"]]
+
+
+def test_hindsight_tells_each_verdict_once_and_claims_no_time_of_telling(taught):
+    done = run(*play(taught / "game.mp4", "--hindsight"))
+    [[listed]] = json_lines("log")
+    [game], session = json_lines("log", listed["session"]), Session.read(home.session_path(listed["session"]))
+    assert (timeless(game)["fines"], game["fines"][0]["told_at"]) == (RESULT["fines"], None)
+    told = [line.split(None, 1)[1] for line in done.stdout.splitlines() if re.match(r" *\d+:\d\d", line)]
+    assert told == [Messages(session.header.game.edition).told(verdict) for verdict in session.outcome.verdicts]
+    assert (len(told), done.returncode) == (3, 0)
 
 
 def test_each_child_is_dealt_and_fined_on_his_own_terms(taught):
@@ -177,6 +191,7 @@ def test_a_failed_lesson_keeps_the_old_one(taught, tmp_path, kind, option, bad):
         ("play --video a.mp4 --players Ann,Ben --levels easy", "one level for each"),
         ("play --video a.mp4 --players Ann,Ben --rules fourth-sheep", "no rule 'fourth-sheep'"),
         ("play --players Ann,Ben --camera kazoo --microphone none", "no camera is called 'kazoo'"),
+        ("play --hindsight --players Ann,Ben", "--hindsight needs a recording"),
         ("play", "name the players"),
         ("play --resume --players Ann,Ben", "as it was set up"),
         ("play --resume --camera kazoo --microphone none", "no unfinished game"),

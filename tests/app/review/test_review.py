@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 from observed import drew, heard, laid
 from tabletop import AWKWARD_NAMES, Tabletop
+from talk import FILM, Talk
 
 from cocotaki.app.cli import record_commands
+from cocotaki.app.evening.events import CutOff
 from cocotaki.app.review import summary
+from cocotaki.app.review.complaint import disputed
 from cocotaki.app.review.summary import narrate
 from cocotaki.app.storage import home
 from cocotaki.referee.history.recovery import recover
@@ -52,10 +55,27 @@ def test_a_review_tells_silence_from_a_missing_microphone(client, deafness, told
     assert told in exported(client, game, "html").split("Heard</dt>")[1].split("</dd>")[0]
 
 
+def test_a_review_in_hindsight_shows_nothing_of_the_first_pass():
+    """At first Ann seems to forget a call, and is dealt four cards. But she is never heard again."""
+    first = laid(3, "Ann", "blue dog"), heard(3, "dog", margin=25), laid(6, "Ben", "red dog"), heard(6, "dog")
+    turns = [(18 + 3 * n, ("Cy", "Ann", "Ben")[n % 3], ("dog", "cat", "cow")[n % 3]) for n in range(15)]
+    cards = [laid(at, name, f"blue {animal}") for at, name, animal in turns]
+    calls = [heard(at, animal, margin=25) for at, name, animal in turns if name != "Ann"]
+    talk = Talk(*first, drew(12, "Ben"), *cards, *calls, hand=20, terms=FILM, hindsight=True)
+    assert "Ann no-sound" in talk.fines
+    session = Session.read(home.session_path(talk.tell(CutOff()).table.session))
+    assert [moment.kind for moment in summary.moments(session)] == ["played", "fine", *["played"] * 15]
+    assert [verdict.ruling.kind for verdict in disputed(session.records, 21)] == ["played"]
+    hands = {name: [cards for _, cards in held] for name, held in summary.hands_over_time(session).items()}
+    assert (hands["Ann"], hands["Ben"]) == ([20, 19, 18, 17, 16, 15, 14, 14], [20, 19, 23, 22, 21, 20, 19, 18, 18])
+
+
 def test_the_typed_game_is_judged_as_the_table_was(client, game):
     def without_times(outcome):
         result = outcome.as_json()
-        return result | {key: [entry | {"at": 0} for entry in result[key]] for key in ("plays", "fines")}
+        return result | {
+            key: [entry | {"at": 0, "told_at": None} for entry in result[key]] for key in ("plays", "fines")
+        }
 
     assert without_times(judge(exported(client, game, "txt"))) == without_times(game.stored.outcome)
 
