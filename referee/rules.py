@@ -5,7 +5,7 @@ from typing import cast
 
 from cocotaki.referee.acts import Accuse, Act, Draw, Join, Leave, Penalise, Play, Say, SetHand, SetTop, SetTurn
 from cocotaki.referee.cards import GREETING, LAST_CARD, TALK, Card
-from cocotaki.referee.edition import Mistake
+from cocotaki.referee.edition import Edition, Mistake
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.rulings import Drawn, Fine, Parade, Played, Reversal, Ruling, Win
 from cocotaki.referee.state import State, Turn
@@ -71,9 +71,12 @@ def forbidden(state: State, player: str, card: Card) -> Mistake | None:
         return Mistake.OUT_OF_TURN
     if state.parade or player in state.parade_round:
         return None if card.animal == state.game.edition.parades else Mistake.NOT_DONKEY
-    top, wild = state.top, state.game.edition.wild
-    free = wild in (card.animal, top.animal) or None in (card.colour, top.colour)
-    return None if free or card.colour == top.colour or card.animal == top.animal else Mistake.NO_MATCH
+    return None if fits(card, state.top, state.game.edition) else Mistake.NO_MATCH
+
+
+def fits(card: Card, top: Card, edition: Edition) -> bool:
+    free = edition.wild in (card.animal, top.animal) or None in (card.colour, top.colour)
+    return free or card.colour == top.colour or card.animal == top.animal
 
 
 def _lay(state: State, play: Play, rulings: list[Ruling]) -> State:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from cocotaki.app.dialogue.coaching import Praise, Stall, Tips, skipped
+from cocotaki.app.dialogue.signals import Signals
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import Card
 from cocotaki.referee.observations import Deaf, Opened
@@ -117,14 +118,16 @@ class Announcer:
         self._times_said: Counter[str] = Counter()
         self._listening_until = self._fining_until = 0.0
         self._upheld: int | None = None  # the latest accusation that was told to be right
-        self._lifted: int | None = None  # the latest card that was asked off the pile
+        self._signals = Signals()
+        self._stopped = False  # the table has been cued, and has not been told since how to go on
         self._fines_told: set[tuple[float, Fine]] = set()  # each with the time of its mistake
 
     def lines(self, records: Iterable[Record], now: float) -> list[Line]:
         """What to say about these records. Call it on every tick, also with none."""
-        lines, verdicts = [], []
-        for record in _standing(records):
+        lines, verdicts, news = [], [], _standing(records)
+        for record in news:
             self._stall.note(record, now)
+            self._signals.note(record)
             self._note_prompt(record, now)
             if isinstance(record, Announced):
                 self._note_speech(record)
@@ -136,6 +139,7 @@ class Announcer:
                 lines.append(Line(what_to_call(self._messages, call)))
             if isinstance(record, Verdict):
                 verdicts.append(record)
+        lines += self._signalled(news, now, has_fined=any(line.fine for line in lines))
         earner = self._praise.earned(verdicts, now)
         if now < self._fining_until:
             return lines  # a child may play meanwhile, and the turn that was queued behind the fine would be wrong
@@ -150,6 +154,24 @@ class Announcer:
             lines += self._nudge(player) if self._stall.nudge_is_due(now) else self._praised(earner, now)
         return lines
 
+    def _signalled(self, news: Sequence[Record], now: float, has_fined: bool) -> list[Line]:
+        """A request is spoken only if it still stands. Every stop gets an end, also one that people settle."""
+        signals, waits = [record for record in news if isinstance(record, Signal)], self._signals.open
+        self._stopped |= any(signal.what in ("stop", "top-card") for signal in signals)
+        if not self._referee.deciding:
+            waits.clear()
+        if self._stall.paused or self._referee.standing.winner:
+            self._stopped = False
+            return []
+        wanted = [each for each in signals if each.what in ("louder", "both-stand") or each == waits.get(each.event)]
+        said = [(each.what, each.player) for each in wanted if each.what != "stop"]
+        if self._stopped and not waits:
+            is_settled = has_fined or any(isinstance(each, Verdict) and isinstance(each.ruling, Fine) for each in news)
+            said += [] if is_settled or ("both-stand", None) in said else [("play-on", None)]
+            self._stopped = False
+            self._owed = _Owed(now, True, self._owed.skipper if self._owed else None)
+        return [Line(self._messages.text(f"signal.{what}", player=player)) for what, player in said]
+
     def _note_speech(self, said: Announced) -> None:
         if said.fine:
             self._fining_until = said.until
@@ -162,8 +184,6 @@ class Announcer:
         match record:
             case Verdict(_, Fine(_, _, cards)):
                 self._owed = _Owed(now, True, None if cards or not self._owed else self._owed.skipper)
-            case Signal(_, "play-on" | "both-stand"):
-                self._owed = _Owed(now, True, self._owed.skipper if self._owed else None)
             case Withdrawn(_, Verdict(_, Fine())):
                 self._owed = _Owed(now, True)
             case Verdict(_, Played(player) | Drawn(player) as move):
@@ -236,7 +256,7 @@ class Announcer:
         return any(each.at == at for each in self._referee.history.corrections)
 
     def _stays_put(self, fine: Verdict) -> bool:
-        return fine.event == self._lifted or self._referee.history.is_buried(fine)
+        return self._signals.was_lifted(fine) or self._referee.history.is_buried(fine)
 
     def _was_fined(self, player: str, before: Ordered) -> bool:
         history = self._referee.history
@@ -250,9 +270,6 @@ class Announcer:
                 standing = self._referee.standing
                 start = text("heeded.going-on") if standing.unsure_turn else text("spoken.start", player=standing.next)
                 return Line(text("heeded.paused") if self._stall.paused else start)
-            case Signal(_, what, player, event) if what != "stop" and not self._stall.paused:
-                self._lifted = event if what == "top-card" else self._lifted
-                return Line(text(f"signal.{what}", player=player))
             case Withdrawn(at, Verdict(_, Fine(), why)) if why.by_table and not self._was_corrected(at):
                 return None  # nobody was told of it
             case Verdict(_, Fine(), why) if why.by_table and not self._was_ordered(record):

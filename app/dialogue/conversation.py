@@ -5,15 +5,15 @@ import re
 from collections import deque
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cocotaki.app.dialogue.announcer import Line, is_told, with_card
 from cocotaki.app.dialogue.corrections import Correction, Table
-from cocotaki.app.dialogue.questions import Guess, Question, about_caller, about_doubt, is_moot, mover
+from cocotaki.app.dialogue.questions import Guess, Question, about_caller, about_doubt, is_moot, mover, named_misfit
 from cocotaki.referee.cards import GO_ON, NO, NOISE, REFEREE, TALK, WAIT, YES, plain_name
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.observations import Heard, Laid, Sound, likely
-from cocotaki.referee.records import Announced, Record, Verdict
+from cocotaki.referee.records import Amended, Announced, Record, Verdict
 from cocotaki.referee.rulings import Doubt
 from cocotaki.referee.wording.messages import in_english, joined
 
@@ -112,12 +112,24 @@ class Conversation:
             self._say(self._text(reply))
 
     def _catch_up(self) -> None:
+        amendment = None
         while self._news:
             record = self._news.pop(0)
+            amendment = record if isinstance(record, Amended) else amendment
             self._follow(record)
             asked = self._open
             if asked and not asked.then and is_moot(record, asked.doubt, asked.about, asked.about_at):
                 self._close()
+        if amendment and not (self._open or self._table.paused or self._table.referee.header.quiet):
+            self._ask_beneath(amendment)
+
+    def _ask_beneath(self, amendment: Amended) -> None:
+        table, referee = self._table, self._table.referee
+        verdict = named_misfit(amendment, referee.history, referee.header.game.edition)
+        if verdict and isinstance(doubt := verdict.ruling, Doubt):
+            question = about_doubt(verdict, doubt, None, list(referee.standing.hands), table.messages)
+            if question:
+                self._ask(replace(question, announced=False), verdict, doubt.player)
 
     def _follow(self, record: Record) -> None:
         table = self._table

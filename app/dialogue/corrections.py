@@ -66,10 +66,11 @@ class Correction(BaseModel):
     def _answer(self, history: History, now: float) -> list[Answered]:
         if self.doubt is None:
             return [] if self.answers is None else [Answered(now, self.answers)]
-        asked = [v for v in history.verdicts if v.event == self.doubt and isinstance(v.ruling, Doubt)]
+        asked = [sight.at for sight in history.unruled if sight.id == self.doubt]  # a card that waits to be lifted
+        asked += [v.at for v in history.verdicts if v.event == self.doubt and isinstance(v.ruling, Doubt)]
         if not asked or (self.kind == "fine" and self.doubt in history.answered):
             raise Refusal("error.gone")  # two screens must not fine a child twice
-        return [Answered(now, asked[-1].at, event=self.doubt)]
+        return [Answered(now, asked[-1], event=self.doubt)]
 
     def _inputs(self, table: Table, history: History, now: float) -> list[Input]:
         referee = table.referee

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from cocotaki.app.dialogue.corrections import Correction
-from cocotaki.referee.cards import BACK
-from cocotaki.referee.edition import Mistake
+from cocotaki.referee.cards import BACK, Card
+from cocotaki.referee.edition import Edition, Mistake
+from cocotaki.referee.history.undoing import History
 from cocotaki.referee.observations import Laid, Odds
-from cocotaki.referee.records import Amended, Answered, Ordered, Record, Verdict, Withdrawn
+from cocotaki.referee.records import Amended, Answered, Ordered, Record, Signal, Verdict, Withdrawn
+from cocotaki.referee.rules import fits
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Unclear, Win
 from cocotaki.referee.wording.messages import Messages, joined
 from cocotaki.referee.wording.phrases import spoken
@@ -84,6 +86,26 @@ def about_caller(accused: str, callers: list[str], messages: Messages) -> Questi
     )
 
 
+def named_misfit(record: Record, history: History, edition: Edition) -> Verdict | None:
+    """The doubt that is left when people name a card that does not fit: another may lie beneath it.
+
+    The referee logs that doubt only when its time is up, but people are at the page now.
+    """
+    if not (isinstance(record, Amended) and record.card and record.id in history.stood_before):
+        return None
+    before = [each for each in history.stood_before[record.id] if record.concerns(each.event, each.at)]
+    since = [each.ruling for each in history.verdicts if record.concerns(each.event, each.at)]
+    is_open = any(record.concerns(sight.id, sight.at) for sight in history.unruled) or any(
+        isinstance(each, Doubt) and each.about is Unclear.STACK and not each.asked for each in since
+    )
+    for verdict in before if is_open and not any(isinstance(each, Fine) for each in since) else ():
+        play, top = verdict.ruling, verdict.why.top
+        if isinstance(play, Played) and top and not fits(Card.parse(record.card), Card.parse(top), edition):
+            doubt = Doubt(Unclear.STACK, play.player, Mistake.NO_MATCH, card=record.card)
+            return Verdict(verdict.at, doubt, event=verdict.event)
+    return None
+
+
 def is_moot(record: Record, doubt: Verdict | None, player: str | None, since: float) -> bool:
     """Whether this settles a question about `player`, or changes what it is about. `since` is when that happened."""
     about = doubt.ruling.about if doubt and isinstance(doubt.ruling, Doubt) else None
@@ -92,6 +114,8 @@ def is_moot(record: Record, doubt: Verdict | None, player: str | None, since: fl
             return doubt is not None and record.concerns(doubt.event, doubt.at)
         case Withdrawn(_, verdict):
             return verdict == doubt
+        case Signal(_, "both-stand", _, event):
+            return doubt is not None and event == doubt.event
         case Ordered() | Verdict(_, Fine() | Win()):
             return True
         case Verdict(at, ruling) if at > since and (moved := mover(record)):

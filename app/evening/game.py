@@ -50,6 +50,7 @@ class OpenGame:
         self._cues: deque[Future[Spoken]] = deque()
         self._sounding: Spoken | None = None  # the latest words, which a cue may yet break off
         self._awaited: list[tuple[Correction, Future[str | None]]] = []
+        self._may_cue = True
         self._to_say: list[str] = []
         self._to_ask: Query | None = None
         self.picture: Picture | None = None  # the latest
@@ -81,7 +82,7 @@ class OpenGame:
             yield Ruled(records, self.table.referee.standing, self.table.played) if records else self._events.popleft()
 
     def perceive(self, beat: Beat, evening: Evening) -> None:
-        table = self.table
+        table, self._may_cue = self.table, not evening.trail.is_giving_up
         self._note_speech()  # the listener must know of the referee's voice before it gets the samples that hold it
         self._conversation.hear(table.hear(beat.samples))
         if beat.sound_has_ended:
@@ -162,7 +163,7 @@ class OpenGame:
             table.discard()
 
     def _note(self, record: Record) -> None:
-        if isinstance(record, Signal) and record.what == "stop" and (cue := self.plan.source.cue()):
+        if isinstance(record, Signal) and record.what == "stop" and self._may_cue and (cue := self.plan.source.cue()):
             self._cues.append(cue)
         for follow in self._followers:
             follow(record)

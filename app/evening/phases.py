@@ -38,9 +38,9 @@ from cocotaki.app.evening.events import (
     Terms,
     Tick,
 )
-from cocotaki.app.evening.trail import Trail
+from cocotaki.app.evening.trail import Trail, blames
 from cocotaki.referee.acts import SetHand
-from cocotaki.referee.records import Amended, Ordered, Paused, Standing, Struck, Verdict, Withdrawn
+from cocotaki.referee.records import Amended, Ordered, Paused, Signal, Standing, Struck, Verdict, Withdrawn
 from cocotaki.referee.rulings import Fine, Win
 
 # Seconds after a win for which play can withdraw it: while the table is calm, and at most.
@@ -118,21 +118,23 @@ class _Turn:
         self._begin(event.terms, Start(event.resumes))
 
     def follow(self, event: Ruled) -> None:
-        """A fine for a card that was thrown in is dropped before it is spoken. If nobody can be asked, play goes on."""
+        """A card that was thrown in is let off before anything is said. If nobody can be asked, play goes on."""
         before, trail = self.evening, self.evening.trail
         for record in event.records:
             trail = trail.noting(record)
         self._set(trail=trail, played=event.played)
-        thrown_in = [each for each in event.records if isinstance(each, Verdict) and trail.is_thrown_in(each.event)]
-        if any(isinstance(verdict.ruling, Win) for verdict in thrown_in):
+        news = (each for each in event.records if isinstance(each, Verdict | Signal))
+        thrown_in = [each for each in news if trail.is_thrown_in(each.event)]
+        if any(isinstance(each, Verdict) and isinstance(each.ruling, Win) for each in thrown_in):
             self._give_up()  # a hand that is thrown in wins nothing
             return
-        fines = [each for each in thrown_in if isinstance(each.ruling, Fine) and not each.why.by_table]
-        self._do(*(Log(Amended(trail.now, fine.at, no_fine=True, event=fine.event)) for fine in fines))
+        blamed = {each.event for each in thrown_in if blames(each)}
+        cards = [card for card in trail.cards if card.event in blamed]
+        self._do(*(Log(Amended(trail.now, card.at, no_fine=True, event=card.event)) for card in cards))
         self._stand(event.standing)
         self._notice_moving_on(event)
-        if fines and before.terms.attended and self.evening.phase is Phase.PLAYING:
-            self._hold(frozenset({Hold.THROWN}), fines[-1].at)
+        if cards and before.terms.attended and self.evening.phase is Phase.PLAYING:
+            self._hold(frozenset({Hold.THROWN}), cards[-1].at)
             self._ask(Query("guess.playing"))
 
     def hold(self, event: Pause) -> None:

@@ -21,6 +21,16 @@ WITH_A_CARD = 1.5  # a call this near to a card shows that it was played
 KEPT = 30
 
 
+def blames(record: Verdict | Signal) -> bool:
+    """Whether the referee fines a card with this, or has found that it does not fit."""
+    match record:
+        case Verdict(_, Fine(), why):
+            return not why.by_table
+        case Signal(_, "top-card") | Verdict(_, Doubt(Unclear.STACK, _, Mistake.NO_MATCH)):
+            return True
+    return False
+
+
 @dataclass(frozen=True, slots=True)
 class Landed:
     at: float
@@ -48,9 +58,9 @@ class Trail:
                 return replace(self, calls=(*self.calls[-KEPT:], at))
             case Drew(at) | TakenBack(at):
                 return replace(self, reaches=(*self.reaches[-KEPT:], at))
-            case Verdict(_, Fine(_, mistake), why) if not why.by_table:
-                return self._blaming(record.event, mistake.forbids_card)
-            case Signal(_, "top-card") | Verdict(_, Doubt(Unclear.STACK, _, Mistake.NO_MATCH)):
+            case Verdict(_, ruling) if blames(record):
+                return self._blaming(record.event, not isinstance(ruling, Fine) or ruling.mistake.forbids_card)
+            case Signal() if blames(record):
                 return self._blaming(record.event, forbidden=True)
             case Signal(_, "both-stand", _, event):
                 return replace(self, cards=tuple(card for card in self.cards if card.event != event))

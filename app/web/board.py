@@ -6,21 +6,23 @@ from dataclasses import asdict
 from typing import Any
 
 from cocotaki.app.dialogue.announcer import breaks_quiet
-from cocotaki.app.dialogue.questions import is_moot
+from cocotaki.app.dialogue.questions import is_moot, named_misfit
+from cocotaki.app.dialogue.signals import Signals
 from cocotaki.app.dialogue.telling import Teller
 from cocotaki.app.evening.table import Table
 from cocotaki.app.review.summary import is_unheard, percent
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import NOISE
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.history.undoing import History
 from cocotaki.referee.observations import Deaf, Heard, Laid, likely
-from cocotaki.referee.records import Ordered, Record, Standing, Verdict, Withdrawn
+from cocotaki.referee.records import Amended, Ordered, Record, Signal, Standing, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Unclear, Win
 from cocotaki.referee.wording.messages import Messages
 from cocotaki.referee.wording.phrases import spoken
 
 # Seconds on the page.
-HEARD_FOR, FINE_FOR, QUESTION_FOR = 4.0, 8.0, 25.0
+HEARD_FOR, SIGNAL_FOR, FINE_FOR, QUESTION_FOR = 4.0, 4.0, 8.0, 25.0
 RECENT = 20
 
 MOST_FINES = 2
@@ -38,6 +40,9 @@ class Board:
         self._pardon: tuple[float, str, float] | None = None  # when it came up, for whom, and the fine's time
         self._question: tuple[float, Verdict] | None = None
         self._accusation: Ordered | None = None
+        self._signals = Signals()
+        self._signal: tuple[float, Signal] | None = None  # the latest that asks for no waiting
+        self._misfit: int | None = None  # the latest card that was asked about because it does not fit
 
     def note(self, record: Record) -> None:
         self._fresh.append(record)
@@ -53,6 +58,11 @@ class Board:
             self._follow(record, now, referee.header.quiet)
         self._places |= dict.fromkeys([*referee.header.game.players, *referee.standing.hands])
         history = referee.history
+        for record in () if referee.header.quiet else fresh:
+            if doubt := named_misfit(record, history, referee.header.game.edition):
+                self._question, self._misfit = (now, doubt), doubt.event
+        if not referee.deciding:
+            self._signals.open.clear()
         heard = self._heard if self._heard and now < self._heard.until + HEARD_FOR else None
         unruled, ruling = _unruled_card(history), self._ruling(table, history, now)
         if unruled and not (ruling and "fined" in ruling):
@@ -71,11 +81,14 @@ class Board:
             "helpers": {name: seat for name, seat in table.seats.helpers.items() if name in referee.standing.hands},
             "heard": heard and {"at": heard.at, "call": heard.likeliest},
             **offers(history, table.messages, now),
-            "ruling": ruling,
+            "ruling": self._request(table, now) or ruling,
             "question": self._open_question(table, now),
         }
 
     def _follow(self, record: Record, now: float, quiet: bool) -> None:
+        if isinstance(record, Signal) and (record.what == "louder" or record.event in self._signals.open):
+            self._signal = None if record.what in ("stop", "top-card") else (now, record)
+        self._signals.note(record)
         match record:
             case Heard() if record.likeliest != NOISE:
                 self._heard = record
@@ -84,9 +97,16 @@ class Board:
             case Verdict() if is_unheard(record, self._silences):
                 self._unheard.append(record)
             case Laid():
-                self._laid = record
+                self._laid, self._signal = record, None
             case Verdict(_, Fine()):
-                self._fine, self._pardon, self._accusation = (now, record), None, None
+                self._fine, self._pardon, self._accusation, self._signal = (now, record), None, None, None
+            case Signal(_, "top-card", player, event) if self._laid and self._laid.id == event:
+                doubt = Doubt(Unclear.STACK, player, Mistake.NO_MATCH, card=likely(self._laid.faces))
+                self._question, self._misfit = (now, Verdict(self._laid.at, doubt, event=event)), event
+            case Verdict(_, Doubt(Unclear.STACK, _, Mistake.NO_MATCH)) if not quiet and record.event != self._misfit:
+                self._question = now, record  # also if it is not spoken, since only people can give this fine
+            case Amended():
+                self._misfit = self._signal = None
             case Ordered(_, Accuse()):
                 self._accusation = record
             case Verdict(_, Doubt(about, _, suspected) as doubt) if doubt.asked and about is not Unclear.ACCUSATION:
@@ -99,6 +119,15 @@ class Board:
                 self._fine, self._pardon = None, (now, player, at)
         if self._question and _is_moot(self._question[1], [record]):
             self._question = None
+
+    def _request(self, table: Table, now: float) -> dict[str, Any] | None:
+        """What the referee wants of the table, for a family that has the sound off."""
+        fresh = [self._signal[1]] if self._signal and now < self._signal[0] + SIGNAL_FOR else []
+        signals = [*fresh, *self._signals.open.values()]
+        if not signals or table.paused or table.referee.standing.winner:
+            return None
+        what, player = signals[-1].what, signals[-1].player
+        return {"text": table.messages.text(f"signal.{what}", player=player), "signal": what}
 
     def _ruling(self, table: Table, history: History, now: float) -> dict[str, Any] | None:
         messages, quiet = table.messages, table.referee.header.quiet
@@ -122,8 +151,9 @@ class Board:
             facts.append(messages.text("told.heard", calls=", ".join(calls)))
         if lead.why.probability is not None and not lead.why.by_table:
             facts.append(messages.text("review.sure", percent=percent(lead.why.probability)))
+        stays_put = history.is_buried(lead) or self._signals.was_lifted(lead)
         return {
-            "text": " ".join(spoken(messages, fine, lead.why, buried=history.is_buried(lead))),
+            "text": " ".join(spoken(messages, fine, lead.why, buried=stays_put)),
             "event": lead.event,
             "mistake": fine.mistake,
             "right": {"due": lead.why.due, "top": lead.why.top, "call": lead.why.call, "accused": fine.accused},

@@ -41,7 +41,7 @@ def typed(edition, moves, rules="", hand=8):
 def watched(edition, *inputs, rules="", hand=8, **header):
     """The referee after these inputs, and all that it logged."""
     game = Game(PLAYERS, hand, parse_rules(rules, edition), edition, timed=True)
-    referee, records = Referee(Header(game, CALLS, edition.windows, **header)), []
+    referee, records = Referee(Header(game, CALLS, edition.windows, heard_well=PLAYERS, **header)), []
     ticks = [Clock(at, at, at) for at in np.arange(0, inputs[-1].at + 10, 0.25).tolist()]
     for item in sorted([Opened(0, {"blue cow": 1.0}), *inputs, *ticks], key=lambda item: item.at):
         records += referee.take(item)
@@ -105,18 +105,19 @@ def test_a_forgotten_last_card_is_warned_of_once():
 ROOSTER = [laid(3, "Ann", "red cow"), laid(8, "Ben", "red rooster")]
 MISMATCH = [laid(3, "Ann", "red dog"), taken_back(7, "Ann")]
 FORGOT = laid(3, "Ann", "blue dog")
+MIAOWS, MIAOWS_AGAIN = (FORGOT, heard(3, "cat")), (laid(12, "Ann", "green dog"), heard(12, "cat"))
 
 
 @pytest.mark.parametrize(
     ("edition", "inputs", "expected"),
     [
-        ("amigo", [laid(3, "Ann", "red cow"), laid(4.5, "Ann", "blue cow")], "Ann out-of-turn 2"),
+        ("amigo", [laid(3, "Ann", "red cow"), laid(4.5, "Ann", "green cow"), heard(4.5, "cow")], "Ann out-of-turn 2"),
         ("amigo", [*ROOSTER, heard(8, "cocotaki")], ""),
         ("amigo", [*ROOSTER, heard(8, "talk")], ""),  # the call was never taught, so any voice may be it
         ("amigo", ROOSTER, "Ben no-sound 2"),
         ("gentle", [FORGOT, heard(6.5, "dog")], ""),
         ("gentle", [laid(3, "Ann", "red cow"), heard(6.5, "cow")], ""),
-        ("gentle", [FORGOT, laid(12, "Ann", "green dog")], "Ann no-sound warned; Ann no-sound 2"),
+        ("gentle", [*MIAOWS, *MIAOWS_AGAIN], "Ann wrong-sound warned; Ann wrong-sound 2"),
         ("gentle", [*MISMATCH, laid(20, "Ann", "red cow"), laid(25, "Ben", "red cat")], "Ann no-match 0"),
         ("gentle", [*MISMATCH, drew(20, "Ann"), laid(25, "Ben", "red cow")], "Ann no-match 0"),
         ("gentle", [*MISMATCH, laid(20, "Ben", "red cow")], "Ann no-match 0"),
@@ -140,7 +141,7 @@ def test_the_clock_and_a_quiet_referee_warn_first_too():
 
 
 def test_an_overruled_warning_is_not_used_up():
-    referee, _ = watched(load_edition("gentle"), FORGOT, Amended(9, 3, no_fine=True), laid(12, "Ann", "green dog"))
+    referee, _ = watched(load_edition("gentle"), *MIAOWS, Amended(9, 3, no_fine=True), *MIAOWS_AGAIN)
     assert [(fine["at"], fine["cards"]) for fine in referee.outcome.as_json()["fines"]] == [(12, 0)]
 
 
@@ -157,7 +158,7 @@ def test_uno_has_a_symbol_of_its_own_for_every_animal():
 
 def test_a_session_replays_when_its_edition_file_is_gone(tmp_path):
     (path := tmp_path / "ours.toml").write_text('based_on = "amigo"\nfine = 3\nwarnings = 1')
-    moves = laid(3, "Ann", "blue lion"), laid(9, "Dee", "red lion"), laid(14, "Ann", "blue lion")
+    moves = laid(3, "Ann", "blue lion"), laid(9, "Dee", "red lion"), laid(14, "Ann", "red cow"), heard(14, "cow")
     referee, records = watched(load_edition(str(path)), *moves, rules="lion-reverses")
     writer = SessionWriter(tmp_path, "game", referee.header)
     writer.append(records)
@@ -165,7 +166,7 @@ def test_a_session_replays_when_its_edition_file_is_gone(tmp_path):
     stored = Session.read(writer.path)
     assert stored.header == referee.header
     replayed = Referee.replay(stored.header, stored.records).outcome
-    assert (fines(replayed), replayed) == ("Ann no-sound warned; Ann no-sound 3", stored.outcome)
+    assert (fines(replayed), replayed) == ("Ann no-sound warned; Ann sound-on-silent 3", stored.outcome)
 
 
 def test_a_session_is_typed_out_with_its_edition():

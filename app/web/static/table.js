@@ -15,6 +15,8 @@ import { stayAwake } from "./wake-lock.js";
 import { nameOf, say, text } from "./words.js";
 
 const MOST_CARDS_DRAWN = 12;
+// For children who cannot read.
+const SIGNALS = { stop: "✋", "top-card": "👆", "play-on": "👍", "both-stand": "👍", louder: "📣" };
 
 /** Takes these keys of the running game. */
 const part = (selector, keys, build) =>
@@ -98,7 +100,7 @@ const afterTheGame = () => [
 ];
 
 function ruling({ top, ruling: last, opened }, element) {
-  element.className = `panel ruling ${last?.fined ? "fine" : ""}`;
+  element.className = `panel ruling ${last?.fined ? "fine" : (last?.signal ?? "")}`;
   return [
     button(".bare", setTop, { title: text("table.ask-top") }, card(top)),
     h(".words", { "aria-live": "polite" },
@@ -107,7 +109,7 @@ function ruling({ top, ruling: last, opened }, element) {
         last.card && last.card !== top && card(last.card),
         mistakePicture(last, view.game),
         h("b.penalty", { dir: "ltr" }, "✋", last.cards > 0 && ` +${last.cards}`)),
-      h("span", last?.text ?? text(opened ? "table.ready" : "table.show-piles")),
+      h("span", last?.signal && [sign(SIGNALS[last.signal]), " "], last?.text ?? text(opened ? "table.ready" : "table.show-piles")),
       last?.why && h("small", last.why),
     ),
   ];

@@ -2,17 +2,17 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
-from observed import CALLS, drew, heard, laid
+from observed import CALLS, drew, heard, laid, taken_back
 
 from cocotaki.app.dialogue.announcer import Announcer, likely_lines
 from cocotaki.audio.speaking.speech import sentences_of
-from cocotaki.referee.acts import Accuse, Penalise
+from cocotaki.referee.acts import Accuse, Join, Penalise, SetHand
 from cocotaki.referee.cards import Card, Colour
 from cocotaki.referee.edition import Mistake, rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.handicaps import Handicap, Level
 from cocotaki.referee.observations import Blind, Deaf, Opened
-from cocotaki.referee.records import Clock, Evidence, Header, Ordered, Paused, Verdict
+from cocotaki.referee.records import Amended, Clock, Evidence, Header, Ordered, Paused, Verdict
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Fine, Unclear
 from cocotaki.referee.state import Game
@@ -20,13 +20,14 @@ from cocotaki.referee.wording.messages import Messages, in_english, languages
 from cocotaki.referee.wording.phrases import likely_sentences, spoken
 
 PLAYERS = ("Ann", "Ben", "Cy", "Dee")
+UNHEARD = "I didn't hear you call."
 CODES = [language.code for language in languages()]
 
 
 def said(*inputs, until=None, start="blue cow", language="en", rules=(), handicaps=None, **header):
     """All that is said after "Let's play"."""
     game = Game(PLAYERS, 8, frozenset(rules), timed=True, handicaps=handicaps or {})
-    referee = Referee(Header(game, CALLS, **header))
+    referee = Referee(Header(game, CALLS, **{"heard_well": PLAYERS} | header))
     announcer, lines = Announcer(referee, Messages(game.edition, language)), []
     waiting = sorted([Opened(0, {start: 1}), *inputs], key=lambda item: item.at)
     for tick in range(int(4 * (until or waiting[-1].at + 8))):
@@ -51,15 +52,15 @@ def told(fine, **why):
 @pytest.mark.parametrize(
     ("mistake", "why", "expected"),
     [
-        ("no-sound", {"call": "cow"}, "Oops, Cy. Cows say moo! Take four."),
+        ("no-sound", {"call": "cow"}, "Oops, Cy. I didn't hear the cow. Cows say moo! Take four."),
         ("wrong-sound", {"call": "yak"}, "Oops, Cy. Make the yak's sound! Take four."),
-        ("no-greeting", {"call": "greeting"}, "Oops, Cy. Say: Hello, Your Majesty! Take four."),
+        ("no-greeting", {"call": "greeting"}, f"Oops, Cy. {UNHEARD} Say: Hello, Your Majesty! Take four."),
         ("no-match", {"top": "yellow cow"}, "Oops, Cy. You need yellow, or a cow. Pick it up, and take four."),
-        ("out-of-turn", {"due": "Ben"}, "Oops, Cy. It was Ben's turn. Pick it up, and take four."),
+        ("out-of-turn", {"due": "Ben"}, "Cy, it was not your turn. Pick it up, and take four."),
         ("out-of-turn", {}, "Cy, it was not your turn. Pick it up, and take four."),
         ("no-match", {"top": "butterfly"}, "Cy, that card does not match. Pick it up, and take four."),
         ("not-donkey", {}, "Oops, Cy. You need a donkey. Pick it up, and take four."),
-        ("no-last-card", {}, "Oops, Cy. With one card left, say: Last card! Take four."),
+        ("no-last-card", {}, f"Oops, Cy. {UNHEARD} With one card left, say: Last card! Take four."),
     ],
 )
 def test_a_fine_tells_what_would_have_been_right(mistake, why, expected):
@@ -84,12 +85,47 @@ def test_a_true_accusation_is_answered():
 
 
 def test_a_forbidden_card_is_asked_back_only_while_it_is_on_top():
-    assert said(laid(3, "Ann", "green dog"))[0].endswith("Pick it up, and take four.")
+    assert said(laid(3, "Cy", "blue dog"))[0].endswith("Pick it up, and take four.")
     assert spoken(Messages(rulebook()), Fine("Ann", Mistake.NO_MATCH, 4), buried=True)[1:] == ["Take four."]
 
 
 def test_nobody_is_told_that_it_is_his_turn_once_he_has_played_during_a_fine():
-    assert len(said(laid(3, "Ann", "green dog"), *rightly(5.5, "Ben", "green cat"))) == 1
+    assert len(said(laid(3, "Ann", "red cow"), heard(3, "cow"), *rightly(5.5, "Ben", "red cat"))) == 1
+
+
+MISFIT = rightly(3, "Ann", "green dog")
+CARD = 3  # the id of the first card, which follows the opening one and "Let's play"
+LIFT, NEED = "Ann, lift just the top card.", "Oops, Ann. You need blue, or a cow."
+PLAY_ON = "All is well. Play on!"
+
+
+@pytest.mark.parametrize(
+    ("then", "lines"),
+    [
+        pytest.param([taken_back(8, "Ann")], [f"{NEED} Take four.", "Ben, your turn."], id="lifted"),
+        pytest.param(
+            [Amended(8, 3, count=1, event=CARD)],
+            [f"{NEED} Pick it up, and take four.", "Ben, your turn."],
+            id="counted",
+        ),
+        pytest.param([laid(8, "Ann", "blue dog")], ["Both cards are fine. Put it back.", "Ben, your turn."], id="pair"),
+        pytest.param([], [PLAY_ON, "Ben, your turn."], id="left lying"),
+        pytest.param([Amended(8, 3, card="blue dog", event=CARD)], [PLAY_ON, "Ben, your turn."], id="misread"),
+        pytest.param([Amended(8, 3, void=True, event=CARD)], [PLAY_ON, "Ann, your turn."], id="undone"),
+        pytest.param([Ordered(8, Join("Eve", "Dee", 8))], [PLAY_ON, "Ben, your turn."], id="somebody joins"),
+        pytest.param([Paused(8, True)], [], id="paused"),
+    ],
+)
+def test_a_table_that_was_stopped_is_told_once_how_to_go_on(then, lines):
+    assert said(*MISFIT, *then, until=17) == [LIFT, *lines]
+
+
+def test_nobody_is_told_to_play_on_who_was_not_stopped():
+    assert said(*rightly(3, "Ann", "blue dog"), Amended(7, 3, card="green dog", event=CARD), until=19) == []
+
+
+def test_nobody_is_told_to_play_on_after_a_win():
+    assert said(*MISFIT, Ordered(8, SetHand("Ann", 0)), until=30) == [LIFT, "Ann wins! Well played, everyone."]
 
 
 def test_a_child_who_has_picked_up_the_tables_fine_is_not_told_to_take_it():

@@ -65,7 +65,7 @@ def test_a_fine_that_is_put_back_is_not_demanded_a_second_time():
     talk.table.take(talk.table.referee.undo(talk.now))
     talk.table.take(talk.table.referee.redo(talk.give().now))
     said = [line.text for line in talk.give(wait=20).lines]
-    assert (sum("take four" in text for text in said), talk.hands[0]) == (1, 12)
+    assert (sum("take four" in text.lower() for text in said), talk.hands[0]) == (1, 12)
     assert "Ann, that fine counts after all." in said
 
 
@@ -96,11 +96,20 @@ def test_a_card_that_was_not_read_for_sure_is_guessed_aloud():
     talk = Talk(unread_card(), wait=8)
     assert talk.said == "Was that the red dog?"
     assert talk.say("no").said == "Was that the red sheep?"
-    assert talk.say("yes").give().fines == ["Ann no-match"]
+    assert talk.say("yes").give().table.referee.outcome.as_json()["plays"][0]["card"] == "red sheep"
+
+
+@pytest.mark.parametrize(("answers", "fines", "held"), [("no yes", ["Ann no-match"], 12), ("yes", [], 6), ("", [], 7)])
+def test_of_a_card_that_people_name_and_that_does_not_fit_they_are_asked_what_lies_beneath(answers, fines, held):
+    talk = Talk(*play(3, "Ann", "blue dog"))
+    talk.correct("card", event=talk.table.referee.verdicts[0].event, card="green dog", wait=0.5)
+    assert talk.said == "Ann, did one more card come with the green dog?"
+    assert (talk.say(*answers.split()).give(wait=10).fines, talk.hands[0]) == (fines, held)
 
 
 def test_a_doubt_is_left_to_the_page_once_play_has_gone_on():
-    assert len(Talk(unread_card(), laid(4.5, "Ben", "red dog"), wait=8).lines) == 1
+    talk = Talk(laid(3, "Ann", "blue dog"), laid(6, "Ben", "red dog"), careful=True, wait=8)
+    assert (talk.table.referee.outcome.as_json()["doubts"][0]["asked"], len(talk.lines)) == (True, 1)
 
 
 @pytest.mark.parametrize(("answers", "fines"), [("yes", []), ("no", []), ("no no", []), ("no yes", ["Ann no-sound"])])

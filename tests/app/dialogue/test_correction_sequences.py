@@ -6,16 +6,18 @@ import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
-from observed import drew, heard, laid
+from observed import drew, heard, laid, taken_back
 from tabletop import Tabletop
 
+from cocotaki.app.storage import home
 from cocotaki.referee.acts import SetHand
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import InputError
+from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.history.transcript import typed_game
 from cocotaki.referee.observations import Blind, Clear
-from cocotaki.referee.records import Ordered
+from cocotaki.referee.records import Ordered, Signal
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Drawn, Fine, Played
 from cocotaki.referee.typed import judge
@@ -49,12 +51,13 @@ def test_of_two_fines_that_are_showing_undo_takes_back_the_newer(older, newer):
     game = Tabletop(*ANN_MOOS, **four) if older == "by the referee" else Tabletop(ANN_MOOS[0], **four)
     if older == "by hand":
         game.correct("fine", player="Ann", mistake="sound-on-silent")
-    game.give(laid(10, "Ben", "red dog"), *[heard(10.1, "dog")] * (newer == "by the referee"))
+    seen = "blue cow" if newer == "for a renamed card" else "red dog"
+    game.give(laid(10, "Ben", seen), *[heard(10.1, seen.split()[1])] * (newer != "by hand"))
     if newer == "by hand":
         game.correct("fine", player="Ben", mistake="sound-on-silent")
     elif newer == "for a renamed card":
-        game.correct("card", event=game.view["card"]["event"], card="blue cat")
-    game.give(laid(game.now + 3, "Cy", "red cat" if newer == "for a renamed card" else "red dog"))
+        game.correct("card", event=game.view["card"]["event"], card="red cow")
+    game.give(laid(game.now + 3, "Cy", "red cow" if seen == "blue cow" else "red dog"))
     assert [fine["player"] for fine in game.view["fines"]][:2] == ["Ann", "Ben"]
     assert [fine.split()[0] for fine in undo(game).fines] == ["Ann"]
 
@@ -77,8 +80,9 @@ STACK, PERHAPS_LAST = laid(2, "Ann", "red cow", several=True), laid(2, "Ann", "r
 )
 def test_a_question_leaves_the_page_when_play_has_made_it_moot(card, hand, about, then, stays):
     game = Tabletop(card, hand=hand).give(wait=4)
-    assert game.view["question"]["about"] == about
-    assert bool(game.give(*then, wait=3).view["question"]) == stays
+    question = game.view["question"]
+    assert question["about"] == about
+    assert (game.give(*then, wait=3).view["question"] == question) == stays
 
 
 def test_an_old_fine_waits_its_turn():
@@ -99,15 +103,60 @@ def test_a_second_tap_names_what_is_gone_and_does_nothing():
 
 def test_undo_takes_back_a_renamed_card_with_its_fine_and_leaves_the_move():
     game = Tabletop(*ANN_PLAYS)
-    assert game.correct("card", event=game.view["card"]["event"], card="green dog").fines == ["Ann no-match"]
-    assert game.view["undo"]["what"] == "the card was green dog"
+    assert game.correct("card", event=game.view["card"]["event"], card="blue cat").fines == ["Ann wrong-sound"]
+    assert game.view["undo"]["what"] == "the card was blue cat"
     assert (table_of(undo(game)), game.fines) == (([7, 8, 8], "blue dog"), [])
 
 
-def test_undoing_a_correction_brings_back_the_fine_that_it_lifted():
+def count_the_cards(game, count):
+    """As the page answers its question."""
+    asked = game.view["question"]
+    assert (asked["about"], asked["player"], asked["card"]) == ("stack", "Ann", "green dog")
+    return game.correct("stack", event=asked["event"], target=asked["at"], doubt=asked["event"], count=count)
+
+
+@pytest.mark.parametrize("after", [0, 15])
+@pytest.mark.parametrize("named", [True, False])
+def test_one_tap_gives_the_fine_for_a_card_that_does_not_fit_and_undo_lifts_it(named, after):
+    game = Tabletop(laid(2, "Ann", "blue dog" if named else "green dog"), heard(2.1, "dog")).give(wait=after)
+    if named:
+        game.correct("card", event=game.view["card"]["event"], card="green dog")
+    assert game.fines == []
+    assert (count_the_cards(game, 1).fines, game.view["question"]) == (["Ann no-match"], None)
+    assert undo(game).fines == []
+
+
+def test_a_question_about_a_card_that_does_not_fit_stays_away_once_it_is_dismissed():
     game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog"))
+    assert game.correct("nothing", doubt=game.view["question"]["event"]).give(wait=10).view["question"] is None
+
+
+def test_a_quiet_referee_does_not_give_away_that_a_named_card_does_not_fit():
+    game = Tabletop(*ANN_PLAYS, quiet=True)
+    assert game.correct("card", event=game.view["card"]["event"], card="green dog").view["question"] is None
+    assert game.give(wait=25).view["question"] is None
+
+
+def test_undoing_a_correction_brings_back_the_fine_that_it_lifted():
+    game = Tabletop(*ANN_MOOS)
+    assert game.correct("card", event=game.view["card"]["event"], card="blue cow").fines == []
+    assert undo(game).fines == ["Ann sound-on-silent"]
+
+
+def test_undoing_a_correction_brings_back_the_fine_for_a_card_that_was_lifted():
+    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog"), taken_back(7, "Ann"))
     assert game.correct("card", event=game.view["card"]["event"], card="blue dog").fines == []
     assert undo(game).fines == ["Ann no-match"]
+
+
+def test_a_fine_keeps_the_time_of_its_cue_through_corrections_and_a_restart():
+    game = Tabletop(*ANN_MOOS, laid(9, "Ben", "red dog"))
+    (cue,) = (record.at for record in game.stored.records if isinstance(record, Signal))
+    game.correct("card", event=game.view["card"]["event"], card="red cat")
+    undo(game.correct("overrule", event=game.view["fines"][0]["event"])).finish()
+    resumed = recover(home.session_path(game.table.session)).referee
+    for outcome in (game.table.referee.outcome, game.stored.outcome, resumed.outcome):
+        assert [fine["told_at"] for fine in outcome.as_json()["fines"]] == [cue]
 
 
 def test_a_fine_that_was_let_off_stays_so_when_its_move_is_corrected():
@@ -151,11 +200,11 @@ def test_a_true_accusation_is_confirmed_in_words():
     assert game.view["ruling"]["text"].startswith("Ben is right.")
 
 
-@pytest.mark.parametrize(("later", "picks_up"), [((), True), ((laid(8, "Ben", "green cat"),), False)])
+@pytest.mark.parametrize(("later", "picks_up"), [((), True), ((laid(8, "Ann", "red cow"),), False)])
 def test_only_a_card_on_top_is_to_be_picked_up(later, picks_up):
-    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog"), *later, quiet=True)
-    text = game.correct("accuse", player="Cy", other="Ann").view["ruling"]["text"]
-    assert (game.fines, "Pick it up" in text) == (["Ann no-match"], picks_up)
+    game = Tabletop(laid(2, "Cy", "red cow"), *later, quiet=True)
+    text = game.correct("accuse", player="Ben", other="Cy").view["ruling"]["text"]
+    assert (game.fines, "Pick it up" in text) == (["Cy out-of-turn"], picks_up)
 
 
 def test_two_screens_that_confirm_one_doubt_bring_one_fine():
@@ -269,7 +318,8 @@ class Correcting(RuleBasedStateMachine):
         session = self.game.stored
         assert Referee.replay(session.header, session.records).outcome == session.outcome
         typed, ruled = judge(typed_game(session)).as_json(), session.outcome.as_json()
-        assert [fine | {"at": 0} for fine in typed["fines"]] == [fine | {"at": 0} for fine in ruled["fines"]]
+        untimed = {"at": 0, "told_at": None}
+        assert [fine | untimed for fine in typed["fines"]] == [fine | untimed for fine in ruled["fines"]]
         assert [typed[key] for key in ("hands", "top", "winner")] == [ruled[key] for key in ("hands", "top", "winner")]
 
 

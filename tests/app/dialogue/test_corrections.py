@@ -1,5 +1,5 @@
 import pytest
-from observed import drew, heard, laid
+from observed import drew, heard, laid, taken_back
 from tabletop import Tabletop
 
 from cocotaki.app.review import summary
@@ -34,7 +34,7 @@ def test_undo_takes_back_the_fine_then_the_card_and_only_appends_to_the_log():
 @pytest.mark.parametrize(
     ("misseen", "correction"),
     [
-        (laid(2, "Ann", "green dog"), {"kind": "card", "card": "blue dog"}),
+        (laid(2, "Ann", "blue cat"), {"kind": "card", "card": "blue dog"}),
         (laid(2, "Cy", "blue dog"), {"kind": "who", "player": "Ann"}),
     ],
 )
@@ -57,13 +57,13 @@ def test_people_set_the_count_the_turn_and_the_top_card_and_fine_by_hand():
 
 
 def test_a_doubt_is_a_question_that_one_tap_answers_or_that_goes_away():
-    unclear = laid(2, "Ann", {"green dog": 0.9, "blue dog": 0.1}), heard(2.1, "dog")
+    unclear = laid(2, "Ann", {"red cow": 0.9, "blue cow": 0.1}), heard(2.1, "cow")
     ignored = Tabletop(*unclear)
-    assert (ignored.view["question"]["about"], ignored.view["question"]["cards"]) == ("card", ["green dog", "blue dog"])
+    assert (ignored.view["question"]["about"], ignored.view["question"]["cards"]) == ("card", ["red cow", "blue cow"])
     assert (ignored.give(wait=30).view["question"], ignored.fines) == (None, [])
 
-    answered = Tabletop(*unclear).correct("card", card="green dog", target=2, answers=2)
-    assert (answered.view["question"], answered.fines) == (None, ["Ann no-match"])
+    answered = Tabletop(*unclear).correct("card", card="red cow", target=2, answers=2)
+    assert (answered.view["question"], answered.fines) == (None, ["Ann sound-on-silent"])
 
 
 def test_a_question_goes_away_when_the_child_takes_the_fine_unasked():
@@ -74,17 +74,49 @@ def test_a_question_goes_away_when_the_child_takes_the_fine_unasked():
 
 
 def test_undoing_a_fine_for_the_card_itself_apologises_until_the_next_move():
-    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog")).correct("undo")
-    assert game.view["ruling"] == {"text": "Sorry, Ann. No fine."}
-    game.give(laid(9, "Ben", "green cat"), heard(9.1, "cat"), wait=3)
-    assert game.view["ruling"] == {"text": "Ben plays green cat."}
+    game = Tabletop(laid(2, "Cy", "green dog"), heard(2.1, "dog")).correct("undo")
+    assert game.view["ruling"] == {"text": "Sorry, Cy. No fine."}
+    game.give(laid(9, "Ann", "green cat"), heard(9.1, "cat"), wait=3)
+    assert game.view["ruling"] == {"text": "Ann plays green cat."}
+
+
+def test_the_page_shows_the_cue_and_each_request_while_it_stands():
+    game = Tabletop().give(laid(6, "Ann", "green dog"), heard(6, "dog"), wait=0.5)
+    assert game.view["ruling"] == {"text": "Stop!", "signal": "stop"}
+    assert game.give(wait=3).view["ruling"] == {"text": "Ann, lift just the top card.", "signal": "top-card"}
+    assert game.give(wait=9).view["ruling"] == {"text": "All is well. Play on!", "signal": "play-on"}
+    assert "signal" not in game.give().view["ruling"]
+
+
+@pytest.mark.parametrize(
+    ("then", "text"),
+    [
+        (taken_back(8, "Ann"), "Oops, Ann. You need blue, or a cow. Take four."),
+        (laid(8, "Ann", "blue dog"), "Both cards are fine. Put it back."),
+    ],
+)
+def test_what_shows_beneath_a_lifted_card_ends_the_request_and_its_question(then, text):
+    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog")).give(then, wait=3)
+    assert (game.view["ruling"]["text"], game.view["question"]) == (text, None)
+
+
+def test_the_page_asks_a_soft_child_to_speak_up():
+    game = Tabletop(heard_well=False).give(laid(6, "Ann", "blue dog"), wait=3)
+    assert (game.view["ruling"]["signal"], game.fines) == ("louder", [])
+
+
+def test_one_tap_lifts_a_fine_for_silence():
+    game = Tabletop(laid(2, "Ann", "blue dog"))
+    assert "I didn't hear the dog." in game.view["ruling"]["text"]
+    (fine,) = game.view["fines"]
+    assert (game.correct("overrule", event=fine["event"]).fines, game.view["hands"]["Ann"]) == ([], 7)
 
 
 def test_without_a_microphone_no_call_is_asked_about():
-    game = Tabletop(Deaf(0, 60, "no-signal"), laid(2, "Ann", "blue dog"))
+    game = Tabletop(Deaf(0, 60, "no-signal"), laid(2, "Ann", "blue dog"), careful=True)
     assert (game.view["question"], game.view["ruling"]) == (None, {"text": "Ann plays blue dog."})
     assert [moment.kind for moment in summary.moments(game.stored)] == ["played"]
-    assert Tabletop(Deaf(0, 6, "own-voice"), laid(2, "Ann", "blue dog")).view["question"]["about"] == "sound"
+    assert Tabletop(laid(2, "Ann", "blue dog"), careful=True).view["question"]["about"] == "sound"
 
 
 def test_a_player_joins_between_two_others_and_another_leaves():

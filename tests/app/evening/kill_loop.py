@@ -38,7 +38,8 @@ family = Family(np.random.default_rng(0), Players(deal, acts.values()), {call: [
 script = family.play_unheard()
 observations = reports(script, Faults(), np.random.default_rng(0))
 players = script.deal.game.players
-SETUP = Setup(Header(script.deal.game, source=LIVE), home.load_deck(None), home.load_voices(None), even_seats(players))
+HEADER = Header(script.deal.game, source=LIVE, heard_well=players)
+SETUP = Setup(HEADER, home.load_deck(None), home.load_voices(None), even_seats(players))
 
 
 def play(setup, speak=lambda line: None):

@@ -79,7 +79,7 @@ def test_a_game_that_is_resumed_in_a_pause_says_so():
 
 @pytest.mark.parametrize("how", ["go", "overrule", "playing on"])
 def test_a_replay_that_was_left_open_holds_the_game_only_until_people_move_on(how):
-    talk = Talk(*play(3, "Ann", "green dog"), wait=2)
+    talk = Talk(*play(3, "Cy", "green dog"), wait=2)
     event = talk.table.referee.verdicts[-1].event
     assert talk.correct("pause", event=event).loop.evening.holds == {"replay"}
     if how == "playing on":
@@ -100,12 +100,13 @@ def test_a_correction_that_a_win_overtakes_is_not_called_done():
     assert (talk.winner, talk.done.result(0)) == ("Ann", talk.table.messages.text("error.over"))
 
 
-THROWN = laid(7.5, "Ben", "green cat"), laid(10, "Ben", "yellow sheep")
+THROWN = laid(7.5, "Cy", "green cat"), laid(10, "Ben", "yellow sheep")
+MISFITS = laid(7.5, "Ben", "green cat"), laid(10, "Cy", "yellow sheep")
 
 
 def thrown_in(**more):
     talk = Talk(*play(3, "Ann", "blue dog"), heard(4, "last card"), *THROWN, wait=2.5, **more)
-    assert (talk.said, talk.table.paused, talk.fines) == ("Are you still playing?", True, ["Ben no-match"])
+    assert (talk.said, talk.table.paused, talk.fines) == ("Are you still playing?", True, ["Cy out-of-turn"])
     assert sum(line.fine for line in talk.lines) == 1
     return talk
 
@@ -113,7 +114,38 @@ def thrown_in(**more):
 def test_children_who_give_up_are_not_fined_for_the_cards_that_they_throw_in():
     talk = thrown_in().say("no").give(laid(20, "Ann", "red lion"), laid(21, "Cy", "blue rooster"), wait=10)
     assert (talk.fines, talk.phase, stored(talk).ended) == ([], "stopped", True)
-    assert {"Sorry, Ben. No fine.", "All right. This game is over."} <= {line.text for line in talk.lines}
+    assert {"Sorry, Cy. No fine.", "All right. This game is over."} <= {line.text for line in talk.lines}
+
+
+@pytest.mark.parametrize("terms", [EVENING, FILM])
+def test_once_the_evening_knows_of_thrown_cards_nobody_is_cued_or_asked_to_lift_one(terms):
+    talk = Talk(*play(3, "Ann", "blue dog"), *MISFITS, terms=terms, wait=2.5)
+    cues, lines = talk.source.cues, len(talk.lines)
+    assert [line.text for line in talk.lines if "lift" in line.text] == ["Ben, lift just the top card."]
+    assert talk.asking == ("Are you still playing?" if terms.attended else None)
+    faces = ("Ann", "red lion"), ("Ben", "green cow"), ("Cy", "blue cat"), ("Ann", "yellow dog"), ("Ben", "red sheep")
+    talk.give(*(laid(13 + 3 * n, *each) for n, each in enumerate(faces)))
+    assert (talk.source.cues, talk.fines) == (cues, [])
+    assert not any("lift" in line.text or line.fine for line in talk.lines[lines:])
+
+
+@pytest.mark.parametrize(
+    "cards", [pytest.param(THROWN, marks=pytest.mark.xfail(reason="hindsight brings a struck fine back")), MISFITS]
+)
+def test_hindsight_does_not_fine_the_cards_that_were_thrown_in_at_the_end_of_a_film(cards):
+    talk = Talk(*play(3, "Ann", "blue dog"), *cards, laid(12, "Cy", "red lion"), terms=FILM, hindsight=True)
+    assert talk.tell(CutOff()).fines == []
+
+
+def test_whoever_was_heard_well_in_one_game_of_the_evening_is_fined_for_silence_in_the_next():
+    turns = (("Ann", "Ben", "Cy")[n % 3] for n in range(7))
+    moves = [seen for n, name in enumerate(turns) for seen in play(3 + 3 * n, name, "blue dog")[: 1 + (name != "Cy")]]
+    talk = Talk(*moves, terms=EVENING, heard_well=()).tell(EndGame())
+    talk.loop.play(talk.plan)
+    assert stored(talk).header.heard_well == ("Ann", "Ben")
+    assert talk.give(Opened(0, {"blue cow": 1}), laid(3, "Ann", "blue dog")).fines == ["Ann no-sound"]
+    talk.tell(EndGame()).tell(EndEvening()).loop.play(talk.plan)
+    assert stored(talk).header.heard_well == ()
 
 
 def test_a_game_that_is_given_up_may_have_been_won_unnoticed():
@@ -132,7 +164,7 @@ def test_cards_that_the_losers_throw_in_do_not_cost_the_winner_his_win():
 
 def test_after_two_true_mistakes_in_a_row_play_goes_on_whether_or_not_anybody_answers():
     for talk in (thrown_in().say("yes"), thrown_in().give(wait=15), thrown_in().give(*play(13, "Cy", "yellow cow"))):
-        assert (talk.table.paused, talk.fines) == (False, ["Ben no-match"])
+        assert (talk.table.paused, talk.fines) == (False, ["Cy out-of-turn"])
 
 
 def test_a_mistake_after_a_fine_was_picked_up_is_fined_as_ever():
@@ -141,7 +173,7 @@ def test_a_mistake_after_a_fine_was_picked_up_is_fined_as_ever():
 
 
 def won_by_ann(score):
-    first = *play(3, "Ann", "blue dog"), *play(6, "Ben", "blue lion"), laid(9, "Cy", "blue cat")
+    first = *play(3, "Ann", "blue dog"), *play(6, "Ben", "blue lion"), laid(9, "Cy", "blue cat"), drew(17, "Cy")
     second = (
         *play(20, "Ann", "green cat"),
         heard(21, "last card"),
@@ -204,7 +236,7 @@ def test_a_win_that_is_taken_back_leaves_the_score(wait, phase):
 
 @pytest.mark.parametrize("answer", ["no", None])
 def test_the_evening_ends_when_nobody_wants_another_game(answer):
-    talk = won_by_ann(Score()).give(wait=88)
+    talk = won_by_ann(Score()).give(wait=90)
     assert (talk.said, talk.phase) == ("One more game?", "waiting")
     talk.say(answer) if answer else talk.give(wait=220)
     assert (talk.phase, talk.podiums) == ("podium", [{"Ann": 1, "Ben": 0, "Cy": 0}])
@@ -223,7 +255,7 @@ def test_the_podium_says_something_true_of_each_child():
 
 def test_a_film_goes_on_past_cards_that_seem_thrown_and_asks_nothing():
     talk = Talk(*play(3, "Ann", "blue dog"), *THROWN, *play(13, "Cy", "yellow cow"), terms=FILM)
-    assert (talk.phase, talk.fines, talk.table.referee.standing.top) == ("playing", ["Ben no-match"], "yellow cow")
+    assert (talk.phase, talk.fines, talk.table.referee.standing.top) == ("playing", ["Cy out-of-turn"], "yellow cow")
     assert not any("?" in line.text for line in talk.lines)
 
 
@@ -238,8 +270,7 @@ def test_children_who_give_up_in_a_film_are_not_fined(ending):
 
 @pytest.mark.parametrize("terms", [EVENING, FILM])
 def test_a_hand_that_is_thrown_in_wins_nothing(terms):
-    cards = THROWN[0], laid(10, "Cy", "yellow sheep")
-    talk = Talk(*play(3, "Ann", "blue dog"), Ordered(1, SetHand("Cy", 1)), *cards, terms=terms, wait=40)
+    talk = Talk(*play(3, "Ann", "blue dog"), Ordered(1, SetHand("Cy", 1)), *MISFITS, terms=terms, wait=40)
     assert not any("wins" in line.text or "?" in line.text for line in talk.lines)
     assert (talk.winner, talk.fines, talk.phase, talk.hands) == (None, [], "waiting", [7, 8, 1])
 

@@ -1,7 +1,7 @@
 """What the table passes on to the listener and the watcher as examples."""
 
 import pytest
-from observed import drew, heard, laid
+from observed import drew, heard, laid, taken_back
 
 from cocotaki.app.evening.learning import Learning
 from cocotaki.app.evening.table import Setup, Table
@@ -67,9 +67,15 @@ def test_a_seat_is_learnt_only_if_the_eyes_and_the_turn_agree(pupil):
     assert taught.seats == {4.5: "Ben"}
 
 
-@pytest.mark.parametrize("move", [("Ben", "blue dog", "dog"), ("Ann", "green dog", "dog"), ("Ann", "red cow", "cow")])
+@pytest.mark.parametrize("move", [("Ben", "blue dog", "dog"), ("Ann", "blue dog", "cat"), ("Ann", "red cow", "cow")])
 def test_a_move_that_is_fined_teaches_nothing(move, pupil):
     taught = pupil(laid(2, *move[:2]), heard(2, move[2]))
+    assert taught.table.referee.outcome.as_json()["fines"]
+    assert (taught.seats, taught.calls) == ({}, [])
+
+
+def test_a_card_that_does_not_fit_and_is_lifted_teaches_nothing(pupil):
+    taught = pupil(laid(2, "Ann", "green dog"), heard(2, "dog"), taken_back(7, "Ann"))
     assert taught.table.referee.outcome.as_json()["fines"]
     assert (taught.seats, taught.calls) == ({}, [])
 
@@ -93,7 +99,7 @@ def test_people_can_teach_a_seat_against_the_eyes(pupil):
     [("blue dog", "cat", ["dog"]), ("red cow", "cat", []), ("green pig", "cat", []), ("blue dog", "noise", [])],
 )
 def test_a_lifted_fine_teaches_the_call_that_was_owed_if_a_voice_was_heard(card, sound, learnt, pupil):
-    taught = pupil(laid(2, "Ann", card), heard(2, sound))
+    taught = pupil(laid(2, "Ann", card), heard(2, sound), *[taken_back(7, "Ann")] * (card == "green pig"))
     assert taught.calls == []
     taught.amend(2, no_fine=True)
     assert taught.calls == learnt

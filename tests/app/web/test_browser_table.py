@@ -23,9 +23,12 @@ def play_and_correct(page, puppets):
     puppets.do("lay", 0, "blue dog")
     expect_hands(page, 4, 5, 5)
     puppets.do("lay", 1, "green cat")
+    expect(page.locator(".ruling.top-card")).to_contain_text(f"{SUM}, lift just the top card")
+    look(page, "lift")
+    page.locator(".question .choices button").first.click()  # it was just one card
     expect(page.locator(".ruling.fine")).to_contain_text("You need blue, or a dog")
     expect_hands(page, 4, 9, 5)
-    press(page, "Undo")
+    press(page, "No fine")
     expect_hands(page, 4, 4, 5)
 
     page.reload()
