@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
+from cocotaki.audio.hearing.calibration import fitted, rounded
 from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, seconds
 from cocotaki.audio.hearing.matching import Example
 from cocotaki.audio.hearing.noise_gate import GatedSilence, NoiseGate
@@ -26,6 +27,8 @@ _SHORTEST_DROPOUT = 0.2
 _LONGEST_DEAF = 1.0  # a longer span is reported in parts, so that `settled` keeps moving
 _REMEMBERED = 100
 _PLAIN_UNDER_OWN_VOICE = 0.8
+# Nothing in talk that never stops says whether it is a player's or a television's, so the odds are even.
+_PLAYERS_SHARE_OF_BACKGROUND = 0.5
 
 Timed = TypeVar("Timed", bound=Heard | Deaf)
 
@@ -96,7 +99,7 @@ class Listener:
     def confirm(self, heard: Heard, call: str | None) -> None:
         """Learn that a recent utterance was `call`, TALK or NOISE. A later label replaces it, and None removes it."""
         if example := self._examples.get(heard.at):
-            self._recogniser.lexicon.learn(example, call)
+            self._recogniser.lexicon.learn(example, call, misheard=heard.likeliest != call)
 
     def _judge(self, frame: Samples) -> list[Sound]:
         at = seconds(self._judged)
@@ -167,23 +170,28 @@ class Listener:
         """What is left of the referee's voice is at most a murmur, so only a call or a word counts under it."""
         if self._shared_with_own_voice(heard, slack=0) > (heard.until - heard.at) / 2:
             is_plain = max([*heard.present.values(), *heard.words.values()], default=0) > _PLAIN_UNDER_OWN_VOICE
-            return [_unsure(heard)] if is_plain else []
+            return [_discounted(heard, fitted().beside_own_voice)] if is_plain else []
         self._troubles.note(heard, samples)
         if self._troubles.is_murmur(heard, samples):
             return []
         if self._shared_with_own_voice(heard, slack=2.5 * FRAME_SECONDS):
-            return [_unsure(heard)]
-        return [_unsure(heard) if self._troubles.is_background(heard, samples) else heard]
+            return [_discounted(heard, fitted().beside_own_voice)]
+        if self._troubles.is_background(heard, samples):
+            # A call that a player may have made beneath it is no less likely.
+            return [replace(_discounted(heard, _PLAYERS_SHARE_OF_BACKGROUND), present=heard.present)]
+        return [heard]
 
     def _shared_with_own_voice(self, heard: Heard, slack: float) -> float:
         spans = (deaf for deaf in (*self._reported, self._deaf) if deaf and deaf.cause == "own-voice")
         return sum(max(0, min(heard.until, deaf.until + slack) - max(heard.at, deaf.at - slack)) for deaf in spans)
 
 
-def _unsure(heard: Heard) -> Heard:
-    """It may be cut off, or come from the referee or a television: it can save a player, not fine one."""
-    calls = {call: odds / 2 for call, odds in heard.calls.items()}
-    return replace(heard, calls=calls | {NOISE: calls.get(NOISE, 0) + 0.5}, speaker=None)
+def _discounted(heard: Heard, share: float) -> Heard:
+    """Only this share of such sounds are what they seem. The others are nobody's."""
+    calls = {call: share * odds for call, odds in heard.calls.items()}
+    calls[NOISE] = calls.get(NOISE, 0) + 1 - share
+    present = {call: round(share * odds, 6) for call, odds in heard.present.items()}
+    return replace(heard, calls=rounded(calls), present=present, speaker=None)
 
 
 class LateListener(Listener):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cocotaki.app.bench import listening, spotting
+from cocotaki.app.bench import listening, spotting, stated
 from cocotaki.app.bench.spotting import levelled
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.acoustics import clipped, whispered
@@ -57,6 +57,7 @@ def figures(data_folder: Path) -> Iterator[str]:
         yield f"real, calls, two takes, {name} by filter: {_naming(_after_teaching(folds(calls, 1), condition))}"
     yield from _run_together(calls, children)
     yield from spotting.in_chatter(folds(calls, 1), children)
+    yield from stated.figures(data_folder, folds(calls, 1), strangers(calls))
     yield from listening.margins(folds(calls, 1), table)
     yield from listening.promptness(folds(calls, 1))
     yield from listening.under_the_cue(folds(calls, 1))

@@ -6,12 +6,12 @@ import numpy as np
 
 from cocotaki.audio import Samples
 from cocotaki.audio.hearing.energy import passages_of
-from cocotaki.audio.hearing.recogniser import BESIDE_TALK, Recogniser
+from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.observations import Heard
 
 _SURE = 0.6
-_BEYOND_DOUBT = 0.95
+_BEYOND_DOUBT = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,5 +51,4 @@ def answer_for_utterances(utterances: list[Heard]) -> ClipAnswer:
 
 
 def _is_beyond_doubt(heard: Heard) -> bool:
-    least = _BEYOND_DOUBT * max(sum(heard.calls.values()), BESIDE_TALK)
-    return heard.likeliest not in (TALK, NOISE) and heard.calls[heard.likeliest] > least
+    return heard.likeliest not in (TALK, NOISE) and heard.calls[heard.likeliest] > _BEYOND_DOUBT

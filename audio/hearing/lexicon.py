@@ -38,11 +38,12 @@ class Lexicon:
             self._taught[TALK if take.call in WORDS else take.call] += take.examples
         # With each learned example, how like it another of its name must be to bear it out.
         self._learned: dict[str, dict[Example, float]] = {name: {} for name in self._taught}
+        self._misheard: set[Example] = set()  # those of them that had been taken for something else
         self._is_taught = bool(voices.taught_calls)
         self._kind_to_call = np.array([[kind == call for call in self._calls] for kind in KINDS], np.float32)
         self._refit()
 
-    def learn(self, example: Example, name: str | None) -> None:
+    def learn(self, example: Example, name: str | None, misheard: bool) -> None:
         """Keep a labelled example. It counts only once another example of that name bears it out."""
         for examples in self._learned.values():
             examples.pop(example, None)
@@ -50,7 +51,18 @@ class Lexicon:
             rivals = (each for rival, taught in self._taught.items() if rival != name for each in taught)
             needed = max([_BORNE_OUT, *(likeness(example, rival) for rival in rivals)])
             self._learned[name] = dict([*self._learned[name].items(), (example, needed)][-_LEARNED_PER_NAME:])
+        kept = {each for examples in self._learned.values() for each in examples}
+        self._misheard = (self._misheard | {example} if misheard else self._misheard - {example}) & kept
         self._refit()
+
+    def corrections(self, example: Example) -> Odds:
+        """For each name, the odds that this is once more a sound which was misheard. No network knows of those."""
+        misheard = {name: [each for each in known if each in self._misheard] for name, known in self._examples.items()}
+        return {
+            name: float(np.exp(_LIKENESS_WEIGHT * (_closeness(example, examples) - _SAME)))
+            for name, examples in misheard.items()
+            if examples
+        }
 
     def odds(self, example: Example) -> Odds:
         """What is missing from 1 is a call that it cannot name."""
@@ -70,7 +82,7 @@ class Lexicon:
             overrule[-2:] *= like[-2:] > like[:-2].max()
         weights += overrule
         odds = weights / (weights.sum() + unknown)
-        return rounded(dict(zip(self._examples, odds, strict=True)))
+        return dict(zip(self._examples, odds.tolist(), strict=True))
 
     def frame_scores(self, frames: Frames) -> Matrix:
         """Rough log odds for each frame alone, to split by: a column for each call, then talk and noise."""
@@ -114,11 +126,6 @@ class Lexicon:
         others = [each for each in (*self._taught[name], *self._learned[name]) if each is not example]
         support = max((likeness(example, other) for other in others), default=0)
         return support > self._learned[name][example]
-
-
-def rounded(odds: Odds) -> Odds:
-    """Down, so that they still add up to at most 1."""
-    return {name: int(1000 * p + 1e-6) / 1000 for name, p in odds.items() if p >= 0.001}
 
 
 def _closeness(example: Example, examples: Sequence[Example]) -> float:

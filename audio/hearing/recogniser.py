@@ -3,20 +3,22 @@
 A wrong name can fine the wrong child, so most of the time the speaker is "not clear".
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cocotaki.audio.clips import TABLE
+from cocotaki.audio.hearing.calibration import Opinions, fitted, rounded
 from cocotaki.audio.hearing.encoder import KINDS, OTHER_CALL, QUIET, Frames, Matrix, encode
 from cocotaki.audio.hearing.energy import ONSET_DB, Passage, margin_of, seconds
-from cocotaki.audio.hearing.lexicon import Lexicon, rounded
+from cocotaki.audio.hearing.lexicon import Lexicon
 from cocotaki.audio.hearing.matching import Contrast, Example, voiced
 from cocotaki.audio.hearing.splitting import Rows, split_by_reading, split_long, split_repeats
 from cocotaki.audio.hearing.spotter import Spotter, Spotting
-from cocotaki.audio.hearing.words import instead_of_call, lone_utterances, reported
+from cocotaki.audio.hearing.words import lone_utterances, reported
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, WORDS
 from cocotaki.referee.observations import Heard, Odds
@@ -30,11 +32,6 @@ _EARLY_LAYERS = slice(0, 2 * 384)  # later ones keep the words and drop the voic
 _SHORTEST = {GREETING: 28, LAST_CARD: 14, "rooster": 22}
 _SHORTEST_ANIMAL = 4
 _PLAIN = 0.85
-# How surely a call must be present to be cut out of talk, and to give its name to one that the lexicon cannot name.
-_FOUND_IN_TALK, _OVERRULES = 0.5, 0.95
-# A call with no pause between it and talk is probably mixed with that talk. It keeps this share of its odds, and the
-# rest may be any call: enough to save a player, not to fine one.
-BESIDE_TALK = 0.88
 _PAUSE = 3  # frames
 
 
@@ -73,7 +70,7 @@ class _Stretch:
     rows: Rows
     example: Example
     odds: Odds
-    present: Odds
+    found: NDArray  # the rough log odds of each call
 
     @property
     def name(self) -> str:
@@ -87,13 +84,17 @@ class _Stretch:
     def is_call(self) -> bool:
         return self.odds.get(TALK, 0) + self.odds.get(NOISE, 0) < 0.5
 
+    @property
+    def holds_a_call(self) -> bool:
+        return bool(self.found.max() > 0)
+
     def touches(self, other: "_Stretch") -> bool:
         return 0 < max(self.rows[0] - other.rows[-1], other.rows[0] - self.rows[-1]) <= _PAUSE
 
 
 class Recogniser:
     def __init__(self, voices: Voices) -> None:
-        self.lexicon = Lexicon(voices)
+        self.lexicon, self._is_taught = Lexicon(voices), bool(voices.taught_calls)
         self.taught_words = frozenset(take.call for take in voices.takes if take.call in WORDS)
         self._spotter, self._speakers = Spotter(voices), Speakers(voices)
         longest_first = sorted(voices.takes, key=lambda take: -len(take.examples[0].sounds))
@@ -102,7 +103,7 @@ class Recogniser:
 
     def utterances(self, passage: Passage) -> list[tuple[Heard, Example]]:
         if self._latest is None or not self._latest[0].is_same(passage):
-            self._latest = passage, list(self._utterances(passage))
+            self._latest = passage, [self._weighed(*each) for each in self.opinions(passage)]
         return self._latest[1]
 
     def is_whole(self, passage: Passage) -> bool:
@@ -113,38 +114,54 @@ class Recogniser:
         call = last.likeliest
         return call not in (TALK, NOISE, *_SHORTEST) and last.calls[call] > _PLAIN
 
-    def _utterances(self, passage: Passage) -> Iterator[tuple[Heard, Example]]:
+    def opinions(self, passage: Passage) -> Iterator[tuple[Heard, Example, Opinions | None]]:
+        """Each utterance, still without its odds, unless it is too faint for any opinion."""
         frames = encode(passage.samples)
         rows = np.flatnonzero(voiced(passage, frames))
         if len(rows) < 2:
             return
         if passage.levels[rows].max() <= ONSET_DB:
-            yield _too_faint(passage, rows, Example.of(frames[rows]))
+            example = Example.of(frames[rows])
+            yield _too_faint(_dated(passage, rows), example), example, None
             return
         spotting = self._spotter.spot(frames)
         stretches = list(self._split(rows, frames, spotting))
-        talk = [each for each in stretches if each.odds.get(TALK, 0) > 0.5]
+        talk = [each for each in stretches if each.odds[TALK] > 0.5 and not each.holds_a_call]
         spans = list(lone_utterances(frames.powers, rows))
         for stretch in stretches:
-            odds = stretch.odds
-            if stretch.is_call and any(map(stretch.touches, talk)):
-                odds = _at_most(odds, BESIDE_TALK)
-            present, words = stretch.present, {}
             # A word may have been cut in two. Both parts are then that word, and the louder one reports it.
-            if span := next((span for span in spans if _is_part(stretch, span, frames)), None):
-                word_odds = spotting.word_odds(frames, span)
-                words = reported(word_odds) if _holds_peak(stretch, span, frames) else {}
-                if (word := instead_of_call(word_odds, max(present.values()))) > 0.5:
-                    odds = _shifted(odds, {TALK: 1.0}, word)
-                    present = {name: min(p, max(0.001, round(1 - word, 3))) for name, p in present.items()}
-            heard = replace(_dated(passage, stretch.rows), calls=rounded(odds), present=present, words=words)
-            yield replace(heard, speaker=self._speakers.name(stretch.example)), stretch.example
+            span = next((span for span in spans if _is_part(stretch, span, frames)), None)
+            word_odds = spotting.word_odds(frames, span) if span else np.zeros(len(WORDS), np.float32)
+            words = reported(word_odds) if span and _holds_peak(stretch, span, frames) else {}
+            heard = replace(_dated(passage, stretch.rows), speaker=self._speakers.name(stretch.example), words=words)
+            opinions = Opinions(
+                spotting.calls,
+                stretch.found,
+                spotting.spotted(stretch.rows),
+                unnamed=max(0.0, 1 - sum(stretch.odds.values())),
+                kinds=Example.of(frames[stretch.rows]).kinds,
+                word=float(word_odds.max()),
+                frames=len(stretch.rows),
+                beside_talk=any(map(stretch.touches, talk)),
+            )
+            yield heard, stretch.example, opinions
+
+    def _weighed(self, heard: Heard, example: Example, opinions: Opinions | None) -> tuple[Heard, Example]:
+        if opinions is None:
+            return heard, example
+        calls, present = (fitted().taught if self._is_taught else fitted().untaught).odds(opinions)
+        if corrections := self.lexicon.corrections(example):
+            calls, present = (
+                _corrected(calls, corrections, calls | corrections),
+                _corrected(present, corrections, present),
+            )
+        return replace(heard, calls=calls, present=present), example
 
     def _split(self, rows: Rows, frames: Frames, spotting: Spotting) -> Iterator[_Stretch]:
         def read(rows: Rows) -> _Stretch:
             example = Example.of(frames[rows])
             odds = self.lexicon.odds(example)
-            return _Stretch(rows, example, odds, spotting.present(rows, example, odds))
+            return _Stretch(rows, example, odds, spotting.found(rows, example, odds))
 
         parts = map(read, split_by_reading(rows, self.lexicon.frame_scores(frames[rows])))
         for name, group in groupby(parts, lambda part: part.name):
@@ -154,9 +171,12 @@ class Recogniser:
                 yield from _out_of_talk(run, spotting, read)
             else:
                 repeats = split_repeats(run.rows, self._shortest.get(name, _SHORTEST_ANIMAL))
-                for call in [run] if len(repeats) == 1 else map(read, repeats):
-                    is_unnamed = sum(call.odds.values()) < _PLAIN
-                    yield _named(call) if is_unnamed and max(call.present.values()) > _OVERRULES else call
+                yield from [run] if len(repeats) == 1 else map(read, repeats)
+
+
+def _corrected(odds: Odds, corrections: Odds, names: Iterable[str]) -> Odds:
+    total = 1 + sum(corrections.values())
+    return rounded({name: (odds.get(name, 0) + corrections.get(name, 0)) / total for name in names})
 
 
 def _dated(passage: Passage, rows: Rows) -> Heard:
@@ -164,10 +184,10 @@ def _dated(passage: Passage, rows: Rows) -> Heard:
     return Heard(at, until, {}, margin=margin_of(passage.levels[rows]))
 
 
-def _too_faint(passage: Passage, rows: Rows, example: Example) -> tuple[Heard, Example]:
+def _too_faint(heard: Heard, example: Example) -> Heard:
     """It may be any call, which can save a child who whispers, and fines nobody."""
     no_voice = float(example.kinds[KINDS.index(QUIET)] + example.kinds[KINDS.index(NOISE)])
-    return replace(_dated(passage, rows), calls=rounded({NOISE: no_voice})), example
+    return replace(heard, calls=rounded({NOISE: min(1.0, no_voice)}))
 
 
 def _holds_peak(stretch: _Stretch, span: slice, frames: Frames) -> bool:
@@ -181,34 +201,13 @@ def _is_part(stretch: _Stretch, span: slice, frames: Frames) -> bool:
 def _out_of_talk(talk: _Stretch, spotting: Spotting, read: Callable[[Rows], _Stretch]) -> list[_Stretch]:
     """The lexicon takes a call under talk for talk. So the spotter says where one may be, and both judge that part."""
     suspects = [talk if len(rows) == len(talk.rows) else read(rows) for rows in spotting.suspects(talk.rows)]
-    calls = [each for each in suspects if max(each.present.values()) > _FOUND_IN_TALK]
-    pieces = list(map(_named, calls))
+    calls = [each for each in suspects if each.holds_a_call]
+    pieces = list(calls)
     rest = np.flatnonzero(~np.isin(talk.rows, [row for each in calls for row in each.rows]))
     for run in np.split(rest, np.flatnonzero(np.diff(rest) > 1) + 1):
         # Talk is best known as a whole, so its pieces keep its odds.
         for rows in split_long(talk.rows[run]) if len(run) >= 2 else ():
-            opinions = [spotting.present(rows, talk.example, talk.odds)]
-            opinions += [each.present for each in suspects if each.rows[0] in rows]
-            pieces.append(replace(talk, rows=rows, present=_highest(opinions)))
+            opinions = [spotting.found(rows, talk.example, talk.odds)]
+            opinions += [each.found for each in suspects if each.rows[0] in rows]
+            pieces.append(replace(talk, rows=rows, found=np.max(opinions, axis=0)))
     return sorted(pieces, key=lambda piece: piece.rows[0])
-
-
-def _named(stretch: _Stretch) -> _Stretch:
-    """With the odds of the call that is most surely present, where the lexicon alone is less sure of it."""
-    best = max(stretch.present, key=stretch.present.__getitem__)
-    if stretch.odds.get(best, 0) >= BESIDE_TALK:
-        return stretch
-    return replace(stretch, odds=_shifted(stretch.odds, {best: BESIDE_TALK}, stretch.present[best]))
-
-
-def _highest(opinions: list[Odds]) -> Odds:
-    return {call: max(opinion[call] for opinion in opinions) for call in opinions[0]}
-
-
-def _shifted(odds: Odds, towards: Odds, share: float) -> Odds:
-    return {name: (1 - share) * odds.get(name, 0) + share * towards.get(name, 0) for name in odds | towards}
-
-
-def _at_most(odds: Odds, total: float) -> Odds:
-    scale = min(1, total / (sum(odds.values()) + 1e-9))
-    return {name: scale * p for name, p in odds.items()}

@@ -26,10 +26,11 @@ _MOST_TAKES = 8  # of one call; each costs time in every passage
 _SUSPECT, _FLANK = -2.5, 1.5  # log odds
 _SHORTEST_SUSPECT = 4  # frames
 _PEAK_FRAMES, _NEAREST_EXAMPLES = 3, 3
-# Three opinions that partly repeat each other, so none counts in full. `bench hearing` checks the calibration.
+# Three opinions that partly repeat each other, so none counts in full. `calibration.py` says what their sum is worth.
 _SPOTTER_WEIGHT, _LEXICON_WEIGHT = 0.6, 0.4
 _TIMBRE_WEIGHT, _ALIKE_IN_TIMBRE = 12, 0.16
 _LEAST = 0.001
+_LEAST_NAMED = 1e-6
 
 
 def timbre_of(layers: Matrix) -> Matrix:
@@ -99,20 +100,21 @@ class Spotting:
                 found.append(rows[around])
         return found
 
-    def present(self, rows: Rows, example: Example, odds: Odds) -> Odds:
-        """The probability of each call in these rows, given also their `example` and the lexicon's `odds` for it."""
-        # Not the one highest frame, which may be the edge of a call that lies next to these.
-        spotted = np.sort(self.call_scores[rows], axis=0)[-_PEAK_FRAMES:].mean(axis=0)
+    def spotted(self, rows: Rows) -> NDArray:
+        """For each call. Not the one highest frame, which may be the edge of a call that lies next to these."""
+        return np.sort(self.call_scores[rows], axis=0)[-_PEAK_FRAMES:].mean(axis=0)
+
+    def found(self, rows: Rows, example: Example, odds: Odds) -> NDArray:
+        """Rough log odds of each call in these rows, given also their `example` and the lexicon's `odds` for it."""
         unnamed = max(0, 1 - sum(odds.values())) / len(self.calls)
-        named = np.clip([odds.get(call, 0) + unnamed for call in self.calls], _LEAST, 1 - _LEAST)
-        log_odds = _SPOTTER_WEIGHT * spotted + _LEXICON_WEIGHT * np.log(named / (1 - named))
+        named = np.clip([odds.get(call, 0) + unnamed for call in self.calls], _LEAST_NAMED, 1 - _LEAST_NAMED)
+        log_odds = _SPOTTER_WEIGHT * self.spotted(rows) + _LEXICON_WEIGHT * np.log(named / (1 - named))
         if self.timbres:
             timbre = timbre_of(example.layers)
             alike = np.array([np.sort(each @ timbre)[-_NEAREST_EXAMPLES:].mean() for each in self.timbres])
             # All of one person's calls are somewhat alike, so it also counts how far each is behind the best.
             log_odds += _TIMBRE_WEIGHT * (alike - _ALIKE_IN_TIMBRE - (alike.max() - alike))
-        chances = np.clip(_chance(log_odds), _LEAST, 1 - _LEAST)
-        return {call: round(float(p), 3) for call, p in zip(self.calls, chances, strict=True)}
+        return log_odds
 
     def word_odds(self, frames: Frames, span: slice) -> Matrix:
         """For a lone utterance, the odds of each of WORDS against its being none of them."""
@@ -127,7 +129,3 @@ def _around(scores: Matrix, peak: int) -> slice:
     """How far the sound reaches whose log odds peak here."""
     outside = np.flatnonzero(scores < min(-1, scores[peak] - _FLANK))
     return slice(outside[outside < peak].max(initial=-1) + 1, outside[outside > peak].min(initial=len(scores)))
-
-
-def _chance(log_odds: NDArray) -> NDArray:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)

@@ -36,11 +36,6 @@ def english(frames: Frames, span: slice) -> Matrix:
     return models.load("hearing-words").run(None, {"layers": around.layers, "weights": weights_of(around.powers)})[0]
 
 
-def instead_of_call(odds: Matrix, call: float) -> float:
-    """How surely it was a word and not the likeliest `call`. A call that is lost here may cost a child a fine."""
-    return float(odds.max() / (odds.sum() + 1 / (1 - call)))
-
-
 def reported(odds: Matrix) -> Odds:
     """As `Heard.words`. The lexicon knows no word and takes one for the nearest call, so it has no say in this."""
     weights = odds * np.array([_EXPECTED.get(word, 1) for word in WORDS])

@@ -78,6 +78,48 @@ def laugh(syllable: Samples, rng: np.random.Generator) -> Samples:
     return np.concatenate(puffs).astype(np.float32)
 
 
+def giggle(rng: np.random.Generator) -> Samples:
+    """A laugh made from no voice that a network knows: a shriek, a chuckle behind closed lips, or one "ha"."""
+    hertz, pace, duty = 180 * 4 ** rng.random(), rng.uniform(3.5, 9), rng.uniform(0.3, 0.9)
+    formants = _formants(rng) if rng.random() < 0.8 else [280.0, 300.0, 320.0]
+    lengths = [duty / pace * rng.uniform(0.7, 1.3) for _ in range(rng.choice([1, 2, 3, 4, 5, 6, 8, 11]))]
+    if rng.random() < 0.35:
+        lengths[rng.choice([0, -1])] = rng.uniform(0.25, 0.6)
+    breath, puffs = rng.uniform(0.05, 1.2), []
+    for fall, length in zip(np.linspace(0, rng.uniform(-0.1, 0.5), len(lengths)), lengths, strict=True):
+        tune = hertz * np.exp(rng.normal(0, 0.1) - fall + np.array([0, 0.08, -0.15]) * rng.uniform(0, 2))
+        puff = _voiced(length, tune, formants, breath, rng) * rng.uniform(0.4, 1) * (1 - fall)
+        rest = _voiced((1 - duty) / pace + 0.02, tune, formants, 10, rng) * rng.uniform(0, 0.3)
+        puffs += [rest, puff]
+    return 0.1 * np.concatenate(puffs)
+
+
+def squeal(rng: np.random.Generator) -> Samples:
+    """Of delight or dismay, far above the speaking voice."""
+    tune = rng.uniform(650, 1700) * np.exp(rng.normal([-0.15, 0.1, 0.05, -0.2], 0.12))
+    return 0.1 * _voiced(rng.uniform(0.2, 1.0), tune, _formants(rng), rng.uniform(0.02, 0.5), rng)
+
+
+def _formants(rng: np.random.Generator) -> list[float]:
+    return [rng.uniform(400, 1100), rng.uniform(1200, 2800), rng.uniform(2900, 4000)]
+
+
+def _voiced(
+    seconds: float, tune: np.ndarray, formants: list[float], breath: float, rng: np.random.Generator
+) -> Samples:
+    """One swell of a vowel, of loudness 1."""
+    course = np.linspace(0, 1, int(seconds * RATE))
+    waver = filtered(hiss(len(course), rng, 0), [40, 90], [20, -60]) * rng.uniform(0.003, 0.04)
+    hertz = np.interp(course, np.linspace(0, 1, len(tune)), tune) * np.exp(waver)
+    orders = np.arange(1, max(2, int(RATE / 2 / hertz.max())))[:, None]
+    source = (np.sin(orders * 2 * np.pi * np.cumsum(hertz) / RATE) / orders**1.2).sum(axis=0)
+    grid = np.linspace(0, RATE / 2, 160)
+    peaks = np.sum([1 / (1 + ((grid - each) / (60 + 0.06 * each)) ** 2) for each in formants], axis=0)
+    vowel = filtered(source + breath * 0.6 * hiss(len(course), rng, -1), list(grid), 20 * np.log10(peaks + 0.03))
+    vowel *= np.abs(np.sin(np.pi * course**0.6)) ** 0.8
+    return vowel / loudness(vowel)
+
+
 def claps(rng: np.random.Generator) -> Samples:
     beat = int(RATE / rng.uniform(2.5, 6))
     colour, decay = rng.normal([-15, 0, 3, -3, -12], 3), np.exp(-np.arange(beat) / RATE / rng.uniform(0.004, 0.02))

@@ -6,6 +6,7 @@ import pytest
 from cocotaki.audio import RATE
 from cocotaki.audio.clips import read_clip, resample
 from cocotaki.audio.hearing.acoustics import clipped, echoed, whispered
+from cocotaki.audio.hearing.calibration import fitted
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.speech.effects import snorts, whistles
@@ -72,13 +73,13 @@ def test_a_call_is_found_over_talk(taught, bank, room):
     assert "sheep" in names(listen(taught, room(5, (1, talk), (1.8, bank["sheep"][2]))))
 
 
-def test_a_call_mixed_with_talk_rules_out_no_other_call(taught, bank, room):
+def test_a_call_mixed_with_talk_is_less_sure(taught, bank, room):
     talk = np.concatenate(bank["talk"][:2]) / 3
     alone, mixed = (
         next(sound for sound in listen(taught, room(5, *behind, (1.8, bank["sheep"][2]))) if sound.likeliest == "sheep")
         for behind in ([], [(1, talk)])
     )
-    assert [1 - sum(sound.calls.values()) >= 0.1 for sound in (alone, mixed)] == [False, True]
+    assert 1 - mixed.calls["sheep"] > 2 * (1 - alone.calls["sheep"]) > 0
 
 
 @pytest.mark.parametrize("habit", [whistles, snorts])
@@ -122,10 +123,12 @@ def test_its_own_voice_is_never_a_players(taught, bank, room, delay):
     assert [sound.calls["cat"] > 0.9 for sound in sounds if sound.kind == "heard"] == [True]
 
 
-def test_a_call_cut_off_by_its_own_voice_cannot_fine(taught, bank, room):
+def test_a_call_cut_off_by_its_own_voice_is_less_sure_and_its_end_counts_as_unheard(taught, bank, room):
     said = bank["talk"][0]
     sounds = listen(taught, room(7, (1.2, bank["greeting"][2]), (2.2, said)), (2.2, said))
-    assert [sound.calls["noise"] >= 0.5 for sound in sounds if sound.kind == "heard"] == [True]
+    (heard,) = (sound for sound in sounds if sound.kind == "heard")
+    assert max(*heard.calls.values(), *heard.present.values()) <= fitted().beside_own_voice < 1
+    assert covered(sounds, 2.2, 1.2 + len(bank["greeting"][2]) / RATE)
 
 
 def hear_one(listener, room, samples):

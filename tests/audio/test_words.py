@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cocotaki.audio.hearing.words import instead_of_call, lone_utterances, reported
+from cocotaki.audio.hearing.words import lone_utterances, reported
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,6 @@ def test_a_word_is_short_and_stands_alone(sounds, lone):
     assert [(span.start, span.stop) for span in lone_utterances(powers, np.flatnonzero(powers))] == lone
 
 
-def test_an_answer_that_may_be_a_call_is_reported_and_leaves_the_call_its_odds():
+def test_an_answer_that_may_be_a_call_is_reported():
     even_odds_of_no = np.array([0, 1, 0, 0, 0])
     assert reported(even_odds_of_no) == {"no": 0.8}
-    assert instead_of_call(even_odds_of_no, call=0.9) < 0.1
