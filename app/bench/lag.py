@@ -22,6 +22,7 @@ CASES: dict[str, tuple[float, ...]] = {
     "1.5 s early": (-1.5,),
     "3 s early": (-3,),
     "7 s late": (7,),
+    "13 s late": (13,),
     "late by 0, 2.5, 1 and 0 s in turn": (0, 2.5, 1, 0),
     "late by 3, 0, -2 and 1.5 s in turn": (3, 0, -2, 1.5),
 }

@@ -9,12 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from cocotaki.app.sync.lag import Lag
-from cocotaki.app.sync.lag_model import LONGEST
+from cocotaki.app.sync.lag_model import LATEST_PICTURE, LATEST_SOUND
 from cocotaki.referee.observations import Deaf, Heard, Laid, Sound
 from cocotaki.referee.records import Clock, Header
 
 # Seconds after a card by which its call has come under any lag, even if it is off the beat.
-PATIENCE = LONGEST + 1.5
+PATIENCE = LATEST_SOUND + 1.5
+# Seconds for which a call waits for its card, unless the picture is known to be later still.
+CARD_DUE = 4.0
 REMEMBERED = 100
 
 
@@ -53,17 +55,22 @@ class Aligner:
             self._waiting.append(sound)
 
     def advance(self, clock: Clock, slaps: Sequence[float]) -> tuple[list[Sound], Clock]:
-        """The sounds that can be handed on, and `clock` with its `heard` held back by what is still unsure."""
-        if self._cards or self._waiting:
+        """The sounds that can be handed on, and `clock` with what is still unsure marked.
+
+        At a table that has shown itself in step nothing is held back, so that a cue can come at once. If a lag may just
+        have begun, only `in_step` waits.
+        """
+        if self._cards or self._waiting or self._passed:
             self._lag.update(clock, slaps)
         sounds: list[Sound] = [*self._misplaced(), *self._given_up(clock.heard + min(0, self.lag) - PATIENCE)]
         while self._waiting and not self._must_wait(self._waiting[0], clock):
             sounds.append(self._moved(self._waiting.popleft()))
         limits = [min(clock.heard + self.lag, max(clock.at, clock.heard))]
         limits += [sound.at + self.lag for sound in self._waiting]
-        limits += [card.at for card in self._cards if not self._lag.fits(card)]
-        self._heard = max(self._heard, min(limits))
-        return sounds, replace(clock, heard=round(self._heard, 3))
+        unsure = [card.at for card in self._cards if not self._lag.fits(card)]
+        self._heard = max(self._heard, min(limits if self._lag.is_steady else limits + unsure))
+        unsure += [each.heard.at + each.lag for each in self._passed if self._is_unplaced(each.heard, clock)]
+        return sounds, replace(clock, heard=round(self._heard, 3), in_step=min(unsure, default=None))
 
     def flush(self) -> list[Sound]:
         sounds = [*self._given_up(math.inf), *map(self._moved, self._waiting)]
@@ -75,10 +82,16 @@ class Aligner:
         return next((each.heard for each in self._passed if _later(each.heard, each.lag).at == heard.at), heard)
 
     def _must_wait(self, sound: Sound, clock: Clock) -> bool:
-        if not isinstance(sound, Heard) or clock.seen > sound.at + LONGEST:
+        if not isinstance(sound, Heard) or self._lag.is_steady or self._is_overdue(sound, clock):
             return False
         early = self.lag > 0 and clock.seen < sound.at + self.lag  # the lag may have shrunk by the time it is due
         return early or not self._lag.can_place(sound)
+
+    def _is_unplaced(self, heard: Heard, clock: Clock) -> bool:
+        return not (self._is_overdue(heard, clock) or self._lag.can_place(heard))
+
+    def _is_overdue(self, heard: Heard, clock: Clock) -> bool:
+        return clock.seen > heard.at + max(CARD_DUE, self.lag + self._lag.tolerance)
 
     def _moved(self, sound: Sound) -> Sound:
         if isinstance(sound, Heard):
@@ -88,7 +101,7 @@ class Aligner:
     def _misplaced(self) -> Iterator[Deaf]:
         """A call that was handed on under a wrong lag counts neither where it was put, nor where it was made."""
         for each in self._passed:
-            open_still = each.heard.until + max(each.lag, self.lag) > self._heard - LONGEST
+            open_still = each.heard.until + max(each.lag, self.lag) > self._heard - LATEST_PICTURE
             if open_still and not each.misplaced and abs(each.lag - self.lag) > self._lag.tolerance:
                 each.misplaced = True
                 yield from (_out_of_step(each.heard.at + lag, each.heard.until + lag) for lag in (each.lag, self.lag))

@@ -6,19 +6,22 @@ rows have one for each sound, in order of time. See docs/lag.md.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from cocotaki.referee.cards import NOISE, Card
+from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Edition
-from cocotaki.referee.fusion.model import ANIMALS, CALL_DELAY, OWN_SOUND, SILENT, Rates
-from cocotaki.referee.fusion.sounds import BREATH, SHORTEST_CALL, TRAINED_ON, animal_calls, named
+from cocotaki.referee.fusion.model import ANIMALS, CALL_DELAY, SILENT, Rates
+from cocotaki.referee.fusion.sounds import BREATH, SHORTEST_CALL, animal_calls, fit, named, said_with
 from cocotaki.referee.observations import Deaf, Heard, Laid
 
-LONGEST = 4.0  # seconds, either way
+# Seconds by which each may be late. Every ruling may have to wait for late sound, so less of that is allowed for.
+LATEST_SOUND, LATEST_PICTURE = 4.0, 10.0
 # The last one stands for all that are too long to follow. Under it, calls have nothing to do with the cards shown.
-LAGS = np.append(np.linspace(-LONGEST, LONGEST, 161), 10 * LONGEST)
-TOO_LONG = LAGS > LONGEST
+LAGS = np.append(np.linspace(-LATEST_SOUND, LATEST_PICTURE, 141), 10 * LATEST_PICTURE)
+TOO_LONG = LAGS > LATEST_PICTURE
+SLAPS_KEPT = 2 * LATEST_PICTURE  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +35,7 @@ class Devices:
 
 
 # Sound is dated by counting its samples, so it hardly falls behind without leaving a hole, which protects by itself.
-STEADY = Devices(jumps=0.002, ends=0.025, drift=0.03, picture_is_late=0.97)
+STEADY = Devices(jumps=0.002, ends=0.025, drift=0.04, picture_is_late=0.97)
 # Devices that have shown a lag once may do anything.
 UNSTEADY = Devices(jumps=0.03, ends=0.025, drift=0.05, picture_is_late=0.7)
 
@@ -43,6 +46,8 @@ class LagModel:
 
     lags_at_first: float = 0.05
     picture_is_late: float = 0.8  # of those lags
+    long: float = 4.0  # a lag of more than this is rarer
+    rarer: float = 0.2
     too_long_at_first: float = 0.003
     becomes_too_long: float = 0.0001
     usual: float = 0.15  # the spread of the lag between devices that are in step
@@ -50,11 +55,8 @@ class LagModel:
     slap_spread: float = 0.12  # about the landing, as the eyes date it
     stray_slap: float = 0.2  # a second, at the least
     stray_call: float = 0.002  # any one call whose card is never seen, a second
-    stray_voice: float = 0.3  # a second
     coming_call: float = 0.1  # any one call whose card the picture has yet to show, a second
     unrelated_call: float = 0.02  # the same, beside a card that it has nothing to do with
-    unheard: float = 0.01
-    unrecognised: float = 0.03  # the right call is taken for another sound
     # A lag below the first is left alone, since the windows for calls absorb it. The second is worth a change.
     harmless: float = 0.6
     worth_following: float = 0.25
@@ -79,7 +81,7 @@ class LagModel:
         return _normalised(bell(LAGS, 0, self.usual))
 
     def _apart(self, picture_is_late: float) -> np.ndarray:
-        apart = (np.abs(LAGS) > self.harmless) & ~TOO_LONG
+        apart = ((np.abs(LAGS) > self.harmless) & ~TOO_LONG) * np.where(self.long < LAGS, self.rarer, 1)
         return _normalised(np.where(LAGS > 0, picture_is_late, 1 - picture_is_late) * apart)
 
 
@@ -92,8 +94,7 @@ def _normalised(weights: np.ndarray) -> np.ndarray:
 
 
 RATES = Rates()
-RIGHT_CALL = 1 - RATES.no_call - RATES.wrong_call
-_DELAYS = np.linspace(-LONGEST, LONGEST, 321)
+_DELAYS = np.linspace(-4, 4, 321)
 _DENSITY = np.sum([share * bell(_DELAYS, part.mean, part.stdev) for share, part in CALL_DELAY], axis=0)
 _BELOW = np.cumsum(_DENSITY) / _DENSITY.sum()
 
@@ -110,6 +111,28 @@ class Ways:
         return Ways(self.soundless + other.soundless, self.own + other.own, self.shared + other.shared)
 
 
+_NO_WAY = Ways(np.zeros(1), np.zeros(1), np.zeros(1))
+
+
+class Voice:
+    """One sound, and how much likelier it is as each call than as a stray."""
+
+    def __init__(self, heard: Heard, before: Sequence[Heard], model: LagModel) -> None:
+        self.heard, self._before, self._model = heard, before, model
+        self._ratios: dict[str, float] = {}
+        self.calls = animal_calls(heard)
+        self.as_any = max(map(self.as_call, self.calls), default=0.0)
+        # Neither talk nor the joining in of an earlier call needs a card.
+        joined = (each for each in before if heard.at < each.until + BREATH / 2)
+        plain = [call for call in self.calls if named(heard, call) > 0.5][:1]
+        self.needs_a_card = any(plain) and not any(named(each, plain[0]) > 0.5 for each in joined)
+
+    def as_call(self, call: str) -> float:
+        if call not in self._ratios:
+            self._ratios[call] = max(fit(self.heard, call, self._before, RATES, others=self._model.stray_call))
+        return self._ratios[call]
+
+
 class Evidence:
     """All that has been heard lately. Sounds and slaps that begin before `heard_until` are complete."""
 
@@ -117,77 +140,59 @@ class Evidence:
         self,
         edition: Edition,
         model: LagModel,
-        sounds: Sequence[Heard],
+        voices: Sequence[Voice],
         deaf: Sequence[Deaf],
         slaps: Sequence[float],
         heard_until: float,
     ) -> None:
-        self._edition, self._model, self._sounds, self._heard_until = edition, model, sounds, heard_until
+        self._edition, self._model, self._voices, self._heard_until = edition, model, voices, heard_until
+        sounds = [voice.heard for voice in voices]
         self._deaf, self._slaps = deaf, np.array(slaps)
         self._starts = _column([heard.at for heard in sounds])
         # A long sound may hold a call anywhere.
         self._latest_starts = np.maximum(self._starts, _column([heard.until - SHORTEST_CALL for heard in sounds]))
-        self._voices = _column([1 - heard.calls.get(NOISE, 0) for heard in sounds]) / model.stray_voice
-        self._any_call = self._likeliest_but(None)
-        self._as_stray = _column([self._stray(heard) for heard in sounds])
+        self._as_any = _column([voice.as_any for voice in voices])
 
     def with_card(self, card: Laid) -> tuple[Ways, Ways]:
         """The ways that look lawful, and those that look like a mistake."""
-        model, landed = self._model, card.at - LAGS
+        landed = card.at - LAGS
         by_slaps = self._by_slaps(landed) * ~TOO_LONG
         timely = by_slaps * _density(np.clip(0, self._starts - landed, self._latest_starts - landed))
         timely /= np.maximum(1, self._latest_starts - self._starts)
-        owed, right, slips = self._fit(card)
-        excused = owed * RIGHT_CALL * self._hidden(landed) + (1 - owed) * (1 - RATES.call_on_silent)
-        lawful = Ways(
-            soundless=card.sure * by_slaps * excused + 1 - card.sure,
-            own=timely * RIGHT_CALL * right / self._as_stray,
-            shared=timely * RATES.shared_call * right,
-        )
-        faulty = Ways(
-            soundless=card.sure * by_slaps * owed * (RATES.no_call + model.unheard),
-            own=timely * (slips / self._as_stray + owed * model.unrecognised * self._voices),
-            shared=np.zeros_like(timely),
+        lawful, faulty = _NO_WAY, _NO_WAY
+        hidden, nothing = self._hidden(landed), np.zeros_like(timely)
+        for face, odds in card.faces.items():
+            shown = Card.parse(face)
+            said = partial(said_with, self._edition, shown, rates=RATES)
+            owed, mute = self._edition.call_for(shown), np.full(len(LAGS), odds * said(None))
+            slips = [
+                sum(said(call) * each.as_call(call) for call in each.calls if call != owed) for each in self._voices
+            ]
+            faulty += Ways(mute * bool(owed), odds * _column(slips), nothing)
+            if owed:
+                own = _column([said(owed) * each.as_call(owed) for each in self._voices])
+                shared = _column([RATES.shared_call * named(each.heard, owed) for each in self._voices])
+                lawful += Ways(odds * said(owed) * hidden, odds * own, odds * shared)
+            else:
+                lawful += Ways(mute, nothing, nothing)
+        unread = max(0.0, 1 - sum(card.faces.values()))
+        lawful += Ways(unread * (SILENT + (1 - SILENT) * hidden), unread * self._as_any / ANIMALS, nothing)
+        lawful, faulty = (
+            Ways(card.sure * by_slaps * ways.soundless + no_card, timely * ways.own, timely * ways.shared)
+            for ways, no_card in ((lawful, 1 - card.sure), (faulty, 0))
         )
         return lawful + self._unrelated(card), faulty
 
     def still_to_show(self, seen_until: float) -> np.ndarray:
         """For a sound that no card has taken: its card may be one that the picture has not come to."""
         unseen = _below(self._starts + LAGS - seen_until) * ~TOO_LONG
-        return 1 + unseen * self._model.coming_call * self._any_call / self._as_stray
+        return 1 + unseen * self._model.coming_call * self._as_any
 
     def _unrelated(self, card: Laid) -> Ways:
         """Under a lag that is too long to follow, any call may fall beside any card. Silence is no sign of one."""
-        beside = (card.at - 2 * LONGEST < self._starts) & (self._starts < card.at + LONGEST / 2)
-        own = TOO_LONG * beside * self._model.unrelated_call * self._any_call / self._as_stray
+        beside = (card.at - LATEST_PICTURE < self._starts) & (self._starts < card.at + LATEST_SOUND / 2)
+        own = TOO_LONG * beside * self._model.unrelated_call * self._as_any
         return Ways(TOO_LONG * RATES.no_call, own, np.zeros_like(own))
-
-    def _fit(self, card: Laid) -> tuple[float, np.ndarray, np.ndarray]:
-        """The probability that it owes a call; and for each sound, that it is that call, or is made by mistake."""
-        unread = max(0.0, 1 - sum(card.faces.values()))
-        owed, right = unread * (1 - SILENT), unread * self._any_call / ANIMALS
-        slips = np.zeros_like(right)
-        for face, odds in card.faces.items():
-            each = Card.parse(face)
-            if call := self._edition.call_for(each):
-                owed += odds
-                right += odds * self._named(call)
-                slips += odds * RATES.wrong_call * self._likeliest_but(call) / ANIMALS
-            else:
-                other = (1 - OWN_SOUND) * self._likeliest_but(each.animal) / ANIMALS
-                slips += odds * RATES.call_on_silent * (OWN_SOUND * self._named(each.animal) + other)
-        return owed, right, slips
-
-    def _named(self, call: str) -> np.ndarray:
-        return _column([named(heard, call) for heard in self._sounds])
-
-    def _likeliest_but(self, call: str | None) -> np.ndarray:
-        return _column([_likeliest_but(heard, call) for heard in self._sounds])
-
-    def _stray(self, heard: Heard) -> float:
-        """How often a second such a sound comes without a card."""
-        odds = _likeliest_but(heard, None)
-        return odds * (RATES.echo if is_echo(heard, self._sounds) else self._model.stray_call) + (1 - odds) * TRAINED_ON
 
     def _hidden(self, landed: np.ndarray) -> np.ndarray:
         """The probability that a card's call is still to come, or fell where nothing could be heard."""
@@ -196,23 +201,9 @@ class Evidence:
 
     def _by_slaps(self, landed: np.ndarray) -> np.ndarray:
         model = self._model
-        rate = max(model.stray_slap, len(self._slaps) / (4 * LONGEST))
+        rate = max(model.stray_slap, len(self._slaps) / SLAPS_KEPT)
         found = bell(self._slaps[:, None] - landed, 0, model.slap_spread).sum(0) / rate
         return np.where(landed < self._heard_until, 1 - model.slap_heard + model.slap_heard * found, 1)
-
-
-def is_call(heard: Heard) -> bool:
-    return _likeliest_but(heard, None) > 0.5
-
-
-def is_echo(heard: Heard, sounds: Sequence[Heard]) -> bool:
-    """Whether somebody joins in a call, or says it again."""
-    before = (each for each in sounds if each.at < heard.at < each.until + BREATH / 2)
-    return any(named(each, call) > 0.5 for each in before for call in animal_calls(heard)[:1])
-
-
-def _likeliest_but(heard: Heard, call: str | None) -> float:
-    return next((named(heard, each) for each in animal_calls(heard) if each != call), 0.0)
 
 
 def _column(values: list[float]) -> np.ndarray:

@@ -165,9 +165,10 @@ class Fusion:
         """Without an event, whether it is time for a review."""
         if (at := event.at if event else self._review_at) > clock.seen:
             return False
+        in_step = clock.in_step is None or at < clock.in_step
         if isinstance(event, Laid) and not self._paused:
-            return clock.heard >= self._window_ends(event) and (clock.in_step is None or at < clock.in_step)
-        return at <= clock.heard or not isinstance(event, Timer)
+            return clock.heard >= self._window_ends(event) and in_step
+        return (at <= clock.heard and in_step) or not isinstance(event, Timer)
 
     def _window_ends(self, seen: Laid) -> float:
         return self._senses.window(seen.at, likely(seen.seats) or "").until

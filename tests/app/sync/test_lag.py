@@ -19,7 +19,7 @@ from cocotaki.referee.referee import Referee
 from cocotaki.referee.session import Session
 from cocotaki.referee.state import Game
 
-PLAYERS, GAP, TICK = ("Ann", "Ben", "Cy"), 2.6, 0.2
+PLAYERS, FIRST, GAP, TICK = ("Ann", "Ben", "Cy"), 9, 2.6, 0.2
 ANIMALS = ("dog", "cat", "sheep", "sheep", "cow", "dog", "cow", "cat", "dog", "sheep", "cat", "cow", "dog", "cat")
 GAME = """players: Ann, Ben
 start: blue cow
@@ -34,7 +34,7 @@ def refereed(lag, mute=(), slaps=False, holes=True):
     """A row of blue cards, each with its call. `lag` gives the picture's lag at a card's number."""
     header = Header(Game(PLAYERS, 20, timed=True), CALLS)
     referee, aligner, passed = Referee(header), Aligner(header), []
-    cards = [laid(5 + GAP * n, PLAYERS[n % 3], f"blue {animal}") for n, animal in enumerate(ANIMALS)]
+    cards = [laid(FIRST + GAP * n, PLAYERS[n % 3], f"blue {animal}") for n, animal in enumerate(ANIMALS)]
     landings = [card.at - lag(n) for n, card in enumerate(cards)]
     calls = [heard(at + 0.1, ANIMALS[n]) for n, at in enumerate(landings) if n not in mute]
     referee.take(Opened(0, odds("blue cow")))
@@ -52,11 +52,11 @@ def refereed(lag, mute=(), slaps=False, holes=True):
         for item in (*sounds, clock):
             referee.take(item)
         passed += sounds
-    fined = [round((fine["at"] - 5) / GAP) for fine in referee.outcome.as_json()["fines"]]
+    fined = [round((fine["at"] - FIRST) / GAP) for fine in referee.outcome.as_json()["fines"]]
     return fined, "lost" if aligner.is_lost else aligner.lag, passed, calls
 
 
-@pytest.mark.parametrize("lag", [1.5, GAP, 3, 3.5, -1.5, -3])
+@pytest.mark.parametrize("lag", [1.5, GAP, 3.5, 4.9, 7, -1.5, -3])
 def test_a_steady_lag_is_found_and_only_the_missing_call_is_fined(lag):
     fined, found, _, _ = refereed(lambda n: lag, mute=[13])
     assert (fined, found) == ([13], pytest.approx(lag, abs=0.3))
@@ -75,18 +75,39 @@ def test_wherever_the_lag_changes_and_without_a_hole_nobody_is_fined(before, aft
 
 
 def test_a_lag_that_is_too_long_to_follow_is_named_and_fines_nobody():
-    assert refereed(lambda n: 4.9)[:2] == ([], "lost")
+    assert refereed(lambda n: -7)[:2] == ([], "lost")
 
 
-@pytest.mark.parametrize("lags", [(3,), (-3,), (0, 2.5, 1, 0)])
+@pytest.mark.parametrize("lags", [(7,), (-3,), (0, 2.5, 1, 0)])
 def test_children_with_all_their_habits_get_no_unjust_fine(lags):
     assert not unjust(*lagging_game(2, lags))
 
 
-@pytest.mark.parametrize("mute", [0, 3, 13])
+@pytest.mark.parametrize("mute", [9, 13])
 def test_without_a_lag_sounds_pass_unchanged_and_a_missing_call_is_not_taken_for_one(mute):
     fined, found, passed, calls = refereed(lambda n: 0, mute=[mute])
     assert (fined[0], found, passed) == (mute, 0, calls)
+
+
+def test_at_a_table_in_step_a_call_on_a_silent_card_goes_on_at_once_and_only_its_fine_waits():
+    aligner = Aligner(Header(Game(PLAYERS, 20, timed=True), CALLS))
+
+    def play(at, card, call):
+        if card:
+            aligner.see(laid(at, "Ann", card))
+        aligner.hear([sound := heard(at + 0.1, call)])
+        now = round(sound.until + 0.4, 3)
+        sounds, clock = aligner.advance(Clock(now, now - 0.4, now), ())
+        return sounds == [sound] and clock.heard == now, clock.in_step
+
+    for n, animal in enumerate(ANIMALS[:6]):
+        play(FIRST + GAP * n, f"blue {animal}", animal)
+    assert play(26, "red cow", "cow")[0]
+    for now in (31, 33):
+        assert aligner.advance(Clock(now, now, now), ()) == ([], Clock(now, now, now))
+    # A call with no card may be the first sign of a lag.
+    assert play(34, None, "cat") == (True, 34.1)
+    assert aligner.advance(Clock(39, 39, 39), ())[1].in_step is None
 
 
 def test_slaps_alone_tell_the_lag():
