@@ -242,6 +242,18 @@ Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | 
 Record = Header | Input | Verdict | Withdrawn | Signal | Standing
 
 
+def following(verdicts: Iterable[Verdict], records: Iterable[Record]) -> list[Verdict]:
+    """The verdicts that stand after these further records."""
+    standing = list(verdicts)
+    for record in records:
+        if isinstance(record, Verdict):
+            standing.append(record)
+        elif isinstance(record, Withdrawn):
+            gone = record.verdict  # comparing the times first is much quicker
+            standing = [verdict for verdict in standing if verdict.at != gone.at or verdict != gone]
+    return standing
+
+
 @dataclass(frozen=True)
 class Outcome:
     verdicts: tuple[Verdict, ...]

@@ -1,18 +1,17 @@
 """The referee as a function of its inputs: the same inputs always give the same records."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from cocotaki.referee.errors import IllegalActError
-from cocotaki.referee.fusion.engine import Fusion
-from cocotaki.referee.fusion.learning import TableModel
-from cocotaki.referee.history.amending import Correction, amended, cancelled_by, in_force
-from cocotaki.referee.history.undoing import History, redoing, undoing
+from cocotaki.referee.history.amending import Correction, Happening, amended, cancelled_by, in_force
+from cocotaki.referee.history.checkpoints import Timeline
+from cocotaki.referee.history.pardons import NOBODY, Events, Pardon, Past
+from cocotaki.referee.history.undoing import History, in_reach, redoing, undoing
 from cocotaki.referee.observations import Drew, Laid, Numbering
 from cocotaki.referee.records import (
     Amended,
     Answered,
-    Clock,
     Ended,
     Header,
     Input,
@@ -25,43 +24,53 @@ from cocotaki.referee.records import (
     Struck,
     Verdict,
     Withdrawn,
+    following,
 )
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
 
 # Seconds. A sight that is this much older than the latest one and has no verdict was no move.
 RULED_WITHIN = 10.0
 
-Events = frozenset[int | None]
-
 
 @dataclass(frozen=True, slots=True)
 class _Before:
     """The game just before a correction, so that undoing it brings back what it changed."""
 
-    in_force: list[int | None]
-    verdicts: tuple[Verdict, ...]
-    pardoned: Events
-    past: Events
+    corrections: int  # how many had been made
+    inputs: int
+    fined: Events
+    past: Past  # the events that had been ruled on
+    pardon: Pardon
 
 
 class Referee:
-    def __init__(self, header: Header, earlier: Outcome | None = None, last_id: int = 0) -> None:
-        """With `earlier`, it goes on from a stored outcome, whose verdicts can no longer be changed."""
+    def __init__(
+        self, header: Header, earlier: Outcome | None = None, last_id: int = 0, lasting: Iterable[Happening] = ()
+    ) -> None:
+        """With `earlier`, it goes on from a stored outcome, whose verdicts can no longer be changed.
+
+        `lasting` are the inputs from before then that still hold, such as a pause.
+        """
         self.header = header
         self._earlier = earlier.verdicts if earlier else ()
-        self._start = earlier.standing if earlier else None
         self.verdicts: list[Verdict] = list(self._earlier)
-        self._inputs: list[Input] = []
+        # Whoever was heard well in the game before may have grown quiet in the part that is passed over.
+        self._timeline = (
+            Timeline(replace(header, heard_well=()), earlier.standing) if earlier else Timeline(header, None)
+        )
+        for item in lasting:
+            self._timeline.take(item)
         self._numbered = Numbering(last_id)
         self._corrections: list[Correction] = []
+        self._in_force: list[Correction] = []
         self._before: dict[int | None, _Before] = {}
-        self._pardoned: Events = frozenset()
+        self._stood_before: dict[int | None, list[Verdict]] = {}  # those in reach, and those that it was about
         self._struck: list[Verdict] = []  # off the record, but their cards stay dealt
+        self._untold: set[Verdict] = set()  # see `stand_by`
         self._fined_at: dict[int | None, float] = {}
         self._answered: set[int | None] = set()
-        self._knowing: TableModel | None = None  # set for hindsight
-        self._fusion = Fusion(header, start=self._start)
-        self.standing: Standing = self._fusion.standing
+        self._history: History | None = None
+        self.standing: Standing = self._timeline.fusion.standing
 
     @classmethod
     def replay(cls, header: Header, records: Iterable[Record]) -> "Referee":
@@ -74,11 +83,11 @@ class Referee:
 
     @property
     def deciding(self) -> bool:
-        return self._fusion.deciding
+        return self._timeline.fusion.deciding
 
     @property
     def heard_well(self) -> tuple[str, ...]:
-        return self._fusion.model.heard_well
+        return self._timeline.fusion.model.heard_well
 
     @property
     def outcome(self) -> Outcome:
@@ -86,51 +95,47 @@ class Referee:
 
     @property
     def history(self) -> History:
-        before = {event: before.verdicts for event, before in self._before.items()}
-        corrections = tuple(self._corrections)
-        return History(self._own_verdicts(), self._unruled(), corrections, self._fined_at, self._answered, before)
+        if self._history is None:
+            verdicts, corrections = in_reach(self._own_verdicts()), tuple(self._corrections)
+            unruled = self._unruled(verdicts)
+            self._history = History(verdicts, unruled, corrections, self._fined_at, self._answered, self._stood_before)
+        return self._history
 
     def take(self, item: Input) -> list[Record]:
         """Take one input and return what belongs in the log: the input, with its id, and all that follows from it."""
-        item = self._numbered(item)
+        item, were_in_force = self._numbered(item), self._in_force
         news: list[Record] = []
         if isinstance(item, Correction):
-            ids = [each.id for each in in_force(self._corrections)]
-            self._before[item.id] = _Before(ids, (*self._own_verdicts(), *self._struck), self._pardoned, self._past())
-            self._corrections.append(item)
+            self._note(item)
         if isinstance(item, Amended):
-            news = self._recompute(item)
+            news = self._recompute(item, were_in_force)
         elif isinstance(item, Struck):
             struck = [verdict for verdict in self._own_verdicts() if _strikes(item, verdict)]
             self._struck += struck
             news = self._adopt([verdict for verdict in self._own_verdicts() if verdict not in struck], item.at)
-        elif isinstance(item, Clock):
-            settled = self._fusion.settled
-            news += self._fusion.advance(item)
-            if self._fusion.settled == settled and not news:
-                return []  # a tick that decided nothing is not needed for a replay
-            self.verdicts = _following(self.verdicts, news)
-            self._inputs.append(item)
         elif isinstance(item, Reconsidered):
             news = self._reconsider(item.at)
         elif isinstance(item, Answered):
             self._answered.add(item.event)
         elif not isinstance(item, Seated | Ended):
-            self._fusion.add(item)
-            self._inputs.append(item)
+            if (ruled := self._timeline.take(item)) is None:
+                return []  # a tick that decided nothing is not needed for a replay
+            if ruled:
+                news, self.verdicts = [*ruled], following(self.verdicts, ruled)
+        self._history = None
         for record in news:
             if isinstance(record, Verdict) and isinstance(record.ruling, Fine):
                 self._fined_at.setdefault(record.event, item.at)
-        if (standing := self._fusion.standing) != self.standing:
+        if (standing := self._timeline.fusion.standing) != self.standing:
             self.standing = standing
             news.append(standing)
         return [item, *news]
 
     def has_obeyed(self, order: Ordered) -> bool | None:
         """None while the order waits behind moves that are not ruled on yet. False if it came to nothing."""
-        if order.id in self._fusion.obeyed:
-            return self._fusion.obeyed[order.id]
-        is_undone = all(each.id != order.id for each in in_force(self._corrections))
+        if order.id in (obeyed := self._timeline.fusion.obeyed):
+            return obeyed[order.id]
+        is_undone = all(each.id != order.id for each in self._in_force)
         return False if is_undone else None
 
     def undo(self, now: float) -> Amended:
@@ -144,106 +149,110 @@ class Referee:
             raise IllegalActError("there is nothing to redo")
         return redoing(undo, now)
 
+    def stand_by(self, told: Sequence[Verdict]) -> None:
+        """Hold to the verdicts that the table was told. No correction brings up others that this referee has found."""
+        earlier, self._untold = set(self._earlier), set(self._own_verdicts()).difference(told)
+        self.verdicts, self._history = [*self._earlier, *(each for each in told if each not in earlier)], None
+
     def _own_verdicts(self) -> list[Verdict]:
         return self.verdicts[len(self._earlier) :]
 
-    def _unruled(self) -> list[Laid | Drew]:
+    def _unruled(self, latest: list[Verdict]) -> list[Laid | Drew]:
         if not self.deciding:
             return []
-        since = max((v.at for v in self.verdicts if isinstance(v.ruling, Played | Drawn)), default=-1)
-        sights = [item for item in self._inputs if isinstance(item, Laid | Drew) and item.at > since]
-        kept = in_force(self._corrections)
+        since = max((v.at for v in latest if isinstance(v.ruling, Played | Drawn)), default=-1)
+        events = self._timeline.events_since(since).values()
+        sights = [item for item in events if isinstance(item, Laid | Drew) and item.at > since]
         recent = (sight for sight in sights if sight.at > sights[-1].at - RULED_WITHIN)
-        return [each for sight in recent for each in amended(sight, kept)[-1:] if isinstance(each, Laid | Drew)]
+        readings = (each for sight in recent for each in amended(sight, self._in_force)[-1:])
+        return [each for each in readings if isinstance(each, Laid | Drew)]
 
-    def _past(self) -> Events:
-        ruled_until = max((verdict.at for verdict in self.verdicts), default=0)
-        return frozenset(item.id for item in self._inputs if not isinstance(item, Clock) and item.at <= ruled_until)
+    def _note(self, correction: Correction) -> None:
+        timeline, stood = self._timeline, [*self._own_verdicts(), *self._struck]
+        ruled_until = max([verdict.at for verdict in self.verdicts], default=0)
+        unruled = frozenset(each.id for each in timeline.events_since(ruled_until).values() if each.at > ruled_until)
+        past = Past((correction.id or 0) - 1, unruled)
+        made, inputs = len(self._corrections), len(timeline.inputs)
+        self._before[correction.id] = _Before(made, inputs, _fined(stood), past, timeline.pardon)
+        latest = in_reach(stood)
+        if not isinstance(correction, Ordered) and correction.target < min((v.at for v in latest), default=0):
+            latest = [*(v for v in stood if correction.concerns(v.event, v.at)), *latest]
+        self._stood_before[correction.id] = latest
+        self._corrections.append(correction)
+        self._in_force = in_force(self._corrections)
 
-    def _concerned(self, amendment: Amended) -> Events:
-        events = (item for item in self._inputs if not isinstance(item, Clock))
-        return frozenset(event.id for event in events if amendment.concerns(event.id, event.at))
-
-    def _waived(self, corrections: list[Correction]) -> Events:
+    def _waived(self) -> Events:
         """What people let off stays so, whatever else they correct. Version 1 had no such rule, and no ids."""
-        return frozenset(each.event for each in corrections if isinstance(each, Amended) and each.no_fine) - {None}
+        return frozenset(each.event for each in self._in_force if isinstance(each, Amended) and each.no_fine) - {None}
 
-    def _recompute(self, amendment: Amended) -> list[Record]:
-        """Referee the game again with the correction. It brings no new fine for any other past move."""
-        now, kept = self._before[amendment.id], in_force(self._corrections)
+    def _recompute(self, amendment: Amended, were_in_force: list[Correction]) -> list[Record]:
+        """Referee the game again from the first input that the correction concerns.
+
+        All that was ruled before that input stays, and there is no new fine for any other past move.
+        """
+        timeline, now, kept = self._timeline, self._before[amendment.id], self._in_force
+        same = {each.id for each in were_in_force} & {each.id for each in kept}
+        changed = (each for each in (*were_in_force, *kept) if each.id not in same)
+        concerned = {place: item for each in changed for place, item in timeline.concerned(each).items()}
+        readings = {place: amended(item, kept) for place, item in concerned.items()}
         # A pardoned move raises no doubt the second time, but its doubt stays on record.
-        doubts = [v for v in _doubts(now.verdicts) if not amendment.concerns(v.event, v.at)]
+        doubts = [v for v in _doubts(self._own_verdicts()) if not amendment.concerns(v.event, v.at)]
         if cancelled := cancelled_by(amendment, self._corrections):
-            doubts += _doubts(self._before[cancelled.id].verdicts)
-            verdicts = self._rule_without(cancelled, now, kept)
+            doubts += _doubts(self._stood_before[cancelled.id])
+            self._rule_without(self._before[cancelled.id], now, readings)
         else:
-            pardoned, concerned = now.past - _fined(now.verdicts), self._concerned(amendment)
-            lets_off = amendment.no_fine or amendment.void
-            pardoned = pardoned | concerned if lets_off else pardoned - concerned
-            verdicts = self._rule_again(pardoned | self._waived(kept), kept)
+            events, waived = frozenset(item.id for item in concerned.values()), self._waived()
+            waived |= events if amendment.no_fine or amendment.void else frozenset()
+            pardoned = now.past.without(now.fined | events)
+            timeline.rework(readings, now.pardon.followed_by(min(readings, default=now.inputs), pardoned, waived))
         strikes = [each for each in kept if isinstance(each, Struck)]
-        self._struck = [verdict for verdict in verdicts if any(_strikes(each, verdict) for each in strikes)]
-        verdicts = [verdict for verdict in verdicts if verdict not in self._struck]
-        return self._adopt([*verdicts, *(v for v in dict.fromkeys(doubts) if v not in verdicts)], amendment.at)
+        self._struck = [verdict for each in strikes for verdict in timeline.verdicts if _strikes(each, verdict)]
+        verdicts = _without(timeline.verdicts, {*self._struck, *self._untold})
+        raised = set(_doubts(verdicts))
+        return self._adopt([*verdicts, *(v for v in dict.fromkeys(doubts) if v not in raised)], amendment.at)
 
     def _reconsider(self, at: float) -> list[Record]:
         """All verdicts are replaced, so that none claims to have been told."""
-        self._knowing, kept = self._knowing or self._fusion.model, in_force(self._corrections)
-        return [*self._adopt([], at), *self._adopt(self._rule_again(self._waived(kept), kept), at)]
+        self._timeline.reconsider(NOBODY.followed_by(0, Past(), self._waived()))
+        return [*self._adopt([], at), *self._adopt(self._timeline.verdicts, at)]
 
-    def _rule_without(self, cancelled: Correction, now: _Before, kept: list[Correction]) -> list[Verdict]:
-        """The fines that the cancelled correction lifted come back, and no others."""
-        then = self._before[cancelled.id]
-        fined = _fined(now.verdicts) | (_fined(then.verdicts) - _fined(self._just_after(cancelled)))
-        pardoned = (now.past - fined) | self._waived(kept)
-        if then.in_force == [each.id for each in kept]:
+    def _rule_without(self, then: _Before, now: _Before, readings: dict[int, list[Happening]]) -> None:
+        """The fines that the cancelled correction lifted come back, and no others. `then` is from just before it."""
+        just_after = self._before[self._corrections[then.corrections + 1].id]  # when people next corrected something
+        fined = now.fined | (then.fined - just_after.fined)
+        timeline, pardoned, waived = self._timeline, now.past.without(fined), self._waived()
+        were_in_force = in_force(self._corrections[: then.corrections])
+        if [each.id for each in were_in_force] == [each.id for each in self._in_force]:
             # All is as it was before that correction, so the same readings of old moves are open again.
-            verdicts = self._rule_again((pardoned - then.past) | then.pardoned, kept)
-            if _fined(verdicts) & now.past <= fined:
-                return verdicts
-        return self._rule_again(pardoned, kept)
-
-    def _just_after(self, correction: Correction) -> tuple[Verdict, ...]:
-        """The verdicts that stood when people next corrected something."""
-        following = next(each for each in self._corrections if (each.id or 0) > (correction.id or 0))
-        return self._before[following.id].verdicts
-
-    def _rule_again(self, pardoned: Events, corrections: list[Correction]) -> list[Verdict]:
-        self._pardoned = pardoned
-        self._fusion = Fusion(self.header, pardoned, self._start, self._knowing)
-        news: list[Record] = []
-        for given in self._inputs:
-            items = amended(given, corrections)
-            if isinstance(given, Laid) and not items:
-                self._fusion.deny(given)
-            for item in items:
-                if isinstance(item, Clock):
-                    news += self._fusion.advance(item)
-                elif not isinstance(item, Amended | Struck | Answered | Seated | Ended | Reconsidered):
-                    self._fusion.add(item)
-        return _following([], news)
+            timeline.rework(readings, Pardon(then.inputs, pardoned, waived, then.pardon, leaves=then.past))
+            if not any(event in pardoned for event in _fined(timeline.verdicts)):
+                return
+        timeline.rework(readings, now.pardon.followed_by(min(readings, default=now.inputs), pardoned, waived))
 
     def _adopt(self, verdicts: list[Verdict], at: float) -> list[Record]:
         """Make these the referee's own verdicts, and return the difference for the log."""
         own = self._own_verdicts()
-        before, now = set(own), set(verdicts)
-        added = [verdict for verdict in verdicts if verdict not in before]
-        self.verdicts = [*self._earlier, *(verdict for verdict in own if verdict in now), *added]
-        return [*(Withdrawn(at, verdict) for verdict in own if verdict not in now), *added]
+        # Most are the very same objects, which need no comparing.
+        same = set(map(id, own)).intersection(map(id, verdicts))
+        times = {verdict.at for verdict in (*own, *verdicts) if id(verdict) not in same}
+        before, now = ({verdict for verdict in each if verdict.at in times} for each in (own, verdicts))
+        gone, added = before - now, _among(verdicts, now - before)
+        self.verdicts = [*self._earlier, *_without(own, gone), *added]
+        return [*(Withdrawn(at, verdict) for verdict in _among(own, gone)), *added]
 
 
-def _following(verdicts: list[Verdict], news: Iterable[Record]) -> list[Verdict]:
-    verdicts = list(verdicts)
-    for record in news:
-        if isinstance(record, Withdrawn):
-            verdicts = [verdict for verdict in verdicts if verdict != record.verdict]
-        elif isinstance(record, Verdict):
-            verdicts.append(record)
-    return verdicts
+def _among(verdicts: list[Verdict], few: set[Verdict]) -> list[Verdict]:
+    times = {verdict.at for verdict in few}  # which are much quicker to look up
+    return [verdict for verdict in verdicts if verdict.at in times and verdict in few]
+
+
+def _without(verdicts: list[Verdict], few: set[Verdict]) -> list[Verdict]:
+    times = {verdict.at for verdict in few}
+    return [verdict for verdict in verdicts if verdict.at not in times or verdict not in few]
 
 
 def _fined(verdicts: Iterable[Verdict]) -> Events:
-    return frozenset(verdict.event for verdict in verdicts if isinstance(verdict.ruling, Fine | Overlooked))
+    return frozenset(verdict.event for verdict in verdicts if type(verdict.ruling) in (Fine, Overlooked))
 
 
 def _doubts(verdicts: Iterable[Verdict]) -> list[Verdict]:

@@ -29,6 +29,7 @@ from cocotaki.referee.records import (
     Standing,
     Verdict,
     Withdrawn,
+    following,
 )
 from cocotaki.referee.rulings import Played
 
@@ -243,16 +244,8 @@ class Session:
     def outcome(self) -> Outcome:
         """The game as it was ruled at the time, whatever today's referee would decide."""
         game = self.header.game
-        standing = Standing(game.hands, None, game.players[0])
-        verdicts: list[Verdict] = []
-        for record in self.records:
-            if isinstance(record, Verdict):
-                verdicts.append(record)
-            elif isinstance(record, Withdrawn):
-                verdicts = [verdict for verdict in verdicts if verdict != record.verdict]
-            elif isinstance(record, Standing):
-                standing = record
-        return Outcome.of(verdicts, standing)
+        standings = (record for record in reversed(self.records) if isinstance(record, Standing))
+        return Outcome.of(following([], self.records), next(standings, Standing(game.hands, None, game.players[0])))
 
 
 def _checked(record: Record) -> Record:

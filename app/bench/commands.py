@@ -190,9 +190,13 @@ def bench_threshold(
 
 
 @commands.command("long-game")
-def bench_long_game(moves: Annotated[int, typer.Option(min=200)] = 5000, pause_minutes: int = 100) -> None:
-    """Measure what a move costs early in a game, late in it, and after a long pause."""
-    _tell(long_game.cost_of_a_move(moves, pause_minutes))
+def bench_long_game(
+    moves: Annotated[int, typer.Option(min=200)] = 2000,
+    pause_minutes: int = 100,
+    undo_every: Annotated[int, typer.Option(min=0, help="Undo and redo one card in so many, or none with 0.")] = 20,
+) -> None:
+    """Measure what a move, an undo and resuming cost early in a game and late in it."""
+    _tell(long_game.costs(moves, undo_every, pause_minutes))
 
 
 @commands.command("lag")

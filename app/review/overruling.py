@@ -53,7 +53,7 @@ def _ruled_again(path: Path, session: Session, amendment: Amended, worked: Calla
     if not may_go_on(session):
         return False
     try:
-        recovered = recover(path)
+        recovered = recover(path, back_to=amendment.target)
     except FileError:
         return False
     records = recovered.referee.take(amendment)

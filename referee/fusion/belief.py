@@ -27,7 +27,7 @@ from cocotaki.referee.fusion.hypothesis import (
     probability,
 )
 from cocotaki.referee.fusion.learning import TableModel
-from cocotaki.referee.fusion.model import MUDDLED, STILL_HOLDS
+from cocotaki.referee.fusion.model import LOST, MUDDLED, STILL_HOLDS
 from cocotaki.referee.fusion.senses import Senses, overlap
 from cocotaki.referee.observations import Blind, Drew, Heard, Laid, Opened, TakenBack
 from cocotaki.referee.records import Header, Standing
@@ -39,6 +39,7 @@ BEFORE_THE_MOVE, MEMORY = 6.0, 30.0
 LAST_CARD_FINED = 15.0  # seconds after which a winner at the draw pile is dealing, and pays no fine
 SLOWEST_PICKUP = 15.0  # seconds between two reaches for one fine
 WAIVED_FOR = 15.0  # seconds after which a reach is no longer for a fine that was taken back
+MISCOUNTED = {-1: 0.22, 1: 0.22}  # how far off a count is that was stored as unsure
 
 
 class Belief:
@@ -53,8 +54,8 @@ class Belief:
         self._header, self.model, self._told, self._pardoned = header, model, told, pardoned
         self.senses = Senses(header, model)
         self._calls = Calls(header, model, self.senses)
-        state = _resumed(header, start) if start else State.deal(header.game, UNKNOWN)
-        self._hypotheses = [Hypothesis(state, stack=model.rates.stack)]
+        first = _resumed(header, start) if start else Hypothesis(State.deal(header.game, UNKNOWN))
+        self._hypotheses = [first._replace(stack=model.rates.stack)]
         self.moved_at = 0.0  # the latest move that was seen
         self._interrupted = True  # since then, so that a long gap tells nothing
         self._mover: str | None = None
@@ -289,10 +290,11 @@ def _has_heeded(hypothesis: Hypothesis) -> bool:
     return hypothesis.unaware_of is not None and (debt is None or debt.reaches > 0)
 
 
-def _resumed(header: Header, start: Standing) -> State:
+def _resumed(header: Header, start: Standing) -> Hypothesis:
+    """What was unsure then is unsure still."""
     players = tuple(start.hands)
     due, by_round = start.next or players[0], header.game.edition.parade_lasts == "one round"
-    return State(
+    state = State(
         replace(header.game, players=players),
         tuple(start.hands.values()),
         Card.parse(start.top) if start.top else UNKNOWN,
@@ -301,3 +303,7 @@ def _resumed(header: Header, start: Standing) -> State:
         parade=0 if by_round else start.parade,
         parade_round=frozenset([due] if by_round and start.parade else []),
     )
+    resumed = Hypothesis(state, adrift=LOST * start.unsure_turn)
+    for player in start.unsure_hands:
+        resumed = resumed.blurred(player, MISCOUNTED)
+    return resumed

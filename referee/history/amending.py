@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from cocotaki.referee.cards import Card, Colour
-from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
-from cocotaki.referee.records import Amended, Input, Ordered, Struck
+from cocotaki.referee.observations import Drew, Laid, Observation, Opened, TakenBack
+from cocotaki.referee.records import Amended, Announced, Ordered, Paused, Struck
 
 # Seconds between the cards of a stack, so that they have an order. They share the id of the stack.
 STACKED = 0.001
 
 Correction = Amended | Ordered | Struck
+Happening = Observation | Announced | Ordered | Paused  # what fusion is given, besides the ticks of the clock
 
 
 def corrections_in(records: Iterable[object]) -> list[Correction]:
@@ -20,29 +21,34 @@ def corrections_in(records: Iterable[object]) -> list[Correction]:
 
 def cancelled_by(correction: Correction, corrections: Sequence[Correction]) -> Correction | None:
     """The correction that this one takes back, if that is what it does."""
-    if not isinstance(correction, Amended) or not correction.void or correction.event is None:
+    if (event := _voided(correction)) is None:
         return None
-    return next((other for other in corrections if other.id == correction.event), None)
+    return next((other for other in reversed(corrections) if other.id == event), None)
 
 
 def not_cancelled(corrections: Sequence[Correction]) -> list[Correction]:
     """Redo cancels an undo, which then cancels nothing. So the latest is looked at first."""
-    void: set[int | None] = set()
+    void: set[int] = set()
     kept = []
     for correction in reversed(corrections):
         if correction.id not in void:
             kept.append(correction)
-            if cancelled := cancelled_by(correction, corrections):
-                void.add(cancelled.id)
+            if (event := _voided(correction)) is not None:
+                void.add(event)
     return kept[::-1]
 
 
 def in_force(corrections: Sequence[Correction]) -> list[Correction]:
     """Those that change the game: neither cancelled, nor the mere cancelling of another."""
-    return [each for each in not_cancelled(corrections) if not cancelled_by(each, corrections)]
+    ids = {each.id for each in corrections} - {None}
+    return [each for each in not_cancelled(corrections) if _voided(each) not in ids]
 
 
-def amended(item: Input, corrections: Sequence[Correction]) -> list[Input]:
+def _voided(correction: Correction) -> int | None:
+    return correction.event if isinstance(correction, Amended) and correction.void else None
+
+
+def amended(item: Happening, corrections: Sequence[Correction]) -> list[Happening]:
     """The input under the corrections in force: none if it never happened, and several for a stack."""
     if not isinstance(item, Opened | Laid | Drew | TakenBack | Ordered):
         return [item]

@@ -1,5 +1,6 @@
 """The game's recent past as people see it: what Undo and Redo would take back, and in which order."""
 
+import math
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +13,8 @@ from cocotaki.referee.rulings import Drawn, Fine, Played
 
 # Seconds for which a fine or an undo stays on people's minds while the others play on.
 FRESH = 30.0
+# People at the table can name so many of the latest verdicts. As Undo takes those away, earlier ones follow.
+IN_REACH = 200
 
 Part = Literal["move", "fine", "correction"]
 # Of decisions at one time, the later in this list is undone first.
@@ -29,7 +32,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class History:
-    verdicts: Sequence[Verdict]  # those that can still be changed
+    verdicts: Sequence[Verdict]  # the latest of those that can still be changed
     unruled: Sequence[Laid | Drew]
     corrections: Sequence[Correction]
     fined_at: Mapping[int | None, float]  # when each event was fined, which an accusation can make much later
@@ -39,11 +42,13 @@ class History:
     def fresh_fines(self, now: float) -> list[Verdict]:
         """The fines that people may be about to dispute, the latest last."""
         moves = self._moves()
+        latest = max((at for at, _ in moves), default=-math.inf)
 
         def is_fresh(verdict: Verdict, fine: Fine) -> bool:
             given = self._given(verdict)
-            since = [move.player for at, move in moves if at > given]
-            return not since or (now < given + FRESH and fine.player not in since)
+            if given >= latest:
+                return True
+            return now < given + FRESH and all(move.player != fine.player for at, move in moves if at > given)
 
         fresh = (v for v in self.verdicts if isinstance(v.ruling, Fine) and is_fresh(v, v.ruling))
         return sorted(fresh, key=lambda fine: (self._given(fine), fine.event or 0))
@@ -118,6 +123,13 @@ class History:
         """A draw out of turn is somebody picking up cards, and not play going on."""
         moves = [(v.at, v.ruling) for v in self.verdicts if isinstance(v.ruling, Played | Drawn)]
         return [(at, move) for at, move in moves if isinstance(move, Played) or move.in_turn]
+
+
+def in_reach(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    if len(verdicts) <= IN_REACH:
+        return list(verdicts)
+    since = sorted([verdict.at for verdict in verdicts])[-IN_REACH]
+    return [verdict for verdict in verdicts if verdict.at >= since]
 
 
 def undoing(decision: Decision, now: float) -> Amended:

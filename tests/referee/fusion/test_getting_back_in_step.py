@@ -232,4 +232,6 @@ def test_whatever_happens_around_a_win_no_account_plays_on_with_an_empty_hand(se
         at, player, card = game.now + 0.05, THREE[turn % 3], rng.choice(["blue cow", "blue frog", "red dog"])
         others = drew(at, player), taken_back(at, player), heard(at, "cow"), Ordered(at, SetHand(player, 0))
         game.give(*rng.choice([play(at, player, card), [rng.choice(others)]]), wait=rng.choice([0.6, 2, 2, 6]))
-        assert all(each.state.winner or all(each.state.hands) for each in game.referee._fusion._belief.hypotheses)
+        assert all(
+            each.state.winner or all(each.state.hands) for each in game.referee._timeline.fusion._belief.hypotheses
+        )
