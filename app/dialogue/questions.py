@@ -116,6 +116,8 @@ def is_moot(record: Record, doubt: Verdict | None, player: str | None, since: fl
             return verdict == doubt
         case Signal(_, "both-stand", _, event):
             return doubt is not None and event == doubt.event
+        case Verdict(_, Played(_, str(card))) if doubt and record.event == doubt.event and about is Unclear.STACK:
+            return getattr(doubt.ruling, "card", None) not in (None, card)  # it was another card after all
         case Ordered() | Verdict(_, Fine() | Win()):
             return True
         case Verdict(at, ruling) if at > since and (moved := mover(record)):

@@ -81,6 +81,7 @@ class Board:
             "helpers": {name: seat for name, seat in table.seats.helpers.items() if name in referee.standing.hands},
             "heard": heard and {"at": heard.at, "call": heard.likeliest},
             **offers(history, table.messages, now),
+            "stopped": bool(self._signals.open),
             "ruling": self._request(table, now) or ruling,
             "question": self._open_question(table, now),
         }

@@ -36,7 +36,7 @@ const noGame = () =>
 function table() {
   const seating = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
   const page = h(".table",
-    part("header", ["next", "winner", "phase", "hold", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
+    part("header", ["next", "winner", "stopped", "phase", "hold", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
     h(".view", h(".frame", picture(seating, { over: drawPileQuestion() })), legend(view.game.symbols)),
     part(".panel.question", ["question", "asking"], ({ question: doubt, asking }) =>
       [doubt && question(doubt), asking && spokenQuestion(asking, !doubt)]),
@@ -64,9 +64,11 @@ function drawPileQuestion() {
     missing && h("button", { type: "button", onclick: point }, h("span", { dir: "auto" }, sign("👆"), " ", text("table.tap-draw-pile"))));
 }
 
-function turn({ next, winner, phase, hold, opened, places, clockwise, parade, red_alert: redAlert, unsure_turn: unsure }, element) {
+function turn({ next, winner, stopped, phase, hold, opened, places, clockwise, parade, red_alert: redAlert, unsure_turn: unsure }, element) {
   const paused = phase === "paused";
-  const waiting = !winner && (phase !== "playing" || !opened);
+  // A child who sees his name would play onto the card that is being looked into.
+  const waiting = !winner && (phase !== "playing" || !opened || stopped);
+  const [reason, why] = paused ? ["⏸️", "table.paused"] : stopped ? ["✋", "signal.stop"] : ["👀", "table.looking"];
   element.className = `turn ${winner ? "won" : waiting ? "" : colourOf(next, places)}`;
   if (winner) {
     return [
@@ -78,7 +80,7 @@ function turn({ next, winner, phase, hold, opened, places, clockwise, parade, re
   if (phase === "waiting") return [h("h1", sign("🏳️"), text("evening.given-up")), afterTheGame()];
   return [
     waiting
-      ? h("h1", sign(paused ? "⏸️" : "👀"), text(paused ? "table.paused" : "table.looking"))
+      ? h("h1", sign(reason), text(why))
       : h("h1", badge(next, places), say(unsure ? "table.maybe-turn" : "table.turn", { player: next })),
     h(".row",
       paused && hold !== "tap" && h("span.chip.hold", text(`hold.${hold}`)),

@@ -131,6 +131,13 @@ def test_a_question_about_a_card_that_does_not_fit_stays_away_once_it_is_dismiss
     assert game.correct("nothing", doubt=game.view["question"]["event"]).give(wait=10).view["question"] is None
 
 
+@pytest.mark.parametrize("wait", [0, 15])
+def test_the_question_about_a_named_card_goes_when_that_name_is_taken_back(wait):
+    game = Tabletop(*ANN_PLAYS)
+    assert game.correct("card", event=game.view["card"]["event"], card="green dog").give(wait=wait).view["question"]
+    assert undo(game).view["question"] is None
+
+
 def test_a_quiet_referee_does_not_give_away_that_a_named_card_does_not_fit():
     game = Tabletop(*ANN_PLAYS, quiet=True)
     assert game.correct("card", event=game.view["card"]["event"], card="green dog").view["question"] is None

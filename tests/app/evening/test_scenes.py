@@ -72,7 +72,7 @@ def test_the_pause_card_pauses_while_it_lies_in_view_and_is_no_play(on_pile):
 def test_a_deal_in_mid_game_is_asked_about_and_then_a_card_that_was_thrown_in_costs_nothing(yes):
     scene = Scene()
     if yes:
-        scene.stage.lay(4.5, 1, "yellow sheep")
+        scene.stage.lay(4.5, 0, "yellow sheep")
     table = scene.deal("green cat", 10 if yes else 4.5)
     assert (scene.rig.said[-1], table.paused, scene.has_dealt_again) == ("Is this a new game?", True, False)
     assert len(table.referee.outcome.as_json()["fines"]) == yes

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 from command import refusal, run
-from observed import heard, laid
+from observed import heard, laid, taken_back
 from staged import builtin
 from tabletop import AWKWARD_NAMES, Tabletop
 
@@ -43,7 +43,7 @@ def game():
     builtin().save(home.deck_path("zoes box"))
     Voices.from_takes([("cow", "Grandma", clip_bank()["cow"][0])]).save(home.voices_path("zoes voices"))
     table = Tabletop(laid(FINED_AT, ZOE, "red dog"), players=AWKWARD_NAMES, deck="zoes box", voices="zoes voices")
-    table.give(Announced(9, 10, "Zoey, take four."), Heard(40, 41, {"talk": 1}, "grandma"), wait=25)
+    table.give(taken_back(8.5, ZOE), Announced(9, 10, "Zoey, take four."), Heard(40, 41, {"talk": 1}, "grandma"), wait=25)
     table.give(laid(70, SUM, "blue dog"), heard(70, "dog"), Ordered(80, Join("Dee", NOA, 8)))
     name = table.finish()
     keep_clip(name, FINED_AT, clips.PILE_SIZE)
@@ -108,7 +108,7 @@ def test_the_replay_passes_once_it_is_not(game, tmp_path):
 
 
 def test_peoples_own_correction_does_not_hide_the_fault(tmp_path):
-    table = Tabletop(laid(FINED_AT, "Ann", "red dog")).correct("overrule", target=FINED_AT)
+    table = Tabletop(laid(FINED_AT, "Ann", "red dog"), taken_back(8, "Ann")).correct("overrule", target=FINED_AT)
     assert table.fines == []
     assert replay(saved(table.finish(), tmp_path, at=FINED_AT)).still_wrong
 

@@ -38,6 +38,7 @@ def test_a_small_child_gets_her_own_terms_practises_and_is_fined_by_them(browser
         expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
         puppets.do("lay", 0, "green cat")
         expect(page.locator(".ruling")).to_contain_text("Ann, lift just the top card.")
+        expect(page.locator(".turn h1")).to_contain_text("Stop!")
         puppets.do("take_back", 0)
         expect(page.locator(".ruling.fine")).to_contain_text("You need blue, or a dog. Take one.")
         expect(page.locator(".mistake .card.blue")).to_be_visible()
