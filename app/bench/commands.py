@@ -254,7 +254,7 @@ def _tell_reliability(total: filmed_sight.Tally, plot: Path | None) -> None:
 @commands.command("seats")
 def bench_seats(
     scenes: Annotated[int, typer.Option(min=1, help="How many, of 30 moves and about 15 s each.")] = 12,
-    seed: Seed = 43124,
+    seed: Seed = 43200,
     tapes: Tapes = None,
     fit: Annotated[bool, typer.Option(help="Also print the weights that fit these arms best.")] = False,
 ) -> None:

@@ -68,7 +68,7 @@ class DrawWatch:
         leaving = palette.shares(hand.between(visit.left, visit.left + LEAVING))
         gain = max(leaving) - (float(np.median(coming)) if coming else 0) if leaving else None
         stopped = np.interp(max(len(stops), len(poses) - 3), [0, 1, 3, 8], [-7.5, -0.5, 1.2, 2.5])
-        carried = 0 if gain is None else np.interp(gain, [0, 0.2], [-2, 5])
+        carried = 0.0 if gain is None else float(np.interp(gain, [0, 0.2], [-2, 5]))
         if not self._back_shows():
             carried = max(carried, UNSHOWN)
         sure = float(1 / (1 + np.exp(-stopped - carried)))
