@@ -1,7 +1,8 @@
 """Rebuilds the referee of a game that was cut off.
 
 It takes up a stored standing some way before the end, and is given the inputs since then. That gives it decisions to
-undo and teaches it the table again. If it does not come to what the family was told, it tries a later standing.
+undo and teaches it the table again. If it does not come to what the family was told, it tries a later standing,
+and at last the whole game.
 """
 
 import math
@@ -78,7 +79,7 @@ def _rebuilt(session: Session, back_to: float) -> tuple[Referee, list[Record]]:
 
 
 def _starts(records: Sequence[Record], back_to: float) -> list[int]:
-    """The places in the log from which to try, the earliest first."""
+    """The places in the log from which to try, the earliest first. The deal is dear, and comes last unless it is near."""
     clean, moves = (
         dict(_clean_starts(records)),
         [at for at, each in enumerate(records) if isinstance(each, Laid | Drew)],
@@ -86,7 +87,7 @@ def _starts(records: Sequence[Record], back_to: float) -> list[int]:
     wanted = max((place for place, at in clean.items() if at <= back_to), default=0)
     limits = (moves[-count] if count < len(moves) else 0 for count in TRIES)
     starts = {max((place for place in clean if place <= limit), default=0) for limit in limits}
-    return sorted(starts | {min(wanted, *starts)})
+    return [*dict.fromkeys([min(wanted, *starts), *sorted(starts), 0])]
 
 
 def _clean_starts(records: Sequence[Record]) -> Iterator[tuple[int, float]]:

@@ -89,10 +89,24 @@ def test_a_correction_gives_what_working_the_whole_game_out_again_gives(seed, mo
     assert lines_of(records).splitlines() == lines_of(game.records).splitlines()
 
 
-def test_a_correction_leaves_alone_what_was_ruled_before_its_move():
+def after_a_lifted_card():
     """Ann's card stands only because she was asked to lift it, which nobody asks about a pardoned move."""
     lifted = laid(3, "Ann", "green dog"), heard(3.1, "dog"), laid(8, "Ann", "blue dog"), laid(12, "Ann", "green dog")
-    game = Watched(*lifted, *dog(20, "Ben"), players=PLAYERS)
+    return Watched(*lifted, *dog(20, "Ben"), players=PLAYERS)
+
+
+def test_corrections_that_are_taken_back_in_another_order_leave_no_trace(monkeypatch):
+    monkeypatch.setattr(checkpoints, "EVERY", 2)
+    game = after_a_lifted_card()
+    before, take = game.referee.outcome, game.referee.take
+    late, early, third = (take(Amended(30, at, card="blue cow"))[0] for at in (20, 0, 20))
+    for each in (early, third, late):
+        take(Amended(31, each.at, void=True, event=each.id))
+    assert game.referee.outcome == before
+
+
+def test_a_correction_leaves_alone_what_was_ruled_before_its_move():
+    game = after_a_lifted_card()
     before = [verdict for verdict in game.referee.verdicts if verdict.at < 20]
     news = game.referee.take(game.referee.undo(game.now))
     assert [each.verdict.at for each in news if isinstance(each, Withdrawn)] == [20]
@@ -190,6 +204,12 @@ class TestResumingFromALaterStanding:
         game = resumed(self.game(), back_to=2)
         game.records += game.referee.take(Amended(game.now, 2, no_fine=True, event=2))
         assert game.fines == []
+        resumed(game).referee.take(game.referee.undo(game.now))
+        assert game.fines == ["Ann sound-on-silent"]
+
+    def test_a_fine_that_rests_on_what_was_learnt_long_before_can_be_undone(self, resumed):
+        game = self.game(drew(50, "Ben"), drew(54, "Cy"), drew(58, "Ann"), laid(62, "Ben", "blue dog"))
+        assert game.fines == ["Ann sound-on-silent", "Ben no-sound"]
         resumed(game).referee.take(game.referee.undo(game.now))
         assert game.fines == ["Ann sound-on-silent"]
 
