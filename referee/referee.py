@@ -28,7 +28,7 @@ from cocotaki.referee.records import (
 )
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played
 
-# Seconds. A sight that is this much older than the latest one and has no verdict was no move.
+# Seconds. A sight that is this much older than the latest one, or than a correction, and has no verdict was no move.
 RULED_WITHIN = 10.0
 
 
@@ -68,6 +68,7 @@ class Referee:
         self._struck: list[Verdict] = []  # off the record, but their cards stay dealt
         self._untold: set[Verdict] = set()  # see `stand_by`
         self._fined_at: dict[int | None, float] = {}
+        self._ruled_until = 0.0  # by any verdict, even one that has been withdrawn
         self._answered: set[int | None] = set()
         self._history: History | None = None
         self.standing: Standing = self._timeline.fusion.standing
@@ -123,9 +124,10 @@ class Referee:
             if ruled:
                 news, self.verdicts = [*ruled], following(self.verdicts, ruled)
         self._history = None
-        for record in news:
-            if isinstance(record, Verdict) and isinstance(record.ruling, Fine):
-                self._fined_at.setdefault(record.event, item.at)
+        for verdict in (record for record in news if isinstance(record, Verdict)):
+            self._ruled_until = max(self._ruled_until, verdict.at)
+            if isinstance(verdict.ruling, Fine):
+                self._fined_at.setdefault(verdict.event, item.at)
         if (standing := self._timeline.fusion.standing) != self.standing:
             self.standing = standing
             news.append(standing)
@@ -169,7 +171,7 @@ class Referee:
 
     def _note(self, correction: Correction) -> None:
         timeline, stood = self._timeline, [*self._own_verdicts(), *self._struck]
-        ruled_until = max([verdict.at for verdict in self.verdicts], default=0)
+        ruled_until = max(self._ruled_until, correction.at - RULED_WITHIN)
         unruled = frozenset(each.id for each in timeline.events_since(ruled_until).values() if each.at > ruled_until)
         past = Past((correction.id or 0) - 1, unruled)
         made, inputs = len(self._corrections), len(timeline.inputs)

@@ -79,7 +79,7 @@ def _rebuilt(session: Session, back_to: float) -> tuple[Referee, list[Record]]:
 
 
 def _starts(records: Sequence[Record], back_to: float) -> list[int]:
-    """The places in the log from which to try, the earliest first. The deal is dear, and comes last unless it is near."""
+    """The places in the log from which to try, the earliest first. A distant deal is dear, and comes last."""
     clean, moves = (
         dict(_clean_starts(records)),
         [at for at, each in enumerate(records) if isinstance(each, Laid | Drew)],

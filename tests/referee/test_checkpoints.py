@@ -98,11 +98,12 @@ def after_a_lifted_card():
 def test_corrections_that_are_taken_back_in_another_order_leave_no_trace(monkeypatch):
     monkeypatch.setattr(checkpoints, "EVERY", 2)
     game = after_a_lifted_card()
-    before, take = game.referee.outcome, game.referee.take
+    before, take = (game.rulings(Played), game.standing), game.referee.take
     late, early, third = (take(Amended(30, at, card="blue cow"))[0] for at in (20, 0, 20))
+    assert game.fines == []  # not even for the sights of the lifting, on which no verdict was given
     for each in (early, third, late):
         take(Amended(31, each.at, void=True, event=each.id))
-    assert game.referee.outcome == before
+    assert (game.rulings(Played), game.standing) == before
 
 
 def test_a_correction_leaves_alone_what_was_ruled_before_its_move():
