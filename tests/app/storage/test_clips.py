@@ -6,11 +6,15 @@ from types import SimpleNamespace
 import av
 import numpy as np
 import pytest
+from observed import laid
 from staged import builtin
+from talk import FILM, Talk
 
 from cocotaki.app.devices.rig import Rig
 from cocotaki.app.evening import demo
+from cocotaki.app.evening.events import CutOff
 from cocotaki.app.storage import clips, home
+from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.host import Host
 from cocotaki.audio import RATE
 from cocotaki.audio.clips import read_clip
@@ -45,6 +49,17 @@ def test_a_clip_keeps_picture_and_sound_together_and_faces_out_by_default(whole_
     assert max(frames, key=lambda at: frames[at].mean()) == pytest.approx(2, abs=0.11)
     assert np.argmax(np.abs(read_clip(path)) > 0.5) / RATE == pytest.approx(2, abs=0.11)
     assert (frames[min(frames)][..., 2].max() > 100) == whole_picture
+
+
+@pytest.mark.parametrize("hindsight", [False, True])
+def test_for_hindsight_a_clip_is_kept_even_of_what_seems_no_move(hindsight):
+    talk = Talk(terms=FILM, hindsight=hindsight)
+    talk.table.keep_clips(Settings())
+    talk.give(laid(6, "Ann", "blue cow", sure=0.01))
+    for tenth in range(50, 70):
+        talk.table.clips.see(tenth / 10, np.zeros((360, 640, 3), np.uint8), PILE, None)
+    talk.tell(CutOff())
+    assert (talk.table.referee.verdicts, "6000.mp4" in clips.stored(talk.table.session)) == ([], hindsight)
 
 
 def test_the_cap_drops_the_oldest_clips_and_nothing_else():

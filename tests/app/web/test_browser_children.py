@@ -39,8 +39,8 @@ def test_a_small_child_gets_her_own_terms_practises_and_is_fined_by_them(browser
         puppets.do("lay", 0, "green cat")
         expect(page.locator(".ruling")).to_contain_text("Ann, lift just the top card.")
         expect(page.locator(".turn h1")).to_contain_text("Stop!")
-        puppets.do("take_back", 0)
-        expect(page.locator(".ruling.fine")).to_contain_text("You need blue, or a dog. Take one.")
+        page.locator(".question .choices button").first.click()  # it was just one card
+        expect(page.locator(".ruling.fine")).to_contain_text("You need blue, or a dog. Pick it up, and take one.")
         expect(page.locator(".mistake .card.blue")).to_be_visible()
         expect_hands(page, 6, 8, 8)
         look(page, "fine")

@@ -9,7 +9,7 @@ from waiting import until
 
 from cocotaki.app.storage import home
 
-ZOE, _, NOA = AWKWARD_NAMES
+ZOE, SUM, NOA = AWKWARD_NAMES
 
 
 def test_a_game_is_reviewed_exported_and_deleted(browser, tmp_path):
@@ -24,13 +24,14 @@ def play_with_two_fines(page, puppets):
     press(page, "Play!")
     expect(page.locator(".turn h1")).to_contain_text(f"{ZOE}'s turn")
     puppets.do("lay", 0, "blue dog")
-    puppets.do("lay", 2, "green cat")
-    expect_hands(page, 4, 5, 9)
-    press(page, "Undo")
-    expect_hands(page, 4, 5, 4)
+    puppets.do("lay", 1, "green cat")
+    page.locator(".question .choices button").first.click()  # it was just one card
+    expect_hands(page, 4, 9, 5)
+    press(page, "No fine")
+    expect_hands(page, 4, 4, 5)
     more(page, "Give a fine")
     choose(page, ZOE, "No sound")
-    expect_hands(page, 8, 5, 4)
+    expect_hands(page, 8, 4, 5)
     more(page, "Set a count")
     choose(page, NOA, "0")
     expect(page.locator(".turn h1")).to_contain_text(f"{NOA} wins!")
@@ -39,7 +40,7 @@ def play_with_two_fines(page, puppets):
 def look_back(page, folder):
     def plays_a_clip():
         page.locator(".moment.overruled > button").first.click()
-        expect(page.locator(":popover-open.evidence")).to_contain_text(f"{NOA} plays green cat on blue dog.")
+        expect(page.locator(":popover-open.evidence")).to_contain_text(f"{SUM} plays green cat on blue dog.")
         clip = page.locator(":popover-open video")
         until(lambda: clip.evaluate("clip => clip.currentTime > 0.3 && clip.videoWidth > 0"))
         look(page, "clip")
