@@ -189,6 +189,15 @@ def bench_threshold(
         write_atomically(plot, tradeoffs.plot(curves).encode())
 
 
+@commands.command("odds")
+def bench_odds(tapes: Replayed = None, games: Games = 100, seed: Seed = 8000, plot: Plot = None) -> None:
+    """Measure whether a mistake that is given a probability has been made that often."""
+    forecasts = tradeoffs.forecasts(_games(tapes, games, seed, NOISY))
+    _tell(reliability.lines(forecasts))
+    if plot:
+        write_atomically(plot, reliability.plot(forecasts).encode())
+
+
 @commands.command("long-game")
 def bench_long_game(
     moves: Annotated[int, typer.Option(min=200)] = 2000,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from cocotaki.app.bench.tapes import Tape
+from cocotaki.datasets.games.script import AGAIN, SQUARE
 from cocotaki.datasets.scoring.scores import PLAY_TOLERANCE, Entry
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card
 from cocotaki.referee.edition import Mistake
@@ -15,19 +16,22 @@ from cocotaki.referee.fusion.model import LONG_GAP, USUAL_GAP, Rates
 from cocotaki.referee.fusion.senses import Senses, overlap
 from cocotaki.referee.fusion.sounds import BREATH, animal_calls, named
 from cocotaki.referee.fusion.vetoes import TOO_FAST
-from cocotaki.referee.observations import Blind, Clear, Drew, Heard, Laid, Sight, TakenBack
+from cocotaki.referee.observations import Blind, Clear, Deaf, Drew, Heard, Laid, Sight, TakenBack
 from cocotaki.referee.records import Clock
 
 # A rate's name, how often the thing happened, and in how many chances or seconds.
 Count = tuple[str, float, float]
 FOUND, SURE = 0.1, 0.9  # a report with the first probability has left a trace
+FAINTEST = 0.002  # odds above this are a trace that fusion weighs
+ALONE = 3.5  # seconds from any other card of the same player
+AUDIBLE = 0.04  # the peak of a call that is no whisper
 PAYS_WITHIN = 20.0  # seconds after a mistake
 
 
 def fitted(tapes: Iterable[Tape]) -> Iterator[str]:
     """Each rate as the mean of its posterior under Jeffreys' prior, and then those that had no chance to show."""
     happened, chances = Counter[str](), Counter[str]()
-    counters = _of_cards, _of_turns, _of_stops, _of_fines, _of_eyes, _of_arms, _of_gaps, _of_ears
+    counters = _of_cards, _of_habits, _of_turns, _of_stops, _of_fines, _of_eyes, _of_arms, _of_gaps, _of_ears
     for name, times, out_of in (count for tape in tapes for counter in counters for count in counter(tape)):
         happened.update({name: times})
         chances.update({name: out_of})
@@ -49,14 +53,29 @@ def _is_one_of(sight: Sight, deeds: Iterable[Entry]) -> bool:
     return any(abs(sight.at - deed["at"]) < PLAY_TOLERANCE for deed in deeds)
 
 
+def _sounds(tape: Tape, play: Entry) -> list[Entry]:
+    """The calls that its player truly made with this card, as long as no other card came too near to tell."""
+    windows, at = tape.header.windows, play["at"]
+    his = (sound for sound in tape.truth["sounds"] if sound["player"] == play["player"] and not sound["aside"])
+    return [s for s in his if at - windows.call_before < s["at"] < at + windows.call_after and s["word"] != LAST_CARD]
+
+
+def _stands_alone(tape: Tape, play: Entry) -> bool:
+    near = (deed for deed in _deeds(tape, "lay") if deed["player"] == play["player"])
+    return [len(deed["faces"]) for deed in near if abs(deed["at"] - play["at"]) < ALONE] == [1]
+
+
 def _of_cards(tape: Tape) -> Iterator[Count]:
     edition, plays = tape.header.game.edition, tape.truth["plays"]
-    for play, following in pairwise(plays):
-        yield "goes_on", play["player"] == following["player"] and not _mistakes(tape, following), 1
+    for before, play in pairwise(plays):
+        made, animals = _mistakes(tape, play), {Card.parse(each["card"]).animal for each in (before, play)}
+        if not (before["player"] == play["player"] and len(animals) == 1):
+            yield "out_of_turn", Mistake.OUT_OF_TURN in made, 1
+            yield "mismatch", bool(made & {Mistake.NO_MATCH, Mistake.NOT_DONKEY}), 1
     for play in plays:
         card, made = Card.parse(play["card"]), _mistakes(tape, play)
-        yield "out_of_turn", Mistake.OUT_OF_TURN in made, 1
-        yield "mismatch", bool(made & {Mistake.NO_MATCH, Mistake.NOT_DONKEY}), 1
+        if any(Mistake(each).forbids_card for each in made):
+            continue
         if edition.is_silent(card):
             yield "call_on_silent", Mistake.SOUND_ON_SILENT in made, 1
         elif edition.call_for(card):
@@ -65,6 +84,20 @@ def _of_cards(tape: Tape) -> Iterator[Count]:
     forgot = sum(fine["mistake"] == Mistake.NO_LAST_CARD for fine in tape.truth["fines"])
     called = sum(named(item, LAST_CARD) > 0.5 for item in tape.inputs if isinstance(item, Heard))
     yield "forgets_last_card", forgot, forgot + called
+
+
+def _of_habits(tape: Tape) -> Iterator[Count]:
+    laid = [deed for deed in _deeds(tape, "lay") if deed["how"] != AGAIN]
+    for before, deed in pairwise(laid):
+        same = Card.parse(before["faces"][-1]).animal == Card.parse(deed["faces"][0]).animal
+        one_by_one, stacked = same and before["player"] == deed["player"], len(deed["faces"]) - 1
+        yield "goes_on", one_by_one + stacked, 1 + stacked
+        yield "stack", deed["how"] == SQUARE, one_by_one + stacked
+    for play in tape.truth["plays"] if "sounds" in tape.truth else ():
+        words = [sound["word"] for sound in _sounds(tape, play)]
+        if words and _stands_alone(tape, play) and not _mistakes(tape, play):
+            yield "repeats", len(set(words)) < len(words), 1
+            yield "corrects", len(set(words)) > 1, 1
 
 
 def _of_turns(tape: Tape) -> Iterator[Count]:
@@ -79,19 +112,18 @@ def _of_stops(tape: Tape) -> Iterator[Count]:
     for play in tape.truth["plays"]:
         following = [deed for deed in _deeds(tape, "lay", "draw", "take-back") if deed["at"] > play["at"] + 0.1][:1]
         for deed in following:
-            made = _mistakes(tape, play)
-            yield "noticed" if made else "dawdles", deed["at"] - play["at"] > LONG_GAP * USUAL_GAP, 1
-            if not made:
+            if not _mistakes(tape, play):
+                yield "dawdles", deed["at"] - play["at"] > LONG_GAP * USUAL_GAP, 1
                 yield "takes_back", deed["kind"] == "take-back", 1
+    yield from (("noticed", fine["noticed"], 1) for fine in tape.truth["fines"] if "noticed" in fine)
 
 
 def _of_fines(tape: Tape) -> Iterator[Count]:
     for fine in tape.truth["fines"] if "deeds" in tape.truth else ():
         after = [deed for deed in _deeds(tape, "lay", "draw") if 0.1 < deed["at"] - fine["at"] < PAYS_WITHIN]
         reaches = [deed for deed in after if deed["player"] == fine["player"] and not (deed["faces"] or deed["cards"])]
-        if not any(isinstance(item, Drew) and _is_one_of(item, reaches) for item in tape.inputs):
-            yield "unpaid", not reaches, 1
         if reaches:
+            yield "unseen_pickup", not any(isinstance(i, Drew) and _is_one_of(i, reaches) for i in tape.inputs), 1
             yield "late_pickup", reaches[0] is not after[0], 1
             more = sum(deed["at"] - reaches[0]["at"] < SAME_PICKUP for deed in reaches[1 : fine["cards"]])
             yield "another_reach", more, min(more + 1, fine["cards"] - 1)
@@ -103,11 +135,9 @@ def _of_eyes(tape: Tape) -> Iterator[Count]:
         if sum(laid.faces.values()) < FOUND:
             yield "thing", not _is_one_of(laid, plays), 1
         else:
-            yield "false_twin", not _is_one_of(laid, plays) and laid.sure > SURE, 1
+            yield "false_twin", not _is_one_of(laid, _deeds(tape, "lay") or plays) and laid.sure > SURE, 1
     if "deeds" not in tape.truth:
         return
-    stacks = [deed for deed in _deeds(tape, "lay") if len(deed["faces"]) > 1]
-    yield from (("stack", _is_one_of(laid, stacks), 1) for laid in landings if max(laid.several, laid.beneath) < FOUND)
     gone, returns = [item for item in tape.inputs if isinstance(item, TakenBack)], _deeds(tape, "take-back")
     yield "false_take_back", sum(not _is_one_of(sight, returns) for sight in gone), len(plays)
     yield "uncovered", sum(_is_one_of(laid, returns) for laid in landings), len(returns)
@@ -124,8 +154,8 @@ def _of_arms(tape: Tape) -> Iterator[Count]:
         if deed is None or not _is_one_of(sight, [deed]):
             idle += [sight.sure] if isinstance(sight, Drew) else []
             continue
-        mistaken = any(odds > SURE for name, odds in sight.seats.items() if name != deed["player"])
-        yield "taken_by_another" if isinstance(sight, TakenBack) else "neighbours_arm", mistaken, 1
+        if isinstance(sight, TakenBack):
+            yield "taken_by_another", sight.seats.get(deed["player"], 0) < 0.5, 1
         if isinstance(sight, Drew):
             reported[deed["at"]] += 1
             yield (
@@ -135,8 +165,7 @@ def _of_arms(tape: Tape) -> Iterator[Count]:
             )
     if "deeds" in tape.truth:
         yield "reach_too_many", sum(times > 1 for times in reported.values()), len(reported)
-        yield "phantom", sum(sure > SURE for sure in idle), len(tape.truth["plays"])
-        yield "idle_reach", sum(sure <= SURE for sure in idle), len(tape.truth["plays"])
+        yield "idle_reach", len(idle), len(tape.truth["plays"])
 
 
 def _of_gaps(tape: Tape) -> Iterator[Count]:
@@ -150,9 +179,7 @@ def _of_gaps(tape: Tape) -> Iterator[Count]:
     for start, end in pairwise(sight.at for sight in sights):
         if not overlap(senses.blind, start, end):
             missed = any(start < at < end for at in unseen)
-            yield "unseen", missed, 1
-            if senses.reports_calm:
-                yield "unseen_near" if senses.hand_near(start, end) > 0.5 else "unseen_in_calm", missed, 1
+            yield "unseen_near" if senses.hand_near(start, end) > 0.5 else "unseen_in_calm", missed, 1
 
 
 def _of_ears(tape: Tape) -> Iterator[Count]:
@@ -166,16 +193,16 @@ def _of_ears(tape: Tape) -> Iterator[Count]:
     def owes(play: Entry) -> str | None:
         return edition.call_for(Card.parse(play["card"]))
 
-    for play, owed in ((play, owed) for play in plays if (owed := owes(play))):
-        around = [heard for heard in sounds if near(heard, play)]
-        over = [heard for heard in around if heard.at < play["at"] + 0.5 < heard.until + 0.5]
-        covered = [heard for heard in over if heard.likeliest in (TALK, NOISE)]
-        rate = "unheard" if not covered else "masked_though_asked" if covered[0].present else "masked"
-        traceless = not any(named(heard, owed) > FOUND for heard in around)
-        if not (made := _mistakes(tape, play)):
-            yield rate, traceless, 1
-        elif any(Mistake(each).forbids_card for each in made):
-            yield "mute_when_forbidden", traceless, 1
+    said, deaf = tape.truth.get("sounds", ()), [item for item in tape.inputs if isinstance(item, Deaf)]
+    for call in (each for each in said if not each["aside"] and each["peak"] > AUDIBLE and each["word"] != TALK):
+        over = [heard for heard in sounds if heard.at < call["until"] and call["at"] < heard.until]
+        covered = any(s is not call and s["at"] < call["until"] and call["at"] < s["until"] for s in said)
+        if not overlap(deaf, call["at"], call["until"]) and call["word"] in tape.header.calls:
+            traceless = not any(named(heard, call["word"]) > FAINTEST for heard in over)
+            yield "masked_though_asked" if covered else "unheard", traceless, 1
+    for play in (play for play in plays if any(Mistake(each).forbids_card for each in _mistakes(tape, play))):
+        if owed := owes(play):
+            yield "mute_when_forbidden", not any(near(h, play) and named(h, owed) > FOUND for h in sounds), 1
     for first, second in pairwise(plays):
         quick = second["at"] - first["at"] < TOO_FAST and not _mistakes(tape, second)
         if quick and (owed := owes(first)) and owed == owes(second):

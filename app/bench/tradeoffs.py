@@ -1,6 +1,6 @@
-"""How the figures move with the threshold for a fine, and with wrong rates."""
+"""How the figures move with the threshold for a fine, and with wrong rates; and whether the odds of rulings hold."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from html import escape
@@ -8,8 +8,12 @@ from random import Random
 
 from cocotaki.app.bench import fairness
 from cocotaki.app.bench.observed import refereed
+from cocotaki.app.bench.reliability import Forecasts
 from cocotaki.app.bench.tapes import Tape
+from cocotaki.datasets.scoring.scores import PLAY_TOLERANCE
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.model import Prior, Rates, Thresholds
+from cocotaki.referee.rulings import Doubt, Fine
 
 THRESHOLDS = (0.5, 0.75, 0.9, 0.97, 0.995)
 FACTOR = 3
@@ -26,6 +30,20 @@ def brief(counts: Counter[str]) -> str:
 
 def curve(tapes: Sequence[Tape]) -> Curve:
     return {fine: tallied(tapes, Prior(thresholds=Thresholds(fine=fine))) for fine in THRESHOLDS}
+
+
+def forecasts(tapes: Sequence[Tape]) -> Forecasts:
+    """The probability that was given to each mistake, down to the faintest suspicion, and whether it was made."""
+    found: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+    for tape in tapes:
+        for verdict in refereed(tape, Prior(thresholds=Thresholds(doubt=Thresholds().suspect))).verdicts:
+            match verdict.ruling, verdict.why.probability:
+                case Fine(player, mistake) | Doubt(_, player, Mistake() as mistake), float(said):
+                    his = (fine for fine in tape.truth["fines"] if player in (fine["player"], None))
+                    made = any(abs(fine["at"] - verdict.at) < PLAY_TOLERANCE for fine in his)
+                    kind = "by the table" if verdict.why.by_table else "cards" if mistake.forbids_card else "calls"
+                    found[kind].append((said, made))
+    return found
 
 
 def with_wrong_rates(tapes: Sequence[Tape], tries: int) -> Iterator[str]:

@@ -159,7 +159,7 @@ class Judge:
                 self._release(case, "both-stand")
             case.deadline = case.deadline if on_top else now
             return True
-        fault = self._culprit(hypotheses, moment, self.thresholds.doubt)
+        fault = self._culprit(hypotheses, moment, self.thresholds.ask)
         if not (fault and fault.covers and on_top) or told.card_at > moment.at or moment.event in self._pardoned:
             return False
         if self._header.quiet and not case.accused:
@@ -178,7 +178,9 @@ class Judge:
     def _release(self, case: Case, how: Wanted) -> None:
         if case.cued_at is not None:
             case.cued_at = None
-            self._told.signal(how, case.moment)
+            still_held = any(each.cued_at is not None for each in (*self.cases, *self._foreseen.values()))
+            if how != "play-on" or not still_held:
+                self._told.signal(how, case.moment)
 
     def _doubt(self, case: Case, hypotheses: list[Hypothesis]) -> None:
         senses, moment, found = self._belief.senses, case.moment, faults(hypotheses, case.moment)

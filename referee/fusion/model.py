@@ -91,6 +91,7 @@ class Thresholds:
     fine: float = 0.9
     cue: float = 0.9  # the table is stopped, although a call may still come
     look: float = 0.6  # the same for a card that does not fit, which is then asked off the pile
+    ask: float = 0.3  # it is asked off the pile, once its calls have been heard
     at_once: float = 0.97  # a forbidden card is fined before the calls that came with it have been heard
     doubt: float = 0.3  # a mistake that is this likely is logged
     suspect: float = 0.01  # whoever accuses it is not wrong
@@ -130,7 +131,7 @@ LOST, MUDDLED, SETTLES = 0.9, 0.2, 0.05
 UNFOLLOWED = 0.4
 
 # Seconds from a landing to the start of its call: most are on the beat, and the rest are spread widely.
-ON_THE_BEAT, OFF_BEAT = NormalDist(0.1, 0.3), NormalDist(0.15, 0.85)
+ON_THE_BEAT, OFF_BEAT = NormalDist(0.1, 0.4), NormalDist(0.1, 0.85)
 CALL_DELAY = (0.75, ON_THE_BEAT), (0.25, OFF_BEAT)
 # The same for a call that follows another, as "last card" does.
 SECOND_CALL_DELAY = (0.8, NormalDist(1.0, 0.6)), (0.2, NormalDist(1.5, 1.6))

@@ -1,5 +1,6 @@
 """How one child calls: how loudly, and when. It is learnt from the cards that are surely his."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,19 +16,21 @@ class Kind(NamedTuple):
 
 
 KINDS = (
-    Kind(0.55, NormalDist(28, 6)),
-    Kind(0.28, NormalDist(17, 4.5)),
-    Kind(0.06, NormalDist(7, 4.5)),
-    Kind(0.06, NormalDist(-8, 6)),  # whispers
-    Kind(0.05, NormalDist(-2, 16)),  # speaks up now and then
+    Kind(0.74, NormalDist(29, 6)),
+    Kind(0.14, NormalDist(18, 4.5)),
+    Kind(0.04, NormalDist(7, 4.5)),
+    Kind(0.05, NormalDist(-8, 6)),  # whispers
+    Kind(0.03, NormalDist(-2, 16)),  # speaks up now and then
 )
 LOST = tuple(kind.margin.cdf(0) for kind in KINDS)
-WELL = 20.0  # decibels; also what a source means that tells no margin
+WELL = 25.0  # decibels; also what a source means that tells no margin
 CHANGES = 0.005  # between two cards, a child becomes like any other
 JOINED = 0.1  # the call that is heard with his card is that of somebody who joins in
 HEARD_WELL = 0.02  # so many of his calls may be lost
-# The share of calls that are off the beat, and for how many calls of his own the usual timing counts.
-USUALLY_OFF, TRUST_SHARE, TRUST_BEAT = 0.25, 6.0, 1.5
+USUALLY_OFF, TRUST_SHARE = 0.25, 6.0  # the share of calls that are off the beat, which weighs as so many of his own
+STEADY = (
+    0.27  # seconds by which the other calls stray from his own beat; the rest of `ON_THE_BEAT` lies between children
+)
 SLOWEST = 1.5  # seconds by which a slow child's window may be longer
 
 Likelihoods = tuple[float, ...]  # for each kind
@@ -35,12 +38,12 @@ Likelihoods = tuple[float, ...]  # for each kind
 
 def of_call(margin: float | None) -> Likelihoods:
     anybody = NormalDist(WELL, 10)
-    margin = WELL if margin is None else min(margin, 2 * WELL)
+    margin = WELL if margin is None else min(margin, WELL + 10)
     return tuple((1 - JOINED) * kind.margin.pdf(margin) + JOINED * anybody.pdf(margin) for kind in KINDS)
 
 
 def is_loud(margin: float | None) -> bool:
-    return margin is None or margin > WELL / 2
+    return margin is None or margin > WELL / 2.5
 
 
 def of_silence(explained: float) -> Likelihoods:
@@ -72,12 +75,12 @@ class Voice:
     @cached_property
     def delay(self) -> Delay:
         off = (USUALLY_OFF * TRUST_SHARE + self.calls - self.on_beat) / (TRUST_SHARE + self.calls)
-        return (1 - off, self.beat), (off, NormalDist(max(OFF_BEAT.mean, self.beat.mean), OFF_BEAT.stdev))
+        return (1 - off, self.beat), (off, NormalDist(self.beat.mean, OFF_BEAT.stdev))
 
     @property
     def slowness(self) -> float:
         """Seconds by which he calls later than others do, beyond their spread."""
-        return min(SLOWEST, max(0.0, self.beat.mean - ON_THE_BEAT.mean - ON_THE_BEAT.stdev))
+        return min(SLOWEST, max(0.0, self.beat.mean - ON_THE_BEAT.mean - STEADY))
 
     def after(self, likelihoods: Likelihoods) -> "Voice":
         """One step of a hidden Markov model."""
@@ -95,12 +98,13 @@ class Voice:
         return replace(self, kinds=_normalised(share * each for share, each in zip(self.kinds, ahead, strict=True)))
 
     def timed(self, delay: float) -> "Voice":
-        """One step of online expectation-maximisation. Until his beat is known, a call may lie far from it."""
-        weight, (_, (off, wide)) = TRUST_BEAT + self.on_beat, self.delay
-        near = (1 - off) * NormalDist(self.beat.mean, self.beat.stdev * (1 + 2 / weight)).pdf(delay)
-        on = near / (near + off * wide.pdf(delay))
-        mean = self.beat.mean + on * (delay - self.beat.mean) / (weight + on)
-        return replace(self, beat=NormalDist(mean, self.beat.stdev), on_beat=self.on_beat + on, calls=self.calls + 1)
+        """One step of a Kalman filter on his beat, which a call tells less of the further off it seems."""
+        (share, beat), (off, wide) = self.delay
+        on = share * beat.pdf(delay) / (share * beat.pdf(delay) + off * wide.pdf(delay))
+        unknown = beat.variance - STEADY**2
+        gain = unknown * (on / beat.variance + (1 - on) / wide.variance)
+        beat = NormalDist(beat.mean + gain * (delay - beat.mean), math.sqrt(STEADY**2 + (1 - gain) * unknown))
+        return replace(self, beat=beat, on_beat=self.on_beat + on, calls=self.calls + 1)
 
 
 def well_heard() -> Voice:

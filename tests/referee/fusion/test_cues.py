@@ -115,7 +115,9 @@ def test_a_card_that_does_not_fit_is_asked_off_the_pile(then, fines, doubts, hel
 
 def test_a_pair_that_is_lifted_together_and_laid_again_is_not_fined():
     again = laid(11, "Ann", "blue dog"), heard(11, "dog"), laid(12, "Ann", "green dog")
-    game = Watched(*MISFIT, heard(3.9, "dog"), taken_back(8, "Ann"), *again, *play(16, "Ben", "green cat"), wait=15)
+    pair = laid(3, "Ann", "green dog", beneath=0.1), heard(3, "dog"), taken_back(8, "Ann")
+    game = Watched(*pair, *again, *play(16, "Ben", "green cat"), wait=15)
+    assert wanted(game)[-2:] == ["top-card", "both-stand"]
     assert (game.fines, game.standing.hands["Ann"], game.standing.top) == ([], 6, "green cat")
 
 
