@@ -44,16 +44,14 @@ class Calls:
         quiet = max(self._model.rates.mute_when_forbidden, sum(each.likelihood for each in said if not each.heard))
         return [Candidate(None, "", quiet), *(each for each in said if each.heard)]
 
-    def with_hidden_card(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> Iterator[Hypothesis]:
+    def with_hidden_card(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> list[Candidate]:
         """A second call is the best sign of a stack."""
-        owed, rates = self._edition.call_for(card), self._model.rates
-        if owed is None:
-            yield hypothesis
-            return
+        if (owed := self._edition.call_for(card)) is None:
+            return [Candidate(None, "", 1.0)]
         unheard = self._senses.unheard(at, owed, player, SECOND_CALL_DELAY)
-        yield hypothesis.times(min(1.0, rates.shared_call + SILENT * (card.colour is None) + unheard))
-        for each in self._senses.candidates(at, owed, player, hypothesis.claims, SECOND_CALL_DELAY):
-            yield hypothesis.claiming(each)
+        traceless = min(1.0, self._model.rates.shared_call + SILENT * (card.colour is None) + unheard)
+        heard = self._senses.candidates(at, owed, player, hypothesis.claims, SECOND_CALL_DELAY)
+        return [Candidate(None, owed, traceless), *heard]
 
     def near(self, at: float, player: str, call: str | None = None) -> tuple[Heard, ...]:
         return tuple(self._senses.within(self._senses.window(at, player, call)))

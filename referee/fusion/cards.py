@@ -31,6 +31,7 @@ from cocotaki.referee.fusion.model import (
     STACKS,
     Rates,
 )
+from cocotaki.referee.fusion.senses import Candidate, Claims
 from cocotaki.referee.observations import Laid, Odds
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import continues_turn, forbidden, step
@@ -97,6 +98,7 @@ class Landing:
         self._seats = {name: share * sure for name, share in seats.items()}
         self._may_be_a_stack = self._edition.cards_a_turn != 1 and not seen.counted
         self._said: dict[object, list[Said]] = {}
+        self._said_beneath: dict[object, list[Candidate]] = {}
         self._step = cache(step)  # hypotheses often differ in nothing that the rules know of
         self._near = {heard.at for name in seats for heard in calls.near(seen.at, name)}
         bare, self._player = Hypothesis(state), max(seats, key=seats.__getitem__)
@@ -191,7 +193,7 @@ class Landing:
 
     def _options(self, hypothesis: Hypothesis, player: str, card: Card, mistake: Mistake | None = None) -> list[Said]:
         """What is said with a forbidden card is not judged."""
-        claims, at = frozenset(claim for claim in hypothesis.claims if claim[0] in self._near), self._seen.at
+        claims, at = self._claims(hypothesis), self._seen.at
         key = claims, player, card, mistake, *((laid.moment, laid.card) for laid in hypothesis.pile[-1:])
         if key not in self._said and mistake:
             fault = Fault(player, mistake)
@@ -199,6 +201,14 @@ class Landing:
         elif key not in self._said:
             self._said[key] = self._calls.with_card(hypothesis, at, player, card)
         return self._said[key]
+
+    def _beneath(self, hypothesis: Hypothesis, player: str, card: Card) -> list[Candidate]:
+        if (key := (self._claims(hypothesis), player, card)) not in self._said_beneath:
+            self._said_beneath[key] = self._calls.with_hidden_card(hypothesis, self._seen.at, player, card)
+        return self._said_beneath[key]
+
+    def _claims(self, hypothesis: Hypothesis) -> Claims:
+        return frozenset(claim for claim in hypothesis.claims if claim[0] in self._near)
 
     def _cards(self, state: State) -> Iterator[tuple[Card, float]]:
         """An unread card may have any action."""
@@ -233,9 +243,9 @@ class Landing:
         opens = self._lawful(state, player, card) / (FACES if beneath.colour else ANIMALS) / rates.goes_on
         stacked = [hypothesis.stacking(hides).times(opens)]
         for share in (each / sum(STACKS.values()) for each in STACKS.values()) if seen.several else [1.0]:
-            laid = (under for each in stacked for under in unseen_card(each, player, beneath))
-            called = (h for each in laid for h in self._calls.with_hidden_card(each, seen.at, player, beneath))
-            stacked = [each for each in called if each.weight * share * self.most >= floor]
+            called = (each.claiming(said) for each in stacked for said in self._beneath(each, player, beneath))
+            weighty = (each for each in called if each.weight * share * self._most.get(card, self.most) * MATCHING >= floor)
+            stacked = [under for each in weighty for under in unseen_card(each, player, beneath)]
             yield from ((each.times(share), state.top) for each in stacked)
 
     def _lawful(self, state: State, player: str, card: Card) -> float:
