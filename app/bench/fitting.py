@@ -165,7 +165,7 @@ def _of_arms(tape: Tape) -> Iterator[Count]:
             )
     if "deeds" in tape.truth:
         yield "reach_too_many", sum(times > 1 for times in reported.values()), len(reported)
-        yield "idle_reach", len(idle), len(tape.truth["plays"])
+        yield "idle_reach", len(idle), len(idle) + reported.total()
 
 
 def _of_gaps(tape: Tape) -> Iterator[Count]:
@@ -200,9 +200,6 @@ def _of_ears(tape: Tape) -> Iterator[Count]:
         if not overlap(deaf, call["at"], call["until"]) and call["word"] in tape.header.calls:
             traceless = not any(named(heard, call["word"]) > FAINTEST for heard in over)
             yield "masked_though_asked" if covered else "unheard", traceless, 1
-    for play in (play for play in plays if any(Mistake(each).forbids_card for each in _mistakes(tape, play))):
-        if owed := owes(play):
-            yield "mute_when_forbidden", not any(near(h, play) and named(h, owed) > FOUND for h in sounds), 1
     for first, second in pairwise(plays):
         quick = second["at"] - first["at"] < TOO_FAST and not _mistakes(tape, second)
         if quick and (owed := owes(first)) and owed == owes(second):

@@ -222,7 +222,7 @@ class Belief:
                 seen, state, self._calls, rates, Context(told.invited(seen.at), told.lifts, gap.draws_unseen)
             )
         else:
-            sight = Reach(seen, state, self.model, self._pardoned)
+            sight = Reach(seen, state, self.model, self._pardoned, told.invited(seen.at))
         before = self._rested(hypotheses, since, seen.at) if seen.sure > 0.5 else hypotheses
         before = [each for each in before if not (told.fines_known(seen.at) and _has_heeded(each))] or before
         over = [won.times(rates.for_second_place) for each in before for won in each.passed_over(seen.seats)]

@@ -38,19 +38,16 @@ class Calls:
             self._owed(hypothesis, at, player, card, owed) if owed else self._silent(hypothesis, at, player, card)
         )
 
-    def unjudged(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> list[Candidate]:
-        """The same for a card whose call does not count, and is therefore often left out."""
-        said = [each for each, _ in self.with_card(hypothesis, at, player, card)]
-        quiet = max(self._model.rates.mute_when_forbidden, sum(each.likelihood for each in said if not each.heard))
-        return [Candidate(None, "", quiet), *(each for each in said if each.heard)]
-
-    def with_hidden_card(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> list[Candidate]:
-        """A second call is the best sign of a stack."""
+    def with_hidden_card(
+        self, hypothesis: Hypothesis, at: float, player: str, card: Card, top: Card
+    ) -> list[Candidate]:
+        """A second call is the best sign of a stack. Under a silent card, it is the only one."""
         if (owed := self._edition.call_for(card)) is None:
             return [Candidate(None, "", 1.0)]
-        unheard = self._senses.unheard(at, owed, player, SECOND_CALL_DELAY)
+        delay = SECOND_CALL_DELAY if self._edition.call_for(top) else None
+        unheard = self._senses.unheard(at, owed, player, delay)
         traceless = min(1.0, self._model.rates.shared_call + SILENT * (card.colour is None) + unheard)
-        heard = self._senses.candidates(at, owed, player, hypothesis.claims, SECOND_CALL_DELAY)
+        heard = self._senses.candidates(at, owed, player, hypothesis.claims, delay)
         return [Candidate(None, owed, traceless), *heard]
 
     def near(self, at: float, player: str, call: str | None = None) -> tuple[Heard, ...]:

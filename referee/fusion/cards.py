@@ -151,7 +151,9 @@ class Landing:
             else:
                 continue
             held = hypothesis._replace(lifted=shown).times(share * FACES * rates.lifts * prior)
-            yield from map(held.claiming, self._calls.unjudged(held, self._seen.at, top.player, card))
+            yield held.times(1 - rates.calls_again)
+            said = (each for each, _ in self._options(held, top.player, card) if each.heard)
+            yield from (held.claiming(each).times(rates.calls_again) for each in said)
 
     def bases(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         """What the card landed on."""
@@ -191,20 +193,15 @@ class Landing:
     def _was_read(self, card: Card) -> bool:
         return card.colour is not None or card.animal == self._edition.wild
 
-    def _options(self, hypothesis: Hypothesis, player: str, card: Card, mistake: Mistake | None = None) -> list[Said]:
-        """What is said with a forbidden card is not judged."""
-        claims, at = self._claims(hypothesis), self._seen.at
-        key = claims, player, card, mistake, *((laid.moment, laid.card) for laid in hypothesis.pile[-1:])
-        if key not in self._said and mistake:
-            fault = Fault(player, mistake)
-            self._said[key] = [(said, fault) for said in self._calls.unjudged(hypothesis, at, player, card)]
-        elif key not in self._said:
-            self._said[key] = self._calls.with_card(hypothesis, at, player, card)
+    def _options(self, hypothesis: Hypothesis, player: str, card: Card) -> list[Said]:
+        key = self._claims(hypothesis), player, card, *((laid.moment, laid.card) for laid in hypothesis.pile[-1:])
+        if key not in self._said:
+            self._said[key] = self._calls.with_card(hypothesis, self._seen.at, player, card)
         return self._said[key]
 
-    def _beneath(self, hypothesis: Hypothesis, player: str, card: Card) -> list[Candidate]:
-        if (key := (self._claims(hypothesis), player, card)) not in self._said_beneath:
-            self._said_beneath[key] = self._calls.with_hidden_card(hypothesis, self._seen.at, player, card)
+    def _beneath(self, hypothesis: Hypothesis, player: str, card: Card, top: Card) -> list[Candidate]:
+        if (key := (self._claims(hypothesis), player, card, top)) not in self._said_beneath:
+            self._said_beneath[key] = self._calls.with_hidden_card(hypothesis, self._seen.at, player, card, top)
         return self._said_beneath[key]
 
     def _claims(self, hypothesis: Hypothesis) -> Claims:
@@ -243,8 +240,10 @@ class Landing:
         opens = self._lawful(state, player, card) / (FACES if beneath.colour else ANIMALS) / rates.goes_on
         stacked = [hypothesis.stacking(hides).times(opens)]
         for share in (each / sum(STACKS.values()) for each in STACKS.values()) if seen.several else [1.0]:
-            called = (each.claiming(said) for each in stacked for said in self._beneath(each, player, beneath))
-            weighty = (each for each in called if each.weight * share * self._most.get(card, self.most) * MATCHING >= floor)
+            called = (each.claiming(said) for each in stacked for said in self._beneath(each, player, beneath, card))
+            weighty = (
+                each for each in called if each.weight * share * self._most.get(card, self.most) * MATCHING >= floor
+            )
             stacked = [under for each in weighty for under in unseen_card(each, player, beneath)]
             yield from ((each.times(share), state.top) for each in stacked)
 
@@ -325,7 +324,9 @@ class Landing:
             start.adrift * (LOST if acts else SETTLES), MUDDLED * (way.muddles or bool(start.unaware_of and acts))
         )
         adrift = max(adrift, self._rates.lost_run * (card.animal == edition.reverses))
-        options = self._options(start, player, card, way.mistake)
+        options = self._options(start, player, card)
+        if way.mistake:  # its call is not judged
+            options = [(said, Fault(player, way.mistake)) for said, _ in options]
         least = floor / max(said.likelihood for said, _ in options)
         for hypothesis in (each for each in start.split(player) if each.weight >= least):
             state, rulings = self._step(hypothesis.state, _faultless(hypothesis.state, way.play))

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from cocotaki.referee.acts import Draw, Penalise
+from cocotaki.referee.acts import Draw, Penalise, SetTurn
 from cocotaki.referee.cards import GREETING
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion import fines
@@ -26,8 +26,10 @@ class Reach:
 
     most = 1.0  # no hypothesis can gain more than this factor
 
-    def __init__(self, seen: Drew, state: State, model: TableModel, pardoned: Container[int | None]) -> None:
-        self._model = model
+    def __init__(
+        self, seen: Drew, state: State, model: TableModel, pardoned: Container[int | None], invited: Container[str] = ()
+    ) -> None:
+        self._model, self._invited = model, invited
         self._seen, self._rates, self._pardoned, self._moment = seen, model.rates, pardoned, Moment(seen.at, seen.id)
         # What the seats lack of 1 is doubt about the draw itself, as older logs have it.
         given = sum(seen.seats.values())
@@ -59,6 +61,8 @@ class Reach:
                 continue
             if start.state.is_due(player):
                 yield self._drawn(start, player, unseen)
+            elif player in self._invited:
+                yield self._drawn(start.after(SetTurn(player), self._rates.plays_on), player, unseen)
             if unseen:
                 continue
             owes = (debt := start.debt(player)) and debt.is_due

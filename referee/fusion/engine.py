@@ -246,6 +246,8 @@ class Fusion:
         moment = Moment(seen.at, seen.id)
         if isinstance(seen, Laid):
             self._wins.expect()
+        else:
+            self._judge.stop_waiting(self._now)
         if self._paused:
             self._belief.in_pause(seen)
         else:

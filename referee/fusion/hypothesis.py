@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from cocotaki.referee.acts import Act, SetTurn
 from cocotaki.referee.cards import LAST_CARD, Card
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.fusion.model import STACKING, UNFOLLOWED
+from cocotaki.referee.fusion.model import STACKING, TAKE_UP_STACKING, UNFOLLOWED
 from cocotaki.referee.fusion.senses import Candidate
 from cocotaki.referee.observations import Odds, likely
 from cocotaki.referee.records import Evidence
@@ -115,6 +115,7 @@ class Hypothesis(NamedTuple):
         """After something that has this likelihood for each rate of stacks: Bayes' rule over the two kinds of table."""
         seldom, often = STACKING
         stacks = min(max((self.stack - seldom) / (often - seldom), 0.0), 1.0)
+        stacks += (1 - stacks) * TAKE_UP_STACKING
         total = stacks * likelihood(often) + (1 - stacks) * likelihood(seldom)
         stack = seldom + (often - seldom) * stacks * likelihood(often) / total if total else self.stack
         return self._replace(weight=self.weight * total, stack=stack)

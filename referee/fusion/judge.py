@@ -19,6 +19,7 @@ from cocotaki.referee.rulings import Doubt, Drawn, Overlooked, Played, Returned,
 # Seconds.
 LONGEST_WAIT = 7.0  # for a mistake to become clear; at most tables it is two usual gaps
 TIME_TO_LIFT = 9.0  # from asking for the top card
+TIME_TO_SHOW = 4.0  # from lifting it
 SAID_AGAIN = 6.0  # a child who is asked to speak up answers by repeating his call
 REVISED_WITHIN = 25.0
 CASES_KEPT = 4
@@ -83,6 +84,12 @@ class Judge:
             self._told.signal("louder", moment, player)
             self._belief.senses.unjudged.append(Span(now, now + SAID_AGAIN))
 
+    def stop_waiting(self, now: float) -> None:
+        """Somebody reaches for the draw pile, and so has nothing more to show."""
+        for case in (case for case in self.cases if case.lifted_until > now and not case.closed):
+            case.lifted_until = now
+            self._weigh(case, now)
+
     def hand_over(self) -> None:
         """The players have begun to put it right, so any fine is theirs."""
         for case in (case for case in self.cases if not case.closed):
@@ -92,6 +99,7 @@ class Judge:
     def review(self, now: float) -> float:
         """Rule on what has become clear. Returns when to look again, should nothing happen."""
         again = math.inf
+        self._note_lift(now)
         for case in self.cases:
             if not case.closed:
                 again = min(again, self._weigh(case, now))
@@ -137,7 +145,7 @@ class Judge:
             self._told.suspect(next(iter(found)).player, moment.at)
         if (fault := self._culprit(hypotheses, moment)) and not fault.covers:
             weighty = (each for each, share in found.items() if share > 1 - self.thresholds.fine)
-            if now < (ripe := max(each.ripe for each in (fault, *weighty))):
+            if now < (ripe := max(case.lifted_until, *(each.ripe for each in (fault, *weighty)))):
                 return ripe
             self._fine(case, fault, now)
             return math.inf
@@ -165,10 +173,16 @@ class Judge:
         if self._header.quiet and not case.accused:
             case.deadline = moment.at + ACCUSE_WITHIN
             return False
-        self._cue(case)
         told.signal("top-card", moment, fault.player)
         told.lifts, case.cued_at, case.deadline = moment, case.cued_at or told.now, told.now + TIME_TO_LIFT
         return True
+
+    def _note_lift(self, now: float) -> None:
+        """A child who has lifted two cards for one soon shows that, so the fine waits a little."""
+        for case in (case for case in self.cases if case.moment == self._told.lifts and not case.lifted_until):
+            if probability(self._belief.hypotheses, lambda each: each.lifted) > 0.5:
+                case.lifted_until = now + TIME_TO_SHOW
+                case.deadline = max(case.deadline, case.lifted_until)
 
     def _cue(self, case: Case) -> None:
         if case.cued_at is None and not self._header.quiet and case.moment.event not in self._pardoned:

@@ -52,7 +52,7 @@ def of_voice(model: TableModel, senses: Senses, moment: Moment, hypotheses: list
     made = shares(hypotheses, lambda each: _made(each, moment))
     silent, before = made.pop(None, 0), model.voice(player).lost
     if silent < 1 - SETTLED and (heard := next((each for each in senses.sounds if each.at == next(iter(made))), None)):
-        model.note_voice(at, player, voice.of_call(heard.margin), heard.at - at)
+        model.note_voice(at, player, voice.of_call(heard.margin, heard.at - at), heard.at - at)
     else:
         explained = model.rates.no_call + model.rates.wrong_call + senses.hidden(at, call, player)
         model.note_voice(at, player, voice.of_silence(min(1.0, explained + 1 - silent)))

@@ -9,9 +9,9 @@ class Rates:
     """Each is the probability of a thing whenever it could happen, unless it is marked "a second"."""
 
     # Moves.
-    draws: float = 0.25  # the player due draws
-    draws_in_parade: float = 0.65
-    goes_on: float = 0.33  # one more card in the same turn
+    draws: float = 0.22  # the player due draws
+    draws_in_parade: float = 0.7
+    goes_on: float = 0.3  # one more card in the same turn
     late_card: float = 0.01  # the same, after the next player has begun
     stack: float = 0.05  # two cards of one animal land as one, with no sign of it; see `STACKING`
     takes_back: float = 0.001  # a lawful card goes back to the hand
@@ -28,12 +28,11 @@ class Rates:
     stands_still: float = 0.1  # such a gap lasts three times as long
     calls_in_passing: float = 0.3  # "last card" is called, though the turn goes on
     # Mistakes.
-    out_of_turn: float = 0.02
-    mismatch: float = 0.02
+    out_of_turn: float = 0.025
+    mismatch: float = 0.03
     no_call: float = 0.06
-    wrong_call: float = 0.025
-    mute_when_forbidden: float = 0.3  # a forbidden card comes with no call
-    call_on_silent: float = 0.09
+    wrong_call: float = 0.02
+    call_on_silent: float = 0.08
     corrects: float = 0.01  # a wrong call is followed by the right one, which is no mistake
     forgets_last_card: float = 0.2
     speaks_in_red_alert: float = 0.7  # that speech then is a player's, and not from a television or a passer-by
@@ -49,6 +48,7 @@ class Rates:
     left_lying: float = 0.95  # a forbidden card that was not seen to leave is still there
     lifts: float = 0.8  # he lifts the top card when asked to, and later puts it back
     lifts_both: float = 0.3  # the card beneath comes with it, if he laid the two as one
+    calls_again: float = 0.3  # as he puts it back
     plays_on: float = 0.4  # play goes on in the old order while a fine is being announced
     miscount: float = 0.004  # a hand holds one card more, or fewer, for no known reason
     # Eyes.
@@ -61,7 +61,7 @@ class Rates:
     false_take_back: float = 0.002  # a card that stayed is reported as gone
     uncovered: float = 0.1  # a card is taken back, and the one beneath is reported as new
     thing: float = 0.15  # what cannot be read is a cup, or the like
-    idle_reach: float = 0.1  # an arm passes the draw pile
+    idle_reach: float = 0.1  # an arm passes the draw pile, for each that is seen there
     reach_too_many: float = 0.03  # a reach is reported twice
     miscounted_reach: float = 0.05  # more cards are seen to go than went
     # Ears.
@@ -90,7 +90,7 @@ class Thresholds:
 
     fine: float = 0.9
     cue: float = 0.9  # the table is stopped, although a call may still come
-    look: float = 0.6  # the same for a card that does not fit, which is then asked off the pile
+    look: float = 0.8  # the same for a card that does not fit, which is then asked off the pile
     ask: float = 0.3  # it is asked off the pile, once its calls have been heard
     at_once: float = 0.97  # a forbidden card is fined before the calls that came with it have been heard
     doubt: float = 0.3  # a mistake that is this likely is logged
@@ -114,6 +114,7 @@ TRUST = {
 
 # `Rates.stack` at a table where children lay cards one by one, and at one where they stack. It is the mean of the two.
 STACKING = 0.003, 0.3
+TAKE_UP_STACKING = 0.002  # at each card
 
 # How much likelier a face is than one at random: about nine animals in four colours, of which a third match.
 ANIMALS, COLOURS, MATCHING, MISMATCHING = 9.0, 4.0, 3.3, 1.4
@@ -135,6 +136,7 @@ ON_THE_BEAT, OFF_BEAT = NormalDist(0.1, 0.4), NormalDist(0.1, 0.85)
 CALL_DELAY = (0.75, ON_THE_BEAT), (0.25, OFF_BEAT)
 # The same for a call that follows another, as "last card" does.
 SECOND_CALL_DELAY = (0.8, NormalDist(1.0, 0.6)), (0.2, NormalDist(1.5, 1.6))
+JOINING_DELAY = (0.9, NormalDist(0.7, 0.5)), (0.1, NormalDist(0.7, 1.0))  # and for a child who joins in
 Delay = tuple[tuple[float, NormalDist], ...]
 USUAL_GAP, QUICKEST_GAP = 2.4, 1.8  # seconds between turns, until the table has shown its own pace
 # A gap of this many usual ones is as likely with an unseen move in it as without, and a longer one more so.

@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import NormalDist
 from typing import NamedTuple
 
-from cocotaki.referee.fusion.model import OFF_BEAT, ON_THE_BEAT, Delay
+from cocotaki.referee.fusion.model import CALL_DELAY, JOINING_DELAY, OFF_BEAT, ON_THE_BEAT, Delay, density
 
 
 class Kind(NamedTuple):
@@ -25,7 +25,7 @@ KINDS = (
 LOST = tuple(kind.margin.cdf(0) for kind in KINDS)
 WELL = 25.0  # decibels; also what a source means that tells no margin
 CHANGES = 0.005  # between two cards, a child becomes like any other
-JOINED = 0.1  # the call that is heard with his card is that of somebody who joins in
+JOINED = 0.15  # the call that is heard with his card is that of somebody who joins in
 HEARD_WELL = 0.02  # so many of his calls may be lost
 USUALLY_OFF, TRUST_SHARE = 0.25, 6.0  # the share of calls that are off the beat, which weighs as so many of his own
 STEADY = (
@@ -36,10 +36,12 @@ SLOWEST = 1.5  # seconds by which a slow child's window may be longer
 Likelihoods = tuple[float, ...]  # for each kind
 
 
-def of_call(margin: float | None) -> Likelihoods:
-    anybody = NormalDist(WELL, 10)
+def of_call(margin: float | None, delay: float = 0.0) -> Likelihoods:
+    """Whoever joins in does so after he has heard the call, and as loudly as anybody."""
+    joins = JOINED * density(JOINING_DELAY, delay) / density(CALL_DELAY, delay)
+    anybody = NormalDist(WELL, 8)
     margin = WELL if margin is None else min(margin, WELL + 10)
-    return tuple((1 - JOINED) * kind.margin.pdf(margin) + JOINED * anybody.pdf(margin) for kind in KINDS)
+    return tuple((1 - JOINED) * kind.margin.pdf(margin) + joins * anybody.pdf(margin) for kind in KINDS)
 
 
 def is_loud(margin: float | None) -> bool:
