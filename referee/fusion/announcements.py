@@ -30,7 +30,7 @@ class Announcements:
         self.signalled: deque[Moment] = deque(maxlen=8)  # the moves about which the referee has spoken already
         self.overlooked: dict[str, tuple[Moment, Mistake, Evidence]] = {}  # by a quiet referee
         self._mover: str | None = None
-        self._moved_at = 0.0
+        self._moves: deque[tuple[float, str]] = deque(maxlen=20)
         self._turn_began: dict[str, float] = {}
         self._suspected: dict[str | None, float] = {}  # under None, anybody
 
@@ -42,8 +42,7 @@ class Announcements:
                 self._turn_began[ruling.player] = moment.at
             self._mover = ruling.player
             if isinstance(ruling, Played) or ruling.in_turn:
-                self._moved_at = max(self._moved_at, moment.at)
-            self._invitations = [n for n in self._invitations if n.invites != ruling.player or moment.at < n.until]
+                self._moves.append((moment.at, ruling.player))
         self.news.append(verdict := Verdict(moment.at, ruling, why or Evidence(), event=moment.event, told_at=told_at))
         return verdict
 
@@ -88,5 +87,9 @@ class Announcements:
 
     def invited(self, at: float) -> set[str]:
         """A child who has been named may think for as long as he likes, unless somebody else has moved since."""
-        held = (line for line in self._invitations if at < line.until + INVITATION or self._moved_at < line.until)
-        return {line.invites for line in held if line.invites}
+
+        def holds(line: Announced) -> bool:
+            movers = {player for when, player in self._moves if line.until <= when < at}
+            return line.invites not in movers and (not movers or at < line.until + INVITATION)
+
+        return {line.invites for line in self._invitations if line.invites and holds(line)}

@@ -4,7 +4,7 @@ Nothing else changes the hypotheses.
 """
 
 import math
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from cocotaki.referee.acts import Join, Leave, Penalise, SetHand, SetTop, SetTurn
@@ -28,7 +28,7 @@ from cocotaki.referee.fusion.hypothesis import (
 )
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import LOST, MUDDLED, STILL_HOLDS
-from cocotaki.referee.fusion.senses import Senses, overlap
+from cocotaki.referee.fusion.senses import Awaited, Senses, overlap
 from cocotaki.referee.observations import Blind, Drew, Heard, Laid, Opened, TakenBack
 from cocotaki.referee.records import Header, Standing
 from cocotaki.referee.rulings import Fine
@@ -69,13 +69,15 @@ class Belief:
     def state(self) -> State:
         return self._hypotheses[0].state
 
-    def ahead(self, sights: Iterable[Laid | Drew]) -> Iterator[list[Hypothesis]]:
+    def ahead(self, sights: Sequence[Laid | Drew], seen_until: float) -> list[list[Hypothesis]]:
         """The posterior after each of these sights, on the evidence so far. None is adopted."""
-        hypotheses, since = self._hypotheses, self.moved_at
-        for seen in sights:
-            hypotheses = merged(self._explaining(hypotheses, seen, since))
-            since = seen.at if _is_a_move(hypotheses, seen) else since
-            yield hypotheses
+        accounts, since, awaited = [self._hypotheses], self.moved_at, self.senses.awaited
+        for place, seen in enumerate(sights, 1):
+            next_card = next((each.at for each in sights[place:] if isinstance(each, Laid)), seen_until)
+            accounts.append(self._after(accounts[-1], seen, since, next_card))
+            since = seen.at if _is_a_move(accounts[-1], seen) else since
+        self.senses.awaited = awaited
+        return accounts[1:]
 
     def perhaps_over(self, now: float) -> list[Hypothesis]:
         """A long standstill is evidence that the game has been won, even with a card that nobody saw."""
@@ -85,11 +87,12 @@ class Belief:
         seen = (each.times(still) if _just_won(each, self.moved_at) else each for each in self._hypotheses)
         return [*seen, *(won.times(still) for each in self._hypotheses for won in gap.won(each))]
 
-    def see(self, seen: Laid | Drew) -> None:
+    def see(self, seen: Laid | Drew, next_card: float) -> None:
+        """No other card has landed before `next_card`."""
         before, moment = self._hypotheses, Moment(seen.at, seen.id)
         self._hypotheses = [
             each._replace(gone_out=None) if each.gone_out and each.mover(moment) == each.gone_out else each
-            for each in next(self.ahead([seen]))
+            for each in self._after(before, seen, self.moved_at, next_card)
         ]
         lessons.of_move(self.model, self.senses, seen, self.moved_at, self._hypotheses)
         lessons.of_debts(self.model, self.senses, before[0], self._hypotheses[0])
@@ -104,7 +107,7 @@ class Belief:
         if isinstance(seen, Drew):
             self._branch(Reach(seen, self.state, self.model, self._pardoned).in_pause)
             return
-        moment, explained = Moment(seen.at, seen.id), next(self.ahead([seen]))
+        moment, explained = Moment(seen.at, seen.id), self.ahead([seen], math.inf)[0]
         won = [each for each in explained if each.state.winner and (note := each.note(moment)) and note.rulings]
         won = [each for each in won if not any(n.fault and n.fault.mistake.forbids_card for n in each.notes)]
         self._branch(lambda each: gaps.read_afresh(each, seen.faces, self.model.rates))
@@ -129,6 +132,12 @@ class Belief:
         """The window for "last card" is over. It is owed only if a count of one is `sure`."""
         counted = count_shares(self._hypotheses, player)[1] >= sure
         self._branch(lambda each: self._calls.last_card(each, moment, player, counted))
+
+    def await_no_card(self, heard: Heard) -> None:
+        """It is too late for any further card to claim this sound."""
+        if heard.at in self.senses.awaited:
+            rest = {at: gain for at, gain in self.senses.awaited.items() if at != heard.at}
+            self._hypotheses = merged(self._awaiting(self._hypotheses, rest))
 
     def red_alert(self, heard: Heard) -> None:
         self._branch(lambda each: self._calls.red_alert(each, heard))
@@ -210,6 +219,19 @@ class Belief:
 
     def _branch(self, over: Callable[[Hypothesis], Iterable[Hypothesis]]) -> None:
         self._hypotheses = merged([branch for each in self._hypotheses for branch in over(each)] or self._hypotheses)
+
+    def _after(
+        self, hypotheses: list[Hypothesis], seen: Laid | Drew, since: float, next_card: float
+    ) -> list[Hypothesis]:
+        return merged(self._explaining(self._awaiting(hypotheses, self.senses.awaiting(next_card)), seen, since))
+
+    def _awaiting(self, hypotheses: list[Hypothesis], awaited: Awaited) -> list[Hypothesis]:
+        """A call is worth less to the card that claims it while a later card may have the better claim.
+
+        Otherwise the account in which it is that later card's would be pruned before its card is weighed.
+        """
+        old, self.senses.awaited = self.senses.awaited, awaited
+        return [h.times(math.prod(old.get(at, 1) / awaited.get(at, 1) for at, _ in h.claims)) for h in hypotheses]
 
     def _explaining(self, hypotheses: list[Hypothesis], seen: Laid | Drew, since: float) -> list[Hypothesis]:
         """Every account of this sight. The move before it came at `since`."""

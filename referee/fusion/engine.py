@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from cocotaki.referee.acts import Accuse, Join, Leave, Penalise, SetHand, check_order
+from cocotaki.referee.cards import LAST_CARD
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.fusion import lessons, vetoes
 from cocotaki.referee.fusion.announcements import Announcements
@@ -18,7 +19,7 @@ from cocotaki.referee.fusion.judge import Judge
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import Prior
 from cocotaki.referee.fusion.senses import Span, overlap
-from cocotaki.referee.fusion.sounds import SHORTEST_CALL
+from cocotaki.referee.fusion.sounds import SHORTEST_CALL, named
 from cocotaki.referee.fusion.wins import Wins
 from cocotaki.referee.observations import (
     Blind,
@@ -95,7 +96,7 @@ class Fusion:
         self._queue: list[Event] = []
         self._accusations: list[Ordered] = []  # that wait for a ruling
         self._shown: list[Hypothesis] | None = None  # with the moves that were told before their evidence was complete
-        self._now = self._speech_until = 0.0
+        self._now = self._seen_until = self._speech_until = 0.0
         self._review_at = self._look_at = math.inf
         self._paused = False
         self.settled = 0  # how many steps have been taken; a tick that adds none has changed nothing
@@ -117,10 +118,12 @@ class Fusion:
 
     @property
     def deciding(self) -> bool:
-        """Whether a move has been seen that is not ruled on yet."""
+        """Whether a move has been seen that is not ruled on yet, so that the referee should listen and not talk."""
         waiting = (Moment(event.at, event.id) for event in self._queue if isinstance(event, Laid | Drew))
         untold = any(case.told is None or case.cued_at is not None for case in self._judge.cases)
-        return not self._wins.winner and (untold or not all(map(self._judge.is_told, waiting)))
+        return not self._wins.winner and (
+            untold or not all(map(self._judge.is_told, waiting)) or self._awaits_last_card()
+        )
 
     def add(self, item: Observation | Announced | Ordered | Paused) -> None:
         if isinstance(item, Announced) and self._is_live:
@@ -145,7 +148,7 @@ class Fusion:
 
     def advance(self, clock: Clock) -> list[Verdict | Withdrawn | Signal]:
         """Rule on every event whose evidence is complete, and take a look at the moves that wait for theirs."""
-        self._told.now, self._senses.heard_until = clock.at, clock.heard
+        self._told.now, self._seen_until, self._senses.heard_until = clock.at, clock.seen, clock.heard
         while True:
             event = self._queue[0] if self._queue and self._queue[0].at <= self._review_at else None
             if self._is_complete(event, clock):
@@ -157,6 +160,14 @@ class Fusion:
                 break
         news, self._told.news = self._told.news, []
         return news
+
+    def _awaits_last_card(self) -> bool:
+        likeliest = (self._shown or self._belief.hypotheses)[0]
+        for laid in (laid for laid in likeliest.pile[-1:] if likeliest.state.hand(laid.player) == 1):
+            window = self._senses.window(laid.moment.at, laid.player, LAST_CARD)
+            called = any(named(heard, LAST_CARD) > 0.5 for heard in self._senses.within(window))
+            return not called and self._senses.heard_until < window.until
+        return False
 
     def _enqueue(self, event: Event) -> None:
         bisect.insort(self._queue, event, key=lambda queued: queued.at)
@@ -191,9 +202,7 @@ class Fusion:
         if not sights or self._paused or self._wins.winner:
             return None
         self.settled += 1
-        self._senses.seen_until = clock.seen
-        accounts = list(self._belief.ahead(sights))
-        self._senses.seen_until, in_turn = math.inf, True
+        accounts, in_turn = self._belief.ahead(sights, clock.seen), True
         for seen, hypotheses in zip(sights, accounts, strict=True):
             moment, stack = Moment(seen.at, seen.id), isinstance(seen, Laid) and seen.several
             if in_turn := self._judge.foresee(moment, stack, hypotheses, in_turn):
@@ -222,6 +231,7 @@ class Fusion:
             case LastCardDue(_, card):
                 self._last_card(card)
             case SoundOver(_, heard):
+                self._belief.await_no_card(heard)
                 self._spoke(heard)
             case PickupDue():
                 self._remind(event)
@@ -251,7 +261,8 @@ class Fusion:
         if self._paused:
             self._belief.in_pause(seen)
         else:
-            self._belief.see(seen)
+            later = (event.at for event in self._queue if isinstance(event, Laid))
+            self._belief.see(seen, min(self._seen_until, next(later, math.inf)))
         self._judge.hand_over()
         self._judge.open(moment, stack=isinstance(seen, Laid) and seen.several)
         if isinstance(seen, Laid):

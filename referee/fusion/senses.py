@@ -16,6 +16,8 @@ from cocotaki.referee.records import Header
 ARM_NEAR = 0.8  # seconds for which a move keeps a hand near the piles, before it and after
 ANY_TIME = 0.02  # the share of calls that keep to no beat at all
 Claims = frozenset[tuple[float, str]]
+# By its start, how many times likelier a sound is because it may be the call of a card that has not been weighed yet.
+Awaited = dict[float, float]
 
 
 class Span(NamedTuple):
@@ -59,7 +61,7 @@ class Senses:
         self.unjudged: list[Span] = []
         self.reports_calm = False
         self.heard_until = 0.0
-        self.seen_until = math.inf  # finite while a look ahead is taken, when a call's card may be still to land
+        self.awaited: Awaited = {}
 
     def add(self, item: Heard | Deaf | Blind | Clear | DrawPile) -> None:
         match item:
@@ -127,9 +129,17 @@ class Senses:
         """`alone` is the density of a call that starts with this sound, and `inside` of one anywhere in it."""
         if call in (served := {each for at, each in claims if at == heard.at}):
             return 0.0
-        before, known = sounds.just_before(heard, self.sounds), call in self._header.calls
-        fit = sounds.fit(heard, call, before, self._model.rates, self._for_other_cards(heard), known)
-        return max(0.0 if served else alone * fit.whole, inside * fit.within)
+        fit = self._fit(heard, call)
+        return max(0.0 if served else alone * fit.whole, inside * fit.within) / self.awaited.get(heard.at, 1)
+
+    def awaiting(self, next_card: float) -> Awaited:
+        """If no card that is still to be weighed lands before `next_card`."""
+        awaited = {}
+        for heard in self.sounds:
+            if coming := mass(CALL_DELAY, -self._header.windows.call_before, heard.at - next_card):
+                fits = (max(self._fit(heard, call)) for call in animal_calls(heard)[:1])
+                awaited[heard.at] = 1 + TRAINED_ON * coming * max(fits, default=0)
+        return awaited
 
     def unheard(self, at: float, call: str, player: str, delay: Delay | None = None) -> float:
         """The probability that this call, made with the card that landed at `at`, has left no trace so far."""
@@ -160,8 +170,10 @@ class Senses:
         strays = {call: sounds.stray_rate(heard, call, before, rates) + others for call in odds}
         return sum(p * rates.stray_call / (p * strays[call] + (1 - p) * TRAINED_ON) for call, p in odds.items())
 
+    def _fit(self, heard: Heard, call: str) -> sounds.Fit:
+        before, known = sounds.just_before(heard, self.sounds), call in self._header.calls
+        return sounds.fit(heard, call, before, self._model.rates, self._for_other_cards(heard), known)
+
     def _for_other_cards(self, heard: Heard) -> float:
         """How often a second such a call comes for a card that no hypothesis holds."""
-        unjudged = any(span.at <= heard.at <= span.until for span in self.unjudged)
-        coming = mass(CALL_DELAY, -self._header.windows.call_before, heard.at - self.seen_until)
-        return self._model.rates.echo * unjudged + TRAINED_ON * coming
+        return self._model.rates.echo * any(span.at <= heard.at <= span.until for span in self.unjudged)

@@ -38,6 +38,7 @@ def of_missing_call(
         header.is_careful(player),
         # Untaught, the listener often takes a child's call for talk.
         not header.taught and any(heard.likeliest in (TALK, NOISE) for heard in voices),
+        overlap(senses.deaf, *senses.window(at, player, call)) > 0,
         call != LAST_CARD and any(_may_hold_another(heard, at) for heard in near),
     )
     return Unclear.SOUND if any(reasons) else _of_call(senses, header, player, at, call, claims)
@@ -77,7 +78,7 @@ def _of_call(senses: Senses, header: Header, player: str, at: float, call: str, 
     # In whichever voice. One that began well ahead may be that of the card before.
     right = (heard for heard in near if named(heard, call) > 0.5 and heard.until > at)
     reasons = (
-        overlap([*senses.deaf, *senses.pauses], *window) > 0,
+        overlap([*(deaf for deaf in senses.deaf if deaf.cause != "own-voice"), *senses.pauses], *window) > 0,
         any(heard.at > at - SHORTEST_CALL or (heard.at, call) not in claims for heard in right),
         call not in header.calls and any(heard.calls.get(NOISE, 0) < PLAIN for heard in near),
     )
