@@ -207,16 +207,23 @@ class Referee:
             waived |= events if amendment.no_fine or amendment.void else frozenset()
             pardoned = now.past.without(now.fined | events)
             timeline.rework(readings, now.pardon.followed_by(min(readings, default=now.inputs), pardoned, waived))
-        strikes = [each for each in kept if isinstance(each, Struck)]
-        self._struck = [verdict for each in strikes for verdict in timeline.verdicts if _strikes(each, verdict)]
-        verdicts = _without(timeline.verdicts, {*self._struck, *self._untold})
+        verdicts = self._told_now(self._on_record(), amendment.at)
         raised = set(_doubts(verdicts))
         return self._adopt([*verdicts, *(v for v in dict.fromkeys(doubts) if v not in raised)], amendment.at)
 
     def _reconsider(self, at: float) -> list[Record]:
         """All verdicts are replaced, so that none claims to have been told."""
         self._timeline.reconsider(NOBODY.followed_by(0, Past(), self._waived()))
-        return [*self._adopt([], at), *self._adopt(self._timeline.verdicts, at)]
+        return [*self._adopt([], at), *self._adopt(self._on_record(), at)]
+
+    def _on_record(self) -> list[Verdict]:
+        verdicts, strikes = self._timeline.verdicts, [each for each in self._in_force if isinstance(each, Struck)]
+        self._struck = [verdict for each in strikes for verdict in verdicts if _strikes(each, verdict)]
+        return _without(verdicts, {*self._struck, *self._untold})
+
+    def _told_now(self, verdicts: list[Verdict], now: float) -> list[Verdict]:
+        """A fine that a correction brings to light had no cue, though working the game out again gives it one."""
+        return [replace(v, told_at=now) if v.told_at and v.event not in self._fined_at else v for v in verdicts]
 
     def _rule_without(self, then: _Before, now: _Before, readings: dict[int, list[Happening]]) -> None:
         """The fines that the cancelled correction lifted come back, and no others. `then` is from just before it."""

@@ -116,7 +116,7 @@ class Announcer:
         self._skips_told: list[str] = []  # in the open turn
         self._stall, self._praise, self._tips = Stall(), Praise(), Tips(referee.header.game)
         self._times_said: Counter[str] = Counter()
-        self._listening_until = self._fining_until = 0.0
+        self._listening_until = self._fining_until = self._speaking_until = 0.0
         self._upheld: int | None = None  # the latest accusation that was told to be right
         self._signals = Signals()
         self._stopped = False  # the table has been cued, and has not been told since how to go on
@@ -141,10 +141,12 @@ class Announcer:
                 verdicts.append(record)
         lines += self._signalled(news, now, has_fined=any(line.fine for line in lines))
         earner = self._praise.earned(verdicts, now)
-        if now < self._fining_until:
-            return lines  # a child may play meanwhile, and the turn that was queued behind the fine would be wrong
+        for line in lines:
+            self._speaking_until = line.announced(max(now, self._speaking_until)).until
+        if now < self._speaking_until:
+            return lines  # a child may play meanwhile, and a turn that was queued behind other words would be wrong
         if self._referee.deciding:
-            if self._owed and now > max(self._owed.since, self._fining_until) + LONGEST_WAIT:
+            if self._owed and now > max(self._owed.since, self._speaking_until) + LONGEST_WAIT:
                 self._owed = None
             return lines
         owed, self._owed = self._owed, None
@@ -173,6 +175,7 @@ class Announcer:
         return [Line(self._messages.text(f"signal.{what}", player=player)) for what, player in said]
 
     def _note_speech(self, said: Announced) -> None:
+        self._speaking_until = said.until
         if said.fine:
             self._fining_until = said.until
         if said.text.endswith("?"):

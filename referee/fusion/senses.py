@@ -148,13 +148,13 @@ class Senses:
 
     def hidden(self, at: float, call: str, player: str, delay: Delay | None = None) -> float:
         """The same, if it was loud enough."""
-        rates, window = self._model.rates, self.window(at, player, call)
-        delay = delay or self._model.voice(player).delay
+        rates, voice, window = self._model.rates, self._model.voice(player), self.window(at, player, call)
+        delay = delay or voice.delay
         hidden = mass(delay, self.heard_until - at, window.until - at)
         hidden += sum(mass(delay, deaf.at - SHORTEST_CALL / 2 - at, deaf.until - at) for deaf in self.deaf)
         for heard in self.within(window):
             asked = heard.present and named(heard, call) < 0.5 and call in self._header.calls
-            covered = mass(delay, heard.at - at, heard.until - SHORTEST_CALL - at)
+            covered = mass(delay, heard.at - at, heard.until - SHORTEST_CALL - at) * voice.drowned_by(heard.margin)
             another = any(named(heard, each) > 0.9 for each in (*animal_calls(heard), LAST_CARD) if each != call)
             hidden += covered * (
                 rates.masked_though_asked if asked else rates.masked_by_call if another else rates.masked

@@ -24,6 +24,7 @@ KINDS = (
 )
 LOST = tuple(kind.margin.cdf(0) for kind in KINDS)
 WELL = 25.0  # decibels; also what a source means that tells no margin
+STANDS_OUT = 9.0  # decibels above another sound
 CHANGES = 0.005  # between two cards, a child becomes like any other
 JOINED = 0.15  # the call that is heard with his card is that of somebody who joins in
 HEARD_WELL = 0.02  # so many of his calls may be lost
@@ -83,6 +84,12 @@ class Voice:
     def slowness(self) -> float:
         """Seconds by which he calls later than others do, beyond their spread."""
         return min(SLOWEST, max(0.0, self.beat.mean - ON_THE_BEAT.mean - STEADY))
+
+    def drowned_by(self, margin: float | None) -> float:
+        """The probability that his call is not clearly louder than a sound with this margin."""
+        if margin is None:
+            return 1.0
+        return sum(share * kind.margin.cdf(margin + STANDS_OUT) for share, kind in zip(self.kinds, KINDS, strict=True))
 
     def after(self, likelihoods: Likelihoods) -> "Voice":
         """One step of a hidden Markov model."""

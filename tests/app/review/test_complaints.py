@@ -43,7 +43,9 @@ def game():
     builtin().save(home.deck_path("zoes box"))
     Voices.from_takes([("cow", "Grandma", clip_bank()["cow"][0])]).save(home.voices_path("zoes voices"))
     table = Tabletop(laid(FINED_AT, ZOE, "red dog"), players=AWKWARD_NAMES, deck="zoes box", voices="zoes voices")
-    table.give(taken_back(8.5, ZOE), Announced(9, 10, "Zoey, take four."), Heard(40, 41, {"talk": 1}, "grandma"), wait=25)
+    table.give(
+        taken_back(8.5, ZOE), Announced(9, 10, "Zoey, take four."), Heard(40, 41, {"talk": 1}, "grandma"), wait=25
+    )
     table.give(laid(70, SUM, "blue dog"), heard(70, "dog"), Ordered(80, Join("Dee", NOA, 8)))
     name = table.finish()
     keep_clip(name, FINED_AT, clips.PILE_SIZE)

@@ -6,10 +6,10 @@ import pytest
 from observed import Watched, drew, heard, laid, taken_back
 
 from cocotaki.referee.acts import Accuse
-from cocotaki.referee.observations import Deaf, DrawPile
+from cocotaki.referee.observations import Blind, Deaf, DrawPile
 from cocotaki.referee.records import Amended, Announced, Clock, Ordered, Signal
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Doubt, Played, Reminder
+from cocotaki.referee.rulings import Doubt, Fine, Played, Reminder
 
 DOG, RED = laid(3, "Ann", "blue dog"), laid(3, "Ann", "red cow")
 MISFIT = laid(3, "Ann", "green dog"), heard(3, "dog")
@@ -207,3 +207,36 @@ def test_cards_that_are_picked_up_after_a_plainly_lawful_move_put_no_fine_on_rec
 
 def test_an_arm_that_may_be_the_neighbours_brings_no_fine():
     assert Watched(replace(RED, seats={"Ben": 0.99, "Ann": 0.01})).fines == []
+
+
+def test_a_fine_that_a_correction_brings_is_told_when_it_is_made():
+    game = Watched(*play(3, "Ann", "blue cow"))
+    game.referee.take(Amended(20, 3, card="red cow"))
+    assert told_at(game) == [20]
+
+
+def test_a_silent_child_is_not_excused_by_the_next_childs_call_nor_is_that_child_suspected():
+    game = Watched(DOG, laid(4.6, "Ben", "blue dog"), heard(4.9, "dog"), laid(20, "Cy", "red dog"))
+    assert "Ben" not in [doubt.player for doubt in game.rulings(Doubt)] + [fine.split()[0] for fine in game.fines]
+    assert len(game.fines) + len(game.doubts) == 1
+
+
+def test_a_far_softer_sound_hides_no_call():
+    assert Watched(DOG, heard(2.5, "talk", 2, margin=5)).fines == ["Ann no-sound"]
+    assert Watched(DOG, heard(2.5, "talk", 2, margin=30)).fines == []
+
+
+def test_calls_that_were_made_while_the_table_could_not_be_seen_excuse_no_later_one():
+    unseen = Blind(1, 12), *(heard(at, "cow") for at in range(2, 11, 2))
+    moves = *play(14, "Ann", "blue dog"), *play(17, "Ben", "blue cat"), *play(20, "Cy", "green cat")
+    probabilities = [
+        next(v.why.probability for v in game.referee.verdicts if isinstance(v.ruling, Fine))
+        for game in (Watched(*spell, *moves, *play(23, "Dee", "red cat")) for spell in (unseen, unseen[:1]))
+    ]
+    assert probabilities[0] == pytest.approx(probabilities[1], abs=0.005)
+
+
+def test_an_invitation_holds_for_a_card_that_is_told_before_its_window_ends():
+    named = Announced(5, 6, "Cy, your turn.", invites="Cy")
+    game = Watched(RED, named, *play(7, "Cy", "green cow"))
+    assert (game.fines, game.doubts) == ([], [])

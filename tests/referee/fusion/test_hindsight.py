@@ -2,7 +2,7 @@
 
 from observed import Watched, drew, heard, laid, taken_back
 
-from cocotaki.referee.records import Amended, Clock, Input, Reconsidered
+from cocotaki.referee.records import Amended, Clock, Input, Reconsidered, Struck
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.session import Session
 
@@ -82,3 +82,10 @@ def test_the_log_tells_and_replays_the_same_and_a_later_correction_keeps_the_hin
     assert stored.as_json() == replayed.outcome.as_json() == game.referee.outcome.as_json()
     game.referee.take(Amended(game.now, 6, card="blue cat"))
     assert game.fines == ["Ann no-sound"]
+
+
+def test_a_fine_that_was_struck_does_not_come_back():
+    game = Watched(laid(3, "Cy", "green cat"))
+    game.referee.take(Struck(game.now, 3, event=game.referee.verdicts[0].event))
+    game.referee.take(Reconsidered(game.now))
+    assert game.fines == []
