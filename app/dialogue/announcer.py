@@ -103,7 +103,7 @@ def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
     yield from (text(f"heeded.{key}") for key in ("paused", "going-on", "pardon", "thanks", "never-mind"))
     yield from for_each_player("spoken.win", "spoken.praise", "spoken.nudge")
     troubles = ("no-picture", "picture-back", "no-sound", "sound-back")
-    yield from (text(f"spoken.{key}") for key in ("or-draw", "anything", *troubles))
+    yield from (text(f"spoken.{key}") for key in ("or-draw", "anything", "put-back", *troubles))
 
 
 class Announcer:
@@ -291,6 +291,8 @@ class Announcer:
                     self._fines_told.add((record.at, ruling))
                 buried = isinstance(ruling, Fine) and self._stays_put(record)
                 sentences = spoken(self._messages, ruling, why, self._next_variant(ruling.kind), buried)
+                if isinstance(ruling, Fine) and not ruling.mistake.forbids_card and self._signals.was_lifted(record):
+                    sentences.insert(1, text("spoken.put-back"))
                 return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None
             case Withdrawn(_, Verdict(_, Fine(player))):
                 return Line(text("spoken.overruled", player=player), fine=True)

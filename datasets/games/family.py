@@ -336,6 +336,8 @@ class Family:
 
     def _heed(self, text: str, began: float) -> Steps:
         find = self._understood.find
+        if find(text, "spoken.put-back"):
+            self._put_back()
         if fine := find(text, *FINES):
             self._held_until = self._held_until if self._lifted and self._owner_of_top() != fine["player"] else 0
             self._be_fined(fine["player"], text)

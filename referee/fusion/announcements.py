@@ -26,6 +26,7 @@ class Announcements:
         self.question: Unclear | None = None  # what the latest was about
         self._invitations: list[Announced] = []
         self.lifts: Moment | None = None  # the card that its player has been asked to lift
+        self.is_voiced = False  # whether anything has been said, so that the table can be asked for something
         self.card_at = 0.0  # when the latest card that has been reported landed
         self.signalled: deque[Moment] = deque(maxlen=8)  # the moves about which the referee has spoken already
         self.overlooked: dict[str, tuple[Moment, Mistake, Evidence]] = {}  # by a quiet referee
@@ -71,6 +72,7 @@ class Announcements:
         return any(self._suspected.get(name, -1) >= self._turn_began.get(player, 0) for name in (player, None))
 
     def announced(self, line: Announced) -> None:
+        self.is_voiced = True
         if line.at < self.question_until and not line.invites:  # one question can lead to the next
             self.question_until = max(self.question_until, line.until + QUESTION / 2)
         if line.fine:

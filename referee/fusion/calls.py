@@ -44,11 +44,13 @@ class Calls:
         """A second call is the best sign of a stack. Under a silent card, it is the only one."""
         if (owed := self._edition.call_for(card)) is None:
             return [Candidate(None, "", 1.0)]
-        delay = SECOND_CALL_DELAY if self._edition.call_for(top) else None
-        unheard = self._senses.unheard(at, owed, player, delay)
-        traceless = min(1.0, self._model.rates.shared_call + SILENT * (card.colour is None) + unheard)
+        rates, is_second = self._model.rates, self._edition.call_for(top) is not None
+        delay, silent = SECOND_CALL_DELAY if is_second else None, SILENT * (card.colour is None)
+        omitted = rates.shared_call if is_second else rates.no_call
+        traceless = min(1.0, omitted + self._senses.unheard(at, owed, player, delay))
         heard = self._senses.candidates(at, owed, player, hypothesis.claims, delay)
-        return [Candidate(None, owed, traceless), *heard]
+        quiet = Candidate(None, owed, silent + (1 - silent) * traceless)
+        return [quiet, *(_times(each, (1 - silent) * (1 - omitted)) for each in heard)]
 
     def near(self, at: float, player: str, call: str | None = None) -> tuple[Heard, ...]:
         return tuple(self._senses.within(self._senses.window(at, player, call)))

@@ -22,6 +22,7 @@ from cocotaki.referee.fusion.hypothesis import (
 )
 from cocotaki.referee.fusion.model import (
     ANIMALS,
+    COLOURS,
     FACES,
     LOST,
     MATCHING,
@@ -141,19 +142,23 @@ class Landing:
         """He shows what lies beneath his card, or puts the card back, perhaps with its call once more."""
         rates, top = self._rates, hypothesis.pile[-1]
         for card, share in self._faces.items():
-            hidden = top.under and card.animal == top.card.animal and top.before.top.colour in (None, card.colour)
-            if hypothesis.lifted and card == top.card:
-                shown, prior = None, 1.0
-            elif hidden:
-                shown, prior = card, 1.0 if hypothesis.lifted else 1 - rates.lifts_both
-            elif card == (top.under or top.before.top):
-                shown, prior = card, rates.uncovered * (rates.lifts_both if top.under else 1)
-            else:
-                continue
+            shown, prior = (
+                (None, 1.0) if hypothesis.lifted and card == top.card else (card, self._shows(hypothesis, card))
+            )
             held = hypothesis._replace(lifted=shown).times(share * FACES * rates.lifts * prior)
             yield held.times(1 - rates.calls_again)
             said = (each for each, _ in self._options(held, top.player, card) if each.heard)
             yield from (held.claiming(each).times(rates.calls_again) for each in said)
+
+    def _shows(self, hypothesis: Hypothesis, card: Card) -> float:
+        """The probability that this face is reported once the top card has been lifted."""
+        rates, top = self._rates, hypothesis.pile[-1]
+        if top.under is None:
+            return rates.uncovered * (card == top.before.top)
+        colour = top.before.top.colour
+        hidden = (card.animal == top.card.animal) * (card.colour == colour if colour else 1 / COLOURS)
+        alone = 1.0 if hypothesis.lifted else 1 - rates.lifts_both  # he may show it after lifting both
+        return hidden * alone + rates.lifts_both * rates.uncovered * (card == top.under)
 
     def bases(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         """What the card landed on."""

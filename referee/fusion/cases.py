@@ -25,7 +25,8 @@ class Case:
     told: list[Verdict] | None = None
     outcome: Outcome | None = None
     cued_at: float | None = None  # while the table waits for the referee
-    lifted_until: float = 0.0  # the card has been lifted for the referee, and a second may yet be shown
+    looks_until: float = 0.0  # set once its card has been asked off the pile
+    lifted: bool = False
     closed: bool = False  # the referee will give no fine for it now
     doubted: bool = False
     accused: bool = False

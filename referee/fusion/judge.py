@@ -7,19 +7,18 @@ from functools import partial
 
 from cocotaki.referee.acts import Penalise
 from cocotaki.referee.fusion import rivals
-from cocotaki.referee.fusion.announcements import ACCUSE_WITHIN, Announcements
+from cocotaki.referee.fusion.announcements import Announcements
 from cocotaki.referee.fusion.belief import Belief
 from cocotaki.referee.fusion.cases import Case, Reporter
 from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, faults, probability
+from cocotaki.referee.fusion.looks import Looks
 from cocotaki.referee.fusion.model import CAREFUL, Thresholds
 from cocotaki.referee.fusion.senses import Span, overlap
-from cocotaki.referee.records import Header, Wanted
+from cocotaki.referee.records import Header
 from cocotaki.referee.rulings import Doubt, Drawn, Overlooked, Played, Returned, Unclear
 
 # Seconds.
 LONGEST_WAIT = 7.0  # for a mistake to become clear; at most tables it is two usual gaps
-TIME_TO_LIFT = 9.0  # from asking for the top card
-TIME_TO_SHOW = 4.0  # from lifting it
 SAID_AGAIN = 6.0  # a child who is asked to speak up answers by repeating his call
 REVISED_WITHIN = 25.0
 CASES_KEPT = 4
@@ -38,6 +37,7 @@ class Judge:
         self._header, self._belief, self._told, self._pardoned = header, belief, told, pardoned
         self._fixed, self.thresholds = thresholds, thresholds or Thresholds()
         self._reporter = Reporter(told, pardoned, self.thresholds)
+        self._looks = Looks(told, self.thresholds, header.quiet)
         self.cases: list[Case] = []
         self._foreseen: dict[Moment, Case] = {}  # moves whose evidence is not complete
         self._urged = Counter[str]()
@@ -60,7 +60,9 @@ class Judge:
         if in_turn and not stack and (is_plain or case.told is not None):
             self._reporter.tell(case, hypotheses, moment.at)
         fault = self._culprit(hypotheses, moment, self.thresholds.look)
-        if fault and (fault.covers or self._culprit(hypotheses, moment, self.thresholds.cue)):
+        if fault and (
+            self._looks.is_worth_it(fault, hypotheses, moment) or self._culprit(hypotheses, moment, self.thresholds.cue)
+        ):
             self._cue(case)
         return in_turn and case.told is not None
 
@@ -86,8 +88,8 @@ class Judge:
 
     def stop_waiting(self, now: float) -> None:
         """Somebody reaches for the draw pile, and so has nothing more to show."""
-        for case in (case for case in self.cases if case.lifted_until > now and not case.closed):
-            case.lifted_until = now
+        for case in (case for case in self.cases if case.looks_until > now and not case.closed):
+            case.looks_until = now
             self._weigh(case, now)
 
     def hand_over(self) -> None:
@@ -99,7 +101,6 @@ class Judge:
     def review(self, now: float) -> float:
         """Rule on what has become clear. Returns when to look again, should nothing happen."""
         again = math.inf
-        self._note_lift(now)
         for case in self.cases:
             if not case.closed:
                 again = min(again, self._weigh(case, now))
@@ -111,7 +112,7 @@ class Judge:
 
     def forget(self, now: float) -> None:
         recent = [case for case in self.cases[-CASES_KEPT:] if now < case.moment.at + REVISED_WITHIN]
-        self.cases = [case for case in self.cases if now <= case.deadline or case in recent]
+        self.cases = [case for case in self.cases if not case.closed or now <= case.deadline or case in recent]
         self._belief.forget(now, {case.moment for case in self.cases})
 
     def settle(self, now: float) -> None:
@@ -143,58 +144,34 @@ class Judge:
         found = faults(hypotheses, moment)
         if sum(found.values()) > self.thresholds.suspect:
             self._told.suspect(next(iter(found)).player, moment.at)
-        if (fault := self._culprit(hypotheses, moment)) and not fault.covers:
+        if suspect := self._culprit(hypotheses, moment, self.thresholds.ask):
             weighty = (each for each, share in found.items() if share > 1 - self.thresholds.fine)
-            if now < (ripe := max(case.lifted_until, *(each.ripe for each in (fault, *weighty)))):
+            if now < (ripe := max(each.ripe for each in (suspect, *weighty))):
                 return ripe
+            if moment.event not in self._pardoned and self._looks.is_worth_it(suspect, hypotheses, moment):
+                self._looks.ask(case, suspect, hypotheses)
+        if self._looks.goes_on(case, hypotheses, now):
+            return case.looks_until
+        if (fault := self._culprit(hypotheses, moment)) and not fault.covers:
             self._fine(case, fault, now)
             return math.inf
-        is_looking = self._look_beneath(case, now)
-        if now >= case.deadline:
-            case.closed = True
-            self._reporter.tell(case, hypotheses, now)
-            self._doubt(case, hypotheses)
-        if case.closed or not is_looking:
-            self._release(case, "play-on")
-        return math.inf if case.closed else case.deadline
-
-    def _look_beneath(self, case: Case, now: float) -> bool:
-        """A card that does not fit may hide one that does. Returns whether the referee is waiting to see."""
-        moment, hypotheses, told = case.moment, self._belief.hypotheses, self._told
-        on_top = probability(hypotheses, lambda each: each.has_on_top(moment)) > 0.5
-        if told.lifts == moment:
-            if probability(hypotheses, lambda each: each.lifted and not each.fault(moment)) >= self.thresholds.report:
-                self._release(case, "both-stand")
-            case.deadline = case.deadline if on_top else now
-            return True
-        fault = self._culprit(hypotheses, moment, self.thresholds.ask)
-        if not (fault and fault.covers and on_top) or told.card_at > moment.at or moment.event in self._pardoned:
-            return False
-        if self._header.quiet and not case.accused:
-            case.deadline = moment.at + ACCUSE_WITHIN
-            return False
-        told.signal("top-card", moment, fault.player)
-        told.lifts, case.cued_at, case.deadline = moment, case.cued_at or told.now, told.now + TIME_TO_LIFT
-        return True
-
-    def _note_lift(self, now: float) -> None:
-        """A child who has lifted two cards for one soon shows that, so the fine waits a little."""
-        for case in (case for case in self.cases if case.moment == self._told.lifts and not case.lifted_until):
-            if probability(self._belief.hypotheses, lambda each: each.lifted) > 0.5:
-                case.lifted_until = now + TIME_TO_SHOW
-                case.deadline = max(case.deadline, case.lifted_until)
+        self._release(case)
+        if now < case.deadline:
+            return case.deadline
+        case.closed = True
+        self._reporter.tell(case, hypotheses, now)
+        self._doubt(case, hypotheses)
+        return math.inf
 
     def _cue(self, case: Case) -> None:
         if case.cued_at is None and not self._header.quiet and case.moment.event not in self._pardoned:
             case.cued_at = self._told.now
             self._told.signal("stop", case.moment)
 
-    def _release(self, case: Case, how: Wanted) -> None:
-        if case.cued_at is not None:
-            case.cued_at = None
-            still_held = any(each.cued_at is not None for each in (*self.cases, *self._foreseen.values()))
-            if how != "play-on" or not still_held:
-                self._told.signal(how, case.moment)
+    def _release(self, case: Case) -> None:
+        was_held, case.cued_at = case.cued_at is not None, None
+        if was_held and all(each.cued_at is None for each in (*self.cases, *self._foreseen.values())):
+            self._told.signal("play-on", case.moment)
 
     def _doubt(self, case: Case, hypotheses: list[Hypothesis]) -> None:
         senses, moment, found = self._belief.senses, case.moment, faults(hypotheses, case.moment)

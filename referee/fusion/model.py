@@ -13,7 +13,7 @@ class Rates:
     draws_in_parade: float = 0.7
     goes_on: float = 0.3  # one more card in the same turn
     late_card: float = 0.01  # the same, after the next player has begun
-    stack: float = 0.05  # two cards of one animal land as one, with no sign of it; see `STACKING`
+    stack: float = 0.03  # two cards of one animal land as one, with no sign of it; see `STACKING`
     takes_back: float = 0.001  # a lawful card goes back to the hand
     taken_by_another: float = 0.2  # how much less often it is not its player who takes it
     stray_draw: float = 0.004  # somebody who is not due takes a card
@@ -92,6 +92,7 @@ class Thresholds:
     cue: float = 0.9  # the table is stopped, although a call may still come
     look: float = 0.8  # the same for a card that does not fit, which is then asked off the pile
     ask: float = 0.3  # it is asked off the pile, once its calls have been heard
+    hidden: float = 0.03  # so is a silent card that came with a call, if a card beneath is this likely
     at_once: float = 0.97  # a forbidden card is fined before the calls that came with it have been heard
     doubt: float = 0.3  # a mistake that is this likely is logged
     suspect: float = 0.01  # whoever accuses it is not wrong
@@ -120,7 +121,7 @@ TAKE_UP_STACKING = 0.002  # at each card
 ANIMALS, COLOURS, MATCHING, MISMATCHING = 9.0, 4.0, 3.3, 1.4
 FACES = ANIMALS * COLOURS
 SILENT = 1 / COLOURS  # of all cards
-OWN_SOUND = 0.6  # of the calls on a silent card, those that are its own animal's
+OWN_SOUND = 0.8  # of the calls on a silent card, those that are its own animal's
 # The cards under the one that shows, when several seem to have landed.
 STACKS = {1: 0.55, 2: 0.25}
 # How a hand changes in a move that nobody saw, and what a seeming winner holds if play goes on.

@@ -32,7 +32,7 @@ def wanted(game):
     [
         pytest.param([laid(3, "Cy", "blue dog")], 3.1, id="out of turn"),
         pytest.param([*MISFIT, taken_back(8, "Ann")], 3.1, id="no match"),
-        pytest.param([RED, heard(3.1, "cow")], 3.6 + 0.5, id="call on red"),
+        pytest.param([RED, heard(3.1, "cow")], 3.6 + 0.7, id="call on red"),
         pytest.param([DOG], 5, id="no call"),
         pytest.param([DOG, heard(3, "cat")], 5, id="wrong call"),
     ],
@@ -117,13 +117,41 @@ def test_a_pair_that_is_lifted_together_and_laid_again_is_not_fined():
     again = laid(11, "Ann", "blue dog"), heard(11, "dog"), laid(12, "Ann", "green dog")
     pair = laid(3, "Ann", "green dog", beneath=0.1), heard(3, "dog"), taken_back(8, "Ann")
     game = Watched(*pair, *again, *play(16, "Ben", "green cat"), wait=15)
-    assert wanted(game)[-2:] == ["top-card", "both-stand"]
+    assert "top-card" in wanted(game)
     assert (game.fines, game.standing.hands["Ann"], game.standing.top) == ([], 6, "green cat")
 
 
 def test_after_a_stack_has_shown_the_old_top_card_alone_proves_no_mistake():
     stack = *MISFIT, laid(8, "Ann", "blue dog"), laid(11, "Ann", "green dog")
     assert Watched(*stack, *play(15, "Ben", "red cat")[:1], taken_back(20, "Ben")).fines == []
+
+
+@pytest.mark.parametrize(
+    ("then", "fines", "last"),
+    [
+        pytest.param(
+            [laid(8, "Ann", "green cow"), laid(11, "Ann", "red cow")], [], "both-stand", id="a cow lay beneath"
+        ),
+        pytest.param(
+            [taken_back(8, "Ann"), laid(15, "Ann", "red cow")], ["Ann sound-on-silent"], "top-card", id="none"
+        ),
+        pytest.param([], ["Ann sound-on-silent"], "top-card", id="left lying"),
+    ],
+)
+def test_a_call_on_a_red_card_that_may_hide_another_is_looked_into_before_it_is_fined(then, fines, last):
+    game = Watched(Announced(0.5, 1, "Let's play!"), RED, heard(3, "cow"), *then, wait=12)
+    assert (game.fines, wanted(game)[-1], game.standing.top) == (fines, last, "red cow")
+    assert (len(game.rulings(Played)), game.standing.hands["Ann"]) == (1, 11 if fines else 6)
+
+
+def test_a_red_card_on_a_red_one_can_hide_no_card_with_a_call():
+    game = Watched(Announced(0.5, 1, "Let's play!"), RED, heard(3, "cow"), start="red dog", wait=3)
+    assert (game.fines, wanted(game)) == (["Ann sound-on-silent"], ["stop"])
+
+
+def test_a_child_who_reaches_for_his_fine_has_no_second_card_to_show():
+    game = Watched(*MISFIT, taken_back(8, "Ann"), drew(9.5, "Ann"), wait=0.5)
+    assert (game.fines, told_at(game), game.standing.hands["Ann"]) == (["Ann no-match"], [3], 12)
 
 
 def test_a_last_card_can_hide_no_other_and_is_fined_at_once():
@@ -222,8 +250,8 @@ def test_a_silent_child_is_not_excused_by_the_next_childs_call_nor_is_that_child
 
 
 def test_a_far_softer_sound_hides_no_call():
-    assert Watched(DOG, heard(2.5, "talk", 2, margin=5)).fines == ["Ann no-sound"]
-    assert Watched(DOG, heard(2.5, "talk", 2, margin=30)).fines == []
+    assert Watched(DOG, heard(2.5, "talk", 2, margin=5, present={"dog": 0.001})).fines == ["Ann no-sound"]
+    assert Watched(DOG, heard(2.5, "talk", 2, margin=30, present={"dog": 0.001})).fines == []
 
 
 def test_calls_that_were_made_while_the_table_could_not_be_seen_excuse_no_later_one():

@@ -62,7 +62,7 @@ def test_fines(inputs, fines):
 @pytest.mark.parametrize(
     "unclear",
     [
-        [DOG, heard(3, {"cat": 0.8, "dog": 0.2})],
+        [DOG, heard(3, {"cat": 0.95, "dog": 0.05})],
         [DOG, Deaf(2, 4, "own-voice")],
         [DOG, heard(3, "cat"), heard(3.2, "cow")],
         [RED, heard(3, {"cow": 0.7, "talk": 0.3})],

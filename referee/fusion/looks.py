@@ -1,0 +1,54 @@
+"""A card may hide another that explains it. The referee then has it lifted, and looks."""
+
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.fusion.announcements import ACCUSE_WITHIN, Announcements
+from cocotaki.referee.fusion.cases import Case
+from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, probability
+from cocotaki.referee.fusion.model import Thresholds
+
+# Seconds.
+TIME_TO_LIFT = 9.0
+TIME_TO_SHOW = 4.0  # a child who has lifted two cards for one shows that by then
+
+
+class Looks:
+    def __init__(self, told: Announcements, thresholds: Thresholds, quiet: bool) -> None:
+        self._told, self._thresholds, self._quiet = told, thresholds, quiet
+
+    def is_worth_it(self, fault: Fault, hypotheses: list[Hypothesis], moment: Moment) -> bool:
+        """For a card that does not fit it always is. A call on a silent card may be that of a card beneath."""
+        if fault.mistake is not Mistake.SOUND_ON_SILENT or self._quiet or not self._told.is_voiced:
+            return fault.covers
+        hidden = probability(hypotheses, lambda h: h.has_on_top(moment) and h.pile[-1].under and not h.fault(moment))
+        return hidden > self._thresholds.hidden
+
+    def ask(self, case: Case, fault: Fault, hypotheses: list[Hypothesis]) -> None:
+        """Unless another card has been played on it. A quiet referee waits for an accusation."""
+        told, moment = self._told, case.moment
+        if case.looks_until or told.card_at > moment.at or not _is_on_top(hypotheses, moment):
+            return
+        if self._quiet and not case.accused:
+            case.deadline = moment.at + ACCUSE_WITHIN
+            return
+        told.signal("top-card", moment, fault.player)
+        told.lifts, case.cued_at = moment, case.cued_at or told.now
+        case.looks_until = told.now + TIME_TO_LIFT
+
+    def goes_on(self, case: Case, hypotheses: list[Hypothesis], now: float) -> bool:
+        """Whether there is still something to be seen of this card."""
+        moment = case.moment
+        if self._told.lifts != moment:
+            return False
+        if not case.lifted and probability(hypotheses, lambda each: each.lifted) > 0.5:
+            case.lifted, case.looks_until = True, now + TIME_TO_SHOW
+        if probability(hypotheses, lambda each: each.lifted and not each.fault(moment)) >= self._thresholds.report:
+            case.cued_at = None
+            self._told.signal("both-stand", moment)
+        elif now < case.looks_until and _is_on_top(hypotheses, moment):
+            return True
+        self._told.lifts = None
+        return False
+
+
+def _is_on_top(hypotheses: list[Hypothesis], moment: Moment) -> bool:
+    return probability(hypotheses, lambda each: each.has_on_top(moment)) > 0.5
