@@ -128,6 +128,11 @@ class Belief:
         self._hypotheses, self._interrupted = self._rested(self._hypotheses, self.moved_at, seen.at), True
         self._branch(lambda each: gaps.taken_back(each, seen, self.model.rates, self._told.lifts))
 
+    def see_no_second_card(self) -> None:
+        """He has had time to show that he lifted two."""
+        hides = 1 - self.model.rates.shows_both
+        self._branch(lambda h: [h.times(hides) if h.lifted and h.lifted == h.pile[-1].under else h])
+
     def last_card(self, moment: Moment, player: str, sure: float) -> None:
         """The window for "last card" is over. It is owed only if a count of one is `sure`."""
         counted = count_shares(self._hypotheses, player)[1] >= sure

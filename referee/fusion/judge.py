@@ -37,7 +37,7 @@ class Judge:
         self._header, self._belief, self._told, self._pardoned = header, belief, told, pardoned
         self._fixed, self.thresholds = thresholds, thresholds or Thresholds()
         self._reporter = Reporter(told, pardoned, self.thresholds)
-        self._looks = Looks(told, self.thresholds, header.quiet)
+        self._looks = Looks(belief, told, self.thresholds, header.quiet)
         self.cases: list[Case] = []
         self._foreseen: dict[Moment, Case] = {}  # moves whose evidence is not complete
         self._urged = Counter[str]()
@@ -149,9 +149,10 @@ class Judge:
             if now < (ripe := max(each.ripe for each in (suspect, *weighty))):
                 return ripe
             if moment.event not in self._pardoned and self._looks.is_worth_it(suspect, hypotheses, moment):
-                self._looks.ask(case, suspect, hypotheses)
-        if self._looks.goes_on(case, hypotheses, now):
+                self._looks.ask(case, suspect)
+        if self._looks.goes_on(case, now):
             return case.looks_until
+        hypotheses = self._belief.hypotheses
         if (fault := self._culprit(hypotheses, moment)) and not fault.covers:
             self._fine(case, fault, now)
             return math.inf

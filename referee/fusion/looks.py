@@ -2,6 +2,7 @@
 
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.announcements import ACCUSE_WITHIN, Announcements
+from cocotaki.referee.fusion.belief import Belief
 from cocotaki.referee.fusion.cases import Case
 from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, probability
 from cocotaki.referee.fusion.model import Thresholds
@@ -12,8 +13,8 @@ TIME_TO_SHOW = 4.0  # a child who has lifted two cards for one shows that by the
 
 
 class Looks:
-    def __init__(self, told: Announcements, thresholds: Thresholds, quiet: bool) -> None:
-        self._told, self._thresholds, self._quiet = told, thresholds, quiet
+    def __init__(self, belief: Belief, told: Announcements, thresholds: Thresholds, quiet: bool) -> None:
+        self._belief, self._told, self._thresholds, self._quiet = belief, told, thresholds, quiet
 
     def is_worth_it(self, fault: Fault, hypotheses: list[Hypothesis], moment: Moment) -> bool:
         """For a card that does not fit it always is. A call on a silent card may be that of a card beneath."""
@@ -22,9 +23,9 @@ class Looks:
         hidden = probability(hypotheses, lambda h: h.has_on_top(moment) and h.pile[-1].under and not h.fault(moment))
         return hidden > self._thresholds.hidden
 
-    def ask(self, case: Case, fault: Fault, hypotheses: list[Hypothesis]) -> None:
+    def ask(self, case: Case, fault: Fault) -> None:
         """Unless another card has been played on it. A quiet referee waits for an accusation."""
-        told, moment = self._told, case.moment
+        told, moment, hypotheses = self._told, case.moment, self._belief.hypotheses
         if case.looks_until or told.card_at > moment.at or not _is_on_top(hypotheses, moment):
             return
         if self._quiet and not case.accused:
@@ -34,9 +35,9 @@ class Looks:
         told.lifts, case.cued_at = moment, case.cued_at or told.now
         case.looks_until = told.now + TIME_TO_LIFT
 
-    def goes_on(self, case: Case, hypotheses: list[Hypothesis], now: float) -> bool:
+    def goes_on(self, case: Case, now: float) -> bool:
         """Whether there is still something to be seen of this card."""
-        moment = case.moment
+        moment, hypotheses = case.moment, self._belief.hypotheses
         if self._told.lifts != moment:
             return False
         if not case.lifted and probability(hypotheses, lambda each: each.lifted) > 0.5:
@@ -46,6 +47,8 @@ class Looks:
             self._told.signal("both-stand", moment)
         elif now < case.looks_until and _is_on_top(hypotheses, moment):
             return True
+        else:
+            self._belief.see_no_second_card()
         self._told.lifts = None
         return False
 

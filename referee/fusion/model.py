@@ -48,6 +48,7 @@ class Rates:
     left_lying: float = 0.95  # a forbidden card that was not seen to leave is still there
     lifts: float = 0.8  # he lifts the top card when asked to, and later puts it back
     lifts_both: float = 0.3  # the card beneath comes with it, if he laid the two as one
+    shows_both: float = 0.7  # and he then lays them down one by one
     calls_again: float = 0.3  # as he puts it back
     plays_on: float = 0.4  # play goes on in the old order while a fine is being announced
     miscount: float = 0.004  # a hand holds one card more, or fewer, for no known reason

@@ -249,9 +249,15 @@ def test_a_silent_child_is_not_excused_by_the_next_childs_call_nor_is_that_child
     assert len(game.fines) + len(game.doubts) == 1
 
 
-def test_a_far_softer_sound_hides_no_call():
-    assert Watched(DOG, heard(2.5, "talk", 2, margin=5, present={"dog": 0.001})).fines == ["Ann no-sound"]
-    assert Watched(DOG, heard(2.5, "talk", 2, margin=30, present={"dog": 0.001})).fines == []
+def test_a_far_softer_sound_is_less_likely_to_have_hidden_a_call():
+    games = (Watched(DOG, heard(2.5, "talk", 2, margin=margin, present={"dog": 1e-4})) for margin in (5, 30))
+    assert [game.fines for game in games] == [["Ann no-sound"], []]
+
+
+def test_without_a_microphone_the_old_top_card_still_proves_that_a_card_did_not_fit():
+    lifted = laid(3, "Ann", "green dog", beneath=0.004), taken_back(8, "Ann")
+    game = Watched(Deaf(0, 60, "no-signal"), *lifted)
+    assert (game.fines, game.standing.top) == (["Ann no-match"], "blue cow")
 
 
 def test_calls_that_were_made_while_the_table_could_not_be_seen_excuse_no_later_one():

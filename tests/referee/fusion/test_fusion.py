@@ -27,7 +27,12 @@ RED = laid(3, "Ann", "red cow")
         pytest.param([RED, heard(3, "cow", speaker="cy"), heard(4, "talk")], [], id="others on red"),
         pytest.param([RED, heard(3.3, "cow"), laid(4.7, "Ben", "blue cow")], [], id="next card's early call"),
         pytest.param(
-            [RED, heard(3.1, "cow"), laid(4.4, "Ben", "blue cow"), heard(4.5, "cow")],
+            [
+                laid(3, "Ann", "red cow", counted=True),
+                heard(3.1, "cow"),
+                laid(4.4, "Ben", "blue cow"),
+                heard(4.5, "cow"),
+            ],
             ["Ann sound-on-silent"],
             id="both call",
         ),

@@ -86,7 +86,7 @@ def test_a_fine_stores_its_probability_and_its_best_rival():
     [
         (DOG, {"dog": 0.9}, []),
         (DOG, {"cat": 0.999}, ["Ann wrong-sound"]),
-        (RED, {"cow": 0.99}, ["Ann sound-on-silent"]),
+        (replace(RED, counted=True), {"cow": 0.99}, ["Ann sound-on-silent"]),
     ],
 )
 def test_a_call_is_found_under_talk(card, present, fines):

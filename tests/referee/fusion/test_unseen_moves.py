@@ -157,7 +157,7 @@ def test_the_tail_of_one_call_does_not_serve_the_next_card():
         ([laid(2, "Ann", "blue dog")], []),
         ([*play(2, "Ann", "blue dog"), *play(4, "Cy", "blue cat")], []),
         ([laid(2, "Ann", "blue dog"), heard(2, "cat")], ["Ann wrong-sound"]),
-        (play(2, "Ann", "red cow"), ["Ann sound-on-silent"]),
+        ([laid(2, "Ann", "red cow", counted=True), heard(2, "cow")], ["Ann sound-on-silent"]),
         ([*play(2, "Ann", "blue dog"), *play(4.5, "Ben", "green cat"), taken_back(9, "Ben")], ["Ben no-match"]),
     ],
 )
