@@ -3,7 +3,7 @@
 import zipfile
 
 import pytest
-from observed import laid
+from observed import heard, laid
 from pages import PHONE, choose, look, press, serving, toast, type_in, visiting
 from playwright.sync_api import expect
 from puppets import remember, stored
@@ -94,7 +94,7 @@ def test_two_screens_that_add_a_player_at_once_keep_both(browser):
 
 
 def test_a_screen_that_overrules_too_late_catches_up(browser):
-    name = Tabletop(laid(3, "Cy", "red dog"), deck="our cards").finish()
+    name = Tabletop(laid(3, "Ann", "red cow"), heard(3, "cow"), deck="our cards").finish()
     with serving() as server, visiting(browser, server.url + f"#/review/{name}", expected=["400"]) as page:
         page.locator(".moment.fine > button").click()
         with visiting(browser, page.url) as other:
@@ -107,7 +107,7 @@ def test_a_screen_that_overrules_too_late_catches_up(browser):
 
 
 def test_a_wrong_ruling_is_previewed_and_saved(browser):
-    name = Tabletop(laid(3, "Cy", "red dog"), deck="our cards").finish()
+    name = Tabletop(laid(3, "Ann", "red cow"), heard(3, "cow"), deck="our cards").finish()
     with serving() as server, visiting(browser, server.url + f"#/review/{name}") as page:
         page.locator(".moment.fine > button").click()
         press(page, "This was wrong")
