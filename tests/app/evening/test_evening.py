@@ -129,9 +129,7 @@ def test_once_the_evening_knows_of_thrown_cards_nobody_is_cued_or_asked_to_lift_
     assert not any("lift" in line.text or line.fine for line in talk.lines[lines:])
 
 
-@pytest.mark.parametrize(
-    "cards", [pytest.param(THROWN, marks=pytest.mark.xfail(reason="hindsight brings a struck fine back")), MISFITS]
-)
+@pytest.mark.parametrize("cards", [THROWN, MISFITS])
 def test_hindsight_does_not_fine_the_cards_that_were_thrown_in_at_the_end_of_a_film(cards):
     talk = Talk(*play(3, "Ann", "blue dog"), *cards, laid(12, "Cy", "red lion"), terms=FILM, hindsight=True)
     assert talk.tell(CutOff()).fines == []
