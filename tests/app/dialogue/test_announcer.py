@@ -90,7 +90,7 @@ def test_a_forbidden_card_is_asked_back_only_while_it_is_on_top():
 
 
 def test_nobody_is_told_that_it_is_his_turn_once_he_has_played_during_a_fine():
-    assert len(said(laid(3, "Ann", "red cow"), heard(3, "cow"), *rightly(5.5, "Ben", "red cat"))) == 1
+    assert len(said(laid(3, "Ann", "blue dog"), heard(3, "cat"), *rightly(6.5, "Ben", "red dog"))) == 1
 
 
 MISFIT = rightly(3, "Ann", "green dog")

@@ -89,7 +89,7 @@ def test_a_big_hand_is_counted_by_halves(count):
 
 
 def unread_card(at=3):
-    return laid(at, "Ann", {"red dog": 0.6, "red sheep": 0.2})
+    return laid(at, "Ann", {"red dog": 0.48, "red sheep": 0.2})
 
 
 def test_a_card_that_was_not_read_for_sure_is_guessed_aloud():

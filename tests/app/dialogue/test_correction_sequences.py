@@ -51,18 +51,17 @@ def test_of_two_fines_that_are_showing_undo_takes_back_the_newer(older, newer):
     game = Tabletop(*ANN_MOOS, **four) if older == "by the referee" else Tabletop(ANN_MOOS[0], **four)
     if older == "by hand":
         game.correct("fine", player="Ann", mistake="sound-on-silent")
-    seen = "blue cow" if newer == "for a renamed card" else "red dog"
-    game.give(laid(10, "Ben", seen), *[heard(10.1, seen.split()[1])] * (newer != "by hand"))
+    game.give(laid(10, "Ben", "red dog"), *[heard(10.1, "dog")] * (newer == "by the referee"))
     if newer == "by hand":
         game.correct("fine", player="Ben", mistake="sound-on-silent")
     elif newer == "for a renamed card":
-        game.correct("card", event=game.view["card"]["event"], card="red cow")
-    game.give(laid(game.now + 3, "Cy", "red cow" if seen == "blue cow" else "red dog"))
+        game.correct("card", event=game.view["card"]["event"], card="blue cow")
+    game.give(laid(game.now + 3, "Cy", "red cow" if newer == "for a renamed card" else "red dog"))
     assert [fine["player"] for fine in game.view["fines"]][:2] == ["Ann", "Ben"]
     assert [fine.split()[0] for fine in undo(game).fines] == ["Ann"]
 
 
-UNREAD = laid(2, "Ann", {"red dog": 0.6, "red sheep": 0.2})
+UNREAD = laid(2, "Ann", {"red dog": 0.48, "red sheep": 0.2})
 STACK, PERHAPS_LAST = laid(2, "Ann", "red cow", several=True), laid(2, "Ann", "red cow", sure=0.6)
 
 

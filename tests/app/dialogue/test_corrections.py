@@ -96,7 +96,7 @@ def test_the_page_shows_the_cue_and_each_request_while_it_stands():
     ],
 )
 def test_what_shows_beneath_a_lifted_card_ends_the_request_and_its_question(then, text):
-    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog")).give(then, wait=3)
+    game = Tabletop(laid(2, "Ann", "green dog"), heard(2.1, "dog")).give(then, wait=5)
     assert (game.view["ruling"]["text"], game.view["question"]) == (text, None)
 
 
