@@ -121,9 +121,11 @@ def test_a_pair_that_is_lifted_together_and_laid_again_is_not_fined():
     assert (game.fines, game.standing.hands["Ann"], game.standing.top) == ([], 6, "green cat")
 
 
-def test_after_a_stack_has_shown_the_old_top_card_alone_proves_no_mistake():
-    stack = *MISFIT, laid(8, "Ann", "blue dog"), laid(11, "Ann", "green dog")
-    assert Watched(*stack, *play(15, "Ben", "red cat")[:1], taken_back(20, "Ben")).fines == []
+@pytest.mark.parametrize(("stacks", "cued_at_once"), [(False, True), (True, False)])
+def test_a_table_that_has_shown_a_stack_is_not_stopped_before_a_second_call_could_come(stacks, cued_at_once):
+    shown = [*MISFIT, laid(8, "Ann", "blue dog"), laid(11, "Ann", "green dog")]
+    game = Watched(*(shown if stacks else play(3, "Ann", "blue dog")), *play(15, "Ben", "yellow cat"))
+    assert ((15, "stop") in game.signals) == cued_at_once
 
 
 @pytest.mark.parametrize(
