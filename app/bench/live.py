@@ -23,11 +23,9 @@ from cocotaki.datasets.games.film import Film, acted_out
 from cocotaki.datasets.games.loopback import mjpeg_camera
 from cocotaki.datasets.games.stage import HOLD, Stage
 from cocotaki.datasets.scoring.scores import FINE_TOLERANCE, PLAY_TOLERANCE
-from cocotaki.referee.edition import Windows
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.records import Announced, Record
-from cocotaki.referee.rulings import Fine, Played
-from cocotaki.referee.session import Session
+from cocotaki.referee.rulings import Played
 from cocotaki.referee.typed import parse_game
 from cocotaki.vision.table.seats import even_seats
 
@@ -36,7 +34,13 @@ FRAME_RATE, SIZE, CARD_HEIGHT = 30, (1280, 720), 130
 # Seconds: from a landing until the fingers have left the card, and from a deed until its arm is out of sight.
 CLEARS, IN_SIGHT = HOLD + 0.1, 1.0
 LEAD_IN, LONGEST_START = 4.0, 120.0
+CUE_AHEAD = 0.1  # the cue is started before its line in the log is shown
 STILL_FRAMES = 5
+TIMED = {
+    "A forbidden card lands": (Mistake.NO_MATCH,),
+    "A call on a silent card ends": (Mistake.SOUND_ON_SILENT,),
+    "The window for a missing call ends": (Mistake.NO_SOUND,),
+}
 
 
 @dataclass
@@ -48,7 +52,6 @@ class Run:
     megabytes: list[float] = field(default_factory=list)
     cpu_seconds: float = 0
     shown: list[tuple[float, str]] = field(default_factory=list)  # kinds of record, and "voice" for a first sample
-    records: tuple[Record, ...] = ()
 
 
 def figures(rounds: int) -> Iterator[str]:
@@ -66,18 +69,11 @@ def figures(rounds: int) -> Iterator[str]:
     landings = [verdict.at for verdict in film.truth.verdicts if isinstance(verdict.ruling, Played)]
     cards = [at - run.began for at, kind in run.shown if kind == "laid"]
     yield _delays("Hand clears the card, to the card being shown", [at + CLEARS for at in landings], cards)
-    voiced = _voiced_fines(run, run.began)
-    fines = [(v.at, v.ruling.mistake.forbids_card) for v in film.truth.verdicts if isinstance(v.ruling, Fine)]
-    yield _delays("Hand clears a forbidden card, to the voice", [at + CLEARS for at, card in fines if card], voiced)
-    closings = [at + Windows().call_after for at, card in fines if not card]
-    yield _delays("The call's window closes, to the voice", closings, voiced)
-
-
-def _voiced_fines(run: Run, began: float) -> list[float]:
-    """The n-th announcement in the log is the n-th that the speaker began."""
-    voices = [at - began for at, kind in run.shown if kind == "voice"]
-    announced = [record for record in run.records if isinstance(record, Announced)]
-    return [at for at, line in zip(voices, announced, strict=False) if line.fine]
+    signals, sounds = ([at - run.began for at, each in run.shown if each == kind] for kind in ("signal", "voice"))
+    cues = [at for at in sounds if any(signal - CUE_AHEAD < at < signal + FINE_TOLERANCE for signal in signals)]
+    for title, mistakes in TIMED.items():
+        causes = [slip.complete_at for slip in film.script.slips if slip.fine.mistake in mistakes]
+        yield _delays(f"{title}, to the cue", causes, cues)
 
 
 def _delays(title: str, causes: list[float], effects: list[float]) -> str:
@@ -92,7 +88,11 @@ def _delays(title: str, causes: list[float], effects: list[float]) -> str:
 
 
 def _film(rounds: int, folder: Path) -> Film:
-    lines = [f"players: {PLAYERS}", f"hand: {rounds + 4}", "start: blue cow"]
+    lines = [f"players: {PLAYERS}", f"hand: {rounds + 6}", "start: blue cow"]
+    # Nobody is fined for silence before he has been heard.
+    lines += [
+        f"{player} plays blue {animal} saying {animal}" for animal in ("cat", "cow") for player in PLAYERS.split(",")
+    ]
     for index in range(rounds):
         mistake = "Cy plays red dog saying dog" if index % 2 else "Cy plays blue cow"
         lines += ["Ann plays blue dog saying dog", "Ben plays yellow cat", mistake]
@@ -150,5 +150,4 @@ def _perform(film: Film, folder: Path) -> Run:
             if referee.poll() is None:
                 referee.kill()
     run.shown = [tuple(json.loads(line)) for line in events.read_text().splitlines()]
-    run.records = Session.read(next((folder / "sessions").glob("*.jsonl"))).records
     return run
