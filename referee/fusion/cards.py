@@ -226,7 +226,7 @@ class Landing:
     ) -> Iterator[tuple[Hypothesis, Card | None]]:
         """A neat stack shows only its top card, and the one beneath may be the one that matched."""
         rates, state, seen = self._rates, hypothesis.state, self._seen
-        if not self._may_be_a_stack or card.animal == self._edition.wild:
+        if not self._may_be_a_stack or card.animal in (self._edition.wild, UNKNOWN.animal):
             yield hypothesis, None
             return
 
