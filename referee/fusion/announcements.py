@@ -14,6 +14,7 @@ NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is kno
 REACTION = 0.7  # an arm that is already moving cannot be stopped
 INVITATION = 4.0  # "your turn" excuses a play for this long, even if another child has been quicker
 ACCUSE_WITHIN = 20.0  # reaching for the button takes a while, so a mistake outlives its player's next move
+LAID_AGAIN = 15.0
 QUESTION = 10.0  # no other is asked for this long, unless people have answered
 
 
@@ -26,10 +27,11 @@ class Announcements:
         self.question: Unclear | None = None  # what the latest was about
         self._invitations: list[Announced] = []
         self.lifts: Moment | None = None  # the card that its player has been asked to lift
-        self.is_voiced = False  # whether anything has been said, so that the table can be asked for something
+        self.said_until = 0.0  # while nothing has ever been said, the table cannot be asked for anything
         self.card_at = 0.0  # when the latest card that has been reported landed
         self.signalled: deque[Moment] = deque(maxlen=8)  # the moves about which the referee has spoken already
         self.overlooked: dict[str, tuple[Moment, Mistake, Evidence]] = {}  # by a quiet referee
+        self._lifter: tuple[str | None, float] = None, 0.0
         self._mover: str | None = None
         self._moves: deque[tuple[float, str]] = deque(maxlen=20)
         self._turn_began: dict[str, float] = {}
@@ -72,7 +74,7 @@ class Announcements:
         return any(self._suspected.get(name, -1) >= self._turn_began.get(player, 0) for name in (player, None))
 
     def announced(self, line: Announced) -> None:
-        self.is_voiced = True
+        self.said_until = line.until
         if line.at < self.question_until and not line.invites:  # one question can lead to the next
             self.question_until = max(self.question_until, line.until + QUESTION / 2)
         if line.fine:
@@ -82,7 +84,14 @@ class Announcements:
 
     def signal(self, what: Wanted, moment: Moment, player: str | None = None) -> None:
         self.signalled.append(moment)
+        if what == "top-card":
+            self.lifts, self._lifter = moment, (player, self.now)
         self.news.append(Signal(self.now, what, player, moment.event))
+
+    def relaying(self, at: float) -> str | None:
+        """Whose card may be one that he has lifted for the referee."""
+        player, since = self._lifter
+        return player if since < at < since + LAID_AGAIN else None
 
     def fines_known(self, at: float) -> bool:
         return at > self._fines_until + REACTION

@@ -28,7 +28,7 @@ from cocotaki.referee.fusion.hypothesis import (
 )
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import LOST, MUDDLED, STILL_HOLDS
-from cocotaki.referee.fusion.senses import Awaited, Senses, Span, overlap
+from cocotaki.referee.fusion.senses import Awaited, Senses, overlap
 from cocotaki.referee.observations import Blind, Drew, Heard, Laid, Opened, TakenBack
 from cocotaki.referee.records import Header, Standing
 from cocotaki.referee.rulings import Fine
@@ -207,11 +207,11 @@ class Belief:
     def forget(self, now: float, open_moments: Collection[Moment]) -> None:
         """What is forgotten can no longer change, so the rates learn from it."""
         before = max(self.moved_at - BEFORE_THE_MOVE, now - MEMORY)
-        unwatched: list[Span | Blind] = [*self.senses.blind, *self.senses.pauses]
-        gone = self.senses.forget(before)
+        gone = [heard for heard in self.senses.sounds if heard.until < before]
         if gone or before > self._forgotten_at + MEMORY:
             seconds, self._forgotten_at = min(MEMORY, max(0.0, before - self._forgotten_at)), before
-            lessons.of_strays(self.model, self.senses, gone, seconds, self._hypotheses, unwatched)
+            lessons.of_strays(self.model, self.senses, gone, seconds, self._hypotheses)
+        self.senses.forget(before)
         starts = {heard.at for heard in gone}
 
         def trimmed(each: Hypothesis) -> Hypothesis:
@@ -247,7 +247,11 @@ class Belief:
         sight: Landing | Reach
         if isinstance(seen, Laid):
             sight = Landing(
-                seen, state, self._calls, rates, Context(told.invited(seen.at), told.lifts, gap.draws_unseen)
+                seen,
+                state,
+                self._calls,
+                rates,
+                Context(told.invited(seen.at), told.lifts, told.relaying(seen.at), gap.draws_unseen),
             )
         else:
             sight = Reach(seen, state, self.model, self._pardoned, told.invited(seen.at))

@@ -59,6 +59,7 @@ class Context(NamedTuple):
 
     invited: Collection[str]  # to play
     lifts: Moment | None  # the card that its player has been asked to lift
+    relaying: str | None  # who may be laying such a card again
     draws_unseen: bool
 
 
@@ -319,6 +320,7 @@ class Landing:
         name = str(card) if card in self._faces else None
         why = Evidence(start.state.next, str(start.state.top), name, name and edition.call_for(card))
         veto = Unclear.STACK if under else vetoes.of_card(self._seen, player, readable=bool(name))
+        veto = veto or (Unclear.STACK if player == self._context.relaying else None)
         if way.mistake is Mistake.NO_MATCH and start.state.top == UNKNOWN:
             veto = veto or Unclear.TURN  # only the players can know
         if way.mistake is Mistake.OUT_OF_TURN and self._context.draws_unseen:

@@ -257,7 +257,7 @@ class Fusion:
         if isinstance(seen, Laid):
             self._wins.expect()
         else:
-            self._judge.stop_waiting(self._now)
+            self._judge.stop_waiting(likely(seen.seats), self._now)
         if self._paused:
             self._belief.in_pause(seen)
         else:

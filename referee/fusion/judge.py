@@ -86,11 +86,12 @@ class Judge:
             self._told.signal("louder", moment, player)
             self._belief.senses.unjudged.append(Span(now, now + SAID_AGAIN))
 
-    def stop_waiting(self, now: float) -> None:
-        """Somebody reaches for the draw pile, and so has nothing more to show."""
-        for case in (case for case in self.cases if case.looks_until > now and not case.closed):
-            case.looks_until = now
-            self._weigh(case, now)
+    def stop_waiting(self, player: str | None, now: float) -> None:
+        """He reaches for the draw pile, and so has nothing more to show."""
+        for case in (case for case in self.cases if case.moment == self._told.lifts and not case.closed):
+            if self._belief.hypotheses[0].mover(case.moment) == player:
+                case.lifted, case.looks_until = True, now
+                self._weigh(case, now)
 
     def hand_over(self) -> None:
         """The players have begun to put it right, so any fine is theirs."""

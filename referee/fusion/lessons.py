@@ -9,10 +9,9 @@ from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import ANIMALS
 from cocotaki.referee.fusion.senses import Senses, Span, overlap
 from cocotaki.referee.fusion.sounds import SHORTEST_CALL, just_before, named
-from cocotaki.referee.observations import Blind, Drew, Heard, Laid
+from cocotaki.referee.observations import Drew, Heard, Laid
 
 SETTLED = 0.9
-NEAR_ITS_CARD = 1.0  # seconds
 TOO_SOFT = 0.2  # a child who loses this share of his calls is asked to speak up
 
 
@@ -31,20 +30,13 @@ def of_debts(model: TableModel, senses: Senses, before: Hypothesis, after: Hypot
 
 
 def of_strays(
-    model: TableModel,
-    senses: Senses,
-    gone: Sequence[Heard],
-    seconds: float,
-    hypotheses: list[Hypothesis],
-    unwatched: Sequence[Span | Blind],
+    model: TableModel, senses: Senses, gone: Sequence[Heard], seconds: float, hypotheses: list[Hypothesis]
 ) -> None:
-    """A call may have had its card in a span that went `unwatched`."""
     model.learn("chatter", sum(heard.calls.get(TALK, 0) + heard.calls.get(NOISE, 0) for heard in gone), seconds)
-    watched = [heard for heard in gone if not overlap(unwatched, heard.at - NEAR_ITS_CARD, heard.until + NEAR_ITS_CARD)]
-    strays = sum(each.weight * senses.strayed(heard, each.claims) for heard in watched for each in hypotheses)
+    strays = sum(each.weight * senses.strayed(heard, each.claims) for heard in gone for each in hypotheses)
     model.learn("stray_call", strays / ANIMALS, seconds)
     for heard in (heard for heard in gone if heard.likeliest not in (TALK, NOISE)):
-        again = [each for each in (*gone, *senses.sounds) if each.at > heard.until and just_before(each, [heard])]
+        again = [each for each in senses.sounds if each.at > heard.until and just_before(each, [heard])]
         twice = [each.at for each in again if named(each, heard.likeliest) > 0.5][:1]
         claimed = [(each.weight, {at for at, _ in each.claims}) for each in hypotheses]
         cards = [(weight, starts) for weight, starts in claimed if heard.at in starts]

@@ -8,8 +8,8 @@ from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, probab
 from cocotaki.referee.fusion.model import Thresholds
 
 # Seconds.
-TIME_TO_LIFT = 9.0
-TIME_TO_SHOW = 4.0  # a child who has lifted two cards for one shows that by then
+TIME_TO_LIFT, AFTER_THE_WORDS = 9.0, 4.0  # the request may have to wait for other words
+TIME_TO_SHOW = 5.0  # a child who has lifted two cards for one shows that by then
 
 
 class Looks:
@@ -18,7 +18,7 @@ class Looks:
 
     def is_worth_it(self, fault: Fault, hypotheses: list[Hypothesis], moment: Moment) -> bool:
         """For a card that does not fit it always is. A call on a silent card may be that of a card beneath."""
-        if fault.mistake is not Mistake.SOUND_ON_SILENT or self._quiet or not self._told.is_voiced:
+        if fault.mistake is not Mistake.SOUND_ON_SILENT or self._quiet or not self._told.said_until:
             return fault.covers
         hidden = probability(hypotheses, lambda h: h.has_on_top(moment) and h.pile[-1].under and not h.fault(moment))
         return hidden > self._thresholds.hidden
@@ -32,8 +32,7 @@ class Looks:
             case.deadline = moment.at + ACCUSE_WITHIN
             return
         told.signal("top-card", moment, fault.player)
-        told.lifts, case.cued_at = moment, case.cued_at or told.now
-        case.looks_until = told.now + TIME_TO_LIFT
+        case.cued_at, case.looks_until = case.cued_at or told.now, told.now + TIME_TO_LIFT
 
     def goes_on(self, case: Case, now: float) -> bool:
         """Whether there is still something to be seen of this card."""
@@ -42,6 +41,8 @@ class Looks:
             return False
         if not case.lifted and probability(hypotheses, lambda each: each.lifted) > 0.5:
             case.lifted, case.looks_until = True, now + TIME_TO_SHOW
+        elif not case.lifted and self._told.said_until < case.moment.at + 2 * TIME_TO_LIFT:
+            case.looks_until = max(case.looks_until, self._told.said_until + AFTER_THE_WORDS)
         if probability(hypotheses, lambda each: each.lifted and not each.fault(moment)) >= self._thresholds.report:
             case.cued_at = None
             self._told.signal("both-stand", moment)

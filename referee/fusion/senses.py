@@ -80,13 +80,10 @@ class Senses:
     def pause(self, at: float, paused: bool) -> None:
         _switch(self.pauses, at, paused)
 
-    def forget(self, before: float) -> list[Heard]:
-        """Returns the sounds that are forgotten."""
-        gone = [heard for heard in self.sounds if heard.until < before]
+    def forget(self, before: float) -> None:
         kept: list[list[Any]] = [self.sounds, self.deaf, self.blind, self.clear, self.pauses, self.unjudged]
         for spans in (*kept, self.no_draw_pile):
             spans[:] = [span for span in spans if span.until >= before]
-        return gone
 
     def window(self, at: float, player: str, call: str | None = None) -> Span:
         """A slow child has longer than the settings give, and nobody has less."""
@@ -176,4 +173,5 @@ class Senses:
 
     def _for_other_cards(self, heard: Heard) -> float:
         """How often a second such a call comes for a card that no hypothesis holds."""
-        return self._model.rates.echo * any(span.at <= heard.at <= span.until for span in self.unjudged)
+        spans: list[Span | Blind] = [*self.unjudged, *self.blind, *self.pauses]
+        return TRAINED_ON * any(span.at <= heard.at <= span.until for span in spans)

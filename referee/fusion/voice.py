@@ -27,7 +27,7 @@ WELL = 25.0  # decibels; also what a source means that tells no margin
 STANDS_OUT = 9.0  # decibels above another sound
 CHANGES = 0.005  # between two cards, a child becomes like any other
 JOINED = 0.15  # the call that is heard with his card is that of somebody who joins in
-HEARD_WELL = 0.02  # so many of his calls may be lost
+HEARD_WELL = 0.01  # so many of his calls may be lost
 USUALLY_OFF, TRUST_SHARE = 0.25, 6.0  # the share of calls that are off the beat, which weighs as so many of his own
 STEADY = (
     0.27  # seconds by which the other calls stray from his own beat; the rest of `ON_THE_BEAT` lies between children

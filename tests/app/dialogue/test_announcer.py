@@ -96,7 +96,7 @@ def test_nobody_is_told_that_it_is_his_turn_once_he_has_played_during_a_fine():
 MISFIT = rightly(3, "Ann", "green dog")
 CARD = 3  # the id of the first card, which follows the opening one and "Let's play"
 LIFT, NEED = "Ann, lift just the top card.", "Oops, Ann. You need blue, or a cow."
-PLAY_ON = "All is well. Play on!"
+PLAY_ON = "No fine. Play on!"
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ def test_the_page_shows_the_cue_and_each_request_while_it_stands():
     game = Tabletop().give(laid(6, "Ann", "green dog"), heard(6, "dog"), wait=0.5)
     assert game.view["ruling"] == {"text": "Stop!", "signal": "stop"}
     assert game.give(wait=3).view["ruling"] == {"text": "Ann, lift just the top card.", "signal": "top-card"}
-    assert game.give(wait=9).view["ruling"] == {"text": "All is well. Play on!", "signal": "play-on"}
+    assert game.give(wait=9).view["ruling"] == {"text": "No fine. Play on!", "signal": "play-on"}
     assert "signal" not in game.give().view["ruling"]
 
 

@@ -79,7 +79,8 @@ def play_until_killed(seed, calls, size, mouth):
 
 
 def mistakes(outcome):
-    return [f"{fine['player']} {fine['mistake']}" for fine in outcome.as_json()["fines"]]
+    """The table's reason for a fine is only the likeliest guess, if the referee was down for the act."""
+    return [f"{fine['player']} at {fine['at']:.0f}" for fine in outcome.as_json()["fines"]]
 
 
 def aftermath():

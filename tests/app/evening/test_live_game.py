@@ -55,8 +55,8 @@ def test_moves_made_while_the_camera_is_lost_bring_no_fine(setup, film):
     table = rig.run(start(rig, setup))
     assert told(table) == (["blue dog", "yellow cow", "green cow", "blue cow", "red cow"], FINE)
     assert rig.said[1:3] == ["I cannot see the table.", "I can see again."]
-    fine = next(text for text in rig.said if "silent" in text)
-    assert set(sentences_of(fine)) <= {sentence for text in rig.prepared for sentence in sentences_of(text)}
+    request = next(text for text in rig.said if "top card" in text)  # a red cow on a cow may hide another
+    assert set(sentences_of(request)) <= {sentence for text in rig.prepared for sentence in sentences_of(text)}
 
 
 def test_calls_made_while_the_microphone_is_lost_bring_no_fine(setup, film):

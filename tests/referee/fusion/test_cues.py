@@ -156,6 +156,21 @@ def test_a_child_who_reaches_for_his_fine_has_no_second_card_to_show():
     assert (game.fines, told_at(game), game.standing.hands["Ann"]) == (["Ann no-match"], [3], 12)
 
 
+def test_another_childs_draw_does_not_end_the_wait_for_the_card():
+    game = Watched(*MISFIT, drew(6, "Ben"), taken_back(8, "Ann"))
+    assert (game.fines, "play-on" in wanted(game)) == (["Ann no-match"], False)
+
+
+def test_the_time_to_lift_a_card_counts_from_the_end_of_the_request():
+    game = Watched(*MISFIT, Announced(11, 13.5, "Ann, lift just the top card."), taken_back(16, "Ann"))
+    assert (game.fines, "play-on" in wanted(game)) == (["Ann no-match"], False)
+
+
+def test_a_child_who_lays_his_cards_again_after_the_referee_has_lost_track_owes_no_call():
+    game = Watched(*MISFIT, laid(6, "Ben", "green cat"), heard(6, "cat"), laid(12, "Ann", "green dog"))
+    assert game.fines == []
+
+
 def test_a_last_card_can_hide_no_other_and_is_fined_at_once():
     assert Watched(*MISFIT, hand=1).fines == ["Ann no-match"]
 
