@@ -258,6 +258,9 @@ class Announcer:
     def _was_corrected(self, at: float) -> bool:
         return any(each.at == at for each in self._referee.history.corrections)
 
+    def _is_held_up(self, fine: Verdict) -> bool:
+        return self._signals.was_lifted(fine) and not self._referee.history.is_buried(fine)
+
     def _stays_put(self, fine: Verdict) -> bool:
         return self._signals.was_lifted(fine) or self._referee.history.is_buried(fine)
 
@@ -291,7 +294,7 @@ class Announcer:
                     self._fines_told.add((record.at, ruling))
                 buried = isinstance(ruling, Fine) and self._stays_put(record)
                 sentences = spoken(self._messages, ruling, why, self._next_variant(ruling.kind), buried)
-                if isinstance(ruling, Fine) and not ruling.mistake.forbids_card and self._signals.was_lifted(record):
+                if isinstance(ruling, Fine) and not ruling.mistake.forbids_card and self._is_held_up(record):
                     sentences.insert(1, text("spoken.put-back"))
                 return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None
             case Withdrawn(_, Verdict(_, Fine(player))):

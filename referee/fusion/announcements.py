@@ -14,7 +14,6 @@ NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is kno
 REACTION = 0.7  # an arm that is already moving cannot be stopped
 INVITATION = 4.0  # "your turn" excuses a play for this long, even if another child has been quicker
 ACCUSE_WITHIN = 20.0  # reaching for the button takes a while, so a mistake outlives its player's next move
-LAID_AGAIN = 15.0
 QUESTION = 10.0  # no other is asked for this long, unless people have answered
 
 
@@ -26,12 +25,13 @@ class Announcements:
         self.question_until = self._fines_until = 0.0
         self.question: Unclear | None = None  # what the latest was about
         self._invitations: list[Announced] = []
-        self.lifts: Moment | None = None  # the card that its player has been asked to lift
+        self.lifts: Moment | None = None  # the card that its player may lift, because the referee doubts it
         self.said_until = 0.0  # while nothing has ever been said, the table cannot be asked for anything
-        self.card_at = 0.0  # when the latest card that has been reported landed
+        self.touched_at = 0.0  # the latest time at which a card is reported to have come or gone
         self.signalled: deque[Moment] = deque(maxlen=8)  # the moves about which the referee has spoken already
         self.overlooked: dict[str, tuple[Moment, Mistake, Evidence]] = {}  # by a quiet referee
-        self._lifter: tuple[str | None, float] = None, 0.0
+        self._lifter: str | None = None
+        self._cards: deque[tuple[float, str]] = deque(maxlen=20)
         self._mover: str | None = None
         self._moves: deque[tuple[float, str]] = deque(maxlen=20)
         self._turn_began: dict[str, float] = {}
@@ -44,6 +44,8 @@ class Announcements:
             if ruling.player != self._mover or isinstance(ruling, Drawn):
                 self._turn_began[ruling.player] = moment.at
             self._mover = ruling.player
+            if isinstance(ruling, Played):
+                self._cards.append((moment.at, ruling.player))
             if isinstance(ruling, Played) or ruling.in_turn:
                 self._moves.append((moment.at, ruling.player))
         self.news.append(verdict := Verdict(moment.at, ruling, why or Evidence(), event=moment.event, told_at=told_at))
@@ -55,6 +57,8 @@ class Announcements:
     def fine(self, moment: Moment, fine: Fine, why: Evidence, cued_at: float | None = None) -> None:
         self.rule(moment, fine, why, None if why.by_table else cued_at or self.now)
         self.new_fines.append(fine)
+        if moment == self.lifts and fine.mistake.forbids_card:
+            self._lifter = None
         self.overlooked.pop(fine.player, None)
         self._fines_until, self.question_until = max(self._fines_until, self.now + NOMINAL_FINE), 0
 
@@ -84,14 +88,16 @@ class Announcements:
 
     def signal(self, what: Wanted, moment: Moment, player: str | None = None) -> None:
         self.signalled.append(moment)
-        if what == "top-card":
-            self.lifts, self._lifter = moment, (player, self.now)
         self.news.append(Signal(self.now, what, player, moment.event))
 
-    def relaying(self, at: float) -> str | None:
-        """Whose card may be one that he has lifted for the referee."""
-        player, since = self._lifter
-        return player if since < at < since + LAID_AGAIN else None
+    def expect_lift(self, moment: Moment, player: str) -> None:
+        self.lifts, self._lifter = moment, player
+
+    def lifter(self, at: float) -> str | None:
+        """Who may be showing cards and laying them again, since nobody else has played after his was doubted."""
+        since = self.lifts.at if self.lifts else at
+        others = any(since < when < at and player != self._lifter for when, player in self._cards)
+        return self._lifter if since < at and not others else None
 
     def fines_known(self, at: float) -> bool:
         return at > self._fines_until + REACTION

@@ -251,7 +251,7 @@ class Belief:
                 state,
                 self._calls,
                 rates,
-                Context(told.invited(seen.at), told.lifts, told.relaying(seen.at), gap.draws_unseen),
+                Context(told.invited(seen.at), told.lifts, told.lifter(seen.at), gap.draws_unseen),
             )
         else:
             sight = Reach(seen, state, self.model, self._pardoned, told.invited(seen.at))

@@ -78,9 +78,9 @@ class Calls:
                 yield from ((mended, None) for mended in self._corrected(each, at, player, owed, claims))
 
     def _corrected(self, wrong: Candidate, at: float, player: str, owed: str, claims: Claims) -> Iterator[Candidate]:
-        """The right call has followed a wrong one, or is still to."""
+        """The right call has followed a wrong one that was loud enough, or is still to."""
         senses, prior = self._senses, wrong.likelihood * self._model.rates.corrects / ANIMALS
-        yield wrong._replace(likelihood=prior * senses.unheard(at, owed, player, SECOND_CALL_DELAY))
+        yield wrong._replace(likelihood=prior * senses.hidden(at, owed, player, SECOND_CALL_DELAY))
         for right in senses.candidates(at, owed, player, claims | wrong.claims, SECOND_CALL_DELAY):
             if right.heard and wrong.heard and right.heard.at >= wrong.heard.at:
                 yield right._replace(likelihood=prior * right.likelihood, also=wrong.claims)

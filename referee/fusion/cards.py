@@ -59,7 +59,7 @@ class Context(NamedTuple):
 
     invited: Collection[str]  # to play
     lifts: Moment | None  # the card that its player has been asked to lift
-    relaying: str | None  # who may be laying such a card again
+    lifter: str | None  # who may be showing what lay beneath it, or laying it again
     draws_unseen: bool
 
 
@@ -113,6 +113,8 @@ class Landing:
     def no_move(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         """The top card was only moved, or it shows again because a forbidden card or a cup has left it."""
         rates, state, lying = self._rates, hypothesis.state, hypothesis.lying
+        if is_doubted := not lying and (hypothesis.lifted or hypothesis.has_on_top(self._context.lifts)):
+            yield from self._lifting(hypothesis)
         if state.winner:
             said = sum(each.likelihood for each, _ in self._options(hypothesis, "", UNKNOWN))
             tidying = rates.tidies * max(1.0, rates.calls_while_tidying * said) / len(state.hands)
@@ -124,14 +126,16 @@ class Landing:
             return
         same = self._faces.get(lying.card if lying else state.top, 0)
         twin = rates.seen_twice if self._is_with(hypothesis.pile) and self._seen.sure < 1 else rates.false_twin
-        yield hypothesis.times(self._unsure * (1 + same + self._unread) / 2 + twin * same * ANIMALS)
+        yield hypothesis.times(self._unsure * max(rates.false_face, same + self._unread) + twin * same * ANIMALS)
         if lying:
             yield hypothesis._replace(lying=None).times(
                 self._faces.get(state.top, 0) * ANIMALS * (1 - rates.left_lying)
             )
-        elif hypothesis.lifted or hypothesis.has_on_top(self._context.lifts):
-            yield from self._lifting(hypothesis)
-        elif hypothesis.pile and (shows := self._faces.get((laid := hypothesis.pile[-1]).before.top, 0)):
+        elif (
+            hypothesis.pile
+            and not is_doubted
+            and (shows := self._faces.get((laid := hypothesis.pile[-1]).before.top, 0))
+        ):
             returned = hypothesis.without_top().noting(Note(self._moment, (Returned(laid.player),)))
             prior = rates.noticed if hypothesis.may_go_back() else rates.takes_back
             prior *= max(self._seen.seats.get(laid.player, 0), rates.taken_by_another)
@@ -142,11 +146,13 @@ class Landing:
     def _lifting(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         """He shows what lies beneath his card, or puts the card back, perhaps with its call once more."""
         rates, top = self._rates, hypothesis.pile[-1]
+        arm = max(self._seen.seats.get(top.player, 0), 1 - sum(self._seen.seats.values()), rates.taken_by_another**2)
+        arm *= rates.false_stack if self._seen.several and not top.under else 1
         for card, share in self._faces.items():
             shown, prior = (
                 (None, 1.0) if hypothesis.lifted and card == top.card else (card, self._shows(hypothesis, card))
             )
-            held = hypothesis._replace(lifted=shown).times(share * FACES * rates.lifts * prior)
+            held = hypothesis.showing(shown).times(share * FACES * rates.lifts * prior * arm)
             yield held.times(1 - rates.calls_again)
             said = (each for each, _ in self._options(held, top.player, card) if each.heard)
             yield from (held.claiming(each).times(rates.calls_again) for each in said)
@@ -154,18 +160,23 @@ class Landing:
     def _shows(self, hypothesis: Hypothesis, card: Card) -> float:
         """The probability that this face is reported once the top card has been lifted."""
         rates, top = self._rates, hypothesis.pile[-1]
+        beneath = top.before.top
+        if beneath == UNKNOWN:
+            return 1 / FACES
+        hidden = (card.animal == beneath.animal) * (card.colour == beneath.colour if beneath.colour else 1 / COLOURS)
         if top.under is None:
-            return rates.uncovered * (card == top.before.top)
-        colour = top.before.top.colour
-        hidden = (card.animal == top.card.animal) * (card.colour == colour if colour else 1 / COLOURS)
+            return hidden * (rates.uncovered if beneath.colour else 1)
+        hidden += (card.animal == beneath.animal) * rates.goes_on / COLOURS  # a third card lay between them
         alone = 1.0 if hypothesis.lifted else 1 - rates.lifts_both  # he may show it after lifting both
         return hidden * alone + rates.lifts_both * rates.uncovered * (card == top.under)
 
     def bases(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         """What the card landed on."""
         if hypothesis.lifted:
-            yield hypothesis.without_top().times(1 - self._rates.lifts)
-            yield hypothesis._replace(lifted=None).times(1 - self._rates.lifts)  # it went back unseen
+            impatient = self._rates.plays_while_lifting if self._player == hypothesis.pile[-1].player else 1
+            going_on = hypothesis.times((1 - self._rates.lifts) * impatient)
+            yield going_on.without_top()
+            yield going_on._replace(lifted=None)  # it went back unseen
             return
         if hypothesis.has_on_top(self._context.lifts):
             hypothesis = hypothesis.times(1 - self._rates.lifts)
@@ -320,7 +331,8 @@ class Landing:
         name = str(card) if card in self._faces else None
         why = Evidence(start.state.next, str(start.state.top), name, name and edition.call_for(card))
         veto = Unclear.STACK if under else vetoes.of_card(self._seen, player, readable=bool(name))
-        veto = veto or (Unclear.STACK if player == self._context.relaying else None)
+        if player == self._context.lifter:
+            veto = veto or Unclear.STACK
         if way.mistake is Mistake.NO_MATCH and start.state.top == UNKNOWN:
             veto = veto or Unclear.TURN  # only the players can know
         if way.mistake is Mistake.OUT_OF_TURN and self._context.draws_unseen:

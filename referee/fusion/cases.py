@@ -26,6 +26,7 @@ class Case:
     outcome: Outcome | None = None
     cued_at: float | None = None  # while the table waits for the referee
     looks_until: float = 0.0  # set once its card has been asked off the pile
+    looking: bool = False
     lifted: bool = False
     closed: bool = False  # the referee will give no fine for it now
     doubted: bool = False

@@ -137,8 +137,8 @@ class Fusion:
             self._senses.pause(item.at, item.paused)
         if isinstance(item, Opened | Laid | TakenBack | Drew | Blind | Ordered | Paused):
             self._enqueue(item)
-        if isinstance(item, Laid):
-            self._told.card_at = max(self._told.card_at, item.at)
+        if isinstance(item, Laid | TakenBack):
+            self._told.touched_at = max(self._told.touched_at, item.at)
         if isinstance(item, Heard | Laid | Drew):
             self._look_at = -math.inf
 
@@ -238,6 +238,7 @@ class Fusion:
             case Paused(_, paused):
                 self._paused = paused
                 self._belief.interrupt()
+                self._judge.give_up_looking(self._now)
             case Ordered():
                 self._order(event)
             case Opened():

@@ -136,7 +136,7 @@ def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates, lifts: Mom
         yield hypothesis._replace(lying=None)
     elif hypothesis.has_on_top(lifts):
         top = hypothesis.pile[-1]
-        shown = hypothesis._replace(lifted=top.under or top.before.top)
+        shown = hypothesis.showing(top.under or top.before.top)
         yield shown.times(rates.lifts * (rates.lifts_both if top.under else 1))
     elif hypothesis.pile and state.winner in (None, hypothesis.pile[-1].player):
         laid = hypothesis.pile[-1]

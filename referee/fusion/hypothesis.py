@@ -134,8 +134,7 @@ class Hypothesis(NamedTuple):
         return next((ruling.player for ruling in rulings if isinstance(ruling, Played | Drawn)), None)
 
     def fault(self, moment: Moment) -> Fault | None:
-        fault = note.fault if (note := self.note(moment)) else None
-        return replace(fault, covers=False) if fault and self.lifted and self.has_on_top(moment) else fault
+        return note.fault if (note := self.note(moment)) else None
 
     def claiming(self, said: Candidate) -> "Hypothesis":
         return self._replace(claims=self.claims | said.claims, weight=self.weight * said.likelihood)
@@ -224,6 +223,14 @@ class Hypothesis(NamedTuple):
 
     def has_on_top(self, moment: Moment | None) -> bool:
         return bool(self.pile) and self.pile[-1].moment == moment
+
+    def showing(self, card: Card | None) -> "Hypothesis":
+        """With the top card lifted so that this one shows, or put back. Either way, somebody has looked beneath it."""
+        note, held = self.note(self.pile[-1].moment), self._replace(lifted=card)
+        if note and note.fault and note.fault.covers:
+            looked = replace(note, fault=replace(note.fault, covers=False))
+            return held._replace(notes=tuple(looked if each is note else each for each in self.notes))
+        return held
 
     def may_go_back(self) -> bool:
         """Whether the top card is forbidden, and has not been fined."""

@@ -60,9 +60,10 @@ class Judge:
         if in_turn and not stack and (is_plain or case.told is not None):
             self._reporter.tell(case, hypotheses, moment.at)
         fault = self._culprit(hypotheses, moment, self.thresholds.look)
-        if fault and (
-            self._looks.is_worth_it(fault, hypotheses, moment) or self._culprit(hypotheses, moment, self.thresholds.cue)
-        ):
+        if fault and not self._header.quiet and self._looks.is_worth_it(fault, hypotheses, moment):
+            self._told.expect_lift(moment, str(fault.player))  # some lift it at the sound of the cue
+            self._cue(case)
+        elif self._culprit(hypotheses, moment, self.thresholds.cue):
             self._cue(case)
         return in_turn and case.told is not None
 
@@ -88,10 +89,15 @@ class Judge:
 
     def stop_waiting(self, player: str | None, now: float) -> None:
         """He reaches for the draw pile, and so has nothing more to show."""
-        for case in (case for case in self.cases if case.moment == self._told.lifts and not case.closed):
+        for case in (case for case in self.cases if case.looking and not case.closed):
             if self._belief.hypotheses[0].mover(case.moment) == player:
                 case.lifted, case.looks_until = True, now
                 self._weigh(case, now)
+
+    def give_up_looking(self, now: float) -> None:
+        """What is shown in a pause is not weighed, so the card stays a doubt."""
+        for case in (case for case in self.cases if case.looking and not case.closed):
+            self._close(case, now)
 
     def hand_over(self) -> None:
         """The players have begun to put it right, so any fine is theirs."""
@@ -105,8 +111,6 @@ class Judge:
         for case in self.cases:
             if not case.closed:
                 again = min(again, self._weigh(case, now))
-            if case.closed and self._told.lifts == case.moment:
-                self._told.lifts = None
             if case.closed or self._header.quiet or not self._may_go_back(case):
                 again = min(again, self._reporter.tell(case, self._belief.hypotheses, now))
         return again
@@ -149,8 +153,8 @@ class Judge:
             weighty = (each for each, share in found.items() if share > 1 - self.thresholds.fine)
             if now < (ripe := max(each.ripe for each in (suspect, *weighty))):
                 return ripe
-            if moment.event not in self._pardoned and self._looks.is_worth_it(suspect, hypotheses, moment):
-                self._looks.ask(case, suspect)
+            if self._looks.is_worth_it(suspect, hypotheses, moment):
+                self._looks.ask(case, str(suspect.player), moment.event in self._pardoned)
         if self._looks.goes_on(case, now):
             return case.looks_until
         hypotheses = self._belief.hypotheses
@@ -160,10 +164,13 @@ class Judge:
         self._release(case)
         if now < case.deadline:
             return case.deadline
-        case.closed = True
-        self._reporter.tell(case, hypotheses, now)
-        self._doubt(case, hypotheses)
+        self._close(case, now)
         return math.inf
+
+    def _close(self, case: Case, now: float) -> None:
+        case.closed, case.cued_at, case.deadline = True, None, min(case.deadline, now)
+        self._reporter.tell(case, self._belief.hypotheses, now)
+        self._doubt(case, self._belief.hypotheses)
 
     def _cue(self, case: Case) -> None:
         if case.cued_at is None and not self._header.quiet and case.moment.event not in self._pardoned:

@@ -23,25 +23,30 @@ class Looks:
         hidden = probability(hypotheses, lambda h: h.has_on_top(moment) and h.pile[-1].under and not h.fault(moment))
         return hidden > self._thresholds.hidden
 
-    def ask(self, case: Case, fault: Fault) -> None:
-        """Unless another card has been played on it. A quiet referee waits for an accusation."""
-        told, moment, hypotheses = self._told, case.moment, self._belief.hypotheses
-        if case.looks_until or told.card_at > moment.at or not _is_on_top(hypotheses, moment):
+    def ask(self, case: Case, player: str, pardoned: bool) -> None:
+        """A quiet referee waits for an accusation. A child who has been quicker than the words is not asked."""
+        told, moment = self._told, case.moment
+        if case.looks_until or not _is_on_top(self._belief.hypotheses, moment):
             return
         if self._quiet and not case.accused:
             case.deadline = moment.at + ACCUSE_WITHIN
             return
-        told.signal("top-card", moment, fault.player)
-        case.cued_at, case.looks_until = case.cued_at or told.now, told.now + TIME_TO_LIFT
+        told.expect_lift(moment, player)  # also if people have ruled since, for he may have it in his hand
+        if pardoned:
+            return
+        case.looks_until, case.looking = told.now + TIME_TO_LIFT, True
+        if told.touched_at <= moment.at:
+            case.cued_at = case.cued_at or told.now
+            told.signal("top-card", moment, player)
 
     def goes_on(self, case: Case, now: float) -> bool:
         """Whether there is still something to be seen of this card."""
         moment, hypotheses = case.moment, self._belief.hypotheses
-        if self._told.lifts != moment:
+        if not case.looking:
             return False
         if not case.lifted and probability(hypotheses, lambda each: each.lifted) > 0.5:
             case.lifted, case.looks_until = True, now + TIME_TO_SHOW
-        elif not case.lifted and self._told.said_until < case.moment.at + 2 * TIME_TO_LIFT:
+        elif not case.lifted and self._told.said_until < moment.at + 2 * TIME_TO_LIFT:
             case.looks_until = max(case.looks_until, self._told.said_until + AFTER_THE_WORDS)
         if probability(hypotheses, lambda each: each.lifted and not each.fault(moment)) >= self._thresholds.report:
             case.cued_at = None
@@ -50,7 +55,7 @@ class Looks:
             return True
         else:
             self._belief.see_no_second_card()
-        self._told.lifts = None
+        case.looking = False
         return False
 
 

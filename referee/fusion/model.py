@@ -49,6 +49,7 @@ class Rates:
     lifts: float = 0.8  # he lifts the top card when asked to, and later puts it back
     lifts_both: float = 0.3  # the card beneath comes with it, if he laid the two as one
     shows_both: float = 0.7  # and he then lays them down one by one
+    plays_while_lifting: float = 0.05  # how much less often than the others he then lays another card
     calls_again: float = 0.3  # as he puts it back
     plays_on: float = 0.4  # play goes on in the old order while a fine is being announced
     miscount: float = 0.004  # a hand holds one card more, or fewer, for no known reason
@@ -57,6 +58,8 @@ class Rates:
     unseen_near: float = 0.01  # the same, where a hand is known to have come near
     unseen_if_careful: float = 0.3  # what a careful referee assumes of a draw
     unseen_pickup: float = 0.1  # the same, for all the reaches that pick up a fine
+    false_face: float = 0.3  # what is no new card shows a new face, against a card that is
+    false_stack: float = 0.02  # one card is reported as several
     false_twin: float = 0.001  # a nudged card is reported as surely a new one
     seen_twice: float = 0.8  # a card is reported again while it lands, unless people vouch for the second
     false_take_back: float = 0.002  # a card that stayed is reported as gone

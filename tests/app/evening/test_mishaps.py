@@ -18,6 +18,7 @@ from cocotaki.app.evening.films import referee_film
 from cocotaki.audio import RATE
 from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.datasets.speech.effects import claps
+from cocotaki.referee.rulings import Fine
 
 GAME = """players: Ann, Ben
 start: blue cow
@@ -83,7 +84,12 @@ def test_live(lamp, microphone, told):
 
 
 def test_a_file_with_a_television_and_channels_that_cancel(tmp_path):
-    setup, _, frames, sound = clean()
+    setup, truth, frames, sound = clean()
     mono = write_video(tmp_path / "mono.mp4", np.array(frames), round(1 / STEP), under_a_television(sound))
     video = ffmpeg("-i", mono, "-c:v", "copy", "-af", "pan=stereo|c0=c0|c1=-1*c0", tmp_path / "stereo.mp4")
-    assert_clean(referee_film(setup, Recording(video))[0].table, {"constant-talk"})
+    table = referee_film(setup, Recording(video))[0].table
+    plays, (ruled,) = table.referee.outcome.as_json()["plays"], table.referee.verdicts[len(truth["plays"]) :]
+    assert [(each["player"], each["card"]) for each in plays] == [(e["player"], e["card"]) for e in truth["plays"]]
+    # At this frame rate the eyes may doubt Ben's card, but the television must not pass for his call.
+    assert (ruled.ruling.player, table.troubles.met) == ("Ben", ["constant-talk"])
+    assert isinstance(ruled.ruling, Fine) or (ruled.ruling.suspected, ruled.why.rival) == ("no-sound", "no-move")

@@ -7,7 +7,7 @@ from observed import Watched, drew, heard, laid, taken_back
 
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.observations import Blind, Deaf, DrawPile
-from cocotaki.referee.records import Amended, Announced, Clock, Ordered, Signal
+from cocotaki.referee.records import Amended, Announced, Clock, Ordered, Paused, Signal
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Fine, Played, Reminder
 
@@ -169,6 +169,37 @@ def test_the_time_to_lift_a_card_counts_from_the_end_of_the_request():
 def test_a_child_who_lays_his_cards_again_after_the_referee_has_lost_track_owes_no_call():
     game = Watched(*MISFIT, laid(6, "Ben", "green cat"), heard(6, "cat"), laid(12, "Ann", "green dog"))
     assert game.fines == []
+
+
+VOICED, MOO = Announced(0.5, 1, "Let's play!"), (RED, heard(3, "cow"))
+PUT_BACK = laid(14, "Ann", "green dog")
+
+
+@pytest.mark.parametrize(
+    "obeying",
+    [
+        pytest.param([*MISFIT, laid(4.2, "Ann", "blue dog"), PUT_BACK], id="at the sound of the cue"),
+        pytest.param([*MISFIT, laid(20, "Ann", "blue dog"), laid(23, "Ann", "green dog")], id="too late"),
+        pytest.param([*MISFIT, laid(8, "Ann", "yellow dog"), PUT_BACK], id="a stack of three"),
+        pytest.param([*MISFIT, drew(6, "Ben"), laid(10, "Ann", "blue dog"), PUT_BACK], id="after another has drawn"),
+        pytest.param([*MISFIT, Amended(6, 3, no_fine=True), laid(10, "Ann", "blue dog"), PUT_BACK], id="after a tap"),
+        pytest.param([*MISFIT, taken_back(7, "Ann"), replace(PUT_BACK, at=9, several=True)], id="both go back as one"),
+        pytest.param([*MOO, taken_back(7, "Ann"), *play(9, "Ann", "green cow"), replace(RED, at=10)], id="one by one"),
+        pytest.param([*MOO, Paused(6, True), laid(9, "Ann", "green cow"), Paused(20, False)], id="in a pause"),
+    ],
+)
+def test_a_child_who_shows_his_stack_is_never_fined_for_it(obeying):
+    assert Watched(VOICED, *obeying, wait=20).fines == []
+
+
+def test_a_card_that_was_put_back_before_its_fine_is_fined_all_the_same():
+    assert Watched(*MISFIT, taken_back(7, "Ann"), laid(9, "Ann", "green dog")).fines == ["Ann no-match"]
+
+
+def test_a_card_that_is_put_back_after_its_fine_was_lifted_is_no_new_card():
+    game = Watched(*MISFIT, taken_back(7, "Ann"), wait=6)
+    game.give(game.referee.undo(game.now), laid(16, "Ann", "green dog"))
+    assert (game.fines, game.standing.hands["Ann"]) == ([], 7)
 
 
 def test_a_last_card_can_hide_no_other_and_is_fined_at_once():
