@@ -68,6 +68,7 @@ class TakenBack(Event):
     at: float
     seats: Odds
     kind: Literal["taken-back"] = "taken-back"
+    uncovers: Odds = field(default_factory=dict, kw_only=True)  # if what shows now had never been seen on the pile
 
 
 @dataclass(frozen=True, slots=True)

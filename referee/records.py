@@ -68,6 +68,7 @@ class Announced(Event):
     fine: bool = False  # a card played before this ends is not made out of turn by the fine
     invites: str | None = None  # who is told that it is his turn
     kind: Literal["announced"] = "announced"
+    lifts: str | None = field(default=None, kw_only=True)  # who is asked to lift the top card
 
 
 @dataclass(frozen=True, slots=True)

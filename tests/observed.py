@@ -21,8 +21,8 @@ def drew(at, player):
     return Drew(at, odds(player))
 
 
-def taken_back(at, player):
-    return TakenBack(at, odds(player))
+def taken_back(at, player, uncovers=None):
+    return TakenBack(at, odds(player), uncovers=odds(uncovers) if uncovers else {})
 
 
 def heard(at, call, seconds=0.5, speaker=None, **more):

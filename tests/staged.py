@@ -42,14 +42,16 @@ def stage(players=4, seed=0, back=None, **more):
     return Stage(np.random.default_rng(seed), art, seats, "blue cow", (560, 400), 68, **more)
 
 
+def _faces(sight):
+    return getattr(sight, "faces", None) or getattr(sight, "uncovers", {})
+
+
 def story(table, seconds, deck=None, seat=0.9):
     """What was seen after the opening card, as short phrases. A player is named from the odds `seat` on."""
     sights = watch(table, Watcher(deck or builtin(), even_seats(NAMES[: len(table.seats)])), seconds)
     assert likeliest(sights[0].faces, 0.8) == "blue cow"
     return [
-        " ".join(
-            filter(None, [likeliest(getattr(s, "seats", {}), seat), s.kind, likeliest(getattr(s, "faces", {}), 0.8)])
-        )
+        " ".join(filter(None, [likeliest(getattr(s, "seats", {}), seat), s.kind, likeliest(_faces(s), 0.8)]))
         for s in sights[1:]
         if getattr(s, "sure", 1) > 0.5
     ]

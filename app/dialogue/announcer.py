@@ -32,6 +32,7 @@ class Line:
     fine: bool = False
     invites: str | None = None
     praise: bool = False
+    lifts: str | None = None
 
     @property
     def gives_way(self) -> bool:
@@ -41,7 +42,7 @@ class Line:
     def announced(self, at: float, seconds: float | None = None) -> Announced:
         """Without `seconds`, it takes as long as such a line usually does."""
         length = SECONDS_A_WORD * len(self.text.split()) if seconds is None else seconds
-        return Announced(round(at, 2), round(at + length, 2), self.text, self.fine, self.invites)
+        return Announced(round(at, 2), round(at + length, 2), self.text, self.fine, self.invites, lifts=self.lifts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,7 +173,10 @@ class Announcer:
             said += [] if is_settled or ("both-stand", None) in said else [("play-on", None)]
             self._stopped = False
             self._owed = _Owed(now, True, self._owed.skipper if self._owed else None)
-        return [Line(self._messages.text(f"signal.{what}", player=player)) for what, player in said]
+        text = self._messages.text
+        return [
+            Line(text(f"signal.{what}", player=who), lifts=who if what == "top-card" else None) for what, who in said
+        ]
 
     def _note_speech(self, said: Announced) -> None:
         self._speaking_until = said.until

@@ -96,7 +96,7 @@ class Practice:
                 if self._awaits_move(item.at):
                     self._laid(item, covered)
             case TakenBack():
-                del self._pile[-1:]
+                self._pile[-1:] = [_card(item.uncovers)] if item.uncovers else []
             case Drew() if item.sure * sum(item.seats.values()) > LIKELY and self._awaits_move(item.at):
                 self._drew()
             case Heard() if item.likeliest != NOISE:

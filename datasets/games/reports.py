@@ -132,12 +132,13 @@ class Reporter:
         at, seats = round(deed.at + self._rng.normal(0, 0.06), 2), self._seats(deed)
         if deed.kind == "draw":
             return Drew(at, seats, cards=None if self._faults.bare else deed.cards)
-        # To the eyes, a card that comes to light for the first time has been laid.
         if not (faces := deed.faces or self._beneath[: len(self._beneath) + 1 - (deed.cards or 1)]):
             return TakenBack(at, seats)
         alike = [str(face) for face in builtin.CARDS if face.animal == Card.parse(faces[-1]).animal]
-        several = len(deed.faces) > 1 and deed.how != SQUARE
-        return Laid(at, self._odds(faces[-1], str(self._rng.choice(alike))), seats, several=several)
+        odds = self._odds(faces[-1], str(self._rng.choice(alike)))
+        if not deed.faces:
+            return TakenBack(at, seats, uncovers=odds)
+        return Laid(at, odds, seats, several=len(deed.faces) > 1 and deed.how != SQUARE)
 
     def _heard(self, sound: Sound) -> Heard:
         calls = self._odds(_kind(sound), str(self._rng.choice(self._calls)))

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import dropwhile
+from typing import NamedTuple
 
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.hypothesis import Moment
@@ -17,6 +19,11 @@ ACCUSE_WITHIN = 20.0  # reaching for the button takes a while, so a mistake outl
 QUESTION = 10.0  # no other is asked for this long, unless people have answered
 
 
+class _Lift(NamedTuple):
+    card: Moment
+    player: str | None
+
+
 class Announcements:
     def __init__(self) -> None:
         self.now = 0.0
@@ -25,13 +32,13 @@ class Announcements:
         self.question_until = self._fines_until = 0.0
         self.question: Unclear | None = None  # what the latest was about
         self._invitations: list[Announced] = []
-        self.lifts: Moment | None = None  # the card that its player may lift, because the referee doubts it
+        self._lift: _Lift | None = None
+        self.latest_card = Moment(0, None)  # that is reported to have come
         self.said_until = 0.0  # while nothing has ever been said, the table cannot be asked for anything
         self.touched_at = 0.0  # the latest time at which a card is reported to have come or gone
         self.signalled: deque[Moment] = deque(maxlen=8)  # the moves about which the referee has spoken already
         self.overlooked: dict[str, tuple[Moment, Mistake, Evidence]] = {}  # by a quiet referee
-        self._lifter: str | None = None
-        self._cards: deque[tuple[float, str]] = deque(maxlen=20)
+        self._cards: deque[tuple[float, Played]] = deque(maxlen=20)
         self._mover: str | None = None
         self._moves: deque[tuple[float, str]] = deque(maxlen=20)
         self._turn_began: dict[str, float] = {}
@@ -45,7 +52,7 @@ class Announcements:
                 self._turn_began[ruling.player] = moment.at
             self._mover = ruling.player
             if isinstance(ruling, Played):
-                self._cards.append((moment.at, ruling.player))
+                self._cards.append((moment.at, ruling))
             if isinstance(ruling, Played) or ruling.in_turn:
                 self._moves.append((moment.at, ruling.player))
         self.news.append(verdict := Verdict(moment.at, ruling, why or Evidence(), event=moment.event, told_at=told_at))
@@ -57,8 +64,8 @@ class Announcements:
     def fine(self, moment: Moment, fine: Fine, why: Evidence, cued_at: float | None = None) -> None:
         self.rule(moment, fine, why, None if why.by_table else cued_at or self.now)
         self.new_fines.append(fine)
-        if moment == self.lifts and fine.mistake.forbids_card:
-            self._lifter = None
+        if self._lift and moment == self.lifts and fine.mistake.forbids_card:
+            self._lift = self._lift._replace(player=None)  # it stays in his hand
         self.overlooked.pop(fine.player, None)
         self._fines_until, self.question_until = max(self._fines_until, self.now + NOMINAL_FINE), 0
 
@@ -83,6 +90,8 @@ class Announcements:
             self.question_until = max(self.question_until, line.until + QUESTION / 2)
         if line.fine:
             self._fines_until = max(self._fines_until, line.until)
+        if line.lifts and self.lifter(line.at) != line.lifts:  # people have since corrected the card that it was about
+            self.expect_lift(self.latest_card, line.lifts)
         if line.invites:
             self._invitations = [*self._invitations[-3:], line]
 
@@ -91,13 +100,25 @@ class Announcements:
         self.news.append(Signal(self.now, what, player, moment.event))
 
     def expect_lift(self, moment: Moment, player: str) -> None:
-        self.lifts, self._lifter = moment, player
+        self._lift = _Lift(moment, player)
 
-    def lifter(self, at: float) -> str | None:
-        """Who may be showing cards and laying them again, since nobody else has played after his was doubted."""
-        since = self.lifts.at if self.lifts else at
-        others = any(since < when < at and player != self._lifter for when, player in self._cards)
-        return self._lifter if since < at and not others else None
+    @property
+    def lifts(self) -> Moment | None:
+        """The card that its player may lift, because the referee doubts it."""
+        return self._lift.card if self._lift else None
+
+    def lifter(self, at: float, face: str | None = None) -> str | None:
+        """Who may be showing cards and laying them again.
+
+        That is so until somebody else plays. The lifted card itself may come back later, until he has laid another.
+        """
+        if not self._lift or at <= self._lift.card.at:
+            return None
+        (since, _), player = self._lift
+        later = [play.player for when, play in self._cards if since < when < at]
+        after_others = list(dropwhile(lambda name: name == player, later))
+        is_back = face and (since, face) in ((when, play.card) for when, play in self._cards)
+        return player if not after_others or (is_back and player not in after_others) else None
 
     def fines_known(self, at: float) -> bool:
         return at > self._fines_until + REACTION

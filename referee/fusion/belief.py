@@ -29,7 +29,7 @@ from cocotaki.referee.fusion.hypothesis import (
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import LOST, MUDDLED, STILL_HOLDS
 from cocotaki.referee.fusion.senses import Awaited, Senses, overlap
-from cocotaki.referee.observations import Blind, Drew, Heard, Laid, Opened, TakenBack
+from cocotaki.referee.observations import Blind, Drew, Heard, Laid, Opened, TakenBack, likely
 from cocotaki.referee.records import Header, Standing
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.state import State
@@ -251,7 +251,7 @@ class Belief:
                 state,
                 self._calls,
                 rates,
-                Context(told.invited(seen.at), told.lifts, told.lifter(seen.at), gap.draws_unseen),
+                Context(told.invited(seen.at), told.lifts, told.lifter(seen.at, likely(seen.faces)), gap.draws_unseen),
             )
         else:
             sight = Reach(seen, state, self.model, self._pardoned, told.invited(seen.at))

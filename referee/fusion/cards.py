@@ -59,7 +59,7 @@ class Context(NamedTuple):
 
     invited: Collection[str]  # to play
     lifts: Moment | None  # the card that its player has been asked to lift
-    lifter: str | None  # who may be showing what lay beneath it, or laying it again
+    lifter: str | None  # for whom this may only be showing what lay beneath it, or laying it again
     draws_unseen: bool
 
 
@@ -81,6 +81,20 @@ def unseen_card(hypothesis: Hypothesis, player: str, card: Card, last: bool = Fa
     counts = {count: share for count, share in hypothesis.counts(player).items() if (count == 1) == last}
     if counts and (continues_turn(state, player, card) or not forbidden(state, player, card)):
         yield hypothesis.counting(player, counts).after(_faultless(state, Play(player, card)))
+
+
+def shows_beneath(hypothesis: Hypothesis, card: Card, rates: Rates) -> float:
+    """The probability that this face is reported once the top card has been lifted."""
+    top = hypothesis.pile[-1]
+    beneath = top.before.top
+    if beneath == UNKNOWN:
+        return 1 / FACES
+    hidden = (card.animal == beneath.animal) * (card.colour == beneath.colour if beneath.colour else 1 / COLOURS)
+    if top.under is None:
+        return hidden * (rates.uncovered if beneath.colour else 1)
+    hidden += (card.animal == beneath.animal) * rates.goes_on / COLOURS  # a third card lay between them
+    alone = 1.0 if hypothesis.lifted else 1 - rates.lifts_both  # he may show it after lifting both
+    return hidden * alone + rates.lifts_both * rates.uncovered * (card == top.under)
 
 
 def _faultless(state: State, play: Play) -> Play:
@@ -150,25 +164,14 @@ class Landing:
         arm *= rates.false_stack if self._seen.several and not top.under else 1
         for card, share in self._faces.items():
             shown, prior = (
-                (None, 1.0) if hypothesis.lifted and card == top.card else (card, self._shows(hypothesis, card))
+                (None, 1.0)
+                if hypothesis.lifted and card == top.card
+                else (card, shows_beneath(hypothesis, card, rates))
             )
             held = hypothesis.showing(shown).times(share * FACES * rates.lifts * prior * arm)
             yield held.times(1 - rates.calls_again)
             said = (each for each, _ in self._options(held, top.player, card) if each.heard)
             yield from (held.claiming(each).times(rates.calls_again) for each in said)
-
-    def _shows(self, hypothesis: Hypothesis, card: Card) -> float:
-        """The probability that this face is reported once the top card has been lifted."""
-        rates, top = self._rates, hypothesis.pile[-1]
-        beneath = top.before.top
-        if beneath == UNKNOWN:
-            return 1 / FACES
-        hidden = (card.animal == beneath.animal) * (card.colour == beneath.colour if beneath.colour else 1 / COLOURS)
-        if top.under is None:
-            return hidden * (rates.uncovered if beneath.colour else 1)
-        hidden += (card.animal == beneath.animal) * rates.goes_on / COLOURS  # a third card lay between them
-        alone = 1.0 if hypothesis.lifted else 1 - rates.lifts_both  # he may show it after lifting both
-        return hidden * alone + rates.lifts_both * rates.uncovered * (card == top.under)
 
     def bases(self, hypothesis: Hypothesis) -> Iterator[Hypothesis]:
         """What the card landed on."""

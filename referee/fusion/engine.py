@@ -139,6 +139,8 @@ class Fusion:
             self._enqueue(item)
         if isinstance(item, Laid | TakenBack):
             self._told.touched_at = max(self._told.touched_at, item.at)
+        if isinstance(item, Laid):
+            self._told.latest_card = Moment(item.at, item.id)
         if isinstance(item, Heard | Laid | Drew):
             self._look_at = -math.inf
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from cocotaki.referee.acts import Draw, Penalise, SetTop, SetTurn
 from cocotaki.referee.cards import Card
 from cocotaki.referee.fusion import fines
-from cocotaki.referee.fusion.cards import face_shares, unseen_card
+from cocotaki.referee.fusion.cards import face_shares, shows_beneath, unseen_card
 from cocotaki.referee.fusion.hypothesis import UNKNOWN, Hypothesis, Moment, Note
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import ANIMALS, LOST, MUDDLED, SILENT, UNSEEN_CHANGE, Rates
 from cocotaki.referee.fusion.senses import Candidate, Senses, overlap
 from cocotaki.referee.fusion.sounds import animal_calls, named
-from cocotaki.referee.observations import Odds, TakenBack
+from cocotaki.referee.observations import Odds, TakenBack, likely
 from cocotaki.referee.rulings import Returned
 
 # In fewer seconds than this, only the player due can have moved.
@@ -130,8 +130,19 @@ def read_afresh(hypothesis: Hypothesis, faces: Odds, rates: Rates) -> Iterator[H
 
 def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates, lifts: Moment | None) -> Iterator[Hypothesis]:
     """`lifts` is the card that its player has been asked to lift."""
+    yield hypothesis.times(rates.tidies_one if hypothesis.state.winner else rates.false_take_back)
+    if seen.uncovers and hypothesis.has_on_top(lifts) and not hypothesis.lying:
+        shares = face_shares(seen.uncovers)[0].items()
+        yield from (
+            hypothesis.showing(c).times(rates.lifts * p * shows_beneath(hypothesis, c, rates)) for c, p in shares
+        )
+    else:
+        gone = _without_top(hypothesis, seen, rates, lifts)
+        yield from (each.after(SetTop(Card.parse(face))) if (face := likely(seen.uncovers)) else each for each in gone)
+
+
+def _without_top(hypothesis: Hypothesis, seen: TakenBack, rates: Rates, lifts: Moment | None) -> Iterator[Hypothesis]:
     state = hypothesis.state
-    yield hypothesis.times(rates.tidies_one if state.winner else rates.false_take_back)
     if hypothesis.lying:
         yield hypothesis._replace(lying=None)
     elif hypothesis.has_on_top(lifts):

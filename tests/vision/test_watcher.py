@@ -16,6 +16,13 @@ def test_the_same_face_on_the_same_face_is_a_play_and_so_is_its_taking_back():
     assert story(table, 5.5) == ["Ann laid blue cow", "Ben laid blue cow", "Ben taken-back"]
 
 
+def test_a_card_that_is_lifted_off_a_square_stack_shows_the_one_that_came_with_it():
+    table = stage()
+    table.lay_run(0, [(1, ["blue dog", "green dog"])], square=[1])
+    table.take_back(3, 0)
+    assert story(table, 4.5) == ["Ann laid green dog", "Ann taken-back blue dog"]
+
+
 def test_a_tossed_card():
     table = stage()
     table.toss(1, 1, "red dog")

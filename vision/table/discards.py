@@ -240,7 +240,7 @@ class DiscardWatch:
         taken = self._owners.taken(old.corners, self._palette(old), self.since) if bringers.brought < 0 else 0
         explanation = self.pile.explain(seen, bringers.brought, taken)
         card = {Change.TAKEN_BACK: old, Change.LAID: seen}.get(explanation.change, self.pile.top)
-        if explanation.change is Change.TAKEN_BACK:
+        if explanation.change in (Change.TAKEN_BACK, Change.UNCOVERED):
             at = self._landed_at(replace(seen, corners=old.corners))
             bringers = self._bringers(old, at)
         if explanation.change is Change.LAID and seen.naming.name and not same_face(old, seen):

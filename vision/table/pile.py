@@ -59,6 +59,7 @@ class Change(Enum):
     NONE = auto()
     LAID = auto()
     TAKEN_BACK = auto()
+    UNCOVERED = auto()  # the top card has left one that was not known to lie there
     REBUILT = auto()  # another card is on top, and the pile beneath is not the old one
 
 
@@ -118,7 +119,7 @@ class Pile:
             return Explanation(Change.REBUILT)
         elif taken > 1 and taken - brought - max(stays, -2) > UNKNOWN_LOWER:
             self._named, self.cards = self.has_a_name, [replace(seen, before=seen.after)]
-            return Explanation(Change.TAKEN_BACK)
+            return Explanation(Change.UNCOVERED)
         elif seen.naming.name:
             sure = probability(NEW_FACE + brought + min(stays, 0) / 2)
         elif (sure := probability(NO_FACE + self._elsewhere(seen) + brought)) < 0.5:

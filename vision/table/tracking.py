@@ -178,6 +178,8 @@ class Tracker:
         )
         if explanation.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * explanation.count
+        if explanation.change is Change.UNCOVERED:
+            return [TakenBack(at, seats, uncovers=faces)]
         sure = explanation.sure * (1 if event.bringers.came else UNBROUGHT)
         several = explanation.beneath > 0.8
         return [

@@ -102,6 +102,7 @@ def test_a_quiet_referee_gives_no_signal():
         pytest.param([taken_back(8, "Ann")], ["Ann no-match"], [], 12, "top-card", id="the old top shows"),
         pytest.param([laid(8, "Ann", "blue cow")], ["Ann no-match"], [], 12, "top-card", id="and is taken for new"),
         pytest.param([laid(8, "Ann", "blue dog"), laid(12, "Ann", "green dog")], [], [], 6, "both-stand", id="fits"),
+        pytest.param([taken_back(8, "Ann", "blue dog"), laid(12, "Ann", "green dog")], [], [], 6, "both-stand"),
         pytest.param([], [], ["stack"], 7, "play-on", id="left lying"),
         pytest.param(play(7, "Ben", "green cat"), [], ["stack"], 7, "play-on", id="played on"),
     ],
@@ -173,6 +174,7 @@ def test_a_child_who_lays_his_cards_again_after_the_referee_has_lost_track_owes_
 
 VOICED, MOO = Announced(0.5, 1, "Let's play!"), (RED, heard(3, "cow"))
 PUT_BACK = laid(14, "Ann", "green dog")
+ASKED = Announced(5.2, 7, "Ann, lift just the top card.", lifts="Ann")
 
 
 @pytest.mark.parametrize(
@@ -183,6 +185,16 @@ PUT_BACK = laid(14, "Ann", "green dog")
         pytest.param([*MISFIT, laid(8, "Ann", "yellow dog"), PUT_BACK], id="a stack of three"),
         pytest.param([*MISFIT, drew(6, "Ben"), laid(10, "Ann", "blue dog"), PUT_BACK], id="after another has drawn"),
         pytest.param([*MISFIT, Amended(6, 3, no_fine=True), laid(10, "Ann", "blue dog"), PUT_BACK], id="after a tap"),
+        pytest.param(
+            [*MISFIT, ASKED, Amended(6, 3, void=True), taken_back(8, "Ann", "blue dog"), PUT_BACK], id="undone"
+        ),
+        pytest.param(
+            [*MISFIT, ASKED, Amended(6, 3, card="blue dog"), laid(8, "Ann", "blue cow"), PUT_BACK], id="mended"
+        ),
+        pytest.param(
+            [*MISFIT, taken_back(8, "Ann", "blue dog"), *play(10, "Ben", "blue cat"), PUT_BACK], id="overtaken"
+        ),
+        pytest.param([*MOO, taken_back(8, "Ann", "green cow"), replace(RED, at=12)], id="under a red card"),
         pytest.param([*MISFIT, taken_back(7, "Ann"), replace(PUT_BACK, at=9, several=True)], id="both go back as one"),
         pytest.param([*MOO, taken_back(7, "Ann"), *play(9, "Ann", "green cow"), replace(RED, at=10)], id="one by one"),
         pytest.param([*MOO, Paused(6, True), laid(9, "Ann", "green cow"), Paused(20, False)], id="in a pause"),
@@ -190,6 +202,17 @@ PUT_BACK = laid(14, "Ann", "green dog")
 )
 def test_a_child_who_shows_his_stack_is_never_fined_for_it(obeying):
     assert Watched(VOICED, *obeying, wait=20).fines == []
+
+
+def test_a_game_that_is_cut_short_while_a_card_is_asked_for_brings_no_fine():
+    game = Watched(VOICED, *MOO, wait=3)
+    game.referee.take(Clock(game.now, game.now + 60, game.now + 60))
+    assert (wanted(game)[-1], game.fines, game.doubts) == ("top-card", [], ["sound"])
+
+
+def test_a_card_that_nobody_saw_land_is_the_top_card_once_it_is_uncovered():
+    game = Watched(laid(3, "Cy", "green dog"), taken_back(6, "Cy", "blue dog"), *play(12, "Dee", "yellow dog"))
+    assert (game.fines, wanted(game)) == (["Cy out-of-turn"], ["stop"])
 
 
 def test_a_card_that_was_put_back_before_its_fine_is_fined_all_the_same():
