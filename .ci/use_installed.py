@@ -76,15 +76,22 @@ def check_pages() -> None:
     with subprocess.Popen([COMMAND, "--no-browser", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
-            url = next(word for word in server.stdout.readline().split() if word.startswith("http://"))
-            expect("The front page", OPEN(url).status, 200)
-            with connect(url.replace("http", "ws", 1) + "api/view", open_timeout=PATIENCE) as socket:
+            url = next(word for word in server.stdout.readline().split() if word.startswith("http://")).partition("?")[
+                0
+            ]
+            owner = {"Authorization": f"Bearer {(home.folder() / 'pages.token').read_text('utf-8')}"}
+            expect("The front page", OPEN(Request(url, headers=owner)).status, 200)
+            with connect(
+                url.replace("http", "ws", 1) + "api/view", additional_headers=owner, open_timeout=PATIENCE
+            ) as socket:
                 expect("Settings in the first view", "settings" in json.loads(socket.recv(PATIENCE)), True)
-            OPEN(Request(url + "api/game/demo", method="POST"))
+            OPEN(Request(url + "api/game/demo", headers=owner, method="POST"))
             clip = first_clip()
-            part = OPEN(Request(f"{url}api/games/{clip.parent.name}/clips/{clip.name}", headers={"Range": "bytes=4-7"}))
+            part = OPEN(
+                Request(f"{url}api/games/{clip.parent.name}/clips/{clip.name}", headers=owner | {"Range": "bytes=4-7"})
+            )
             expect("A range of a clip", (part.status, part.read()), (206, b"ftyp"))
-            OPEN(Request(url + "api/quit", method="POST"))
+            OPEN(Request(url + "api/quit", headers=owner, method="POST"))
             expect("The status after Quit", server.wait(PATIENCE), 0)
         finally:
             server.kill()

@@ -17,6 +17,8 @@ from cocotaki.common.errors import FileError
 
 MAX_TEXT_BYTES = 50_000_000
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# With the number of the process that writes it, which earlier releases left out.
+DRAFT = re.compile(r"\.draft-(?:(\d{1,9})-)?\w{8}")
 
 
 def own_path(text: str) -> Path:
@@ -108,7 +110,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     """Afterwards `path` holds either all of `data` or what it held before."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".draft-{os.getpid()}-")
         try:
             with os.fdopen(descriptor, "wb") as file:
                 file.write(data)
@@ -119,6 +121,15 @@ def write_atomically(path: Path, data: bytes) -> None:
             Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"cannot be written: {error.strerror or error}") from error
+
+
+def is_abandoned_draft(path: Path) -> bool:
+    """Whether a crash left it behind in the middle of `write_atomically`."""
+    if (draft := DRAFT.fullmatch(path.name)) is None:
+        return False
+    import psutil  # slow to import, and seldom needed
+
+    return not (draft[1] and psutil.pid_exists(int(draft[1])))
 
 
 def _replace(draft: Path, path: Path) -> None:

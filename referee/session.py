@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
+from cocotaki.common import locks
 from cocotaki.common.files import MAX_TEXT_BYTES, NO_ROOM, read_bytes, read_text, write_atomically
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
@@ -35,9 +36,6 @@ from cocotaki.referee.rulings import Played
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
-
-# Seconds. `is_running` holds a lock for a moment, which must not look like a game.
-_LOCK_PATIENCE = 0.1
 
 
 @cache
@@ -63,25 +61,19 @@ def append_afterwards(path: Path, records: Sequence[Record]) -> None:
 
 def is_running(path: Path) -> bool:
     """Whether this or another copy of the program is writing the session."""
-    if (lock := _lock(path)) is None:
-        return True
-    lock.release()
-    return False
+    return locks.is_held(_lock_path(path))
+
+
+def _lock_path(path: Path) -> Path:
+    return path.parent / ".locks" / path.stem
 
 
 def _lock(path: Path) -> "BaseFileLock | None":
-    """None if it is taken. The system releases it when its process dies, however that happens."""
-    from filelock import FileLock, Timeout  # slow to import, and `judge` has no use for it
-
-    lock = FileLock(path.parent / ".locks" / path.stem, thread_local=False)
+    """None if it is taken."""
     try:
-        (path.parent / ".locks").mkdir(parents=True, exist_ok=True)
-        lock.acquire(timeout=_LOCK_PATIENCE)
-    except Timeout:
-        return None
+        return locks.take(_lock_path(path))
     except OSError as error:
         raise FileError(path.parent, f"cannot hold a session: {error.strerror}") from error
-    return lock
 
 
 class SessionWriter:

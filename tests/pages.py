@@ -7,11 +7,16 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
+from urllib.parse import urljoin
 
 from command import COMMAND
 from playwright.sync_api import expect, sync_playwright
+from starlette.testclient import TestClient
 from tools import lacking
 from waiting import until
+
+from cocotaki.app.storage.token import owners_token
+from cocotaki.app.web.site import site
 
 # Milliseconds. Only a failing test waits this long.
 PATIENCE = 120_000
@@ -30,15 +35,26 @@ PAGE_TIME = """{
 }"""
 
 
+def as_owner():
+    """The header with which a program gets in."""
+    return {"authorization": f"Bearer {owners_token()}"}
+
+
+def client_of(host, **more):
+    """It calls the application directly: no request leaves the test."""
+    return TestClient(site(host, owners_token(), **more), base_url="http://127.0.0.1:8642", headers=as_owner())
+
+
 @contextlib.contextmanager
 def serving(*arguments, environment=None, command=COMMAND, **variables):
-    """Yields the process, with the address that it printed as `url`."""
+    """Yields the process, with the address that it printed as `link`, and without the token as `url`."""
     command = [*command, "--no-browser", "--port", "0", *arguments]
     # Without a room of its own, it gets no sound card at all.
     environment = environment or os.environ | {"ALSA_CONFIG_PATH": str(Path(__file__).with_name("no-sound.conf"))}
     with subprocess.Popen(command, env=environment | variables, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
-            server.url = re.search(r"http://\S+", server.stdout.readline())[0]
+            server.link = re.search(r"http://\S+", server.stdout.readline())[0]
+            server.url = server.link.partition("?")[0]
             yield server
             if server.poll() is None:
                 server.send_signal(signal.SIGINT)
@@ -61,6 +77,8 @@ def visiting(browser, url, size=LAPTOP, expected=(), **settings):
     errors = []
     with browser.new_context(viewport=size, reduced_motion="reduce", **settings) as context:
         context.add_init_script(PAGE_TIME)
+        if url.startswith("http:"):  # this browser has been there before, and has the cookie
+            context.request.get(urljoin(url, f"/?token={owners_token()}"), timeout=PATIENCE)
         page = context.new_page()
         page.set_default_timeout(PATIENCE)
         page.on(

@@ -36,7 +36,7 @@ if __name__ == "__main__":
     from cocotaki.app.web.host import Host
     from cocotaki.app.web.site import site
 
-    parts = {"commands": commands(), "routes": routes(site(Host()))}
+    parts = {"commands": commands(), "routes": routes(site(Host(), "token"))}
     lines = {
         name: ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in part.items()) for name, part in parts.items()
     }

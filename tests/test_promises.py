@@ -33,7 +33,7 @@ def test_every_released_command_has_its_flags():
 
 
 def test_every_released_route_is_served():
-    today = surface.routes(site(Host()))
+    today = surface.routes(site(Host(), "token"))
     assert [path for path, methods in RELEASED["routes"].items() if set(methods) - set(today.get(path, ()))] == []
 
 

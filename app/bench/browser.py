@@ -23,6 +23,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from cocotaki.app.bench.films import referee_film, scratch_home
 from cocotaki.app.devices.browser.station import PHONE
 from cocotaki.app.storage import home
+from cocotaki.app.storage.token import owners_token
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.network import LOOPBACK, configured
 from cocotaki.app.web.phone_listener import PhoneListener
@@ -58,7 +59,7 @@ def loopback_pages(host: Host, wifi: WiFi) -> Iterator[tuple[str, PhoneListener]
     """Yields the pages' address and the phone's listener, which is off."""
     phone = PhoneListener(lambda token: wifi.before(phone_site(host, token)), LOOPBACK)
     with phone, socket.create_server((LOOPBACK, 0)) as listener:
-        server = uvicorn.Server(configured(site(host, phone=phone)))
+        server = uvicorn.Server(configured(site(host, owners_token(), phone=phone)))
         thread = threading.Thread(target=server.run, args=([listener],), name="pages", daemon=True)
         thread.start()
         try:

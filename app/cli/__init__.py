@@ -9,6 +9,7 @@ import sys
 
 import typer
 
+from cocotaki.app.storage import stores
 from cocotaki.app.storage.diagnostics import keep_log
 from cocotaki.common.files import NO_ROOM
 from cocotaki.common.supervision import log
@@ -32,6 +33,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a terminal that cannot show a name must not end the game
+    stores.keep_private()
+    stores.clear_drafts()
     keep_log()
     try:
         _run()

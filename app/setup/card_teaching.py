@@ -22,7 +22,7 @@ class CardTeaching(Lesson):
         self._room, self._edition = room, room.settings.chosen_edition()
         faces = faces_of(room.settings.animals or self._edition.animals, self._edition.wild)
         self.cards = DeckLesson(faces, home.load_deck(box).takes if box else ())
-        self._box, self._is_new = box or BOXES.unused_name(), box is None
+        self._box, self._is_new = box, box is None
         self._began, self._saved, self._done = room.settings, 0, False
         if only:
             self.cards.waiting = []
@@ -83,12 +83,15 @@ class CardTeaching(Lesson):
         """A box that was broken off is on the shelf, but is not played with until people choose it."""
         if self.cards.taken != self._saved:
             self._saved = self.cards.taken  # a full disk is told once a card, and the next card tries again
-            Deck(self.cards.takes).save(home.deck_path(self._box))
+            if self._box:
+                Deck(self.cards.takes).save(home.deck_path(self._box))
+            else:
+                self._box = BOXES.add(Deck(self.cards.takes).save)
             if self._is_new:
                 boxes.remember(self._began, self._box)
             self._room.change({})
         finished = self.over or not self.cards.waiting
-        if finished and self._room.settings.deck != self._box and home.deck_path(self._box).is_file():
+        if finished and self._box and self._room.settings.deck != self._box and home.deck_path(self._box).is_file():
             self._room.change({"deck": self._box})
 
     def _read(self, typed: str) -> str:

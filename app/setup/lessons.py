@@ -16,7 +16,7 @@ class Classroom:
 
     settings: Settings
     messages: Messages
-    change: Callable[[Mapping[str, Any]], None]  # stores choices, and lets the pages see what has been saved
+    change: Callable[[Mapping[str, Any]], object]  # stores choices, and lets the pages see what has been saved
     picture: Callable[[], np.ndarray]
 
 

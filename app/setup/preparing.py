@@ -21,7 +21,7 @@ FRAME_GAP, ECHO = 0.06, 0.3
 
 
 class Preparing:
-    def __init__(self, rig: Rig, settings: Settings, change: Callable[[Mapping[str, Any]], None]) -> None:
+    def __init__(self, rig: Rig, settings: Settings, change: Callable[[Mapping[str, Any]], object]) -> None:
         """`change` stores what a lesson has found in the settings."""
         self._rig = rig
         self._room = Classroom(settings, Messages(settings.chosen_edition(), settings.language), change, self._picture)

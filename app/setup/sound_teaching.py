@@ -20,7 +20,7 @@ class SoundTeaching(Lesson):
     def __init__(self, room: Classroom, voices: str | None, wanted: Wanted) -> None:
         """Without `voices`, it begins a new set."""
         settings, edition = room.settings, room.settings.chosen_edition()
-        self._room, self._name, self._saved = room, voices or VOICES.unused_name(), 0
+        self._room, self._name, self._saved = room, voices, 0
         self._animals = settings.animals or edition.animals
         self._calls = calls_of(edition, self._animals)
         known = list(home.load_voices(voices).takes)
@@ -67,15 +67,22 @@ class SoundTeaching(Lesson):
 
     def keep(self) -> None:
         """A new set that was broken off is on the shelf, but is not played with until people choose it."""
-        path = home.voices_path(self._name)
         if self.warm_up.changes != self._saved:
             self._saved = self.warm_up.changes  # a full disk is told once a take, and the next take tries again
-            if (voices := self.warm_up.voices()).takes:
-                voices.save(path)
+            voices = self.warm_up.voices()
+            if self._name is None:
+                self._name = VOICES.add(voices.save) if voices.takes else None
+            elif voices.takes:
+                voices.save(home.voices_path(self._name))
             else:
-                home.erase(VOICES.files(path))
+                home.erase(VOICES.files(home.voices_path(self._name)))
             self._room.change({})
-        if self.over and self._room.settings.voices != self._name and path.is_file():
+        if (
+            self.over
+            and self._name
+            and self._room.settings.voices != self._name
+            and home.voices_path(self._name).is_file()
+        ):
             self._room.change({"voices": self._name})
 
     def _prompts(self, wanted: Wanted, known: list[Take]) -> list[Prompt]:

@@ -3,32 +3,13 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
-from cocotaki.app.storage import home
-from cocotaki.app.storage.diagnostics import log_path
-from cocotaki.app.storage.shelves import BOXES, VOICES
-
-Part = Literal["voices", "clips", "games", "players", "boxes", "films", "faults"]
+from cocotaki.app.storage.stores import Store
 
 
-def places(part: Part) -> list[Path]:
+def places(part: str) -> list[Path]:
     """Only places of our own making: the data folder may be one that holds other things too."""
-    match part:
-        case "voices":
-            return [VOICES.folder]
-        case "boxes":
-            return [BOXES.folder]
-        case "clips":
-            return [home.clips_folder()]
-        case "films":
-            return [home.films_folder()]
-        case "games":
-            return [home.sessions_folder()]
-        case "players":
-            return [home.settings_path(), *home.folder().glob("settings-unreadable-*.json")]
-        case "faults":
-            return list(home.folder().glob(f"{log_path().name}*"))
+    return [place for store in Store if store.erased_with == part for place in store.places()]
 
 
 def size_of(paths: Iterable[Path]) -> int:

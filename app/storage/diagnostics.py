@@ -7,14 +7,14 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from cocotaki.app.storage import home
+from cocotaki.app.storage.stores import Store
 from cocotaki.common.supervision import log
 
 MOST_BYTES = 250_000  # in the log, and in the one older file that is kept
 
 
 def log_path() -> Path:
-    return home.folder() / "diagnostics.log"
+    return Store.FAULTS.path
 
 
 class DiagnosticLog(RotatingFileHandler):

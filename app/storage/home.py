@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shutil
 import unicodedata
@@ -10,10 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from platformdirs import user_data_path
-
 from cocotaki.app.storage.labels import titled
-from cocotaki.common.files import own_path
+from cocotaki.app.storage.stores import Store
+from cocotaki.app.storage.stores import folder as folder
 from cocotaki.referee.errors import FileError, InputError
 
 if TYPE_CHECKING:
@@ -24,47 +22,43 @@ MAX_NAME = 60
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
-def folder() -> Path:
-    return own_path(os.environ.get("COCOTAKI_HOME") or str(user_data_path("cocotaki", appauthor=False)))
-
-
 def speech_folder() -> Path:
-    return folder() / "speech"
+    return Store.SPEECH.path
 
 
 def sessions_folder() -> Path:
-    return folder() / "sessions"
+    return Store.SESSIONS.path
 
 
 def clips_folder() -> Path:
-    return folder() / "clips"
+    return Store.CLIPS.path
 
 
 def films_folder() -> Path:
     """Copies of videos, while the pages work on them."""
-    return folder() / "video-copies"
+    return Store.FILMS.path
 
 
 def editions_folder() -> Path:
     """A family's own editions."""
-    return folder() / "editions"
+    return Store.EDITIONS.path
 
 
 def settings_path() -> Path:
-    return folder() / "settings.json"
+    return Store.SETTINGS.path
 
 
 def deck_names() -> list[str]:
-    return sorted(path.stem for path in (folder() / "decks").glob("*.npz"))
+    return sorted(path.stem for path in Store.DECKS.path.glob("*.npz"))
 
 
 def deck_path(name: str) -> Path:
     """`name` is that of the file, or the title on its label; so too for voices."""
-    return titled(folder() / "decks", name) or folder() / "decks" / f"{_file_name(name)}.npz"
+    return titled(Store.DECKS.path, name) or Store.DECKS.path / f"{_file_name(name)}.npz"
 
 
 def voices_path(name: str) -> Path:
-    return titled(folder() / "voices", name) or folder() / "voices" / f"{_file_name(name)}.npz"
+    return titled(Store.VOICES.path, name) or Store.VOICES.path / f"{_file_name(name)}.npz"
 
 
 def stored_deck(name: str) -> Path:

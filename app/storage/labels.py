@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from cocotaki.app.storage.stores import changing
 from cocotaki.common.files import read_json, write_atomically
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import Animal
@@ -36,9 +37,10 @@ class Label(BaseModel):
 
 
 def relabel(taught: Path, **changes: object) -> None:
-    old = Label.of(taught)
-    if (new := old.model_copy(update=changes)) != old:
-        write_atomically(taught.with_suffix(".json"), (new.model_dump_json(indent=2) + "\n").encode())
+    with changing():
+        old = Label.of(taught)
+        if (new := old.model_copy(update=changes)) != old:
+            write_atomically(taught.with_suffix(".json"), (new.model_dump_json(indent=2) + "\n").encode())
 
 
 def titled(folder: Path, title: str) -> Path | None:

@@ -35,6 +35,11 @@ FORMAT = 3
 MAX_NAME, MOST_ANIMALS, MOST_ABSENT = 20, 30, 30
 JOINERS, DIRECTION_MARKS = "\u200c\u200d", "\u200e\u200f"
 MORE_TIME, LONGEST_WINDOW = 1.5, 10
+# The choices that can tell nothing of a family. Any other key is erased with everything, and so is a new one.
+IMPERSONAL = frozenset(
+    {"language", "mirrored", "speaker", "edition", "hand", "box", "rules", "strictness", "volume"}
+    | {"announce_turns", "quiet", "rotate_starter", "clips", "clip_megabytes"}
+)
 
 
 class _Invalid(Refusal):
@@ -175,6 +180,11 @@ class Settings(_Keys):
         players = tuple(map(before._with_terms, after.players))
         known = after.absent if "absent" in changes else (*before.players, *before.absent)
         return after.model_copy(update={"players": players, "absent": _absent(known, players)})
+
+    def impersonal(self) -> "Settings":
+        """A microphone that was switched off stays off."""
+        kept = IMPERSONAL | ({"microphone"} if self.microphone is None else set())
+        return Settings.model_validate(self.model_dump(include=set(kept)))
 
     def child(self, name: str) -> Child | None:
         """Whoever is remembered by this name in any letter case, whether he is at the table or not."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import Label, relabel
+from cocotaki.app.storage.stores import changing
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.wording.messages import Messages, Refusal
 
@@ -33,9 +34,12 @@ class Shelf:
             raise Refusal("shelf.gone")
         return path
 
-    def unused_name(self) -> str:
+    def add(self, save: Callable[[Path], None]) -> str:
+        """Save a new one under a name that no copy of the program has used, and return that name."""
         names = (self.usual_name if number == 1 else f"{self.usual_name} {number}" for number in count(1))
-        return next(name for name in names if not self.path(name).exists())
+        with changing():
+            save(self.path(name := next(name for name in names if not self.path(name).exists())))
+        return name
 
     def title(self, path: Path, messages: Messages) -> str:
         usual = re.fullmatch(rf"{self.usual_name}( \d+)?", path.stem)

@@ -4,9 +4,10 @@ from typing import Any, Literal, get_args
 
 from fastapi import APIRouter
 
-from cocotaki.app.storage import home
-from cocotaki.app.storage.belongings import Part, places, size_of
+from cocotaki.app.storage import home, stores, video_copies
+from cocotaki.app.storage.belongings import places, size_of
 from cocotaki.app.storage.shelves import Shelf
+from cocotaki.app.storage.stores import Part
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.shelf_routes import SHELVES, throw_away
@@ -36,13 +37,15 @@ def stored(host: TheHost) -> dict[str, Any]:
 @router.post("/{part}/erase")
 def erase(host: TheHost, part: Part | Literal["everything"]) -> None:
     # Clips go with their games, since nothing else leads to them.
-    parts = {"everything": get_args(Part), "games": ("clips", "games")}.get(part, (part,))
+    parts = {"everything": (*get_args(Part), "everything"), "games": ("clips", "games")}.get(part, (part,))
     host.do(lambda: _erase(host, parts))
 
 
 def _erase(host: Host, parts: tuple[Any, ...]) -> None:
     if "films" in parts:
         host.drop_film()
+        if video_copies.is_any_in_use():
+            raise Refusal("film.elsewhere")
     host.free().stop()
     if {"clips", "games"} & set(parts) and any(map(is_running, home.sessions_folder().glob("*.jsonl"))):
         raise Refusal("error.playing")  # in another copy of the program
@@ -50,8 +53,10 @@ def _erase(host: Host, parts: tuple[Any, ...]) -> None:
         if shelf := SHELVES.get(part):
             for path in shelf.paths():
                 throw_away(host, shelf, path)
-        home.erase(places(part))
+        if part != "players":
+            home.erase(places(part))
+    stores.clear_drafts()
     if {"games", "players"} & set(parts):
         host.forget_evening()
     if "players" in parts:
-        host.change({"players": [], "absent": []})  # which stores the other choices again
+        host.forget_choices(everything="everything" in parts)

@@ -1,10 +1,10 @@
 """A video that was dropped on the page, from its first look to its last game. The work has a thread of its own."""
 
+import secrets
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -18,13 +18,15 @@ from cocotaki.app.setup.film_survey import Survey, survey
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.shelves import BOXES
+from cocotaki.app.storage.video_copies import VideoCopy
+from cocotaki.app.web.causes import without_folders
 from cocotaki.common.supervision import describe, log
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.records import source_of
 from cocotaki.referee.wording.messages import Messages, Refusal
 from cocotaki.vision.deck import Deck
 
-Stage = Literal["looking", "asking", "refereeing", "done", "failed"]
+Stage = Literal["kept", "looking", "asking", "refereeing", "done", "failed"]
 
 
 class _Cancelled(Exception):
@@ -32,32 +34,32 @@ class _Cancelled(Exception):
 
 
 class FilmJob:
-    """It owns the file at `path`, and removes it when it ends in any way."""
+    """It owns `copy`, and erases it when the work ends, fails or is cancelled. Nothing happens before `look`."""
 
-    def __init__(self, path: Path, name: str, settings: Settings) -> None:
-        self._path, self._name, self._box = path, name, settings.deck
-        self._cancelled, self._looks = threading.Event(), 1
+    def __init__(self, copy: VideoCopy, settings: Settings) -> None:
+        self._copy, self._path, self._name, self._box = copy, copy.path, copy.name, settings.deck
+        self._cancelled = threading.Event()
+        self._thread: threading.Thread | None = None
+        self.stage: Stage = "kept"
+        self.id = secrets.token_hex(8)  # answers about the groups hold only for one look at the film
         self._at = 0.0  # the share of the film that has been read
         self._failure: Exception | None = None
         self._games: list[dict[str, Any]] = []
         self._notes: list[str] = []  # keys of sentences
         self.survey: Survey | None = None
-        self._begin("looking", self._look)
 
     @property
     def busy(self) -> bool:
         return self.stage in ("looking", "refereeing")
 
-    @property
-    def id(self) -> str:
-        """Answers about the groups hold only for one look at the film."""
-        return f"{self._path.name}-{self._looks}"
+    def look(self, box: str | None) -> None:
+        self._box, self.id = box, secrets.token_hex(8)
+        self._begin("looking", self._look)
 
     def use_box(self, box: str | None) -> None:
         """People have often forgotten to choose their box until they are asked to name its cards."""
         if self.stage == "asking" and box != self._box:
-            self._box, self._looks = box, self._looks + 1
-            self._begin("looking", self._look)
+            self.look(box)
 
     def view(self, messages: Messages) -> dict[str, Any]:
         survey = self.survey
@@ -71,7 +73,7 @@ class FilmJob:
             "box_fits": survey and survey.box_fits,
             "games": list(self._games),
             "notes": list(dict.fromkeys(self._notes)),
-            "failure": self._failure and self._explained(self._failure, messages),
+            "failure": self._failure and without_folders(self._explained(self._failure, messages), messages),
         }
 
     def referee(self, settings: Settings, faces: Mapping[int, str]) -> None:
@@ -84,9 +86,18 @@ class FilmJob:
 
     def cancel(self) -> None:
         """Games that were refereed to their end are kept."""
+        self._stop()
+        self._copy.erase()
+
+    def put_by(self) -> None:
+        """The copy stays for the next start, unless its work is done."""
+        self._stop()
+        self._copy.release()
+
+    def _stop(self) -> None:
         self._cancelled.set()
-        self._thread.join()
-        home.erase([self._path])
+        if self._thread:
+            self._thread.join()
 
     def _begin(self, stage: Stage, work: Callable[[], Stage]) -> None:
         self.stage, self._at = stage, 0.0
@@ -98,13 +109,14 @@ class FilmJob:
         try:
             stage = work()
         except _Cancelled:
-            pass
+            stage = "kept"
         except Exception as fault:
             if not isinstance(fault, InputError):
                 log.exception("A video could not be refereed.")
             self._failure = fault
         try:
-            home.erase([] if stage == "asking" else [self._path])
+            if stage in ("done", "failed"):
+                self._copy.erase()
         finally:
             self.stage = stage
 
@@ -167,7 +179,7 @@ class FilmJob:
     def _new_box(self, settings: Settings, survey: Survey, faces: Mapping[int, str]) -> str:
         known = home.load_deck(self._box).takes if survey.box_fits else []
         named = [(face, survey.groups[group][0]) for group, face in faces.items()]
-        Deck([*known, *named]).save(home.deck_path(name := BOXES.unused_name()))
+        name = BOXES.add(Deck([*known, *named]).save)
         boxes.remember(settings, name)
         self._notes.append("film.new-box")
         return name

@@ -1,6 +1,6 @@
 """Routes for a video that is dropped on the page."""
 
-import secrets
+import os
 import shutil
 from pathlib import Path
 from typing import Annotated, BinaryIO
@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 from cocotaki.app.storage import home
 from cocotaki.app.storage.clips import RESERVE
 from cocotaki.app.storage.settings import Bearing, PlayerName
+from cocotaki.app.storage.video_copies import VideoCopy
 from cocotaki.app.web.film_job import FilmJob
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost, jpeg
@@ -38,21 +39,32 @@ class Answers(BaseModel):
 @router.post("")
 async def receive(host: TheHost, request: Request, name: Annotated[str, Query(min_length=1, max_length=255)]) -> None:
     """The body is the file itself. It goes straight to the disk, under a name of our own."""
-    path = home.films_folder() / secrets.token_hex(8)
     await run_in_threadpool(host.do, host.free)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _require_room(path, int(request.headers.get("content-length", 0)))
-        with path.open("wb") as file:
-            async for chunk in request.stream():
-                await run_in_threadpool(_append, path, file, chunk)
-        await run_in_threadpool(host.do, lambda: _begin(host, path, name))
-    except BaseException as error:
-        path.unlink(missing_ok=True)
-        if isinstance(error, OSError):
-            raise FileError(path.parent, str(error.strerror)) from error
-        if not isinstance(error, ClientDisconnect):
+        copy = await run_in_threadpool(VideoCopy.new, name)
+        try:
+            await _copy(request, copy)
+            await run_in_threadpool(host.do, lambda: _begin(host, copy))
+        except BaseException:
+            copy.erase()
             raise
+    except OSError as error:
+        raise FileError(home.films_folder(), str(error.strerror)) from error
+    except ClientDisconnect:
+        pass
+
+
+@router.post("/look")
+def look(host: TheHost) -> None:
+    """Go on with a video that was kept over a restart."""
+
+    def begin() -> None:
+        if host.film is None or host.film.stage != "kept":
+            raise Refusal("error.no-lesson")
+        host.free().stop()
+        host.film.look(host.settings.deck)
+
+    host.do(begin)
 
 
 @router.get("/picture")
@@ -77,6 +89,16 @@ def cancel(host: TheHost, film: str | None = None) -> None:
     host.do(lambda: host.drop_film() if host.film and film in (None, host.film.id) else None)
 
 
+async def _copy(request: Request, copy: VideoCopy) -> None:
+    _require_room(copy.path, int(request.headers.get("content-length", 0)))
+    with copy.path.open("wb") as file:
+        async for chunk in request.stream():
+            await run_in_threadpool(_append, copy.path, file, chunk)
+        file.flush()
+        await run_in_threadpool(os.fsync, file.fileno())
+    copy.complete()
+
+
 def _require_room(path: Path, size: int) -> None:
     if shutil.disk_usage(path.parent).free < size + RESERVE:
         raise Refusal("film.no-room")
@@ -87,10 +109,11 @@ def _append(path: Path, file: BinaryIO, chunk: bytes) -> None:
     file.write(chunk)
 
 
-def _begin(host: Host, path: Path, name: str) -> None:
+def _begin(host: Host, copy: VideoCopy) -> None:
     host.free().stop()
     host.drop_film()
-    host.film = FilmJob(path, name, host.settings)
+    host.film = FilmJob(copy, host.settings)
+    host.film.look(host.settings.deck)
 
 
 def _referee(host: Host, answers: Answers) -> None:

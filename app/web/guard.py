@@ -1,7 +1,10 @@
-"""Who gets in: this computer's own pages, and with a token the family's phones. Never another web site."""
+"""Who gets in: whoever has a token, from the pages themselves or from a program. Never another web site."""
 
+import hashlib
+import hmac
 import ipaddress
 import secrets
+import time
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -23,11 +26,21 @@ HEADERS = {
 }
 
 
-class Guard:
-    """ASGI middleware. With a `token`, every request needs it, also those from this computer."""
+OWNERS_COOKIE_LASTS = 400 * 24 * 3600  # seconds; the most that browsers allow
 
-    def __init__(self, app: ASGIApp, token: str | None, refusal: str) -> None:
-        self._app, self._token, self._refusal = app, token, refusal
+
+def ticket(token: str, port: int | None, issued: str | None = None) -> str:
+    """It stands in for the owner's token once. Other accounts can read the command line that starts a browser."""
+    issued = issued or f"{time.time_ns():020}"
+    return f"{issued}-{hmac.new(token.encode(), f'{port} {issued}'.encode(), 'sha256').hexdigest()[:32]}"
+
+
+class Guard:
+    """ASGI middleware. The `owner`'s token opens the pages at loopback, and that for `phones` at any address."""
+
+    def __init__(self, app: ASGIApp, refusal: str, owner: str | None = None, phones: str | None = None) -> None:
+        self._app, self._refusal, self._owner, self._phones = app, refusal, owner, phones
+        self._started, self._spent = f"{time.time_ns():020}", set[str]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -48,13 +61,27 @@ class Guard:
         await self._answer(request)(scope, receive, send_guarded)
 
     def _answer(self, request: HTTPConnection) -> ASGIApp:
-        is_http = request.scope["type"] == "http"
         if self._is_own_host(request) and _is_own_page(request):
-            if is_http and self._is_token(request.query_params.get("token")):
-                return self._welcome(request)
-            if self._token is None or self._is_token(request.cookies.get(_cookie(request))):
-                return self._app
-        return PlainTextResponse(self._refusal, 403) if is_http else WebSocketClose()
+            in_address = request.query_params.get("token", "")
+            in_header = request.headers.get("authorization", "").rpartition(" ")[2]
+            is_link = _is_front_page(request) and bool(in_address)
+            if self._owner and request.url.hostname in LOOPBACK:
+                cookie = _owners_cookie(self._owner)
+                has_token = _is_among(self._owner, in_address, in_header, request.cookies.get(cookie, ""))
+                if (is_link and self._spend(self._owner, in_address, request.url.port)) or has_token:
+                    return _welcome(request, cookie, self._owner, OWNERS_COOKIE_LASTS) if is_link else self._app
+            cookie = f"cocotaki-{request.url.port}"  # cookies ignore the port, and two copies may run side by side
+            if self._phones and _is_among(self._phones, in_address, in_header, request.cookies.get(cookie, "")):
+                return _welcome(request, cookie, self._phones) if is_link else self._app
+        return PlainTextResponse(self._refusal, 403) if request.scope["type"] == "http" else WebSocketClose()
+
+    def _spend(self, owner: str, given: str, port: int | None) -> bool:
+        """Whether it is a ticket from this run that has not been used."""
+        issued = given.partition("-")[0]
+        if issued < self._started or issued in self._spent or not _is_among(ticket(owner, port, issued), given):
+            return False
+        self._spent.add(issued)
+        return True
 
     def _is_own_host(self, request: HTTPConnection) -> bool:
         """Another site can point its own name at this computer, but it cannot call itself by a bare address."""
@@ -63,29 +90,33 @@ class Guard:
             parts = urlsplit(f"//{host}")
             if host != (parts.hostname if parts.port is None else f"{parts.hostname}:{parts.port}"):
                 return False
-            return parts.hostname in LOOPBACK or bool(self._token and ipaddress.IPv4Address(parts.hostname))
+            return parts.hostname in LOOPBACK or bool(self._phones and ipaddress.IPv4Address(parts.hostname))
         except ValueError:
             return False
 
-    def _is_token(self, given: str | None) -> bool:
-        return bool(self._token and given and secrets.compare_digest(given.encode(), self._token.encode()))
 
-    def _welcome(self, request: HTTPConnection) -> Response:
-        """The token moves from the address bar into a cookie."""
-        response = RedirectResponse("/", 303)
-        response.set_cookie(
-            _cookie(request), str(self._token), httponly=True, samesite="lax", secure=_is_secure(request)
-        )
-        return response
+def _is_among(secret: str, *given: str) -> bool:
+    return any(secrets.compare_digest(each.encode(), secret.encode()) for each in given)
+
+
+def _welcome(request: HTTPConnection, cookie: str, token: str, seconds: int | None = None) -> Response:
+    """The token moves from the address bar into a cookie."""
+    response = RedirectResponse("/", 303)
+    response.set_cookie(cookie, token, seconds, httponly=True, samesite="lax", secure=_is_secure(request))
+    return response
 
 
 def _is_secure(request: HTTPConnection) -> bool:
     return request.scope["scheme"] in ("https", "wss")
 
 
-def _cookie(request: HTTPConnection) -> str:
-    # Cookies ignore the port, and two copies may run side by side.
-    return f"cocotaki-{request.url.port}"
+def _owners_cookie(token: str) -> str:
+    """One for each data folder, whatever port it is served at."""
+    return f"cocotaki-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
+
+
+def _is_front_page(request: HTTPConnection) -> bool:
+    return request.scope.get("method") == "GET" and request.scope["path"] == "/"
 
 
 def _is_own_page(request: HTTPConnection) -> bool:
@@ -93,6 +124,4 @@ def _is_own_page(request: HTTPConnection) -> bool:
     own = f"{'https' if _is_secure(request) else 'http'}://{request.headers['host']}"
     if request.headers.get("origin", own) != own:
         return False
-    if request.scope.get("method") == "GET" and request.scope["path"] == "/":
-        return True
-    return request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+    return _is_front_page(request) or request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")

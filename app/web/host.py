@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -28,11 +28,13 @@ from cocotaki.app.evening.table import Setup
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.choices import choices
 from cocotaki.app.setup.preparing import Preparing
-from cocotaki.app.storage import home
+from cocotaki.app.storage import home, stores, video_copies
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.settings_file import SettingsFile
+from cocotaki.app.storage.stores import Store
+from cocotaki.app.web.causes import without_folders
 from cocotaki.app.web.film_job import FilmJob
 from cocotaki.app.web.table_page import TablePage
-from cocotaki.common.files import MAX_TEXT_BYTES, read_bytes, write_atomically
 from cocotaki.common.supervision import describe, log, supervise
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
@@ -43,7 +45,7 @@ from cocotaki.referee.wording.messages import Messages, Refusal
 Result = TypeVar("Result")
 # Seconds. Outside a game, the camera and the microphone are on only this long after a set-up page has called in.
 ATTENDED_FOR = 10.0
-IDLE_POLL, AFTER_FAULT = 0.1, 1.0
+IDLE_POLL, DISK_POLL, AFTER_FAULT = 0.1, 1.0, 1.0
 WOODEN_TABLE = 3  # the demo's seed
 ADDRESS = re.compile(r"(https?|rtsp)://\S+", re.IGNORECASE)
 
@@ -55,8 +57,11 @@ class Host:
         self.notice: str | None = None  # stays on every page until people close it
         self.revision = 0  # of the settings, so that a page can tell whether it has seen the latest
         self.rig = Rig()
+        self._file, self._disk_due = SettingsFile(), 0.0
         self._take_settings(Settings())
         self._load_settings()
+        if cause := stores.why_unwritable():
+            self.notice = self.messages.text("error.read-only", cause=cause)
         self.preparing = Preparing(self.rig, self.settings, self.change)
         self.film: FilmJob | None = None
         self.loop = Loop(Score.recall(), self._show_podium)
@@ -72,8 +77,10 @@ class Host:
         self._publish()
 
     def __enter__(self) -> Self:
-        with suppress(FileError):
-            home.erase([home.films_folder()])  # what a crash left behind
+        if copy := video_copies.take_over():
+            self.film = FilmJob(copy, self.settings)
+            self.notice = self.notice or self.messages.text("film.still-here", name=copy.name)
+            self._publish()
         self.rig.__enter__()
         self._thread.start()
         return self
@@ -101,30 +108,36 @@ class Host:
             return page.picture
         return shot.picture if (shot := self.rig.frame()) else None
 
-    def change(self, changes: Mapping[str, Any]) -> None:
-        before, settings = self.settings, self.settings.changed(boxes.completed(self.settings, changes))
-        camera = settings.camera
-        if camera != self.settings.camera and not (
-            ADDRESS.fullmatch(camera) or camera in ("0", PAGE, PHONE, *webcams())
-        ):
-            raise Refusal("error.camera", name=camera)
-        if settings.mirrored != self.settings.mirrored:
-            self.free()  # in mid-game, every arm would come from somebody else's seat
-        moved_piles = (settings.discard, settings.draw) != (self.settings.discard, self.settings.draw)
-        moved_camera = camera != self.settings.camera
-        self._take_settings(settings)
-        if (game := self.loop.game) and moved_camera:
-            self.loop.tell(Pause(Hold.CAMERA, game.now))  # until people have checked the seats in the new picture
-        self.preparing.follow(settings)
-        if self.page and moved_piles:
-            self.page.point_at_piles(settings)
+    def change(self, changes: Mapping[str, Any], revision: int | None = None) -> bool:
+        """False, and nothing changes, if the settings have moved on from that `revision`."""
+        with stores.changing():
+            self._follow_other_copies()
+            if revision not in (None, self.revision):
+                return False
+            before, settings = self.settings, self.settings.changed(boxes.completed(self.settings, changes))
+            camera = settings.camera
+            if camera != before.camera and not (ADDRESS.fullmatch(camera) or camera in ("0", PAGE, PHONE, *webcams())):
+                raise Refusal("error.camera", name=camera)
+            if settings.mirrored != before.mirrored:
+                self.free()  # in mid-game, every arm would come from somebody else's seat
+            self._use(settings)
+            self._store_settings()
         try:
-            settings.save(home.settings_path())
             if before.deck != settings.deck:
                 boxes.remember(before)  # one that an earlier release taught has no label yet
             boxes.remember(settings)
         except FileError as error:
-            self.notice = str(error)  # the choice still holds for this evening
+            self.notice = str(error)
+        return True
+
+    def forget_choices(self, everything: bool) -> None:
+        """The players, or all that can tell of the family. They leave the disk even if it has no room for the rest."""
+        with stores.changing():
+            self._follow_other_copies()
+            settings = self.settings
+            self._use(settings.impersonal() if everything else settings.changed({"players": [], "absent": []}))
+            home.erase(place for place in Store.SETTINGS.places() if not place.is_dir())
+            self._store_settings()
 
     def require_players(self) -> None:
         if len(self.settings.players) < MIN_PLAYERS:
@@ -145,6 +158,7 @@ class Host:
             film.cancel()
 
     def start_game(self, resumes: str | None = None) -> None:
+        self._follow_other_copies()
         if resumes is None:
             self.require_players()
         self.free().stop()
@@ -210,17 +224,46 @@ class Host:
         self._shown_settings = settings.model_dump(mode="json")
         self.rig.use_delivery(settings.delivery)
 
-    def _load_settings(self) -> None:
-        path = home.settings_path()
+    def _use(self, settings: Settings) -> None:
+        before = self.settings
+        self._take_settings(settings)
+        if (game := self.loop.game) and settings.camera != before.camera:
+            self.loop.tell(Pause(Hold.CAMERA, game.now))  # until people have checked the seats in the new picture
+        self.preparing.follow(settings)
+        if self.page and (settings.discard, settings.draw) != (before.discard, before.draw):
+            self.page.point_at_piles(settings)
+
+    def _store_settings(self) -> None:
         try:
-            settings = Settings.load(path)
+            self._file.store(self.settings)
+        except FileError as error:
+            self.notice = self.messages.text("error.not-stored", cause=error)
+
+    def _follow_other_copies(self) -> None:
+        """A game keeps its own camera and players. What the family says about clips holds at once."""
+        keys = ("clips", "clip_megabytes") if self.loop.game else Settings.model_fields
+        if (settings := self._file.followed(self.settings, keys)) != self.settings:
+            self._use(settings)
+
+    def _keep_up_with_the_disk(self) -> None:
+        if time.monotonic() < self._disk_due:
+            return
+        self._disk_due = time.monotonic() + DISK_POLL
+        with stores.changing() if self._file.is_behind else nullcontext():
+            self._follow_other_copies()
+            if self._file.is_behind:
+                with suppress(FileError):  # people were told when they made the change
+                    self._file.store(self.settings)
+
+    def _load_settings(self) -> None:
+        try:
+            settings = self._file.load()
         except NewerFormatError:
             raise
         except FileError as error:
-            kept = path.with_name(f"settings-unreadable-{time.strftime('%Y-%m-%d-%H%M%S')}.json")
-            write_atomically(kept, read_bytes(path, MAX_TEXT_BYTES))
-            self.settings.save(path)
-            self.notice = Messages(rulebook()).text("error.settings", cause=error, kept=kept.name)
+            kept = self._file.set_aside()
+            key = "error.settings" if kept else "error.not-stored"
+            self.notice = self.messages.text(key, cause=error, kept=kept and kept.name)
             return
         # A deck or an edition that has gone must not cost the family its other choices.
         with suppress(InputError):  # a name that no file can have is explained below
@@ -241,7 +284,8 @@ class Host:
             self._survive(partial(self._step, attended))
         self._survive(lambda: self.loop.tell(CutOff()))
         self._survive(self.preparing.stop)
-        self._survive(self.drop_film)
+        if self.film:
+            self._survive(self.film.put_by)
 
     def _work(self, job: Callable[[], Any], done: Future[Any]) -> None:
         try:
@@ -258,6 +302,7 @@ class Host:
             done.set_result(result)
 
     def _step(self, attended: bool) -> None:
+        self._keep_up_with_the_disk()
         if self.film:
             self.film.use_box(self.settings.deck)
         is_open = self.loop.evening.is_open
@@ -298,7 +343,7 @@ class Host:
 
     def _show(self, notice: str) -> None:
         self.notice = notice
-        self.view = self.view | {"notice": notice}
+        self.view = self.view | {"notice": without_folders(notice, self.messages)}
 
     def _switch_devices(self, watching: bool, speaking: bool) -> None:
         settings, rig = self.settings, self.rig
@@ -312,14 +357,18 @@ class Host:
     def _publish(self) -> None:
         game, page = self.loop.game, self.page
         failure = game and game.table.clips_failure
+        shown = partial(without_folders, messages=self.messages)
         self.view = {
             "settings": self._shown_settings,
             "choices": self._choices,
             "revision": self.revision,
-            "notice": self.notice,
-            "clips": failure and self.messages.text("table.no-clips", cause=failure),
+            "notice": self.notice and shown(self.notice),
+            "clips": failure and self.messages.text("table.no-clips", cause=shown(failure)),
             "unsaved": game and game.table.unsaved and self.messages.text("spoken.unsaved"),
-            "streams": {stream: asdict(status) for stream, status in self.rig.status.items()},
+            "streams": {
+                stream: asdict(status) | {"cause": status.cause and shown(status.cause)}
+                for stream, status in self.rig.status.items()
+            },
             "stations": {name: station.view() for name, station in self.rig.stations.items()},
             "level": 0 if game else round(self.rig.level**0.5, 1),
             "preparing": None if game else self.preparing.view(),

@@ -80,13 +80,7 @@ def change_settings(
     host: TheHost, changes: Annotated[dict[str, Any], Body()], revision: int | None = None
 ) -> dict[str, Any]:
     """Changes that were worked out from an earlier `revision` are not saved, since they would undo what came since."""
-
-    def change() -> bool:
-        if current := revision in (None, host.revision):
-            host.change(changes)
-        return current
-
-    saved, view = host.do(change), host.view
+    saved, view = host.do(lambda: host.change(changes, revision)), host.view
     return {"saved": saved} | {key: view[key] for key in ("settings", "choices", "revision")}
 
 

@@ -22,7 +22,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from starlette.types import ASGIApp
 
-from cocotaki.app.storage import home
+from cocotaki.app.storage.stores import Store
 from cocotaki.app.web.network import EVERYWHERE, configured, lan_addresses
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.wording.messages import Refusal
@@ -80,7 +80,7 @@ class PhoneListener:
     def _open(self) -> None:
         if not (addresses := self._addresses()):
             raise Refusal("page.no-network")
-        certificate = home.folder() / "certificate.pem"
+        certificate = Store.CERTIFICATE.path
         ensure_certificate(certificate, addresses)
         self._token = secrets.token_urlsafe(16)  # so switching off shuts out every phone that had the old one
         config = configured(self._site(self._token), ssl_certfile=certificate)

@@ -18,6 +18,7 @@ from cocotaki.app.review import catalogue, overruling, summary
 from cocotaki.app.review.catalogue import Listed
 from cocotaki.app.review.spreadsheet import spreadsheet
 from cocotaki.app.storage import clips, home
+from cocotaki.app.web.causes import without_folders
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.report import MEDIA_TYPES, review_file, review_part
@@ -51,6 +52,7 @@ class Place(BaseModel):
 
 @router.get("")
 def list_games(
+    host: TheHost,
     show: Shelf = "all",
     find: str = "",
     skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
@@ -59,13 +61,13 @@ def list_games(
     """The newest first."""
     with closing(catalogue.games(find)) as games:
         matching = filter(SHELVES[show], games)
-        return JSONResponse([_row(game) for game in islice(matching, skip, skip + limit)])
+        return JSONResponse([_row(game, host.messages) for game in islice(matching, skip, skip + limit)])
 
 
 @router.get("/latest/unfinished")
-def offered_game() -> dict[str, Any] | None:
+def offered_game(host: TheHost) -> dict[str, Any] | None:
     name = unfinished_session()
-    return next(_row(game) for game in catalogue.games() if game.name == name) if name else None
+    return next(_row(game, host.messages) for game in catalogue.games() if game.name == name) if name else None
 
 
 @router.get("/{name}")
@@ -168,8 +170,8 @@ def _video(game: Listed) -> str | None:
     return None if game.simulated or game.source in ("", LIVE) else game.source.removeprefix("./")
 
 
-def _row(game: Listed) -> dict[str, Any]:
+def _row(game: Listed, messages: Messages) -> dict[str, Any]:
     running = game.running
     row = {key: getattr(game, key) for key in ("name", "started", "players", "simulated", "winner", "plays", "fines")}
     row |= {"video": _video(game), "ended": game.ended, "running": running, "resumable": game.cut_off and not running}
-    return row | {"error": game.error} if game.error else row
+    return row | {"error": without_folders(game.error, messages)} if game.error else row

@@ -1,6 +1,5 @@
 """Serves the pages until Quit or Ctrl-C. A second start finds the first, since two would fight over the camera."""
 
-import secrets
 import signal
 import socket
 import sys
@@ -9,8 +8,8 @@ import time
 import webbrowser
 from contextlib import suppress
 from functools import partial
-from typing import Self
-from urllib.parse import urlsplit
+from typing import NamedTuple, Self
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import typer
 import uvicorn
@@ -18,6 +17,9 @@ from filelock import FileLock, Timeout
 
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.stores import Store
+from cocotaki.app.storage.token import new_token, owners_token
+from cocotaki.app.web.guard import ticket
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.network import EVERYWHERE, LOOPBACK, configured, lan_addresses
 from cocotaki.app.web.phone_listener import PhoneListener
@@ -34,15 +36,20 @@ PATIENCE = 60.0
 USUAL_PORT = 8642
 
 
+class Rival(NamedTuple):
+    url: str
+    lets_phones_in: bool
+
+
 class Claim:
-    """A context manager for being the copy that serves this data folder. `rival` is the address of one that does.
+    """A context manager for being the copy that serves this data folder. `rival` is one that does.
 
     The system frees the lock when its holder dies, so an address that a crash left behind is never believed.
     """
 
     def __init__(self) -> None:
-        self.rival: str | None = None
-        self._lock, self._address = FileLock(home.folder() / "pages.lock"), home.folder() / "pages.url"
+        self.rival: Rival | None = None
+        self._lock, self._address = FileLock(Store.SERVING_LOCK.path), Store.ADDRESS.path
 
     def __enter__(self) -> Self:
         deadline = time.monotonic() + PATIENCE
@@ -52,7 +59,8 @@ class Claim:
                     self._lock.acquire(timeout=0.2)
                 except Timeout:
                     with suppress(FileNotFoundError):
-                        self.rival = self._address.read_text("utf-8")
+                        url, _, lan = self._address.read_text("utf-8").partition("\n")
+                        self.rival = Rival(url, bool(lan))
         self.withdraw()
         return self
 
@@ -60,10 +68,10 @@ class Claim:
         self.withdraw()
         self._lock.release()
 
-    def announce(self, url: str) -> None:
+    def announce(self, url: str, lan: bool) -> None:
         if self._lock.is_locked:
             with suppress(FileError):
-                write_atomically(self._address, url.encode())  # readable by this user alone, as a token must be
+                write_atomically(self._address, (f"{url}\nlan" if lan else url).encode())
 
     def withdraw(self) -> None:
         if self._lock.is_locked:
@@ -87,7 +95,7 @@ def serve(port: int | None, lan: bool, browser: bool) -> None:
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     with suppress(KeyboardInterrupt), Claim() as claim:
-        if claim.rival and port in (None, urlsplit(claim.rival).port):
+        if claim.rival and port in (None, urlsplit(claim.rival.url).port):
             _show_running(claim.rival, lan, browser)
         else:
             with _listen(port, lan) as listener, Host() as host:
@@ -98,40 +106,44 @@ def serve(port: int | None, lan: bool, browser: bool) -> None:
 
 
 def _run(host: Host, listener: socket.socket, claim: Claim, lan: bool, browser: bool) -> None:
-    token = secrets.token_urlsafe(16) if lan else None
-
-    def url(address: str) -> str:
-        return f"http://{address}:{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
+    token, lan_token, port = owners_token(), new_token() if lan else None, listener.getsockname()[1]
+    own_url = f"http://{LOOPBACK}:{port}/?token={token}"
 
     def phone_urls() -> list[str]:
-        return [url(address) for address in lan_addresses()] if lan else []
+        return [f"http://{address}:{port}/?token={lan_token}" for address in lan_addresses()] if lan else []
 
     def stop() -> None:
         server.should_exit = True
 
     phone = PhoneListener(partial(phone_site, host), EVERYWHERE)
-    server = _Server(configured(site(host, token, phone_urls, stop, phone)))
-    claim.announce(url("127.0.0.1"))
-    typer.echo(host.messages.text("page.serving", url=url("127.0.0.1")))
+    server = _Server(configured(site(host, token, lan_token, phone_urls, stop, phone)))
+    claim.announce(own_url, lan)
+    typer.echo(host.messages.text("page.serving", url=own_url))
     for address in phone_urls():
         typer.echo(host.messages.text("page.serving-phones", url=address))
     if browser:
         # A text-mode browser would not return.
-        threading.Thread(target=webbrowser.open, args=(url("127.0.0.1"),), name="browser", daemon=True).start()
+        threading.Thread(target=_open_browser, args=(own_url,), name="browser", daemon=True).start()
     with phone:
         server.run([listener])
 
 
-def _show_running(url: str, lan: bool, browser: bool) -> None:
+def _show_running(rival: Rival, lan: bool, browser: bool) -> None:
     language = ENGLISH
     with suppress(InputError):
         language = Settings.load(home.settings_path()).language
     text = Messages(rulebook(), language).text
-    if lan and not urlsplit(url).query:
-        raise InputError(text("page.running-without-phones", url=url))
-    typer.echo(text("page.running", url=url))
+    if lan and not rival.lets_phones_in:
+        raise InputError(text("page.running-without-phones", url=rival.url))
+    typer.echo(text("page.running", url=rival.url))
     if browser:
-        webbrowser.open(url)
+        _open_browser(rival.url)
+
+
+def _open_browser(url: str) -> None:
+    parts = urlsplit(url)
+    tickets = [("token", ticket(token, parts.port)) for token in parse_qs(parts.query).get("token", ())]
+    webbrowser.open(parts._replace(query=urlencode(tickets)).geturl())
 
 
 def _listen(port: int | None, lan: bool) -> socket.socket:

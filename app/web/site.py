@@ -15,6 +15,7 @@ from starlette.types import ASGIApp
 from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.storage.settings import cause_of
 from cocotaki.app.web import (
+    causes,
     complaint_routes,
     data_routes,
     film_routes,
@@ -36,7 +37,8 @@ STATIC = Path(__file__).parent / "static"
 
 def site(
     host: Host,
-    token: str | None = None,
+    token: str,
+    lan_token: str | None = None,
     phone_urls: Callable[[], list[str]] = list,
     stop: Callable[[], None] = lambda: None,
     phone: PhoneListener | None = None,
@@ -52,7 +54,7 @@ def site(
 
     @app.get("/api/phones")
     def phones() -> list[str] | None:
-        return phone_urls() if token else None
+        return phone_urls() if lan_token else None
 
     @app.get("/api/phones/code")
     def code(url: str) -> Response:
@@ -69,14 +71,14 @@ def site(
         listener.switch(on)
         return listener.urls
 
-    return Guard(app, token, host.messages.text("page.refused"))
+    return Guard(app, host.messages.text("page.refused"), token, lan_token)
 
 
 def phone_site(host: Host, token: str) -> ASGIApp:
     """A phone that lies over the table needs no games, clips or settings, so it is served none."""
     app = _application(host, "phone.html", PHONE)
     app.get("/api/words")(live_routes.words)
-    return Guard(app, token, host.messages.text("page.refused"))
+    return Guard(app, host.messages.text("page.refused"), phones=token)
 
 
 def _application(host: Host, front: str, station: str) -> FastAPI:
@@ -102,7 +104,6 @@ def _application(host: Host, front: str, station: str) -> FastAPI:
     @app.exception_handler(RequestValidationError)
     def refuse(_: Request, error: Exception) -> JSONResponse:
         cause = cause_of(error.errors()[0]) if isinstance(error, RequestValidationError) else error
-        text = cause.told(host.messages) if isinstance(cause, Refusal) else str(cause)
-        return JSONResponse({"error": text.encode(errors="replace").decode()}, 400)
+        return JSONResponse({"error": causes.told(cause, host.messages)}, 400)
 
     return app

@@ -1,8 +1,7 @@
 import pytest
-from starlette.testclient import TestClient
+from pages import client_of
 
 from cocotaki.app.web.host import Host
-from cocotaki.app.web.site import site
 
 
 @pytest.fixture
@@ -13,5 +12,4 @@ def host():
 
 @pytest.fixture
 def client(host):
-    """It calls the application directly: no request leaves the test."""
-    return TestClient(site(host), base_url="http://127.0.0.1:8642")
+    return client_of(host)

@@ -21,7 +21,7 @@ for (const type of ["dragover", "drop"]) {
 }
 
 export function filmPage() {
-  const stages = { looking: progress, asking: questions, refereeing: progress, done: result, failed: result };
+  const stages = { kept, looking: progress, asking: questions, refereeing: progress, done: result, failed: result };
   return h(".stack.film",
     h("h1", sign("🎞️"), " ", text("film.title")),
     live(".stack", (v) => v.film && [v.film.id, v.film.stage], () => {
@@ -59,6 +59,9 @@ function dropZone() {
 const drop = (film) => post(`film/cancel?film=${film}`);
 const cancel = (film = view.film.id) =>
   button("", async () => (await confirm(text("film.cancel-sure"))) && drop(film), text("film.cancel"));
+
+const kept = () =>
+  h(".panel.stack", h("p", text("film.kept")), h(".row", button(".go", () => post("film/look"), sign("▶"), text("film.go-on")), cancel()));
 
 function progress() {
   const title = text(`film.${view.film.stage}`);

@@ -1,20 +1,40 @@
-"""A video that waits for its answers, while people change the box or use a second screen."""
+"""A video that waits for its answers, while people change the box, use a second screen, or start the program again."""
 
-import shutil
 from types import SimpleNamespace
 
 import pytest
+from pages import client_of
+from waiting import until
 
+from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.video_copies import VideoCopy
 from cocotaki.app.web import film_job, film_routes
+from cocotaki.app.web.host import Host
+
+
+@pytest.fixture(autouse=True)
+def any_file_is_a_video(monkeypatch):
+    monkeypatch.setattr(film_job, "Recording", lambda path: path.read_bytes())
+    monkeypatch.setattr(film_job.home, "load_deck", lambda box: box)
+    found = {"pile": None, "groups": [], "box_fits": True}
+    monkeypatch.setattr(film_job, "survey", lambda frames, deck: SimpleNamespace(deck=deck, **found))
 
 
 @pytest.fixture
-def job(monkeypatch, tmp_path):
-    monkeypatch.setattr(film_job, "Recording", lambda path: [])
-    monkeypatch.setattr(film_job.home, "load_deck", lambda box: box)
-    monkeypatch.setattr(film_job, "survey", lambda frames, deck: SimpleNamespace(deck=deck))
-    return settled(film_job.FilmJob(shutil.copy(__file__, tmp_path / "film"), "film.mp4", Settings()))
+def job():
+    (copy := VideoCopy.new("film.mp4")).path.write_bytes(b"film")
+    (job := film_job.FilmJob(copy, Settings())).look(None)
+    return settled(job)
+
+
+def drop_in(host):
+    assert client_of(host).post("/api/film?name=Zoë.mp4", content=b"film").status_code == 200
+    until(lambda: host.film.stage == "asking")
+
+
+def videos():
+    return [path.read_bytes() for path in home.films_folder().glob("*/video")]
 
 
 def settled(job):
@@ -37,3 +57,31 @@ def test_cancelling_an_earlier_film_leaves_the_present_one(job):
     assert dropped == []
     film_routes.cancel(host, job.id)
     assert dropped == [job]
+
+
+def test_a_second_copy_leaves_the_first_ones_video_alone(host):
+    drop_in(host)
+    with Host() as second:
+        assert second.film is None
+        assert "Another copy" in client_of(second).post("/api/data/films/erase").json()["error"]
+    assert videos() == [b"film"]
+
+
+def test_a_waiting_video_outlasts_a_restart_which_says_so():
+    with Host() as first:
+        drop_in(first)
+    with Host() as second:
+        assert ("Zoë.mp4" in second.view["notice"], second.view["film"]["stage"]) == (True, "kept")
+        client_of(second).post("/api/film/look")
+        until(lambda: second.film.stage == "asking")
+        assert videos() == [b"film"]
+        client_of(second).post("/api/film/cancel")
+    assert list(home.films_folder().iterdir()) == []
+
+
+def test_half_a_copy_is_cleared_away_and_so_is_one_of_an_earlier_release():
+    (copy := VideoCopy.new("half.mp4")).path.write_bytes(b"fi")
+    copy.release()
+    (home.films_folder() / "0123456789abcdef").write_bytes(b"film")
+    with Host() as host:
+        assert (host.film, list(home.films_folder().iterdir())) == (None, [])

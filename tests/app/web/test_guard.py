@@ -12,9 +12,12 @@ from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 from waiting import until
 
+from cocotaki.app.storage.stores import Store
+from cocotaki.app.web import server as launcher
+from cocotaki.app.web.guard import ticket
 from cocotaki.app.web.site import site
 
-TOKEN = "the-family-token"
+TOKEN, OWNERS = "the-family-token", "the-owners-token"
 PHONE = "192.168.1.20:8642"
 EVERYTHING = [
     "/",
@@ -64,8 +67,8 @@ def test_other_sites_can_neither_read_nor_change_anything(client, host):
 
 def test_on_the_network_nothing_is_served_without_the_token(host):
     url = f"http://{PHONE}/?token={TOKEN}"
-    phone = TestClient(site(host, TOKEN, lambda: [url]), base_url=f"http://{PHONE}")
-    for token in ("", "?token=wrong", "?token=ë"):
+    phone = TestClient(site(host, OWNERS, TOKEN, lambda: [url]), base_url=f"http://{PHONE}")
+    for token in ("", "?token=wrong", "?token=ë", f"?token={OWNERS}"):
         assert {phone.get(path + token).status_code for path in EVERYTHING} == {403}
     with pytest.raises(WebSocketDisconnect):
         first_view(phone)
@@ -94,11 +97,39 @@ def test_the_camera_is_on_only_while_a_set_up_page_calls_in(client, host, monkey
         until(lambda: host.rig.status["camera"].state == "off")
 
 
-def test_with_lan_the_command_prints_the_only_address_that_works():
-    with serving("--lan") as server, httpx.Client(trust_env=False, follow_redirects=True, timeout=120) as browser:
-        bare, token = server.url.split("?token=")
-        assert len(token) >= 20
-        assert [browser.get(url).status_code for url in (bare, server.url, bare)] == [403, 200, 200]
+def test_another_account_on_this_computer_is_served_nothing(host):
+    stranger = TestClient(site(host, OWNERS), base_url="http://127.0.0.1:8642")
+    for token in ("", "?token=", "?token=wrong", f"?token={ticket('wrong', 8642)}"):
+        assert {stranger.get(path + token).status_code for path in EVERYTHING} == {403}
+    assert stranger.post("/api/quit", headers={"authorization": "Bearer "}).status_code == 403
+    with pytest.raises(WebSocketDisconnect):
+        first_view(stranger)
+    assert stranger.get(f"/api/games?token={OWNERS}").json() == []
+
+
+def test_the_browser_is_started_with_a_ticket_that_works_once(host, monkeypatch):
+    opened, of_an_earlier_run = [], ticket(OWNERS, 8642, "1".zfill(20))
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    app = site(host, OWNERS)
+    launcher._open_browser(f"http://127.0.0.1:8642/?token={OWNERS}")
+    family, stranger = (TestClient(app, base_url="http://127.0.0.1:8642") for _ in range(2))
+    assert OWNERS not in opened[0]
+    assert [family.get(url).status_code for url in (opened[0], "/api/games", opened[0])] == [200] * 3
+    for url in (opened[0], f"/?token={of_an_earlier_run}", f"/?token={ticket(OWNERS, 8643)}"):
+        assert stranger.get(url).status_code == 403
+
+
+def test_a_bookmark_outlasts_a_restart_and_the_token_for_phones_does_not():
+    with httpx.Client(trust_env=False, follow_redirects=True, timeout=120) as browser:
+        with serving("--lan") as server:
+            assert [browser.get(url).status_code for url in (server.url, server.link, server.url)] == [403, 200, 200]
+            assert server.link.endswith(f"?token={Store.TOKEN.path.read_text()}")
+            earlier = browser.get(f"{server.url}api/phones").json()
+        browser.cookies.jar.clear_session_cookies()
+        with serving("--lan") as server:
+            later = browser.get(f"{server.url}api/phones").json()
+    tokens = [{url.partition("=")[2] for url in urls} for urls in (earlier, later, [server.link])]
+    assert len(set().union(*tokens)) == sum(map(len, tokens))
 
 
 def test_a_port_that_is_taken_is_named():

@@ -10,13 +10,13 @@ import cv2
 import httpx
 import numpy as np
 import pytest
-from starlette.testclient import TestClient
+from pages import client_of
 
 from cocotaki.app.storage import home
 from cocotaki.app.web import phone_listener
 from cocotaki.app.web.network import EVERYWHERE, LOOPBACK
 from cocotaki.app.web.phone_listener import PhoneListener, ensure_certificate
-from cocotaki.app.web.site import phone_site, site
+from cocotaki.app.web.site import phone_site
 
 CALL = "/api/station/call?visit=a"
 
@@ -25,7 +25,7 @@ CALL = "/api/station/call?visit=a"
 def laptop(host, monkeypatch):
     monkeypatch.setattr(phone_listener, "USUAL_PORT", 0)
     with PhoneListener(partial(phone_site, host), LOOPBACK) as listener:
-        yield TestClient(site(host, phone=listener), base_url="http://127.0.0.1:8642")
+        yield client_of(host, phone=listener)
 
 
 def switch(laptop, on):
@@ -71,7 +71,7 @@ def test_the_phone_needs_the_token_and_its_own_page_and_gets_nothing_but_that(la
 def test_without_a_network_the_switch_stays_off(host, monkeypatch):
     monkeypatch.setattr(phone_listener, "lan_addresses", list)
     listener = PhoneListener(partial(phone_site, host), EVERYWHERE)
-    assert "on no network" in switch(TestClient(site(host, phone=listener), base_url="http://127.0.0.1"), True)["error"]
+    assert "on no network" in switch(client_of(host, phone=listener), True)["error"]
     assert listener.urls is None
 
 

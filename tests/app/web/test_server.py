@@ -6,7 +6,7 @@ from urllib.request import Request, urlopen
 
 import pytest
 from command import refusal, run
-from pages import serving
+from pages import as_owner, serving
 
 from cocotaki.app.storage import home
 
@@ -14,9 +14,9 @@ from cocotaki.app.storage import home
 def test_a_second_start_shows_the_running_copy_and_quit_stops_it():
     with serving() as server:
         second = run("--no-browser")
-        assert (second.returncode, second.stdout) == (0, f"The referee is running already, at {server.url}\n")
+        assert (second.returncode, second.stdout) == (0, f"The referee is running already, at {server.link}\n")
         assert "Press Quit" in refusal("--no-browser", "--lan")
-        urlopen(Request(server.url + "api/quit", method="POST")).close()
+        urlopen(Request(server.url + "api/quit", method="POST", headers=as_owner())).close()
         assert server.wait(60) == 0
     assert not (home.folder() / "pages.url").exists()
 

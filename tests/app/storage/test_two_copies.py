@@ -1,0 +1,76 @@
+"""Two copies of the program that share a data folder."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from staged import builtin
+from waiting import until
+
+from cocotaki.app.devices.rig import Rig
+from cocotaki.app.storage import home
+from cocotaki.app.storage.labels import Label, relabel
+from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.shelves import BOXES
+from cocotaki.app.web.host import Host
+from cocotaki.vision.deck import Deck
+
+
+def players(*names):
+    return {"players": [{"name": name} for name in names]}
+
+
+def test_one_copy_does_not_write_its_older_settings_back():
+    first, second = Host(), Host()
+    first.change({"clips": "off"})
+    second.change({"volume": 50})
+    stored = Settings.load(home.settings_path())
+    assert (stored.clips, stored.volume, second.settings.clips) == ("off", 50, "off")
+
+
+def test_a_list_that_another_copy_has_changed_is_worked_out_again():
+    first, second = Host(), Host()
+    revision = second.revision
+    first.change(players("Ann"))
+    assert not second.change(players("Ben"), revision)
+    assert list(second.settings.seats) == ["Ann"]
+
+
+def test_erased_names_do_not_come_back_from_another_copy():
+    (first := Host()).change(players("Zoë"))
+    second = Host()
+    first.forget_choices(everything=True)
+    second.change({"volume": 50})
+    assert "Zoë" not in home.settings_path().read_text("utf-8")
+
+
+def test_a_game_keeps_its_players_and_learns_that_clips_are_off(host, monkeypatch):
+    monkeypatch.setattr(Rig, "use_camera", lambda *_: None)
+    monkeypatch.setattr(Rig, "use_voice", lambda *_: None)
+    host.do(lambda: host.change({**players("Ann", "Ben"), "microphone": None}))
+    host.do(host.start_game)
+    Host().change({**players("Cy", "Dee"), "clips": "off"})
+    until(lambda: host.settings.clips == "off")
+    host.do(lambda: host.change({"volume": 50}))
+    assert list(host.settings.seats) == ["Ann", "Ben"]
+    assert list(Settings.load(home.settings_path()).seats) == ["Cy", "Dee"]
+
+
+def test_settings_of_a_later_release_are_not_written_over():
+    host = Host()
+    home.settings_path().write_text('{"format": 99}')
+    host.change({"volume": 50})
+    assert ("update Cocotaki" in host.notice, home.settings_path().read_text()) == (True, '{"format": 99}')
+
+
+def test_boxes_that_are_taught_at_once_get_a_name_each():
+    with ThreadPoolExecutor(4) as pool:
+        names = set(pool.map(BOXES.add, [Deck(builtin().takes[:1]).save] * 4))
+    assert len(names) == len(BOXES.paths()) == 4
+
+
+@pytest.mark.parametrize("name", "abc")
+def test_changes_to_one_label_are_merged(name):
+    changes = {"title": "Ours", "picture": "back", "hand": 5, "box": 60}
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda key: relabel(home.deck_path(name), **{key: changes[key]}), changes))
+    assert Label.of(home.deck_path(name)) == Label(**changes)
