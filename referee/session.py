@@ -79,77 +79,78 @@ def _lock(path: Path) -> "BaseFileLock | None":
 class SessionWriter:
     """Holds its session against other writers until `close`."""
 
+    path: Path
+    _whole: bytearray
     trouble: str | None  # why records are waiting in memory
     _lock: "BaseFileLock | None"
 
     def __init__(self, folder: Path, name: str, header: Header) -> None:
         """Start the session `name`, or `name`-2 and so on if that is taken. On a full disk it starts in memory."""
-        for attempt in count(1):
-            path = folder / (f"{name}.jsonl" if attempt == 1 else f"{name}-{attempt}.jsonl")
-            if not path.exists() and self._begin(path, header):
-                return
-
-    def _begin(self, path: Path, header: Header) -> bool:
-        """False if another writer has the name."""
-        self._hold(path, None)
-        self._header = lines_of([header])
+        names = (f"{name}.jsonl" if attempt == 1 else f"{name}-{attempt}.jsonl" for attempt in count(1))
+        self._free_paths = (folder / each for each in names if not (folder / each).exists())
+        self._hold(next(self._free_paths), None, lines_of([header]))
+        self._is_made = False
         try:
-            return self._create()
+            self._create()
         except FileError as error:
             if getattr(error.__cause__, "errno", None) not in NO_ROOM:
+                self._let_go()
                 raise
             self.trouble = str(error)
-            return True
 
-    def _create(self) -> bool:
+    def _create(self) -> None:
+        """Another writer may have taken the name since."""
         self._lock = self._lock or _lock(self.path)
-        if self._lock and self.path.exists():
-            self._lock.release()
-            self._lock = None
-        if self._lock:
-            write_atomically(self.path, self._header)
-            self._header = b""
-        return self._lock is not None
+        while not self._lock or self.path.exists():
+            self._let_go()
+            self.path = next(self._free_paths)
+            self._lock = _lock(self.path)
+        write_atomically(self.path, self.whole)
+        self._is_made, self._written = True, len(self._whole)
 
     @classmethod
     def reopen(cls, path: Path) -> "SessionWriter":
         """Go on with a session, without the unfinished line that a crash may have left."""
         if (lock := _lock(path)) is None:
             raise FileError(path, "this game is still running")
-        writer = cls.__new__(cls)
-        writer._hold(path, lock)
         try:
             whole, _, last = read_text(path, torn=True).rpartition("\n")
             mended = "".join(f"{part}\n" for part in (whole, last if _is_record(last) else "") if part).encode()
             if mended != read_bytes(path, MAX_TEXT_BYTES):
                 write_atomically(path, mended)
         except FileError:
-            writer.close()
+            lock.release()
             raise
+        writer = cls.__new__(cls)
+        writer._hold(path, lock, mended)
         return writer
 
-    def _hold(self, path: Path, lock: "BaseFileLock | None") -> None:
-        self.path, self._lock = path, lock
-        self._header = b""  # until the file has been made
-        self._unwritten, self._must_sync = b"", False
+    def _hold(self, path: Path, lock: "BaseFileLock | None", lines: bytes) -> None:
+        self.path, self._lock, self._is_made = path, lock, True
+        self._whole, self._written, self._must_sync = bytearray(lines), len(lines), False
         self.trouble = None
+
+    @property
+    def whole(self) -> bytes:
+        """The file as it should be, with what is still waiting in memory."""
+        return bytes(self._whole)
 
     def append(self, records: Sequence[Record]) -> None:
         """Verdicts are on the disk when this returns, so that none is spoken and then lost.
 
         A full disk does not stop the game: the records wait in memory, and every later call tries again.
         """
-        self._unwritten += lines_of(records)
+        self._whole += lines_of(records)
         self._must_sync |= any(isinstance(record, Verdict | Withdrawn) for record in records)
-        if not self._unwritten:
+        if self._written == len(self._whole) and not self.trouble:
             return
         try:
-            if self._header and not self._create():
-                return
+            if not self._is_made:
+                self._create()
             with self.path.open("r+b", buffering=0) as file:
                 file.seek(0, os.SEEK_END)
-                while self._unwritten:
-                    self._unwritten = self._unwritten[file.write(self._unwritten) :]
+                while self._written < len(self._whole):
+                    self._written += file.write(self._whole[self._written :])
                 if self._must_sync:
                     os.fsync(file.fileno())
             self.trouble, self._must_sync = None, False
@@ -159,9 +160,14 @@ class SessionWriter:
             self.trouble = str(error)
 
     def close(self) -> None:
+        """If `trouble` is set afterwards, the end of the game is only in `whole`."""
         self.append([])
+        self._let_go()
+
+    def _let_go(self) -> None:
         if self._lock:
             self._lock.release()
+            self._lock = None
 
 
 def _record_or_none(line: bytes) -> Record | None:

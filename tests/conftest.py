@@ -7,7 +7,7 @@ os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 import pytest
 from hypothesis import Phase, settings
 
-from cocotaki.app.storage import home
+from cocotaki.app.storage import home, unsaved
 
 pytest_plugins = ["sounds"]
 
@@ -25,4 +25,5 @@ def own_home(tmp_path, monkeypatch):
     if FETCHED_VOICE.is_dir() and os.name != "nt":
         (folder / FETCHED_VOICE.name).symlink_to(FETCHED_VOICE)
     monkeypatch.setenv("COCOTAKI_HOME", str(folder))
-    return folder
+    yield folder
+    unsaved.give_up()

@@ -57,10 +57,12 @@ def _flush_output() -> None:
 def _run() -> None:
     try:
         from cocotaki.app.cli.commands import app
+        from cocotaki.app.cli.rescue import rescue_unsaved_games
 
         try:
             app()
         finally:
+            rescue_unsaved_games()
             _flush_output()
     except InputError as error:
         typer.echo(f"cocotaki: {error}", err=True)

@@ -15,6 +15,7 @@ from cocotaki.app.devices.rig import Rig, Status
 from cocotaki.app.evening.events import CutOff, EndEvening, EndGame, GoOn, Hold, Pause
 from cocotaki.app.evening.game import Plan
 from cocotaki.app.evening.loop import Loop
+from cocotaki.app.storage import unsaved
 from cocotaki.app.storage.settings import stored_delivery
 from cocotaki.common import supervision
 from cocotaki.referee.acts import Accuse, SetHand, SetTop, SetTurn
@@ -41,6 +42,7 @@ def run(rig: Rig, loop: Loop, plan: Plan) -> None:
             try:
                 _obey(loop, typed)
                 loop.step()
+                unsaved.retry()
             except Exception as fault:
                 if not loop.recover():
                     raise

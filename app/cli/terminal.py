@@ -81,6 +81,8 @@ def _warn_of_losses(table: Table) -> None:
     if not table.opened:
         terminal.warn(table.messages.text("told.no-pile"))
     if table.unsaved:
-        terminal.warn(table.messages.text("told.unsaved", cause=table.unsaved))
+        terminal.warn(table.messages.text("error.unsaved"))
+    if table.clips_warning:
+        terminal.warn(table.messages.text(table.clips_warning))
     if table.clips_failure:
         terminal.warn(table.messages.text("told.no-clip", cause=table.clips_failure))

@@ -11,7 +11,7 @@ import numpy as np
 from cocotaki.app.dialogue.announcer import Announcer, Line
 from cocotaki.app.evening.learning import Learning
 from cocotaki.app.review import catalogue
-from cocotaki.app.storage import home
+from cocotaki.app.storage import home, unsaved
 from cocotaki.app.storage.clips import ClipRecorder
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.sync.aligning import Aligner
@@ -129,21 +129,26 @@ class Table:
         if setup.resumes:
             self._resume(setup.resumes, setup.voices)
         else:
-            self._log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
+            self.log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
         self.take(replace(self.seats, at=round(self.began, 3)))
 
     @property
     def session(self) -> str:
-        return self._log.path.stem
+        return self.log.path.stem
 
     @property
     def unsaved(self) -> str | None:
         """Why the latest records are not on the disk."""
-        return self._log.trouble
+        return self.log.trouble
 
     @property
     def clips_failure(self) -> str | None:
         return self.clips.failure if self.clips else None
+
+    @property
+    def clips_warning(self) -> str | None:
+        """The key of a sentence."""
+        return f"table.clips-{self.clips.room}" if self.clips and self.clips.room != "ample" else None
 
     def keep_clips(self, settings: Settings) -> None:
         """Even with clips off, the last seconds are then remembered for a replay."""
@@ -192,7 +197,7 @@ class Table:
         self._record(item, self.referee.take(item), by_people=False)
 
     def _record(self, item: Input | None, records: list[Record], by_people: bool = True) -> None:
-        self._log.append(records)
+        self.log.append(records)
         self._news += records
         self.opened |= isinstance(item, Opened)
         self.played |= isinstance(item, Laid)
@@ -248,18 +253,18 @@ class Table:
     def reconsider(self, now: float) -> None:
         """The clips have been cut by now, and the senses have nothing more to learn."""
         if self._hindsight:
-            self._log.append(self.referee.take(Reconsidered(round(now, 3))))
+            self.log.append(self.referee.take(Reconsidered(round(now, 3))))
 
     def close(self) -> None:
         try:
-            self._log.close()
+            unsaved.close(self.log)
         finally:
             if self.clips:
                 self.clips.close()
 
     def discard(self) -> None:
         """Leave nothing of a game that has been closed."""
-        catalogue.delete(self._log.path)
+        catalogue.delete(self.log.path)
 
     def say(self, line: Line, now: float) -> None:
         if self._speak:
@@ -283,7 +288,7 @@ class Table:
         self._take_all([*self.aligner.flush(), Deaf(round(max(0, self._heard_until), 2), until, cause)])
 
     def _resume(self, path: Path, voices: Voices) -> None:
-        self._log = SessionWriter.reopen(path)
+        self.log = SessionWriter.reopen(path)
         recovered = recover(path)
         self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
         self.listener, self._announcer = _listener(voices, self.began), Announcer(self.referee, self.messages)

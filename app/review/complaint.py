@@ -1,7 +1,6 @@
 """The file that "This was wrong" saves, with nothing in it that tells who played or when. See docs/formats.md."""
 
 import io
-import re
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,7 +13,9 @@ import av
 import numpy as np
 from pydantic import BaseModel, Field
 
-from cocotaki.app.storage import clips, home
+from cocotaki.app.review.naming import without_names
+from cocotaki.app.storage import clip_cap, clips, home
+from cocotaki.app.storage.settings import Child
 from cocotaki.common.archives import read_arrays
 from cocotaki.common.files import read_bytes
 from cocotaki.common.media import open_media
@@ -46,16 +47,18 @@ class Aliases:
         self.by_name = {name: f"Player {number}" for number, name in enumerate(dict.fromkeys(names), 1)}
         self._by_plain_name = {plain_name(name): alias for name, alias in self.by_name.items()}
         self._others: dict[str, str] = {}
+        self._away = list(session.header.game.handicaps)
 
     def speaker(self, name: str) -> str:
         """Taught voices may know somebody who is not playing."""
         known = self._by_plain_name.get(plain_name(name))
         return known or self._others.setdefault(plain_name(name), f"Other {len(self._others) + 1}")
 
-    def in_text(self, text: str) -> str:
-        """In what people wrote. A Hebrew name may have a letter or two stuck to its front."""
-        names = "|".join(map(re.escape, sorted(self.by_name, key=len, reverse=True)))
-        return re.sub(rf"(?i)(?<![a-z])({names})(?=s?(?!\w))", lambda found: self.speaker(found[1]), text)
+    def in_text(self, text: str, family: Sequence[Child] = ()) -> str:
+        """In what people wrote, which may also name those of the `family` who did not play."""
+        names = dict.fromkeys([*self.by_name, *self._away, *(child.name for child in family)])
+        spoken = [(child.said_as, self.speaker(child.name)) for child in family if child.said_as.strip()]
+        return without_names(text, [(name, self.speaker(name)) for name in names], spoken)
 
     def header(self, header: Header) -> Header:
         """It also holds the terms of children who were away, and those are left out."""
@@ -91,7 +94,7 @@ class Aliases:
 class Cover(BaseModel):
     format: int = FORMAT
     at: float | None = Field(None, allow_inf_nan=False)  # the moment that was wrong, if it is about one
-    note: str = Field("", max_length=2000)
+    note: str = Field("", max_length=50_000)
 
 
 class Wishes(BaseModel):
@@ -123,7 +126,7 @@ class Clip:
 
 
 class Complaint:
-    def __init__(self, name: str, wishes: Wishes) -> None:
+    def __init__(self, name: str, wishes: Wishes, family: Sequence[Child] = ()) -> None:
         path = home.session_path(name)
         self._name, self._stored, self._wishes = path.stem, Session.salvage(path), wishes
         self.aliases = Aliases(self._stored)
@@ -138,7 +141,7 @@ class Complaint:
             later = tuple(takewhile(lambda each: getattr(each, "at", 0) <= moment + LOG_AFTER, later))
             records = self._stored.records[:last] + later
         self.session = Session(self.aliases.header(self._stored.header), tuple(map(self.aliases.record, records)))
-        self.cover = Cover(at=wishes.at, note=self.aliases.in_text(wishes.note))
+        self.cover = Cover(at=wishes.at, note=self.aliases.in_text(wishes.note, family))
 
     def offered_clips(self) -> list[Clip]:
         """With the cards' photos, the nearest to the moment first."""
@@ -175,6 +178,11 @@ class Complaint:
             for name, data in self.files().items():
                 archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)  # which leaves out the date
         return buffer.getvalue()
+
+    def protect_clips(self) -> None:
+        """From the cap, including the clip of the moment if that has not been cut yet."""
+        moments = [clip.at for clip in self.offered_clips()]
+        clip_cap.keep_reported(self._name, moments if self._wishes.at is None else [self._wishes.at, *moments])
 
     def _voices(self, name: str) -> bytes:
         keys, buffer = ("version", "calls", "speakers", "lengths", "samples"), io.BytesIO()

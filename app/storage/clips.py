@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 
 from cocotaki.app.storage import home
+from cocotaki.app.storage.clip_cap import CLIP, THUMBNAIL, Room, files_of, make_room, moment_name
 from cocotaki.audio import RATE
 from cocotaki.common.files import write_atomically
 from cocotaki.common.supervision import log
@@ -24,7 +25,6 @@ from cocotaki.referee.rulings import Reminder
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.deck import Deck
 
-CLIP, THUMBNAIL = ".mp4", ".jpg"
 # Seconds.
 FRAME_GAP, REMEMBERED, MARGIN = 0.08, 40.0, 0.5
 PILE_SIZE, WHOLE_WIDTH = (480, 360), 640
@@ -35,13 +35,9 @@ RESERVE = 200_000_000
 Timed = list[tuple[float, np.ndarray]]  # frames or samples, each with its time
 
 
-def moment_name(at: float) -> str:
-    return str(round(at * 1000))
-
-
 def stored(session: str) -> dict[str, Path]:
     """A game's clips and thumbnails, by file name."""
-    return {path.name: path for path in _files(home.clips_folder() / session)}
+    return {path.name: path for path in files_of(home.clips_folder() / session)}
 
 
 def delete(session: str) -> None:
@@ -51,26 +47,6 @@ def delete(session: str) -> None:
             shutil.rmtree(folder)
     except OSError as error:
         raise FileError(folder, f"cannot be deleted: {error.strerror}") from error
-
-
-def trim(limit: int) -> None:
-    """Drop the oldest files until the rest fit in `limit` bytes. Logs are in another folder."""
-    found = []
-    for path in (path for folder in home.clips_folder().glob("*") for path in _files(folder)):
-        with suppress(OSError):  # another running copy may have dropped it
-            status = path.stat()
-            found.append((status.st_mtime, status.st_size, path))
-    excess = sum(size for _, size, _ in found) - limit
-    for _, size, path in sorted(found):
-        if excess <= 0:
-            return
-        with suppress(OSError):  # Windows holds on to a clip that is being played
-            path.unlink()
-            excess -= size
-
-
-def _files(folder: Path) -> list[Path]:
-    return [path for path in folder.glob("[0-9]*") if path.suffix in (CLIP, THUMBNAIL)]
 
 
 class ClipRecorder:
@@ -91,6 +67,7 @@ class ClipRecorder:
         self._view: np.ndarray | None = None
         self._encoder = ThreadPoolExecutor(1, "clips")
         self.failure: str | None = None  # why no more clips are kept
+        self.room: Room = "ample"
 
     def note(self, record: Record) -> None:
         if not self._keeps or self.failure:
@@ -189,9 +166,10 @@ class ClipRecorder:
         try:
             if shutil.disk_usage(home.folder()).free < RESERVE + len(data):
                 raise FileError(home.clips_folder(), "the disk is almost full")
-            write_atomically(self._folder / name, data)
             if name.endswith(CLIP):
-                trim(self._limit)
+                self.room = make_room(len(data), self._limit)
+            if self.room != "full":
+                write_atomically(self._folder / name, data)
         except (FileError, OSError) as error:
             self.failure = str(error)
 

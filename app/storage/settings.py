@@ -186,9 +186,14 @@ class Settings(_Keys):
         kept = IMPERSONAL | ({"microphone"} if self.microphone is None else set())
         return Settings.model_validate(self.model_dump(include=set(kept)))
 
+    @property
+    def children(self) -> tuple[Child, ...]:
+        """At the table or not."""
+        return *self.players, *self.absent
+
     def child(self, name: str) -> Child | None:
         """Whoever is remembered by this name in any letter case, whether he is at the table or not."""
-        return next((each for each in (*self.players, *self.absent) if each.name.casefold() == name.casefold()), None)
+        return next((each for each in self.children if each.name.casefold() == name.casefold()), None)
 
     def _with_terms(self, player: Player) -> Player:
         """A term that is left out stays as it is remembered. Only one that is given, if only as None, changes."""
@@ -278,7 +283,7 @@ class Settings(_Keys):
         largest = max(1, largest_hand(box, max(1, len(self.players))))
         return {
             player.name: Handicap(self._level(player), player.hand and min(player.hand, largest), player.limit)
-            for player in (*self.players, *self.absent)
+            for player in self.children
         }
 
 
@@ -288,6 +293,13 @@ def stored_delivery() -> Delivery:
         return Settings.load(home.settings_path()).delivery
     except InputError:
         return Delivery()
+
+
+def stored_language() -> str:
+    try:
+        return Settings.load(home.settings_path()).language
+    except InputError:
+        return ENGLISH
 
 
 def cause_of(error: Mapping[str, Any]) -> InputError:

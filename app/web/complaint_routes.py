@@ -1,13 +1,14 @@
-"""Routes for "This was wrong": the file, and its preview. Both are made anew each time, and nothing is stored."""
+"""Routes for "This was wrong": the file, and its preview. Both are made anew each time, and neither is stored."""
 
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from cocotaki.app.review.complaint import Complaint, Wishes, disputed
-from cocotaki.app.storage import clips
+from cocotaki.app.review.complaint import Aliases, Complaint, Wishes, disputed
+from cocotaki.app.storage import clips, home
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.referee.records import Verdict
+from cocotaki.referee.session import Session
 from cocotaki.referee.wording.messages import Messages, clock
 
 TheWishes = Annotated[Wishes, Query()]
@@ -17,7 +18,7 @@ router = APIRouter(prefix="/api/complaints/{name}")
 
 @router.get("/preview")
 def preview(host: TheHost, name: str, wishes: TheWishes) -> dict[str, Any]:
-    complaint = Complaint(name, wishes)
+    complaint = Complaint(name, wishes, host.settings.children)
     session, files = complaint.session, complaint.files()
     messages = Messages(session.header.game.edition, host.settings.language)
     verdicts = dict.fromkeys(record for record in session.records if isinstance(record, Verdict))
@@ -32,6 +33,12 @@ def preview(host: TheHost, name: str, wishes: TheWishes) -> dict[str, Any]:
     }
 
 
+@router.get("/note")
+def note(host: TheHost, name: str, wishes: TheWishes) -> str:
+    """Just as the file would hold it, and quickly enough to follow the typing."""
+    return Aliases(Session.salvage(home.session_path(name))).in_text(wishes.note, host.settings.children)
+
+
 @router.get("/clips/{file}")
 def clip(name: str, file: str, wishes: TheWishes) -> Response:
     """Just as the file would hold it."""
@@ -42,6 +49,7 @@ def clip(name: str, file: str, wishes: TheWishes) -> Response:
 
 
 @router.get("/file")
-def file(name: str, wishes: TheWishes) -> Response:
+def file(host: TheHost, name: str, wishes: TheWishes) -> Response:
     headers = {"content-disposition": "attachment; filename=cocotaki-report.zip"}
-    return Response(Complaint(name, wishes).archive(), headers=headers, media_type="application/zip")
+    (complaint := Complaint(name, wishes, host.settings.children)).protect_clips()
+    return Response(complaint.archive(), headers=headers, media_type="application/zip")

@@ -4,14 +4,13 @@ from typing import Any, Literal, get_args
 
 from fastapi import APIRouter
 
-from cocotaki.app.storage import home, stores, video_copies
+from cocotaki.app.storage import home, stores, unsaved, video_copies
 from cocotaki.app.storage.belongings import places, size_of
 from cocotaki.app.storage.shelves import Shelf
 from cocotaki.app.storage.stores import Part
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.shelf_routes import SHELVES, throw_away
-from cocotaki.referee.session import is_running
 from cocotaki.referee.wording.messages import Refusal
 
 router = APIRouter(prefix="/api/data")
@@ -30,7 +29,7 @@ def stored(host: TheHost) -> dict[str, Any]:
         parts[kind]["things"] = things(shelf)
     parts["games"]["count"] = len(list(home.sessions_folder().glob("*.jsonl")))
     parts["clips"]["count"] = len(list(home.clips_folder().glob("*/*.mp4")))
-    parts["players"]["names"] = [child.name for child in (*host.settings.players, *host.settings.absent)]
+    parts["players"]["names"] = [child.name for child in host.settings.children]
     return {"folder": str(home.folder()).encode(errors="replace").decode(), "parts": parts}
 
 
@@ -47,8 +46,12 @@ def _erase(host: Host, parts: tuple[Any, ...]) -> None:
         if video_copies.is_any_in_use():
             raise Refusal("film.elsewhere")
     host.free().stop()
-    if {"clips", "games"} & set(parts) and any(map(is_running, home.sessions_folder().glob("*.jsonl"))):
+    if {"clips", "games"} & set(parts) and any(
+        map(unsaved.is_played_elsewhere, home.sessions_folder().glob("*.jsonl"))
+    ):
         raise Refusal("error.playing")  # in another copy of the program
+    if "games" in parts:
+        unsaved.give_up()
     for part in parts:
         if shelf := SHELVES.get(part):
             for path in shelf.paths():

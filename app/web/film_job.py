@@ -170,7 +170,9 @@ class FilmJob:
     def _keep(self, table: Table) -> bool:
         result = table.referee.outcome.as_json()
         self._notes += [f"trouble.{cause}" for cause in table.troubles.met]
-        self._notes += ["spoken.unsaved"] * bool(table.unsaved) + ["film.no-clips"] * bool(table.clips_failure)
+        self._notes += ["film.no-clips"] * bool(table.clips_failure) + (
+            [table.clips_warning] if table.clips_warning else []
+        )
         if result["plays"]:
             counts = {"plays": len(result["plays"]), "fines": len(result["fines"])}
             self._games.append({"session": table.session, "winner": result["winner"], **counts})

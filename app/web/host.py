@@ -28,7 +28,7 @@ from cocotaki.app.evening.table import Setup
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.choices import choices
 from cocotaki.app.setup.preparing import Preparing
-from cocotaki.app.storage import home, stores, video_copies
+from cocotaki.app.storage import home, stores, unsaved, video_copies
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.settings_file import SettingsFile
 from cocotaki.app.storage.stores import Store
@@ -39,6 +39,7 @@ from cocotaki.common.supervision import describe, log, supervise
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.records import Record
+from cocotaki.referee.session import SessionWriter
 from cocotaki.referee.state import MIN_PLAYERS
 from cocotaki.referee.wording.messages import Messages, Refusal
 
@@ -102,6 +103,10 @@ class Host:
     @property
     def page(self) -> TablePage | None:
         return self._page if self.loop.game else None
+
+    def unsaved_logs(self) -> list[SessionWriter]:
+        """That of the open game comes last."""
+        return unsaved.waiting() + ([game.table.log] if (game := self.loop.game) and game.table.unsaved else [])
 
     def picture(self) -> np.ndarray | None:
         if (page := self.page) and page.simulated:
@@ -186,6 +191,10 @@ class Host:
         self.free()
         self.loop.tell(EndEvening())
 
+    def give_up_unsaved(self) -> None:
+        self.loop.tell(CutOff())
+        unsaved.give_up()
+
     def forget_evening(self) -> None:
         self.loop.score.end()
         self._podium = []
@@ -249,6 +258,7 @@ class Host:
         if time.monotonic() < self._disk_due:
             return
         self._disk_due = time.monotonic() + DISK_POLL
+        unsaved.retry()
         with stores.changing() if self._file.is_behind else nullcontext():
             self._follow_other_copies()
             if self._file.is_behind:
@@ -356,15 +366,19 @@ class Host:
 
     def _publish(self) -> None:
         game, page = self.loop.game, self.page
-        failure = game and game.table.clips_failure
+        failure, warning = (game.table.clips_failure, game.table.clips_warning) if game else (None, None)
+        waiting = [each.path.stem for each in self.unsaved_logs()]
         shown = partial(without_folders, messages=self.messages)
         self.view = {
             "settings": self._shown_settings,
             "choices": self._choices,
             "revision": self.revision,
             "notice": self.notice and shown(self.notice),
-            "clips": failure and self.messages.text("table.no-clips", cause=shown(failure)),
-            "unsaved": game and game.table.unsaved and self.messages.text("spoken.unsaved"),
+            "clips": self.messages.text("table.no-clips", cause=shown(failure))
+            if failure
+            else warning and self.messages.text(warning),
+            "unsaved": self.messages.text("error.unsaved") if waiting else None,
+            "unsaved_games": waiting,
             "streams": {
                 stream: asdict(status) | {"cause": status.cause and shown(status.cause)}
                 for stream, status in self.rig.status.items()

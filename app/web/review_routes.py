@@ -17,7 +17,7 @@ from cocotaki.app.evening.resuming import unfinished_session
 from cocotaki.app.review import catalogue, overruling, summary
 from cocotaki.app.review.catalogue import Listed
 from cocotaki.app.review.spreadsheet import spreadsheet
-from cocotaki.app.storage import clips, home
+from cocotaki.app.storage import clips, home, unsaved
 from cocotaki.app.web.causes import without_folders
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
@@ -70,6 +70,15 @@ def offered_game(host: TheHost) -> dict[str, Any] | None:
     return next(_row(game, host.messages) for game in catalogue.games() if game.name == name) if name else None
 
 
+@router.get("/unsaved/{number}")
+def unsaved_game(host: TheHost, number: int) -> Response:
+    """The log of one of the view's `unsaved_games`, which go by number since two may still have one name."""
+    logs = dict(enumerate(host.do(lambda: [(log.path.name, log.whole) for log in host.unsaved_logs()])))
+    if number not in logs:
+        raise HTTPException(404)
+    return _download(*logs[number])
+
+
 @router.get("/{name}")
 def show_game(host: TheHost, name: str) -> HTMLResponse:
     name, session, messages = _open(host, name)
@@ -92,9 +101,7 @@ def export(host: TheHost, name: str, kind: Literal["html", "html-clips", "csv", 
         data = typed_game(session).encode()
     else:
         data = review_file(name, session, messages, with_clips=kind == "html-clips").encode()
-    file = quote(f"cocotaki-{name}.{kind.removesuffix('-clips')}")
-    headers = {"content-disposition": f"attachment; filename*=utf-8''{file}"}
-    return Response(data, headers=headers, media_type="application/octet-stream")
+    return _download(f"cocotaki-{name}.{kind.removesuffix('-clips')}", data)
 
 
 @router.post("/{name}/overrule")
@@ -136,9 +143,14 @@ def restore(host: TheHost, name: str, place: Place) -> None:
 def delete(host: TheHost, name: str) -> None:
     path = home.session_path(name)
     host.do(lambda: _close(host, path))
-    if is_running(path):
+    if unsaved.is_played_elsewhere(path):
         raise Refusal("error.playing")  # in another copy of the program
     catalogue.delete(path)
+
+
+def _download(file: str, data: bytes) -> Response:
+    headers = {"content-disposition": f"attachment; filename*=utf-8''{quote(file)}"}
+    return Response(data, headers=headers, media_type="application/octet-stream")
 
 
 def _on_table(host: Host, path: Path) -> OpenGame | None:

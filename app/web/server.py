@@ -15,8 +15,7 @@ import typer
 import uvicorn
 from filelock import FileLock, Timeout
 
-from cocotaki.app.storage import home
-from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.settings import stored_language
 from cocotaki.app.storage.stores import Store
 from cocotaki.app.storage.token import new_token, owners_token
 from cocotaki.app.web.guard import ticket
@@ -27,7 +26,7 @@ from cocotaki.app.web.site import phone_site, site
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.wording.messages import ENGLISH, Messages
+from cocotaki.referee.wording.messages import Messages
 from cocotaki.vision.macos import notice_cameras
 
 # Seconds for which a copy that is just starting, or just stopping, is waited for.
@@ -129,10 +128,7 @@ def _run(host: Host, listener: socket.socket, claim: Claim, lan: bool, browser: 
 
 
 def _show_running(rival: Rival, lan: bool, browser: bool) -> None:
-    language = ENGLISH
-    with suppress(InputError):
-        language = Settings.load(home.settings_path()).language
-    text = Messages(rulebook(), language).text
+    text = Messages(rulebook(), stored_language()).text
     if lan and not rival.lets_phones_in:
         raise InputError(text("page.running-without-phones", url=rival.url))
     typer.echo(text("page.running", url=rival.url))

@@ -49,7 +49,11 @@ def site(
         app.include_router(routes.router)
 
     @app.post("/api/quit")
-    def quit_serving() -> None:
+    def quit_serving(anyway: bool = False) -> None:
+        if anyway:
+            host.do(host.give_up_unsaved)
+        elif host.view["unsaved"]:
+            raise Refusal("error.unsaved")
         stop()
 
     @app.get("/api/phones")

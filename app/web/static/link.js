@@ -19,8 +19,8 @@ export function connect() {
 }
 
 /** Stops the referee. This page then no longer tries to reach it. */
-export async function quit() {
-  await post("quit");
+export async function quit(anyway) {
+  await post(`quit?anyway=${anyway}`);
   update({ quit: true });
 }
 

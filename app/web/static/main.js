@@ -6,7 +6,7 @@ import { gamesPage, reviewPage } from "./games.js";
 import { homePage, letters } from "./home.js";
 import { connect, live, post, quit, view, watch } from "./link.js";
 import { browserAdvice, pageAsDevice } from "./page-device.js";
-import { art, confirm, iconButton } from "./pieces.js";
+import { art, ask, confirm, iconButton } from "./pieces.js";
 import { setUpPage } from "./setup.js";
 import { tablePage } from "./table.js";
 import { loadWords, text, words } from "./words.js";
@@ -38,11 +38,20 @@ function links(current, playing) {
 }
 
 async function askToQuit(playing) {
-  if (!(await confirm(text(playing ? "page.quit-game" : "page.quit-sure")))) return;
-  await quit();
+  const anyway = Boolean(view.unsaved);
+  if (!(await (anyway ? ask(text("page.quit-sure"), lastChance) : confirm(text(playing ? "page.quit-game" : "page.quit-sure"))))) return;
+  await quit(anyway);
   removeEventListener("hashchange", show);
   fill(document.body, h("main", h(".home", h("h1", letters()), h("p", text("page.goodbye")))));
 }
+
+const lastChance = (answer) =>
+  live(".stack", (v) => v.unsaved_games, (games) => [
+    games.length > 0 && [h("p.note.bad", text("error.unsaved")), h("p", text("page.download-hint"))],
+    games.map((name, number) =>
+      h("a.button.go", { href: `/api/games/unsaved/${number}`, download: `${name}.jsonl` }, sign("💾"), text("page.download-game"), games.length > 1 && ` ${number + 1}`)),
+    button(".danger", () => answer(true), sign("🚪"), text(games.length > 0 ? "page.quit-anyway" : "page.quit")),
+  ]);
 
 function showAlarms() {
   fill(document.querySelector("#alarms"), live(".stack", alarms, (lines) => lines.map(alarm)), deviceNotes);

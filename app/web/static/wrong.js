@@ -11,16 +11,16 @@ export const reportButton = (session, at) =>
 
 export function report(session, at) {
   const wishes = { ...(at != null && { at }), note: "", whole_game: at == null, sound: false, people: false };
-  const path = (what) => `complaints/${encodeURIComponent(session)}/${what}?${new URLSearchParams(wishes)}`;
+  const path = (what, asked = wishes) => `complaints/${encodeURIComponent(session)}/${what}?${new URLSearchParams(asked)}`;
   const [reported, shown] = [h(".stack"), h(".stack")];
   const save = h("a.button.go", { download: "cocotaki-report.zip" }, sign("💾"), text("wrong.save"));
-  let asked = 0;
+  let turns = 0;
   async function change(news) {
     Object.assign(wishes, news);
     save.href = `/api/${path("file")}`;
-    const turn = ++asked;
+    const turn = ++turns;
     const preview = await get(path("preview"));
-    if (turn !== asked) return;
+    if (turn !== turns) return;
     people.hidden = !preview.may_show_people;
     fill(reported, preview.disputed.map((line) => h("p.note.bad", line)));
     fill(shown, contents(preview, (clip) => `/api/${path(`clips/${clip}`)}`));
@@ -28,11 +28,31 @@ export function report(session, at) {
   const option = (key) => toggle(text(`wrong.${key}`), wishes[key], (on) => change({ [key]: on }), text(`wrong.${key}-hint`));
   const people = option("people");
   people.hidden = true;
-  const note = h("input", { maxlength: 500, dir: "auto", onchange: () => change({ note: note.value }) });
+  const note = h("input", { maxlength: 500, dir: "auto", autocomplete: "off", oninput: showNote });
+  const noted = h("p.noted", { "aria-live": "polite", hidden: true });
+  let following = false;
+  // The file holds the note that is shown, so it cannot be saved until the two agree.
+  async function showNote() {
+    if (following) return;
+    following = true;
+    save.removeAttribute("href");
+    try {
+      while (wishes.note !== note.value) {
+        const typed = note.value;
+        const saved = await get(path("note", { note: typed }));
+        fill(noted, say("wrong.said", { note: saved })).hidden = !saved;
+        wishes.note = typed;
+      }
+    } finally {
+      following = false;
+      save.href = `/api/${path("file")}`;
+    }
+  }
   ask(text(at == null ? "wrong.game" : "wrong.button"), () => [
     reported,
     h("p.hint", text("wrong.hint")),
     h("label.field", text("wrong.note"), note),
+    noted,
     h("div", at != null && option("whole_game"), option("sound"), people),
     h(".panel.stack", h("h3", text("wrong.holds")), shown),
     h(".row.always-in-view", save),
@@ -40,7 +60,7 @@ export function report(session, at) {
   return change({});
 }
 
-function contents({ aliases, note, log, files, clips }, addressOf) {
+function contents({ aliases, log, files, clips }, addressOf) {
   const pictures = Object.entries(files).filter(([name]) => name.startsWith("clips/"));
   const line = (label, bytes) => bytes > 0 && h(".row.between", label, size(bytes));
   const video = clips.length > 0 && h("video.preview", { src: addressOf(clips[0]), controls: true, playsinline: true });
@@ -48,7 +68,6 @@ function contents({ aliases, note, log, files, clips }, addressOf) {
   return [
     h("p.hint", text("wrong.names")),
     h("p.row", aliases.map(([name, alias]) => h("span.chip", h("bdi", name), "=", h("bdi", alias)))),
-    note && h("p", say("wrong.said", { note })),
     h("details", h("summary", text("wrong.log"), " · ", size(files["session.jsonl"])), h("ol", log.map((told) => h("li", told)))),
     line(text("wrong.deck"), files["deck.npz"]),
     line(text("wrong.voices"), files["voices.npz"]),

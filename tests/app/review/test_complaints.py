@@ -16,6 +16,8 @@ from tabletop import AWKWARD_NAMES, Tabletop
 from cocotaki.app.review.complaint import Aliases, Complaint, Wishes
 from cocotaki.app.review.replaying import replay
 from cocotaki.app.storage import clips, home
+from cocotaki.app.storage.clip_cap import make_room
+from cocotaki.app.storage.settings import Child
 from cocotaki.audio import RATE
 from cocotaki.audio.voices import Voices, read_takes
 from cocotaki.datasets.speech.bank import clip_bank
@@ -127,3 +129,37 @@ def test_another_file_is_refused(game, tmp_path):
         archive.writestr("report.json", '{"format": 2}')
     with pytest.raises(FileError, match="update Cocotaki"):
         replay(tmp_path / "new.zip")
+
+
+@pytest.mark.parametrize(
+    ("note", "saved"),
+    [
+        ("Zoe, ZOË, Zoe\u0308 and zoes card", "Player 1, Player 1, Player 1 and Player 1s card"),
+        ("Juergen, Jurgen or Jürgen's", "Player 2, Player 2 or Player 2's"),
+        ("Anna, Lena, anna-lena, AnnaLena", "Player 3, Player 3, Player 3, Player 3"),
+        ("Zo-ee is zoee", "Player 1 is Player 1"),
+        ("Noa, לְנוֹעָה", "Player 4, לְPlayer 4"),
+        ("Masha and Lukasz and Jörg", "Player 5 and Player 6 and Player 7"),
+        ("Ben was away", "Other 1 was away"),
+        ("No zoo, no banana, no bench: Zoë2", "No zoo, no banana, no bench: Player 12"),
+    ],
+)
+def test_a_name_in_the_note_is_replaced_however_it_is_spelt(note, saved):
+    players = ("Zoë", "Jürgen", "Anna Lena", "נועה", "Маша", "Łukasz", "Joerg")
+    family = [Child(name="zoë", said_as="Zo-ee"), Child(name="נועה", said_as="Noa"), Child(name="Ben")]
+    assert Aliases(Session(Header(Game(players, 5)), ())).in_text(note, family) == saved
+
+
+def test_a_name_that_two_share_blames_neither_alone():
+    aliases = Aliases(Session(Header(Game(("Anna Lena", "Anna Maria", "Lena"), 5)), ()))
+    assert aliases.in_text("Anna, Lena, Anna Maria") == "Player 1/Player 2, Player 3, Player 2"
+
+
+def test_the_note_is_saved_as_it_was_shown_and_the_reported_clips_outlast_the_cap(client, game):
+    client.post("/api/settings", json={"players": [{"name": ZOE, "said_as": "Zowie"}]})
+    wishes = {"note": "Zowie was right", "at": 70}
+    shown = client.get(f"/api/complaints/{game}/note", params=wishes).json()
+    with zipfile.ZipFile(io.BytesIO(client.get(f"/api/complaints/{game}/file", params=wishes).content)) as archive:
+        assert json.loads(archive.read("report.json"))["note"] == shown == "Player 1 was right"
+    make_room(0, 1)
+    assert "70000.mp4" in clips.stored(game)

@@ -6,14 +6,16 @@ from types import SimpleNamespace
 import av
 import numpy as np
 import pytest
-from observed import laid
+from observed import heard, laid
 from staged import builtin
+from tabletop import Tabletop
 from talk import FILM, Talk
 
 from cocotaki.app.devices.rig import Rig
 from cocotaki.app.evening import demo
 from cocotaki.app.evening.events import CutOff
 from cocotaki.app.storage import clips, home
+from cocotaki.app.storage.clip_cap import make_room
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.host import Host
 from cocotaki.audio import RATE
@@ -25,9 +27,9 @@ from cocotaki.vision.cards import quads
 PILE = quads.frame(60, 90) + np.array([290, 135], np.float32)
 
 
-def record(whole_picture=False):
+def record(whole_picture=False, limit=10**9):
     """A card at second 10 with a flash and a bang, on a black table with a red face at its edge."""
-    recorder = clips.ClipRecorder("game", builtin(), Windows(), whole_picture, 10**9)
+    recorder = clips.ClipRecorder("game", builtin(), Windows(), whole_picture, limit)
     for tenth in range(200):
         picture = np.full((360, 640, 3), 200 * (tenth == 100), np.uint8)
         picture[:, :120] = (0, 0, 255)
@@ -71,8 +73,24 @@ def test_the_cap_drops_the_oldest_clips_and_nothing_else():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(bytes(100))
         os.utime(path, (age, age))
-    clips.trim(250)
+    assert make_room(0, 250) == "ample"
     assert [path.exists() for path in paths] == [True, True, False, True, True]
+
+
+def test_the_cap_spares_what_was_disputed_and_tells_when_nothing_else_is_left():
+    fined, lifted = (laid(3, "Ann", "red cow"), heard(3, "cow")), (laid(12, "Ben", "red dog"), heard(12, "dog"))
+    game = Tabletop(*fined, *lifted, laid(21, "Cy", "red cat")).correct("overrule", target=12)
+    session = game.give(laid(30, "Ann", "red pig")).correct("card", card="red cow", target=30).finish()
+    (folder := home.clips_folder() / session).mkdir(parents=True)
+    for second in (3, 12, 30, 21):
+        (clip := folder / f"{second}000.mp4").write_bytes(bytes(100))
+        os.utime(clip, (len(clips.stored(session)),) * 2)
+    assert (make_room(0, 400), len(clips.stored(session))) == ("ample", 4)
+    assert (make_room(0, 350), "21000.mp4" in clips.stored(session)) == ("scarce", False)
+
+    game.table.clips = record(limit=350)
+    assert (game.table.clips_warning, clips.stored("game")) == ("table.clips-full", {})
+    assert set(clips.stored(session)) == {"3000.mp4", "12000.mp4", "30000.mp4"}
 
 
 @pytest.fixture

@@ -5,10 +5,11 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from random import Random
 
 import pytest
+from disk import room_for
 from observed import Watched, drew, heard, laid
 
 from cocotaki.app.cli import record_commands
@@ -33,18 +34,6 @@ def stored(game):
     writer.append(game.records)
     writer.close()
     return writer.path
-
-
-@contextmanager
-def room_for(size):
-    """Files cannot grow past this size, which a program cannot tell from a full disk."""
-    resource = pytest.importorskip("resource")
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 @pytest.mark.parametrize("path_of", [home.deck_path, home.voices_path, home.session_path])

@@ -113,12 +113,13 @@ def test_a_wrong_ruling_is_previewed_and_saved(browser):
         press(page, "This was wrong")
         expect(page.locator("dialog .note")).to_contain_text("Player 1")
         page.get_by_label("What really happened?").fill("Ann's card was blue")
+        expect(page.get_by_text("Player 1's card was blue")).to_be_visible()  # while the field has the focus
         page.get_by_label("With sound").check()
-        expect(page.get_by_text("Player 1's card was blue")).to_be_visible()
         look(page, "wrong")
         with page.expect_download() as download:
             press(page, "Save the file")
         assert zipfile.ZipFile(download.value.path()).namelist() == ["report.json", "session.jsonl", "deck.npz"]
+        assert b"Player 1's card was blue" in zipfile.ZipFile(download.value.path()).read("report.json")
 
 
 def test_every_label_fits_a_phone_in_every_language(browser):
