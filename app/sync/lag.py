@@ -34,7 +34,7 @@ UPDATE_GAP = 0.25  # unless there is news
 RECONSIDERED = 2.5 * LATEST_SOUND  # what comes later than this says nothing more about a card
 # The odds of another lag, under which a card is lawful, that can be borne: when it looks lawful under the followed
 # lag too, and when it looks like a mistake.
-BEARABLE, BEARABLE_FOR_A_FINE = 0.1, 0.02
+BEARABLE, BEARABLE_FOR_A_FINE = 0.1, 0.005
 
 
 class _Posterior(NamedTuple):

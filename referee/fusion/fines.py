@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cocotaki.referee.acts import Penalise, SetHand, SetTurn
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.fusion.hypothesis import Debt, Hypothesis, Moment
+from cocotaki.referee.fusion.hypothesis import Debt, Hypothesis, Moment, Note
 from cocotaki.referee.fusion.model import STILL_HOLDS, Rates
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Fine, Played
@@ -28,8 +28,7 @@ def fined(
     state, rulings = step(_turn_closed(heeding.state) if sent_back else heeding.state, penalty)
     fine = next(ruling for ruling in rulings if isinstance(ruling, Fine))
     if note:
-        played = (replace(each, stays=False) for each in note.rulings if isinstance(each, Played))
-        note = replace(note, fault=None, rulings=tuple(played) if sent_back else note.rulings)
+        note = replace(_sent_back(note) if sent_back else note, fault=None)
 
     def charged(each: Hypothesis, after: State, share: float, unaware: bool) -> Hypothesis:
         held = each.state.hand(player) + fine.cards + fine.parade
@@ -51,6 +50,10 @@ def fined(
     return fine, [charged(*first, 1 - rates.plays_on, False), *branches]
 
 
+def _sent_back(note: Note) -> Note:
+    return replace(note, rulings=tuple(replace(each, stays=False) for each in note.rulings if isinstance(each, Played)))
+
+
 def _turn_closed(state: State) -> State:
     """A forbidden card closes the turn before it, as any other play does."""
     if state.turn is None:
@@ -67,6 +70,8 @@ def owing(hypothesis: Hypothesis, fine: Fine, now: float) -> Hypothesis:
 def waived(hypothesis: Hypothesis, moment: Moment, penalty: Penalise, now: float, rates: Rates) -> Hypothesis:
     """People have ruled the fine out, but he may have picked up its cards before they did."""
     fine, note = fined(hypothesis, moment, penalty, now, rates)[0], hypothesis.note(moment)
+    if note and penalty.mistake.forbids_card and hypothesis.lifted and hypothesis.has_on_top(moment):
+        hypothesis, note = hypothesis.without_top(), _sent_back(note)  # it is in his hand all the same
     hypothesis = hypothesis.noting(replace(note, fault=None)) if note else hypothesis
     unpaid = (debt := hypothesis.debt(fine.player)) and not debt.reaches
     cards = fine.cards + fine.parade

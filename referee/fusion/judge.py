@@ -155,9 +155,6 @@ class Judge:
                 return ripe
             if self._looks.is_worth_it(suspect, hypotheses, moment):
                 self._looks.ask(case, str(suspect.player), moment.event in self._pardoned)
-        if case.looking and now > self._told.now:  # the game has been cut short, so he had no time to show it
-            self._close(case, now)
-            return math.inf
         if self._looks.goes_on(case, now):
             return case.looks_until
         hypotheses = self._belief.hypotheses

@@ -32,10 +32,8 @@ class Looks:
             case.deadline = moment.at + ACCUSE_WITHIN
             return
         told.expect_lift(moment, player)  # also if people have ruled since, for he may have it in his hand
-        if pardoned:
-            return
         case.looks_until, case.looking = told.now + TIME_TO_LIFT, True
-        if told.touched_at <= moment.at:
+        if told.touched_at <= moment.at and not pardoned:
             case.cued_at = case.cued_at or told.now
             told.signal("top-card", moment, player)
 

@@ -72,7 +72,8 @@ def fit(heard: Heard, call: str, before: Collection[Heard], rates: Rates, others
     """
 
     def stray(name: str) -> float:
-        return stray_rate(heard, name, before, rates) + others * (name not in (TALK, NOISE))
+        owed_later = TRAINED_ON * (name == LAST_CARD != call)  # it is weighed when its own, longer window ends
+        return stray_rate(heard, name, before, rates) + others * (name not in (TALK, NOISE)) + owed_later
 
     unnamed = max(0.0, 1 - sum(heard.calls.values()))
     mumbled = unnamed**2 / ANIMALS * (rates.masked_though_asked if heard.present else 1)

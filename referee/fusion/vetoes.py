@@ -38,7 +38,6 @@ def of_missing_call(
         header.is_careful(player),
         # Untaught, the listener often takes a child's call for talk.
         not header.taught and any(heard.likeliest in (TALK, NOISE) for heard in voices),
-        overlap(senses.deaf, *senses.window(at, player, call)) > 0,
         call != LAST_CARD and any(_may_hold_another(heard, at) for heard in near),
     )
     return Unclear.SOUND if any(reasons) else _of_call(senses, header, player, at, call, claims)

@@ -117,7 +117,7 @@ PLAY_ON = "No fine. Play on!"
     ],
 )
 def test_a_table_that_was_stopped_is_told_once_how_to_go_on(then, lines):
-    assert said(*MISFIT, *then, until=17) == [LIFT, *lines]
+    assert said(*MISFIT, *then, until=18) == [LIFT, *lines]
 
 
 def test_nobody_is_told_to_play_on_who_was_not_stopped():

@@ -96,7 +96,7 @@ def test_a_card_that_was_not_read_for_sure_is_guessed_aloud():
     talk = Talk(unread_card(), wait=8)
     assert talk.said == "Was that the red dog?"
     assert talk.say("no").said == "Was that the red sheep?"
-    assert talk.say("yes").give().table.referee.outcome.as_json()["plays"][0]["card"] == "red sheep"
+    assert talk.say("yes").give(wait=15).table.referee.outcome.as_json()["plays"][0]["card"] == "red sheep"
 
 
 @pytest.mark.parametrize(("answers", "fines", "held"), [("no yes", ["Ann no-match"], 12), ("yes", [], 6), ("", [], 7)])

@@ -204,12 +204,6 @@ def test_a_child_who_shows_his_stack_is_never_fined_for_it(obeying):
     assert Watched(VOICED, *obeying, wait=20).fines == []
 
 
-def test_a_game_that_is_cut_short_while_a_card_is_asked_for_brings_no_fine():
-    game = Watched(VOICED, *MOO, wait=3)
-    game.referee.take(Clock(game.now, game.now + 60, game.now + 60))
-    assert (wanted(game)[-1], game.fines, game.doubts) == ("top-card", [], ["sound"])
-
-
 def test_a_card_that_nobody_saw_land_is_the_top_card_once_it_is_uncovered():
     game = Watched(laid(3, "Cy", "green dog"), taken_back(6, "Cy", "blue dog"), *play(12, "Dee", "yellow dog"))
     assert (game.fines, wanted(game)) == (["Cy out-of-turn"], ["stop"])
@@ -345,3 +339,14 @@ def test_an_invitation_holds_for_a_card_that_is_told_before_its_window_ends():
     named = Announced(5, 6, "Cy, your turn.", invites="Cy")
     game = Watched(RED, named, *play(7, "Cy", "green cow"))
     assert (game.fines, game.doubts) == ([], [])
+
+
+def test_last_card_does_not_pass_for_the_animals_call():
+    owed = {"dog": 5e-5, "last card": 0.9995}
+    called = replace(heard(3.1, "last card", present=owed), calls={"last card": 0.9995})
+    assert Watched(DOG, called, hand=2).fines == ["Ann no-sound"]
+
+
+@pytest.mark.parametrize(("spoken", "fines"), [((0.2, 1.7), ["Ann no-last-card"]), ((3.6, 6), [])])
+def test_the_referees_own_words_excuse_a_silence_only_where_they_could_have_hidden_the_call(spoken, fines):
+    assert Watched(Deaf(*spoken, "own-voice"), *play(3, "Ann", "blue dog"), hand=2).fines == fines

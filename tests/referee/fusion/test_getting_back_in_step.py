@@ -135,7 +135,8 @@ def test_a_fine_by_hand_for_an_earlier_card_does_not_send_the_turn_back():
 
 
 def test_a_card_that_went_back_for_its_fine_stays_off_the_pile_when_the_fine_is_overruled():
-    game = watched(*play(3, "Ann", "green donkey"), taken_back(9, "Ann"), wait=2)
+    game = watched(*play(3, "Ann", "green donkey"), taken_back(9, "Ann"), wait=6)
+    assert game.fines == ["Ann no-match"]
     game.give(Amended(game.now, 3, no_fine=True), wait=1)
     assert (game.fines, game.standing.top, game.standing.parade, game.standing.hands["Ann"]) == ([], "blue cow", 0, 8)
 

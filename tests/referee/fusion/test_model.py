@@ -28,7 +28,7 @@ def why(game, kind):
         pytest.param([laid(3, "Cy", "green dog", several=True)], [laid(3, "Cy", "green dog")], {}, id="stack"),
         pytest.param([laid(3, "Cy", {})], [laid(3, "Cy", "red cow")], {}, id="unread card"),
         pytest.param([laid(3, {"Ben": 0.5, "Cy": 0.4}, "red cow")], [laid(3, "Ben", "red cow")], {}, id="unclear arm"),
-        pytest.param([DOG, Deaf(4.5, 5, "own-voice")], [DOG], {}, id="deaf"),
+        pytest.param([DOG, Deaf(4.5, 5, "no-signal")], [DOG], {}, id="deaf"),
         pytest.param([RED, heard(3, "cow"), Deaf(2, 5, "out-of-step")], [RED, heard(3, "cow")], {}, id="out of step"),
         pytest.param([DOG, Paused(4.5, True)], [DOG], {}, id="pause"),
         pytest.param([DOG, heard(3, "dog", speaker="ben")], [DOG], {}, id="another's voice"),

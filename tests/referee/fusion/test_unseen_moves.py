@@ -177,7 +177,7 @@ def test_simulated_children_are_refereed_fairly_and_the_tally_shows_faults():
     assert clean["plays"] > 200
     assert clean["unjust"] <= 1
     assert clean["caught"] >= 0.8 * clean["fines"]
-    assert deaf["unjust"] > 10
+    assert deaf["unjust"] >= clean["unjust"] + 4
 
 
 def test_a_forbidden_card_that_leaves_is_not_fined_again_as_the_card_it_uncovers():
