@@ -1,5 +1,6 @@
 """A stream of samples in; what was heard, and when nothing could be, out."""
 
+import math
 from collections import OrderedDict, deque
 from dataclasses import replace
 from typing import Literal, TypeVar
@@ -8,11 +9,11 @@ import numpy as np
 
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.calibration import fitted, rounded
-from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, Gate, Passage, seconds
+from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, MAX_FRAMES, Gate, Passage, seconds
 from cocotaki.audio.hearing.matching import Example
 from cocotaki.audio.hearing.noise_gate import GatedSilence, NoiseGate
 from cocotaki.audio.hearing.own_cue import CueFilter
-from cocotaki.audio.hearing.own_voice import Announcement, Covered
+from cocotaki.audio.hearing.own_voice import Frame, OwnVoice
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.hearing.slaps import Slaps
 from cocotaki.audio.hearing.troubles import Trouble, Troubles
@@ -22,11 +23,11 @@ from cocotaki.referee.observations import Deaf, Heard, Sound
 
 Cause = Literal["own-voice", "no-signal"]
 
-_RECENT_FRAMES = 75
 _SHORTEST_DROPOUT = 0.2
 _LONGEST_DEAF = 1.0  # a longer span is reported in parts, so that `settled` keeps moving
 _REMEMBERED = 100
 _PLAIN_UNDER_OWN_VOICE = 0.8
+_BESIDE = 0.1  # seconds
 # Nothing in talk that never stops says whether it is a player's or a television's, so the odds are even.
 _PLAYERS_SHARE_OF_BACKGROUND = 0.5
 
@@ -41,13 +42,11 @@ class Listener:
         self._gate, self._noise_gate, self._silence = Gate(), NoiseGate(), GatedSilence()
         self._slaps, self._troubles = Slaps(), Troubles()
         self._remainder = np.zeros(0, np.float32)
-        self._cue = CueFilter()
-        self._recent: deque[Samples] = deque(maxlen=_RECENT_FRAMES)
+        self._own_voice, self._cue = OwnVoice(), CueFilter()
+        self._spoken_over: deque[float] = deque(maxlen=2 * MAX_FRAMES)  # the times of such frames
         self._judged, self._settled = 0, 0.0
-        self._announcements: list[Announcement] = []
-        self._covered = Covered()
         self._deaf: Deaf | None = None
-        self._reported: deque[Deaf] = deque(maxlen=16)
+        self._deaf_until = -math.inf
         self._examples: OrderedDict[float, Example] = OrderedDict()
 
     @property
@@ -71,22 +70,23 @@ class Listener:
         stream = np.concatenate([self._remainder, samples], dtype=np.float32)
         whole = len(stream) - len(stream) % FRAME
         self._remainder = stream[whole:]
-        return [sound for frame in stream[:whole].reshape(-1, FRAME) for sound in self._judge(frame)]
+        frames = (frame for raw in stream[:whole].reshape(-1, FRAME) for frame in self._own_voice.push(raw))
+        return [sound for frame in frames for sound in self._judge(frame)]
 
     def flush(self) -> list[Sound]:
         """The stream has ended: report what is still open."""
+        held = [sound for frame in self._own_voice.flush() for sound in self._judge(frame)]
         unproved = self._silence.end(seconds(self._judged), by_sound=False)
-        return [*unproved, *self._close_deaf(), *self._hear(self._uncover() + self._gate.flush())]
+        return [*held, *unproved, *self._close_deaf(), *self._hear(self._gate.flush())]
 
     def own_voice(self, at: float, samples: Samples) -> None:
         """The referee starts to play `samples` at about `at`. Say so before feeding the sound that holds them."""
         if len(samples):
-            self._announcements.append(Announcement(at, samples))
+            self._own_voice.expect(at, samples)
 
     def own_voice_cut(self, count: int) -> None:
         """The latest announcement was broken off after this many samples."""
-        if self._announcements:
-            self._announcements[-1].cut(count)
+        self._own_voice.cut(count)
 
     def own_cue(self, at: float) -> None:
         """The referee starts to play its cue at about `at`. Say so before feeding the sound that holds it."""
@@ -101,51 +101,35 @@ class Listener:
         if example := self._examples.get(heard.at):
             self._recogniser.lexicon.learn(example, call, misheard=heard.likeliest != call)
 
-    def _judge(self, frame: Samples) -> list[Sound]:
+    def _judge(self, frame: Frame) -> list[Sound]:
         at = seconds(self._judged)
         self._judged += 1
-        dead, frame = self._noise_gate.is_dead(frame), self._cue.passed(at, frame)
-        self._recent.append(frame)
-        self._slaps.push(frame)
-        speaking = self._speaking(at)
-        self._troubles.note_frame(at, frame)
+        dead = self._noise_gate.is_dead(frame.raw)
+        samples = self._cue.passed(at, frame.raw if frame.cleaned is None else frame.cleaned)
+        self._slaps.push(samples)
+        self._troubles.note_frame(at, samples)
         if self._noise_gate.is_at_work:
             self._troubles.note_gate(at)
-        cause: Cause | None = "own-voice" if speaking else "no-signal" if dead else None
+        is_drowned = frame.hides is not None and self._troubles.could_hide_a_call(frame.hides)
+        cause: Cause | None = "own-voice" if is_drowned else "no-signal" if dead else None
         unproved = self._silence.shut(at) if self._noise_gate.is_shut else self._silence.end(at, by_sound=not dead)
         sounds: list[Sound] = [*unproved]
         if self._deaf and (self._deaf.cause != cause or at - self._deaf.at >= _LONGEST_DEAF):
             sounds += self._close_deaf()
         if cause:
             self._deaf = Deaf(self._deaf.at if self._deaf else at, seconds(self._judged), cause)
-        if not speaking:
-            sounds += self._hear(self._uncover() + self._gate.push(frame, is_room=not self._cue.is_on))
-            return sounds + self._hear_early()
-        self._covered.add(at, frame, speaking)
-        return sounds + self._hear(self._uncover() if self._covered.is_too_long else [])
-
-    def _uncover(self) -> list[Passage]:
-        """Hear the frames that the referee spoke over, if its voice can be taken out of them."""
-        passages = []
-        for frame in self._covered.take():
-            passages += self._gate.skip() if frame is None else self._gate.push(frame, is_room=False)
-        return passages
-
-    def _speaking(self, at: float) -> list[Announcement]:
-        self._announcements = [each for each in self._announcements if at < each.until]
-        if self._announcements and self._judged % 5 == 0:
-            for announcement in self._announcements:
-                announcement.locate(np.concatenate(self._recent), seconds(self._judged))
-        return [announcement for announcement in self._announcements if announcement.covers(at)]
+        if frame.hides is not None:
+            self._spoken_over.append(at)
+        if frame.cleaned is None:
+            return sounds + self._hear(self._gate.skip())
+        sounds += self._hear(self._gate.push(samples, is_room=frame.hides is None and not self._cue.is_on))
+        return sounds + self._hear_early()
 
     def _close_deaf(self) -> list[Sound]:
         deaf, self._deaf = self._deaf, None
-        if deaf is None:
+        if deaf is None or (deaf.until - deaf.at < _SHORTEST_DROPOUT and deaf.at != self._deaf_until):
             return []
-        goes_on = bool(self._reported) and self._reported[-1].until == deaf.at
-        if deaf.cause == "no-signal" and deaf.until - deaf.at < _SHORTEST_DROPOUT and not goes_on:
-            return []
-        self._reported.append(deaf)
+        self._deaf_until = deaf.until
         return [deaf]
 
     def _hear_early(self) -> list[Sound]:
@@ -167,23 +151,27 @@ class Listener:
         return sounds
 
     def _weighed(self, heard: Heard, samples: Samples) -> list[Sound]:
-        """What is left of the referee's voice is at most a murmur, so only a call or a word counts under it."""
-        if self._shared_with_own_voice(heard, slack=0) > (heard.until - heard.at) / 2:
-            is_plain = max([*heard.present.values(), *heard.words.values()], default=0) > _PLAIN_UNDER_OWN_VOICE
-            return [_discounted(heard, fitted().beside_own_voice)] if is_plain else []
-        self._troubles.note(heard, samples)
-        if self._troubles.is_murmur(heard, samples):
-            return []
-        if self._shared_with_own_voice(heard, slack=2.5 * FRAME_SECONDS):
-            return [_discounted(heard, fitted().beside_own_voice)]
+        shared = [at for at in self._spoken_over if heard.at - _BESIDE <= at < heard.until + _BESIDE]
+        is_beneath = len(shared) * FRAME_SECONDS > (heard.until - heard.at) / 2 + _BESIDE
+        if not is_beneath:
+            self._troubles.note(heard, samples)
+            if self._troubles.is_murmur(heard, samples):
+                return []
+        if shared:
+            return _beside_own_voice(heard, is_beneath)
         if self._troubles.is_background(heard, samples):
             # A call that a player may have made beneath it is no less likely.
             return [replace(_discounted(heard, _PLAYERS_SHARE_OF_BACKGROUND), present=heard.present)]
         return [heard]
 
-    def _shared_with_own_voice(self, heard: Heard, slack: float) -> float:
-        spans = (deaf for deaf in (*self._reported, self._deaf) if deaf and deaf.cause == "own-voice")
-        return sum(max(0, min(heard.until, deaf.until + slack) - max(heard.at, deaf.at - slack)) for deaf in spans)
+
+def _beside_own_voice(heard: Heard, is_beneath: bool) -> list[Sound]:
+    """A plain call is a child's. Anything else may be a rest of the referee's voice, or a call that this has spoilt."""
+    kept, unclear = _discounted(heard, fitted().beside_own_voice), Deaf(heard.at, heard.until, "own-voice")
+    if max(heard.present.values(), default=0) > _PLAIN_UNDER_OWN_VOICE:
+        return [kept]
+    is_word = max(heard.words.values(), default=0) > _PLAIN_UNDER_OWN_VOICE
+    return [unclear] if is_beneath and not is_word else [unclear, kept]
 
 
 def _discounted(heard: Heard, share: float) -> Heard:

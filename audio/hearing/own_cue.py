@@ -21,18 +21,18 @@ _FADE = np.minimum(1, np.arange(FRAME, dtype=np.float32) / 32)  # over before a 
 class CueFilter:
     def __init__(self) -> None:
         self._past = np.zeros(_SIZE, np.float32)
-        self._from = self._until = -math.inf
+        self._now = self._from = self._until = -math.inf
         self.is_on = False
 
     def expect(self, at: float) -> None:
-        if not self.is_on:
+        if self._now >= self._until:
             self._from = at - EARLY_SECONDS
         self._until = at + LATE_SECONDS + sum(seconds for _, seconds in CUE_NOTES) + _RINGING_SECONDS
 
     def passed(self, at: float, frame: Samples) -> Samples:
         """Takes each frame in turn. It fades in and out, since a sudden change would click like a card."""
         self._past = np.concatenate([self._past[FRAME:], frame])
-        was_on, self.is_on = self.is_on, self._from <= at < self._until
+        self._now, was_on, self.is_on = at, self.is_on, self._from <= at < self._until
         if not (was_on or self.is_on):
             return frame
         filtered = np.fft.irfft(np.fft.rfft(self._past) * _response())[-FRAME:].astype(np.float32)

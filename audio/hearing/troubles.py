@@ -99,6 +99,10 @@ class Troubles:
         is_faint = _BELOW_CALLS * _held_level(samples) < min(self._call_levels)
         return bool(is_faint and sum(heard.words.values()) < _NO_SIGN_OF_A_CALL and self.is_background(heard, samples))
 
+    def could_hide_a_call(self, level: float) -> bool:
+        """Whether a noise of this RMS is above the softest of the latest calls. Until there are some, any may."""
+        return level > min(self._call_levels, default=0)
+
     def _judge_room(self) -> None:
         """Automatic gain turns the room's noise up whenever nobody speaks. A fan does the same."""
         voices = [voice.heard for voice in self._latest]
