@@ -1,6 +1,5 @@
 """Reads the archives that hold decks, voices and reports, without trusting the sizes that they declare."""
 
-import io
 import math
 import zipfile
 import zlib
@@ -11,18 +10,26 @@ from pathlib import Path
 import numpy as np
 
 from cocotaki.common.errors import FileError, InputError
-from cocotaki.common.files import read_bytes
+from cocotaki.common.files import require_within
 
 # What zipfile and NumPy raise between them for a file that is cut short or scrambled.
 DAMAGE = (ValueError, KeyError, TypeError, EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error)
+# The other methods are unpacked all at once, whatever size they declare.
+IN_STEPS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 @contextmanager
 def open_archive(path: Path, limit: int, damaged: str) -> Iterator[zipfile.ZipFile]:
     """`limit` is in bytes, unpacked. Damage, also inside the block, is a FileError with the cause `damaged`."""
-    data = read_bytes(path, limit)
+    require_within(path, limit)
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        file = path.open("rb")
+    except OSError as error:
+        raise FileError(path, error.strerror or str(error)) from error
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            if any(member.compress_type not in IN_STEPS for member in archive.infolist()):
+                raise FileError(path, damaged)
             if sum(member.file_size for member in archive.infolist()) > limit:
                 raise FileError(path, f"it would unpack to more than {limit // 1_000_000} MB")
             yield archive
@@ -30,6 +37,14 @@ def open_archive(path: Path, limit: int, damaged: str) -> Iterator[zipfile.ZipFi
         raise
     except DAMAGE as error:
         raise FileError(path, damaged) from error
+
+
+def read_member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
+    member = archive.getinfo(name)
+    if member.file_size > limit:
+        raise FileError(str(archive.filename), f"its {name} is larger than {limit // 1_000_000} MB")
+    with archive.open(member) as file:
+        return file.read(member.file_size)  # without a size, all that is packed would be unpacked first
 
 
 def read_arrays(path: Path, limit: int, damaged: str, only: Collection[str] = ()) -> dict[str, np.ndarray]:

@@ -1,9 +1,7 @@
 """Reading files as people save them, and writing them so that a crash loses nothing."""
 
-import codecs
 import errno
 import json
-import locale
 import os
 import re
 import tempfile
@@ -15,7 +13,7 @@ from pathlib import Path
 
 from cocotaki.common.errors import FileError
 
-MAX_TEXT_BYTES = 50_000_000
+MAX_TEXT_BYTES, MAX_JSON_BYTES = 50_000_000, 1_000_000
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # With the number of the process that writes it, which earlier releases left out.
 DRAFT = re.compile(r"\.draft-(?:(\d{1,9})-)?\w{8}")
@@ -40,51 +38,60 @@ def require_file(path: Path) -> None:
         raise FileError(path, error.strerror or str(error)) from error
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
+def require_within(path: Path, limit: int) -> None:
+    """By the size that the system tells, before anything is read."""
     try:
         if path.is_dir():
             raise FileError(path, "this is a folder, not a file")
+        if path.stat().st_size > limit:
+            raise _too_large(path, limit)
+    except OSError as error:
+        raise FileError(path, error.strerror or str(error)) from error
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    require_within(path, limit)
+    try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            data = file.read(limit + 1)  # a pipe tells no size
     except OSError as error:
         raise FileError(path, error.strerror or str(error)) from error
     if len(data) > limit:
-        raise FileError(path, f"the file is larger than {limit // 1_000_000} MB")
+        raise _too_large(path, limit)
     return data
 
 
-def read_text(path: Path, torn: bool = False) -> str:
-    """The text of a file in UTF-8, UTF-16 or the Windows code page, with accents in one form.
+def _too_large(path: Path, limit: int) -> FileError:
+    return FileError(path, f"the file is larger than {limit // 1_000_000} MB")
 
-    With `torn`, a crash may have cut the file in the middle of a letter or padded it with zeros.
-    """
-    data = read_bytes(path, MAX_TEXT_BYTES)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", locale.getencoding(), "cp1252"]
-    for encoding in encodings:
-        try:
-            text = codecs.getincrementaldecoder(encoding)().decode(data, final=not torn)
-        except UnicodeDecodeError:
-            continue
-        text = text.rstrip("\0") if torn else text
-        if "\0" not in text:
-            return unicodedata.normalize("NFC", text)
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """What people have typed, in whatever encoding their editor saved it, with accents in one form."""
+    import chardet  # slow to import, and only such files need it
+
+    data = read_bytes(path, limit)
+    with suppress(UnicodeDecodeError):
+        # No editor saves in these two, and they would find other letters in plain ASCII.
+        found = chardet.detect(data, max_bytes=limit, compat_names=False, exclude_encodings=("utf-7", "hz"))
+        if encoding := found["encoding"]:
+            return unicodedata.normalize("NFC", data.decode(encoding))
     raise FileError(path, "this is not a text file")
 
 
 def read_json(path: Path) -> object:
-    text = read_text(path)
+    """JSON is UTF-8 or UTF-16. A guess at a code page would garble the few names among its English keys."""
+    data = read_bytes(path, MAX_JSON_BYTES)
     try:
-        return json.loads(text)
+        return json.loads(data)
     except json.JSONDecodeError as error:
         raise FileError(path, f"this is not JSON: {error.msg}", error.lineno) from error
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FileError(path, "this is not UTF-8; save the file as UTF-8", line) from error
     except RecursionError as error:
         raise FileError(path, "this is nested too deeply") from error
     except ValueError as error:  # Python's limit on digits
+        text = data.decode(json.detect_encoding(data), "replace")
         longest = max(re.findall(r"\d+", text), key=len)
         line = text.partition(longest)[0].count("\n") + 1
         raise FileError(path, f"a number has {len(longest):,} digits", line) from error

@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from cocotaki.common.files import read_text
 from cocotaki.referee.cards import BACK, LAST_CARD, NOISE, TALK, Card, Colour, plain_name
 from cocotaki.referee.errors import InputError
 
@@ -154,4 +153,4 @@ def largest_hand(deck_size: int, players: int) -> int:
 
 @cache
 def rulebook() -> Edition:
-    return Edition(name=DEFAULT, **tomllib.loads(read_text(SHIPPED / f"{DEFAULT}.toml")))
+    return Edition(name=DEFAULT, **tomllib.loads((SHIPPED / f"{DEFAULT}.toml").read_text("utf-8")))

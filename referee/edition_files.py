@@ -22,6 +22,7 @@ FORMAT = 1
 _MOST_LETTERS, _MOST_DOTS, _MOST_DIGITS, _MOST_OPTIONS = 100_000, 50, 30, 50
 _RULE_KEYS = [key for key in Edition.model_fields if key not in ("format", "name", "title", "options")]
 _TABLE_KEYS = {"fines": list(map(str, Mistake)), "windows": [field.name for field in fields(Windows)]}
+_MOST_BYTES = 1_000_000
 
 
 def edition_files(own_folder: Path | None = None) -> dict[str, Path]:
@@ -43,7 +44,8 @@ def load_edition(name_or_path: str, own_folder: Path | None = None) -> Edition:
 
 
 def _read(path: Path) -> Edition:
-    text = re.sub(r"\r\n?", "\n", read_text(path)).replace("\N{NO-BREAK SPACE}", " ")
+    text = path.read_text("utf-8") if path.parent == SHIPPED else read_text(path, _MOST_BYTES)
+    text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
     _check_size(path, text)
     try:
         written = _parse(text)

@@ -1,6 +1,5 @@
 """A session on disk: one JSON record a line, only ever appended to. See docs/formats.md."""
 
-import codecs
 import json
 import os
 from collections.abc import Iterable, Sequence
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from cocotaki.common import locks
-from cocotaki.common.files import MAX_TEXT_BYTES, NO_ROOM, read_bytes, read_text, write_atomically
+from cocotaki.common.files import MAX_TEXT_BYTES, NO_ROOM, read_bytes, write_atomically
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.observations import Laid, Numbering, Opened
@@ -36,6 +35,9 @@ from cocotaki.referee.rulings import Played
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+MOST_SECONDS = 10**10  # enough for a program that counts from 1970
+_TIMES = ("at", "until", "target", "seen", "heard", "in_step", "told_at")
 
 
 @cache
@@ -114,8 +116,9 @@ class SessionWriter:
         if (lock := _lock(path)) is None:
             raise FileError(path, "this game is still running")
         try:
-            whole, _, last = read_text(path, torn=True).rpartition("\n")
-            mended = "".join(f"{part}\n" for part in (whole, last if _is_record(last) else "") if part).encode()
+            whole, _, last = _text_of(path).rpartition("\n")
+            lines = (f"{part}\n" for part in (whole, last if _is_record(last) else "") if part)
+            mended = "".join(lines).encode(errors="surrogateescape")
             if mended != read_bytes(path, MAX_TEXT_BYTES):
                 write_atomically(path, mended)
         except FileError:
@@ -170,7 +173,16 @@ class SessionWriter:
             self._lock = None
 
 
-def _record_or_none(line: bytes) -> Record | None:
+def _text_of(path: Path) -> str:
+    """A crash may have cut it in the middle of a letter or padded it with zeros. A bad byte spoils only its line."""
+    data = read_bytes(path, MAX_TEXT_BYTES)
+    try:
+        return data.decode(json.detect_encoding(data), "surrogateescape").rstrip("\0")
+    except UnicodeDecodeError as error:
+        raise FileError(path, "this is not a session log", 1) from error
+
+
+def _record_or_none(line: str) -> Record | None:
     try:
         return _checked(_codec().validate_json(line))
     except (ValidationError, InputError):
@@ -193,7 +205,7 @@ class Session:
 
     @classmethod
     def read(cls, path: Path) -> "Session":
-        lines = read_text(path, torn=True).split("\n")
+        lines = _text_of(path).split("\n")
         _check_format(path, lines[0])
         records: list[Record] = []
         numbered = Numbering()
@@ -221,11 +233,10 @@ class Session:
         except NewerFormatError:
             raise
         except FileError:
-            data = read_bytes(path, MAX_TEXT_BYTES).removeprefix(codecs.BOM_UTF8)
-            header, *records = (_record_or_none(line) for line in data.split(b"\n"))
+            lines = _text_of(path).split("\n")
+            header, *records = map(_record_or_none, lines)
             if not isinstance(header, Header):
                 raise
-        lines = data.split(b"\n")
         damaged = [number for number, record in enumerate(records, 2) if record is None and lines[number - 1].strip()]
         return cls(header, tuple(map(Numbering(), filter(None, records))), damaged=tuple(damaged))
 
@@ -247,12 +258,17 @@ class Session:
 
 
 def _checked(record: Record) -> Record:
-    """Cards are stored as text, which the types alone would let be any text."""
+    """Cards are stored as text, which the types alone would let be any text. So too, a time could be any number."""
+    for name in _TIMES:
+        if abs(getattr(record, name, None) or 0) > MOST_SECONDS:
+            raise InputError(f"'{name}' is more than {MOST_SECONDS:,} seconds")
     cards: Iterable[str | None] = ()
     match record:
         case Opened(faces=faces) | Laid(faces=faces):
             cards = faces
         case Verdict(_, ruling, why):
+            for heard in why.heard:
+                _checked(heard)
             cards = why.top, why.card, ruling.card if isinstance(ruling, Played) else None
         case Standing(top=card) | Amended(card=card):
             cards = (card,)

@@ -7,17 +7,20 @@ from pathlib import Path
 
 from cocotaki.app.review.complaint import CLIPS, COVER, DECK, FORMAT, LOG, MAX_BYTES, Cover, disputed
 from cocotaki.app.storage import clips, home
-from cocotaki.common.archives import open_archive
+from cocotaki.common.archives import open_archive, read_member
+from cocotaki.common.files import MAX_JSON_BYTES, MAX_TEXT_BYTES
 from cocotaki.referee.errors import FileError, NewerFormatError
 from cocotaki.referee.records import Amended, Clock, Input, Outcome, Record, Struck, Verdict
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.session import Session
 from cocotaki.vision.cards import quads
+from cocotaki.vision.deck import MAX_BYTES as MAX_DECK_BYTES
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.photos import read_photo
 
 # Seconds after the last input by which every window has closed.
 SETTLED_AFTER = 15.0
+MAX_PHOTO_BYTES = 5_000_000
 NO_REPORT = "this is not a report from 'This was wrong', or it is damaged"
 
 
@@ -60,15 +63,15 @@ def replay(path: Path) -> Replay:
 def _unpack(path: Path, folder: Path) -> Cover:
     """Only under names of our own, so that no name in the archive can lead out of the folder."""
     with open_archive(path, MAX_BYTES, NO_REPORT) as archive:
-        keys = json.loads(archive.read(COVER))
+        keys = json.loads(read_member(archive, COVER, MAX_JSON_BYTES))
         if keys["format"] > FORMAT:
             raise NewerFormatError(path, keys["format"], FORMAT)
         cover = Cover.model_validate(keys)
-        (folder / LOG).write_bytes(archive.read(LOG))
+        (folder / LOG).write_bytes(read_member(archive, LOG, MAX_TEXT_BYTES))
         photo = cover.at is not None and f"{CLIPS}{clips.moment_name(cover.at)}{clips.THUMBNAIL}"
-        for member, name in ((DECK, DECK), (photo, "card.jpg")):
+        for member, name, limit in ((DECK, DECK, MAX_DECK_BYTES), (photo, "card.jpg", MAX_PHOTO_BYTES)):
             if member and member in archive.namelist():
-                (folder / name).write_bytes(archive.read(member))
+                (folder / name).write_bytes(read_member(archive, member, limit))
         return cover
 
 

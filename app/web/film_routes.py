@@ -17,6 +17,7 @@ from cocotaki.app.storage.settings import Bearing, PlayerName
 from cocotaki.app.storage.video_copies import VideoCopy
 from cocotaki.app.web.film_job import FilmJob
 from cocotaki.app.web.host import Host
+from cocotaki.app.web.limits import VIDEO_BYTES
 from cocotaki.app.web.live_routes import TheHost, jpeg
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.state import MIN_PLAYERS
@@ -36,7 +37,7 @@ class Answers(BaseModel):
     faces: dict[int, str] = {}  # by group
 
 
-@router.post("")
+@router.post("", max_body_size=VIDEO_BYTES)
 async def receive(host: TheHost, request: Request, name: Annotated[str, Query(min_length=1, max_length=255)]) -> None:
     """The body is the file itself. It goes straight to the disk, under a name of our own."""
     await run_in_threadpool(host.do, host.free)

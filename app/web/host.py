@@ -272,6 +272,10 @@ class Host:
             raise
         except FileError as error:
             kept = self._file.set_aside()
+            self._take_settings(Settings(clips="off"))  # the family may have switched them off
+            if kept:
+                with suppress(FileError), stores.changing():
+                    self._file.store(self.settings)
             key = "error.settings" if kept else "error.not-stored"
             self.notice = self.messages.text(key, cause=error, kept=kept and kept.name)
             return

@@ -10,6 +10,8 @@ import uvicorn
 from fastapi import Response
 from starlette.types import ASGIApp
 
+from cocotaki.app.web.limits import SOCKET_BYTES
+
 LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 
 
@@ -27,6 +29,7 @@ def configured(app: ASGIApp, **more: Any) -> uvicorn.Config:
         log_level="error",
         lifespan="off",
         ws="websockets-sansio",
+        ws_max_size=SOCKET_BYTES,
         proxy_headers=False,
         timeout_graceful_shutdown=3,
         **more,

@@ -26,6 +26,7 @@ from cocotaki.app.web import (
 )
 from cocotaki.app.web.guard import Guard
 from cocotaki.app.web.host import Host
+from cocotaki.app.web.limits import JSON_BYTES, NamingTheLimit
 from cocotaki.app.web.network import LOOPBACK, qr_code
 from cocotaki.app.web.phone_listener import PhoneListener
 from cocotaki.app.web.report import picture_of
@@ -75,14 +76,19 @@ def site(
         listener.switch(on)
         return listener.urls
 
-    return Guard(app, host.messages.text("page.refused"), token, lan_token)
+    return _guarded(app, host, token, lan_token)
 
 
 def phone_site(host: Host, token: str) -> ASGIApp:
     """A phone that lies over the table needs no games, clips or settings, so it is served none."""
     app = _application(host, "phone.html", PHONE)
     app.get("/api/words")(live_routes.words)
-    return Guard(app, host.messages.text("page.refused"), phones=token)
+    return _guarded(app, host, None, token)
+
+
+def _guarded(app: ASGIApp, host: Host, owner: str | None, phones: str | None) -> ASGIApp:
+    limited = NamingTheLimit(app, lambda megabytes: host.messages.text("error.too-large", megabytes=megabytes))
+    return Guard(limited, host.messages.text("page.refused"), owner, phones)
 
 
 def _application(host: Host, front: str, station: str) -> FastAPI:
@@ -90,7 +96,7 @@ def _application(host: Host, front: str, station: str) -> FastAPI:
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     mimetypes.add_type("image/svg+xml", ".svg")
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, max_body_size=JSON_BYTES)
     app.state.host, app.state.station = host, host.rig.stations[station]
     app.include_router(station_routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -11,11 +11,10 @@ from starlette.requests import ClientDisconnect
 
 from cocotaki.app.devices.browser.microphone import Block
 from cocotaki.app.devices.browser.station import Orders, Station
+from cocotaki.app.web.limits import STATION_BYTES
 from cocotaki.referee.errors import InputError
 
-MOST_BYTES = 4_000_000
-
-router = APIRouter(prefix="/api/station")
+router = APIRouter(prefix="/api/station", max_body_size=STATION_BYTES)
 
 
 async def _station(request: Request) -> Station:
@@ -23,15 +22,10 @@ async def _station(request: Request) -> Station:
 
 
 async def _body(request: Request) -> bytes:
-    body = bytearray()
     try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MOST_BYTES:
-                raise InputError(f"a browser may send {MOST_BYTES} bytes at a time")
+        return await request.body()
     except ClientDisconnect as error:  # as happens on bad Wi-Fi; it is no fault of ours
         raise InputError("the request was broken off") from error
-    return bytes(body)
 
 
 TheStation = Annotated[Station, Depends(_station)]

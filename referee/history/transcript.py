@@ -26,8 +26,8 @@ from cocotaki.referee.wording.messages import Messages
 
 def typed_game(session: Session) -> str:
     standing, orders = session.outcome.standing, _orders(session)
-    writer = _Writer(_header(session), Messages(session.header.game.edition), orders)
-    moves = list(_moves(sorted([*session.outcome.verdicts, *_still_dealt(session)], key=lambda verdict: verdict.at)))
+    writer = _Writer(_header(session), Messages(session.header.game.edition), orders, list(_still_dealt(session)))
+    moves = list(_moves(session.outcome.verdicts))
     winning = moves.pop() if moves and _wins(moves[-1], standing) else None
     for move in moves:
         writer.move(move)
@@ -61,14 +61,14 @@ def _orders(session: Session) -> list[Ordered]:
 
 
 def _still_dealt(session: Session) -> Iterator[Verdict]:
-    """The cards of a fine that was struck from a finished game stayed in the hand, as if they had been drawn."""
+    """The cards of a fine that was struck from a finished game stayed in the hand."""
     if session.in_hindsight or (session.header.source == LIVE and not session.outcome.standing.winner):
         return
     strikes = [each for each in in_force(corrections_in(session.records)) if isinstance(each, Struck)]
     for verdict in dict.fromkeys(record.verdict for record in session.records if isinstance(record, Withdrawn)):
         struck = any(each.concerns(verdict.event, verdict.at) for each in strikes)
-        if struck and isinstance(fine := verdict.ruling, Fine):
-            yield Verdict(verdict.at, Drawn(fine.player, fine.cards + fine.parade, in_turn=False))
+        if struck and isinstance(verdict.ruling, Fine) and verdict not in session.outcome.verdicts:
+            yield verdict
 
 
 def _moves(verdicts: Sequence[Verdict]) -> Iterator[list[Verdict]]:
@@ -107,9 +107,10 @@ def _written(card: str | None, edition: Edition) -> str:
 class _Writer:
     """Judges each line as it writes it."""
 
-    def __init__(self, header: list[str], messages: Messages, orders: list[Ordered]) -> None:
+    def __init__(self, header: list[str], messages: Messages, orders: list[Ordered], overruled: list[Verdict]) -> None:
         self.lines, self._messages, self._orders = header, messages, orders
         self._state: State = read_game("\n".join(header))[0]
+        self._overruled = sorted(overruled, key=lambda verdict: verdict.at)
         self._accused: dict[str, str] = {}
         self._lying: Played | None = None  # a forbidden card, which the players may leave on the pile
 
@@ -132,6 +133,19 @@ class _Writer:
                 self._remark(verdict)
 
     def orders_until(self, at: float) -> None:
+        """With the overruled fines, each after the move that it was for."""
+        while self._overruled and (fine := self._overruled[0]).at < at:
+            self._obey_until(fine.at)
+            self._overrule(self._overruled.pop(0).ruling)
+        self._obey_until(at)
+
+    def _overrule(self, fine: Ruling) -> None:
+        if isinstance(fine, Fine):
+            self._seat(fine.player)
+            self.lines.append(f"# {self._messages.text('told.overruled', player=fine.player, mistake=fine.mistake)}")
+            self._hold(fine.player, self._state.hand(fine.player) + fine.cards + fine.parade)
+
+    def _obey_until(self, at: float) -> None:
         while self._orders and self._orders[0].at <= at:
             order = self._orders.pop(0).order
             with suppress(InputError):  # a correction has changed who plays

@@ -9,7 +9,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from cocotaki.common.files import read_text
 from cocotaki.referee.cards import GREETING, Card
 from cocotaki.referee.edition import Edition, Mistake, rulebook
 from cocotaki.referee.errors import InputError
@@ -92,7 +91,7 @@ def _sentences(language: str) -> dict[str, Any]:
     """A sentence that a language lacks is given in English."""
     texts: dict[str, Any] = {}
     for path in (path for code in (ENGLISH, language) for path in sorted((FOLDER / code).glob("*.toml"))):
-        for key, value in tomllib.loads(read_text(path)).items():
+        for key, value in tomllib.loads(path.read_text("utf-8-sig")).items():
             texts[key] = texts.get(key, {}) | value if isinstance(value, dict) else value
     return texts
 

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, lru_cache
 
-from cocotaki.common.files import read_text
 from cocotaki.referee.cards import BACK, GREETING, LAST_CARD, NOISE, TALK, WORDS, Card, Colour, plain_name
 from cocotaki.referee.edition import Edition, rulebook
 from cocotaki.referee.wording.messages import ENGLISH, FOLDER, Messages, Refusal
@@ -208,7 +207,7 @@ def _spellings(names: Names) -> dict[str, str]:
 
 @cache
 def _files() -> list[dict[str, dict[str, str]]]:
-    return [tomllib.loads(read_text(path)) for path in sorted(FOLDER.glob("*/names.toml"))]
+    return [tomllib.loads(path.read_text("utf-8-sig")) for path in sorted(FOLDER.glob("*/names.toml"))]
 
 
 def _listed(key: str) -> list[str]:

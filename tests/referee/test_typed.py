@@ -93,3 +93,28 @@ def test_any_text_is_judged_or_refused_with_its_line(words):
         assert set(judge("players: A, B\nstart: red cow\n" + " ".join(words)).standing.hands) == {"A", "B"}
     except FileError as error:
         assert ", line " in str(error)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "one", "other"),
+    [
+        ("cp1255", "נועה", "דני"),
+        ("cp1250", "Łucja", "Paweł"),
+        ("cp1250", "Jiří", "Tomáš"),
+        ("cp1251", "Маша", "Петя"),
+        ("cp1253", "Νίκος", "Ελένη"),
+        ("cp1252", "Jürgen", "Søren"),
+        ("mac-roman", "Zoë", "Jürgen"),
+        ("utf-8", "A+AGE-B", "~{AB~}"),
+    ],
+)
+@pytest.mark.parametrize("rounds", [1, 30])
+def test_names_are_read_in_the_code_page_of_their_language(tmp_path, encoding, one, other, rounds):
+    text = f"players: {one}, {other}\nstart: blue cow\n" + f"{one} draws\n{other} draws\n" * rounds
+    (tmp_path / "game.txt").write_bytes(text.encode(encoding))
+    assert list(judge(read_text(tmp_path / "game.txt")).standing.hands) == [one, other]
+
+
+def test_a_name_that_first_comes_far_down_is_read_too(tmp_path):
+    (tmp_path / "game.txt").write_text(text := "# nothing yet\n" * 20_000 + CLEAN, "utf-8", newline="")
+    assert read_text(tmp_path / "game.txt") == text

@@ -3,6 +3,7 @@
 import errno
 import io
 import subprocess
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -10,12 +11,13 @@ import numpy as np
 import pytest
 from command import COMMAND, refusal
 
+from cocotaki.app.review.replaying import replay
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.common.archives import read_arrays
 from cocotaki.referee.edition_files import load_edition
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.records import Header, Paused
+from cocotaki.referee.records import Clock, Header, Paused, Struck
 from cocotaki.referee.session import Session, SessionWriter
 from cocotaki.referee.state import Game
 from cocotaki.referee.typed import judge
@@ -71,6 +73,53 @@ def test_a_number_in_the_settings():
 @pytest.mark.parametrize("digits", [4000, 5000])
 def test_a_number_after_a_flag(digits):
     assert "--hand" in refusal("play", "--players", "A,B", "--video", "none.mp4", "--hand", "9" * digits)
+
+
+@pytest.mark.parametrize("told", [True, False])
+def test_a_request_past_the_limit(client, host, told):
+    body = b'{"hand": 5}' + b" " * 1_000_000
+    sent = client.post(
+        "/api/settings", content=body if told else iter([body]), headers={"content-type": "application/json"}
+    )
+    assert (sent.status_code, "1 MB" in sent.json()["error"], host.settings.hand) == (413, True, None)
+    assert client.post("/api/film?name=a.mp4", content=body * 5).status_code == 200
+
+
+@pytest.mark.parametrize(("member", "megabytes"), [("report.json", 1), ("session.jsonl", 50)])
+def test_a_part_of_a_report(tmp_path, member, megabytes):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in ({"report.json": b'{"format": 1}'} | {member: b" " * (megabytes * 10**6 + 1)}).items():
+            archive.writestr(name, data)
+    with pytest.raises(FileError, match=rf"a\.zip: its {member} is larger than {megabytes} MB"):
+        replay(tmp_path / "a.zip")
+
+
+def test_a_part_that_holds_more_than_it_declares_is_not_unpacked(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("report.json", bytes(30_000_000))
+        archive.getinfo("report.json").file_size = 10
+    tracemalloc.start()
+    try:
+        with pytest.raises(FileError, match="damaged"):
+            replay(tmp_path / "a.zip")
+        assert tracemalloc.get_traced_memory()[1] < 3_000_000
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("record", [Paused(1e308, True), Paused(-1e11, True), Clock(1, 1, 1e308), Struck(1, 1e308)])
+def test_a_time_in_a_log(record):
+    writer = SessionWriter(home.sessions_folder(), "evening", Header(Game(("Ann", "Ben"), 8)))
+    writer.append([record])
+    writer.close()
+    with pytest.raises(FileError, match=r"line 2: '.*' is more than 10,000,000,000 seconds"):
+        Session.read(writer.path)
+
+
+def test_settings_past_the_limit():
+    home.settings_path().write_text("{}" + " " * 1_000_000)
+    with pytest.raises(FileError, match="larger than 1 MB"):
+        Settings.load(home.settings_path())
 
 
 def test_the_home_of_nobody():

@@ -42,6 +42,7 @@ def test_faulty_settings_are_explained_and_kept(text, cause):
     with pytest.raises(FileError, match=cause):
         Settings.load(home.settings_path())
     assert cause in Host().notice
+    assert Host().settings.clips == "off"
     assert [kept.read_text() for kept in home.folder().glob("settings-*")] == [text]
 
 
@@ -83,3 +84,9 @@ def test_flipping_the_picture_takes_seats_and_piles_along():
 
 def test_ten_players_are_dealt_what_the_box_can_spare():
     assert Settings(players=[{"name": name} for name in "abcdefghij"]).header().game.hand == 7
+
+
+def test_settings_in_a_code_page_are_refused_and_not_garbled():
+    home.settings_path().write_bytes('{\n"players": [{"name": "נועה"}]}'.encode("cp1255"))
+    with pytest.raises(FileError, match="line 2: this is not UTF-8"):
+        Settings.load(home.settings_path())

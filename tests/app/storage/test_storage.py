@@ -95,6 +95,15 @@ def test_a_log_that_an_editor_saved_can_be_added_to(game, encoding):
     assert Session.read(path).records == (*game.records, Struck(30, 3))
 
 
+def test_one_bad_byte_in_a_log_garbles_no_name():
+    path = stored(Watched(laid(3, "Zoë", "red cow"), players=("Zoë", "Ben")))
+    header, second, rest = path.read_bytes().split(b"\n", 2)
+    path.write_bytes(b"\n".join([header, second.replace(b"cow", b"c\xf6w"), rest]))
+    with pytest.raises(FileError, match="line 2"):
+        Session.read(path)
+    assert (Session.salvage(path).header.game.players, Session.salvage(path).damaged) == (("Zoë", "Ben"), (2,))
+
+
 def test_a_game_that_would_now_be_ruled_otherwise_is_resumed_as_it_was_ruled(game):
     path = stored(game)
     path.write_text(read_text(path).replace("sound-on-silent", "no-sound"), "utf-8")

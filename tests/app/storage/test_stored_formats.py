@@ -130,6 +130,19 @@ def test_a_game_is_reviewed_and_exported(client, old_home, game, result):
     assert [typed[key] for key in ("hands", "top", "winner")] == [ruled[key] for key in ("hands", "top", "winner")]
 
 
+@pytest.mark.parametrize(("version", "game"), WON.items())
+def test_an_overruled_fine_is_exported_as_that_and_not_as_a_draw(client, game):
+    def exported():
+        return client.get(f"/api/games/{game}/export/txt").text
+
+    before, fine = exported(), Session.read(home.session_path(game)).outcome.as_json()["fines"][0]
+    assert client.post(f"/api/games/{game}/overrule", json={"at": fine["at"]}).status_code == 200
+    assert f"# {fine['player']}'s fine for {fine['mistake']} was overruled" in exported()
+    assert exported().count("draws") == before.count("draws")
+    typed, then = judge(exported()).as_json(), judge(before).as_json()
+    assert (typed["hands"], len(typed["fines"])) == (then["hands"], len(then["fines"]) - 1)
+
+
 @pytest.mark.parametrize(("version", "game", "clip"), [(1, UNFINISHED[1], "6720.mp4"), (2, WON[2], "23100.mp4")])
 def test_the_review_shows_its_clips(client, old_home, game, clip):
     page, kept = client.get(f"/api/games/{game}").text, list((old_home / "clips" / game).iterdir())

@@ -1,6 +1,13 @@
 """Two copies of the program that share a data folder."""
 
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from staged import builtin
@@ -68,9 +75,21 @@ def test_boxes_that_are_taught_at_once_get_a_name_each():
     assert len(names) == len(BOXES.paths()) == 4
 
 
-@pytest.mark.parametrize("name", "abc")
-def test_changes_to_one_label_are_merged(name):
+def test_changes_to_one_label_are_merged():
     changes = {"title": "Ours", "picture": "back", "hand": 5, "box": 60}
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda key: relabel(home.deck_path(name), **{key: changes[key]}), changes))
-    assert Label.of(home.deck_path(name)) == Label(**changes)
+        list(pool.map(lambda key: relabel(home.deck_path("ours"), **{key: changes[key]}), changes))
+    assert Label.of(home.deck_path("ours")) == Label(**changes)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs fork and SIGKILL")
+def test_kills_and_full_disks_lose_nothing_that_was_reported_as_saved():
+    command = [sys.executable, Path(__file__).with_name("rough_evenings.py"), "20"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    rounds = list(map(json.loads, done.stdout.splitlines()))
+    assert [each["lost"] for each in rounds] == [[]] * 20
+    statuses = Counter(status for each in rounds for status in each["statuses"])
+    said = Counter(kind for each in rounds for kind in each["said"])
+    assert statuses.keys() <= {0, -signal.SIGKILL} and statuses[-signal.SIGKILL] >= 10
+    assert min(said[kind] for kind in ("setting", "label", "file", "game", "refused")) >= 10

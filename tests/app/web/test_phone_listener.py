@@ -77,7 +77,7 @@ def test_without_a_network_the_switch_stays_off(host, monkeypatch):
 
 @pytest.mark.parametrize(
     ("query", "size", "cause"),
-    [("", 3, "whole samples"), ("&rate=0", 2, "rate"), ("&until=nan", 2, "until"), ("", 4_000_002, "at a time")],
+    [("", 3, "whole samples"), ("&rate=0", 2, "rate"), ("&until=nan", 2, "until"), ("", 4_000_002, "4 MB at a time")],
 )
 def test_sound_that_cannot_be_read_is_refused_by_its_cause(client, query, size, cause):
     assert cause in client.post(CALL + query, content=bytes(size)).json()["error"]
