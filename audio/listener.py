@@ -15,6 +15,7 @@ from cocotaki.audio.hearing.noise_gate import GatedSilence, NoiseGate
 from cocotaki.audio.hearing.own_cue import CueFilter
 from cocotaki.audio.hearing.own_voice import Frame, OwnVoice
 from cocotaki.audio.hearing.recogniser import Recogniser
+from cocotaki.audio.hearing.running import finished
 from cocotaki.audio.hearing.slaps import Slaps
 from cocotaki.audio.hearing.troubles import Trouble, Troubles
 from cocotaki.audio.voices import Voices
@@ -134,18 +135,23 @@ class Listener:
 
     def _hear_early(self) -> list[Sound]:
         """A call that is plainly whole need not wait out the pause that "Hello... Your Majesty" may hold."""
-        passage = self._gate.pausing
-        if passage is None or not self._recogniser.is_whole(passage):
+        if (passage := self._gate.pausing) and self._recogniser.is_whole(passage):
+            return self._hear(self._gate.flush())
+        if (passage := self._gate.running) is None:
             return []
-        return self._hear(self._gate.flush())
+        over, until = finished(self._recogniser.utterances(passage), seconds(passage.start + len(passage.levels)))
+        self._gate.mark_told(until)
+        return self._report(passage, over)
 
     def _hear(self, passages: list[Passage]) -> list[Sound]:
+        return [sound for passage in passages for sound in self._report(passage, self._recogniser.utterances(passage))]
+
+    def _report(self, passage: Passage, utterances: list[tuple[Heard, Example]]) -> list[Sound]:
         sounds: list[Sound] = []
-        for passage in passages:
-            for heard, example in self._recogniser.utterances(passage):
-                self._examples[heard.at] = example
-                start = round(heard.at * RATE) - passage.start * FRAME
-                sounds += self._weighed(heard, passage.samples[start : start + round((heard.until - heard.at) * RATE)])
+        for heard, example in utterances:
+            self._examples[heard.at] = example
+            start = round(heard.at * RATE) - passage.start * FRAME
+            sounds += self._weighed(heard, passage.samples[start : start + round((heard.until - heard.at) * RATE)])
         while len(self._examples) > _REMEMBERED:
             self._examples.popitem(last=False)
         return sounds

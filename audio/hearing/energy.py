@@ -29,6 +29,8 @@ _SHORT_FRAMES = 60
 _ECHO_FALL_DB = 2.0  # a frame, even in a bare room
 _MARGIN_FRAMES = 4
 MAX_FRAMES = 110
+# A sound that goes on is looked into this often, once it is this long. Some of what was told stays as context.
+_LOOK_EVERY, _LOOK_FROM, _CONTEXT_FRAMES = 12, 48, 12
 _FLOOR_FRAMES = 200
 _FIRST_FLOOR_FRAMES = 25
 _REVIVAL_FRAMES = 50
@@ -46,9 +48,10 @@ class Passage:
     start: int  # frames
     samples: Samples
     levels: NDArray[np.float32]
+    told: int = 0  # this many of its first frames have been reported already
 
     def is_same(self, other: "Passage") -> bool:
-        return self.start == other.start and np.array_equal(self.samples, other.samples)
+        return (self.start, self.told) == (other.start, other.told) and np.array_equal(self.samples, other.samples)
 
 
 def seconds(frames: int) -> float:
@@ -119,6 +122,15 @@ class Gate:
         """What `flush` would give, at the one frame at which a short sound may first be over."""
         return self._cutter.pausing
 
+    @property
+    def running(self) -> Passage | None:
+        """Every half second, all that there is so far of a long sound. A tune or a television never pauses."""
+        return self._cutter.running
+
+    def mark_told(self, until: float) -> None:
+        """The `running` passage has been reported up to this time."""
+        self._cutter.mark_told(round(until / FRAME_SECONDS))
+
     def push(self, frame: Samples, is_room: bool = True) -> list[Passage]:
         """A frame from which an echo was taken no longer `is_room` as it sounds, and leaves the floor as it is."""
         bands = _bands(frame)
@@ -166,13 +178,23 @@ class _Cutter:
         self._frames: list[Samples] = []
         self._levels: list[float] = []
         self.pausing: Passage | None = None
-        self._paused_after = -1
+        self._paused_after, self._told = -1, 0
         self._echo = 0.0  # the most that can be left of a passage that was ended early
 
     @property
     def settled(self) -> float:
-        audible = (index for index, level in enumerate(self._levels) if level > AUDIBLE_DB)
-        return seconds(self._start + next(audible, len(self._levels)))
+        audible = (index for index, level in enumerate(self._levels, self._start) if level > AUDIBLE_DB)
+        return seconds(next((index for index in audible if index >= self._told), self._start + len(self._levels)))
+
+    @property
+    def running(self) -> Passage | None:
+        is_long = len(self._frames) >= _LOOK_FROM or self._told > self._start
+        is_due = is_long and (self._start + len(self._frames)) % _LOOK_EVERY == 0
+        return self._passage(len(self._frames)) if is_due else None
+
+    def mark_told(self, frame: int) -> None:
+        self._told = max(self._told, frame)
+        self._drop(max(0, self._told - _CONTEXT_FRAMES - self._start))
 
     def push(self, frame: Samples, level: float) -> Passage | None:
         self._frames.append(frame)
@@ -214,7 +236,8 @@ class _Cutter:
     def _passage(self, count: int) -> Passage | None:
         levels = np.array(self._levels[:count], np.float32)
         stands_out = levels.max() > ONSET_DB or _faint(self._levels[:count])
-        return Passage(self._start, np.concatenate(self._frames[:count]), levels) if stands_out else None
+        told = max(0, self._told - self._start)
+        return Passage(self._start, np.concatenate(self._frames[:count]), levels, told) if stands_out else None
 
     def _take(self, count: int) -> Passage | None:
         passage = self._passage(count)

@@ -117,7 +117,8 @@ class Recogniser:
     def opinions(self, passage: Passage) -> Iterator[tuple[Heard, Example, Opinions | None]]:
         """Each utterance, still without its odds, unless it is too faint for any opinion."""
         frames = encode(passage.samples)
-        rows = np.flatnonzero(voiced(passage, frames))
+        with_context = np.flatnonzero(voiced(passage, frames))
+        rows = with_context[with_context >= passage.told]
         if len(rows) < 2:
             return
         if passage.levels[rows].max() <= ONSET_DB:
@@ -127,7 +128,7 @@ class Recogniser:
         spotting = self._spotter.spot(frames)
         stretches = list(self._split(rows, frames, spotting))
         talk = [each for each in stretches if each.odds[TALK] > 0.5 and not each.holds_a_call]
-        spans = list(lone_utterances(frames.powers, rows))
+        spans = list(lone_utterances(frames.powers, with_context))
         for stretch in stretches:
             # A word may have been cut in two. Both parts are then that word, and the louder one reports it.
             span = next((span for span in spans if _is_part(stretch, span, frames)), None)

@@ -20,12 +20,12 @@ _TALK_SHARE = 0.35  # even a television pauses between words
 # Before that much time has passed, it takes a larger share, of at least this many seconds.
 _EARLY_TALK_SHARE, _EARLY_SECONDS = 0.6, 10.0
 _VOICES_JUDGED, _FEWEST_VOICES = 10, 5
-# Talk that peaks no higher than this many times the usual is more of the same.
+# Talk that is no louder than this many times the usual is more of the same.
 _ABOVE_BACKGROUND = 2.0
 # Talk that is this many times softer than the softest of the latest calls hides none: 12 dB.
 _BELOW_CALLS = 4.0
 _CALLS_COMPARED, _FEWEST_CALLS = 20, 2
-_NO_SIGN_OF_A_CALL = 0.1
+NO_SIGN_OF_A_CALL = 0.1
 _SYLLABLE_FRAMES = 3
 # The room is too loud when a quarter of what lies between the voices comes this close to the calls: 12 dB.
 _ABOVE_ROOM, _ROOM_FRAMES = 4.0, 250
@@ -40,6 +40,7 @@ def is_clipped(samples: Samples) -> bool:
 class _Voice:
     heard: Heard
     peak: float
+    level: float
     is_clipped: bool
 
     @property
@@ -57,11 +58,11 @@ class Troubles:
 
     def note(self, heard: Heard, samples: Samples) -> None:
         if heard.likeliest != NOISE:
-            voice = _Voice(heard, float(np.abs(samples).max()), is_clipped(samples))
+            voice = _Voice(heard, float(np.abs(samples).max()), _held_level(samples), is_clipped(samples))
             self._latest.append(voice)
             self._talk += [voice] if voice.is_talk else []
-            if _sign_of_a_call(heard) > 0.5:
-                self._call_levels.append(_held_level(samples))
+            if sign_of_a_call(heard) > 0.5:
+                self._call_levels.append(voice.level)
                 self._judge_room()
             while self._talk and self._talk[0].heard.until < heard.until - _LASTING_SECONDS:
                 self._talk.popleft()
@@ -90,14 +91,14 @@ class Troubles:
         """Whether this is more of a talk that never stops, which may well be a television's."""
         if heard.likeliest != TALK or not self._is_talk_constant(heard.until):
             return False
-        return bool(np.abs(samples).max() < _ABOVE_BACKGROUND * np.median([voice.peak for voice in self._talk]))
+        return bool(_held_level(samples) < _ABOVE_BACKGROUND * np.median([voice.level for voice in self._talk]))
 
     def is_murmur(self, heard: Heard, samples: Samples) -> bool:
         """Whether this is such talk, and so far below the players' calls that it is only the room's noise."""
-        if len(self._call_levels) < _FEWEST_CALLS or _sign_of_a_call(heard) > _NO_SIGN_OF_A_CALL:
+        if len(self._call_levels) < _FEWEST_CALLS or sign_of_a_call(heard) > NO_SIGN_OF_A_CALL:
             return False
         is_faint = _BELOW_CALLS * _held_level(samples) < min(self._call_levels)
-        return bool(is_faint and sum(heard.words.values()) < _NO_SIGN_OF_A_CALL and self.is_background(heard, samples))
+        return bool(is_faint and sum(heard.words.values()) < NO_SIGN_OF_A_CALL and self.is_background(heard, samples))
 
     def could_hide_a_call(self, level: float) -> bool:
         """Whether a noise of this RMS is above the softest of the latest calls. Until there are some, any may."""
@@ -121,6 +122,6 @@ def _held_level(samples: Samples) -> float:
     return float(np.sort(frames_of(samples).std(1))[-_SYLLABLE_FRAMES:].min())
 
 
-def _sign_of_a_call(heard: Heard) -> float:
+def sign_of_a_call(heard: Heard) -> float:
     named = (odds for call, odds in heard.calls.items() if call not in (TALK, NOISE))
     return max([*named, *heard.present.values()], default=0)

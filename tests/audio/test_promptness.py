@@ -1,5 +1,7 @@
 """How soon and how faintly a call is heard, and that the referee's cue changes neither."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from cocotaki.audio.hearing.energy import FRAME
 from cocotaki.audio.listener import LateListener, Listener
 from cocotaki.audio.speaking.cue import cue
 from cocotaki.audio.voices import Voices
+from cocotaki.datasets.speech.effects import music
 from cocotaki.datasets.speech.room import hum, overdriven, trimmed
 
 
@@ -35,6 +38,24 @@ def test_a_greeting_with_a_pause_in_it_stays_whole(taught, bank, room, hear, is_
     paused = np.insert(greeting, cut, np.zeros(round(0.42 * RATE)))
     heard = hear(taught if is_taught else Voices.builtin(), room(6, (1, in_a_room(paused))))
     assert [each.likeliest for each in heard] == ["greeting"]
+
+
+@pytest.mark.parametrize("behind", ["tune", "television"])
+def test_a_sound_that_never_pauses_holds_up_no_call_and_cuts_none(taught, bank, room, behind):
+    rng, script = np.random.default_rng(0), [(3.1, "cat"), (5.7, "greeting"), (9.2, "sheep")]
+    sound = music(11 * RATE, rng) if behind == "tune" else np.resize(np.concatenate(bank["talk"]), 11 * RATE)
+    steady = in_a_room(sound) / loudness(sound) * loudness(bank["cat"][2]) / 5
+    stream = room(13, (1, steady), *((at, bank[call][2]) for at, call in script))
+    listener, reported, waits = Listener(taught), [], []
+    for now, chunk in enumerate(stream.reshape(-1, RATE // 5), 1):
+        settled, new = listener.settled, listener.feed(chunk)
+        assert all(each.at >= settled for each in new)
+        reported += [(each, now / 5) for each in new]
+        waits.append(now / 5 - listener.settled)
+    calls = [(each.likeliest, now - each.until < 1.5) for each, now in reported if max(each.present.values()) > 0.5]
+    assert calls == [(call, True) for _, call in script]
+    assert all(first.until <= second.at for (first, _), (second, _) in pairwise(reported))
+    assert np.median(waits) < 1.5
 
 
 def test_the_margin_follows_the_voice_and_the_room(taught, bank, room, hear):
