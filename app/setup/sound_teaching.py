@@ -8,8 +8,9 @@ from cocotaki.app.setup.warm_up import TAKES_A_CALL, Prompt, WarmUp, calls_of, p
 from cocotaki.app.storage import home
 from cocotaki.app.storage.shelves import VOICES
 from cocotaki.audio.clips import TABLE
-from cocotaki.audio.voices import Take
+from cocotaki.audio.voices import Take, read_takes
 from cocotaki.referee.cards import WORDS, plain_name
+from cocotaki.referee.errors import InputError
 from cocotaki.referee.wording.messages import ENGLISH, Refusal
 
 # All calls, those that the set lacks, the words said to the referee, or the take with this number.
@@ -23,6 +24,7 @@ class SoundTeaching(Lesson):
         self._room, self._name, self._saved = room, voices, 0
         self._animals = settings.animals or edition.animals
         self._calls = calls_of(edition, self._animals)
+        self._known_before = _calls_in(settings.voices) & set(self._calls) if voices is None else set()
         known = list(home.load_voices(voices).takes)
         if isinstance(wanted, int):
             if not 0 <= wanted < len(known):
@@ -47,6 +49,8 @@ class SoundTeaching(Lesson):
             return self._complaint() or self._question(prompt)
         if not any(self.warm_up.made):
             return self._room.messages.text("sounds.nothing")
+        if self._knows_less:
+            return self._room.messages.text("sounds.shelved")
         whole = self.warm_up.voices().calls >= set(self._calls)
         return self._room.messages.text("sounds.finished" if whole else "sounds.kept")
 
@@ -66,7 +70,7 @@ class SoundTeaching(Lesson):
         }
 
     def keep(self) -> None:
-        """A new set that was broken off is on the shelf, but is not played with until people choose it."""
+        """A new set that was broken off, or knows less, is on the shelf but not played with until people choose it."""
         if self.warm_up.changes != self._saved:
             self._saved = self.warm_up.changes  # a full disk is told once a take, and the next take tries again
             voices = self.warm_up.voices()
@@ -77,13 +81,13 @@ class SoundTeaching(Lesson):
             else:
                 home.erase(VOICES.files(home.voices_path(self._name)))
             self._room.change({})
-        if (
-            self.over
-            and self._name
-            and self._room.settings.voices != self._name
-            and home.voices_path(self._name).is_file()
-        ):
+        is_new = self._name is not None and self._name != self._room.settings.voices
+        if self.over and is_new and not self._knows_less and home.voices_path(str(self._name)).is_file():
             self._room.change({"voices": self._name})
+
+    @property
+    def _knows_less(self) -> bool:
+        return not self._known_before <= self.warm_up.voices().taught_calls
 
     def _prompts(self, wanted: Wanted, known: list[Take]) -> list[Prompt]:
         players = list(self._room.settings.seats)
@@ -110,3 +114,10 @@ class SoundTeaching(Lesson):
     def _complaint(self) -> str | None:
         trouble, messages = self.warm_up.trouble, self._room.messages
         return messages.text(f"sounds.{trouble.flaw}", call=messages.name(trouble.like or "")) if trouble else None
+
+
+def _calls_in(voices: str | None) -> set[str]:
+    try:
+        return {call for call, _, _ in read_takes(home.voices_path(voices))} if voices else set()
+    except InputError:  # a damaged set is the very reason to begin another
+        return set()

@@ -16,6 +16,8 @@ from cocotaki.referee.edition import Edition
 
 TAKES_A_CALL, LEAST_A_PLAYER = 2, 3
 LONGEST_TAKE = 3.5  # seconds; anything longer is chatter
+# A child mostly makes the call that was asked for, so it takes more than in play to say that it was another.
+_PLAINLY = 0.9
 
 Flaw = Fault | Literal["too-long", "cut", "too-alike"]
 
@@ -121,10 +123,15 @@ class WarmUp:
                 return True
         return False
 
-    def _mistaken_for(self, take: Take, answer: ClipAnswer) -> str | None:
-        if {take.call, answer.call} <= self._animals and answer.call != take.call:
-            return answer.call
-        rivals = (rival for rival in self.voices().takes if rival.call not in (take.call, TALK, NOISE))
+    def _mistaken_for(self, take: Take, built_in: ClipAnswer) -> str | None:
+        family = self.voices()
+        answers = [built_in] if {take.call, built_in.call} <= self._animals else []
+        answers += [answer_for_clip(take.samples, Recogniser(family))] if family.taught_calls else []
+        if others := [
+            each.call for each in answers if each.call not in (take.call, None) and each.confidence > _PLAINLY
+        ]:
+            return others[-1]
+        rivals = (rival for rival in family.takes if rival.call not in (take.call, TALK, NOISE))
         return next((rival.call for rival in rivals if too_alike(take.examples[0], rival.examples[0])), None)
 
     def _keep(self, take: Take) -> None:

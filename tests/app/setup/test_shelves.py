@@ -14,7 +14,7 @@ from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.host import Host
 from cocotaki.audio import RATE
-from cocotaki.audio.voices import read_takes
+from cocotaki.audio.voices import Voices, read_takes
 from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.speech.bank import clip_bank
@@ -178,6 +178,24 @@ def test_each_take_is_saved_at_once_and_can_be_redone_alone():
     assert room.said[-2:] == ["Ben, what does the dog say?", "I have kept those. Some sounds are still missing."]
     now = {speaker: samples for _, speaker, samples in read_takes(path)}
     assert [np.array_equal(now[speaker], samples) for _, speaker, samples in first] == [True, False]
+
+
+@pytest.mark.parametrize(("calls", "chosen"), [({"dog"}, "old"), ({"dog", "last card"}, "our voices")])
+def test_new_voices_are_chosen_only_if_they_lack_no_call_of_the_chosen_ones(calls, chosen):
+    room = Room()
+    Voices.from_takes((call, "ann", clip_bank()[call][1]) for call in ("dog", "last card")).save(
+        home.voices_path("old")
+    )
+    room.change({"voices": "old"})
+    room.preparing.warm_up(afresh=True)
+    while room.preparing.lesson:
+        warm_up = room.preparing.lesson.warm_up
+        if warm_up.prompt.call in calls - warm_up.voices().taught_calls:
+            room.call(warm_up.prompt.call, 0)
+        else:
+            room.preparing.steer("skip", None)
+    assert home.voices_path("our voices").is_file()
+    assert (room.settings.voices, "from before" in room.said[-1]) == (chosen, chosen == "old")
 
 
 def test_a_question_that_is_skipped_is_not_read_out():

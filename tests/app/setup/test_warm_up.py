@@ -3,6 +3,7 @@ import pytest
 
 from cocotaki.app.setup.warm_up import Prompt, WarmUp, prompts_for
 from cocotaki.audio import RATE
+from cocotaki.audio.clips import resample
 from cocotaki.audio.hearing.acoustics import clipped, hiss
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.speech.bank import clip_bank
@@ -38,6 +39,20 @@ def test_a_new_animal_must_not_sound_like_a_taught_one():
     for take in BANK["cow"][:3]:
         warm_up.hear(in_room(take))
     assert (warm_up.trouble[:2], warm_up.voices().calls) == (("too-alike", "cow"), {"cow"})
+
+
+def test_a_take_is_heard_with_the_familys_other_takes():
+    def deep(take):
+        return resample(take, 0.75 * RATE)
+
+    known = Voices.from_takes(
+        (name, "Ann", take) for name, call in (("yak", "pig"), ("cat", "cat")) for take in BANK[call][:2]
+    )
+    warm_up = WarmUp([Prompt("Dad", "emu")], known.takes)
+    warm_up.hear(in_room(deep(BANK["pig"][3])))
+    assert warm_up.trouble[:2] == ("too-alike", "yak")
+    warm_up.hear(in_room(deep(BANK["frog"][3])))
+    assert warm_up.voices().calls == {"yak", "cat", "emu"}
 
 
 def test_a_take_that_began_under_the_question_is_not_kept():
