@@ -9,7 +9,7 @@ from cocotaki.app.setup import boxes
 from cocotaki.app.setup.deck_lesson import DeckLesson, faces_of
 from cocotaki.app.setup.lessons import Classroom, Lesson
 from cocotaki.app.storage import home
-from cocotaki.app.storage.shelves import BOXES
+from cocotaki.app.storage.shelves import BOXES, Slot
 from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.wording.messages import Refusal, joined
 from cocotaki.referee.wording.names import Names
@@ -21,8 +21,8 @@ class CardTeaching(Lesson):
         """Asks for what `box` lacks, or `only` for some faces. Without a box, it begins a new one."""
         self._room, self._edition = room, room.settings.chosen_edition()
         faces = faces_of(room.settings.animals or self._edition.animals, self._edition.wild)
+        self._slot, self._box = Slot(BOXES, box), box
         self.cards = DeckLesson(faces, home.load_deck(box).takes if box else ())
-        self._box, self._is_new = box, box is None
         self._began, self._saved, self._done = room.settings, 0, False
         if only:
             self.cards.waiting = []
@@ -83,16 +83,12 @@ class CardTeaching(Lesson):
         """A box that was broken off is on the shelf, but is not played with until people choose it."""
         if self.cards.taken != self._saved:
             self._saved = self.cards.taken  # a full disk is told once a card, and the next card tries again
-            if self._box:
-                Deck(self.cards.takes).save(home.deck_path(self._box))
-            else:
-                self._box = BOXES.add(Deck(self.cards.takes).save)
-            if self._is_new:
-                boxes.remember(self._began, self._box)
+            if (name := self._slot.save(Deck(self.cards.takes).save)) != self._box:
+                boxes.remember(self._began, name)
             self._room.change({})
         finished = self.over or not self.cards.waiting
-        if finished and self._box and self._room.settings.deck != self._box and home.deck_path(self._box).is_file():
-            self._room.change({"deck": self._box})
+        if finished and self._room.settings.deck != self._slot.name and self._slot.is_filled:
+            self._room.change({"deck": self._slot.name})
 
     def _read(self, typed: str) -> str:
         card = Names.of(self._edition).card(typed)

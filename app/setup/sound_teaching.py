@@ -6,7 +6,7 @@ from typing import Any, Literal
 from cocotaki.app.setup.lessons import Classroom, Lesson
 from cocotaki.app.setup.warm_up import TAKES_A_CALL, Prompt, WarmUp, calls_of, prompts_for
 from cocotaki.app.storage import home
-from cocotaki.app.storage.shelves import VOICES
+from cocotaki.app.storage.shelves import VOICES, Slot
 from cocotaki.audio.clips import TABLE
 from cocotaki.audio.voices import Take, read_takes
 from cocotaki.referee.cards import WORDS, plain_name
@@ -21,7 +21,7 @@ class SoundTeaching(Lesson):
     def __init__(self, room: Classroom, voices: str | None, wanted: Wanted) -> None:
         """Without `voices`, it begins a new set."""
         settings, edition = room.settings, room.settings.chosen_edition()
-        self._room, self._name, self._saved = room, voices, 0
+        self._room, self._slot, self._saved = room, Slot(VOICES, voices), 0
         self._animals = settings.animals or edition.animals
         self._calls = calls_of(edition, self._animals)
         self._known_before = _calls_in(settings.voices) & set(self._calls) if voices is None else set()
@@ -73,17 +73,14 @@ class SoundTeaching(Lesson):
         """A new set that was broken off, or knows less, is on the shelf but not played with until people choose it."""
         if self.warm_up.changes != self._saved:
             self._saved = self.warm_up.changes  # a full disk is told once a take, and the next take tries again
-            voices = self.warm_up.voices()
-            if self._name is None:
-                self._name = VOICES.add(voices.save) if voices.takes else None
-            elif voices.takes:
-                voices.save(home.voices_path(self._name))
+            if (voices := self.warm_up.voices()).takes:
+                self._slot.save(voices.save)
             else:
-                home.erase(VOICES.files(home.voices_path(self._name)))
+                self._slot.empty()
             self._room.change({})
-        is_new = self._name is not None and self._name != self._room.settings.voices
-        if self.over and is_new and not self._knows_less and home.voices_path(str(self._name)).is_file():
-            self._room.change({"voices": self._name})
+        is_new = self._slot.name != self._room.settings.voices
+        if self.over and is_new and not self._knows_less and self._slot.is_filled:
+            self._room.change({"voices": self._slot.name})
 
     @property
     def _knows_less(self) -> bool:

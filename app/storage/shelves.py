@@ -1,7 +1,9 @@
 """Boxes of cards and sets of voices as things that a family keeps: listed, named and thrown away."""
 
+import hashlib
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -34,12 +36,9 @@ class Shelf:
             raise Refusal("shelf.gone")
         return path
 
-    def add(self, save: Callable[[Path], None]) -> str:
-        """Save a new one under a name that no copy of the program has used, and return that name."""
+    def unused_name(self) -> str:
         names = (self.usual_name if number == 1 else f"{self.usual_name} {number}" for number in count(1))
-        with changing():
-            save(self.path(name := next(name for name in names if not self.path(name).exists())))
-        return name
+        return next(name for name in names if not self.path(name).exists())
 
     def title(self, path: Path, messages: Messages) -> str:
         usual = re.fullmatch(rf"{self.usual_name}( \d+)?", path.stem)
@@ -57,6 +56,40 @@ class Shelf:
     def files(self, path: Path) -> list[Path]:
         """What was taught, what was worked out from it, and its label."""
         return [path, path.with_name(f"{path.name}.heard"), path.with_suffix(".json")]
+
+
+class Slot:
+    """Where a lesson saves what it has taught. Make it before loading what is there.
+
+    A new thing gets its `name` when it is first saved. So does one that another copy of the program has changed
+    meanwhile, and the family then has both.
+    """
+
+    def __init__(self, shelf: Shelf, name: str | None = None) -> None:
+        self._shelf, self.name = shelf, name
+        self._known = self._digest()
+
+    def save(self, write: Callable[[Path], None]) -> str:
+        with changing():
+            name = self.name if self.name and self._digest() in (None, self._known) else self._shelf.unused_name()
+            write(self._shelf.path(name))
+            self.name = name
+            self._known = self._digest()
+        return name
+
+    def empty(self) -> None:
+        with changing():
+            if self.name and self._digest() == self._known:
+                home.erase(self._shelf.files(self._shelf.path(self.name)))
+
+    @property
+    def is_filled(self) -> bool:
+        return bool(self.name and self._shelf.path(self.name).is_file())
+
+    def _digest(self) -> bytes | None:
+        with suppress(OSError):
+            return hashlib.sha256(self._shelf.path(self.name).read_bytes()).digest() if self.name else None
+        return None
 
 
 BOXES = Shelf("deck", home.deck_path, "our cards", "deck.ours")

@@ -17,7 +17,7 @@ from cocotaki.app.setup import boxes
 from cocotaki.app.setup.film_survey import Survey, survey
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
-from cocotaki.app.storage.shelves import BOXES
+from cocotaki.app.storage.shelves import BOXES, Slot
 from cocotaki.app.storage.video_copies import VideoCopy
 from cocotaki.app.web.causes import without_folders
 from cocotaki.common.supervision import describe, log
@@ -181,7 +181,7 @@ class FilmJob:
     def _new_box(self, settings: Settings, survey: Survey, faces: Mapping[int, str]) -> str:
         known = home.load_deck(self._box).takes if survey.box_fits else []
         named = [(face, survey.groups[group][0]) for group, face in faces.items()]
-        name = BOXES.add(Deck([*known, *named]).save)
+        name = Slot(BOXES).save(Deck([*known, *named]).save)
         boxes.remember(settings, name)
         self._notes.append("film.new-box")
         return name

@@ -141,6 +141,7 @@ class Host:
             self._follow_other_copies()
             settings = self.settings
             self._use(settings.impersonal() if everything else settings.changed({"players": [], "absent": []}))
+            self.notice = None  # it may name a file or a child
             home.erase(place for place in Store.SETTINGS.places() if not place.is_dir())
             self._store_settings()
 

@@ -17,7 +17,7 @@ from random import Random
 from cocotaki.app.storage import home, stores, unsaved, video_copies
 from cocotaki.app.storage.labels import Label, relabel
 from cocotaki.app.storage.settings import Settings
-from cocotaki.app.storage.shelves import VOICES
+from cocotaki.app.storage.shelves import VOICES, Slot
 from cocotaki.app.web.host import Host
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import FileError
@@ -52,7 +52,7 @@ class Copy:
 
     def teach(self, mark):
         content = f"{self.side} {mark}"
-        name = VOICES.add(lambda path: write_atomically(path, content.encode()))
+        name = Slot(VOICES).save(lambda path: write_atomically(path, content.encode()))
         self.saved("file", str(home.voices_path(name)), content)
 
     def drop_in_video(self, mark):

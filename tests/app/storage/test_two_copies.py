@@ -17,7 +17,7 @@ from cocotaki.app.devices.rig import Rig
 from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import Label, relabel
 from cocotaki.app.storage.settings import Settings
-from cocotaki.app.storage.shelves import BOXES
+from cocotaki.app.storage.shelves import BOXES, Slot
 from cocotaki.app.web.host import Host
 from cocotaki.vision.deck import Deck
 
@@ -71,8 +71,17 @@ def test_settings_of_a_later_release_are_not_written_over():
 
 def test_boxes_that_are_taught_at_once_get_a_name_each():
     with ThreadPoolExecutor(4) as pool:
-        names = set(pool.map(BOXES.add, [Deck(builtin().takes[:1]).save] * 4))
+        names = set(pool.map(lambda slot: slot.save(Deck(builtin().takes[:1]).save), [Slot(BOXES) for _ in range(4)]))
     assert len(names) == len(BOXES.paths()) == 4
+
+
+def test_two_lessons_on_one_box_leave_the_family_both():
+    takes = builtin().takes
+    name = Slot(BOXES).save(Deck(takes[:1]).save)
+    first, second = Slot(BOXES, name), Slot(BOXES, name)
+    for slot, count in ((first, 2), (second, 3), (first, 4), (second, 5)):
+        slot.save(Deck(takes[:count]).save)
+    assert (first.name, [len(Deck.load(path).takes) for path in BOXES.paths()]) == (name, [5, 4])
 
 
 def test_changes_to_one_label_are_merged():

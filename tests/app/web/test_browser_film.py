@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pages import choose, look, press, toast, type_in, visiting
 from playwright.sync_api import expect
-from puppets import remember, serving_stepped
+from puppets import remember, serving_stepped, stored
 from staged import builtin
 from stepped import TICK, Clock, stepped_camera
 from whole_evening import write_evening
@@ -76,8 +76,8 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
         expect(page.locator(".groups .card.blank")).to_have_count(0)
         look(page, "film-asking")
         [about] = home.films_folder().glob("*/about.json")
-        stored = page.request.get(f"{server.url}api/data").json()["parts"]["films"]["bytes"]
-        assert stored == video.stat().st_size + about.stat().st_size
+        size = page.request.get(f"{server.url}api/data").json()["parts"]["films"]["bytes"]
+        assert size == video.stat().st_size + about.stat().st_size
         press(page, "Referee it")
         expect(page.get_by_role("progressbar")).to_be_visible()
         look(page, "film-progress")
