@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 from anyascii import anyascii
 
@@ -16,7 +17,7 @@ BETWEEN_PARTS = re.compile(r"[\s\-\u2010-\u2015\u05be'\u2019]+")
 def without_names(text: str, names: Iterable[tuple[str, str]], spoken: Iterable[tuple[str, str]] = ()) -> str:
     """Each of `names`, any part of one, and each `spoken` spelling gives way to the alias that it is paired with."""
     names, text = list(names), unicodedata.normalize("NFC", text)
-    parts = [(part, alias) for name, alias in names for part in BETWEEN_PARTS.split(name) if len(part) > 1]
+    parts = [(part, alias) for name, alias in names for part in _parts(name) if len(part) > 1]
     found: dict[tuple[int, int], list[str]] = {}
     for spellings in (names, spoken, parts):  # Anna is the player of that name, if there is one, and not Anna Lena
         aliases = defaultdict(list)
@@ -29,6 +30,12 @@ def without_names(text: str, names: Iterable[tuple[str, str]], spoken: Iterable[
         if end > done:
             result, done = result + text[done:start] + "/".join(dict.fromkeys(found[start, end])), end
     return result + text[done:]
+
+
+def _parts(name: str) -> list[str]:
+    """Its words, also without the signs, digits and emoji that a child has put around them."""
+    runs = groupby(name, key=lambda letter: unicodedata.category(letter).startswith(("L", "M", "Cf")))
+    return [*BETWEEN_PARTS.split(name), *("".join(run) for is_word, run in runs if is_word)]
 
 
 def _spans(name: str, text: str) -> Iterator[tuple[int, int]]:

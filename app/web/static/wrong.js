@@ -1,7 +1,7 @@
 // "This was wrong": shows what a report would hold, and saves it.
 import { size } from "./data.js";
 import { button, fill, h, sign } from "./dom.js";
-import { get } from "./link.js";
+import { get, request } from "./link.js";
 import { ask, select, toggle } from "./pieces.js";
 import { say, text } from "./words.js";
 
@@ -13,11 +13,10 @@ export function report(session, at) {
   const wishes = { ...(at != null && { at }), note: "", whole_game: at == null, sound: false, people: false };
   const path = (what, asked = wishes) => `complaints/${encodeURIComponent(session)}/${what}?${new URLSearchParams(asked)}`;
   const [reported, shown] = [h(".stack"), h(".stack")];
-  const save = h("a.button.go", { download: "cocotaki-report.zip" }, sign("💾"), text("wrong.save"));
+  const save = button(".go", () => download(path("file")), sign("💾"), text("wrong.save"));
   let turns = 0;
   async function change(news) {
     Object.assign(wishes, news);
-    save.href = `/api/${path("file")}`;
     const turn = ++turns;
     const preview = await get(path("preview"));
     if (turn !== turns) return;
@@ -35,7 +34,7 @@ export function report(session, at) {
   async function showNote() {
     if (following) return;
     following = true;
-    save.removeAttribute("href");
+    save.disabled = true;
     try {
       while (wishes.note !== note.value) {
         const typed = note.value;
@@ -45,7 +44,7 @@ export function report(session, at) {
       }
     } finally {
       following = false;
-      save.href = `/api/${path("file")}`;
+      save.disabled = false;
     }
   }
   ask(text(at == null ? "wrong.game" : "wrong.button"), () => [
@@ -58,6 +57,13 @@ export function report(session, at) {
     h(".row.always-in-view", save),
   ]);
   return change({});
+}
+
+/** Not by a link: Windows and macOS write a download's address onto the file, and this one holds the date and the names. */
+async function download(path) {
+  const href = URL.createObjectURL(await (await request(path)).blob());
+  h("a", { href, download: "cocotaki-report.zip" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 function contents({ aliases, log, files, clips }, addressOf) {

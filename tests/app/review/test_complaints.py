@@ -163,3 +163,8 @@ def test_the_note_is_saved_as_it_was_shown_and_the_reported_clips_outlast_the_ca
         assert json.loads(archive.read("report.json"))["note"] == shown == "Player 1 was right"
     make_room(0, 1)
     assert "70000.mp4" in clips.stored(game)
+
+
+def test_a_name_in_the_note_is_found_without_the_signs_around_it():
+    aliases = Aliases(Session(Header(Game(("Mia🦄", "Tom&Jerry", "anna_lena", "Ben2"), 5)), ()))
+    assert aliases.in_text("Mia, Jerry, Anna and Ben") == "Player 1, Player 2, Player 3 and Player 4"

@@ -120,6 +120,8 @@ def test_a_wrong_ruling_is_previewed_and_saved(browser):
             press(page, "Save the file")
         assert zipfile.ZipFile(download.value.path()).namelist() == ["report.json", "session.jsonl", "deck.npz"]
         assert b"Player 1's card was blue" in zipfile.ZipFile(download.value.path()).read("report.json")
+        # Windows and macOS write this onto the file.
+        assert "Ann" not in download.value.url and name not in download.value.url
 
 
 def test_every_label_fits_a_phone_in_every_language(browser):
