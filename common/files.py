@@ -7,7 +7,7 @@ import re
 import tempfile
 import time
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,12 +18,20 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # With the number of the process that writes it, which earlier releases left out.
 DRAFT = re.compile(r"\.draft-(?:(\d{1,9})-)?\w{8}")
 
+Guessed = Callable[[Path, str], None]  # a file, and the code page in which it was read
+
 
 def own_path(text: str) -> Path:
     """A path that people wrote. `~` is their home; `~name` stays as it is where there is no such user."""
     if "\0" in text:
         raise FileError(text.replace("\0", " "), "this cannot be a file's name")
     return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib raises instead
+
+
+def temporary_folders() -> list[Path]:
+    """The likeliest first. `tempfile.gettempdir` would try to write in each, and fail on a full disk."""
+    named = (tempfile.tempdir, *map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), "/tmp", "/var/tmp")
+    return list(dict.fromkeys(Path(name) for name in named if name and os.access(name, os.R_OK)))
 
 
 def require_file(path: Path) -> None:
@@ -65,8 +73,11 @@ def _too_large(path: Path, limit: int) -> FileError:
     return FileError(path, f"the file is larger than {limit // 1_000_000} MB")
 
 
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """What people have typed, in whatever encoding their editor saved it, with accents in one form."""
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES, guessed: Guessed | None = None) -> str:
+    """What people have typed, in whatever encoding their editor saved it, with accents in one form.
+
+    A few short names can fit several code pages, so `guessed` is told whenever one is taken.
+    """
     import chardet  # slow to import, and only such files need it
 
     data = read_bytes(path, limit)
@@ -74,7 +85,10 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         # No editor saves in these two, and they would find other letters in plain ASCII.
         found = chardet.detect(data, max_bytes=limit, compat_names=False, exclude_encodings=("utf-7", "hz"))
         if encoding := found["encoding"]:
-            return unicodedata.normalize("NFC", data.decode(encoding))
+            text = data.decode(encoding)
+            if guessed and not (encoding.startswith("utf") or text.isascii()):
+                guessed(path, encoding)
+            return unicodedata.normalize("NFC", text)
     raise FileError(path, "this is not a text file")
 
 

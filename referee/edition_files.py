@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from cocotaki.common.files import files_in, own_path, read_text
+from cocotaki.common.files import Guessed, files_in, own_path, read_text
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import DEFAULT, SHIPPED, Edition, Mistake, Windows
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
@@ -34,17 +34,17 @@ def edition_files(own_folder: Path | None = None) -> dict[str, Path]:
     return found
 
 
-def load_edition(name_or_path: str, own_folder: Path | None = None) -> Edition:
+def load_edition(name_or_path: str, own_folder: Path | None = None, guessed: Guessed | None = None) -> Edition:
     known = edition_files(own_folder)
     if path := known.get(name_or_path.strip().lower()):
-        return _read(path)
+        return _read(path, guessed)
     if (path := own_path(name_or_path)).suffix or len(path.parts) > 1:
-        return _read(path)
+        return _read(path, guessed)
     raise InputError(f"there is no edition '{name_or_path}': give a .toml file, or one of {', '.join(known)}")
 
 
-def _read(path: Path) -> Edition:
-    text = path.read_text("utf-8") if path.parent == SHIPPED else read_text(path, _MOST_BYTES)
+def _read(path: Path, guessed: Guessed | None = None) -> Edition:
+    text = path.read_text("utf-8") if path.parent == SHIPPED else read_text(path, _MOST_BYTES, guessed)
     text = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
     _check_size(path, text)
     try:

@@ -1,5 +1,6 @@
 """`cocotaki editions`, `deck print` and `fetch-voice`: fitting the game to the house."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,7 @@ def editions(language: LanguageCode = ENGLISH) -> None:
     """List the editions, each with its options for --rules."""
     for name in edition_files(home.editions_folder()):
         try:
-            edition = load_edition(name, home.editions_folder())
+            edition = load_edition(name, home.editions_folder(), partial(terminal.warn_of_guess, language=language))
         except InputError as error:
             terminal.warn(str(error))
             continue

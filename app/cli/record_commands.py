@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +31,9 @@ def judge(
     as_json: AsJson = False,
 ) -> None:
     """Referee a typed game."""
-    text, edition = read_text(game), load_edition(edition_name, home.editions_folder()) if edition_name else None
+    guessed = partial(terminal.warn_of_guess, language=language)
+    text = read_text(game, guessed=guessed)
+    edition = load_edition(edition_name, home.editions_folder(), guessed) if edition_name else None
     outcome = typed.judge(text, game, edition, announce=terminal.warn)
     if as_json:
         terminal.print_json(outcome)

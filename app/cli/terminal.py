@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
 
 from cocotaki.app.cli import terminal
+from cocotaki.referee.edition import rulebook
 from cocotaki.referee.records import Announced, Outcome, Record, Verdict
 from cocotaki.referee.rulings import Doubt, Fine, Win
-from cocotaki.referee.wording.messages import Messages, clock
+from cocotaki.referee.wording.messages import ENGLISH, Messages, clock
 
 if TYPE_CHECKING:
     from cocotaki.app.evening.game import OpenGame
@@ -23,6 +25,10 @@ COLOURS = {Fine: typer.colors.RED, Doubt: typer.colors.YELLOW, Win: typer.colors
 
 def warn(text: str) -> None:
     typer.echo(text, err=True)
+
+
+def warn_of_guess(file: Path, encoding: str, language: str = ENGLISH) -> None:
+    warn(Messages(rulebook(), language).text("told.guessed", file=file, encoding=encoding))
 
 
 def tell(messages: Messages, record: Record, when: Callable[[float], str] = clock) -> None:

@@ -2,10 +2,10 @@
 
 import os
 import re
-import tempfile
 from pathlib import Path
 
 from cocotaki.app.storage import home
+from cocotaki.common.files import temporary_folders
 from cocotaki.referee.wording.messages import Messages, Refusal
 
 PROGRAM = Path(__file__).parents[2]
@@ -18,7 +18,7 @@ def told(error: Exception, messages: Messages) -> str:
 def without_folders(text: str, messages: Messages) -> str:
     """A file keeps its place within the data folder, as in `decks/ours.npz`."""
     data = home.folder()
-    folders = {data, data.absolute(), PROGRAM, Path(tempfile.gettempdir()), Path(os.path.expanduser("~"))}  # noqa: PTH111
+    folders = {data, data.absolute(), PROGRAM, *temporary_folders(), Path(os.path.expanduser("~"))}  # noqa: PTH111
     # The system's own errors double each backslash.
     spellings = {each for folder in folders if folder.name for each in (str(folder), repr(str(folder))[1:-1])}
     any_folder = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))

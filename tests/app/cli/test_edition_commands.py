@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from command import json_lines, refusal, run
 
 GAME = "players: Ann, Ben\nstart: red cow\nAnn plays red rooster\n"
@@ -32,3 +33,12 @@ def test_the_deck_is_printed_only_to_a_pdf(tmp_path):
     assert "must end in .pdf" in refusal("deck", "print", tmp_path / "notes.txt")
     assert run("deck", "print", tmp_path / "cards.pdf", "--paper", "Letter").returncode == 0
     assert re.search(rb"/MediaBox \[0 0 612\S* 792", (tmp_path / "cards.pdf").read_bytes())
+
+
+@pytest.mark.parametrize("encoding", ["cp1255", "utf-8"])
+def test_a_code_page_is_never_guessed_in_silence(tmp_path, encoding):
+    (game := tmp_path / "game.txt").write_text("players: טל, גל\nstart: blue cow\n", encoding)
+    (house := tmp_path / "house.toml").write_text('based_on = "rulebook"\ntitle = "החוקים של סבא"', encoding)
+    done = run("judge", game, "--edition", house, "--json")
+    guessed = [line.partition(" is not saved as UTF-8")[0] for line in done.stderr.splitlines()]
+    assert (done.returncode, guessed) == (0, [] if encoding == "utf-8" else [str(game), str(house)])
