@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count, dropwhile
@@ -59,6 +59,17 @@ def append_afterwards(path: Path, records: Sequence[Record]) -> None:
     """Add to a session that is not running, all or nothing."""
     with closing(SessionWriter.reopen(path)):
         write_atomically(path, read_bytes(path, MAX_TEXT_BYTES) + lines_of(records))
+
+
+@contextmanager
+def held(path: Path) -> Iterator[None]:
+    """Nobody starts or resumes a session under this name meanwhile."""
+    if (lock := _lock(path)) is None:
+        raise FileError(path, "this game is still running")
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def is_running(path: Path) -> bool:

@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from cocotaki.app.storage import stores
+from cocotaki.app.storage import rescued, stores
 from cocotaki.app.storage.diagnostics import keep_log
 from cocotaki.common.files import NO_ROOM
 from cocotaki.common.supervision import log
@@ -35,6 +35,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # a terminal that cannot show a name must not end the game
     stores.keep_private()
     stores.clear_drafts()
+    rescued.bring_home()
     keep_log()
     try:
         _run()

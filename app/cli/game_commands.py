@@ -180,7 +180,8 @@ def referee_live(
             show=_teller(setup, silent),
             closed=lambda game: conclude(game.table, silent),
         )
-        keyboard.run(rig, Loop(Score.recall(rotate) if evening else None, say_goodbye), plan)
+        score = Score.recall(rotate, copy=f"terminal {camera}") if evening else None
+        keyboard.run(rig, Loop(score, say_goodbye), plan)
         while rig.speaking:
             time.sleep(0.1)
 
@@ -205,7 +206,7 @@ def _edition_for(deck: str | None, named: str | None) -> Edition:
     """A taught box brings the edition, animals and sizes on its label, unless another edition is named."""
     label = Label.of(home.deck_path(deck)) if deck else Label()
     if label.edition not in edition_files(home.editions_folder()) or named not in (None, label.edition):
-        return load_edition(named or DEFAULT, home.editions_folder())
+        return load_edition(named or DEFAULT, home.editions_folder(), terminal.warn_of_guess)
     from cocotaki.app.storage.settings import Settings
 
     return Settings().changed(label.model_dump(include={"edition", "animals", "hand", "box"})).chosen_edition()

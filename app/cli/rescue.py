@@ -1,14 +1,13 @@
 """The last chance for games that are only in memory when a command ends."""
 
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import typer
 
 from cocotaki.app.cli import terminal
-from cocotaki.app.storage import home, unsaved
+from cocotaki.app.storage import home, rescued, unsaved
 from cocotaki.common.files import own_path, write_atomically
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.errors import InputError
@@ -21,7 +20,8 @@ def rescue_unsaved_games() -> None:
     for log in unsaved.waiting():
         from cocotaki.app.storage.settings import stored_language  # slow to import, and most commands end here
 
-        _rescue(log, Messages(rulebook(), stored_language()))
+        with suppress(OSError):  # a terminal that has been closed must not cost the next game
+            _rescue(log, Messages(rulebook(), stored_language()))
         unsaved.give_up(log.path)
 
 
@@ -34,10 +34,9 @@ def _rescue(log: SessionWriter, messages: Messages) -> None:
             unsaved.retry()
             if log.trouble and folder and _save_in(own_path(folder), log, messages):
                 return
-    with suppress(OSError):
-        if not log.trouble or _save_in(Path(tempfile.mkdtemp(prefix="cocotaki-")), log, messages):
-            return
-    terminal.warn(messages.text("told.unsaved", cause=log.trouble))
+    if log.trouble:
+        file = rescued.keep(log.path.name, log.whole)
+        terminal.warn(messages.text("told.rescued" if file else "told.unsaved", file=file, cause=log.trouble))
 
 
 def _save_in(folder: Path, log: SessionWriter, messages: Messages) -> bool:

@@ -1,8 +1,10 @@
 """The score of an evening, and who starts next.
 
-The names of its sessions are kept on the disk until it ends, so that a restart does not lose it.
+The names of its sessions are kept on the disk until it ends, so that a restart does not lose it. Each of
+several copies of the program has a file of its own.
 """
 
+import hashlib
 import json
 import time
 from collections import Counter
@@ -25,21 +27,27 @@ LONGEST_BREAK = 2 * 3600
 
 
 class Score:
-    def __init__(self, rotates: bool = False) -> None:
+    def __init__(self, rotates: bool = False, copy: str = "") -> None:
+        """`copy` tells this copy of the program from others, and is the same after a restart."""
+        self._copy = copy and hashlib.sha256(copy.encode(errors="replace")).hexdigest()[:8]
         self.rotates = rotates  # the players take turns to start
         self._games: dict[str, Outcome] = {}  # by session
         self._starter: str | None = None
         self._noted_at = time.time()
 
     @classmethod
-    def recall(cls, rotates: bool = False) -> "Score":
+    def recall(cls, rotates: bool = False, copy: str = "") -> "Score":
         """That of the evening which a restart has cut off, if any. Its games count as their logs now tell them."""
-        score = cls(rotates)
-        for name in _stored_sessions():
+        score = cls(rotates, copy)
+        for name in _stored_sessions(score._copy):
             with suppress(InputError):  # deleted meanwhile, or damaged
                 session = Session.read(home.session_path(name))
                 score._games[name], score._starter = session.outcome, session.header.game.players[0]
         return score
+
+    @property
+    def sessions(self) -> list[str]:
+        return list(self._games)
 
     @property
     def games(self) -> list[Outcome]:
@@ -79,6 +87,10 @@ class Score:
         self._games, self._starter, self._noted_at = {}, None, time.time()
         self._save()
 
+    def drop_erased(self) -> None:
+        """A game whose log has been deleted no longer counts, just as after a restart."""
+        self._games = {name: game for name, game in self._games.items() if home.has_session(name)}
+
     def told(self, messages: Messages) -> str:
         parts = [
             messages.text("evening.has-won", player=player, wins=messages.number(wins))
@@ -90,19 +102,24 @@ class Score:
     def _save(self) -> None:
         with suppress(InputError):  # a full disk must not stop the evening
             if self._games:
-                write_atomically(_path(), json.dumps({"format": FORMAT, "sessions": list(self._games)}).encode())
+                stored = {"format": FORMAT, "copy": self._copy, "sessions": self.sessions}
+                write_atomically(_path(self._copy), json.dumps(stored).encode())
             else:
-                home.erase([_path()])
+                home.erase([_path(self._copy)])
 
 
-def _stored_sessions() -> list[str]:
+def _stored_sessions(copy: str) -> list[str]:
+    path = _path(copy)
     with suppress(OSError, InputError):
-        is_recent = _path().stat().st_mtime >= time.time() - LONGEST_BREAK
-        match read_json(_path()):
+        # Earlier releases had one file for all copies, which goes to the first that starts.
+        if not path.exists() and isinstance(shared := read_json(_path("")), dict) and "copy" not in shared:
+            _path("").rename(path)
+        is_recent = path.stat().st_mtime >= time.time() - LONGEST_BREAK
+        match read_json(path):
             case {"format": version, "sessions": list(names)} if version == FORMAT and is_recent:
                 return list(map(str, names))
     return []
 
 
-def _path() -> Path:
-    return home.sessions_folder() / ".evening.json"
+def _path(copy: str) -> Path:
+    return home.sessions_folder() / (f".evening-{copy}.json" if copy else ".evening.json")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cocotaki.app.review import summary
-from cocotaki.app.storage import clips, home, unsaved
+from cocotaki.app.storage import clips, home, rescued, unsaved
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.records import LIVE
@@ -83,6 +83,7 @@ def games(mentioning: str = "") -> Generator[Listed, None, None]:
 def delete(log: Path) -> None:
     """Nothing of the game stays behind, not even its players' names in the index."""
     unsaved.give_up(log)
+    rescued.discard(log)
     clips.delete(log.stem)  # first, so that no clip can outlive the game that leads to it
     try:
         log.unlink(missing_ok=True)

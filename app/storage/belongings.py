@@ -1,15 +1,17 @@
-"""All that is stored of a family, in parts that can be erased. Downloaded voices and house rules are nobody's data."""
+"""All that is stored of a family, in parts that can be erased. Downloaded voices are nobody's data."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from cocotaki.app.storage import rescued
 from cocotaki.app.storage.stores import Store
 
 
 def places(part: str) -> list[Path]:
     """Only places of our own making: the data folder may be one that holds other things too."""
-    return [place for store in Store if store.erased_with == part for place in store.places()]
+    own = [place for store in Store if store.erased_with == part for place in store.places()]
+    return own + (rescued.folders() if part == Store.SESSIONS.erased_with else [])
 
 
 def size_of(paths: Iterable[Path]) -> int:

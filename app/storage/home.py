@@ -69,6 +69,10 @@ def session_path(name: str) -> Path:
     return _existing(sessions_folder() / f"{_file_name(name)}.jsonl", "session")
 
 
+def has_session(name: str) -> bool:
+    return (sessions_folder() / f"{name}.jsonl").is_file()
+
+
 def load_deck(name: str | None) -> Deck:
     from cocotaki.datasets.deck.builtin import Look, sprites
     from cocotaki.vision.deck import Deck

@@ -23,7 +23,7 @@ from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.common.files import read_json, write_atomically
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, Windows, largest_hand
-from cocotaki.referee.edition_files import load_edition
+from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
 from cocotaki.referee.handicaps import LOWEST_LIMIT, Handicap, Level
 from cocotaki.referee.records import LIVE, Header
@@ -182,9 +182,13 @@ class Settings(_Keys):
         return after.model_copy(update={"players": players, "absent": _absent(known, players)})
 
     def impersonal(self) -> "Settings":
-        """A microphone that was switched off stays off."""
+        """A microphone that was switched off stays off. The family's own editions go, and their options with them."""
         kept = IMPERSONAL | ({"microphone"} if self.microphone is None else set())
-        return Settings.model_validate(self.model_dump(include=set(kept)))
+        settings = Settings.model_validate(self.model_dump(include=set(kept)))
+        if settings.edition not in edition_files():
+            settings = settings.changed({"edition": DEFAULT})
+        options = load_edition(settings.edition).options
+        return settings.changed({"rules": [rule for rule in settings.rules if rule in options]})
 
     @property
     def children(self) -> tuple[Child, ...]:

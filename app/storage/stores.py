@@ -35,8 +35,8 @@ class Store(Enum):
     SETTINGS = "settings.json", "players", "settings-unreadable-*.json"
     FAULTS = "diagnostics.log", "faults", "diagnostics.log.*"
     CERTIFICATE = "certificate.pem", "everything"
+    EDITIONS = "editions", "everything"
     # These hold nothing that the program has learnt of a family.
-    EDITIONS = "editions", None
     SPEECH = "speech", None
     TOKEN = "pages.token", None
     ADDRESS = "pages.url", None

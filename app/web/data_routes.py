@@ -56,10 +56,13 @@ def _erase(host: Host, parts: tuple[Any, ...]) -> None:
         if shelf := SHELVES.get(part):
             for path in shelf.paths():
                 throw_away(host, shelf, path)
-        if part != "players":
+        if part not in ("players", "everything"):
             home.erase(places(part))
     stores.clear_drafts()
     if {"games", "players"} & set(parts):
         host.forget_evening()
     if "players" in parts:
         host.forget_choices(everything="everything" in parts)
+    if "everything" in parts:
+        home.erase(places("everything"))  # last, since the settings may have named one of the family's editions
+        host.change({})  # which lists the editions afresh

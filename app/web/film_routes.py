@@ -87,7 +87,13 @@ def referee(host: TheHost, answers: Answers) -> None:
 @router.post("/cancel")
 def cancel(host: TheHost, film: str | None = None) -> None:
     """`film` is the one that the page showed, since another screen may have begun a new one meanwhile."""
-    host.do(lambda: host.drop_film() if host.film and film in (None, host.film.id) else None)
+
+    def drop() -> None:
+        if host.film and film in (None, host.film.id):
+            host.drop_film()
+            host.take_over_film()
+
+    host.do(drop)
 
 
 async def _copy(request: Request, copy: VideoCopy) -> None:

@@ -28,7 +28,7 @@ from cocotaki.app.evening.table import Setup
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.choices import choices
 from cocotaki.app.setup.preparing import Preparing
-from cocotaki.app.storage import home, stores, unsaved, video_copies
+from cocotaki.app.storage import home, rescued, stores, unsaved, video_copies
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.settings_file import SettingsFile
 from cocotaki.app.storage.stores import Store
@@ -54,20 +54,23 @@ ADDRESS = re.compile(r"(https?|rtsp)://\S+", re.IGNORECASE)
 class Host:
     """A context manager. Any thread may read it, and call `attend` and `picture`; all else goes through `do`."""
 
-    def __init__(self) -> None:
+    def __init__(self, copy: str = "") -> None:
+        """`copy` tells it from others that run beside it, and is the same after a restart."""
         self.notice: str | None = None  # stays on every page until people close it
         self.revision = 0  # of the settings, so that a page can tell whether it has seen the latest
         self.rig = Rig()
         self._file, self._disk_due = SettingsFile(), 0.0
+        self._all_home = False  # the games that an earlier run has rescued
         self._take_settings(Settings())
         self._load_settings()
         if cause := stores.why_unwritable():
             self.notice = self.messages.text("error.read-only", cause=cause)
         self.preparing = Preparing(self.rig, self.settings, self.change)
         self.film: FilmJob | None = None
-        self.loop = Loop(Score.recall(), self._show_podium)
+        self.loop = Loop(Score.recall(copy=copy), self._show_podium)
         self._page: TablePage | None = None
         self._podium: list[dict[str, Any]] = []  # of the last evening
+        self._podium_games: list[str] = []
         self.view: dict[str, Any] = {}
         self._attended_until = 0.0
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQueue()
@@ -78,10 +81,8 @@ class Host:
         self._publish()
 
     def __enter__(self) -> Self:
-        if copy := video_copies.take_over():
-            self.film = FilmJob(copy, self.settings)
-            self.notice = self.notice or self.messages.text("film.still-here", name=copy.name)
-            self._publish()
+        self.take_over_film()
+        self._publish()
         self.rig.__enter__()
         self._thread.start()
         return self
@@ -158,6 +159,12 @@ class Host:
         self.end_game()
         return self.preparing
 
+    def take_over_film(self) -> None:
+        """One that an earlier run has left. Several copies of the program may have left one each."""
+        if copy := video_copies.take_over():
+            self.film = FilmJob(copy, self.settings)
+            self.notice = self.notice or self.messages.text("film.still-here", name=copy.name)
+
     def drop_film(self) -> None:
         film, self.film = self.film, None
         if film:
@@ -219,6 +226,7 @@ class Host:
 
     def _show_podium(self, score: Score) -> None:
         self._podium = [asdict(place) for place in podium(score, self.messages)]
+        self._podium_games = score.sessions
         for sentence in farewell(score, self.messages):
             self.rig.say(sentence)
 
@@ -260,11 +268,20 @@ class Host:
             return
         self._disk_due = time.monotonic() + DISK_POLL
         unsaved.retry()
+        self._all_home = self._all_home or rescued.bring_home()
+        self._forget_erased_games()
         with stores.changing() if self._file.is_behind else nullcontext():
             self._follow_other_copies()
             if self._file.is_behind:
                 with suppress(FileError):  # people were told when they made the change
                     self._file.store(self.settings)
+
+    def _forget_erased_games(self) -> None:
+        """Another copy may have erased them, and the children's names must not stay on this one's pages."""
+        if not (self.loop.game or unsaved.waiting()):
+            self.loop.score.drop_erased()
+            if not any(map(home.has_session, self._podium_games)):
+                self._podium = []
 
     def _load_settings(self) -> None:
         try:

@@ -97,7 +97,7 @@ def serve(port: int | None, lan: bool, browser: bool) -> None:
         if claim.rival and port in (None, urlsplit(claim.rival.url).port):
             _show_running(claim.rival, lan, browser)
         else:
-            with _listen(port, lan) as listener, Host() as host:
+            with _listen(port, lan) as listener, Host("" if port in (None, USUAL_PORT) else f"port {port}") as host:
                 try:
                     _run(host, listener, claim, lan, browser)
                 finally:

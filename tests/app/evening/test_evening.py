@@ -198,6 +198,15 @@ def test_a_restart_keeps_the_score_and_whose_turn_it_is_to_start():
     assert (score.seat(talk.setup).header.game.players[0], score.wins["Ann"]) == ("Ben", 1)
 
 
+def test_copies_side_by_side_each_get_their_own_score_back():
+    won_by_ann(Score())
+    for _ in range(2):
+        won_by_ann(score := Score.recall(copy="port 9000"))
+    assert [Score.recall(copy=copy).wins.get("Ann") for copy in ("", "port 9000", "port 9001")] == [1, 2, None]
+    score.end()
+    assert [Score.recall(copy=copy).wins.get("Ann") for copy in ("", "port 9000")] == [1, None]
+
+
 @pytest.mark.parametrize("what", ["podium", "night", "strangers", "deleted", "damaged"])
 def test_an_evening_that_is_over_or_lost_is_not_recalled(what):
     talk, file = won_by_ann(Score()), home.sessions_folder() / ".evening.json"

@@ -9,6 +9,7 @@ from pathlib import Path
 import httpx
 import pytest
 from command import COMMAND, run
+from disk import room_for
 from pages import as_owner, client_of, serving
 from tools import require
 from waiting import until
@@ -45,7 +46,9 @@ def open_to_others(paths):
 def test_no_marker_outlasts_erasing_everything(family, client, host):
     child = {"name": f"{MARKER} a", "said_as": MARKER, "limit": 9}
     chosen = {"camera": f"rtsp://ann:{MARKER}@127.0.0.1:1/", "microphone": f"{MARKER}'s phone", "clips": "off"}
-    for changes in ({"players": [child]}, {"players": [{"name": MARKER}], "animals": [MARKER], **chosen}):
+    (Store.EDITIONS.path / f"{MARKER}.toml").write_text(f'based_on = "rulebook"\n[options.{MARKER}]\nhand = 5')
+    house = {"edition": MARKER, "rules": [MARKER, "red-alert"], "players": [child]}
+    for changes in (house, {"players": [{"name": MARKER}], "animals": [MARKER], **chosen}):
         assert client.post("/api/settings", json=changes).status_code == 200
     ensure_certificate(Store.CERTIFICATE.path, ["127.0.0.1"])
     Store.FILMS.path.mkdir(exist_ok=True)
@@ -56,10 +59,11 @@ def test_no_marker_outlasts_erasing_everything(family, client, host):
     assert all(store.path.exists() for store in Store if store.erased_with)
 
     assert client.post("/api/data/everything/erase").status_code == 200
-    assert {path.name for path in files(family)} - {"changes.lock"} == {"settings.json", "grandpa.toml", "pages.token"}
+    assert {path.name for path in files(family)} - {"changes.lock"} == {"settings.json", "pages.token"}
     assert [path for path in files(family) if MARKER.encode() in path.read_bytes().lower()] == []
     assert MARKER not in str(host.view).lower()
-    assert Settings.load(home.settings_path()).clips == "off"
+    stored = Settings.load(home.settings_path())
+    assert (stored.clips, stored.edition, stored.rules) == ("off", "rulebook", ("red-alert",))
 
 
 def test_erasing_switches_no_microphone_on():
@@ -105,6 +109,12 @@ def test_what_an_earlier_release_left_open_is_closed_and_nothing_else(family, sh
     assert open_to_others([family, *family.iterdir()]) == ([family, family / "letters"] if shared else [])
 
 
+def test_pages_at_another_port_keep_their_score_in_a_file_of_their_own(family):
+    with serving() as server:
+        httpx.get(f"{server.url}api/data", headers=as_owner(), trust_env=False, timeout=120).raise_for_status()
+    assert [path.name.startswith(".evening-") for path in home.sessions_folder().glob(".evening*")] == [True]
+
+
 def test_a_folder_in_place_of_the_settings_is_named_and_left_alone():
     (home.settings_path() / "mine").mkdir(parents=True)
     with Host() as host:
@@ -135,6 +145,14 @@ def test_a_read_only_folder_is_named_and_can_be_read(family):
     finally:
         for folder in folders:
             folder.chmod(0o700)
+
+
+def test_the_pages_start_and_name_a_fault_when_even_the_folder_for_temporary_files_is_full(family, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", None)
+    home.settings_path().write_text("{")
+    with room_for(0), Host() as host:
+        notice = host.view["notice"]
+    assert "settings.json" in notice and str(family) not in notice
 
 
 def test_no_error_on_the_pages_shows_a_folder_of_this_computer(family):

@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command import run
+from pages import client_of
+from waiting import until
 
 from cocotaki.app.cli import record_commands, teaching
 from cocotaki.app.storage import home
@@ -178,6 +180,20 @@ def test_the_unfinished_game_is_offered_and_goes_on_from_where_it_stood(client, 
 def test_the_evening_keeps_its_score_unless_the_break_was_long(hours, score):
     os.utime(home.sessions_folder() / ".evening.json", (time.time() - hours * 3600,) * 2)
     assert dict(Host().view["score"]) == score
+
+
+def test_the_score_that_all_copies_shared_goes_to_the_first_that_starts():
+    assert [dict(Host(copy).view["score"]).get("Zoë") for copy in ("port 9000", "", "port 9000")] == [1, None, 1]
+
+
+@pytest.mark.parametrize("shown", ["score", "podium"])
+def test_names_that_another_copy_has_erased_leave_the_pages(shown):
+    with Host() as first, Host("port 9000") as second:
+        if shown == "podium":
+            first.do(first.end_evening)
+        assert "Zoë" in str(first.view[shown])
+        assert client_of(second).post("/api/data/everything/erase").status_code == 200
+        until(lambda: "Zoë" not in str(first.view))
 
 
 def test_the_report_is_replayed(old_home):

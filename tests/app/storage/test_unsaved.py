@@ -6,13 +6,14 @@ import os
 from pathlib import Path
 
 import pytest
+from command import run
 from disk import room_for
 from observed import heard, laid
 from tabletop import Tabletop
 from waiting import until
 
 from cocotaki.app.cli.rescue import rescue_unsaved_games
-from cocotaki.app.storage import home, unsaved
+from cocotaki.app.storage import home, rescued, unsaved
 from cocotaki.app.storage.settings import Settings
 from cocotaki.referee.records import Header, Paused
 from cocotaki.referee.session import Session, SessionWriter, is_running
@@ -72,6 +73,69 @@ def test_a_command_that_ends_saves_it_elsewhere(game, tmp_path, monkeypatch, cap
     rescue_unsaved_games()
     [file] = tmp_path.glob("stick/*" if attended else "cocotaki-*/*")
     assert (Session.read(file).outcome, str(file) in capsys.readouterr().err) == (game.table.referee.outcome, True)
+
+
+@pytest.fixture
+def rescued_file(game, disk, tmp_path, monkeypatch):
+    """The command has ended, with nobody there to answer."""
+    monkeypatch.setattr("sys.stdin", None)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    rescue_unsaved_games()
+    disk.undo()
+    [file] = tmp_path.glob("cocotaki-*/*")
+    return file
+
+
+def test_a_rescued_game_comes_home_at_the_next_start(game, rescued_file):
+    assert game.fines == []
+    assert run("log").returncode == 0
+    assert (game.fines, rescued_file.parent.exists()) == (["Ann sound-on-silent"], False)
+
+
+def test_a_rescued_game_comes_home_once_people_have_made_room(game, rescued_file, request):
+    with room_for(10):
+        host = request.getfixturevalue("host")
+        for _ in range(2):  # a whole step lies between them
+            host.do(lambda: None)
+        assert rescued_file.exists()
+    until(lambda: not rescued_file.exists())
+    assert game.fines == ["Ann sound-on-silent"]
+
+
+def test_a_rescued_game_does_not_replace_one_that_was_resumed_meanwhile(game, rescued_file):
+    whole, log = rescued_file.read_bytes(), SessionWriter.reopen(game.table.log.path)
+    log.append([Paused(99, True)])
+    assert not rescued.bring_home()
+    log.close()
+    assert rescued.bring_home()
+    assert (log.path.read_bytes(), home.session_path(f"{log.path.stem}-2").read_bytes()) == (log.whole, whole)
+
+
+@pytest.mark.parametrize("route", ["data/everything/erase", "data/games/erase", "games/{}/delete"])
+def test_erasing_reaches_a_rescued_game_but_not_that_of_another_data_folder(
+    game, rescued_file, request, monkeypatch, tmp_path, route
+):
+    with monkeypatch.context() as other:
+        other.setenv("COCOTAKI_HOME", str(tmp_path / "other"))
+        others = rescued.keep(rescued_file.name, rescued_file.read_bytes())
+    monkeypatch.setattr(rescued, "bring_home", lambda: False)  # there is still no room
+    assert request.getfixturevalue("client").post(f"/api/{route.format(game.table.session)}").status_code == 200
+    assert list(tmp_path.glob("cocotaki-*")) == [others.parent]
+
+
+def test_a_closed_terminal_costs_no_game(disk, tmp_path, monkeypatch):
+    def closed(_):
+        raise OSError(errno.EIO, os.strerror(errno.EIO))
+
+    for name in ("first", "second"):
+        (log := SessionWriter(home.sessions_folder(), name, Header(Game(("Ann", "Ben"), 8)))).append([Paused(1, True)])
+        unsaved.close(log)
+    monkeypatch.setattr("sys.stdin", None)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("cocotaki.app.cli.terminal.warn", closed)
+    rescue_unsaved_games()
+    assert sorted(file.stem for file in tmp_path.glob("cocotaki-*/*")) == ["first", "second"]
 
 
 def test_two_games_that_began_in_memory_under_one_name_are_both_stored(monkeypatch):

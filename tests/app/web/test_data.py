@@ -54,7 +54,7 @@ def test_a_part_is_erased_and_no_other(client, part, gone):
 def test_everything_is_erased_but_what_is_not_ours_to_erase(client, host, own_home):
     assert client.post("/api/data/everything/erase").status_code == 200
     left = {path.name for path in own_home.rglob("*") if path.is_file() and "speech" not in path.parts}
-    assert left - {"changes.lock"} == {"settings.json", "pages.token", "house.toml", "tax return.txt"}
+    assert left - {"changes.lock"} == {"settings.json", "pages.token", "tax return.txt"}
     assert "Zoë" not in home.settings_path().read_text("utf-8")
     assert (host.settings.deck, host.settings.voices, host.settings.language) == (None, None, "de")
 

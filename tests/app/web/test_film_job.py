@@ -53,6 +53,7 @@ def test_the_film_is_looked_at_again_with_a_box_that_was_chosen_late(job):
 def test_cancelling_an_earlier_film_leaves_the_present_one(job):
     dropped = []
     host = SimpleNamespace(film=job, do=lambda work: work(), drop_film=lambda: dropped.append(job))
+    host.take_over_film = lambda: None
     film_routes.cancel(host, "earlier-1")
     assert dropped == []
     film_routes.cancel(host, job.id)
@@ -77,6 +78,15 @@ def test_a_waiting_video_outlasts_a_restart_which_says_so():
         assert videos() == [b"film"]
         client_of(second).post("/api/film/cancel")
     assert list(home.films_folder().iterdir()) == []
+
+
+def test_the_videos_of_two_copies_are_offered_one_after_the_other():
+    with Host() as first, Host() as second:
+        drop_in(first)
+        drop_in(second)
+    with Host() as host:
+        client_of(host).post("/api/film/cancel")
+        assert (host.view["film"]["stage"], videos()) == ("kept", [b"film"])
 
 
 def test_half_a_copy_is_cleared_away_and_so_is_one_of_an_earlier_release():
