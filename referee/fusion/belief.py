@@ -128,6 +128,9 @@ class Belief:
         self._hypotheses, self._interrupted = self._rested(self._hypotheses, self.moved_at, seen.at), True
         self._branch(lambda each: gaps.taken_back(each, seen, self.model.rates, self._told.lifts))
 
+    def pool_slips(self, earlier: Moment, later: Moment) -> None:
+        self._branch(lambda each: [self._calls.pooled(each, earlier, later)])
+
     def see_no_second_card(self) -> None:
         """He has had time to show that he lifted two."""
         hides = 1 - self.model.rates.shows_both

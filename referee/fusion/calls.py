@@ -108,6 +108,20 @@ class Calls:
         windows = self._header.windows
         return min(heard.until, heard.at + 1) + windows.call_before if heard else at
 
+    def pooled(self, hypothesis: Hypothesis, earlier: Moment, later: Moment) -> Hypothesis:
+        """A slip with either of two cards in a row that ask for the same is one slip, and counts as the later card's.
+
+        Otherwise a child who surely made it would go free, because it is unclear with which card.
+        """
+        run = [laid for laid in hypothesis.pile if laid.moment in (earlier, later)]
+        first, second = hypothesis.note(earlier), hypothesis.note(later)
+        is_a_run = len(run) == 2 and len({(laid.player, self._edition.call_for(laid.card)) for laid in run}) == 1
+        if not (is_a_run and first and second and first.fault) or first.fault.mistake.forbids_card or second.fault:
+            return hypothesis
+        slip = replace(second, fault=first.fault, why=replace(second.why, heard=first.why.heard))
+        moved = {earlier: replace(first, fault=None), later: slip}
+        return hypothesis._replace(notes=tuple(moved.get(note.moment, note) for note in hypothesis.notes))
+
     def last_card(self, hypothesis: Hypothesis, moment: Moment, player: str, sure: bool) -> Iterator[Hypothesis]:
         """The window for "last card" is over. Whether it was called is also evidence of how many cards he holds."""
         rates, note, at = self._model.rates, hypothesis.note(moment), moment.at

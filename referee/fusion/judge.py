@@ -43,6 +43,8 @@ class Judge:
         self._urged = Counter[str]()
 
     def open(self, moment: Moment, stack: bool = False) -> Case:
+        for earlier in (case for case in self.cases[-1:] if not (case.closed or case.looking or case.cued_at)):
+            self._belief.pool_slips(earlier.moment, moment)
         self.cases.append(self._foreseen.pop(moment, self._case(moment, stack)))
         return self.cases[-1]
 

@@ -350,3 +350,8 @@ def test_last_card_does_not_pass_for_the_animals_call():
 @pytest.mark.parametrize(("spoken", "fines"), [((0.2, 1.7), ["Ann no-last-card"]), ((3.6, 6), [])])
 def test_the_referees_own_words_excuse_a_silence_only_where_they_could_have_hidden_the_call(spoken, fines):
     assert Watched(Deaf(*spoken, "own-voice"), *play(3, "Ann", "blue dog"), hand=2).fines == fines
+
+
+def test_a_call_between_two_red_cards_is_fined_once_although_it_may_have_come_with_either():
+    game = Watched(laid(3, "Ann", "red dog"), heard(3.45, "dog"), laid(3.9, "Ann", "red dog"), start="red cow")
+    assert (game.fines, game.doubts) == (["Ann sound-on-silent"], [])
