@@ -19,6 +19,7 @@ from cocotaki.vision.table.tracking import Tracker, rounded
 
 # Seconds. Arms are followed at about 15 frames a second.
 FRAME_GAP = 0.055
+A_REACH = 1.5  # a hand that stays at the piles for longer is only resting there
 
 Pixel = tuple[float, float]
 Seen = Sight | Blind | Clear | DrawPile
@@ -50,6 +51,12 @@ class Watcher:
     def trouble(self) -> Trouble | None:
         """What has been wrong with the picture for some seconds: "dark", "flicker" or "shaking"."""
         return self._troubles.lasting
+
+    @property
+    def sees_a_move_coming(self) -> bool:
+        """Whether a hand has just come to the piles."""
+        since = self._tracker.stirred_at if self._tracker else None
+        return since is not None and self._frame_at < since + A_REACH
 
     @property
     def has_draw_pile(self) -> bool:

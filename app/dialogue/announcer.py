@@ -123,8 +123,11 @@ class Announcer:
         self._stopped = False  # the table has been cued, and has not been told since how to go on
         self._fines_told: set[tuple[float, Fine]] = set()  # each with the time of its mistake
 
-    def lines(self, records: Iterable[Record], now: float) -> list[Line]:
-        """What to say about these records. Call it on every tick, also with none."""
+    def lines(self, records: Iterable[Record], now: float, move_coming: bool = False) -> list[Line]:
+        """What to say about these records. Call it on every tick, also with none.
+
+        What can wait does so while a move is coming, since words would drown its call and be out of date.
+        """
         lines, verdicts, news = [], [], _standing(records)
         for record in news:
             self._stall.note(record, now)
@@ -146,7 +149,7 @@ class Announcer:
             self._speaking_until = line.announced(max(now, self._speaking_until)).until
         if now < self._speaking_until:
             return lines  # a child may play meanwhile, and a turn that was queued behind other words would be wrong
-        if self._referee.deciding:
+        if self._referee.deciding or move_coming:
             if self._owed and now > max(self._owed.since, self._speaking_until) + LONGEST_WAIT:
                 self._owed = None
             return lines

@@ -237,7 +237,7 @@ class Table:
     def announce(self, now: float) -> None:
         """Say what the rulings since the last call need."""
         news, self._news = self._news, []
-        for line in self._announcer.lines(news, round(now, 3)):
+        for line in self._announcer.lines(news, round(now, 3), self.watcher.sees_a_move_coming):
             self.say(line, now)
         if "no-draw-pile" in self.troubles.present and not (self._asked_for_draw_pile or self.referee.header.quiet):
             self._asked_for_draw_pile = True

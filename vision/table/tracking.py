@@ -111,6 +111,7 @@ class Tracker:
         self.discards = DiscardWatch(self.scene, self.hands, self.owners, reader, first, config)
         self.draws: DrawWatch | None = None
         self.visibility = Visibility.BUSY
+        self.stirred_at: float | None = None  # when a hand came to the piles, while it is there
         self._trigger = Trigger(self.view, picture.size, config.least_difference)
         self.draw_pile = DrawPileWatch(self.scene, deck, layout.draw)
         self._place_draw_pile()
@@ -162,6 +163,7 @@ class Tracker:
         self.scene.settle(frame, self.hands.cover, self.discards.unexplained)
         stirring = area((frame.solid | frame.moving) & self._by_the_piles) > 2 * SLIVER
         calm = self.busy_since is None and not stirring
+        self.stirred_at = None if calm else self.stirred_at or at
         if calm:
             self._follow_piles(frame, picture)
         if calm and self.discards.state is PileState.KNOWN:

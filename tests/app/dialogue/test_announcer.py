@@ -234,3 +234,15 @@ def test_the_story_has_no_mistake_codes(language):
     for mistake in Mistake:
         for fine in (Fine("Ann", mistake, 4), Fine("Ann", mistake, 0), Fine("Ann", mistake, 0, warning=True)):
             assert mistake not in Messages(rulebook(), language).told(Verdict(1, fine))
+
+
+@pytest.mark.parametrize(("hand_until", "told_at"), [(0, 3.25), (4.5, 4.5)])
+def test_a_turn_is_not_named_over_a_card_that_is_on_its_way(hand_until, told_at):
+    game = Game(PLAYERS, 8, timed=True)
+    referee = Referee(Header(game, CALLS, announce_turns=True))
+    announcer, times = Announcer(referee, Messages(game.edition)), []
+    news = {0: [Opened(0, {"blue cow": 1})], 3.25: rightly(3, "Ann", "blue dog")}
+    for now in (tick / 4 for tick in range(24)):
+        records = [record for item in (*news.get(now, ()), Clock(now, now, now)) for record in referee.take(item)]
+        times += [now for line in announcer.lines(records, now, now < hand_until) if line.invites == "Ben"]
+    assert times == [told_at]
