@@ -67,6 +67,14 @@ def cup(rng: Generator) -> np.ndarray:
     return sprite
 
 
+def plate(rng: Generator) -> np.ndarray:
+    sprite = np.zeros((128, 128, 4), np.uint8)
+    sprite[..., :3] = china = random_ink(rng, (0, 60), (200, 255))
+    for radius, ink in ((62, china), (44, random_ink(rng, (0, 160), (120, 255)))):
+        cv2.circle(sprite, (64, 64), radius, (*ink, 255), -1, cv2.LINE_AA)
+    return sprite
+
+
 def clutter(rng: Generator) -> np.ndarray:
     """A cup, a toy, a pen, a phone, a coaster or a sheet of paper."""
     kind = rng.integers(6)

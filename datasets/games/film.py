@@ -25,6 +25,8 @@ HAND_STAYS = 1.2
 DEALT_ROUNDS, DEALT_AGAIN = 3, 2
 Clips = Mapping[str, Sequence[np.ndarray]]
 
+LEANS, THROWS = 0.08, 0.5  # for each card, with those nuisances
+
 
 class Film:
     def __init__(self, rng: Generator, stage: Stage, family: Family, clips: Clips) -> None:
@@ -84,9 +86,14 @@ class Film:
         stage, first = self.stage, run[0]
         if self._rng.random() < self._fidget:
             stage.lean_in(max(now, first.at - 1.2), seat)
+        is_single = len(run) == len(first.faces) == 1
+        if first.kind == "lay" and stage.nuisances.lean and stage.happens(LEANS):
+            stage.lean_over(run[-1].at + 1.3, seat, 1 + 3 * stage.happens(0.5))
         match first.kind:
-            case "lay" if len(run) == len(first.faces) == 1 and self._rng.random() < self._fidget / 2:
+            case "lay" if is_single and self._rng.random() < self._fidget / 2:
                 stage.toss(first.at, seat, first.faces[0])
+            case "lay" if is_single and stage.nuisances.throw and stage.happens(THROWS):
+                stage.throw(first.at, seat, first.faces[0])
             case "lay":
                 stage.lay_run(seat, [(d.at, d.faces) for d in run], square=[d.at for d in run if d.how == SQUARE])
             case "draw":

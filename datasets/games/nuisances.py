@@ -19,6 +19,10 @@ class Nuisances:
     exposure: bool = False  # the camera's gain chases the picture's brightness
     flicker: bool = False  # an LED lamp sends bands through the picture
     fading: bool = False  # the lamp slowly dims, reddens and recovers
+    rows: bool = False  # two children keep their cards face up in a row, beside a cup and a plate
+    glare: bool = False  # a lamp is mirrored in the pile
+    lean: bool = False  # now and then a head covers the pile
+    throw: bool = False  # half of the single cards are thrown
     deal: bool = False  # the film begins with the deal
     hand_photos: Path | None = None  # a folder of hands on green, to use in place of drawn ones
     tilt: float | None = None  # degrees by which the camera leans, in place of the table's own

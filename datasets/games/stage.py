@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from cocotaki.datasets.drawing import lens, tables
+from cocotaki.datasets.drawing import hands, lens, people, tables
 from cocotaki.datasets.drawing.arms import arm_corners, heading, random_arm
-from cocotaki.datasets.drawing.paint import paste, rectangle
+from cocotaki.datasets.drawing.paint import paste, rectangle, to_bytes
 from cocotaki.datasets.drawing.people import bearing_of
 from cocotaki.datasets.games.nuisances import TIDY, Nuisances
 from cocotaki.datasets.games.sitters import Sitter
@@ -26,6 +26,8 @@ SHUTTER, DEALING = 1 / 60, 0.4
 # How far a landing card shoves the one beneath, in card heights: about 3 mm.
 SLIDE = 0.035
 FAR_SHARE = 0.12
+THROWN_FROM, FLIGHT = (1.15, 1.85), (0.15, 0.3)  # card heights, or 10 to 16 cm, and seconds
+ROW = 4  # cards that a child keeps face up
 HIDDEN = 0.99  # the size of a card that lies squarely under another, so that no rim of it is blended in
 
 
@@ -94,6 +96,8 @@ class Stage:
         jointed = nuisances.people or nuisances.elbows or nuisances.hand_photos
         self._sitters = [self._sitter(bearing) for bearing in seats] if jointed else []
         self._fans_from = -np.inf
+        self._rows = self._laid_out() if nuisances.rows else {}
+        self._glare = self._mirrored_lamp() if nuisances.glare else None
         self._drawn: tuple[int, np.ndarray] | None = None
         self._show(-1)
 
@@ -144,13 +148,29 @@ class Stage:
         path[-1] = (path[-2][0] + RETREAT, shoulder)
         self._act(Gesture(path, seat, shoulder, carried))
 
-    def toss(self, at: float, seat: int, face: str) -> None:
+    def toss(self, at: float, seat: int, face: str, reach: float = 2.4, flight: float = 0.3) -> None:
+        """The card leaves the hand so many card heights from the pile, and flies for so many seconds."""
         card, shoulder = self._played(face), self._shoulder(seat)
-        release = self._toward(shoulder, 2.4)
-        self._act(Gesture([(at - 0.3, release), (at, card.centre)], None, shoulder, [(at - 0.3, at, card)]))
-        path = [(at - 0.6, shoulder), (at - 0.3, release), (at + 0.1, shoulder)]
-        self._act(Gesture(path, seat, shoulder, [(at - 0.6, at - 0.3, card)]))
+        release, leaves = self._toward(shoulder, reach), at - flight
+        self._act(Gesture([(leaves, release), (at, card.centre)], None, shoulder, [(leaves, at, card)]))
+        path = [(leaves - 0.3, shoulder), (leaves, release), (leaves + RETREAT, shoulder)]
+        self._act(Gesture(path, seat, shoulder, [(leaves - 0.3, leaves, card)]))
         self._land(at, shoulder, card)
+
+    def throw(self, at: float, seat: int, face: str) -> None:
+        self.toss(at, seat, face, self._luck.uniform(*THROWN_FROM), self._luck.uniform(*FLIGHT))
+
+    def happens(self, odds: float) -> bool:
+        """By the nuisances' own luck."""
+        return bool(self._luck.random() < odds)
+
+    def lean_over(self, at: float, seat: int, seconds: float) -> None:
+        """A head comes between the camera and the pile."""
+        luck, shoulder = self._luck, self._shoulder(seat)
+        bust = people.random_head(luck, hands.random_skin(luck), people.random_cloth(luck))
+        head, over = Thing(bust, shoulder, self.seats[seat] + 180, 5), self._toward(shoulder, 0.7)
+        path = [(at - 0.6, shoulder), (at, over), (at + seconds, over + 4), (at + seconds + 0.6, shoulder)]
+        self._act(Gesture(path, None, shoulder, [(path[0][0], path[-1][0], head)]))
 
     def bend_round(self, degrees: float) -> None:
         """The arm of the latest gesture comes round something, and so from this much further clockwise."""
@@ -162,6 +182,10 @@ class Stage:
 
     def draw(self, at: float, seat: int) -> None:
         self._reach(at, seat, self._backs[-1].centre, 0.25, leaves_with=self._backs[-1])
+        if row := self._rows.get(seat):
+            place = int(self._luck.integers(ROW))
+            row[place] = replace(row[place], sprite=self._sprites[self._any_face(self._luck)])
+            self._show(at + 0.25 + RETREAT)
 
     def pull(self, at: float, seat: int, cards: int, gap: float = 0.5) -> None:
         """Pull cards off the draw pile one by one, with the hand staying near."""
@@ -259,20 +283,26 @@ class Stage:
     def bump(self, at: float) -> None:
         self._webcam.bumps.append((at, heading(self._rng.uniform(0, 360)) * self._height * self._rng.uniform(0.1, 0.4)))
 
+    def turn(self, at: float, degrees: float) -> None:
+        """The picture turns clockwise, as that of a phone which lies flat may."""
+        self._webcam.turns.append((at, degrees))
+
     def wobble(self, at: float, seconds: float, pixels: float = WOBBLE_PIXELS) -> None:
         self._webcam.wobbles.append((at, at + seconds, pixels))
 
     def frame(self, at: float) -> np.ndarray:
         picture = self._still_life(at).copy()
+        if self._glare is not None:
+            cv2.add(picture, cv2.multiply(~picture, self._glare, scale=1 / 255), picture)
         gestures = [gesture for gesture in self._gestures if gesture.path[0][0] <= at < gesture.path[-1][0]]
-        hands = {gesture.seat: gesture.place(at) for gesture in gestures}
+        tips = {gesture.seat: gesture.place(at) for gesture in gestures}
         in_view = self._sitters if self.nuisances.people else []
         for seat, sitter in enumerate(in_view):
-            sitter.paint_hands(picture, at, at >= self._fans_from, seat in hands)
+            sitter.paint_hands(picture, at, at >= self._fans_from, seat in tips)
         for gesture in gestures:
             self._paint_gesture(picture, gesture, at)
         for seat, sitter in enumerate(in_view):
-            reach = float(np.linalg.norm(hands.get(seat, sitter.rest) - sitter.rest))
+            reach = float(np.linalg.norm(tips.get(seat, sitter.rest) - sitter.rest))
             sitter.paint_head(picture, at, 0.25 * reach / self._height)
         return self._webcam.frame(picture, at)
 
@@ -285,7 +315,34 @@ class Stage:
         return picture[top:-top, left:-left]
 
     def any_face(self) -> str:
-        return str(self._rng.choice([face for face in self._sprites if face != BACK]))
+        return self._any_face(self._rng)
+
+    def _any_face(self, rng: Generator) -> str:
+        return str(rng.choice([face for face in self._sprites if face != BACK]))
+
+    def _laid_out(self) -> dict[int, list[Thing]]:
+        """For two seats, a row of cards, a cup and a plate."""
+        luck, rows = self._luck, {}
+        for seat in luck.choice(len(self.seats), 2, replace=False).tolist():
+            bearing = self.seats[seat]
+            out, along = heading(bearing), heading(bearing + 90) * 0.74 * self._height
+            by_the_draw_pile = max(0.0, float(out @ (self._draw_pile - self._pile)))
+            middle = self._pile + out * (luck.uniform(1.9, 2.4) * self._height + 0.6 * by_the_draw_pile)
+            rows[seat] = [
+                Thing(self._sprites[self._any_face(luck)], middle + along * (place - 1.5), bearing + luck.normal(0, 4))
+                for place in range(ROW)
+            ]
+            dishes = (tables.cup(luck), 2.9, 0.8), (tables.plate(luck), -3.6, 1.6)
+            rows[seat] += [Thing(sprite, middle + along * place + out * 20, 0, size) for sprite, place, size in dishes]
+        return rows
+
+    def _mirrored_lamp(self) -> np.ndarray:
+        """The share of white in each pixel."""
+        luck, (width, height) = self._luck, self.size
+        spot = cv2.perspectiveTransform((self._pile + luck.normal(0, 0.15, 2) * self._height)[None, None], self._view)
+        apart = np.hypot(*(np.mgrid[:height, :width][::-1] - spot[0, 0, :, None, None])) / self._height
+        veil = 255 * luck.uniform(0.45, 0.9) * np.exp(-((apart / luck.uniform(0.25, 0.5)) ** 2))
+        return cv2.cvtColor(to_bytes(veil), cv2.COLOR_GRAY2BGR)
 
     def _landed(self, face: str) -> Thing:
         place = self._pile + self._rng.normal(0, 0.09, 2).clip(-0.2, 0.2) * self._height
@@ -355,7 +412,8 @@ class Stage:
         self._show(at + 0.2)
 
     def _show(self, at: float, *on_top: Thing) -> None:
-        self._layers.append((at, [*self._others, *self._backs, *self._discards, *on_top]))
+        rows = [thing for row in self._rows.values() for thing in row] if self._discards else []
+        self._layers.append((at, [*rows, *self._others, *self._backs, *self._discards, *on_top]))
 
     def _still_life(self, at: float) -> np.ndarray:
         index = bisect.bisect_right(self._layers, at, key=lambda layer: layer[0]) - 1

@@ -21,6 +21,7 @@ class Webcam:
         grains = (rng.normal(0, 2, (size[1], size[0], 3)) for _ in range(5))
         self._grain = [(to_bytes(grain), to_bytes(-grain)) for grain in grains]  # bytes are quick to add
         self.lamps, self.bumps = [(0.0, np.ones(3))], [(0.0, np.zeros(2))]
+        self.turns = [(0.0, 0.0)]  # degrees clockwise
         self.blurs: list[tuple[float, float]] = []
         self.shadows: list[tuple[float, float, np.ndarray]] = []
         self.wobbles: list[tuple[float, float, float]] = []  # from, until, pixels
@@ -67,11 +68,12 @@ class Webcam:
 
     def _move(self, at: float) -> np.ndarray | None:
         offset, degrees = [value for time, value in self.bumps if time <= at][-1], 0.0
+        degrees -= [value for time, value in self.turns if time <= at][-1]
         for start, end, pixels in self.wobbles:
             if start < at < end:
                 x, y, turn = np.sin(2 * np.pi * np.array([3.1, 2.3, 1.7]) * at) * min(1, 3 * _swell(at, start, end))
                 offset, degrees = offset + pixels * np.array([x, y]), pixels * turn / 20
-        if not offset.any():
+        if not (offset.any() or degrees):
             return None
         move = cv2.getRotationMatrix2D((self._size[0] / 2, self._size[1] / 2), degrees, 1)
         move[:, 2] += offset
