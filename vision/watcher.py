@@ -10,7 +10,8 @@ from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.layout import Layout, Search
+from cocotaki.vision.table.landmarks import Landmarks, clockwise
+from cocotaki.vision.table.layout import Layout, Search, find_again, find_layout
 from cocotaki.vision.table.overlay import Overlay
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.seats import Arms
@@ -19,7 +20,11 @@ from cocotaki.vision.table.tracking import Tracker, rounded
 
 # Seconds. Arms are followed at about 15 frames a second.
 FRAME_GAP = 0.055
+COMPARE_GAP = 0.4  # between looks at whether the camera has jumped
+LOST_AFTER = 4.0  # shorter tells the table sooner, and also whenever somebody leans over it
 A_REACH = 1.5  # a hand that stays at the piles for longer is only resting there
+# Degrees. The seats follow a turn of more than the first, and the piles are found afresh after more than the second.
+LEAST_TURN, MOST_STEADIED = 3.0, 10.0
 
 Pixel = tuple[float, float]
 Seen = Sight | Blind | Clear | DrawPile
@@ -31,13 +36,16 @@ class Watcher:
     def __init__(self, deck: Deck, seats: Mapping[str, float]) -> None:
         """`seats` are bearings from the discard pile."""
         self._deck, self._seats, self._config = deck, dict(seats), SightConfig()
-        self._search: Search | None = Search(deck)
+        self._search: Search | None = Search(self._find_first)
         self._discard_hint: np.ndarray | None = None
         self._draw_hint: np.ndarray | None = None  # until there is a table to put it on
         self._hint_is_sure, self._sees_draws = False, True
         self._tracker: Tracker | None = None
         self._spans, self._troubles, self._postures = Spans(self._config), Troubles(), Postures()
-        self._frame_at = -np.inf
+        self._landmarks: Landmarks | None = None
+        self._frame_at = self._compared_at = -np.inf
+        self._blind_since: float | None = None
+        self.turned = 0.0  # degrees clockwise by which the picture has turned so far, and the seats with it
         self._overlay = Overlay()
         self._show: Callable[[float, np.ndarray], None] | None = None
         self.settled = 0.0  # every move and every blind span before this time has been reported
@@ -51,6 +59,11 @@ class Watcher:
     def trouble(self) -> Trouble | None:
         """What has been wrong with the picture for some seconds: "dark", "flicker" or "shaking"."""
         return self._troubles.lasting
+
+    @property
+    def has_lost_the_pile(self) -> bool:
+        """Whether its top card has been out of sight for longer than a move explains."""
+        return self._blind_since is not None and self._frame_at > self._blind_since + LOST_AFTER
 
     @property
     def sees_a_move_coming(self) -> bool:
@@ -72,6 +85,10 @@ class Watcher:
         self._seats.clear()
         self._seats.update(seats)
 
+    def go_on_from(self, earlier: "Watcher") -> None:
+        """It watched the game before from the same seats, so a picture that has turned since is noticed."""
+        self._landmarks = earlier._landmarks
+
     def confirm(self, at: float, seats: Collection[str]) -> None:
         """The move that was reported at this time came from one of these seats, so its arm is known from now on.
 
@@ -88,7 +105,7 @@ class Watcher:
         self._discard_hint, self._draw_hint = (None if point is None else np.array(point) for point in (discard, draw))
         top = self.piles[0]
         if top is None or draw is None or (discard and math.dist(discard, top.mean(0)) > quads.height(top)):
-            self._tracker, self._search = None, Search(self._deck, self._discard_hint)
+            self._tracker, self._search = None, Search(self._find_first)
 
     def look_afresh(self, anywhere: bool = False) -> None:
         """Find the piles and read the top card as at the start, near where they were or `anywhere`."""
@@ -98,7 +115,7 @@ class Watcher:
         elif top is not None:
             self._discard_hint = top.mean(0)
             self._draw_hint, self._hint_is_sure = None if draw is None else draw.mean(0), False
-        self._tracker, self._search = None, Search(self._deck, self._discard_hint)
+        self._tracker, self._search = None, Search(self._find_first)
 
     def show_beliefs(self, show: Callable[[float, np.ndarray], None] | None) -> None:
         """Give `show` each frame's time and picture, with the hands, piles and events drawn in."""
@@ -118,16 +135,20 @@ class Watcher:
             return []
         self._frame_at = at
         picture = Picture.of(picture) if isinstance(picture, np.ndarray) else picture
-        if self._tracker and self._tracker.size != picture.size:
-            self.look_afresh(anywhere=True)
-        sights = self._track(self._tracker, at, picture) if self._tracker else []
+        sights = self._tracker.see(at, picture, self.settled) if self._tracker else []
+        # A picture that has just turned over looks like a new card from the opposite seat.
+        if (sights or at > self._compared_at + COMPARE_GAP) and self._follow_camera(at, picture):
+            sights = []
+        if self._tracker:
+            self._search_while_in_doubt(self._tracker, at)
         if self._search and (layout := self._search.see(at, picture)):
-            sights += self._open(at, picture, layout, self._search.is_long(at))
+            sights += self._open(at, picture, layout)
         if self._troubles.is_due(at):
             self._troubles.see(at, self._troubles_in(at, picture))
         tracker = self._tracker
         news = self._draw_pile_news(tracker, at, picture) if tracker else []
         visibility = tracker.visibility if tracker else Visibility.BUSY
+        self._blind_since = (self._blind_since or self.settled) if visibility is Visibility.BLIND else None
         spans = self._spans.see(at, visibility, self.settled if visibility is Visibility.BLIND else None)
         pending = (tracker.busy_since if tracker else None, self._spans.waiting_since)
         waiting = [since for since in pending if since is not None]
@@ -144,41 +165,63 @@ class Watcher:
         saw_draws, self._sees_draws = self._sees_draws, tracker.draw_pile.in_view
         return [] if self._sees_draws == saw_draws else [DrawPile(round(at, 2), self._sees_draws)]
 
-    def _track(self, tracker: Tracker, at: float, picture: Picture) -> list[Sight | Blind]:
-        sights = tracker.see(at, picture, self.settled)
+    def _follow_camera(self, at: float, picture: Picture) -> bool:
+        """Returns whether it has jumped so far that the piles must be found afresh."""
+        self._compared_at, tracker, landmarks = at, self._tracker, self._landmarks
+        if landmarks is None or (move := landmarks.jump_to(picture)) is None:
+            if tracker and tracker.is_at_rest and tracker.discards.pile.has_a_name:
+                self._landmarks = Landmarks(picture, *tracker.piles)
+            return False
+        self._landmarks, degrees = landmarks.after(picture, move), round(clockwise(move), 1)
+        if abs(degrees) > LEAST_TURN:
+            self.turned += degrees
+            self.reseat({seat: (bearing + degrees) % 360 for seat, bearing in self._seats.items()})
+        self._discard_hint, self._draw_hint = (
+            None if hint is None else move @ (*hint, 1) for hint in (self._discard_hint, self._draw_hint)
+        )
+        if tracker and abs(degrees) > MOST_STEADIED:
+            tracker.abandon()
+        return abs(degrees) > MOST_STEADIED
+
+    def _search_while_in_doubt(self, tracker: Tracker, at: float) -> None:
         if not tracker.is_lost(at) and tracker.discards.pile.has_a_name:
             self._search = None
-        elif self._search is None and tracker.discards.pile.has_a_name:
-            self._search = Search(self._deck, tracker.piles[0].mean(0), again=True)
         elif self._search is None:
-            self._search = Search(self._deck, self._discard_hint, again=True)
-        return sights
+            self._search = Search(self._find_again, again=True)
 
-    def _open(self, at: float, picture: Picture, layout: Layout, long_lost: bool) -> list[Sight]:
+    def _find_first(self, picture: Picture) -> Layout | None:
+        return find_layout(picture.full, self._deck, self._discard_hint)
+
+    def _find_again(self, picture: Picture) -> Layout | None:
+        """Until a card on it has a name, what was taken for the pile may have been somebody's dealt cards."""
+        if not (self._tracker and self._landmarks and self._tracker.discards.pile.has_a_name):
+            return self._find_first(picture)
+        return find_again(picture, self._deck, self._landmarks, self._tracker.discards.pile.top.naming.name)
+
+    def _open(self, at: float, picture: Picture, layout: Layout) -> list[Sight]:
         """Start afresh from these piles. The old top card in a new place is no news."""
         old = self._tracker
         same = old is not None and layout.discard.naming.name == old.discards.pile.top.naming.name
-        if old and not old.scene.disturbed and not self._replaces(layout, old, at, long_lost):
+        if old and not (old.is_disturbed or self._replaces(layout, old, at)):
             return []
-        self._tracker = Tracker(self._deck, self._seats, self._postures, picture, layout, self._config)
-        if old and old.draw_pile.in_view and not (self._tracker.draw_pile.in_view or old.scene.disturbed):
+        self._tracker = new = Tracker(self._deck, self._seats, self._postures, picture, layout, self._config)
+        if old and old.draw_pile.in_view and not new.draw_pile.in_view:
             self._keep_draw_pile(old)
-        self._search = None
+        self._search, self._landmarks = None, Landmarks(picture, *new.piles)
         return [] if same else [Opened(round(at, 2), rounded(layout.discard.naming.faces))]
 
     def _keep_draw_pile(self, old: Tracker) -> None:
         """Losing the discard pile for a while must not lose a draw pile that people had to point at."""
-        if self._draw_hint is None and (draw := old.piles[1]) is not None:
-            self._draw_hint, self._hint_is_sure = draw.mean(0), True
+        if self._draw_hint is None and self._landmarks and (draw := self._landmarks.draw) is not None:
+            self._draw_hint, self._hint_is_sure = draw.mean(0), not old.is_disturbed
 
-    def _replaces(self, layout: Layout, old: Tracker, at: float, long_lost: bool) -> bool:
-        """Whether these are the piles, although the camera has kept its place."""
+    def _replaces(self, layout: Layout, old: Tracker, at: float) -> bool:
+        """Whether these are the piles, although the camera has kept its place. A cup is none."""
         name, pile = layout.discard.naming.name, old.discards.pile
         beside = quads.shift(old.piles[0], layout.discard.corners) > self._config.pile_radius
-        if name and not pile.has_a_name:
-            return beside or old.is_lost(at)  # what was taken for the pile may have been somebody's dealt cards
-        # A cup is no pile, and at first neither is another card further off.
-        return old.is_lost(at) and (name == pile.top.naming.name or (name is not None and (long_lost or not beside)))
+        if name and not pile.has_a_name and beside:
+            return True
+        return old.is_lost(at) and (name is not None or name == pile.top.naming.name)
 
     def _troubles_in(self, at: float, picture: Picture) -> set[Trouble]:
         if self._tracker is None:

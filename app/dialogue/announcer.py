@@ -103,7 +103,7 @@ def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
             yield text("spoken.parade", player=name, animal=one(messages, animal), cards=cards)
     yield from (text(f"heeded.{key}") for key in ("paused", "going-on", "pardon", "thanks", "never-mind"))
     yield from for_each_player("spoken.win", "spoken.praise", "spoken.nudge")
-    troubles = ("no-picture", "picture-back", "no-sound", "sound-back")
+    troubles = ("no-picture", "no-pile", "picture-back", "no-sound", "sound-back")
     yield from (text(f"spoken.{key}") for key in ("or-draw", "anything", "put-back", *troubles))
 
 

@@ -176,7 +176,11 @@ class Loop:
         else:
             setup = self.score.seat(plan.setup()) if plan.terms.scored else plan.setup()
             setup = replace(setup, header=replace(setup.header, heard_well=setup.header.heard_well or self._heard_well))
+        if previous and not start.resumes and setup.seats == previous.setup.seats:  # they may have moved in that game
+            setup = replace(setup, seats=previous.table.seats.seats, helpers=previous.table.seats.helpers)
         self.game = game = OpenGame(plan, replace(setup, begins_at=setup.begins_at + start.unseen))
+        if previous and setup.seats == previous.table.seats.seats:
+            game.table.watcher.go_on_from(previous.table.watcher)
         plan.begun(game)
         if start.opening:
             # If the watcher finds another card on top, the referee then knows that it has missed a move.

@@ -116,7 +116,7 @@ class Table:
         self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
         self._learning = Learning(self._teach_seat, self._teach_call)
         self._draws_unseen_since: float | None = None
-        self._asked_for_draw_pile = False
+        self._asked_for_draw_pile = self._told_of_pile = False
         self.clips: ClipRecorder | None = None
         self._deck, self._samples = setup.deck, 0
         self._news: list[Record] = []
@@ -157,7 +157,10 @@ class Table:
         self.clips = ClipRecorder(self.session, self._deck, windows, whole, limit, keeps=settings.clips != "off")
 
     def see(self, at: float, picture: Picture) -> None:
-        sights = [_credit_helpers(sight) for sight in self.watcher.observe(at, picture)]
+        turned, sights = self.watcher.turned, [_credit_helpers(sight) for sight in self.watcher.observe(at, picture)]
+        if degrees := self.watcher.turned - turned:
+            seats, helpers = (_turned(each, degrees) for each in (self.seats.seats, self.seats.helpers))
+            self.take(Seated(round(at, 2), seats, helpers))
         for card in (sight for sight in sights if isinstance(sight, Laid) and self._hearing and not self.paused):
             self.aligner.see(card)
         self._take_all(sights)
@@ -228,9 +231,9 @@ class Table:
         self.take(clock)
         won = self.referee.standing.winner
         of_sound = (self.listener.trouble, lag_trouble(self.aligner)) if self._hearing else ()
-        self.troubles.note(
-            () if won or self.paused else (self._draw_pile_trouble(now), self.watcher.trouble, *of_sound)
-        )
+        lost = "no-pile" if self.watcher.has_lost_the_pile and not blind else None
+        of_sight = lost or self._draw_pile_trouble(now), self.watcher.trouble
+        self.troubles.note(() if won or self.paused else (*of_sight, *of_sound))
         if self.clips:
             self.clips.cut_until(np.inf if won else now)
 
@@ -239,6 +242,11 @@ class Table:
         news, self._news = self._news, []
         for line in self._announcer.lines(news, round(now, 3), self.watcher.sees_a_move_coming):
             self.say(line, now)
+        if (lost := "no-pile" in self.troubles.present) and not self._told_of_pile:
+            self.say(Line(self.messages.text("spoken.no-pile")), now)
+        elif self._told_of_pile and not self.watcher.has_lost_the_pile and not self.referee.standing.winner:
+            self.say(Line(self.messages.text("spoken.picture-back")), now)
+        self._told_of_pile = lost or (self._told_of_pile and self.watcher.has_lost_the_pile)
         if "no-draw-pile" in self.troubles.present and not (self._asked_for_draw_pile or self.referee.header.quiet):
             self._asked_for_draw_pile = True
             self.say(Line(self.messages.text("spoken.no-draw-pile")), now)
@@ -331,6 +339,10 @@ class Table:
 
 def _listener(voices: Voices, start: float) -> Listener:
     return LateListener(voices, start) if start else Listener(voices)
+
+
+def _turned(seats: dict[str, float], degrees: float) -> dict[str, float]:
+    return {name: round(bearing + degrees, 1) % 360 for name, bearing in seats.items()}
 
 
 def _credit_helpers(sight: Seen) -> Seen:

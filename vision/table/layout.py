@@ -1,6 +1,7 @@
 """Finds the two piles on a table without help."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from cocotaki.vision.cards.plain import plain_cards
 from cocotaki.vision.deck import Deck, NamedCard, Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.seeing import see
+from cocotaki.vision.table.landmarks import Landmarks
 from cocotaki.vision.table.light import difference
 from cocotaki.vision.table.top_view import ASPECT
 
@@ -21,7 +23,11 @@ BESIDE, RIVAL = 2.5, 0.5
 SURE_BACK = 0.99  # a napkin is rather like a back that has little drawn on it
 # A slanting camera shows the nearer pile with up to so many times the area of the other.
 OTHER_SIZE = 2.3
-SEARCH_GAP, LONG_SEARCH = 0.4, 5.0  # seconds
+# A card this near to where the pile was is on it. More finds a pile that has spread, and also a card put aside.
+ON_THE_PILE = 1.0
+# Cards in a row lie within so many card heights of each other, and are turned alike within so many degrees.
+SIDE_BY_SIDE, ASKEW = 1.0, 20
+SEARCH_GAP = 0.4  # seconds
 # Seconds for which a card with no name must lie before it is the pile. A heap of dealt cards has no name either.
 NAMELESS_WAIT = 3.0
 
@@ -40,17 +46,53 @@ class Layout:
 
 def find_layout(picture: np.ndarray, deck: Deck, near: np.ndarray | None = None) -> Layout | None:
     """The discard pile is the face nearest the middle, or `near`; the draw pile is the back nearest to that."""
-    size = np.array(picture.shape[1::-1])
-    cards = [card for card in see(picture, deck) if (card.corners > 0).all() and (card.corners < size).all()]
+    size, cards = np.array(picture.shape[1::-1]), _whole_cards(picture, deck)
     centre, reach = (size / 2, 0.36 * size) if near is None else (near, 0.2 * size)
-    middle = [card for card in cards if (np.abs(card.corners.mean(0) - centre) < reach).all()]
+    middle = [
+        card
+        for card in _nearest_first(cards, centre)
+        if (np.abs(card.corners.mean(0) - centre) < reach).all()
+        and (_lies_at(card, near) or not _in_a_row(card, cards))
+    ]
     faces = [card for card in middle if card.naming.name not in (None, BACK)]
     if not faces and any(card.naming.name == BACK for card in cards):
         faces = [card for card in middle if card.naming.name is None]
-    if not faces:
-        return None
-    discard = min(faces, key=lambda card: float(np.linalg.norm(card.corners.mean(0) - centre)))
-    return Layout(discard, draw_place(picture, cards, discard.corners))
+    return Layout(faces[0], draw_place(picture, cards, faces[0].corners)) if faces else None
+
+
+def find_again(picture: Picture, deck: Deck, landmarks: Landmarks, top: str | None) -> Layout | None:
+    """The pile is where it was, unless its `top` card has come to lie elsewhere, or both piles have."""
+    cards, place = _whole_cards(picture.full, deck), landmarks.top.mean(0)
+    for card in (card for card in _nearest_first(cards, place) if card.naming.name != BACK):
+        stayed = _lies_at(card, place)
+        if stayed or (card.naming.name and landmarks.is_new(picture, card.corners) and not _in_a_row(card, cards)):
+            draw = draw_place(picture.full, cards, card.corners)
+            if stayed or card.naming.name == top or (draw and draw.trusted and landmarks.is_new(picture, draw.corners)):
+                return Layout(card, draw)
+    return None
+
+
+def _whole_cards(picture: np.ndarray, deck: Deck) -> list[NamedCard]:
+    size = np.array(picture.shape[1::-1])
+    return [card for card in see(picture, deck) if (card.corners > 0).all() and (card.corners < size).all()]
+
+
+def _nearest_first(cards: list[NamedCard], pixel: np.ndarray) -> list[NamedCard]:
+    return sorted(cards, key=lambda card: math.dist(card.corners.mean(0), pixel))
+
+
+def _lies_at(card: NamedCard, pixel: np.ndarray | None) -> bool:
+    return pixel is not None and math.dist(card.corners.mean(0), pixel) < ON_THE_PILE * quads.height(card.corners)
+
+
+def _in_a_row(card: NamedCard, cards: list[NamedCard]) -> bool:
+    """Whether another face lies side by side with it, as the cards of a child who cannot hold them do."""
+
+    def is_beside(other: np.ndarray) -> bool:
+        askew = quads.degrees_apart(*(2 * quads.bearing(*each[:2]) for each in (card.corners, other))) / 2
+        return askew < ASKEW and 0 < math.dist(card.corners.mean(0), other.mean(0)) < SIDE_BY_SIDE * quads.height(other)
+
+    return any(is_beside(other.corners) for other in cards if other.naming.name not in (None, BACK))
 
 
 def draw_place(
@@ -91,16 +133,13 @@ def _unforeshortened(corners: np.ndarray) -> float:
 class Search:
     """Looks for the piles now and then: seldom in a picture that has not changed, and never at a card on the move."""
 
-    def __init__(self, deck: Deck, discard: np.ndarray | None = None, again: bool = False) -> None:
-        """`discard` is a pixel near which that pile is said to lie. `again`: the piles were lost in play."""
-        self._deck, self._discard, self._again = deck, discard, again
-        self._near, self._began, self._searched_at = discard, np.inf, -np.inf
+    def __init__(self, find: Callable[[Picture], Layout | None], again: bool = False) -> None:
+        """`again`: the piles were lost in play."""
+        self._find, self._again = find, again
+        self._began, self._searched_at = np.inf, -np.inf
         self._searched: np.ndarray | None = None
         self._found: Layout | None = None
         self._lies_since = 0.0
-
-    def is_long(self, at: float) -> bool:
-        return at - self._began > LONG_SEARCH
 
     def see(self, at: float, picture: Picture) -> Layout | None:
         first = self._searched is None and not self._again
@@ -111,11 +150,7 @@ class Search:
             return None
         self._searched_at, self._searched = at, sample
         self._began = min(self._began, at)
-        # Piles that were lost may have been put anywhere, so a long search looks to the picture's middle too.
-        widened = self._again and self.is_long(at) and self._found is None
-        if widened:
-            self._near = self._discard if self._near is None else None
-        before, self._found = self._found, find_layout(picture.full, self._deck, self._near)
+        before, self._found = self._found, self._find(picture)
         if self._found is None:
             return None
         # During the deal, the opening card is held and turned for a while before it lies.

@@ -110,7 +110,7 @@ class Tracker:
         first = reader.placed(picture, layout.discard, self.scene.rest, self.hands.cover)
         self.discards = DiscardWatch(self.scene, self.hands, self.owners, reader, first, config)
         self.draws: DrawWatch | None = None
-        self.visibility = Visibility.BUSY
+        self.visibility, self._abandoned = Visibility.BUSY, False
         self.stirred_at: float | None = None  # when a hand came to the piles, while it is there
         self._trigger = Trigger(self.view, picture.size, config.least_difference)
         self.draw_pile = DrawPileWatch(self.scene, deck, layout.draw)
@@ -129,10 +129,24 @@ class Tracker:
         times.append(self.discards.since if self.discards.state is PileState.CHANGED else None)
         return min((time for time in times if time is not None), default=None)
 
+    @property
+    def is_disturbed(self) -> bool:
+        """Whether the picture is not the one that it knows."""
+        return self._abandoned or self.scene.disturbed
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether the pile lies as it is known, with no hand near."""
+        return self.stirred_at is None and self.discards.state is PileState.KNOWN and not self.is_disturbed
+
+    def abandon(self) -> None:
+        """The camera has jumped, so all that it knows lies elsewhere now."""
+        self._abandoned, self.visibility = True, Visibility.BLIND
+
     def is_lost(self, at: float) -> bool:
         """Whether the piles may be elsewhere by now."""
         discards = self.discards
-        return self.scene.disturbed or discards.state is PileState.UNREADABLE or discards.overdue(at) > 0
+        return self.is_disturbed or discards.state is PileState.UNREADABLE or discards.overdue(at) > 0
 
     def point_at_draw_pile(self, picture: Picture, pixel: np.ndarray, sure: bool) -> None:
         self.draw_pile.point_at(picture, self.piles[0], pixel, sure)
@@ -141,6 +155,9 @@ class Tracker:
 
     def see(self, at: float, picture: Picture, earliest: float) -> list[Sight | Blind]:
         """Nothing is dated before `earliest`."""
+        if self._abandoned or picture.size != self.size:
+            self.abandon()
+            return []
         sights = [sight for frame in self._trigger.frames(at, picture) for sight in self._examine(*frame, earliest)]
         return sorted(sights, key=lambda sight: sight.at)
 

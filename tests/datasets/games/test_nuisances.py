@@ -23,9 +23,21 @@ def tidy():
     return frames(TIDY)
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "deal"])
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("deal", "lean", "throw")])
 def test_each_nuisance_shows_by_itself(name, tidy):
     assert np.abs(frames(Nuisances.named(name)).astype(int) - tidy).max() > 8
+
+
+@pytest.mark.parametrize(("name", "offset"), [("throw", -0.1), ("lean", 1.5)])
+def test_some_cards_are_thrown_or_leant_over_and_others_are_not(name, offset):
+    clips = seeded_voices(3)[1]
+    tidy, untidy = (seeded_film(4, clips, nuisances)[1] for nuisances in (TIDY, Nuisances.named(name)))
+    times = [deed.at + offset for deed in tidy.script.deeds if deed.kind == "lay"]
+    loose = [
+        [any(g.seat is None and g.path[0][0] < at < g.path[-1][0] for g in film.stage._gestures) for at in times]
+        for film in (tidy, untidy)
+    ]
+    assert sum(loose[0]) < sum(loose[1]) < len(times)
 
 
 def test_the_same_game_is_played_on_an_untidy_table_after_the_deal():

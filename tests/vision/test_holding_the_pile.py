@@ -1,0 +1,77 @@
+"""The pile stays where it is unless it is seen to move, and the seats follow a picture that turns."""
+
+import cv2
+import numpy as np
+import pytest
+from staged import builtin, stage, story
+
+from cocotaki.datasets.games.nuisances import Nuisances
+from cocotaki.datasets.games.tournament import NAMES
+from cocotaki.referee.observations import likely
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.table.landmarks import Landmarks
+from cocotaki.vision.table.layout import find_layout
+from cocotaki.vision.table.seats import even_seats
+from cocotaki.vision.watcher import Watcher
+
+
+def watched(frame, seconds, rate=12):
+    """The moves after the opening card, and the times at which the pile was lost."""
+    watcher, moves, lost = Watcher(builtin(), even_seats(NAMES[:4])), [], []
+    for at in np.arange(0, seconds, 1 / rate).tolist():
+        moves += [
+            (each.kind, likely(getattr(each, "seats", {})), likely(each.faces)) for each in watcher.see(at, frame(at))
+        ]
+        lost += [at] * watcher.has_lost_the_pile
+    return moves[1:], lost, watcher
+
+
+def test_a_head_over_the_pile_is_told_within_five_seconds_and_no_card_in_a_row_takes_its_place():
+    table = stage(seed=2, nuisances=Nuisances(rows=True))
+    table.lean_over(1, 1, 9)
+    table.lay(13, 0, "red dog")
+    moves, lost, _ = watched(table.frame, 14.5, rate=8)
+    assert moves == [("laid", "Ann", "red dog")]
+    assert lost[0] < 6
+    assert 10 < lost[-1] < 12
+
+
+def test_cards_in_a_row_are_no_pile_before_the_first_card_is_turned_up():
+    table = stage(seed=2, nuisances=Nuisances(rows=True))
+    table.take_back(1, 0)
+    table._layers[-1] = (1, [card for row in table._rows.values() for card in row] + table._backs)
+    assert find_layout(table.frame(0), builtin()).discard.naming.name == "blue cow"
+    assert find_layout(table.frame(3), builtin()) is None
+
+
+@pytest.mark.parametrize(("seed", "degrees"), [(0, 180), (1, 180), (2, 90), (3, -35)])
+def test_the_seats_follow_a_picture_that_turns(seed, degrees):
+    table = stage(seed=seed)
+    table.turn(1, degrees)
+    table.lay(3.5, 0, "red dog")
+    assert story(table, 5) == ["Ann laid red dog"]
+
+
+def test_the_seats_follow_a_phone_that_changes_to_an_upright_picture():
+    table = stage()
+    table.lay(3.5, 1, "red dog")
+    moves, _, watcher = watched(lambda at: cv2.rotate(table.frame(at), 0) if at > 1 else table.frame(at), 5)
+    assert (moves, watcher.turned) == ([("laid", "Ben", "red dog")], pytest.approx(90, abs=1))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_nothing_that_people_do_is_taken_for_a_turn_of_the_picture(seed):
+    table = stage(seed=seed, nuisances=Nuisances(people=True, rows=True))
+    before = table.frame(0)
+    top, draw = (
+        cv2.perspectiveTransform(np.float32([[each]]), table._view)[0, 0] for each in (table._pile, table._draw_pile)
+    )
+    card = np.float32([[-22, -34], [22, -34], [22, 34], [-22, 34]])
+    landmarks = Landmarks(Picture.of(before), top + card, draw + card)
+    table.tidy(1, 0)
+    table.drift(3, 1)
+    table.lean_over(5, 2, 1)
+    table.switch_light(7)
+    table.bump(8)
+    moves = [landmarks.jump_to(Picture.of(table.frame(at))) for at in np.arange(0.5, 9, 0.5).tolist()]
+    assert all(move is None or np.allclose(move[:, :2], np.eye(2), atol=0.05) for move in moves)
