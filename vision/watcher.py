@@ -45,6 +45,7 @@ class Watcher:
         self._landmarks: Landmarks | None = None
         self._frame_at = self._compared_at = -np.inf
         self._blind_since: float | None = None
+        self._is_settled_on_pile = False  # until a card on it has had a name, it may be somebody's dealt cards
         self.turned = 0.0  # degrees clockwise by which the picture has turned so far, and the seats with it
         self._overlay = Overlay()
         self._show: Callable[[float, np.ndarray], None] | None = None
@@ -169,7 +170,7 @@ class Watcher:
         """Returns whether it has jumped so far that the piles must be found afresh."""
         self._compared_at, tracker, landmarks = at, self._tracker, self._landmarks
         if landmarks is None or (move := landmarks.jump_to(picture)) is None:
-            if tracker and tracker.is_at_rest and tracker.discards.pile.has_a_name:
+            if tracker and tracker.is_at_rest and self._is_settled_on_pile:
                 self._landmarks = Landmarks(picture, *tracker.piles)
             return False
         self._landmarks, degrees = landmarks.after(picture, move), round(clockwise(move), 1)
@@ -184,7 +185,8 @@ class Watcher:
         return abs(degrees) > MOST_STEADIED
 
     def _search_while_in_doubt(self, tracker: Tracker, at: float) -> None:
-        if not tracker.is_lost(at) and tracker.discards.pile.has_a_name:
+        self._is_settled_on_pile |= any(card.naming.name for card in tracker.discards.pile.cards)
+        if self._is_settled_on_pile and not tracker.is_lost(at):
             self._search = None
         elif self._search is None:
             self._search = Search(self._find_again, again=True)
@@ -193,8 +195,7 @@ class Watcher:
         return find_layout(picture.full, self._deck, self._discard_hint)
 
     def _find_again(self, picture: Picture) -> Layout | None:
-        """Until a card on it has a name, what was taken for the pile may have been somebody's dealt cards."""
-        if not (self._tracker and self._landmarks and self._tracker.discards.pile.has_a_name):
+        if not (self._tracker and self._landmarks and self._is_settled_on_pile):
             return self._find_first(picture)
         return find_again(picture, self._deck, self._landmarks, self._tracker.discards.pile.top.naming.name)
 
@@ -207,6 +208,7 @@ class Watcher:
         self._tracker = new = Tracker(self._deck, self._seats, self._postures, picture, layout, self._config)
         if old and old.draw_pile.in_view and not new.draw_pile.in_view:
             self._keep_draw_pile(old)
+        self._is_settled_on_pile &= old is not None
         self._search, self._landmarks = None, Landmarks(picture, *new.piles)
         return [] if same else [Opened(round(at, 2), rounded(layout.discard.naming.faces))]
 
@@ -219,7 +221,7 @@ class Watcher:
         """Whether these are the piles, although the camera has kept its place. A cup is none."""
         name, pile = layout.discard.naming.name, old.discards.pile
         beside = quads.shift(old.piles[0], layout.discard.corners) > self._config.pile_radius
-        if name and not pile.has_a_name and beside:
+        if name and beside and not self._is_settled_on_pile:
             return True
         return old.is_lost(at) and (name is not None or name == pile.top.naming.name)
 

@@ -7,12 +7,15 @@ import cv2
 import numpy as np
 
 from cocotaki.vision.cards import flat
-from cocotaki.vision.cards.ranks import by_colour
+from cocotaki.vision.cards.ranks import by_colour, percentile
 
 # Pixels. Light varies over larger areas than LIGHT, and the smallest telling mark is MARK wide.
 LIGHT, MARK = 31, 3
 # Of a card's brightness. A yellow cat on yellow has less, and then every shadow would count as a mark.
 LEAST_CONTRAST = 0.6
+# Less takes the brighter end of an unevenly lit card for glare, and more takes a faint reflection for a mark.
+WHITER = 1.15
+HALO = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
 BLURS = (0.5, 1.0, 1.6)
 # The border is left out, where the table or the card beneath shows when the outline is a little off.
 FACE = np.s_[flat.MARGIN + 6 : -flat.MARGIN - 6, flat.MARGIN + 6 : -flat.MARGIN - 6]
@@ -20,7 +23,7 @@ FACE = np.s_[flat.MARGIN + 6 : -flat.MARGIN - 6, flat.MARGIN + 6 : -flat.MARGIN 
 
 def stray_ink(card: np.ndarray, template: np.ndarray, visible: np.ndarray) -> float:
     """The strongest mark that only one of them has, as a share of the card's contrast. `visible` weighs each pixel."""
-    weight = visible[FACE]
+    weight = (visible * ~glare(card, template))[FACE]
     if weight.sum() < LIGHT:
         return 1
     seen, taught = ([_softened(picture, blur) for blur in BLURS] for picture in (card, template))
@@ -37,6 +40,19 @@ def stray_ink(card: np.ndarray, template: np.ndarray, visible: np.ndarray) -> fl
     dark, bright = by_colour(shown, 2), by_colour(shown, 98)
     contrast = max((bright - dark).max(), LEAST_CONTRAST * bright.max())
     return float(cv2.blur(marks, (MARK, MARK)).max() / (contrast + 5))
+
+
+def glare(card: np.ndarray, template: np.ndarray) -> np.ndarray:
+    """Where a lamp is mirrored in either, with its halo. What is that white in both is their print."""
+    one, two = _whiter_than_paper(card), _whiter_than_paper(template)
+    return cv2.dilate((one & ~cv2.dilate(two, HALO)) | (two & ~cv2.dilate(one, HALO)), HALO).view(bool)
+
+
+def _whiter_than_paper(card: np.ndarray) -> np.ndarray:
+    """Ink can only darken it."""
+    inside, spots = card[flat.INSIDE], np.zeros(card.shape[:2], np.uint8)
+    spots[flat.INSIDE] = inside.min(2) > WHITER * percentile(inside.max(2), 90)
+    return spots
 
 
 def _softened(card: np.ndarray, blur: float) -> np.ndarray:

@@ -22,6 +22,12 @@ CLOSE, HOPELESS = 0.06, 0.6
 ZOOMS, SHIFTS = (0.93, 1, 1.07), (-2.5, 0, 2.5)
 ALIGN_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 2e-3)
 PATCH = 20
+# A deck of no more cards than this does not show what they have in common.
+FEW = 5
+JITTER = np.ones((5, 5), np.uint8)  # how far one border may lie from itself in two photos
+COMMON = 0.5  # an edge that so many of the cards have is part of their frame
+# The least weight of a pixel. The frame counts for more in aligning, where a small drawing alone would slip.
+LEAST_WEIGHT, LEAST_IN_ALIGNING = 0.1, 0.4
 ADD = np.ones((1, 3), np.float32)  # sums three channels
 # Edges alone cannot tell a filled shape from its outline, so where the ink lies counts a little too.
 INK_WEIGHT = 0.4
@@ -53,12 +59,28 @@ def _unit(field: np.ndarray, visible: np.ndarray) -> np.ndarray:
     return vector / (np.linalg.norm(vector) + 1e-6)
 
 
-def _rough(field: np.ndarray, moves: list[np.ndarray]) -> np.ndarray:
-    """A thumbnail of the field after each move, as a row of unit length."""
+def _telling(fields: list[np.ndarray]) -> np.ndarray:
+    """A weight for each pixel. A border that all cards have tells none from another, and nor does their blank paper."""
+    if len(fields) <= FEW:
+        return flat.ALL_VISIBLE
+    mean = cv2.blur(np.mean(fields, 0), JITTER.shape)
+    agreement = np.linalg.norm(mean[..., :2], axis=2) / (mean[..., 2] + 0.05)  # of the edges' directions
+    common = np.mean([cv2.dilate(field[..., 2], JITTER) for field in fields], 0) * agreement**2
+    varies = cv2.GaussianBlur(np.linalg.norm(np.std(fields, 0), axis=2), (0, 0), 3)
+    weights = (1 - common / COMMON).clip(0) * varies
+    return cv2.blur((weights / (weights.max() + 1e-6)).clip(LEAST_WEIGHT).astype(np.float32), (3, 3))
+
+
+def _thumbnails(field: np.ndarray, moves: list[np.ndarray]) -> np.ndarray:
     smooth, flags = cv2.blur(field, (4, 4)), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    small = np.array([cv2.warpAffine(smooth, move @ THUMBNAIL, (15, 23), flags=flags) for move in moves])
-    small[..., 2] -= small[..., 2].mean((1, 2), keepdims=True)
-    rows = small.reshape(len(moves), -1)
+    return np.array([cv2.warpAffine(smooth, move @ THUMBNAIL, (15, 23), flags=flags) for move in moves])
+
+
+def _rough(field: np.ndarray, moves: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
+    """A thumbnail of the field after each move, as a row of unit length. `weights` are a thumbnail too."""
+    small = _thumbnails(field, moves)
+    small[..., 2] -= (small[..., 2] * weights).sum((1, 2), keepdims=True) / weights.sum()
+    rows = (small * weights[..., None]).reshape(len(moves), -1)
     return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)
 
 
@@ -97,7 +119,7 @@ class Match:
     index: int  # of the template
     unlike: float  # 0 for the same drawing, about 1 for an unrelated one
     worst_patch: float  # the same for the patch that fits worst, which shows a covered part or a look-alike
-    distance: float  # `unlike`, and how differently the ink lies: this ranks the templates
+    distance: float  # the same where cards differ, and how differently the ink lies: this ranks the templates
     aligned: np.ndarray  # the card, laid exactly over the template
     visible: np.ndarray  # 1 where `aligned` shows the card, and 0 where fingers or the picture's edge hide it
     outline: np.ndarray  # where the template's corners fall in the flattened card
@@ -118,12 +140,14 @@ class Shapes:
     def __init__(self, templates: list[np.ndarray]) -> None:
         self._fields = [edges(template) for template in templates]
         self._inks = [_ink(template) for template in templates]
-        self._rough = np.array([_rough(field, [np.eye(2, 3)])[0] for field in self._fields])
+        self._telling = _telling(self._fields)
+        self._weights = _thumbnails(self._telling, [np.eye(2, 3)])[0]
+        self._rough = np.array([_rough(field, [np.eye(2, 3)], self._weights)[0] for field in self._fields])
 
     def match(self, card: np.ndarray, drawings: list[str], visible: np.ndarray = flat.ALL_VISIBLE) -> list[Match]:
         """The likeliest templates, the best first. `drawings` says which templates show the same animal."""
         views = _both_ways(card, visible)
-        moved = np.concatenate([_rough(view.field, MOVES) for view in views])
+        moved = np.concatenate([_rough(view.field, MOVES, self._weights) for view in views])
         scores = (self._rough @ moved.T).reshape(2 * len(self._rough), len(MOVES))
         matches: list[Match] = []
         tried: Counter[tuple[str, int]] = Counter()
@@ -143,7 +167,7 @@ class Shapes:
     def rematch(self, match: Match, indexes: list[int]) -> Match:
         """The card of `match`, laid over the likeliest of these templates."""
         views = _both_ways(match.aligned, match.visible)
-        scores = np.array([_rough(view.field, MOVES) @ self._rough[indexes].T for view in views])
+        scores = np.array([_rough(view.field, MOVES, self._weights) @ self._rough[indexes].T for view in views])
         turned, move, choice = np.unravel_index(scores.argmax(), scores.shape)
         return self._align(indexes[choice], views[turned], MOVES[move])
 
@@ -152,7 +176,8 @@ class Shapes:
         inset = np.array([[1, 0, flat.INSIDE[1].start], [0, 1, flat.INSIDE[0].start], [0, 0, 1]], np.float32)
         move = np.vstack([move, np.array([[0, 0, 1]], np.float32)])
         try:
-            strengths = np.ascontiguousarray(template[..., 2]), np.ascontiguousarray(view.field[..., 2])
+            weights = self._telling.clip(LEAST_IN_ALIGNING)
+            strengths = template[..., 2] * weights[flat.INSIDE], view.field[..., 2] * weights
             shown = None if view.visible.min() > 0.5 else (view.visible > 0.5).view(np.uint8)
             _, found = cv2.findTransformECC(*strengths, move @ inset, cv2.MOTION_HOMOGRAPHY, ALIGN_STOP, shown, 3)
             exact = found @ np.linalg.inv(inset)
@@ -167,7 +192,9 @@ class Shapes:
         worst = cv2.blur(error, (PATCH, PATCH)).max() * inside.sum()
         outline = cv2.perspectiveTransform(flat.OUTLINE[None], move)[0]
         unlike = float(error.sum())
-        distance = unlike + INK_WEIGHT * (1 - _correlation(_ink(aligned), self._inks[index], inside))
+        telling = inside * self._telling[flat.INSIDE]
+        distance = 1 - float(_unit(field[flat.INSIDE], telling) @ _unit(template, telling))
+        distance += INK_WEIGHT * (1 - _correlation(_ink(aligned), self._inks[index], telling))
         return Match(index, unlike, float(worst), distance, aligned, visible, outline)
 
 
@@ -182,9 +209,10 @@ class Evidence(NamedTuple):
 
 
 # For each kind of evidence, the value at which it halves the odds, and how gradually. `bench naming --fit` gives both.
-# Stray ink keeps a steeper edge than was fitted: the drawn look-alikes are often fainter than printed ones.
-LIMITS = Evidence(unlike=0.56, rivalry=0.885, worst_patch=1.44, stray_ink=0.55, hidden=0.66)
-SOFTNESS = Evidence(unlike=0.026, rivalry=0.048, worst_patch=0.15, stray_ink=0.04, hidden=0.093)
+# Stray ink keeps a steeper edge than was fitted: the drawn look-alikes are often fainter than printed ones. Rivalry is
+# steeper and later, since nearly a third of the cards in that fit were never taught, and in a game hardly any is.
+LIMITS = Evidence(unlike=0.56, rivalry=0.76, worst_patch=1.44, stray_ink=0.55, hidden=0.66)
+SOFTNESS = Evidence(unlike=0.026, rivalry=0.06, worst_patch=0.15, stray_ink=0.04, hidden=0.093)
 RIVAL_WINS = (
     0.3  # when another animal fits nearly as well, it is that one so often, and not a card that was never taught
 )

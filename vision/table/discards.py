@@ -268,7 +268,8 @@ class DiscardWatch:
             return []
         self.offer = None
         stays = self.pile.stays(offer.card, seen)
-        if self.pile.knows(seen) or stays < -1:
+        may_be_covered = quads.overlap(offer.card.corners, seen.corners) > 0.1  # if not, it has only flown on
+        if self.pile.knows(seen) or stays < -1 or not (may_be_covered or stays > 0):
             return []
         bringers = self._bringers(offer.card, offer.at)
         # An old card beside the pile may seem to be offered by a hand that passes over it, but that hand brought none.
@@ -330,7 +331,7 @@ class DiscardWatch:
         return max(min(self._touches(card), default=self._scene.history[-1].at), self._read_at)
 
     def _bringers(self, card: SeenCard, at: float) -> Bringers:
-        return self._owners.bringers(card.corners, self._palette(card), at, self._read_at)
+        return self._owners.bringers(card.corners, self._palette(card), at, self._read_at, self._scene.history)
 
     def _palette(self, card: SeenCard) -> Palette:
         piles = self._view.mask(card.corners, 0.05) | self._top | self._draw_pile

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +13,9 @@ from cocotaki.vision.table.hands import Hand, Hands
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.reach import Reach
+from cocotaki.vision.table.scene import Frame
 from cocotaki.vision.table.seats import Arms, Seating
-from cocotaki.vision.table.top_view import TopView, outside
+from cocotaki.vision.table.top_view import TopView, apart, outside
 
 # Seconds before and after a landing in which the hand that brought the card is near it.
 BEFORE, AFTER = 0.7, 0.15
@@ -29,8 +30,13 @@ SILHOUETTE_ALONE = 0.6
 AT_CARD, TOSSED = 0.02, 0.3
 # Less of a card than this in a hand is nothing. At first, so small a share of cards is taken to come without showing.
 NOTHING, FEW_HIDDEN = 0.05, 0.02
-# The log likelihood ratio that a card came, when no hand was seen on its way there.
-NO_HAND = -2
+# A thrown card is looked for in so many seconds before it lands. It must come nearer by so many card heights, and was
+# in a hand that was within so many.
+FLIGHT, FLOWN, IN_HAND = 0.5, 0.4, 0.6
+# The weight of the hand that it flew from, and of the flight alone.
+THROWER, UNSEEN_THROWER = 0.05, 0.002
+# The log likelihood ratio that a card came, when it was seen on its way there, and when not even a hand was.
+SEEN_COMING, NO_HAND = 4, -2
 # And that a card went, when the hand left empty, or no fingertips came within so many card heights of it.
 LEFT_LYING, TOUCHING = -3, 0.2
 
@@ -41,6 +47,7 @@ class Bringers:
     brought: float  # the log likelihood ratio that any of them came with such a card
     looked_empty: bool | None  # on their way there, if that was seen
     came: bool  # a hand or the card was seen on its way there
+    flew_from: np.ndarray | None = None
 
 
 class Owners:
@@ -50,7 +57,9 @@ class Owners:
         self.latest: deque[Arms] = deque(maxlen=8)
         self._came_hidden: deque[bool] = deque(maxlen=12)
 
-    def bringers(self, corners: np.ndarray, palette: Palette, at: float, since: float = -np.inf) -> Bringers:
+    def bringers(
+        self, corners: np.ndarray, palette: Palette, at: float, since: float = -np.inf, history: Iterable[Frame] = ()
+    ) -> Bringers:
         """The hands that may have brought the card which landed at this place and time.
 
         The card before it landed at `since`. What that one's hand carried until then has been accounted for.
@@ -70,9 +79,13 @@ class Owners:
                 most = max(most, load if nearness > AT_CARD else load * TOSSED * hand.set_out)
                 shown = max([shown, *coming])
                 frames = max(frames, len(coming) if nearness > AT_CARD else 0)
+        flight = _flight(corners, palette, [f for f in history if max(since + AFTER, at - FLIGHT) < f.at < at])
+        if flight and max(weights.values(), default=0) < THROWER:
+            weights |= {hand: THROWER for hand in self._hands.recent if _held_it(hand, flight)}
+            return Bringers(weights, SEEN_COMING, None, True, flight[0][1])
         hidden = math.log((sum(self._came_hidden) + FEW_HIDDEN) / (len(self._came_hidden) + 1))
         unshown = np.interp(frames, [0, 2], [max(NO_HAND, hidden), hidden])
-        brought = float(np.interp(most, [NOTHING, 0.22], [unshown, 4]))
+        brought = float(np.interp(most, [NOTHING, 0.22], [unshown, SEEN_COMING]))
         return Bringers(weights, brought, shown < NOTHING if frames >= 2 else None, frames > 0 or most > NOTHING)
 
     def learn(self, bringers: Bringers) -> None:
@@ -97,13 +110,33 @@ class Owners:
         reach = Reach.of(hand, hand.poses[-1].at, self._view, pile, hand.arm.end)
         return self._seating.odds(reach, self._view.squeeze, self._seats, self._postures)
 
-    def of_move(self, weights: Mapping[Hand, float], at: float, pile: np.ndarray, place: np.ndarray) -> Odds:
-        """Who made a move, by the weight of each hand that may have."""
+    def of_move(
+        self,
+        weights: Mapping[Hand, float],
+        at: float,
+        pile: np.ndarray,
+        place: np.ndarray,
+        flew_from: np.ndarray | None = None,
+    ) -> Odds:
+        """Who made a move, by the weight of each hand that may have. A flight stands in for an unseen hand."""
         hands = [
             (weight, Reach.of(hand, at, self._view, pile, place)) for hand, weight in weights.items() if hand.poses
         ]
+        if flew_from is not None:
+            hands.append((UNSEEN_THROWER, Reach.of_flight(self._view, flew_from, place)))
         self.latest.append(arms := Arms(at, self._view.squeeze, hands))
         return self._seating.of_move(arms, self._seats, self._postures)
+
+
+def _flight(corners: np.ndarray, palette: Palette, frames: list[Frame]) -> list[tuple[float, np.ndarray]]:
+    """When and where the card was seen on its way to `corners`. What does not come nearer is something else."""
+    sightings = [(frame.at, place) for frame in frames if (place := palette.sighting(frame)) is not None]
+    distances = [apart(place, corners.mean(0)) for _, place in sightings]
+    return sightings if len(sightings) > 1 and distances[0] - distances[-1] > FLOWN else []
+
+
+def _held_it(hand: Hand, flight: list[tuple[float, np.ndarray]]) -> bool:
+    return any(apart(pose.arm.end, place) < IN_HAND for at, place in flight for pose in hand.between(at, at))
 
 
 def _nearness(arm: Arm, corners: np.ndarray, seconds: float) -> float:

@@ -1,12 +1,15 @@
 """Knows a card in a hand by its colours, even when it is blurred, bent or half covered: histogram intersection."""
 
+import cv2
 import numpy as np
 
 from cocotaki.vision.table.hands import Pose
-from cocotaki.vision.table.top_view import TopView, area
+from cocotaki.vision.table.scene import Frame
+from cocotaki.vision.table.top_view import CARD, TopView, area
 
 BINS = 16  # to a channel
 SAMPLES = 40  # of the card's colours
+GOOD_PART = 0.25  # less finds a card that is more smeared, and also a patterned sleeve
 CUBE = np.indices((BINS,) * 3).reshape(3, -1).T.astype(np.int8)
 
 
@@ -33,6 +36,15 @@ class Palette:
                 shown = self._count(_bins(pose.frame.picture[around & pose.frame.solid & ~self._piles]))
                 shares.append(min(1.0, float(np.median(shown / self._whole))))
         return shares
+
+    def sighting(self, frame: Frame) -> np.ndarray | None:
+        """The middle of the card in this frame, if a good part of it shows away from the piles."""
+        loose = frame.solid & ~self._piles
+        alike = np.zeros(loose.shape, np.float32)
+        alike[loose] = self._like[_bins(frame.picture[loose])].mean(1)
+        place = np.array(cv2.minMaxLoc(cv2.GaussianBlur(alike, (0, 0), CARD / 4))[3], np.float32)
+        shown = self._count(_bins(frame.picture[loose & self._view.disc(place, 0.6)]))
+        return place if len(self._whole) and np.median(shown / self._whole) > GOOD_PART else None
 
     def _count(self, bins: np.ndarray) -> np.ndarray:
         """For each of the card's colours, how many of these pixels have it."""

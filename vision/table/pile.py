@@ -75,7 +75,6 @@ class Pile:
     def __init__(self, scene: Scene, first: SeenCard, config: SightConfig) -> None:
         self._scene, self._slide, self._stacks = scene, config.slide, Stacks(scene)
         self.cards = [first]
-        self._named = False
 
     @property
     def top(self) -> SeenCard:
@@ -85,16 +84,10 @@ class Pile:
     def centre(self) -> np.ndarray:
         return np.median([card.centre for card in self.cards], axis=0)
 
-    @property
-    def has_a_name(self) -> bool:
-        """Whether any card on it was ever named. Until then it may be no discard pile at all."""
-        return self._named or self.top.naming.name is not None
-
     def knows(self, seen: SeenCard) -> bool:
         return any(self._lies_as(card, seen, self._slide) for card in self.cards)
 
     def add(self, card: SeenCard) -> None:
-        self._named = self.has_a_name
         self.cards = [*self.cards[-DEPTH + 1 :], card]
 
     def explain(self, seen: SeenCard, brought: float, taken: float) -> Explanation:
@@ -115,10 +108,10 @@ class Pile:
                 self._move_top(seen, whole_pile=strange > TIDIED)
                 return Explanation(Change.NONE)
         elif strange > OTHER_PILE:
-            self._named, self.cards = self.has_a_name, [seen]
+            self.cards = [seen]
             return Explanation(Change.REBUILT)
         elif taken > 1 and taken - brought - max(stays, -2) > UNKNOWN_LOWER:
-            self._named, self.cards = self.has_a_name, [replace(seen, before=seen.after)]
+            self.cards = [replace(seen, before=seen.after)]
             return Explanation(Change.UNCOVERED)
         elif seen.naming.name:
             sure = probability(NEW_FACE + brought + min(stays, 0) / 2)

@@ -44,6 +44,11 @@ class Reach:
                 weights.append(apart(stop, point) ** 2)
         return cls(forearm, float(np.average(bends, weights=weights)) if bends else None)
 
+    @classmethod
+    def of_flight(cls, view: TopView, start: np.ndarray, place: np.ndarray) -> "Reach":
+        """A card flies straight from its seat."""
+        return cls(_bearing(view, place, start), None)
+
 
 def turn(degrees: float) -> float:
     """The same angle, between -180 and 180."""

@@ -193,7 +193,9 @@ class Tracker:
         if explanation.change in (Change.NONE, Change.REBUILT):
             return [Opened(at, faces)]
         seats = rounded(
-            self.owners.of_move(event.bringers.weights, event.at, self.discards.pile.centre, event.card.centre)
+            self.owners.of_move(
+                event.bringers.weights, event.at, self.discards.pile.centre, event.card.centre, event.bringers.flew_from
+            )
         )
         if explanation.change is Change.TAKEN_BACK:
             return [TakenBack(at, seats)] * explanation.count
