@@ -34,10 +34,10 @@ from cocotaki.vision.table.seats import even_seats
 GAME = """
 players: Ann, Ben, Cy
 hand: 4
-start: blue cow
-Ann plays red cow
+start: blue lion
+Ann plays red lion saying greeting
 Ben plays red dog saying dog
-Cy plays red lion saying greeting
+Cy plays red cow
 Ann plays red frog
 Cy plays green frog saying frog
 Ben plays yellow cat saying cat

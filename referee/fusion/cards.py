@@ -129,6 +129,7 @@ class Landing:
         rates, state, lying = self._rates, hypothesis.state, hypothesis.lying
         if is_doubted := not lying and (hypothesis.lifted or hypothesis.has_on_top(self._context.lifts)):
             yield from self._lifting(hypothesis)
+            hypothesis = hypothesis.times(1 - rates.lifts * self._unread)  # a cup is no likelier now than a card is
         if state.winner:
             said = sum(each.likelihood for each, _ in self._options(hypothesis, "", UNKNOWN))
             tidying = rates.tidies * max(1.0, rates.calls_while_tidying * said) / len(state.hands)

@@ -173,3 +173,29 @@ def test_real_photos_are_read_from_one_photo_a_face(uno):
 
 def test_real_hands_lay_four_cards_and_nudge_one():
     assert len(cards_laid(sample("data/four-cards-laid.mp4"))) == 4
+
+
+def framed(face, border, contrast):
+    """A small, faint drawing inside a bold border."""
+    card = np.full((224, 160, 3), 235, np.uint8)
+    card[16 + border : 208 - border, 16 + border : 144 - border] = ground = (60, 60, 170)
+    drawing = cv2.resize(sprites()[face][..., :3], (128, 192), interpolation=cv2.INTER_AREA)[56:136, 24:104]
+    card[77:147, 45:115] = cv2.resize(ground + contrast * (drawing - drawing.mean((0, 1))), (70, 70)).clip(0, 255)
+    return card
+
+
+def test_a_faint_drawing_is_told_by_itself_and_not_by_the_width_of_its_border():
+    faces = [face for face in sprites() if face.startswith("red ")]
+    deck = Deck([(face, framed(face, 5 + 3 * (index % 2), 0.5)) for index, face in enumerate(faces)])
+    seen = [cv2.resize(framed(face, 8 - 3 * (index % 2), 0.15), flat.SIZE) for index, face in enumerate(faces)]
+    assert [faces[deck.matches(cv2.GaussianBlur(card, (0, 0), 1))[0].index] for card in seen] == faces
+
+
+@pytest.mark.parametrize("mirrored_in", ["the card", "its photo"])
+def test_a_lamp_that_is_mirrored_in_a_card_is_no_mark_on_it(mirrored_in):
+    plain = photo(("green frog", MIDDLE)) // 2
+    spot = cv2.GaussianBlur(cv2.circle(np.zeros_like(plain), (196, 148), 5, (255,) * 3, -1), (0, 0), 2)
+    taught, seen = (plain, cv2.add(plain, spot))[:: 1 if mirrored_in == "the card" else -1]
+    others = [take for take in builtin().takes if take[0] != "green frog"]
+    deck = Deck([*others, ("green frog", flat.flatten(taught, MIDDLE, STORED_ZOOM))])
+    assert deck.read(seen, MIDDLE).naming.name == "green frog"

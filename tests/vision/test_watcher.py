@@ -29,6 +29,23 @@ def test_a_tossed_card():
     assert story(table, 2) == ["Ben laid red dog"]
 
 
+@pytest.mark.parametrize("seat", range(4))
+def test_a_thrown_card_belongs_to_the_seat_that_it_flew_from_even_if_no_hand_shows(seat):
+    table = stage()
+    table.toss(1, seat, "red dog", flight=0.4)
+    del table._gestures[-1]
+    (seen,) = watch(table, Watcher(builtin(), even_seats(NAMES[:4])), 2)[1:]
+    assert (likeliest(seen.seats, 0.9), seen.sure) == (NAMES[seat], pytest.approx(1, abs=0.001))
+
+
+def test_a_camera_with_five_frames_a_second_is_no_less_sure_of_a_new_face():
+    table, watcher = stage(), Watcher(builtin(), even_seats(NAMES[:4]))
+    for seat, face in enumerate(["red dog", "green cat", "blue frog", "yellow lion"]):
+        table.lay(1 + 2.05 * seat, seat, face)
+    seen = [each for step in range(45) for each in watcher.see(step / 5, table.frame(step / 5)) if each.kind == "laid"]
+    assert [each.sure > 0.99 for each in seen] == [True] * 4
+
+
 def test_a_quick_run_with_the_hand_in_view():
     table, run = stage(), ["red dog", "green dog", "green dog", "blue dog"]
     table.lay(1, 2, *run, gap=0.7)

@@ -19,6 +19,8 @@ COMING, LEAVING = 0.6, 0.3
 SHOWS = 0.2
 # Log odds that are added for a back that would not show in the hand. Most hands that stop on the pile do take a card.
 UNSHOWN = 1.5
+# And for a hand that goes on to the discard pile with no back in it, and so has only waited there.
+WAITED = -2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +59,10 @@ class DrawWatch:
             *_, first = takewhile(is_on_pile, reversed(hand.between(frame.at - COMING, frame.at)))
             self._visits.setdefault(hand, Visit(first.at, frame.at)).left = frame.at
         ended = [h for h, visit in self._visits.items() if h.state is HandState.GONE or frame.at > visit.left + LEAVING]
-        draws = [self._judge(hand, self._visits.pop(hand)) for hand in ended]
+        draws = [self._judge(hand, self._visits.pop(hand), discard) for hand in ended]
         return [draw for draw in draws if draw.sure > 0.1]
 
-    def _judge(self, hand: Hand, visit: Visit) -> Draw:
+    def _judge(self, hand: Hand, visit: Visit, discard: np.ndarray) -> Draw:
         view, poses = self._scene.view, hand.between(visit.came, visit.left)
         stops = [one.at for one, two in pairwise(poses) if speed(one, two) < self._config.stopped]
         palette = Palette(view, self._scene.rest, self.corners, view.mask(self.corners, 0.05))
@@ -71,6 +73,8 @@ class DrawWatch:
         carried = 0.0 if gain is None else float(np.interp(gain, [0, 0.2], [-2, 5]))
         if not self._back_shows():
             carried = max(carried, UNSHOWN)
+        if carried < 0 and outside(hand.arm.end, discard) < ON_PILE:
+            carried += WAITED
         sure = float(1 / (1 + np.exp(-stopped - carried)))
         return Draw(stops[0] if stops else visit.came, hand, self.corners.mean(0), sure, self._count(poses, palette))
 

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from cocotaki.vision.table.top_view import TopView, apart, outside
 # Seconds before and after a landing in which the hand that brought the card is near it.
 BEFORE, AFTER = 0.7, 0.15
 STAYS = 4  # frames
+SLOW = 0.1  # seconds between frames
 # The least weight of a hand that counts, against 1 for one that put the card down in plain view.
 UNSEEN = 1e-9
 # The weight of one that has not left its place.
@@ -79,14 +81,18 @@ class Owners:
                 most = max(most, load if nearness > AT_CARD else load * TOSSED * hand.set_out)
                 shown = max([shown, *coming])
                 frames = max(frames, len(coming) if nearness > AT_CARD else 0)
-        flight = _flight(corners, palette, [f for f in history if max(since + AFTER, at - FLIGHT) < f.at < at])
+        lately = [frame for frame in history if at - FLIGHT < frame.at <= at]
+        flight = _flight(corners, palette, [frame for frame in lately if since + AFTER < frame.at < at])
         if flight and max(weights.values(), default=0) < THROWER:
             weights |= {hand: THROWER for hand in self._hands.recent if _held_it(hand, flight)}
             return Bringers(weights, SEEN_COMING, None, True, flight[0][1])
         hidden = math.log((sum(self._came_hidden) + FEW_HIDDEN) / (len(self._came_hidden) + 1))
         unshown = np.interp(frames, [0, 2], [max(NO_HAND, hidden), hidden])
         brought = float(np.interp(most, [NOTHING, 0.22], [unshown, SEEN_COMING]))
-        return Bringers(weights, brought, shown < NOTHING if frames >= 2 else None, frames > 0 or most > NOTHING)
+        # A slow camera may have no frame of a hand's way, so that its being at the card must do.
+        is_slow = all(later.at - one.at > SLOW for one, later in pairwise(lately))
+        came = frames > 0 or most > NOTHING or (is_slow and max(weights.values(), default=0) > AT_CARD**2)
+        return Bringers(weights, brought, shown < NOTHING if frames >= 2 else None, came)
 
     def learn(self, bringers: Bringers) -> None:
         """From a card that surely came. Some players turn theirs over at the last moment, and so seem to bring none."""

@@ -23,18 +23,29 @@ GAME = """players: Zoë, Ben, Cy
 hand: 5
 start: blue cow
 Zoë plays blue dog saying dog
-Ben plays red dog saying dog
+Zoë plays red dog
+Ben plays red cow saying cow
 """
 FIELDS = {"plays", "fines", "hands", "top", "next", "winner"}
 RESULT = {
-    "plays": [{"player": "Zoë", "card": "blue dog"}, {"player": "Ben", "card": "red dog"}],
+    "plays": [
+        {"player": "Zoë", "card": "blue dog"},
+        {"player": "Zoë", "card": "red dog"},
+        {"player": "Ben", "card": "red cow"},
+    ],
     "fines": [{"player": "Ben", "mistake": "sound-on-silent", "cards": 4, "by": "referee"}],
-    "hands": {"Zoë": 4, "Ben": 8, "Cy": 5},
-    "top": "red dog",
+    "hands": {"Zoë": 3, "Ben": 8, "Cy": 5},
+    "top": "red cow",
     "next": "Cy",
     "winner": None,
 }
-PHOTOS = {"Blue Cow.JPG": "blue cow", "blue-dog.png": "blue dog", "red_dog.2.jpg": "red dog", "back.jpg": "back"}
+PHOTOS = {
+    "Blue Cow.JPG": "blue cow",
+    "blue-dog.png": "blue dog",
+    "red_dog.2.jpg": "red dog",
+    "red cow.jpg": "red cow",
+    "back.jpg": "back",
+}
 CLIPS = {"cow__table__1.wav": 1, "Cow__Table__2.M4A": 2, "dog__table__1.mp3": 1, "dog__table__2.flac": 2}
 BUILTIN_CLIPS = bank.BUILTIN
 
@@ -139,11 +150,11 @@ def test_hindsight_tells_each_verdict_once_and_claims_no_time_of_telling(taught)
     assert (timeless(game)["fines"], game["fines"][0]["told_at"]) == (RESULT["fines"], None)
     told = [line.split(None, 1)[1] for line in done.stdout.splitlines() if re.match(r" *\d+:\d\d", line)]
     assert told == [Messages(session.header.game.edition).told(verdict) for verdict in session.outcome.verdicts]
-    assert (len(told), done.returncode) == (3, 0)
+    assert (len(told), done.returncode) == (4, 0)
 
 
 def test_each_child_is_dealt_and_fined_on_his_own_terms(taught):
-    [game] = json_lines(*play(taught / "game.mp4", "--levels", "full,easy,learning", "--hands", "3,5,8"))
+    [game] = json_lines(*play(taught / "game.mp4", "--levels", "full,easy,learning", "--hands", "4,5,8"))
     assert ([fine["cards"] for fine in game["fines"]], game["hands"]) == ([2], {"Zoë": 2, "Ben": 6, "Cy": 8})
 
 

@@ -35,6 +35,7 @@ def play_and_correct(page, puppets):
     expect_hands(page, 4, 4, 5)
     expect(page.locator(".turn h1")).to_contain_text(f"{NOA}'s turn")
     puppets.do("lay", 2, "yellow frog")  # a card that was never taught
+    puppets.clock.run(1.5)
     expect(page.locator(".question")).to_contain_text("Which card was that?")
     look(page, "question")
     page.locator(".question .choices button").last.click()

@@ -355,3 +355,8 @@ def test_the_referees_own_words_excuse_a_silence_only_where_they_could_have_hidd
 def test_a_call_between_two_red_cards_is_fined_once_although_it_may_have_come_with_either():
     game = Watched(laid(3, "Ann", "red dog"), heard(3.45, "dog"), laid(3.9, "Ann", "red dog"), start="red cow")
     assert (game.fines, game.doubts) == (["Ann sound-on-silent"], [])
+
+
+def test_an_unread_card_is_still_a_card_after_another_was_asked_for():
+    game = Watched(*MISFIT, ASKED, replace(laid(20, "Ben", {"green cat": 0.1}), sure=0.99), Deaf(19, 30, "no-signal"))
+    assert game.standing.hands["Ben"] == 7
