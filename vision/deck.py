@@ -146,7 +146,7 @@ class Deck:
     def weigh(self, matches: list[Match]) -> tuple[Naming, Evidence]:
         """Animal and colour are judged apart, and only a taught pair of them is a face."""
         best = matches[0]
-        animal, colours = self._animals[best.index], self._colour_by_two(matches)
+        animal, colours = self._animals[best.index], self._colour_by_vote(matches)
         colour = max(colours, key=colours.__getitem__, default=None)
         rival = next((match for match in matches if self._animals[match.index] != animal), None)
         evidence = Evidence(
@@ -162,14 +162,16 @@ class Deck:
             faces |= self._faces_of(rival, rival_odds, self._colour_odds(rival))
         return Naming(faces, animal_odds, max(colours.values(), default=0), colour), evidence
 
-    def _colour_by_two(self, matches: list[Match]) -> Mapping[Colour | None, float]:
-        """A red animal makes any card look red beside its red template, so one of another colour has a say too."""
+    def _colour_by_vote(self, matches: list[Match]) -> Mapping[Colour | None, float]:
+        """A red animal makes any card look red beside its red template. If a second one objects, all have a say."""
         best, odds = self._cards[matches[0].index], self._colour_odds(matches[0])
         others = (m for m in matches if self._animals[m.index] == best.animal and self._cards[m.index] != best)
         second = self._colour_odds(other) if (other := next(others, None)) and other.unlike < ALIKE_EDGES else {}
-        if not (odds and second) or max(second.values()) < SURE:
+        if not (odds and second) or all(share < SURE or odds.get(colour, 0) > SURE for colour, share in second.items()):
             return odds
-        return {colour: (share + second.get(colour, 0)) / 2 for colour, share in odds.items()}
+        faces = (face for face in self.faces if face.animal == best.animal)
+        votes = [vote for face in faces if (vote := self._colour_odds(self._match_with(face, matches[0])))]
+        return {colour: float(np.median([vote.get(colour, 0) for vote in votes])) for colour in odds}
 
     def _colour_odds(self, match: Match) -> Mapping[Colour | None, float]:
         if self._cards[match.index].colour is None:

@@ -34,6 +34,7 @@ def boxes_alone(picture: np.ndarray) -> list[Detection]:
 
 def report(data: Path) -> Iterator[str]:
     yield from uno(data / "uno")
+    yield any_light(data / "uno" / "any-light")
     yield poker(data / "poker")
     yield table(data / "table")
     yield f"boxes alone on {poker(data / 'poker', boxes_alone)}"
@@ -74,6 +75,17 @@ def uno(folder: Path) -> Iterator[str]:
     yield f"uno, an 8 taught in place of the 3s: {named} of {len(threes)} 3s get a name"
     refused = sum(deck.takes_like(card) != [index] for index, card in enumerate(deck.templates))
     yield f"uno, teaching: {refused} of {len(deck.takes)} photos are taken for another face"
+
+
+def any_light(folder: Path) -> str:
+    deck, _ = learn_deck(folder / "learn")
+    tally = Counter[str]()
+    for path in files_in(folder, SUFFIXES):
+        name = next((card.naming.name for card in see(read_photo(path), deck)), None)
+        tally["right" if name == face_in_name(path) else "wrong" if name else "unsure"] += 1
+    return (
+        f"uno in any light, one photo a face: {share(tally['right'], tally.total())} read right, {tally['wrong']} wrong"
+    )
 
 
 def poker(folder: Path, find: Finder = find_cards) -> str:
