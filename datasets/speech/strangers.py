@@ -25,7 +25,7 @@ from cocotaki.referee.cards import NOISE, TALK
 
 ANIMALS = 6  # of each family, beside the two phrases
 # Of one family's sounds. The ears' odds hold for this mixture.
-CALLS_EACH, UNTAUGHT, TALKS, NOISES = 4, 2, 18, 18
+CALLS_EACH, UNTAUGHT, TALKS, NOISES, CLATTERS = 4, 2, 18, 18, 8
 _TAUGHT_TAKES = 2
 _VOICES = [voice for voice in UNHEARD_VOICES if voice.startswith("espeak")]
 _said = cache(speak)
@@ -42,6 +42,7 @@ class Strangers:
 def strangers(data_folder: Path, rng: np.random.Generator) -> Iterator[Strangers]:
     """In turn: calls by eSpeak, calls from the clip bank, and real people's syllables that are drawn out or barked."""
     children = [each.samples for each in recordings(data_folder, "children", trained_on=False)]
+    clatter = [each.samples for each in recordings(data_folder, "table-noise", trained_on=True)]
     words, bank = files_in(data_folder / "answers", SUFFIXES), clip_bank()
 
     def word() -> Samples:
@@ -70,6 +71,7 @@ def strangers(data_folder: Path, rng: np.random.Generator) -> Iterator[Strangers
                 made.append(("yak", next(_acted({people[0]: reading}, "yak", rng))))
             made += [(TALK, _talk(one_of(people, rng), one_of(children, rng), word(), rng)) for _ in range(TALKS)]
             made += [(NOISE, _noise(one_of(people, rng), word(), word(), rng)) for _ in range(NOISES)]
+            made += [(NOISE, one_of(clatter, rng)) for _ in range(CLATTERS)]
             yield Strangers(lesson, [Utterance(take, name, "", "") for name, take in made], children, source != "real")
 
 
