@@ -330,7 +330,7 @@ class _Turn:
         if trail.is_giving_up and trail.follows_win:
             self._forgive()
         elif trail.is_giving_up:
-            self._do(*(Log(Struck(trail.now, card.at, event=card.event)) for card in trail.thrown if card.fined))
+            self._do(*(Log(Struck(trail.now, card.at, event=card.event)) for card in trail.thrown))
 
     def _next_game(self, opening: str | None, dealt_at: float) -> None:
         """Children do not wait while the referee asks whether this is a new game."""

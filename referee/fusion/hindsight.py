@@ -51,6 +51,8 @@ class HindsightJudge(Judge):
     """Its fines change no hand: only cards that were seen to be picked up do."""
 
     def open(self, moment: Moment, stack: bool = False) -> Case:
+        for earlier in (case for case in self.cases[-1:] if not case.closed):
+            self._belief.pool_slips(earlier.moment, moment)
         self.cases.append(Case(moment, moment.at + LAG_SECONDS, stack))
         return self.cases[-1]
 
