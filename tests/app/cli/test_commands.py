@@ -96,12 +96,12 @@ def test_judge(tmp_path):
     (tmp_path / "Zoë's game.txt").write_bytes(GAME.replace("\n", "\r\n").encode("utf-16"))
     [result] = json_lines("judge", tmp_path / "Zoë's game.txt")
     assert timeless(result) == RESULT
-    assert [event["at"] for event in (*result["plays"], *result["fines"])] == [4, 5, 5]
+    assert [event["at"] for event in (*result["plays"], *result["fines"])] == [4, 5, 6, 6]
 
 
 def test_judge_names_the_file_the_line_and_the_cause(tmp_path):
     (tmp_path / "game.txt").write_text(GAME + "Dee draws\n", "utf-8")
-    assert f"{tmp_path / 'game.txt'}, line 6: 'Dee' is not one" in refusal("judge", tmp_path / "game.txt", "--json")
+    assert f"{tmp_path / 'game.txt'}, line 7: 'Dee' is not one" in refusal("judge", tmp_path / "game.txt", "--json")
 
 
 def test_judge_and_help_load_no_model_or_server():

@@ -22,8 +22,9 @@ GAME = """
 players: Ann, Ben, Cy
 start: blue cow
 Ann plays blue dog saying dog
-Ben plays red dog saying dog
-Cy plays green dog saying dog
+Ann plays red dog
+Ben plays red cow saying cow
+Cy plays green cow saying cow
 """
 
 
@@ -105,11 +106,12 @@ def test_a_live_game_is_seen_heard_and_its_fine_spoken(film, tmp_path):
     assert "blind" not in {record.kind for record in Session.read(home.session_path(listed["session"])).records}
     assert [(play["player"], play["card"]) for play in game["plays"]] == [
         ("Ann", "blue dog"),
-        ("Ben", "red dog"),
-        ("Cy", "green dog"),
+        ("Ann", "red dog"),
+        ("Ben", "red cow"),
+        ("Cy", "green cow"),
     ]
     assert [(fine["player"], fine["mistake"]) for fine in game["fines"]] == [("Ben", "sound-on-silent")]
-    assert game["hands"] == {"Ann": 3, "Ben": 11, "Cy": 7}
+    assert game["hands"] == {"Ann": 2, "Ben": 11, "Cy": 7}
     assert sounds_like("Ben, red cards are silent.", np.fromfile(spoken, np.int16) / 32768)
 
 

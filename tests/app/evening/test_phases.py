@@ -231,8 +231,7 @@ class AnyEvening(RuleBasedStateMachine):
             self.home.cleanup()
 
 
-def test_no_order_of_events_invents_a_winner_opens_two_games_or_leaves_no_way_on(monkeypatch):
-    monkeypatch.setattr("cocotaki.referee.session._LOCK_PATIENCE", 0)
+def test_no_order_of_events_invents_a_winner_opens_two_games_or_leaves_no_way_on():
     examples = int(os.environ.get("EVENINGS", 80))
     run_state_machine_as_test(AnyEvening, settings=settings(max_examples=examples, stateful_step_count=16))
     assert set(WINS) == {Laid, Ordered}

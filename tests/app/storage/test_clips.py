@@ -122,7 +122,7 @@ def test_the_demo_is_refereed_and_every_move_has_its_clip(play_demo):
 
 
 def test_clips_can_be_switched_off(play_demo):
-    assert play_demo(lambda view: view["last_play"], clips="off").view["top"] == "red cow"
+    assert play_demo(lambda view: view["last_play"], clips="off").view["top"] == "red lion"
     assert not home.clips_folder().exists()
 
 

@@ -27,7 +27,7 @@ Ann plays blue dog saying dog
 Ben plays blue cat saying cat
 Ann plays blue sheep saying sheep
 Ben plays blue cow saying cow
-Ann plays red cow saying cow"""
+Ann plays green cow saying dog"""
 
 
 def refereed(lag, mute=(), slaps=False, holes=True):
@@ -132,7 +132,7 @@ def test_live_a_late_picture_is_told_once_and_the_log_replays(monkeypatch):
     game.table.troubles.tell = told.append
     rig.run(loop)
     result = game.table.referee.outcome.as_json()
-    assert [(fine["player"], fine["mistake"]) for fine in result["fines"]] == [("Ann", "sound-on-silent")]
+    assert [(fine["player"], fine["mistake"]) for fine in result["fines"]] == [("Ann", "wrong-sound")]
     assert [sentence.split(".")[0] for sentence in told] == ["The picture comes later than the sound"]
     stored = Session.read(home.session_path(game.table.session))
     assert Referee.replay(stored.header, stored.records).outcome.as_json() == result

@@ -38,7 +38,7 @@ def play_and_correct(page, puppets):
     puppets.clock.run(1.5)
     expect(page.locator(".question")).to_contain_text("Which card was that?")
     look(page, "question")
-    page.locator(".question .choices button").last.click()
+    press(page, "Other…")
     expect(page.locator("dialog").get_by_role("button", name="butterfly")).to_be_visible()  # in the box, but skipped
     choose(page, "green dog")
     expect(page.locator(".ruling")).to_contain_text(f"{NOA} plays green dog")

@@ -137,14 +137,14 @@ def test_a_child_who_lifts_both_lays_them_one_by_one_and_protests():
     assert (script.deeds[1].cards, script.sounds[2].word, script.standing.hands["Ann"]) == (2, TALK, 3)
 
 
-@pytest.mark.parametrize(("both", "shown"), [(False, "laid"), (True, "taken-back")])
-def test_the_lower_card_of_a_pair_is_reported_when_it_comes_to_light(both, shown):
+@pytest.mark.parametrize("both", [False, True])
+def test_the_lower_card_of_a_pair_is_reported_when_it_comes_to_light(both):
     script = play(PAIR, (0.5, LIFT), habits=Habits(stack=1), lifts_both=both)
     sights = [
         item for item in reports(script, Faults(), np.random.default_rng(0)) if isinstance(item, Laid | TakenBack)
     ]
-    assert (sights[0].several, sights[1].kind) == (False, shown)
-    assert likely(sights[1 + both].faces) == "blue dog"
+    assert (sights[0].several, sights[1].kind) == (False, "taken-back")
+    assert likely(sights[2].faces if both else sights[1].uncovers) == "blue dog"
 
 
 def test_a_lifted_card_that_is_fined_is_kept():
