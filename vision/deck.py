@@ -66,7 +66,7 @@ class Deck:
         self._animals = [card.animal for card in self._cards]
         self.templates = [cv2.resize(picture, flat.SIZE, interpolation=cv2.INTER_AREA) for _, picture in takes]
         self._shapes = Shapes(self.templates)
-        self._colours = Colours(self.templates, [card.colour for card in self._cards])
+        self._colours = Colours(self.templates, [card.colour for card in self._cards], self._in_another_colour)
 
     @classmethod
     def from_artwork(cls, sprites: Mapping[str, np.ndarray], others: Sequence[Mapping[str, np.ndarray]] = ()) -> "Deck":
@@ -146,7 +146,7 @@ class Deck:
     def weigh(self, matches: list[Match]) -> tuple[Naming, Evidence]:
         """Animal and colour are judged apart, and only a taught pair of them is a face."""
         best = matches[0]
-        animal, colours = self._animals[best.index], self._colour_by_vote(matches)
+        animal, colours = self._animals[best.index], self._colour_odds(best)
         colour = max(colours, key=colours.__getitem__, default=None)
         rival = next((match for match in matches if self._animals[match.index] != animal), None)
         evidence = Evidence(
@@ -162,16 +162,15 @@ class Deck:
             faces |= self._faces_of(rival, rival_odds, self._colour_odds(rival))
         return Naming(faces, animal_odds, max(colours.values(), default=0), colour), evidence
 
-    def _colour_by_vote(self, matches: list[Match]) -> Mapping[Colour | None, float]:
-        """A red animal makes any card look red beside its red template. If a second one objects, all have a say."""
-        best, odds = self._cards[matches[0].index], self._colour_odds(matches[0])
-        others = (m for m in matches if self._animals[m.index] == best.animal and self._cards[m.index] != best)
-        second = self._colour_odds(other) if (other := next(others, None)) and other.unlike < ALIKE_EDGES else {}
-        if not (odds and second) or all(share < SURE or odds.get(colour, 0) > SURE for colour, share in second.items()):
-            return odds
-        faces = (face for face in self.faces if face.animal == best.animal)
-        votes = [vote for face in faces if (vote := self._colour_odds(self._match_with(face, matches[0])))]
-        return {colour: float(np.median([vote.get(colour, 0) for vote in votes])) for colour in odds}
+    def _in_another_colour(self, index: int) -> np.ndarray | None:
+        """A template of the same drawing, laid over this one."""
+        card = self._cards[index]
+        others = [i for i, each in enumerate(self._cards) if each.animal == card.animal and each.colour != card.colour]
+        if not others:
+            return None
+        other = self._shapes.rematch(self.templates[index], others).index
+        match = self._shapes.rematch(self.templates[other], [index])
+        return match.aligned if match.unlike < ALIKE_EDGES else None
 
     def _colour_odds(self, match: Match) -> Mapping[Colour | None, float]:
         if self._cards[match.index].colour is None:
@@ -186,7 +185,9 @@ class Deck:
         """Edges fit an animal in any colour, but ink is best compared with a photo of the very face."""
         if face == self._cards[best.index] or face not in self._cards:
             return best
-        return self._shapes.rematch(best, [index for index, card in enumerate(self._cards) if card == face])
+        return self._shapes.rematch(
+            best.aligned, [i for i, card in enumerate(self._cards) if card == face], best.visible
+        )
 
     def _stray_ink(self, match: Match) -> float:
         return stray_ink(match.aligned, self.templates[match.index], match.visible)

@@ -3,7 +3,8 @@
 Glare, blur and dim light wash a colour out but leave its hue, and the card's own white takes out the lamp's tint.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -66,13 +67,21 @@ def same_hues(first: np.ndarray, second: np.ndarray) -> bool:
 
 
 class Colours:
-    def __init__(self, templates: Sequence[np.ndarray], colours: Sequence[Colour | None]) -> None:
+    def __init__(
+        self,
+        templates: Sequence[np.ndarray],
+        colours: Sequence[Colour | None],
+        in_another_colour: Callable[[int], np.ndarray | None],
+    ) -> None:
+        """`in_another_colour` gives a template's like, laid over it. It is slow, and so is asked only when needed."""
+        self._in_another_colour, self._telling = in_another_colour, cache(self._telling_places)
         self._white = [_white_places(template) for template in templates]
-        chromas = [_chroma(template, white) for template, white in zip(templates, self._white, strict=True)]
+        self._chromas = chromas = [
+            _chroma(template, white) for template, white in zip(templates, self._white, strict=True)
+        ]
         members = {colour: [i for i, own in enumerate(colours) if own == colour] for colour in colours if colour}
         typical = {c: np.median([_hue_profile(chromas[i]) for i in indexes], axis=0) for c, indexes in members.items()}
         self._places: dict[int, np.ndarray] = {}
-        self._strength: dict[int, float] = {}
         self._hues: dict[Colour, complex] = {}
         for colour, indexes in members.items():
             # A colour's hue is the one that its cards have and the others lack.
@@ -83,21 +92,28 @@ class Colours:
                 weight = np.abs(chromas[index]) ** 2 * np.exp(-((_degrees(chromas[index], peak) / 25) ** 2)) + 1e-12
                 self._places[index] = weight / weight.sum()
                 means.append((chromas[index] * self._places[index]).sum())
-                self._strength[index] = abs(means[-1])
             self._hues[colour] = complex(np.sum(means))
 
     def odds(self, aligned: np.ndarray, visible: np.ndarray, index: int) -> dict[Colour, float]:
         """The odds of each taught colour for a card that lies exactly over the template `index`."""
-        shown = visible[flat.INSIDE] > 0.5
-        chroma, places = _chroma(aligned, self._white[index] & shown), self._places[index] * shown
+        shown, telling = visible[flat.INSIDE] > 0.5, self._telling(index)
+        chroma, places = _chroma(aligned, self._white[index] & shown), telling * shown
         if places.sum() < FAINT:
             return {}
         mean = (chroma * places).sum()
         # Some places belong to the animal and not to the colour, so the prevailing hue decides.
         prevailing = places * np.exp(-((_degrees(chroma, mean) / 60) ** 2))
         hue = (chroma * prevailing).sum() / (prevailing.sum() + 1e-12)
-        if abs(hue) < FAINT * self._strength[index]:
+        if abs(hue) < FAINT * abs((self._chromas[index] * telling).sum()):
             return {}
         likelihoods = {c: _likelihood(float(_degrees(hue, own))) for c, own in self._hues.items()}
         total = sum(likelihoods.values()) + _likelihood(STRANGE)
         return {colour: likelihood / total for colour, likelihood in likelihoods.items()}
+
+    def _telling_places(self, index: int) -> np.ndarray:
+        """A yellow cat has the colour of its yellow card, but is as yellow on a green one."""
+        if (other := self._in_another_colour(index)) is None:
+            return self._places[index]
+        own, others = self._chromas[index], _chroma(other, self._white[index])
+        weight = self._places[index] * np.abs(own - others) ** 2 / (np.abs(own) ** 2 + np.abs(others) ** 2 + 1e-6)
+        return (weight + 1e-12) / (weight + 1e-12).sum()

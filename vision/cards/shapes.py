@@ -164,9 +164,9 @@ class Shapes:
                 break
         return sorted(matches, key=lambda match: match.distance)
 
-    def rematch(self, match: Match, indexes: list[int]) -> Match:
-        """The card of `match`, laid over the likeliest of these templates."""
-        views = _both_ways(match.aligned, match.visible)
+    def rematch(self, card: np.ndarray, indexes: list[int], visible: np.ndarray = flat.ALL_VISIBLE) -> Match:
+        """The card, laid over the likeliest of these templates."""
+        views = _both_ways(card, visible)
         scores = np.array([_rough(view.field, MOVES, self._weights) @ self._rough[indexes].T for view in views])
         turned, move, choice = np.unravel_index(scores.argmax(), scores.shape)
         return self._align(indexes[choice], views[turned], MOVES[move])
