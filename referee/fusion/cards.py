@@ -88,7 +88,7 @@ def shows_beneath(hypothesis: Hypothesis, card: Card, rates: Rates) -> float:
     top = hypothesis.pile[-1]
     beneath = top.before.top
     if beneath == UNKNOWN:
-        return 1 / FACES
+        return 1 / FACES if hypothesis.lifted in (None, UNKNOWN) else float(card == hypothesis.lifted)
     hidden = (card.animal == beneath.animal) * (card.colour == beneath.colour if beneath.colour else 1 / COLOURS)
     if top.under is None:
         return hidden * (rates.uncovered if beneath.colour else 1)

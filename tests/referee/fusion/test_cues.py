@@ -360,3 +360,10 @@ def test_a_call_between_two_red_cards_is_fined_once_although_it_may_have_come_wi
 def test_an_unread_card_is_still_a_card_after_another_was_asked_for():
     game = Watched(*MISFIT, ASKED, replace(laid(20, "Ben", {"green cat": 0.1}), sure=0.99), Deaf(19, 30, "no-signal"))
     assert game.standing.hands["Ben"] == 7
+
+
+def test_only_one_card_can_lie_beneath_a_lifted_one_even_if_nobody_saw_it_land():
+    faces = "green cat", "yellow sheep", "blue frog", "green cow", "yellow dog"
+    cards = [laid(9 + 1.5 * n, "Ann", face) for n, face in enumerate(faces)]
+    game = Watched(Deaf(0, 60, "no-signal"), Blind(0.5, 2.5), MISFIT[0], ASKED, *cards)
+    assert game.standing.top == "yellow dog"
