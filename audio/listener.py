@@ -2,12 +2,14 @@
 
 import math
 from collections import OrderedDict, deque
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal, TypeVar
 
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
+from cocotaki.audio.clips import TABLE
 from cocotaki.audio.hearing.calibration import fitted, rounded
 from cocotaki.audio.hearing.energy import FRAME, FRAME_SECONDS, MAX_FRAMES, Gate, Passage, seconds
 from cocotaki.audio.hearing.matching import Example
@@ -18,7 +20,8 @@ from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.hearing.running import finished
 from cocotaki.audio.hearing.slaps import Slaps
 from cocotaki.audio.hearing.troubles import Trouble, Troubles
-from cocotaki.audio.voices import Voices
+from cocotaki.audio.played import PlayedCalls
+from cocotaki.audio.voices import Take, Voices
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.observations import Deaf, Heard, Sound
 
@@ -27,6 +30,8 @@ Cause = Literal["own-voice", "no-signal"]
 _SHORTEST_DROPOUT = 0.2
 _LONGEST_DEAF = 1.0  # a longer span is reported in parts, so that `settled` keeps moving
 _REMEMBERED = 100
+_LONGEST_CALL = 3.0  # seconds; more is talk, which is not kept
+_AROUND = 2 * FRAME  # of a kept call, so that its edges are heard again as they were
 _PLAIN_UNDER_OWN_VOICE = 0.8
 _BESIDE = 0.1  # seconds
 # Nothing in talk that never stops says whether it is a player's or a television's, so the odds are even.
@@ -38,8 +43,12 @@ Timed = TypeVar("Timed", bound=Heard | Deaf)
 class Listener:
     """Not thread-safe. The stream starts at time 0, and the way it is cut into chunks changes nothing."""
 
-    def __init__(self, voices: Voices) -> None:
-        self._recogniser = Recogniser(voices)
+    def __init__(self, voices: Voices, played: Iterable[tuple[str, str, Samples]] = ()) -> None:
+        """`played` are (call, speaker, samples) from earlier games, the oldest first."""
+        self._played = PlayedCalls(voices, played)
+        self.voices = self._played.voices
+        self._recogniser = Recogniser(self.voices)
+        self._earlier = {take.examples[0] for take in self._played.takes}
         self._gate, self._noise_gate, self._silence = Gate(), NoiseGate(), GatedSilence()
         self._slaps, self._troubles = Slaps(), Troubles()
         self._remainder = np.zeros(0, np.float32)
@@ -48,7 +57,7 @@ class Listener:
         self._judged, self._settled = 0, 0.0
         self._deaf: Deaf | None = None
         self._deaf_until = -math.inf
-        self._examples: OrderedDict[float, Example] = OrderedDict()
+        self._examples: OrderedDict[float, tuple[Example, Samples]] = OrderedDict()
 
     @property
     def settled(self) -> float:
@@ -66,6 +75,11 @@ class Listener:
     def slaps(self) -> list[float]:
         """The times of the latest short, sharp noises, such as a card makes on the pile."""
         return list(self._slaps.times)
+
+    @property
+    def confirmed(self) -> list[Take]:
+        """The calls of this stream that are worth keeping, the oldest first."""
+        return [take for take in self._played.takes if take.examples[0] not in self._earlier]
 
     def feed(self, samples: Samples) -> list[Sound]:
         stream = np.concatenate([self._remainder, samples], dtype=np.float32)
@@ -97,10 +111,16 @@ class Listener:
         """The device is known to be gone, so the silence that follows is not a noise gate's."""
         self._noise_gate = NoiseGate()
 
-    def confirm(self, heard: Heard, call: str | None) -> None:
-        """Learn that a recent utterance was `call`, TALK or NOISE. A later label replaces it, and None removes it."""
-        if example := self._examples.get(heard.at):
-            self._recogniser.lexicon.learn(example, call, misheard=heard.likeliest != call)
+    def confirm(self, heard: Heard, call: str | None, speaker: str = TABLE) -> None:
+        """Learn that a recent utterance was `call`. A later label replaces it, and None removes it."""
+        if heard.at not in self._examples:
+            return
+        example, samples = self._examples[heard.at]
+        self._played.remove(example)
+        if call and len(samples) <= _LONGEST_CALL * RATE:
+            self._played.add(Take(call, speaker, samples, (example,)))
+        self.voices = self._played.voices
+        self._recogniser = Recogniser(self.voices)
 
     def _judge(self, frame: Frame) -> list[Sound]:
         at = seconds(self._judged)
@@ -149,9 +169,9 @@ class Listener:
     def _report(self, passage: Passage, utterances: list[tuple[Heard, Example]]) -> list[Sound]:
         sounds: list[Sound] = []
         for heard, example in utterances:
-            self._examples[heard.at] = example
-            start = round(heard.at * RATE) - passage.start * FRAME
-            sounds += self._weighed(heard, passage.samples[start : start + round((heard.until - heard.at) * RATE)])
+            start, end = (round(at * RATE) - passage.start * FRAME for at in (heard.at, heard.until))
+            self._examples[heard.at] = example, passage.samples[max(0, start - _AROUND) : end + _AROUND]
+            sounds += self._weighed(heard, passage.samples[start:end])
         while len(self._examples) > _REMEMBERED:
             self._examples.popitem(last=False)
         return sounds
@@ -191,8 +211,8 @@ def _discounted(heard: Heard, share: float) -> Heard:
 class LateListener(Listener):
     """Its first sample is at `start`, and all times that it gives and takes count from the game's beginning."""
 
-    def __init__(self, voices: Voices, start: float) -> None:
-        super().__init__(voices)
+    def __init__(self, voices: Voices, start: float, played: Iterable[tuple[str, str, Samples]] = ()) -> None:
+        super().__init__(voices, played)
         self._late_by = start
 
     @property
@@ -215,8 +235,8 @@ class LateListener(Listener):
     def own_cue(self, at: float) -> None:
         super().own_cue(at - self._late_by)
 
-    def confirm(self, heard: Heard, call: str | None) -> None:
-        super().confirm(_moved(heard, -self._late_by), call)
+    def confirm(self, heard: Heard, call: str | None, speaker: str = TABLE) -> None:
+        super().confirm(_moved(heard, -self._late_by), call, speaker)
 
 
 def _moved(sound: Timed, seconds: float) -> Timed:

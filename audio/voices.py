@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import combinations
@@ -49,11 +49,16 @@ class Take:
 @dataclass(frozen=True, slots=True)
 class Voices:
     takes: tuple[Take, ...]
+    played: tuple[Take, ...] = ()  # sure calls from games. They teach nobody's voice, and are not saved with the set
 
     @property
     def calls(self) -> frozenset[str]:
-        """A table that teaches may speak any language, so then only the taught calls count as known."""
-        return self.taught_calls or frozenset(BUILTIN_CALLS)
+        """A table that teaches may speak any language, so then only its own calls count as known."""
+        return self.own_calls | frozenset(() if self.taught_calls else BUILTIN_CALLS)
+
+    @property
+    def own_calls(self) -> frozenset[str]:
+        return self.taught_calls | {take.call for take in self.played}
 
     @property
     def taught_calls(self) -> frozenset[str]:
@@ -95,17 +100,7 @@ class Voices:
 
     def save(self, path: Path) -> None:
         """Keeps the sound itself, so that a later model can listen to it afresh."""
-        sound = np.concatenate([np.zeros(0, np.float32), *(take.samples for take in self.takes)])
-        buffer = io.BytesIO()
-        np.savez_compressed(
-            buffer,
-            version=FORMAT_VERSION,
-            calls=np.array([take.call for take in self.takes], str),
-            speakers=np.array([take.speaker for take in self.takes], str),
-            lengths=np.array([len(take.samples) for take in self.takes], np.int64),
-            samples=cache.to_16_bits(sound),
-        )
-        write_atomically(path, buffer.getvalue())
+        write_takes(path, self.takes)
         cache.keep(path, _by_key(self.takes))
 
     @classmethod
@@ -115,6 +110,20 @@ class Voices:
         if (current := _by_key(takes)).keys() != known.keys():
             cache.keep(path, current)
         return cls(takes)
+
+
+def write_takes(path: Path, takes: Sequence[Take]) -> None:
+    sound = np.concatenate([np.zeros(0, np.float32), *(take.samples for take in takes)])
+    buffer = io.BytesIO()
+    np.savez_compressed(
+        buffer,
+        version=FORMAT_VERSION,
+        calls=np.array([take.call for take in takes], str),
+        speakers=np.array([take.speaker for take in takes], str),
+        lengths=np.array([len(take.samples) for take in takes], np.int64),
+        samples=cache.to_16_bits(sound),
+    )
+    write_atomically(path, buffer.getvalue())
 
 
 def read_takes(path: Path) -> list[tuple[str, str, Samples]]:

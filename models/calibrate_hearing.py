@@ -30,16 +30,19 @@ from cocotaki.audio.hearing.calibration import (
 from cocotaki.audio.hearing.energy import Gate, frames_of
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.listener import Listener
-from cocotaki.audio.voices import Voices
+from cocotaki.audio.played import PlayedCalls
+from cocotaki.audio.voices import Take, Voices
 from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.datasets.speech.families import one_of
-from cocotaki.datasets.speech.room import overdriven
+from cocotaki.datasets.speech.recordings import Utterance
+from cocotaki.datasets.speech.room import in_room, overdriven
 from cocotaki.datasets.speech.strangers import strangers
 from cocotaki.datasets.speech.trials import Trial, trial
 from cocotaki.referee.cards import NOISE, TALK
+from cocotaki.referee.fusion.vetoes import PLAIN
 from cocotaki.referee.observations import Deaf, Heard
 
-SEED, FAMILIES, SPOKEN_TO = 3, 18, 3
+SEED, FAMILIES, SPOKEN_TO = 3, 18, 6
 _RIDGE, _STEPS = 1.0, 30
 _SPEAKS_EVERY = 6  # seconds
 
@@ -57,13 +60,23 @@ def calibrate(data_folder: Path) -> None:
     for family in islice(strangers(data_folder, rng), FAMILIES):
         voices = Voices.from_takes((take.word, take.speaker, take.samples) for take in family.lesson)
         tables.append((voices, sounds := trial(family.sounds, family.talk, rng)))
-        taught += _judged(voices, sounds)
+        taught += _judged(replace(voices, played=_played(family.played, rng.choice([0, 1]), rng)), sounds)
         untaught += _judged(Voices.builtin(), sounds) if family.is_english else ()
+        share = rng.uniform(0.1, 1) if family.is_english else 1  # nothing else tells what other calls are
+        untaught += _judged(Voices((), _played([*family.lesson, *family.played], share, rng)), sounds)
         print(f"{len(taught)} sounds at tables that have taught, {len(untaught)} at others", flush=True)
     _store(Fitted(fit(taught), fit(untaught), beside_own_voice=1.0))
-    stated, true = np.sum([each for table in tables[:SPOKEN_TO] for each in _beside_own_voice(*table, rng)], axis=0)
-    print(f"beside the referee's voice, {stated:.1f} calls were promised and {true:.0f} made")
-    _store(replace(fitted(), beside_own_voice=round(min(1.0, true / (stated + 1)), 3)))
+    beside = [made for table in tables[:SPOKEN_TO] for chance, made in _beside_own_voice(*table, rng) if chance > PLAIN]
+    print(f"beside the referee's voice, {sum(beside)} of {len(beside)} plain calls were made")
+    # Laplace's rule of succession, since so few cannot show that it never errs.
+    _store(replace(fitted(), beside_own_voice=round((sum(beside) + 1) / (len(beside) + 2), 3)))
+
+
+def _played(takes: list[Utterance], share: float, rng: np.random.Generator) -> tuple[Take, ...]:
+    """As games would have left them, if this share of the calls had come up."""
+    made = {call for call in sorted({take.word for take in takes}) if rng.random() < share}
+    heard = [(take.word, take.speaker, in_room(take.samples, rng)) for take in takes if take.word in made]
+    return tuple(PlayedCalls(Voices.builtin(), heard).takes)
 
 
 def fit(judged: list[Judged]) -> Calibration:

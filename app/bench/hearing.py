@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cocotaki.app.bench import listening, speaking_over, spotting, stated, warm_ups
+from cocotaki.app.bench import in_play, listening, speaking_over, spotting, stated, warm_ups
 from cocotaki.app.bench.spotting import levelled
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.acoustics import clipped, whispered
@@ -62,6 +62,7 @@ def figures(data_folder: Path) -> Iterator[str]:
     yield from listening.promptness(folds(calls, 1))
     yield from listening.under_the_cue(folds(calls, 1))
     yield from speaking_over.figures(folds(calls, 1))
+    yield from in_play.figures(data_folder, calls, next(folds(calls, 1))[0])
     yield from warm_ups.figures(folds(calls, 1))
     yield from spotting.words(children, calls)
     yield from spotting.check_words(words)

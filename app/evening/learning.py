@@ -1,27 +1,31 @@
 """What the eyes and the ears may learn from the game: how each player reaches, and how each call sounds.
 
-A sense that is taught the referee's guess goes on to confirm that guess. So a move teaches only when the sense and the
-rules came to one answer, or when people gave the answer. A lesson is taken back when its move is withdrawn or fined.
+A sense that is taught the referee's guess goes on to confirm that guess. So an arm teaches only when the eyes and the
+rules came to one answer, a sound only when the eyes read its card, and either when people gave the answer. A lesson is
+taken back when its move is withdrawn or fined.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cocotaki.referee.cards import NOISE, plain_name
+from cocotaki.referee.cards import NOISE, TALK, plain_name
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.history.amending import Correction, in_force
 from cocotaki.referee.observations import Drew, Heard, Laid, likely
-from cocotaki.referee.records import Amended, Record, Verdict, Withdrawn
+from cocotaki.referee.records import Amended, Evidence, Record, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Returned
 
 SURE_MOVE = 0.9  # a ruling that is less likely settles nothing
 VOICE = 0.8  # a sound is a voice if it is this surely no noise
 REMEMBERED = 60  # moves
+UNHEARD = (Mistake.NO_SOUND, Mistake.NO_GREETING)
 
 
 class Example(NamedTuple):
     heard: Heard
     call: str
+    player: str
 
 
 @dataclass
@@ -48,7 +52,7 @@ class _Move:
 
 class Learning:
     def __init__(
-        self, teach_seat: Callable[[float, str | None], None], teach_call: Callable[[Heard, str | None], None]
+        self, teach_seat: Callable[[float, str | None], None], teach_call: Callable[[Heard, str | None, str], None]
     ) -> None:
         """Each is given None to take a lesson back."""
         self._teach_seat, self._teach_call = teach_seat, teach_call
@@ -91,11 +95,11 @@ class Learning:
         if not any(each.void for each in amendments):
             named = next((each.player for each in reversed(amendments) if each.player), None)
             seat = named or _agreed_seat(move)
-            example = _pardoned_call(move) if any(each.no_fine for each in amendments) else _agreed_call(move)
+            example = _pardoned_call(move) if any(each.no_fine for each in amendments) else _call_of_card(move)
         if seat != move.seat:
             self._teach_seat(move.seen.at, seat)
         if move.example and example != move.example:
-            self._teach_call(move.example.heard, None)
+            self._teach_call(move.example.heard, None, move.example.player)
         if example and example != move.example:
             self._teach_call(*example)
         move.seat, move.example = seat, example
@@ -108,23 +112,28 @@ def _agreed_seat(move: _Move) -> str | None:
     return player if player == max(seats, key=seats.__getitem__, default=None) else None
 
 
-def _agreed_call(move: _Move) -> Example | None:
-    """The one sound that came with a card, if the eyes read that card and the ears named its call."""
-    if not (lawful := move.lawful) or any(isinstance(each.ruling, Doubt) for each in move.verdicts):
+def _call_of_card(move: _Move) -> Example | None:
+    """The ears need not have named it, or they would never learn a call that they take for talk."""
+    if not (lawful := move.lawful) or not isinstance(move.seen, Laid):
         return None
-    why = lawful[1].why
-    was_read = isinstance(move.seen, Laid) and likely(move.seen.faces) == why.card
-    if was_read and why.call and len(why.heard) == 1 and likely(why.heard[0].calls) == why.call:
-        return Example(why.heard[0], why.call)
-    return None
+    player, why = lawful[0], lawful[1].why
+    doubts = (each.ruling for each in move.verdicts if isinstance(each.ruling, Doubt))
+    if likely(move.seen.faces) != why.card or any(doubt.suspected not in UNHEARD for doubt in doubts):
+        return None
+    example = _one_voice(why, player)
+    return example if example and likely(example.heard.calls) in (example.call, TALK, None) else None
 
 
 def _pardoned_call(move: _Move) -> Example | None:
-    """When people lift a fine for a missing call, the one voice that was heard made that call."""
+    """People have lifted a fine for a missing or wrong call."""
     lifted = move.lifted
     if lifted is None or not isinstance(fine := lifted.ruling, Fine) or fine.mistake.forbids_card:
         return None
-    voices = [heard for heard in lifted.why.heard if 1 - heard.calls.get(NOISE, 0) >= VOICE]
-    if lifted.why.call and len(voices) == 1 and voices[0].speaker in (None, plain_name(fine.player)):
-        return Example(voices[0], lifted.why.call)
+    return _one_voice(lifted.why, fine.player)
+
+
+def _one_voice(why: Evidence, player: str) -> Example | None:
+    voices = [heard for heard in why.heard if 1 - heard.calls.get(NOISE, 0) >= VOICE]
+    if why.call and len(voices) == 1 and voices[0].speaker in (None, plain_name(player)):
+        return Example(voices[0], why.call, player)
     return None

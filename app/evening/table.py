@@ -11,12 +11,12 @@ import numpy as np
 from cocotaki.app.dialogue.announcer import Announcer, Line
 from cocotaki.app.evening.learning import Learning
 from cocotaki.app.review import catalogue
-from cocotaki.app.storage import home, unsaved
+from cocotaki.app.storage import home, played_calls, unsaved
 from cocotaki.app.storage.clips import ClipRecorder
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.sync.aligning import Aligner
 from cocotaki.audio import RATE
-from cocotaki.audio.listener import LateListener, Listener
+from cocotaki.audio.listener import LateListener
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.acts import SetTurn
 from cocotaki.referee.history.recovery import recover
@@ -33,6 +33,7 @@ from cocotaki.referee.observations import (
     TakenBack,
 )
 from cocotaki.referee.records import (
+    LIVE,
     Announced,
     Clock,
     Header,
@@ -106,12 +107,17 @@ class Table:
     ) -> None:
         """`speak` must not block, and reports back through `take`. Without it, lines get a nominal length."""
         now = datetime.now().astimezone()
+        # A film is judged the same however often it is run, and a simulated child is nobody's.
+        self._remembers = setup.header.source == LIVE and not setup.header.simulated
+        self._played_before = played_calls.recall(setup.header.voices) if self._remembers else []
+        self.listener = LateListener(setup.voices, setup.begins_at, self._played_before)
+        voices = self.listener.voices
         # The built-in calls are English. To them "Letzte Karte" is talk, which must be a doubt and not a fine.
-        calls = setup.voices.calls if setup.voices.taught_calls or setup.header.language == ENGLISH else ()
-        header = replace(setup.header, calls=tuple(sorted(calls)), taught=bool(setup.voices.taught_calls))
+        calls = voices.calls if setup.header.language == ENGLISH else voices.own_calls
+        header = replace(setup.header, calls=tuple(sorted(calls)), taught=bool(voices.taught_calls))
         header = replace(header, started=now.isoformat(timespec="seconds"))
         self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
-        self.watcher, self.listener = Watcher(setup.deck, setup.seats), _listener(setup.voices, setup.begins_at)
+        self.watcher = Watcher(setup.deck, setup.seats)
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
         self._learning = Learning(self._teach_seat, self._teach_call)
@@ -269,6 +275,8 @@ class Table:
         finally:
             if self.clips:
                 self.clips.close()
+        if self._remembers and self.clips and self.clips.keeps:
+            played_calls.keep(self.referee.header.voices, self.listener.voices, self.listener.confirmed)
 
     def discard(self) -> None:
         """Leave nothing of a game that has been closed."""
@@ -299,7 +307,8 @@ class Table:
         self.log = SessionWriter.reopen(path)
         recovered = recover(path)
         self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
-        self.listener, self._announcer = _listener(voices, self.began), Announcer(self.referee, self.messages)
+        self.listener = LateListener(voices, self.began, self._played_before)
+        self._announcer = Announcer(self.referee, self.messages)
         self.opened = any(isinstance(record, Opened) for record in self.earlier)
         self.played = any(isinstance(record, Laid) for record in self.earlier)
         self._news += [record for record in self.earlier if isinstance(record, Paused)][-1:]
@@ -333,12 +342,8 @@ class Table:
     def _teach_seat(self, at: float, player: str | None) -> None:
         self.watcher.confirm(at, (player, player + HELPER) if player else ())
 
-    def _teach_call(self, heard: Heard, call: str | None) -> None:
-        self.listener.confirm(self.aligner.original(heard), call)
-
-
-def _listener(voices: Voices, start: float) -> Listener:
-    return LateListener(voices, start) if start else Listener(voices)
+    def _teach_call(self, heard: Heard, call: str | None, player: str) -> None:
+        self.listener.confirm(self.aligner.original(heard), call, player)
 
 
 def _turned(seats: dict[str, float], degrees: float) -> dict[str, float]:

@@ -56,7 +56,7 @@ class ClipRecorder:
         self, session: str, deck: Deck, windows: Windows, whole_picture: bool, limit: int, keeps: bool = True
     ) -> None:
         """Unless it `keeps` clips, nothing reaches the disk, and the last seconds serve only for `replay`."""
-        self._deck, self._keeps = deck, keeps
+        self._deck, self.keeps = deck, keeps
         self._folder, self._whole_picture, self._limit = home.clips_folder() / session, whole_picture, limit
         self._before, self._after = windows.call_before + MARGIN, windows.last_card_after + MARGIN
         self._frames: deque[tuple[float, np.ndarray]] = deque()
@@ -70,7 +70,7 @@ class ClipRecorder:
         self.room: Room = "ample"
 
     def note(self, record: Record) -> None:
-        if not self._keeps or self.failure:
+        if not self.keeps or self.failure:
             return
         if isinstance(record, Laid):
             self._landed.append(record.at)
@@ -79,7 +79,7 @@ class ClipRecorder:
 
     def want(self, moment: float) -> None:
         """Keep a clip of it, whether or not anything is ruled about it."""
-        if self._keeps and not self.failure and moment not in self._cut:
+        if self.keeps and not self.failure and moment not in self._cut:
             self._wanted.add(moment)
 
     def see(self, at: float, picture: np.ndarray, top: np.ndarray | None, draw: np.ndarray | None) -> None:

@@ -61,6 +61,11 @@ def voices_path(name: str) -> Path:
     return titled(Store.VOICES.path, name) or Store.VOICES.path / f"{_file_name(name)}.npz"
 
 
+def played_path(voices: Path | None) -> Path:
+    """Of the calls that games have taught, with the set of voices at this path or with none."""
+    return Store.PLAYED.path / (f"with {voices.name}" if voices else "built-in.npz")
+
+
 def stored_deck(name: str) -> Path:
     return _existing(deck_path(name), "deck")
 

@@ -54,8 +54,9 @@ class Shelf:
         relabel(path, title=title)
 
     def files(self, path: Path) -> list[Path]:
-        """What was taught, what was worked out from it, and its label."""
-        return [path, path.with_name(f"{path.name}.heard"), path.with_suffix(".json")]
+        """What was taught, what was worked out from it, its label, and what games have added."""
+        played = [home.played_path(path)] if self is VOICES else []
+        return [path, path.with_name(f"{path.name}.heard"), path.with_suffix(".json"), *played]
 
 
 class Slot:

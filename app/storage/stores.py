@@ -15,7 +15,7 @@ from cocotaki.common.errors import FileError
 from cocotaki.common.files import DRAFT, is_abandoned_draft, own_path
 
 # The parts that the page "Your data" shows, and erases one by one.
-Part = Literal["voices", "clips", "games", "players", "boxes", "films", "faults"]
+Part = Literal["voices", "played", "clips", "games", "players", "boxes", "films", "faults"]
 
 LOCK_PATIENCE = 10.0  # seconds
 
@@ -29,6 +29,7 @@ class Store(Enum):
 
     DECKS = "decks", "boxes"
     VOICES = "voices", "voices"
+    PLAYED = "played-calls", "played"
     SESSIONS = "sessions", "games"
     CLIPS = "clips", "clips"
     FILMS = "video-copies", "films"

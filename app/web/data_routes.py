@@ -4,7 +4,7 @@ from typing import Any, Literal, get_args
 
 from fastapi import APIRouter
 
-from cocotaki.app.storage import home, stores, unsaved, video_copies
+from cocotaki.app.storage import home, played_calls, stores, unsaved, video_copies
 from cocotaki.app.storage.belongings import places, size_of
 from cocotaki.app.storage.shelves import Shelf
 from cocotaki.app.storage.stores import Part
@@ -29,14 +29,21 @@ def stored(host: TheHost) -> dict[str, Any]:
         parts[kind]["things"] = things(shelf)
     parts["games"]["count"] = len(list(home.sessions_folder().glob("*.jsonl")))
     parts["clips"]["count"] = len(list(home.clips_folder().glob("*/*.mp4")))
+    kept = played_calls.by_child()
+    parts["played"] |= {"count": kept.total(), "names": [f"{name}: {count}" for name, count in sorted(kept.items())]}
     parts["players"]["names"] = [child.name for child in host.settings.children]
     return {"folder": str(home.folder()).encode(errors="replace").decode(), "parts": parts}
 
 
 @router.post("/{part}/erase")
 def erase(host: TheHost, part: Part | Literal["everything"]) -> None:
-    # Clips go with their games, since nothing else leads to them.
-    parts = {"everything": (*get_args(Part), "everything"), "games": ("clips", "games")}.get(part, (part,))
+    # Clips go with their games, since nothing else leads to them, and all of a child's calls go at once.
+    together = {
+        "everything": (*get_args(Part), "everything"),
+        "games": ("clips", "games"),
+        "voices": ("played", "voices"),
+    }
+    parts = together.get(part, (part,))
     host.do(lambda: _erase(host, parts))
 
 

@@ -34,6 +34,7 @@ class Opinions:
     calls: list[str]
     found: NDArray  # for each call, the rough log odds that it is there
     spotted: NDArray  # the spotter's part in that
+    matched: NDArray  # whether the table has examples of it, which make these odds mean more
     unnamed: float  # what the lexicon leaves over
     kinds: Matrix  # the head's
     word: float  # the odds of the likeliest word to the referee
@@ -43,18 +44,25 @@ class Opinions:
     def of_kinds(self) -> NDArray:
         shares = [self.unnamed, *(self.kinds[KINDS.index(kind)] for kind in (TALK, NOISE, QUIET))]
         best, whistled = self.found.max(), self.calls[self.found.argmax()] == _WHISTLED
-        signs = [1, best, whistled * best, *np.log(np.add(shares, 1e-3))]
-        signs += [np.log1p(self.word), self._length, self.beside_talk]
+        matched = self.matched[self.found.argmax()]
+        signs = [1, best, matched, matched * best, whistled * best, *np.log(np.add(shares, 1e-3))]
+        signs += [self.is_word, self._length, self.beside_talk]
         return np.kron(np.eye(len(SOUNDS))[:, 1:], signs)
 
     def of_calls(self) -> NDArray:
-        return np.column_stack([self.found, self.spotted, self.found * self._length])
+        return np.column_stack(
+            [self.found, self.spotted, self.found * self._length, self.matched, self.matched * self.found]
+        )
 
     def of_presence(self, odds: NDArray) -> NDArray:
         """Shaped (call, no or yes, feature). `odds` are the probabilities that the sound is each call."""
         log_odds = np.log((odds + _LEAST) / (1 - odds + _LEAST))
-        signs = np.column_stack([np.ones_like(odds), log_odds, self.found, self.spotted])
+        signs = np.column_stack([np.ones_like(odds), log_odds, self.found, self.spotted, self.matched])
         return np.stack([np.zeros_like(signs), signs], axis=1)
+
+    @property
+    def is_word(self) -> float:
+        return self.word / (1 + self.word)
 
     @property
     def _length(self) -> float:
@@ -77,6 +85,10 @@ class Calibration:
     def whole(self, opinions: Opinions) -> tuple[NDArray, NDArray]:
         """The probability of each of SOUNDS, and of each call."""
         kinds = chances(opinions.of_kinds(), self.kinds)
+        # A word may be a call too, as "no" is a moo, but it is no noise. The fit has met no taught word.
+        spoken = kinds[SOUNDS.index(NOISE)] * opinions.is_word
+        kinds[SOUNDS.index(NOISE)] -= spoken
+        kinds[SOUNDS.index(TALK)] += spoken
         return kinds, kinds[SOUNDS.index(CALL)] * chances(opinions.of_calls(), self.calls)
 
 

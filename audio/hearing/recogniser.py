@@ -3,7 +3,7 @@
 A wrong name can fine the wrong child, so most of the time the speaker is "not clear".
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -94,10 +94,10 @@ class _Stretch:
 
 class Recogniser:
     def __init__(self, voices: Voices) -> None:
-        self.lexicon, self._is_taught = Lexicon(voices), bool(voices.taught_calls)
+        self._lexicon, self._is_taught = Lexicon(voices), bool(voices.taught_calls)
         self.taught_words = frozenset(take.call for take in voices.takes if take.call in WORDS)
         self._spotter, self._speakers = Spotter(voices), Speakers(voices)
-        longest_first = sorted(voices.takes, key=lambda take: -len(take.examples[0].sounds))
+        longest_first = sorted((*voices.takes, *voices.played), key=lambda take: -len(take.examples[0].sounds))
         self._shortest = _SHORTEST | {take.call: len(take.examples[0].sounds) for take in longest_first}
         self._latest: tuple[Passage, list[tuple[Heard, Example]]] | None = None  # most are asked about twice
 
@@ -139,6 +139,7 @@ class Recogniser:
                 spotting.calls,
                 stretch.found,
                 spotting.spotted(stretch.rows),
+                spotting.matched,
                 unnamed=max(0.0, 1 - sum(stretch.odds.values())),
                 kinds=Example.of(frames[stretch.rows]).kinds,
                 word=float(word_odds.max()),
@@ -151,20 +152,15 @@ class Recogniser:
         if opinions is None:
             return heard, example
         calls, present = (fitted().taught if self._is_taught else fitted().untaught).odds(opinions)
-        if corrections := self.lexicon.corrections(example):
-            calls, present = (
-                _corrected(calls, corrections, calls | corrections),
-                _corrected(present, corrections, present),
-            )
         return replace(heard, calls=calls, present=present), example
 
     def _split(self, rows: Rows, frames: Frames, spotting: Spotting) -> Iterator[_Stretch]:
         def read(rows: Rows) -> _Stretch:
             example = Example.of(frames[rows])
-            odds = self.lexicon.odds(example)
+            odds = self._lexicon.odds(example)
             return _Stretch(rows, example, odds, spotting.found(rows, example, odds))
 
-        parts = map(read, split_by_reading(rows, self.lexicon.frame_scores(frames[rows])))
+        parts = map(read, split_by_reading(rows, self._lexicon.frame_scores(frames[rows])))
         for name, group in groupby(parts, lambda part: part.name):
             alike = list(group)
             run = alike[0] if len(alike) == 1 else read(np.concatenate([part.rows for part in alike]))
@@ -173,11 +169,6 @@ class Recogniser:
             else:
                 repeats = split_repeats(run.rows, self._shortest.get(name, _SHORTEST_ANIMAL))
                 yield from [run] if len(repeats) == 1 else map(read, repeats)
-
-
-def _corrected(odds: Odds, corrections: Odds, names: Iterable[str]) -> Odds:
-    total = 1 + sum(corrections.values())
-    return rounded({name: (odds.get(name, 0) + corrections.get(name, 0)) / total for name in names})
 
 
 def _dated(passage: Passage, rows: Rows) -> Heard:

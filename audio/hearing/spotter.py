@@ -46,21 +46,26 @@ def _whitening() -> tuple[Matrix, Matrix]:
 
 
 class Spotter:
-    """What was taught is matched against its takes. The rest is known in English only."""
+    """What was taught is matched against its takes. Without a warm-up, the English calls count too."""
 
     def __init__(self, voices: Voices) -> None:
         self._calls = sorted(voices.calls)
         names = [*self._calls, *WORDS]
         examples = defaultdict(list)
-        for take in voices.takes:
-            examples[take.call].append(take.examples[0])
+        for take in (*voices.takes, *voices.played):
+            examples[take.call].append(take.examples)
         self._is_taught = np.array([name in examples for name in names])
-        self._builtin = [SPOTTED.index(call) for call in self._calls if call not in examples]
-        groups = [examples[name] for name in names if name in examples]
-        self._timbres = [
-            timbre_of(np.array([each.layers for take in voices.takes if take.call == call for each in take.examples]))
-            for call in sorted(voices.taught_calls)
-        ]
+        self._english = {
+            index: SPOTTED.index(call)
+            for index, call in enumerate(self._calls)
+            if call in SPOTTED and not voices.taught_calls
+        }
+        groups = [[take[0] for take in examples[name]] for name in names if name in examples]
+        self._timbres = {
+            index: timbre_of(np.array([each.layers for take in examples[call] for each in take]))
+            for index, call in enumerate(self._calls)
+            if call in examples
+        }
         # The matcher wants as many takes of every call, so some are given twice.
         count = min(_MOST_TAKES, max(map(len, groups), default=0))
         chosen = [[group[len(group) * index // count] for index in range(count)] for group in groups]
@@ -72,10 +77,12 @@ class Spotter:
     def spot(self, frames: Frames) -> "Spotting":
         inputs = {"sounds": frames.sounds[None], "kinds": frames.kinds[None]}
         scores = np.full((len(self._is_taught), len(frames)), np.nan, np.float32)
-        if self._builtin:
-            scores[: len(self._calls)] = models.load("hearing-spotter").run(None, inputs)[0][0, self._builtin]
+        if self._english:
+            english = models.load("hearing-spotter").run(None, inputs)[0][0]
+            scores[list(self._english)] = english[list(self._english.values())]
         if self._is_taught.any():
-            scores[self._is_taught] = models.load("hearing-matcher").run(None, inputs | self._takes)[0][0]
+            matched = models.load("hearing-matcher").run(None, inputs | self._takes)[0][0]
+            scores[self._is_taught] = np.fmax(scores[self._is_taught], matched)
         calls, words = np.split(scores.T, [len(self._calls)], axis=1)
         return Spotting(self._calls, calls, words, self._timbres)
 
@@ -87,7 +94,12 @@ class Spotting:
     calls: list[str]
     call_scores: Matrix
     word_scores: Matrix  # NaN for a word that was not taught
-    timbres: list[Matrix]  # of the examples of each call, if they are taught
+    timbres: dict[int, Matrix]  # of the examples of each call that has some
+
+    @property
+    def matched(self) -> NDArray:
+        """For each call, whether the table has examples of it."""
+        return np.isin(np.arange(len(self.calls)), list(self.timbres))
 
     def suspects(self, rows: Rows) -> list[Rows]:
         """The parts of `rows` that may well be a call, each around a peak of one call's log odds."""
@@ -111,9 +123,9 @@ class Spotting:
         log_odds = _SPOTTER_WEIGHT * self.spotted(rows) + _LEXICON_WEIGHT * np.log(named / (1 - named))
         if self.timbres:
             timbre = timbre_of(example.layers)
-            alike = np.array([np.sort(each @ timbre)[-_NEAREST_EXAMPLES:].mean() for each in self.timbres])
+            alike = np.array([np.sort(each @ timbre)[-_NEAREST_EXAMPLES:].mean() for each in self.timbres.values()])
             # All of one person's calls are somewhat alike, so it also counts how far each is behind the best.
-            log_odds += _TIMBRE_WEIGHT * (alike - _ALIKE_IN_TIMBRE - (alike.max() - alike))
+            log_odds[list(self.timbres)] += _TIMBRE_WEIGHT * (alike - _ALIKE_IN_TIMBRE - (alike.max() - alike))
         return log_odds
 
     def word_odds(self, frames: Frames, span: slice) -> Matrix:

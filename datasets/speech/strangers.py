@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.clips import SUFFIXES, read_clip, resample
+from cocotaki.audio.clips import resample
 from cocotaki.audio.hearing.acoustics import clipped, whispered
-from cocotaki.common.files import files_in
 from cocotaki.datasets.speech import lines
 from cocotaki.datasets.speech.acting import Manner, Person, act, again, some_manner
 from cocotaki.datasets.speech.bank import clip_bank
@@ -26,7 +25,7 @@ from cocotaki.referee.cards import NOISE, TALK
 ANIMALS = 6  # of each family, beside the two phrases
 # Of one family's sounds. The ears' odds hold for this mixture.
 CALLS_EACH, UNTAUGHT, TALKS, NOISES, CLATTERS = 4, 2, 18, 18, 8
-_TAUGHT_TAKES = 2
+_TAUGHT_TAKES, _PLAYED_TAKES = 2, 4
 _VOICES = [voice for voice in UNHEARD_VOICES if voice.startswith("espeak")]
 _said = cache(speak)
 
@@ -34,6 +33,7 @@ _said = cache(speak)
 @dataclass(frozen=True)
 class Strangers:
     lesson: list[Utterance]
+    played: list[Utterance]  # further takes, as from earlier games
     sounds: list[Utterance]
     talk: list[Samples]
     is_english: bool  # so that the calls can be known without the lesson
@@ -43,10 +43,10 @@ def strangers(data_folder: Path, rng: np.random.Generator) -> Iterator[Strangers
     """In turn: calls by eSpeak, calls from the clip bank, and real people's syllables that are drawn out or barked."""
     children = [each.samples for each in recordings(data_folder, "children", trained_on=False)]
     clatter = [each.samples for each in recordings(data_folder, "table-noise", trained_on=True)]
-    words, bank = files_in(data_folder / "answers", SUFFIXES), clip_bank()
+    words, bank = recordings(data_folder, "answers", trained_on=False), clip_bank()
 
     def word() -> Samples:
-        return trimmed(read_clip(one_of(words, rng)), 25)
+        return trimmed(one_of(words, rng).samples, 25)
 
     while True:
         for source in ("espeak", "bank", "real"):
@@ -72,7 +72,10 @@ def strangers(data_folder: Path, rng: np.random.Generator) -> Iterator[Strangers
             made += [(TALK, _talk(one_of(people, rng), one_of(children, rng), word(), rng)) for _ in range(TALKS)]
             made += [(NOISE, _noise(one_of(people, rng), word(), word(), rng)) for _ in range(NOISES)]
             made += [(NOISE, one_of(clatter, rng)) for _ in range(CLATTERS)]
-            yield Strangers(lesson, [Utterance(take, name, "", "") for name, take in made], children, source != "real")
+            more = 0 if source == "bank" else _PLAYED_TAKES  # it has no takes to spare
+            played = [Utterance(t, call, call, "table") for call in habits for t in islice(habits[call], more)]
+            sounds = [Utterance(take, name, "", "") for name, take in made]
+            yield Strangers(lesson, played, sounds, children, source != "real")
 
 
 def _some_person(rng: np.random.Generator) -> Person:
@@ -106,7 +109,10 @@ def _strained(take: Samples, rng: np.random.Generator) -> Samples:
 
 
 def _talk(person: Person, sentence: Samples, word: Samples, rng: np.random.Generator) -> Samples:
-    way = rng.choice(["sentence", "piece", "word", "child's word", "remark"])
+    way = rng.choice(["sentence", "piece", "word", "child's word", "remark", "sing-song"])
+    if way == "sing-song":  # a small child draws out his words, much as he does a call
+        child = Person("", rng.uniform(1.15, 1.35), rng.uniform(260, 400))
+        return act(word, child, some_manner(rng, long=rng.random() < 0.5), rng)
     if way == "remark":
         manner = some_manner(rng, long=False) if rng.random() < 0.5 else Manner()
         return act(_said(person.voice, f"{one_of(lines.REMARKS, rng)}!"), person, manner, rng)

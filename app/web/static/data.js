@@ -5,7 +5,7 @@ import { confirm, iconButton } from "./pieces.js";
 import { throwAway } from "./shelf.js";
 import { say, text } from "./words.js";
 
-const SIGNS = { voices: "🎤", clips: "🎬", games: "📖", players: "🧒", boxes: "🃏", films: "🎞️", faults: "🔧" };
+const SIGNS = { voices: "🎤", played: "🐮", clips: "🎬", games: "📖", players: "🧒", boxes: "🃏", films: "🎞️", faults: "🔧" };
 
 export function size(bytes) {
   const [unit, factor] = bytes < 1e6 ? ["kB", 1e3] : bytes < 1e9 ? ["MB", 1e6] : ["GB", 1e9];

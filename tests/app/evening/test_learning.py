@@ -23,7 +23,7 @@ class Pupil:
         self.table = Table(Setup(Header(game), Deck([]), Voices.from_takes([]), even_seats(players)), lambda _: None)
         self._seats, self._calls = {}, {}
         monkeypatch.setattr(self.table.watcher, "confirm", lambda at, seats: self._seats.update({at: seats[:1]}))
-        monkeypatch.setattr(self.table.listener, "confirm", lambda heard, call: self._calls.update({heard.at: call}))
+        monkeypatch.setattr(self.table.listener, "confirm", lambda heard, call, _: self._calls.update({heard.at: call}))
         self.now = inputs[-1].at + 6
         for item in (Opened(0, {"blue cow": 1}), *inputs, Clock(self.now, self.now, self.now)):
             self.table.take(item)
@@ -52,9 +52,11 @@ def pupil(monkeypatch):
         each.table.close()
 
 
-def test_a_call_is_learnt_only_if_the_ears_named_it_and_the_eyes_read_its_card(pupil):
+def test_a_call_is_learnt_from_a_card_that_the_eyes_read_unless_the_ears_heard_another(pupil):
     assert pupil(laid(2, "Ann", "blue dog"), heard(2, "dog")).calls == ["dog"]
-    assert pupil(laid(2, "Ann", "blue dog"), heard(2, {"dog": 0.3, "cat": 0.2})).calls == []
+    assert pupil(laid(2, "Ann", "blue dog"), heard(2, {"dog": 0.02, "talk": 0.9})).calls == ["dog"]
+    assert pupil(laid(2, "Ann", "blue dog"), heard(2, {"dog": 0.3, "cat": 0.6})).calls == []
+    assert pupil(laid(2, "Ann", "blue dog"), heard(2, {"dog": 0.3, "noise": 0.6})).calls == []
     assert pupil(laid(2, "Ann", {}), heard(2, "dog")).calls == []
 
 
@@ -112,7 +114,7 @@ def test_a_lifted_fine_teaches_the_call_that_was_owed_if_a_voice_was_heard(card,
 @pytest.mark.parametrize("by_people", [True, False])
 def test_a_lifted_fine_for_silence_needs_one_voice_and_people(sounds, learnt, by_people):
     calls = []
-    learning = Learning(lambda at, seat: None, lambda heard, call: calls.append(call))
+    learning = Learning(lambda at, seat: None, lambda heard, call, _: calls.append(call))
     why = Evidence(call="dog", heard=tuple(heard(2 + index, sound) for index, sound in enumerate(sounds)))
     fine = Verdict(2, Fine("Ann", Mistake.NO_SOUND, 4), why, event=1)
     learning.note([laid(2, "Ann", "blue dog", id=1), fine], by_people=True)

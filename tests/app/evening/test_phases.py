@@ -25,6 +25,7 @@ from cocotaki.app.evening.phases import Evening, Phase, step
 from cocotaki.app.evening.resuming import unfinished_session
 from cocotaki.app.evening.score import Score
 from cocotaki.app.storage import home
+from cocotaki.common import locks
 from cocotaki.referee.acts import SetHand
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import rulebook
@@ -231,7 +232,9 @@ class AnyEvening(RuleBasedStateMachine):
             self.home.cleanup()
 
 
-def test_no_order_of_events_invents_a_winner_opens_two_games_or_leaves_no_way_on():
+def test_no_order_of_events_invents_a_winner_opens_two_games_or_leaves_no_way_on(monkeypatch):
+    take = locks.take
+    monkeypatch.setattr(locks, "take", lambda path, patience=0: take(path, 0))  # no other copy holds one for a moment
     examples = int(os.environ.get("EVENINGS", 80))
     run_state_machine_as_test(AnyEvening, settings=settings(max_examples=examples, stateful_step_count=16))
     assert set(WINS) == {Laid, Ordered}

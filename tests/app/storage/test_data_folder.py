@@ -51,8 +51,8 @@ def test_no_marker_outlasts_erasing_everything(family, client, host):
     for changes in (house, {"players": [{"name": MARKER}], "animals": [MARKER], **chosen}):
         assert client.post("/api/settings", json=changes).status_code == 200
     ensure_certificate(Store.CERTIFICATE.path, ["127.0.0.1"])
-    Store.FILMS.path.mkdir(exist_ok=True)
-    for store in (Store.DECKS, Store.VOICES, Store.SESSIONS, Store.CLIPS, Store.FILMS):
+    for store in (Store.DECKS, Store.VOICES, Store.PLAYED, Store.SESSIONS, Store.CLIPS, Store.FILMS):
+        store.path.mkdir(exist_ok=True)
         (store.path / MARKER).write_text(MARKER)
     for name in ("diagnostics.log", "diagnostics.log.1", "settings-unreadable-1.json", ".draft-a1b2c3d4"):
         (family / name).write_text(MARKER)

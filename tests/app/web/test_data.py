@@ -17,6 +17,8 @@ VERSION_1 = Path(__file__).parents[2] / "fixtures" / "version-1"
 def family(own_home):
     for part in ("decks", "voices", "sessions"):
         shutil.copytree(VERSION_1 / part, own_home / part)
+    (own_home / "played-calls").mkdir()
+    shutil.copy(home.voices_path("ours"), home.played_path(None))
     files = {
         "settings.json": '{"players": [{"name": "Zoë"}], "deck": "ours", "voices": "ours", "language": "de"}',
         "settings-unreadable-1.json": "Zoë",
@@ -43,7 +45,13 @@ def sizes(client):
 
 @pytest.mark.parametrize(
     ("part", "gone"),
-    [("voices", {"voices"}), ("boxes", {"boxes"}), ("clips", {"clips"}), ("games", {"games", "clips"})],
+    [
+        ("voices", {"voices", "played"}),
+        ("played", {"played"}),
+        ("boxes", {"boxes"}),
+        ("clips", {"clips"}),
+        ("games", {"games", "clips"}),
+    ],
 )
 def test_a_part_is_erased_and_no_other(client, part, gone):
     assert (sizes(client)["clips"], min(sizes(client).values())) == (1000, 4)
