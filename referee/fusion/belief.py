@@ -131,6 +131,10 @@ class Belief:
     def pool_slips(self, earlier: Moment, later: Moment) -> None:
         self._branch(lambda each: [self._calls.pooled(each, earlier, later)])
 
+    def remind(self, player: str) -> None:
+        """He is told once more to pick up his fine."""
+        self._branch(lambda h: [h.owing(player, debt._replace(reminded=True)) if (debt := h.debt(player)) else h])
+
     def see_no_second_card(self) -> None:
         """He has had time to show that he lifted two."""
         hides = 1 - self.model.rates.shows_both

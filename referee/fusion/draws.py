@@ -91,7 +91,7 @@ class Reach:
             again, slow = (rates.another_reach, rates.slow_reach) if debt.is_begun else (rates.reach_too_many, 0)
             prior = max(slow, again * min(1.0, 2 * (1 - waited / SAME_PICKUP)))
         else:
-            prior = rates.late_pickup / 4 if debt.lapsed else 1 - rates.late_pickup
+            prior = rates.late_pickup / 4 if debt.lapsed and not debt.reminded else 1 - rates.late_pickup
         if debt.reaches == debt.cards:
             hypothesis = self._perhaps_fined(hypothesis._replace(adrift=max(hypothesis.adrift, MUDDLED)), player)
         if debt.lapsed:

@@ -18,7 +18,7 @@ from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, shares
 from cocotaki.referee.fusion.judge import Judge
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import Prior
-from cocotaki.referee.fusion.senses import Span, overlap
+from cocotaki.referee.fusion.senses import Unjudged, overlap
 from cocotaki.referee.fusion.sounds import SHORTEST_CALL, named
 from cocotaki.referee.fusion.wins import Wins
 from cocotaki.referee.observations import (
@@ -156,7 +156,7 @@ class Fusion:
             if self._is_complete(event, clock):
                 self._take(event)
             elif self._is_live and clock.heard >= self._look_at and (forbidden := self._look_ahead(clock)):
-                self._senses.unjudged.append(Span(forbidden.at - SHORTEST_CALL, self._window_ends(forbidden)))
+                self._senses.unjudged.append(Unjudged(forbidden.at - SHORTEST_CALL, self._window_ends(forbidden)))
                 self._take(forbidden)
             else:
                 break
@@ -300,6 +300,7 @@ class Fusion:
                 self._enqueue(PickupDue(due.at + REMIND_AFTER, due.player, due.since))
             else:
                 self._told.rule(Moment(due.at, None), Reminder(due.player, cards))
+                self._belief.remind(due.player)
 
     def _order(self, ordered: Ordered) -> None:
         order, moment = ordered.order, Moment(ordered.at, ordered.id)

@@ -48,6 +48,7 @@ class Debt(NamedTuple):
     since: float
     reaches: int = 0  # `since` is then the latest
     lapsed: bool = False  # he has played on without them
+    reminded: bool = False
     waived: bool = False  # they are not counted after all, but he may have reached before he heard so
 
     @property

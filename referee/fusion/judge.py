@@ -13,7 +13,7 @@ from cocotaki.referee.fusion.cases import Case, Reporter
 from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, faults, probability
 from cocotaki.referee.fusion.looks import Looks
 from cocotaki.referee.fusion.model import CAREFUL, Thresholds
-from cocotaki.referee.fusion.senses import Span, overlap
+from cocotaki.referee.fusion.senses import Span, Unjudged, overlap
 from cocotaki.referee.records import Header
 from cocotaki.referee.rulings import Doubt, Drawn, Overlooked, Played, Returned, Unclear
 
@@ -87,7 +87,9 @@ class Judge:
         if not self._header.quiet and self._urged[player] < MOST_URGED and moment.event not in self._pardoned:
             self._urged[player] += 1
             self._told.signal("louder", moment, player)
-            self._belief.senses.unjudged.append(Span(now, now + SAID_AGAIN))
+            self._belief.model.note_urging(player)
+            call = next((note.why.call for each in self._belief.hypotheses if (note := each.note(moment))), None)
+            self._belief.senses.unjudged.append(Unjudged(now, now + SAID_AGAIN, call))
 
     def stop_waiting(self, player: str | None, now: float) -> None:
         """He reaches for the draw pile, and so has nothing more to show."""

@@ -49,6 +49,9 @@ class TableModel:
         self.loudness[player].append((at, loudness))
         self._voices[player] = voice if delay is None else voice.timed(delay)
 
+    def note_urging(self, player: str) -> None:
+        self._voices[player] = self._voices[player].urged()
+
     def note_gap(self, seconds: float) -> None:
         self.learn("dawdles", self.long(seconds))
         self._gaps.append(seconds)

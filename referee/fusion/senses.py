@@ -8,7 +8,7 @@ from cocotaki.referee.cards import LAST_CARD, plain_name
 from cocotaki.referee.fusion import sounds
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import CALL_DELAY, Delay, density, mass
-from cocotaki.referee.fusion.sounds import SHORTEST_CALL, TRAINED_ON, animal_calls, named
+from cocotaki.referee.fusion.sounds import SHORTEST_CALL, TRACE, TRAINED_ON, animal_calls, named
 from cocotaki.referee.fusion.voice import JOINED
 from cocotaki.referee.observations import Blind, Clear, Deaf, DrawPile, Heard
 from cocotaki.referee.records import Header
@@ -23,6 +23,17 @@ Awaited = dict[float, float]
 class Span(NamedTuple):
     at: float
     until: float
+
+
+class Unjudged(NamedTuple):
+    """Calls here may be for a card whose call was not waited for, or in answer to the referee."""
+
+    at: float
+    until: float
+    call: str | None = None  # None for any
+
+    def holds(self, heard: Heard) -> bool:
+        return self.at <= heard.at <= self.until and (self.call is None or named(heard, self.call) > TRACE)
 
 
 class Candidate(NamedTuple):
@@ -57,8 +68,7 @@ class Senses:
         self.clear: list[Clear] = []
         self.pauses: list[Span] = []
         self.no_draw_pile: list[Span] = []
-        # Calls here may be for a card whose call was not waited for, or in answer to the referee.
-        self.unjudged: list[Span] = []
+        self.unjudged: list[Unjudged] = []
         self.reports_calm = False
         self.heard_until = 0.0
         self.awaited: Awaited = {}
@@ -148,7 +158,9 @@ class Senses:
         rates, voice, window = self._model.rates, self._model.voice(player), self.window(at, player, call)
         delay = delay or voice.delay
         hidden = mass(delay, self.heard_until - at, window.until - at)
-        hidden += sum(mass(delay, deaf.at - SHORTEST_CALL / 2 - at, deaf.until - at) for deaf in self.deaf)
+        for deaf in self.deaf:  # a call is lost if its middle is
+            first, last = max(window.at, deaf.at - SHORTEST_CALL / 2), min(window.until, deaf.until - SHORTEST_CALL / 2)
+            hidden += mass(delay, first - at, last - at)
         for heard in self.within(window):
             asked = heard.present and named(heard, call) < 0.5 and call in self._header.calls
             covered = mass(delay, heard.at - at, heard.until - SHORTEST_CALL - at) * voice.drowned_by(heard.margin)
@@ -173,5 +185,6 @@ class Senses:
 
     def _for_other_cards(self, heard: Heard) -> float:
         """How often a second such a call comes for a card that no hypothesis holds."""
-        spans: list[Span | Blind] = [*self.unjudged, *self.blind, *self.pauses]
-        return TRAINED_ON * any(span.at <= heard.at <= span.until for span in spans)
+        spans: list[Span | Blind] = [*self.blind, *self.pauses]
+        unseen = any(span.at <= heard.at <= span.until for span in spans)
+        return TRAINED_ON * (unseen or any(each.holds(heard) for each in self.unjudged))

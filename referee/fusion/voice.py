@@ -19,12 +19,13 @@ KINDS = (
     Kind(0.74, NormalDist(29, 6)),
     Kind(0.14, NormalDist(18, 4.5)),
     Kind(0.04, NormalDist(7, 4.5)),
-    Kind(0.05, NormalDist(-8, 6)),  # whispers
-    Kind(0.03, NormalDist(-2, 16)),  # speaks up now and then
+    Kind(0.07, NormalDist(-8, 6)),  # whispers
+    Kind(0.01, NormalDist(-2, 16)),  # speaks up now and then
 )
 LOST = tuple(kind.margin.cdf(0) for kind in KINDS)
 WELL = 25.0  # decibels; also what a source means that tells no margin
 STANDS_OUT = 9.0  # decibels above another sound
+HEEDS = 0.75  # a whisperer who is asked to speak up does so, at least now and then
 CHANGES = 0.005  # between two cards, a child becomes like any other
 JOINED = 0.15  # the call that is heard with his card is that of somebody who joins in
 HEARD_WELL = 0.01  # so many of his calls may be lost
@@ -96,6 +97,10 @@ class Voice:
         known = _normalised(share * each for share, each in zip(self.kinds, likelihoods, strict=True))
         kinds = ((1 - CHANGES) * share + CHANGES * kind.share for share, kind in zip(known, KINDS, strict=True))
         return replace(self, kinds=tuple(kinds))
+
+    def urged(self) -> "Voice":
+        *others, whispers, now_and_then = self.kinds
+        return replace(self, kinds=(*others, whispers * (1 - HEEDS), now_and_then + whispers * HEEDS))
 
     def before(self, later: Sequence[Likelihoods]) -> "Voice":
         """As he is in the light of what is still to come: the model's backward pass."""

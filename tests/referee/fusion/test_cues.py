@@ -367,3 +367,32 @@ def test_only_one_card_can_lie_beneath_a_lifted_one_even_if_nobody_saw_it_land()
     cards = [laid(9 + 1.5 * n, "Ann", face) for n, face in enumerate(faces)]
     game = Watched(Deaf(0, 60, "no-signal"), Blind(0.5, 2.5), MISFIT[0], ASKED, *cards)
     assert game.standing.top == "yellow dog"
+
+
+def test_a_child_who_spoke_up_twice_when_asked_may_whisper_again():
+    assert shy_game(None, None, 25, 25, None).fines == []
+
+
+@pytest.mark.parametrize(("sound", "fines"), [("dog", []), ("cat", ["Ben sound-on-silent"])])
+def test_only_the_call_that_was_too_soft_is_expected_again(sound, fines):
+    game = Watched(DOG, laid(6, "Ben", "red dog"), laid(8, "Ben", "red dog"), heard(8.1, sound), heard_well=())
+    assert (wanted(game)[0], game.fines) == ("louder", fines)
+
+
+def test_words_that_ended_well_before_the_card_hide_no_call():
+    game = Watched(Deaf(0, 1.75, "own-voice"), DOG)
+    assert game.referee.verdicts[1].why.probability == Watched(DOG).referee.verdicts[1].why.probability
+
+
+def test_a_fine_that_is_picked_up_after_its_reminder_is_no_second_fine():
+    others = *play(9, "Ben", "blue cat"), *play(12, "Cy", "blue cow")
+    game = Watched(
+        DOG,
+        *others,
+        Deaf(17, 22, "own-voice"),
+        laid(18, "Ann", "blue sheep"),
+        drew(26, "Ann"),
+        players=("Ann", "Ben", "Cy"),
+    )
+    assert (game.rulings(Reminder), game.fines) == ([Reminder("Ann", 4)], ["Ann no-sound"])
+    assert game.standing.hands["Ann"] == 10
