@@ -12,7 +12,7 @@ from cocotaki.audio import RATE
 def ffmpeg(*arguments, data=None):
     require("ffmpeg")
     done = subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], input=data, capture_output=True)
-    if b"Unknown encoder" in done.stderr or b"Unrecognized option" in done.stderr:
+    if any(lack in done.stderr for lack in (b"Unknown encoder", b"Unrecognized option", b"No such filter")):
         lacking("a newer or fuller ffmpeg")
     assert done.returncode == 0, done.stderr.decode(errors="replace")
     return arguments[-1]

@@ -16,9 +16,12 @@ from cocotaki.audio.channels import Downmix
 from cocotaki.common.files import require_file
 from cocotaki.common.media import open_media
 from cocotaki.referee.errors import FileError
+from cocotaki.vision import hdr
 from cocotaki.vision.picture import Picture, Size
 
 MAX_HOURS, MAX_SIDE = 6, 8192
+# Pixels. A larger picture is scaled down as it is converted: its cards are read no better, and everything costs more.
+USEFUL_SIDE = 1920
 # Seconds. A longer hole in the sound track is filled with silence; a picture that ends earlier was cut short.
 HOLE, EARLY_END = 0.1, 3.0
 # FFmpeg shows photos, and even text files, as video.
@@ -53,7 +56,7 @@ class Recording:
         with self._open() as container:
             video, audio = self._streams(container)
             start, gap = (container.start_time or 0) / av.time_base, 1 / float(video.average_rate or 30)
-            converter = _Converter(float(video.sample_aspect_ratio or 1), self._mirrored)
+            converter = _Converter(float(video.sample_aspect_ratio or 1), self._mirrored, video.codec_context.color_trc)
             track, latest = _Track(), -gap
             for frame in self._decode(container, [video, audio] if audio else [video]):
                 at = None if frame.time is None or frame.time - start > MAX_HOURS * 3600 else frame.time - start
@@ -121,15 +124,16 @@ class _Track:
 
 
 class _Converter:
-    """Gives frames upright, with square pixels."""
+    """Gives frames upright, with square pixels and ordinary colours."""
 
-    def __init__(self, stretch: float, mirrored: bool) -> None:
-        self._stretch, self._mirrored = min(max(stretch, 0.5), 2), mirrored
+    def __init__(self, stretch: float, mirrored: bool, transfer: int) -> None:
+        self._stretch, self._mirrored, self._transfer = min(max(stretch, 0.5), 2), mirrored, transfer
         # One for each size, since setting one up costs more than using it.
         self._reformatters = defaultdict[tuple[str, Size], VideoReformatter](VideoReformatter)
 
     def picture(self, frame: av.VideoFrame) -> Picture:
-        turns, width = round(frame.rotation / 90), round(frame.width * self._stretch)
+        turns, scale = round(frame.rotation / 90), min(1, USEFUL_SIDE / max(frame.width, frame.height))
+        width, height = round(frame.width * self._stretch * scale), round(frame.height * scale)
 
         def convert(method: str, size: Size) -> np.ndarray:
             reformatter = self._reformatters[method, size]
@@ -137,7 +141,7 @@ class _Converter:
             pixels = np.rot90(
                 reformatter.reformat(frame, wide, high, "bgr24", interpolation=method).to_ndarray(), turns
             )
-            return np.ascontiguousarray(pixels[:, ::-1] if self._mirrored else pixels)
+            return hdr.ordinary(np.ascontiguousarray(pixels[:, ::-1] if self._mirrored else pixels), self._transfer)
 
-        size = (frame.height, width) if turns % 2 else (width, frame.height)
+        size = (height, width) if turns % 2 else (width, height)
         return Picture(size, partial(convert, "BILINEAR", size), partial(convert, "POINT"))

@@ -10,6 +10,7 @@ from cocotaki.referee.errors import FileError
 
 SECONDS, FRAME_RATE, FLASH = 8, 15, 5
 GREEN = (40, 200, 40)
+TO_HDR = "-vf zscale=tin=709:pin=709:min=170m:t={}:p=2020:m=2020_ncl:npl=203,format=yuv420p10le -c:v ffv1"
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +46,8 @@ def test_a_phones_video_is_upright_and_in_step(clean, tmp_path, turn):
         ("a.mts", "-c copy -output_ts_offset 600"),
         ("hd.mp4", "-vf scale=out_color_matrix=bt709 -colorspace bt709"),
         ("ten-bit.mkv", "-pix_fmt yuv420p10le"),
+        ("hlg.mkv", TO_HDR.format("arib-std-b67")),
+        ("pq.mkv", TO_HDR.format("smpte2084")),
         ("anamorphic.mp4", "-vf scale=96:96,setsar=4/3"),
         ("late-sound.mkv", "-af aselect='gte(t,2)' -c:a flac"),
         ("sound-with-a-hole.mkv", "-af aselect='not(between(t,1,3))' -c:a flac"),
@@ -53,6 +56,14 @@ def test_a_phones_video_is_upright_and_in_step(clean, tmp_path, turn):
 def test_other_recorders_give_the_same(clean, tmp_path, name, options):
     path = ffmpeg("-i", clean, *options.split(), tmp_path / name)
     assert flash_and_tone(path) == pytest.approx((FLASH, FLASH), abs=0.1)
+
+
+def test_a_4k_picture_is_scaled_down_as_it_is_read(clean, tmp_path):
+    path = ffmpeg(
+        "-ss", FLASH, "-i", clean, *["-frames:v", "1", "-s", "3840x2160", "-preset", "ultrafast"], tmp_path / "4k.mp4"
+    )
+    picture = next(item for item in Recording(path) if isinstance(item, Frame)).picture()
+    assert (picture.shape, picture[100, 100].tolist()) == ((1080, 1920, 3), pytest.approx(GREEN, abs=8))
 
 
 def test_a_mirrored_video_is_flipped_back(clean, tmp_path):
