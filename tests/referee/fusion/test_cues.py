@@ -385,14 +385,8 @@ def test_words_that_ended_well_before_the_card_hide_no_call():
 
 
 def test_a_fine_that_is_picked_up_after_its_reminder_is_no_second_fine():
-    others = *play(9, "Ben", "blue cat"), *play(12, "Cy", "blue cow")
-    game = Watched(
-        DOG,
-        *others,
-        Deaf(17, 22, "own-voice"),
-        laid(18, "Ann", "blue sheep"),
-        drew(26, "Ann"),
-        players=("Ann", "Ben", "Cy"),
-    )
+    others = *play(9, "Ben", "blue cat"), *play(12, "Cy", "blue cow"), drew(34, "Ben")
+    anns = Deaf(17, 22, "own-voice"), laid(18, "Ann", "blue sheep"), drew(26, "Ann")
+    game = Watched(DOG, *others, *anns, players=("Ann", "Ben", "Cy"))
     assert (game.rulings(Reminder), game.fines) == ([Reminder("Ann", 4)], ["Ann no-sound"])
-    assert game.standing.hands["Ann"] == 10
+    assert (game.standing.hands["Ann"], game.standing.unsure_hands) == (10, ())
