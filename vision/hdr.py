@@ -42,9 +42,13 @@ _LIGHT = {16: _to_light(_pq, 0.58), 18: _to_light(_hlg, 0.75)}
 _LEVELS = _to_levels()
 
 
+def is_hdr(transfer: int) -> bool:
+    return transfer in _LIGHT
+
+
 def ordinary(pixels: np.ndarray, transfer: int) -> np.ndarray:
     """Any picture that is not HDR is left as it is."""
-    if transfer not in _LIGHT:
+    if not is_hdr(transfer):
         return pixels
     steps = cv2.transform(cv2.LUT(pixels, _LIGHT[transfer]), _PRIMARIES * _STEPS / _BRIGHTEST)
     return _LEVELS[steps.clip(0, _STEPS).astype(np.uint16)]

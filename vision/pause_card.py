@@ -23,6 +23,6 @@ def _detector() -> cv2.aruco.ArucoDetector:
 
 def find_pause_card(picture: np.ndarray) -> np.ndarray | None:
     """The corners of its marker, in pixels."""
-    stride = max(1, picture.shape[1] // SEARCH_WIDTH)
-    found, _, _ = _detector().detectMarkers(np.ascontiguousarray(picture[::stride, ::stride, 1]))
-    return found[0][0] * stride if found else None
+    scale = min(1, SEARCH_WIDTH / picture.shape[1])
+    found, _, _ = _detector().detectMarkers(cv2.resize(cv2.extractChannel(picture, 1), None, fx=scale, fy=scale))
+    return found[0][0] / scale if found else None

@@ -144,4 +144,5 @@ class _Converter:
             return hdr.ordinary(np.ascontiguousarray(pixels[:, ::-1] if self._mirrored else pixels), self._transfer)
 
         size = (height, width) if turns % 2 else (width, height)
-        return Picture(size, partial(convert, "BILINEAR", size), partial(convert, "POINT"))
+        is_dear = scale < 1 or hdr.is_hdr(self._transfer)  # otherwise the whole converts faster than a part scales
+        return Picture(size, partial(convert, "BILINEAR", size), partial(convert, "POINT") if is_dear else None)

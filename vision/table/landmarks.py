@@ -28,7 +28,7 @@ class Landmarks:
         """The similarity that takes the old picture to this one. None if it has not moved, or that cannot be told."""
         now, same_size = _detail(picture), picture.size == self.picture.size
         still = self._fit(picture, now, np.eye(2, 3)) if same_size else 0
-        if still > 1 - BETTER:
+        if still > ALIKE:
             return None
         # A chequered cloth fits itself in many ways, but the draw pile lies in only one.
         fits = [
@@ -49,13 +49,17 @@ class Landmarks:
     def _detail(self) -> np.ndarray:
         return _detail(self.picture)
 
+    @cached_property
+    def _features(self) -> tuple[np.ndarray, np.ndarray]:
+        return _features(self.picture)
+
     def _guesses(self, picture: Picture) -> Iterator[np.ndarray]:
         """A phone turns its picture by quarters, which needs no features. A knock is found by ORB and RANSAC."""
         old, new = np.array(self.picture.size) / 2, np.array(picture.size) / 2
         for degrees in range(0, 360, 90):
             move = cv2.getRotationMatrix2D(old.tolist(), degrees, new.max() / old.max())
             yield move + np.column_stack([np.zeros((2, 2)), new - old])
-        (then, described), (now, found) = _features(self.picture), _features(picture)
+        (then, described), (now, found) = self._features, _features(picture)
         both = described is not None and found is not None
         matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(described, found) if both else ()
         if len(matches) > 2:
