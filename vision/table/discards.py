@@ -14,7 +14,17 @@ from cocotaki.vision.table.hands import Hands, speed
 from cocotaki.vision.table.light import brightest, difference
 from cocotaki.vision.table.owners import AFTER, BEFORE, Bringers, Owners
 from cocotaki.vision.table.palette import Palette
-from cocotaki.vision.table.pile import SHOVE, SLIVER, Change, Explanation, Pile, SeenCard, probability, same_face
+from cocotaki.vision.table.pile import (
+    SHOVE,
+    SLIVER,
+    SOME_FACE,
+    Change,
+    Explanation,
+    Pile,
+    SeenCard,
+    probability,
+    same_face,
+)
 from cocotaki.vision.table.reading import Reader
 from cocotaki.vision.table.scene import FINGER, SQUARE, Frame, Scene
 from cocotaki.vision.table.top_view import CARD, apart, area, outside
@@ -221,6 +231,9 @@ class DiscardWatch:
         if self._held(card, frame):
             return False
         if self.pile.knows(card):
+            return True
+        moved = quads.shift(self.pile.top.corners, card.corners) > self._config.slide
+        if self.pile.other_faces(card) > SOME_FACE and (moved or self._top_is_gone(frame)):
             return True
         place = self._view.mask(card.corners)
         blurred = [cv2.GaussianBlur(each, (0, 0), 1.5) for each in (frame.picture, self._scene.rest)]

@@ -12,6 +12,8 @@ from enum import Enum, auto
 import cv2
 import numpy as np
 
+from cocotaki.referee.cards import BACK
+from cocotaki.referee.observations import Odds
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.deck import Naming
 from cocotaki.vision.table.config import SightConfig
@@ -25,6 +27,8 @@ SHOVE = 0.3
 # Areas, in cards, of what is new beside a card: the least that counts, one that shows the pile to have been tidied,
 # and one that makes it another pile.
 SLIVER, TIDIED, OTHER_PILE = 0.02, 0.14, 1.2
+# A card with these odds of taught faces shows one, though it has no name. Lower takes a blur or a cup for a card.
+SOME_FACE = 0.3
 # Two faces without names are the same if they correlate so well.
 ALIKE = 0.85
 # Log odds before the evidence: that another face on top was laid there, and that a shape with no face was.
@@ -87,6 +91,11 @@ class Pile:
     def knows(self, seen: SeenCard) -> bool:
         return any(self._lies_as(card, seen, self._slide) for card in self.cards)
 
+    def other_faces(self, seen: SeenCard) -> float:
+        """The probability that it shows a taught face, and not the top card's."""
+        top = max(self.top.naming.faces, key=self.top.naming.faces.__getitem__, default=None)
+        return sum(odds for face, odds in seen.naming.faces.items() if face not in (BACK, top))
+
     def add(self, card: SeenCard) -> None:
         self.cards = [*self.cards[-DEPTH + 1 :], card]
 
@@ -115,8 +124,11 @@ class Pile:
             return Explanation(Change.UNCOVERED)
         elif seen.naming.name:
             sure = probability(NEW_FACE + brought + min(stays, 0) / 2)
-        elif (sure := probability(NO_FACE + self._elsewhere(seen) + brought)) < 0.5:
-            return Explanation(Change.LAID, sure)  # more likely a cup, so the card under it stays the top
+        else:
+            face = self.other_faces(seen)
+            sure = face + (1 - face) * probability(NO_FACE + self._elsewhere(seen) + brought)
+            if sure < 0.5:
+                return Explanation(Change.LAID, sure)  # more likely a cup, so the card under it stays the top
         self.add(seen)
         return Explanation(Change.LAID, sure, self._stacks.landed(seen.corners, seen.before, seen.after, seen.hidden))
 
@@ -222,13 +234,20 @@ def probability(log_odds: float) -> float:
 
 
 def same_face(first: SeenCard, second: SeenCard) -> bool:
-    """By name where both have one; otherwise by a blurred look, which a lost focus does not change."""
+    """By their odds where both show a face; otherwise by a blurred look, which a lost focus does not change."""
     if first.naming.name and second.naming.name:
         return first.naming.name == second.naming.name
+    ours, theirs = first.naming.faces, second.naming.faces
+    if min(sum(ours.values()), sum(theirs.values())) > SOME_FACE and not _likely(ours) & _likely(theirs):
+        return False
     one, two = (cv2.GaussianBlur(card.face, (0, 0), 2) for card in (first, second))
     middle = one[2 * flat.MARGIN - 3 : -2 * flat.MARGIN + 3, 2 * flat.MARGIN - 3 : -2 * flat.MARGIN + 3]
     ways = (two, np.ascontiguousarray(two[::-1, ::-1]))
     return bool(max(cv2.matchTemplate(way, middle, cv2.TM_CCOEFF_NORMED).max() for way in ways) > ALIKE)
+
+
+def _likely(faces: Odds) -> set[str]:
+    return {face for face, odds in faces.items() if odds > max(faces.values()) / 10}
 
 
 class Stacks:
