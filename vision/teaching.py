@@ -1,9 +1,10 @@
 """Learning a deck from photos, with warnings about what will not work well."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.wording.names import Misspelt, Names, without_copy_marks
 from cocotaki.vision.cards import flat, quads
-from cocotaki.vision.cards.detector import SMALLEST_CARD, find_cards
+from cocotaki.vision.cards.detector import SMALLEST_CARD, find_cards, visible_part
 from cocotaki.vision.deck import STORED_ZOOM, Deck
 from cocotaki.vision.photos import SUFFIXES, read_photo
 
@@ -21,6 +22,39 @@ from cocotaki.vision.photos import SUFFIXES, read_photo
 LEAST_SCORE = 0.2
 BLURRED = 0.6  # of the deck's usual sharpness
 ALL_BLURRED = 0.5
+# A pixel is burnt out at this level. Glare burns this share of a card more than is usual for its deck.
+BURNT, GLARE = 250, 0.04
+COVERED = 0.08  # of a card. Less asks again for a fingertip on its border, which does no harm
+
+Flaw = Literal["blurred", "glare", "covered"]
+_SAID: dict[Flaw, str] = {
+    "blurred": "the photo is blurred",
+    "glare": "a lamp is mirrored in the card",
+    "covered": "a part of the card is under fingers or outside the photo",
+}
+
+
+class Quality(NamedTuple):
+    """Of the photo of one card. A face is misread all game if its one photo is poor."""
+
+    sharpness: float
+    burnt: float
+    hidden: float
+
+    @classmethod
+    def of(cls, picture: np.ndarray, corners: np.ndarray) -> "Quality":
+        card, visible = flat.flatten(picture, corners), visible_part(picture, corners)[flat.INSIDE]
+        return cls(_sharpness(card), float((card[flat.INSIDE].min(2) >= BURNT).mean()), 1 - float(visible.mean()))
+
+    def flaw(self, others: Sequence["Quality"]) -> Flaw | None:
+        """Against the `others` of its deck, since some decks are mostly white and some cameras always soft."""
+        usual = Quality(*np.median([*others, self], axis=0))
+        flaws: dict[Flaw, bool] = {
+            "covered": self.hidden > usual.hidden + COVERED,
+            "glare": self.burnt > 3 * usual.burnt + GLARE,
+            "blurred": self.sharpness < max(BLURRED * usual.sharpness, ALL_BLURRED),
+        }
+        return next((flaw for flaw, shows in flaws.items() if shows), None)
 
 
 def learn_deck(folder: Path, names: Names | None = None) -> tuple[Deck, list[str]]:
@@ -29,7 +63,7 @@ def learn_deck(folder: Path, names: Names | None = None) -> tuple[Deck, list[str
     if not paths:
         raise FileError(folder, "there are no photos here; name them like blue-dog.jpg")
     faces = [face_in_name(path, names) for path in paths]
-    takes, warnings = [], []
+    takes, shown, warnings = [], [], []
     for path, name in zip(paths, faces, strict=True):
         picture = read_photo(path)
         corners = taught_card(picture)
@@ -38,6 +72,10 @@ def learn_deck(folder: Path, names: Names | None = None) -> tuple[Deck, list[str
         if quads.height(corners) < SMALLEST_CARD:
             warnings.append(f"{path.name}: the card is very small; move the camera closer")
         takes.append((name, flat.flatten(picture, corners, STORED_ZOOM)))
+        shown.append(Quality.of(picture, corners))
+    for path, quality in zip(paths, shown, strict=True):
+        if flaw := quality.flaw(shown):
+            warnings.append(f"{path.name}: {_SAID[flaw]}; take it again")
     deck = Deck(takes)
     return deck, [*warnings, *advice(deck, [path.name for path in paths])]
 
@@ -80,11 +118,6 @@ def scanned_card(picture: np.ndarray) -> np.ndarray | None:
 
 def advice(deck: Deck, labels: list[str]) -> Iterator[str]:
     """`labels` say where each take came from."""
-    sharpness = [_sharpness(template) for template in deck.templates]
-    for label, sharp in zip(labels, sharpness, strict=True):
-        if sharp < max(BLURRED * float(np.median(sharpness)), ALL_BLURRED):
-            yield f"{label}: the photo is blurred; take it again"
-
     coloured = [card for card in deck.faces if card.colour]
     every = {Card(first.colour, second.animal) for first in coloured for second in coloured}
     if missing := sorted(map(str, every - deck.faces)):

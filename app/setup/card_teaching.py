@@ -1,7 +1,7 @@
 """The card lesson at the table: it asks aloud, and saves each card into its box as it is taught."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from cocotaki.referee.cards import BACK, Card
 from cocotaki.referee.wording.messages import Refusal, joined
 from cocotaki.referee.wording.names import Names
 from cocotaki.vision.deck import Deck
+from cocotaki.vision.teaching import Flaw
 
 
 class CardTeaching(Lesson):
@@ -62,6 +63,8 @@ class CardTeaching(Lesson):
         asked = messages.card(face := cards.waiting[0])
         if cards.trouble and (twin := cards.trouble[1]):
             return messages.text("deck.say-twin", twin=messages.card(twin), card=asked)
+        if cards.trouble and cards.trouble[0] in get_args(Flaw):
+            return messages.text(f"deck.{cards.trouble[0]}")
         # Two seconds a card leave no time for more than its name.
         name = messages.text("deck.say", card=asked)
         return joined([messages.text("deck.say-first"), name]) if [face] == self._first else name

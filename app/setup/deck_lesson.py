@@ -12,7 +12,7 @@ from cocotaki.referee.cards import BACK, Card, Colour
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import find_cards, find_near
 from cocotaki.vision.deck import STORED_ZOOM, Deck
-from cocotaki.vision.teaching import look_alike_of
+from cocotaki.vision.teaching import Flaw, Quality, look_alike_of
 
 # Seconds. What looks like an arm and does not stir for the second is a change of light.
 STILL_FOR, NO_ARM_AFTER = 0.35, 3.0
@@ -45,13 +45,15 @@ class DeckLesson:
         self.takes = list(known)
         self.faces = list(dict.fromkeys([*faces, *(name for name, _ in known)]))
         self.waiting = [face for face in self.faces if face not in dict(known)]
-        self.trouble: tuple[Literal["twin", "unmoved", "no-card"], str | None] | None = None
+        self.trouble: tuple[Literal["twin", "unmoved", "no-card"] | Flaw, str | None] | None = None
         self.card: np.ndarray | None = None  # the corners of the card taken last
         self.taken = 0
         self._at_last_take: np.ndarray | None = None
         self._before: np.ndarray | None = None  # the table when the last card was taken or turned down
         self._still: tuple[float, np.ndarray] | None = None
         self._looked = True
+        self._qualities: list[Quality] = []
+        self._asked_again: str | None = None
 
     def see(self, at: float, picture: np.ndarray) -> None:
         now = glance(picture)
@@ -119,6 +121,9 @@ class DeckLesson:
         others = [take for take in self.takes if take[0] != self.waiting[0]]
         if others and (alike := look_alike_of(Deck(others), flat.flatten(picture, corners))):
             self.trouble, self._before = ("twin", alike), glance(picture)
+        elif (flaw := Quality.of(picture, corners).flaw(self._qualities)) and self._asked_again != self.waiting[0]:
+            # Only once, or a card that cannot be shown better would hold up the lesson.
+            self.trouble, self._before, self._asked_again = (flaw, None), glance(picture), self.waiting[0]
         else:
             self._take(picture, corners)
 
@@ -128,4 +133,5 @@ class DeckLesson:
         self.takes.append((face, flat.flatten(picture, corners, STORED_ZOOM)))
         self.card, self._before, self.trouble = corners, glance(picture), None
         self._at_last_take = self._before
+        self._qualities.append(Quality.of(picture, corners))
         self.taken += 1

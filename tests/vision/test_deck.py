@@ -128,6 +128,15 @@ def test_teaching_warns_of_blur_missing_faces_and_twins(tmp_path):
     ]
 
 
+def test_teaching_warns_of_a_lamp_in_a_card(tmp_path):
+    for face in ("red dog", "blue dog", "green dog"):
+        cv2.imwrite(str(tmp_path / f"{face}.png"), picture := cv2.convertScaleAbs(photo((face, MIDDLE)), alpha=0.9))
+    cv2.imwrite(
+        str(tmp_path / "green dog.png"), cv2.circle(picture, MIDDLE.mean(0).astype(int).tolist(), 18, (255,) * 3, -1)
+    )
+    assert learn_deck(tmp_path)[1][0] == "green dog.png: a lamp is mirrored in the card; take it again"
+
+
 @pytest.mark.parametrize("suffix", ["jpg", "heic", "png"])
 def test_a_phone_photo_is_turned_upright(tmp_path, suffix):
     register_heif_opener()

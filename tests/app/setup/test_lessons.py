@@ -141,6 +141,24 @@ def test_neither_a_shifted_card_nor_one_still_in_the_hand_is_taken(seed):
     assert lesson.waiting == ["green dog"]
 
 
+@pytest.mark.parametrize("flaw", ["blurred", "glare"])
+def test_a_poor_photo_is_asked_for_once_more_and_then_kept(flaw):
+    faces = ["red dog", "green cat", "yellow cow"]
+    stage, lesson = table(), DeckLesson(faces)
+    for turn, face in enumerate(faces):
+        stage.lay(1.5 + 2 * turn, 0, face)
+    run(lesson, stage, 0, 5)
+    picture, middle = stage.frame(7), lesson.card.mean(0).astype(int).tolist()
+    if flaw == "glare":
+        poor = cv2.circle(picture.copy(), middle, 14, (255, 255, 255), -1)
+    else:
+        poor = cv2.GaussianBlur(picture, (0, 0), 2.5)
+    lesson.take_now(poor)
+    assert (lesson.waiting, lesson.trouble) == (["yellow cow"], (flaw, None))
+    lesson.take_now(poor)
+    assert (lesson.waiting, lesson.trouble) == ([], None)
+
+
 def test_one_card_is_never_stored_under_two_names():
     stage, lesson = table(), DeckLesson(["red cow", "blue cow", "red cat"])
     for _ in range(3):
