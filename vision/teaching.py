@@ -74,7 +74,7 @@ def learn_deck(folder: Path, names: Names | None = None) -> tuple[Deck, list[str
         takes.append((name, flat.flatten(picture, corners, STORED_ZOOM)))
         shown.append(Quality.of(picture, corners))
     for path, quality in zip(paths, shown, strict=True):
-        if flaw := quality.flaw(shown):
+        if flaw := quality.flaw([each for each in shown if each is not quality]):
             warnings.append(f"{path.name}: {_SAID[flaw]}; take it again")
     deck = Deck(takes)
     return deck, [*warnings, *advice(deck, [path.name for path in paths])]
