@@ -67,6 +67,8 @@ class Wins:
     def _at_standstill(self, now: float, stopped_at: float) -> float:
         if self._asked_at >= stopped_at or now > self._told.now:  # the end of a recording is no standstill
             return math.inf
+        if any(case.looking and not case.closed for case in self._judge.cases):
+            return math.inf  # the table is waiting for the referee. When the look ends, this is reviewed again
         hypotheses = self._belief.perhaps_over(now)
         winner, share = _likeliest_winner(hypotheses)
         if not winner or share <= 0.5:

@@ -390,3 +390,9 @@ def test_a_fine_that_is_picked_up_after_its_reminder_is_no_second_fine():
     game = Watched(DOG, *others, *anns, players=("Ann", "Ben", "Cy"))
     assert (game.rulings(Reminder), game.fines) == ([Reminder("Ann", 4)], ["Ann no-sound"])
     assert (game.standing.hands["Ann"], game.standing.unsure_hands) == (10, ())
+
+
+def test_a_child_who_holds_up_a_card_is_not_asked_meanwhile_whether_he_has_won():
+    pair = laid(3, "Ann", "green dog", beneath=0.3), heard(3, "dog"), taken_back(7, "Ann")
+    game = Watched(*pair, hand=2, wait=4.5)
+    assert (wanted(game), game.doubts) == (["top-card"], [])
