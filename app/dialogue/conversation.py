@@ -9,7 +9,16 @@ from dataclasses import dataclass, replace
 
 from cocotaki.app.dialogue.announcer import Line, is_told, with_card
 from cocotaki.app.dialogue.corrections import Correction, Table
-from cocotaki.app.dialogue.questions import Guess, Question, about_caller, about_doubt, is_moot, mover, named_misfit
+from cocotaki.app.dialogue.questions import (
+    Guess,
+    Question,
+    about_caller,
+    about_doubt,
+    is_covered,
+    is_moot,
+    mover,
+    named_misfit,
+)
 from cocotaki.referee.cards import GO_ON, NO, NOISE, REFEREE, TALK, WAIT, YES, plain_name
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.observations import Heard, Laid, Sound, likely
@@ -117,8 +126,9 @@ class Conversation:
             record = self._news.pop(0)
             amendment = record if isinstance(record, Amended) else amendment
             self._follow(record)
-            asked = self._open
-            if asked and not asked.then and is_moot(record, asked.doubt, asked.about, asked.about_at):
+            if (asked := self._open) is None or asked.then:
+                continue
+            if is_moot(record, asked.doubt, asked.about, asked.about_at) or is_covered(record, asked.doubt):
                 self._close()
         if amendment and not (self._open or self._table.paused or self._table.referee.header.quiet):
             self._ask_beneath(amendment)

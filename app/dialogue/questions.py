@@ -126,6 +126,12 @@ def is_moot(record: Record, doubt: Verdict | None, player: str | None, since: fl
     return False
 
 
+def is_covered(record: Record, doubt: Verdict | None) -> bool:
+    """Asked aloud how many cards came, children answer for the one that is on top by now."""
+    is_of_a_stack = doubt and isinstance(doubt.ruling, Doubt) and doubt.ruling.about is Unclear.STACK
+    return bool(doubt and is_of_a_stack and isinstance(record, Laid) and record.at > doubt.at)
+
+
 def mover(verdict: Verdict) -> str | None:
     """Picking up cards out of turn is no move."""
     match verdict.ruling:

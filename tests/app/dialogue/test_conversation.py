@@ -134,8 +134,15 @@ def test_the_hidden_card_of_a_stack_may_be_the_one_that_matched(card, calls):
 
 
 def test_a_moo_that_comes_with_a_card_is_no_answer():
-    talk = stack().give(laid(8, "Ben", "blue cow"), Heard(8, 8.5, {"cow": 0.9}, words={"no": 0.9}), wait=0.5)
-    assert talk.asking == "Ann, did one more card come with the red cow?"
+    talk = Talk(*play(3, "Ann", "blue dog")).say("referee")
+    asked, at = talk.asking, talk.lines[-1].until + 0.5
+    talk.give(laid(at, "Ben", "blue cow"), Heard(at, at + 0.5, {"cow": 0.9}, words={"no": 0.9}), wait=0.5)
+    assert asked and talk.asking == asked
+
+
+def test_a_spoken_question_about_a_stack_lapses_when_another_card_covers_it():
+    talk = stack().give(*play(8, "Ben", "blue cow"), wait=2).say("no", "yes")
+    assert (talk.asking, talk.counted, talk.fines) == (None, None, [])
 
 
 def test_an_answer_can_be_undone():
