@@ -15,18 +15,18 @@ from numpy.typing import NDArray
 from torch import nn
 
 from cocotaki.models import FOLDER
-from cocotaki.models.frozen import DEVICE
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 CHECKPOINTS = 5
 
 Parts = list[NDArray]
 
 
-def options_of(description: str | None, *paths: str, gpu_minutes: float) -> argparse.Namespace:
+def options_of(description: str | None, *paths: str, minutes: float) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     for name in paths:
         parser.add_argument(name, type=Path)
-    parser.add_argument("--minutes", type=float, default=gpu_minutes * (1 if DEVICE == "cuda" else 150))
+    parser.add_argument("--minutes", type=float, default=minutes)
     parser.add_argument("--out", type=Path, default=FOLDER)
     return parser.parse_args()
 
