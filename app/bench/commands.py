@@ -77,9 +77,10 @@ def _tell(lines: Iterable[str], title: str | None = None) -> None:
 def bench_films(
     folder: Annotated[Path, typer.Argument(help="A film, or a folder of them: game.mp4, deck/, voices/, truth.json.")],
     tapes: Tapes = None,
+    warm_up: Annotated[bool, typer.Option(help="Without it, voices/ is not taught.")] = True,
 ) -> None:
     """Referee filmed games, each taught only from its own deck/ and voices/, and score them."""
-    _tell(films.report(folder, tapes))
+    _tell(films.report(folder, tapes, warm_up))
 
 
 @commands.command("tournament")
@@ -306,14 +307,16 @@ def bench_evening(
     hand: Annotated[int, typer.Option(min=1, max=20, help="Cards dealt to each player.")] = 3,
     stacks: Annotated[float, typer.Option(min=0, max=1, help="How often two cards are laid as one.")] = 0.3,
     taught_words: Annotated[bool, typer.Option(help='Teach "yes", "no" and the other words too.')] = False,
+    data: Annotated[Path | None, typer.Option(help='Real people say "yes" and "no", from its answers/.')] = None,
     story: Annotated[bool, typer.Option(help="Also tell all that was done and said.")] = False,
 ) -> None:
     """Play whole evenings with simulated children who listen to the referee and answer it, without a tap."""
     voice, counts = evening.natural_voice(), Counter[str]()
+    answers = evening.real_answers(data) if data else None
     with films.scratch_home():
         for number in range(seed, seed + evenings):
             played = evening.play_evening(
-                number, 3, hand, replace(EVENING, fan=stacks), voice, words_taught=taught_words
+                number, 3, hand, replace(EVENING, fan=stacks), voice, words_taught=taught_words, answers=answers
             )
             counts += played.counts
             _tell(played.story if story else ())

@@ -1,10 +1,11 @@
 """The closed loop: a simulated family plays an evening with the live referee, and nobody taps after Play."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, product
+from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -21,6 +22,7 @@ from cocotaki.app.evening.score import Score
 from cocotaki.app.evening.sources import Live
 from cocotaki.app.evening.table import Setup
 from cocotaki.app.storage import home
+from cocotaki.audio import Samples
 from cocotaki.audio.speaking.speech import Synthesiser
 from cocotaki.datasets.deck.builtin import CARDS, sprites
 from cocotaki.datasets.games.evenings import EVENING, EveningFamily
@@ -29,7 +31,8 @@ from cocotaki.datasets.games.habits import Habits, Traits
 from cocotaki.datasets.games.players import FreePlayers, any_of
 from cocotaki.datasets.games.stage import EveningStage
 from cocotaki.datasets.speech.bank import word_bank
-from cocotaki.datasets.speech.room import knock
+from cocotaki.datasets.speech.recordings import recordings
+from cocotaki.datasets.speech.room import knock, trimmed
 from cocotaki.referee.cards import NO, NOISE, YES, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Heard
@@ -59,12 +62,17 @@ def play_evening(
     cards: Sequence[Card] = CARDS,
     to_the_end: bool = True,
     words_taught: bool = False,
+    answers: Mapping[str, list[Samples]] | None = None,
 ) -> Played:
-    """Without a `voice`, the children get the referee's words but the microphone does not."""
+    """Without a `voice`, the children get the referee's words but the microphone does not.
+
+    `answers` are takes of words, in place of the synthesised ones.
+    """
     rng, (voices, clips), seats = np.random.default_rng(seed), taught_and_played(words_taught), even_seats(PLAYERS)
     cards_rng, traits_rng, timing = rng.spawn(3)
     deal = State.deal(Game(PLAYERS, hand, timed=True), any_of(cards_rng, cards))
     players, takes = FreePlayers(cards_rng, deal, cards, habits.slip), word_bank() | clips | {NOISE: [knock(rng)]}
+    takes.update(answers or {})
     stage = EveningStage(rng, sprites(), list(seats.values()), str(deal.top), SIZE, CARD_HEIGHT)
     family = EveningFamily(timing, players, lengths_of(takes), habits, Traits.drawn(traits_rng, PLAYERS, habits))
     steps = chain(family.play_games(games), family.linger() if to_the_end else ())
@@ -98,6 +106,7 @@ def play_evening(
         loop.step()
     loop.tell(CutOff())
     counts["games begun"] = len(declared)
+    counts["answers"] = sum(sound.word in (YES, NO) for sound in family.script.sounds)
     seconds = round(min(room.now, family.played_until))
     # Only until the last game is over; the idle wait for the podium would flatter the share.
     talked = round(sum(until - at for at, until, _ in room.said if at < family.played_until))
@@ -105,6 +114,12 @@ def play_evening(
     counts["slips"] = sum(slip.fine.mistake is not Mistake.FALSE_ACCUSATION for slip in family.script.slips)
     counts["right winners"] = sum(a is not None and a == b for a, b in zip(declared, family.winners, strict=False))
     return Played(counts, list(family.winners), [*room.story(story), *goodbye])
+
+
+def real_answers(data_folder: Path) -> dict[str, list[Samples]]:
+    """Every "yes" and "no" of half the speakers. The word network has heard none of them."""
+    takes = recordings(data_folder, "answers", trained_on=False)
+    return {word: [trimmed(take.samples, 25) for take in takes if take.word == word] for word in (YES, NO)}
 
 
 def natural_voice() -> Voice:
@@ -121,7 +136,8 @@ def summary(counts: Counter[str]) -> Iterator[str]:
     yield f"unjust fines: {counts['unjust fines']} of {counts['fines']}; slips fined: {caught} of {counts['slips']}"
     yield f"fines for cards thrown in: {counts['fines for thrown cards']}; taken back: {counts['fines taken back']}"
     yield f"questions asked: {counts['questions']} {asked}"
-    yield f"answers understood: {counts['answers understood']}; taken for their opposite: {counts['answers mistaken']}"
+    understood, mistaken = counts["answers understood"], counts["answers mistaken"]
+    yield f"answers understood: {understood} of {counts['answers']}; taken for their opposite: {mistaken}"
     yield f"the referee talked for {counts['talked'] / counts['seconds']:.0%} of the time"
     yield f"'Referee!' led to its caller: {counts['protests confirmed']} of {counts['protests']}"
     yield f"'wait' paused: {counts['waits heeded']} of {counts['waits']}; false pauses: {counts['false pauses']}"

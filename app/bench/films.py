@@ -26,13 +26,13 @@ from cocotaki.referee.state import Game, parse_rules
 from cocotaki.vision.teaching import learn_deck
 
 
-def report(folder: Path, tapes: Path | None = None) -> Iterator[str]:
+def report(folder: Path, tapes: Path | None = None, warm_up: bool = True) -> Iterator[str]:
     films = [path.parent for path in sorted([*folder.glob("truth.json"), *folder.glob("*/truth.json")])]
     if not films:
         raise FileError(folder, "there is no film here: each needs game.mp4, deck/, voices/ and truth.json")
     total = Counter[str]()
     for film in films:
-        tape = kept(tapes, film.name, partial(record_film, film))
+        tape = kept(tapes, film.name if warm_up else f"{film.name}-untaught", partial(record_film, film, warm_up))
         outcome = refereed(tape)
         total += (counts := fairness.tally(outcome, tape.truth))
         yield f"{film.name}: {summary(counts)}"
@@ -55,12 +55,13 @@ def _game(truth: dict[str, Any]) -> Game:
     return Game(tuple(truth["players"]), truth["hand"], parse_rules(",".join(truth.get("rules", []))), timed=True)
 
 
-def record_film(folder: Path) -> Tape:
+def record_film(folder: Path, warm_up: bool = True) -> Tape:
     """The referee is told only what a family tells it before the deal."""
     truth = read_truth(folder)
     game = _game(truth)
     seats = parse_seats(",".join(map(str, truth["seats"])) if truth.get("seats") else None, game.players)
-    setup = Setup(Header(game), learn_deck(folder / "deck")[0], Voices.learn(folder / "voices")[0], seats)
+    voices = Voices.learn(folder / "voices")[0] if warm_up else Voices.builtin()
+    setup = Setup(Header(game), learn_deck(folder / "deck")[0], voices, seats)
     with scratch_home():
         recording = Recording(folder / "game.mp4")
         return record_tape(setup, recording, recording.has_sound, truth)

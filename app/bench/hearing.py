@@ -111,12 +111,15 @@ def _shares(counts: dict[str, int], total: int) -> str:
 
 def _naming(results: Results) -> str:
     counts: Counter[str] = Counter()
+    right: dict[str, list[bool]] = defaultdict(list)
     for sound, answer in results:
         counts["voice"] += answer.voice
         counts["right"] += answer.call == sound.word
         counts["wrong"] += answer.call not in (sound.word, None)
         counts["ruled out"] += not any(_allows(heard, sound.word) for heard in answer.utterances)
-    return _shares(counts, len(results))
+        right[sound.speaker].append(answer.call == sound.word)
+    worst = min(right.values(), key=lambda each: sum(each) / len(each))
+    return f"{_shares(counts, len(results))}; the worst speaker has {sum(worst)} of {len(worst)} right"
 
 
 def _refusing(results: Results) -> str:

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.clips import resample
+from cocotaki.audio.clips import SUFFIXES, read_clip, resample
 from cocotaki.audio.hearing.acoustics import clipped, whispered
+from cocotaki.common.files import files_in
 from cocotaki.datasets.speech import lines
 from cocotaki.datasets.speech.acting import Manner, Person, act, again, some_manner
 from cocotaki.datasets.speech.bank import clip_bank
@@ -43,10 +44,10 @@ def strangers(data_folder: Path, rng: np.random.Generator) -> Iterator[Strangers
     """In turn: calls by eSpeak, calls from the clip bank, and real people's syllables that are drawn out or barked."""
     children = [each.samples for each in recordings(data_folder, "children", trained_on=False)]
     clatter = [each.samples for each in recordings(data_folder, "table-noise", trained_on=True)]
-    words, bank = recordings(data_folder, "answers", trained_on=False), clip_bank()
+    words, bank = files_in(data_folder / "answers", SUFFIXES), clip_bank()
 
     def word() -> Samples:
-        return trimmed(one_of(words, rng).samples, 25)
+        return trimmed(read_clip(one_of(words, rng)), 25)
 
     while True:
         for source in ("espeak", "bank", "real"):
