@@ -137,8 +137,9 @@ def taken_back(hypothesis: Hypothesis, seen: TakenBack, rates: Rates, lifts: Mom
             hypothesis.showing(c).times(rates.lifts * p * shows_beneath(hypothesis, c, rates)) for c, p in shares
         )
     else:
-        gone = _without_top(hypothesis, seen, rates, lifts)
-        yield from (each.after(SetTop(Card.parse(face))) if (face := likely(seen.uncovers)) else each for each in gone)
+        face = likely(seen.uncovers)
+        for gone in _without_top(hypothesis, seen, rates, lifts):
+            yield gone.after(SetTop(Card.parse(face))) if face and not gone.state.winner else gone
 
 
 def _without_top(hypothesis: Hypothesis, seen: TakenBack, rates: Rates, lifts: Moment | None) -> Iterator[Hypothesis]:

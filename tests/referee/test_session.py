@@ -40,7 +40,7 @@ inputs = st.one_of(
     st.builds(laid, times, seats, faces, sure=st.sampled_from([1, 0.5]), several=st.booleans()),
     st.builds(heard, times, some_odds([*CALLS, "talk", "noise"]), speaker=st.sampled_from([None, "cy"])),
     st.builds(drew, times, seats),
-    st.builds(taken_back, times, seats),
+    st.builds(taken_back, times, seats, st.none() | faces),
     st.builds(Ordered, times, orders) | st.builds(Paused, times, st.just(False)),
 )
 

@@ -396,3 +396,9 @@ def test_a_child_who_holds_up_a_card_is_not_asked_meanwhile_whether_he_has_won()
     pair = laid(3, "Ann", "green dog", beneath=0.3), heard(3, "dog"), taken_back(7, "Ann")
     game = Watched(*pair, hand=2, wait=4.5)
     assert (wanted(game), game.doubts) == (["top-card"], [])
+
+
+def test_a_card_may_be_uncovered_while_a_win_is_possible():
+    out_of_turn = *play(3.5, "Ben", "blue donkey"), taken_back(6, "Cy", "red dog")
+    game = Watched(*out_of_turn, laid(6.4, "Ann", "green frog"), taken_back(10.4, "Cy", "blue frog"), hand=1)
+    assert game.fines[0] == "Ben out-of-turn"
