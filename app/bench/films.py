@@ -61,7 +61,7 @@ def record_film(folder: Path, warm_up: bool = True) -> Tape:
     game = _game(truth)
     seats = parse_seats(",".join(map(str, truth["seats"])) if truth.get("seats") else None, game.players)
     voices = Voices.learn(folder / "voices")[0] if warm_up else Voices.builtin()
-    setup = Setup(Header(game), learn_deck(folder / "deck")[0], voices, seats)
+    setup = Setup(Header(game, source="game.mp4"), learn_deck(folder / "deck")[0], voices, seats)
     with scratch_home():
         recording = Recording(folder / "game.mp4")
         return record_tape(setup, recording, recording.has_sound, truth)

@@ -73,6 +73,7 @@ class Calls:
         for each in self._other_calls(hypothesis, at, player):
             if each.heard and each.call != owed:
                 veto = vetoes.of_wrong_call(senses, self._header, player, at, owed, each.heard, claims)
+                veto = veto or vetoes.of_soft_voice(self._model.voice(player))
                 slip = _times(each, said_with(self._edition, card, each.call, rates))
                 yield slip, Fault(player, wrong, veto, ripe=self._ripe(at, each.heard))
                 yield from ((mended, None) for mended in self._corrected(each, at, player, owed, claims))

@@ -37,7 +37,7 @@ class Judge:
         self._header, self._belief, self._told, self._pardoned = header, belief, told, pardoned
         self._fixed, self.thresholds = thresholds, thresholds or Thresholds()
         self._reporter = Reporter(told, pardoned, self.thresholds)
-        self._looks = Looks(belief, told, self.thresholds, header.quiet)
+        self._looks = Looks(belief, told, self.thresholds, header)
         self.cases: list[Case] = []
         self._foreseen: dict[Moment, Case] = {}  # moves whose evidence is not complete
         self._urged = Counter[str]()
@@ -162,7 +162,7 @@ class Judge:
         if self._looks.goes_on(case, now):
             return case.looks_until
         hypotheses = self._belief.hypotheses
-        if (fault := self._culprit(hypotheses, moment)) and not fault.covers:
+        if (fault := self._culprit(hypotheses, moment)) and not self._looks.leaves_it_open(case, fault):
             self._fine(case, fault, now)
             return math.inf
         self._release(case)

@@ -12,7 +12,6 @@ from cocotaki.referee.fusion.sounds import SHORTEST_CALL, just_before, named
 from cocotaki.referee.observations import Drew, Heard, Laid
 
 SETTLED = 0.9
-TOO_SOFT = 0.2  # a child who loses this share of his calls is asked to speak up
 
 
 def of_move(model: TableModel, senses: Senses, seen: Laid | Drew, since: float, hypotheses: list[Hypothesis]) -> None:
@@ -58,7 +57,7 @@ def of_voice(model: TableModel, senses: Senses, moment: Moment, hypotheses: list
         model.note_voice(at, player, voice.of_silence(min(1.0, explained + 1 - silent)))
     on_the_beat = senses.within(Span(at - SHORTEST_CALL, at + 2 * SHORTEST_CALL))
     was_loud = any(each.likeliest != NOISE and voice.is_loud(each.margin) for each in on_the_beat)
-    return player if model.voice(player).lost > max(before, TOO_SOFT) and not was_loud else None
+    return player if model.voice(player).lost > max(before, voice.TOO_SOFT) and not was_loud else None
 
 
 def of_lost_call(model: TableModel, at: float, player: str) -> None:

@@ -6,6 +6,7 @@ from cocotaki.referee.fusion.belief import Belief
 from cocotaki.referee.fusion.cases import Case
 from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, probability
 from cocotaki.referee.fusion.model import Thresholds
+from cocotaki.referee.records import LIVE, Header
 
 # Seconds.
 TIME_TO_LIFT, AFTER_THE_WORDS = 9.0, 4.0  # the request may have to wait for other words
@@ -13,15 +14,33 @@ TIME_TO_SHOW = 5.0  # a child who has lifted two cards for one shows that by the
 
 
 class Looks:
-    def __init__(self, belief: Belief, told: Announcements, thresholds: Thresholds, quiet: bool) -> None:
-        self._belief, self._told, self._thresholds, self._quiet = belief, told, thresholds, quiet
+    def __init__(self, belief: Belief, told: Announcements, thresholds: Thresholds, header: Header) -> None:
+        self._belief, self._told, self._thresholds, self._quiet = belief, told, thresholds, header.quiet
+        self._is_heard = header.source in ("", LIVE)  # nobody in a recording lifts a card when asked
 
     def is_worth_it(self, fault: Fault, hypotheses: list[Hypothesis], moment: Moment) -> bool:
         """For a card that does not fit it always is. A call on a silent card may be that of a card beneath."""
-        if fault.mistake is not Mistake.SOUND_ON_SILENT or self._quiet or not self._told.said_until:
+        if (
+            fault.mistake is not Mistake.SOUND_ON_SILENT
+            or self._quiet
+            or not (self._is_heard and self._told.said_until)
+        ):
             return fault.covers
-        hidden = probability(hypotheses, lambda h: h.has_on_top(moment) and h.pile[-1].under and not h.fault(moment))
-        return hidden > self._thresholds.hidden
+
+        def hides_one(each: Hypothesis) -> bool:
+            return any(laid.moment == moment and laid.under for laid in each.pile) and not each.fault(moment)
+
+        return probability(hypotheses, hides_one) > self._thresholds.hidden
+
+    def leaves_it_open(self, case: Case, fault: Fault) -> bool:
+        """Whether a hidden card may still explain it, now that there is nothing more to see."""
+        hypotheses, moment = self._belief.hypotheses, case.moment
+        if not case.lifted:
+            return self.is_worth_it(fault, hypotheses, moment)
+        laid = next((each.why.card for each in hypotheses[0].notes if each.moment == moment), None)
+        since = (each.card for each in hypotheses[0].pile if each.moment > moment and each.player == fault.player)
+        # He may have lifted a pair, and be laying it again.
+        return fault.covers or any(laid and laid.endswith(card.animal) and laid != str(card) for card in since)
 
     def ask(self, case: Case, player: str, pardoned: bool) -> None:
         """A quiet referee waits for an accusation. A child who has been quicker than the words is not asked."""

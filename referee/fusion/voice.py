@@ -28,7 +28,8 @@ STANDS_OUT = 9.0  # decibels above another sound
 HEEDS = 0.75  # a whisperer who is asked to speak up does so, at least now and then
 CHANGES = 0.005  # between two cards, a child becomes like any other
 JOINED = 0.15  # the call that is heard with his card is that of somebody who joins in
-HEARD_WELL = 0.01  # so many of his calls may be lost
+HEARD_WELL = 0.002  # so many of his calls may be lost. At 0.01, two children who moo along vouch for a whisperer
+TOO_SOFT = 0.2  # a child who loses this share is asked to speak up
 USUALLY_OFF, TRUST_SHARE = 0.25, 6.0  # the share of calls that are off the beat, which weighs as so many of his own
 STEADY = (
     0.27  # seconds by which the other calls stray from his own beat; the rest of `ON_THE_BEAT` lies between children

@@ -138,13 +138,31 @@ def test_a_table_that_has_shown_a_stack_is_not_stopped_before_a_second_call_coul
         pytest.param(
             [taken_back(8, "Ann"), laid(15, "Ann", "red cow")], ["Ann sound-on-silent"], "top-card", id="none"
         ),
-        pytest.param([], ["Ann sound-on-silent"], "top-card", id="left lying"),
     ],
 )
 def test_a_call_on_a_red_card_that_may_hide_another_is_looked_into_before_it_is_fined(then, fines, last):
     game = Watched(Announced(0.5, 1, "Let's play!"), RED, heard(3, "cow"), *then, wait=12)
     assert (game.fines, wanted(game)[-1], game.standing.top) == (fines, last, "red cow")
     assert (len(game.rulings(Played)), game.standing.hands["Ann"]) == (1, 11 if fines else 6)
+
+
+@pytest.mark.parametrize(
+    ("source", "fines", "doubts"), [("live", [], ["sound"]), ("a.mp4", ["Ann sound-on-silent"], [])]
+)
+def test_such_a_card_that_is_left_lying_is_a_doubt_unless_nobody_could_be_asked(source, fines, doubts):
+    game = Watched(Announced(0.5, 1, "Let's play!"), RED, heard(3, "cow"), wait=15, source=source)
+    assert (game.fines, game.doubts) == (fines, doubts)
+
+
+def test_a_child_who_lays_a_like_card_after_lifting_his_may_be_showing_a_pair():
+    again = laid(11.5, "Ann", "blue dog"), laid(12.8, "Ann", "green dog")
+    stacked_late = Watched(*MISFIT, taken_back(8, "Ann"), *again, wait=15)
+    assert stacked_late.fines == []
+
+
+def test_a_wrong_call_with_a_whisperers_card_may_be_somebody_elses():
+    game = shy_game(None, None)
+    assert game.give(laid(game.now + 1, "Ann", "blue dog"), heard(game.now + 1.2, "cat")).fines == []
 
 
 def test_a_red_card_on_a_red_one_can_hide_no_card_with_a_call():
@@ -248,6 +266,7 @@ def test_a_child_who_whispers_is_asked_twice_to_speak_up_and_never_fined():
     ("margins", "fined"),
     [
         pytest.param([25, 25], True, id="heard well"),
+        pytest.param([25], False, id="heard just once"),
         pytest.param([3, 4, 2], False, id="always faint"),
         pytest.param([None, None, 25], False, id="loud just once, or somebody joined in"),
         pytest.param([None, 25, 25, 25, 25, 25], True, id="has spoken up for good"),
@@ -400,5 +419,11 @@ def test_a_child_who_holds_up_a_card_is_not_asked_meanwhile_whether_he_has_won()
 
 def test_a_card_may_be_uncovered_while_a_win_is_possible():
     out_of_turn = *play(3.5, "Ben", "blue donkey"), taken_back(6, "Cy", "red dog")
-    game = Watched(*out_of_turn, laid(6.4, "Ann", "green frog"), taken_back(10.4, "Cy", "blue frog"), hand=1)
+    game = Watched(
+        *out_of_turn,
+        laid(6.4, "Ann", "green frog"),
+        taken_back(10.4, "Cy", "blue frog"),
+        hand=1,
+        players=("Ann", "Ben", "Cy"),
+    )
     assert game.fines[0] == "Ben out-of-turn"
