@@ -27,6 +27,8 @@ Ben plays blue cat saying cat
 Ann plays blue sheep saying sheep
 Ben plays blue cow saying cow
 Ann plays green cow saying cow
+Ben plays green cat saying cat
+Ann plays green sheep saying sheep
 Ben plays green dog"""
 STEP = 0.125
 

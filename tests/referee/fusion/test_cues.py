@@ -417,13 +417,7 @@ def test_a_child_who_holds_up_a_card_is_not_asked_meanwhile_whether_he_has_won()
     assert (wanted(game), game.doubts) == (["top-card"], [])
 
 
-def test_a_card_may_be_uncovered_while_a_win_is_possible():
+def test_a_card_may_be_uncovered_after_a_last_card_that_was_out_of_turn():
     out_of_turn = *play(3.5, "Ben", "blue donkey"), taken_back(6, "Cy", "red dog")
-    game = Watched(
-        *out_of_turn,
-        laid(6.4, "Ann", "green frog"),
-        taken_back(10.4, "Cy", "blue frog"),
-        hand=1,
-        players=("Ann", "Ben", "Cy"),
-    )
-    assert game.fines[0] == "Ben out-of-turn"
+    later = laid(6.4, "Ann", "green frog"), taken_back(10.4, "Cy", "blue frog")
+    assert Watched(*out_of_turn, *later, hand=1, quiet=True, players=("Ann", "Ben", "Cy")).fines == []

@@ -1,5 +1,6 @@
 """One missed observation must not start a chain of unjust fines."""
 
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -171,12 +172,15 @@ def test_a_careful_referee_fines_only_what_it_saw_or_heard(moves, fines):
 def test_simulated_children_are_refereed_fairly_and_the_tally_shows_faults():
     def total(faults):
         games = [tally(*observed_game(seed, faults)) for seed in range(2000, 2009)]
-        return {key: sum(game[key] for game in games) for key in ("plays", "fines", "caught", "unjust")}
+        return sum(games, Counter())
 
     clean, deaf = total(Faults()), total(Faults(unheard=0.3))
     assert clean["plays"] > 200
     assert clean["unjust"] <= 1
-    assert clean["caught"] >= 0.8 * clean["fines"]
+    # A child's first silences may not be fined, so they are counted apart.
+    silences, caught = (clean[f"no-sound{fate}"] + clean[f"no-greeting{fate}"] for fate in ("", " caught"))
+    assert clean["caught"] - caught >= 0.8 * (clean["fines"] - silences)
+    assert caught > 0
     assert deaf["unjust"] >= clean["unjust"] + 4
 
 
