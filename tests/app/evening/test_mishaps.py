@@ -3,6 +3,7 @@
 To save time, each game has a mishap of the picture and one of the sound.
 """
 
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 
@@ -27,8 +28,6 @@ Ben plays blue cat saying cat
 Ann plays blue sheep saying sheep
 Ben plays blue cow saying cow
 Ann plays green cow saying cow
-Ben plays green cat saying cat
-Ann plays green sheep saying sheep
 Ben plays green dog"""
 STEP = 0.125
 
@@ -37,6 +36,7 @@ STEP = 0.125
 def clean():
     """The set-up, the truth, the frames and the sound. Cards slap, and after the last one somebody knocks."""
     setup, film = small_film(GAME)
+    setup = replace(setup, header=replace(setup.header, heard_well=("Ann", "Ben")))  # in the game before
     truth = film.truth.as_json()
     seconds = round(truth["plays"][-1]["at"] + 5)
     sound, slap = film.sound()[: seconds * RATE], claps(np.random.default_rng(0))[: RATE // 8] / 6

@@ -174,7 +174,7 @@ def test_simulated_children_are_refereed_fairly_and_the_tally_shows_faults():
         games = [tally(*observed_game(seed, faults)) for seed in range(2000, 2009)]
         return sum(games, Counter())
 
-    clean, deaf = total(Faults()), total(Faults(unheard=0.3))
+    clean, deaf = total(Faults()), total(Faults(unheard=0.3, unseen=0.2))
     assert clean["plays"] > 200
     assert clean["unjust"] <= 1
     # A child's first silences may not be fined, so they are counted apart.
