@@ -75,3 +75,15 @@ def test_nothing_that_people_do_is_taken_for_a_turn_of_the_picture(seed):
     table.bump(8)
     moves = [landmarks.jump_to(Picture.of(table.frame(at))) for at in np.arange(0.5, 9, 0.5).tolist()]
     assert all(move is None or np.allclose(move[:, :2], np.eye(2), atol=0.05) for move in moves)
+
+
+@pytest.mark.parametrize("bands", [4, 7, 11])
+def test_a_flickering_lamp_is_not_taken_for_a_turn_of_the_picture(bands):
+    clean = stage().frame(0)
+
+    def lit(phase):
+        rows = 0.75 + 0.25 * np.sin(2 * np.pi * (np.linspace(0, bands, len(clean)) + phase))
+        return Picture.of((clean * rows[:, None, None]).astype(np.uint8))
+
+    landmarks = Landmarks(lit(0), np.zeros((4, 2), np.float32), None)
+    assert [phase for phase in np.arange(0, 1, 0.1) if landmarks.jump_to(lit(phase)) is not None] == []
