@@ -15,7 +15,6 @@ from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
 from cocotaki.common.files import files_in
 from cocotaki.datasets.speech import room
-from cocotaki.datasets.speech.families import one_of
 from cocotaki.datasets.speech.recordings import Utterance
 from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.fusion.vetoes import PLAIN
@@ -55,7 +54,7 @@ def _game(listener: Listener, takes: list[Utterance], rng: np.random.Generator) 
         call = answer_for_utterances(voices).call
         counts["right" if call == take.word else "wrong" if call else "unnamed"] += 1
         if rng.random() < SLIPS:
-            card = one_of([each.word for each in takes if each.word != take.word], rng)
+            card = str(rng.choice([each.word for each in takes if each.word != take.word]))
         elif call in (take.word, None):
             card = take.word
         else:

@@ -23,7 +23,7 @@ def figures(lessons: Lessons) -> Iterator[str]:
         known = Voices.from_takes((take.word, take.speaker, take.samples) for take in lesson).takes
         for call in sorted({take.word for take in rest}):
             for take in [each for each in rest if each.word == call][:_OFFERED]:
-                for asked in {call, _ASKED} if call in ("cow", "cat") else {call}:
+                for asked in (call, _ASKED) if call in ("cow", "cat") else (call,):
                     case = "the right call" if asked == call else f"a {call} for the {asked}"
                     offered[case] += 1
                     kept[case] += _is_kept(take, asked, known, rng)

@@ -18,6 +18,7 @@ TAKES_A_CALL, LEAST_A_PLAYER = 2, 3
 LONGEST_TAKE = 3.5  # seconds; anything longer is chatter
 # A child mostly makes the call that was asked for, so it takes more than in play to say that it was another.
 _PLAINLY = 0.9
+_RATHER = 500  # or so many times the odds of the call that was asked for, where that is known too
 
 Flaw = Fault | Literal["too-long", "cut", "too-alike"]
 
@@ -126,6 +127,11 @@ class WarmUp:
     def _mistaken_for(self, take: Take, built_in: ClipAnswer) -> str | None:
         family = self.voices()
         answers = [built_in] if {take.call, built_in.call} <= self._animals else []
+        if (
+            answers
+            and _RATHER * max(each.calls.get(take.call, 0) for each in built_in.utterances) < built_in.confidence
+        ):
+            return built_in.call
         answers += [answer_for_clip(take.samples, Recogniser(family))] if family.taught_calls else []
         if others := [
             each.call for each in answers if each.call not in (take.call, None) and each.confidence > _PLAINLY

@@ -236,8 +236,8 @@ class TestResumingFromALaterStanding:
     @pytest.mark.parametrize(("unsure", "fines"), [((), ["Ann no-last-card"]), (("Ann",), [])])
     def test_a_count_that_was_unsure_brings_no_fine(self, resumed, unsure, fines):
         game = Watched(players=PLAYERS)
-        game.records.append(Standing({"Ann": 2, "Ben": 8, "Cy": 8}, "blue cow", "Ann", unsure_hands=unsure))
-        assert resumed(game).give(*dog(10, "Ann")).fines == fines
+        game.records.append(Standing({"Ann": 4, "Ben": 8, "Cy": 8}, "blue cow", "Ann", unsure_hands=unsure))
+        assert resumed(game).give(*dog(10, "Ann"), *dog(12, "Ann"), *dog(14, "Ann")).fines == fines
 
     def test_nobody_counts_as_heard_well_for_the_sake_of_the_game_before(self, resumed):
         game = Watched(players=PLAYERS)
