@@ -43,8 +43,8 @@ Timed = TypeVar("Timed", bound=Heard | Deaf)
 class Listener:
     """Not thread-safe. The stream starts at time 0, and the way it is cut into chunks changes nothing."""
 
-    def __init__(self, voices: Voices, played: Iterable[tuple[str, str, Samples]] = ()) -> None:
-        """`played` are (call, speaker, samples) from earlier games, the oldest first."""
+    def __init__(self, voices: Voices, played: Iterable[Take] = ()) -> None:
+        """`played` are from earlier games, the oldest first."""
         self._played = PlayedCalls(voices, played)
         self.voices = self._played.voices
         self._recogniser = Recogniser(self.voices)
@@ -119,8 +119,8 @@ class Listener:
         self._played.remove(example)
         if call and len(samples) <= _LONGEST_CALL * RATE:
             self._played.add(Take(call, speaker, samples, (example,)))
-        self.voices = self._played.voices
-        self._recogniser = Recogniser(self.voices)
+        if (voices := self._played.voices).played != self.voices.played:
+            self.voices, self._recogniser = voices, Recogniser(voices)
 
     def _judge(self, frame: Frame) -> list[Sound]:
         at = seconds(self._judged)
@@ -211,7 +211,7 @@ def _discounted(heard: Heard, share: float) -> Heard:
 class LateListener(Listener):
     """Its first sample is at `start`, and all times that it gives and takes count from the game's beginning."""
 
-    def __init__(self, voices: Voices, start: float, played: Iterable[tuple[str, str, Samples]] = ()) -> None:
+    def __init__(self, voices: Voices, start: float, played: Iterable[Take] = ()) -> None:
         super().__init__(voices, played)
         self._late_by = start
 

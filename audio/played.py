@@ -5,10 +5,11 @@ its label, which is Wilson's edited nearest neighbour rule. One that is like no 
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from cocotaki.audio import Samples
+from cocotaki.audio.hearing import cache
 from cocotaki.audio.hearing.matching import Example, example_of, likeness
 from cocotaki.audio.voices import Take, Voices
 
@@ -18,15 +19,23 @@ MOST_SURE, MOST_WAITING = 6, 3
 _ALIKE = 0.68
 
 
+def listened_to(
+    made: Iterable[tuple[str, str, Samples]], known: Mapping[str, cache.Examples] | None = None
+) -> Iterator[Take]:
+    """From (call, speaker, samples). They come from a real room, so they are learnt in no simulated one."""
+    for call, speaker, samples in made:
+        if examples := (known or {}).get(cache.key_of(samples)) or tuple(filter(None, [example_of(samples)])):
+            yield Take(call, speaker, samples, examples)
+
+
 class PlayedCalls:
-    def __init__(self, taught: Voices, earlier: Iterable[tuple[str, str, Samples]] = ()) -> None:
-        """`earlier` are (call, speaker, samples), the oldest first."""
+    def __init__(self, taught: Voices, earlier: Iterable[Take] = ()) -> None:
+        """The oldest of the `earlier` takes comes first."""
         self._taught = taught
         self._takes: dict[Example, Take] = {}
         self._alike: dict[Example, dict[Example, str]] = {}  # with their calls
-        for call, speaker, samples in earlier:
-            if example := example_of(samples):
-                self._put(Take(call, speaker, samples, (example,)))
+        for take in earlier:
+            self._put(take)
         self._cap()
 
     @property

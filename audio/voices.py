@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from typing import Literal
@@ -42,7 +42,7 @@ _ADVICE: dict[Fault, str] = {
 class Take:
     call: str  # or one of WORDS; or TALK or NOISE, which teach a person's voice and what to ignore
     speaker: str
-    samples: Samples
+    samples: Samples = field(compare=False)  # the examples stand for them
     examples: tuple[Example, ...]  # as it was recorded, then as other rooms would have it
 
 
@@ -101,7 +101,6 @@ class Voices:
     def save(self, path: Path) -> None:
         """Keeps the sound itself, so that a later model can listen to it afresh."""
         write_takes(path, self.takes)
-        cache.keep(path, _by_key(self.takes))
 
     @classmethod
     def load(cls, path: Path) -> "Voices":
@@ -124,6 +123,7 @@ def write_takes(path: Path, takes: Sequence[Take]) -> None:
         samples=cache.to_16_bits(sound),
     )
     write_atomically(path, buffer.getvalue())
+    cache.keep(path, _by_key(takes))
 
 
 def read_takes(path: Path) -> list[tuple[str, str, Samples]]:

@@ -30,7 +30,7 @@ from cocotaki.audio.hearing.calibration import (
 from cocotaki.audio.hearing.energy import Gate, frames_of
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.listener import Listener
-from cocotaki.audio.played import PlayedCalls
+from cocotaki.audio.played import PlayedCalls, listened_to
 from cocotaki.audio.voices import Take, Voices
 from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.datasets.speech.families import one_of
@@ -76,7 +76,7 @@ def _played(takes: list[Utterance], share: float, rng: np.random.Generator) -> t
     """As games would have left them, if this share of the calls had come up."""
     made = {call for call in sorted({take.word for take in takes}) if rng.random() < share}
     heard = [(take.word, take.speaker, in_room(take.samples, rng)) for take in takes if take.word in made]
-    return tuple(PlayedCalls(Voices.builtin(), heard).takes)
+    return tuple(PlayedCalls(Voices.builtin(), listened_to(heard)).takes)
 
 
 def fit(judged: list[Judged]) -> Calibration:

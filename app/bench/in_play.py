@@ -12,7 +12,8 @@ from cocotaki.audio.clips import SUFFIXES, read_clip
 from cocotaki.audio.hearing.clip_answer import answer_for_clip, answer_for_utterances
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.listener import Listener
-from cocotaki.audio.voices import Voices
+from cocotaki.audio.played import listened_to
+from cocotaki.audio.voices import Take, Voices
 from cocotaki.common.files import files_in
 from cocotaki.datasets.speech import room
 from cocotaki.datasets.speech.recordings import Utterance
@@ -22,7 +23,6 @@ from cocotaki.referee.observations import Heard
 
 GAMES, ORDERS = 5, 3
 SLIPS = 0.1  # of the calls come with another animal's card, and are all taken for lawful
-Played = list[tuple[str, str, Samples]]
 
 
 def figures(data_folder: Path, calls: list[Utterance], lesson: list[Utterance]) -> Iterator[str]:
@@ -33,11 +33,11 @@ def figures(data_folder: Path, calls: list[Utterance], lesson: list[Utterance]) 
     for name, voices in (("no warm-up", Voices.builtin()), ("one speaker's warm-up", warmed_up)):
         rng, games = np.random.default_rng(0), [Counter[str]() for _ in range(GAMES)]
         for _ in range(ORDERS):
-            played: Played = []
+            played: list[Take] = []
             for counts, order in zip(games, np.array_split(rng.permutation(len(rest)), GAMES), strict=True):
                 listener = Listener(voices, played)
                 counts += _game(listener, [rest[index] for index in order], rng)
-                played += [(take.call, take.speaker, take.samples) for take in listener.confirmed]
+                played += listened_to((take.call, take.speaker, take.samples) for take in listener.confirmed)
         results = (f"{each['right']}, {each['wrong']} of {each.total()}" for each in games)
         yield f"real calls, {name}, named right and wrong in each game: {'; '.join(results)}"
         for when, known in (("before", voices), ("after", listener.voices)):

@@ -7,22 +7,22 @@ from pathlib import Path
 
 from cocotaki.app.storage import home
 from cocotaki.app.storage.stores import Store, changing
-from cocotaki.audio import Samples
-from cocotaki.audio.played import PlayedCalls
+from cocotaki.audio.hearing import cache
+from cocotaki.audio.played import PlayedCalls, listened_to
 from cocotaki.audio.voices import Take, Voices, read_takes, write_takes
 from cocotaki.referee.errors import InputError, NewerFormatError
 
 
-def recall(voices: str | None) -> list[tuple[str, str, Samples]]:
+def recall(voices: str | None) -> list[Take]:
     """A game needs none of them, so a file that cannot be read stops nothing."""
     with suppress(InputError):
-        return read_takes(_path(voices))
+        return _stored(_path(voices))
     return []
 
 
 def keep(voices: str | None, taught: Voices, new: Iterable[Take]) -> None:
     """They join what is stored by now, which another copy of the program may have changed."""
-    if not (made := [(take.call, take.speaker, take.samples) for take in new]):
+    if not (made := list(listened_to((take.call, take.speaker, take.samples) for take in new))):
         return
     with suppress(InputError, OSError), changing():
         if voices is None or home.voices_path(voices).is_file():
@@ -42,10 +42,10 @@ def _path(voices: str | None) -> Path:
     return home.played_path(home.voices_path(voices) if voices else None)
 
 
-def _stored(path: Path) -> list[tuple[str, str, Samples]]:
+def _stored(path: Path) -> list[Take]:
     """What a later release has stored is not written over, but a damaged file is."""
     try:
-        return read_takes(path)
+        return list(listened_to(read_takes(path), cache.recall(path)))
     except NewerFormatError:
         raise
     except InputError:

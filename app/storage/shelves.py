@@ -11,6 +11,7 @@ from pathlib import Path
 from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import Label, relabel
 from cocotaki.app.storage.stores import changing
+from cocotaki.audio.hearing import cache
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.wording.messages import Messages, Refusal
 
@@ -23,6 +24,7 @@ class Shelf:
     path: Callable[[str], Path]
     usual_name: str
     usual_title: str  # the key of that name's translation
+    grown: Callable[[Path], list[Path]] = lambda _: []  # the files that games add to one
 
     @property
     def folder(self) -> Path:
@@ -54,9 +56,9 @@ class Shelf:
         relabel(path, title=title)
 
     def files(self, path: Path) -> list[Path]:
-        """What was taught, what was worked out from it, its label, and what games have added."""
-        played = [home.played_path(path)] if self is VOICES else []
-        return [path, path.with_name(f"{path.name}.heard"), path.with_suffix(".json"), *played]
+        """What was taught, what games have added, what was worked out from these, and its label."""
+        stored = [path, *self.grown(path)]
+        return [*stored, *map(cache.beside, stored), path.with_suffix(".json")]
 
 
 class Slot:
@@ -94,4 +96,4 @@ class Slot:
 
 
 BOXES = Shelf("deck", home.deck_path, "our cards", "deck.ours")
-VOICES = Shelf("voices", home.voices_path, "our voices", "sounds.ours")
+VOICES = Shelf("voices", home.voices_path, "our voices", "sounds.ours", lambda path: [home.played_path(path)])

@@ -38,7 +38,7 @@ def to_16_bits(samples: Samples) -> np.ndarray:
 def recall(voices_path: Path) -> dict[str, Examples]:
     """The examples of each take, by its key."""
     try:
-        stored = read_arrays(_beside(voices_path), _MAX_BYTES, "damaged")
+        stored = read_arrays(beside(voices_path), _MAX_BYTES, "damaged")
         if str(stored["hearing"]) != _fingerprint():
             return {}
         cuts = np.cumsum(stored["frames"])[:-1]
@@ -56,7 +56,7 @@ def keep(voices_path: Path, known: Mapping[str, Examples]) -> None:
     examples = [example for each in known.values() for example in each]
     with contextlib.suppress(InputError, OSError):
         if not examples:
-            _beside(voices_path).unlink(missing_ok=True)
+            beside(voices_path).unlink(missing_ok=True)
             return
         arrays = {
             field.name: (np.concatenate if field.name in _BY_FRAME else np.stack)(
@@ -68,10 +68,10 @@ def keep(voices_path: Path, known: Mapping[str, Examples]) -> None:
         arrays["frames"] = np.array([len(example.weights) for example in examples])
         buffer = io.BytesIO()
         np.savez(buffer, allow_pickle=False, hearing=_fingerprint(), **arrays)
-        write_atomically(_beside(voices_path), buffer.getvalue())
+        write_atomically(beside(voices_path), buffer.getvalue())
 
 
-def _beside(voices_path: Path) -> Path:
+def beside(voices_path: Path) -> Path:
     return voices_path.with_name(f"{voices_path.name}.heard")
 
 

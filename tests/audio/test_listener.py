@@ -146,6 +146,14 @@ def test_it_learns_a_new_way_of_calling(taught, bank, room, is_taught):
     assert hear_one(listener, room, bank["frog"][5]).calls["frog"] > 0.9
 
 
+def test_a_take_that_still_waits_changes_no_voices(bank, room):
+    listener = Listener(Voices.builtin())
+    before = listener.voices
+    listener.confirm(hear_one(listener, room, bank["cow"][0]), "cow")
+    assert listener.voices is before
+    assert len(listener.confirmed) == 1
+
+
 @pytest.mark.parametrize("is_taught", [True, False])
 @pytest.mark.parametrize("really", ["cat", "talk"])
 def test_one_bad_example_spoils_nothing(taught, bank, room, is_taught, really):

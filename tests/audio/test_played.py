@@ -2,12 +2,13 @@
 
 import pytest
 
-from cocotaki.audio.played import MOST_SURE, MOST_WAITING, PlayedCalls
+from cocotaki.audio.played import MOST_SURE, MOST_WAITING, PlayedCalls, listened_to
 from cocotaki.audio.voices import Voices
 
 
 def sure(takes, taught=()):
-    return [(take.call, take.speaker) for take in PlayedCalls(Voices.from_takes(taught), takes).voices.played]
+    played = PlayedCalls(Voices.from_takes(taught), listened_to(takes))
+    return [(take.call, take.speaker) for take in played.voices.played]
 
 
 def test_a_take_waits_for_a_second_like_it(bank):
@@ -28,5 +29,5 @@ def test_a_child_who_plays_often_does_not_crowd_out_another(bank):
 
 
 def test_sounds_that_nothing_bears_out_do_not_pile_up(bank):
-    played = PlayedCalls(Voices.builtin(), [("cow", "Ann", takes[0]) for takes in bank.values()])
+    played = PlayedCalls(Voices.builtin(), listened_to(("cow", "Ann", takes[0]) for takes in bank.values()))
     assert len(played.takes) - len(played.voices.played) == MOST_WAITING

@@ -10,6 +10,7 @@ from cocotaki.app.evening.table import Table
 from cocotaki.app.storage import home, played_calls
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.shelves import VOICES
+from cocotaki.audio import played
 from cocotaki.audio.voices import Voices
 
 GAME = """players: Ann, Ben
@@ -61,13 +62,21 @@ def test_two_games_at_once_both_add_theirs(moos):
     assert played_calls.by_child().total() == 2
 
 
+def test_a_stored_take_is_not_listened_to_again(moos, monkeypatch):
+    played_calls.keep(None, Voices.builtin(), moos[:1])
+    heard, example_of = [], played.example_of
+    monkeypatch.setattr(played, "example_of", lambda take: heard.append(take) or example_of(take))
+    played_calls.keep(None, Voices.builtin(), moos[1:])
+    assert (len(played_calls.recall(None)), len(heard)) == (2, 1)
+
+
 def test_they_belong_to_their_set_of_voices_and_go_with_it(moos):
     Voices(moos).save(path := home.voices_path("Ours"))
     played_calls.keep("Ours", Voices(moos), moos)
     assert (len(played_calls.recall("ours")), played_calls.recall(None)) == (2, [])
     home.erase(VOICES.files(path))
     played_calls.keep("Ours", Voices(moos), moos)  # from a game that was still open
-    assert not played_calls.by_child()
+    assert not list(home.played_path(None).parent.iterdir())
 
 
 def test_a_damaged_file_stops_no_game_and_a_later_releases_is_left_alone(moos):
