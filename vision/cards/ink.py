@@ -29,7 +29,7 @@ def stray_ink(card: np.ndarray, template: np.ndarray, visible: np.ndarray) -> fl
     seen, taught = ([_softened(picture, blur) for blur in BLURS] for picture in (card, template))
     # Whichever is the sharper is blurred to match the other.
     pairs = [(seen[0], each) for each in taught] + [(each, taught[0]) for each in seen[1:]]
-    own, other = max(pairs, key=lambda pair: cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED).item())
+    own, other = max(pairs, key=lambda pair: _likeness(*pair))
     expected = _in_the_light_of(own, other, cv2.merge([weight] * 3))
     near = np.ones((3, 3), np.uint8)
     # An edge may be a pixel off, so a mark counts only if neither card has its like close by.
@@ -51,8 +51,14 @@ def glare(card: np.ndarray, template: np.ndarray) -> np.ndarray:
 def _whiter_than_paper(card: np.ndarray) -> np.ndarray:
     """Ink can only darken it."""
     inside, spots = card[flat.INSIDE], np.zeros(card.shape[:2], np.uint8)
-    spots[flat.INSIDE] = inside.min(2) > WHITER * percentile(inside.max(2), 90)
+    colours = np.array(cv2.split(inside))
+    spots[flat.INSIDE] = colours.min(0) > WHITER * percentile(colours.max(0), 90)
     return spots
+
+
+def _likeness(first: np.ndarray, second: np.ndarray) -> float:
+    one, two = (cv2.subtract(each, cv2.mean(each)) for each in (first, second))
+    return float(np.vdot(one, two) / (cv2.norm(one) * cv2.norm(two) + 1e-6))
 
 
 def _softened(card: np.ndarray, blur: float) -> np.ndarray:

@@ -15,9 +15,9 @@ import numpy as np
 from cocotaki.vision.cards import flat
 from cocotaki.vision.cards.ranks import percentile
 
-# How many templates are aligned exactly: more when the best so far is neither close nor hopeless.
-SHORTLIST, LONG_LIST = 4, 12
-CLOSE, HOPELESS = 0.06, 0.6
+# Aligning is dear. It is done for at most so many templates, whose rough fit is this share of the best one's, and for
+# so many other animals however they fit.
+MOST_ALIGNED, CONTENDS, RIVALS = 6, 0.85, 2
 # Rough comparisons try these zooms and pixel shifts, since corners are never exact.
 ZOOMS, SHIFTS = (0.93, 1, 1.07), (-2.5, 0, 2.5)
 ALIGN_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 2e-3)
@@ -54,8 +54,8 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> float:
 
 
 def _unit(field: np.ndarray, visible: np.ndarray) -> np.ndarray:
-    centred = cv2.subtract(field, (0, 0, _mean(field[..., 2], visible), 0))
-    vector = cv2.multiply(centred, cv2.merge([visible] * 3)).ravel()
+    across, down, strength = cv2.split(field)
+    vector = np.array([across, down, strength - _mean(strength, visible)]) * visible
     return vector / (np.linalg.norm(vector) + 1e-6)
 
 
@@ -85,10 +85,11 @@ def _rough(field: np.ndarray, moves: list[np.ndarray], weights: np.ndarray) -> n
 
 
 def _ink(card: np.ndarray) -> np.ndarray:
-    """Where a card is not white, whatever the ink's colour."""
-    pixels = cv2.GaussianBlur(card, (0, 0), 1.5)[flat.INSIDE].astype(np.float32)
+    """Where a card is less white than nearby, whatever the ink's colour. So a lamp's veil is no part of it."""
+    pixels = cv2.GaussianBlur(card[flat.INSIDE].astype(np.float32), (7, 7), 1.5)
     blue, green, red = (colour / (colour.max() + 1) for colour in cv2.split(pixels))
-    return np.minimum(np.minimum(blue, green), red)
+    ink = np.minimum(np.minimum(blue, green), red)
+    return ink - cv2.blur(ink, (PATCH + 1, PATCH + 1))
 
 
 def _correlation(first: np.ndarray, second: np.ndarray, visible: np.ndarray) -> float:
@@ -149,19 +150,22 @@ class Shapes:
         views = _both_ways(card, visible)
         moved = np.concatenate([_rough(view.field, MOVES, self._weights) for view in views])
         scores = (self._rough @ moved.T).reshape(2 * len(self._rough), len(MOVES))
+        fits = scores.max(1)
         matches: list[Match] = []
         tried: Counter[tuple[str, int]] = Counter()
-        for row in np.argsort(-scores.max(1)).tolist():
+        for row in np.argsort(-fits).tolist():
             index, turned = divmod(row, 2)
+            animals = {drawings[match.index] for match in matches}
+            if len(matches) >= MOST_ALIGNED or (matches and fits[row] < CONTENDS * fits.max()):
+                if len(animals) > RIVALS:
+                    break
+                if drawings[index] in animals:
+                    continue
             # An animal's four colours must not crowd out its rivals.
             tried[drawings[index], turned] += 1
             if tried[drawings[index], turned] <= 2:
                 match = self._align(index, views[turned], MOVES[scores[row].argmax()])
                 matches.append(replace(match, outline=flat.OUTLINE[[0, 2]].sum(0) - match.outline) if turned else match)
-            best = min(match.unlike for match in matches)
-            rivals = len({drawings[match.index] for match in matches}) > 1
-            if len(matches) >= (SHORTLIST if rivals and not CLOSE < best < HOPELESS else LONG_LIST):
-                break
         return sorted(matches, key=lambda match: match.distance)
 
     def rematch(self, card: np.ndarray, indexes: list[int], visible: np.ndarray = flat.ALL_VISIBLE) -> Match:
@@ -188,12 +192,12 @@ class Shapes:
         aligned, field, visible = (_moved(picture, move) for picture in view)
         inside = visible[flat.INSIDE]
         seen, taught = _unit(field[flat.INSIDE], inside), _unit(template, inside)
-        error = cv2.transform(((seen - taught) ** 2).reshape(template.shape), ADD / 2)
+        error = ((seen - taught) ** 2).sum(0) / 2
         worst = cv2.blur(error, (PATCH, PATCH)).max() * inside.sum()
         outline = cv2.perspectiveTransform(flat.OUTLINE[None], move)[0]
         unlike = float(error.sum())
         telling = inside * self._telling[flat.INSIDE]
-        distance = 1 - float(_unit(field[flat.INSIDE], telling) @ _unit(template, telling))
+        distance = 1 - float(np.vdot(_unit(field[flat.INSIDE], telling), _unit(template, telling)))
         distance += INK_WEIGHT * (1 - _correlation(_ink(aligned), self._inks[index], telling))
         return Match(index, unlike, float(worst), distance, aligned, visible, outline)
 
