@@ -44,7 +44,7 @@ class Quality(NamedTuple):
     @classmethod
     def of(cls, picture: np.ndarray, corners: np.ndarray) -> "Quality":
         card, visible = flat.flatten(picture, corners), visible_part(picture, corners)[flat.INSIDE]
-        return cls(_sharpness(card), float((card[flat.INSIDE].min(2) >= BURNT).mean()), 1 - float(visible.mean()))
+        return cls(_sharpness(card), burnt_share(card[flat.INSIDE]), 1 - float(visible.mean()))
 
     def flaw(self, others: Sequence["Quality"]) -> Flaw | None:
         """Against the `others` of its deck, since some decks are mostly white and some cameras always soft."""
@@ -132,6 +132,10 @@ def advice(deck: Deck, labels: list[str]) -> Iterator[str]:
             if len(pair) == 2 and pair not in told:
                 told.add(pair)
                 yield f"{label} and {labels[index]} look the same; is one of them named wrongly?"
+
+
+def burnt_share(pixels: np.ndarray) -> float:
+    return float((pixels.min(2) >= BURNT).mean())
 
 
 def is_blurred(card: np.ndarray) -> bool:

@@ -121,17 +121,19 @@ class DeckLesson:
         others = [take for take in self.takes if take[0] != self.waiting[0]]
         if others and (alike := look_alike_of(Deck(others), flat.flatten(picture, corners))):
             self.trouble, self._before = ("twin", alike), glance(picture)
-        elif (flaw := Quality.of(picture, corners).flaw(self._qualities)) and self._asked_again != self.waiting[0]:
+            return
+        quality = Quality.of(picture, corners)
+        if (flaw := quality.flaw(self._qualities)) and self._asked_again != self.waiting[0]:
             # Only once, or a card that cannot be shown better would hold up the lesson.
             self.trouble, self._before, self._asked_again = (flaw, None), glance(picture), self.waiting[0]
         else:
-            self._take(picture, corners)
+            self._take(picture, corners, quality)
 
-    def _take(self, picture: np.ndarray, corners: np.ndarray) -> None:
+    def _take(self, picture: np.ndarray, corners: np.ndarray, quality: Quality | None = None) -> None:
         face = self.waiting.pop(0)
         self.takes = [take for take in self.takes if take[0] != face]
         self.takes.append((face, flat.flatten(picture, corners, STORED_ZOOM)))
         self.card, self._before, self.trouble = corners, glance(picture), None
         self._at_last_take = self._before
-        self._qualities.append(Quality.of(picture, corners))
+        self._qualities.append(quality or Quality.of(picture, corners))
         self.taken += 1

@@ -12,7 +12,7 @@ from cocotaki.vision.cards.plain import plain_cards
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.layout import FURTHEST_DRAW_PILE, draw_place
-from cocotaki.vision.teaching import is_blurred
+from cocotaki.vision.teaching import burnt_share, is_blurred
 
 Point = tuple[float, float]
 Piles = tuple[np.ndarray | None, np.ndarray | None]
@@ -21,7 +21,7 @@ Advice = Literal["good", "dark", "glare", "blurred", "far", "no-card"]
 SOON, LATER = 0.7, 4.0  # seconds until the next search
 MOVING = 0.001  # the share of a glance that differs from the last
 # Grey levels, and the share of a card that may be burnt out.
-DARK, BURNT, MOST_BURNT = 70, 252, 0.3
+DARK, MOST_BURNT = 70, 0.3
 GLANCE_WIDTH, NOTICEABLE = 160, 24
 
 
@@ -85,7 +85,7 @@ def advice(picture: np.ndarray, card: np.ndarray | None) -> Advice:
     # A dark table with nothing on it is no fault of the lamp.
     if np.percentile(middle.max(axis=2), 98) < (DARK / 3 if card is None else DARK):
         return "dark"
-    if (middle.min(axis=2) >= BURNT).mean() > MOST_BURNT:
+    if burnt_share(middle) > MOST_BURNT:
         return "glare"
     if card is None or flattened is None:
         return "no-card"
