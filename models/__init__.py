@@ -13,6 +13,8 @@ forbid_telemetry()
 import onnxruntime  # noqa: E402
 
 FOLDER = Path(__file__).parent
+# One search of a whole picture takes a hundred times the memory of their usual work, and an arena never gives it back.
+SEARCHERS = ("detector", "refiner")
 
 
 @cache
@@ -21,5 +23,6 @@ def load(name: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = name not in SEARCHERS
     onnxruntime.disable_telemetry_events()  # Windows' own tracing goes by this switch
     return onnxruntime.InferenceSession(FOLDER / f"{name}.onnx", options, providers=["CPUExecutionProvider"])

@@ -47,9 +47,13 @@ class Naming:
         return max(self.faces.values(), default=0)
 
     @property
+    def likeliest(self) -> str | None:
+        return max(self.faces, key=self.faces.__getitem__, default=None)
+
+    @property
     def name(self) -> str | None:
         """The face, if it is sure."""
-        return max(self.faces, key=self.faces.__getitem__) if self.confidence >= SURE else None
+        return self.likeliest if self.confidence >= SURE else None
 
 
 @dataclass(frozen=True, slots=True)

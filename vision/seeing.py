@@ -5,12 +5,13 @@ import numpy as np
 from cocotaki.vision.cards import quads
 from cocotaki.vision.cards.detector import ACCEPT_ANYWHERE, find_cards
 from cocotaki.vision.deck import Deck, NamedCard
+from cocotaki.vision.recall import Recall
 from cocotaki.vision.teaching import LEAST_SCORE, scanned_card
 
 
-def see(picture: np.ndarray, deck: Deck) -> list[NamedCard]:
+def see(picture: np.ndarray, deck: Deck | Recall, card_height: float | None = None) -> list[NamedCard]:
     """Every uncovered card, the largest first. A doubtful outline counts if it shows a whole taught face."""
-    candidates = [(found.corners, found.score) for found in find_cards(picture, LEAST_SCORE)]
+    candidates = [(found.corners, found.score) for found in find_cards(picture, LEAST_SCORE, card_height=card_height)]
     if (whole := scanned_card(picture)) is not None:
         candidates.append((whole, 0))
     named = [(deck.read(picture, corners), score) for corners, score in candidates]

@@ -9,9 +9,11 @@ from cocotaki.referee.observations import Blind, Clear, DrawPile, Opened, Sight
 from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
+from cocotaki.vision.recall import Recall
 from cocotaki.vision.table.config import SightConfig
+from cocotaki.vision.table.draws import Signs
 from cocotaki.vision.table.landmarks import Landmarks, clockwise
-from cocotaki.vision.table.layout import Layout, Search, find_again, find_layout
+from cocotaki.vision.table.layout import PLAIN, Layout, Search, find_again, find_layout
 from cocotaki.vision.table.overlay import Overlay
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.seats import Arms
@@ -35,7 +37,7 @@ class Watcher:
 
     def __init__(self, deck: Deck, seats: Mapping[str, float]) -> None:
         """`seats` are bearings from the discard pile."""
-        self._deck, self._seats, self._config = deck, dict(seats), SightConfig()
+        self._deck, self._seats, self._config = Recall(deck), dict(seats), SightConfig()
         self._search: Search | None = Search(self._find_first)
         self._discard_hint: np.ndarray | None = None
         self._draw_hint: np.ndarray | None = None  # until there is a table to put it on
@@ -45,7 +47,8 @@ class Watcher:
         self._landmarks: Landmarks | None = None
         self._frame_at = self._compared_at = -np.inf
         self._blind_since: float | None = None
-        self._is_settled_on_pile = False  # until a card on it has had a name, it may be somebody's dealt cards
+        self._is_settled_on_pile = False  # until then, it may be somebody's dealt cards
+        self._doubt = 0.0  # of the layout that is followed
         self.turned = 0.0  # degrees clockwise by which the picture has turned so far, and the seats with it
         self._overlay = Overlay()
         self._show: Callable[[float, np.ndarray], None] | None = None
@@ -81,6 +84,11 @@ class Watcher:
     def arms(self) -> list[Arms]:
         """What the seats of the latest moves were told by, for fitting."""
         return list(self._tracker.owners.latest) if self._tracker else []
+
+    @property
+    def visits(self) -> list[tuple[float, Signs]]:
+        """And what the latest visits to the draw pile were judged by."""
+        return list(self._tracker.draws.latest) if self._tracker and self._tracker.draws else []
 
     def reseat(self, seats: Mapping[str, float]) -> None:
         self._seats.clear()
@@ -153,7 +161,8 @@ class Watcher:
         spans = self._spans.see(at, visibility, self.settled if visibility is Visibility.BLIND else None)
         pending = (tracker.busy_since if tracker else None, self._spans.waiting_since)
         waiting = [since for since in pending if since is not None]
-        self.settled = max(self.settled, min(waiting, default=at), at - self._config.longest_wait)
+        overdue = min(at - self._config.longest_wait, tracker.discards.awaited_since(at) if tracker else at)
+        self.settled = max(self.settled, min(waiting, default=at), overdue)
         if self._show:
             self._overlay.note([*spans, *sights])
             self._show(at, self._overlay.draw(at, picture.full, tracker))
@@ -185,7 +194,8 @@ class Watcher:
         return abs(degrees) > MOST_STEADIED
 
     def _search_while_in_doubt(self, tracker: Tracker, at: float) -> None:
-        self._is_settled_on_pile |= any(card.naming.name for card in tracker.discards.pile.cards)
+        played_on = tracker.discards.pile.cards[0 if self._doubt < PLAIN else 1 :]
+        self._is_settled_on_pile |= any(card.naming.name for card in played_on)
         if self._is_settled_on_pile and not tracker.is_lost(at):
             self._search = None
         elif self._search is None:
@@ -208,7 +218,7 @@ class Watcher:
         self._tracker = new = Tracker(self._deck, self._seats, self._postures, picture, layout, self._config)
         if old and old.draw_pile.in_view and not new.draw_pile.in_view:
             self._keep_draw_pile(old)
-        self._is_settled_on_pile &= old is not None
+        self._is_settled_on_pile, self._doubt = self._is_settled_on_pile and old is not None, layout.doubt
         self._search, self._landmarks = None, Landmarks(picture, *new.piles)
         return [] if same else [Opened(round(at, 2), rounded(layout.discard.naming.faces))]
 
@@ -222,7 +232,7 @@ class Watcher:
         name, pile = layout.discard.naming.name, old.discards.pile
         beside = quads.shift(old.piles[0], layout.discard.corners) > self._config.pile_radius
         if name and beside and not self._is_settled_on_pile:
-            return True
+            return layout.doubt < self._doubt
         return old.is_lost(at) and (name is not None or name == pile.top.naming.name)
 
     def _troubles_in(self, at: float, picture: Picture) -> set[Trouble]:

@@ -268,12 +268,12 @@ def bench_seats(
     tapes: Tapes = None,
     fit: Annotated[bool, typer.Option(help="Also print the weights that fit these arms best.")] = False,
 ) -> None:
-    """Measure whether the odds of whose arm it was come true, on short simulated scenes."""
+    """Measure whether the odds of whose arm it was, and of a draw, come true, on short simulated scenes."""
     sat = list(seats.sittings(range(seed, seed + scenes), tapes))
     _tell(seats.report(sat), "Simulated scenes")
     if fit:
         weights = seats.fit(sat)
-        _tell([str(weights), *seats.report(sat, weights)], "Fitted to them")
+        _tell([str(weights), str(seats.fit_draws(sat)), *seats.report(sat, weights)], "Fitted to them")
 
 
 @commands.command("naming")

@@ -17,6 +17,7 @@ from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import find_cards
 from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard, Naming
 from cocotaki.vision.picture import Picture
+from cocotaki.vision.recall import Recall
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.layout import DrawPlace, Layout
 from cocotaki.vision.table.owners import AFTER
@@ -81,7 +82,7 @@ def reaching_players(shown: list[Frame], clip: Entry) -> list[str | None]:
     deck = Deck([("back", flat.flatten(first, top, STORED_ZOOM))])
     other = _card_at(first, clip["other pile"])
     layout = Layout(NamedCard(top, Naming()), None if other is None else DrawPlace(other, True))
-    tracker = Tracker(deck, clip["seats"], Postures(), Picture.of(first), layout, SightConfig())
+    tracker = Tracker(Recall(deck), clip["seats"], Postures(), Picture.of(first), layout, SightConfig())
     owners: dict[int, str | None] = {}
     for frame in _thinned(shown):
         tracker.see(frame.at, frame.lazy or Picture.of(frame.picture()), 0)
@@ -108,7 +109,7 @@ def cards_laid(film: Path) -> list[float]:
     patch += np.mean([card.corners for card in found], (0, 1)) - patch.mean(0)
     config = SightConfig(pile_radius=5, reach=5)
     layout = Layout(NamedCard(patch, Naming()), None)
-    tracker = Tracker(deck, {"anyone": 0}, Postures(), Picture.of(first), layout, config)
+    tracker = Tracker(Recall(deck), {"anyone": 0}, Postures(), Picture.of(first), layout, config)
     sights = (sight for frame in _thinned(shown) for sight in tracker.see(frame.at, Picture.of(frame.picture()), 0))
     return [sight.at for sight in sights if sight.kind == "laid" and sight.sure > 0.5]
 

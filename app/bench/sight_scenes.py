@@ -10,7 +10,18 @@ from cocotaki.datasets.scoring.scores import Entry
 from cocotaki.referee.cards import BACK
 
 MOVES, GAP = 30, 1.25  # and the seconds between them
-DEEDS = {"lay": 0.54, "twin": 0.03, "stack": 0.04, "toss": 0.04, "draw": 0.27, "nudge": 0.04, "wave": 0.04}
+DEEDS = {
+    "lay": 0.28,
+    "twin": 0.03,
+    "stack": 0.04,
+    "toss": 0.04,
+    "throw": 0.23,
+    "draw": 0.27,
+    "dither": 0.03,
+    "nudge": 0.04,
+    "wave": 0.04,
+}
+ON_THE_PILE = (0.1, 0.45)  # seconds for which a hand stays on the draw pile
 # The share of arms that bend round a cup or a fan, and by how many degrees. Both are guesses.
 ROUND, SWING = 0.04, (20, 65)
 
@@ -30,16 +41,19 @@ def scene(seed: int) -> tuple[list[str], Stage, Entry]:
         if deed in ("nudge", "wave"):
             {"nudge": stage.nudge, "wave": stage.wave}[deed](at, seat)
             continue
+        if deed == "dither":
+            stage.dither(at, seat, rng.uniform(*ON_THE_PILE))
+            continue
         if deed == "draw":
-            stage.draw(at, seat)
+            stage.draw(at, seat, rng.uniform(*ON_THE_PILE))
             truth["draws"].append(move)
         else:
             top = top if deed == "twin" else str(rng.choice(faces))
             truth["plays"].append(move | {"card": top, "stack": bool(deed == "stack")})
-            if deed == "toss":
-                stage.toss(at, seat, top)
+            if deed in ("toss", "throw"):
+                (stage.toss if deed == "toss" else stage.throw)(at, seat, top)
             else:
                 stage.lay_run(seat, [(at, [str(rng.choice(faces)), top] if deed == "stack" else [top])])
-        if deed != "toss" and rng.random() < ROUND:
+        if deed not in ("toss", "throw") and rng.random() < ROUND:
             stage.bend_round(rng.choice([-1, 1]) * rng.uniform(*SWING))
     return list(sprites), stage, truth

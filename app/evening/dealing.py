@@ -12,6 +12,7 @@ from cocotaki.referee.records import Record, Standing
 from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture, Size
+from cocotaki.vision.recall import Recall
 from cocotaki.vision.table.layout import Layout, find_layout
 from cocotaki.vision.table.light import difference
 
@@ -67,7 +68,7 @@ class FreshDeal:
     """Give it one game's records and frames. It searches only when the game is over, or the pile seems to be gone."""
 
     def __init__(self, deck: Deck) -> None:
-        self._deck = deck
+        self._deck = Recall(deck)
         self._top: str | None = None
         self._blind_since = self._blind_until = self._looked_at = -np.inf
         self._sample: np.ndarray | None = None
@@ -103,7 +104,7 @@ class FreshDeal:
         if not (is_over or self._vanished or at < self._blind_until + ALERT_FOR or (absence and absence.is_told)):
             self._absence = self._layout = self._sample = None
             return
-        now = self._layout = self._look(picture, sample)
+        now = self._layout = self._look(picture, sample, None if top is None else quads.height(top))
         self._opening = (self._opening or now.discard.naming.name) if now else None
         if now is None:
             yield from self._miss_pile(at, _changed(sample, self._in_play) < SAME_TABLE, is_over)
@@ -126,14 +127,14 @@ class FreshDeal:
 
     def _lies_at(self, picture: Picture, top: np.ndarray) -> bool:
         """A card that cannot be named will do."""
-        layout = find_layout(picture.full, self._deck, top.mean(0))
+        layout = find_layout(picture.full, self._deck, top.mean(0), quads.height(top))
         return layout is not None and quads.shift(layout.discard.corners, top) < 1
 
-    def _look(self, picture: Picture, sample: np.ndarray) -> Layout | None:
+    def _look(self, picture: Picture, sample: np.ndarray, card_height: float | None) -> Layout | None:
         """The piles, if a card that can be named lies face up. A picture that has not changed is not searched again."""
         if self._sample is not None and _changed(sample, self._sample) < 0.002:
             return self._layout
-        self._sample, layout = sample, find_layout(picture.full, self._deck)
+        self._sample, layout = sample, find_layout(picture.full, self._deck, card_height=card_height)
         return layout if layout and layout.discard.naming.name else None
 
 

@@ -1,6 +1,6 @@
 """A first pass through a film: a frame that shows the table ready, and the faces that no box knows, in groups."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -11,6 +11,7 @@ from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard
 from cocotaki.vision.picture import Picture
+from cocotaki.vision.recall import Recall
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.layout import backs_beside
 from cocotaki.vision.table.light import difference
@@ -19,6 +20,7 @@ LOOK_GAP = 0.4  # seconds
 # The piles lie within this share of the picture's size from its middle. Further out are the players' own cards.
 MIDDLE = 0.36
 MOST_CARDS = 400  # five times through a box, by when every face has come up
+FITTING = 3  # a box that knows so many of the film's faces is the film's
 # Shares of the picture's middle that have changed. In a commotion, the camera moves or arms hide the piles.
 UNCHANGED, COMMOTION = 0.003, 0.25
 SAME_PLACE = 0.05  # card heights
@@ -45,8 +47,12 @@ class _Lying:
         return in_place and difference(self.face, other.face).mean() < SAME_LOOK
 
 
-def survey(frames: Iterable[Frame], deck: Deck) -> Survey | None:
-    """Only a card that lies still for two looks counts, which leaves out the deal and a camera on the move."""
+def survey(frames: Iterable[Frame], deck: Deck, wanted: Collection[str]) -> Survey | None:
+    """Only a card that lies still for two looks counts, which leaves out the deal and a camera on the move.
+
+    A box that has all the `wanted` faces leaves nothing to ask, so the rest of the film is not read once it has fitted.
+    """
+    recall, is_whole = Recall(deck), bool(wanted) and set(wanted) <= {BACK, *map(str, deck.faces)}
     found: list[_Lying] = []
     before: list[_Lying] = []
     ready: tuple[np.ndarray, np.ndarray] | None = None
@@ -64,23 +70,28 @@ def survey(frames: Iterable[Frame], deck: Deck) -> Survey | None:
         elif _changed(sample, previous) > COMMOTION:
             continue
         else:
-            now, searched = _in_the_middle(picture.full, deck), sample
+            now, searched = _in_the_middle(picture.full, recall), sample
         still = [each for each in now if any(map(each.is_same, before))]
         found += [each for each in still if not any(map(each.is_same, found[-8:]))]
         if still and ready is None:
             first = first or (picture.full, still[0].card.corners)
             ready = None if (pile := _discard_pile(still)) is None else (picture.full, pile)
         before = now
-        if len(found) >= MOST_CARDS:
+        known = {each.card.naming.name for each in found} - {None, BACK}
+        if len(found) >= MOST_CARDS or (is_whole and ready and len(known) >= FITTING and _box_fits(found)):
             break
     if (shown := ready or first) is None:
         return None
-    faces = [each for each in found if each.card.naming.name != BACK]
-    box_fits = 2 * sum(each.card.naming.name is not None for each in faces) > len(faces)
+    box_fits = _box_fits(found)
     unknown = [each.face for each in found if not (box_fits and each.card.naming.name)]
     across, down = shown[1].mean(0) / shown[0].shape[1::-1]
     groups = [part for group in Deck.groups(unknown) for part in _split([unknown[index] for index in group])]
     return Survey(shown[0], (float(across), float(down)), sorted(groups, key=len, reverse=True), box_fits)
+
+
+def _box_fits(found: list[_Lying]) -> bool:
+    names = [each.card.naming.name for each in found if each.card.naming.name != BACK]
+    return 2 * names.count(None) < len(names)
 
 
 def _split(alike: list[np.ndarray]) -> list[list[np.ndarray]]:
@@ -99,7 +110,7 @@ def _changed(sample: np.ndarray, old: np.ndarray | None) -> float:
     return 1.0 if old is None else float((difference(sample, old) > 30).mean())
 
 
-def _in_the_middle(picture: np.ndarray, deck: Deck) -> list[_Lying]:
+def _in_the_middle(picture: np.ndarray, deck: Recall) -> list[_Lying]:
     """The nearest to the middle first."""
     size = np.array(picture.shape[1::-1])
 

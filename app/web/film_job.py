@@ -14,6 +14,7 @@ from cocotaki.app.evening.films import referee_film
 from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.setup import boxes
+from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.setup.film_survey import Survey, survey
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
@@ -38,6 +39,7 @@ class FilmJob:
 
     def __init__(self, copy: VideoCopy, settings: Settings) -> None:
         self._copy, self._path, self._name, self._box = copy, copy.path, copy.name, settings.deck
+        self._settings = settings
         self._cancelled = threading.Event()
         self._thread: threading.Thread | None = None
         self.stage: Stage = "kept"
@@ -138,7 +140,9 @@ class FilmJob:
 
     def _look(self) -> Stage:
         frames = (item for item in self._read(Recording(self._path)) if isinstance(item, Frame))
-        self.survey = survey(frames, home.load_deck(self._box))
+        edition = self._settings.chosen_edition()
+        animals = self._settings.animals or edition.animals
+        self.survey = survey(frames, home.load_deck(self._box), faces_of(animals, edition.wild) if animals else ())
         if self.survey is None:
             raise Refusal("film.no-cards")
         return "asking"

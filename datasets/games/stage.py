@@ -180,12 +180,16 @@ class Stage:
         path = [(at, shoulder if place is gesture.shoulder else place) for at, place in gesture.path]
         self._gestures[-1] = replace(gesture, path=path, shoulder=shoulder)
 
-    def draw(self, at: float, seat: int) -> None:
-        self._reach(at, seat, self._backs[-1].centre, 0.25, leaves_with=self._backs[-1])
+    def draw(self, at: float, seat: int, hold: float = 0.25) -> None:
+        self._reach(at, seat, self._backs[-1].centre, hold, leaves_with=self._backs[-1])
         if row := self._rows.get(seat):
             place = int(self._luck.integers(ROW))
             row[place] = replace(row[place], sprite=self._sprites[self._any_face(self._luck)])
-            self._show(at + 0.25 + RETREAT)
+            self._show(at + hold + RETREAT)
+
+    def dither(self, at: float, seat: int, hold: float = 0.25) -> None:
+        """Put a hand on the draw pile, and take nothing."""
+        self._reach(at, seat, self._backs[-1].centre, hold)
 
     def pull(self, at: float, seat: int, cards: int, gap: float = 0.5) -> None:
         """Pull cards off the draw pile one by one, with the hand staying near."""

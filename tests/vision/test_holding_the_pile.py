@@ -6,8 +6,10 @@ import pytest
 from staged import builtin, stage, story
 
 from cocotaki.datasets.games.nuisances import Nuisances
+from cocotaki.datasets.games.stage import Thing
 from cocotaki.datasets.games.tournament import NAMES
 from cocotaki.referee.observations import likely
+from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.landmarks import Landmarks
 from cocotaki.vision.table.layout import find_layout
@@ -34,6 +36,25 @@ def test_a_head_over_the_pile_is_told_within_five_seconds_and_no_card_in_a_row_t
     assert moves == [("laid", "Ann", "red dog")]
     assert lost[0] < 6
     assert 10 < lost[-1] < 12
+
+
+@pytest.mark.parametrize("lands", [1.4, 2.5], ids=["as the head comes", "under the head"])
+def test_a_card_that_a_head_hides_is_dated_at_its_landing_and_given_to_its_player(lands):
+    table, watcher = stage(seed=2), Watcher(builtin(), even_seats(NAMES[:4]))
+    table.lean_over(1.5, 1, 3.5)
+    table.lay(lands, 3, "red dog")
+    _, card = (each for at in np.arange(0, 6.2, 1 / 12).tolist() for each in watcher.see(at, table.frame(at)))
+    assert (likely(card.seats), likely(card.faces), card.several) == ("Dee", "red dog", False)
+    assert card.at == pytest.approx(lands, abs=0.3)
+
+
+def test_an_unreadable_card_beside_the_back_is_the_pile_and_not_a_face_further_off():
+    table = stage(seed=2)
+    face = table._discards[0]
+    deck = Deck([take for take in builtin().takes if "cow" not in take[0]])
+    table._others = [Thing(table._sprites["red dog"], face.centre + 1.4 * (face.centre - table._draw_pile), 0)]
+    table._show(-0.5)
+    assert np.linalg.norm(find_layout(table.frame(0), deck).discard.corners.mean(0) - face.centre) < 20
 
 
 def test_cards_in_a_row_are_no_pile_before_the_first_card_is_turned_up():

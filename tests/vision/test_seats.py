@@ -1,11 +1,14 @@
 """The odds of a seat, in the tails: a fine for playing out of turn needs the due player's below 1 in 2,000."""
 
+import numpy as np
 import pytest
-from staged import builtin, stage
+from staged import builtin, stage, story
 
 from cocotaki.app.bench import seats as bench
 from cocotaki.app.bench.simulated_sight import watch
+from cocotaki.datasets.games.nuisances import Nuisances
 from cocotaki.datasets.games.tournament import NAMES
+from cocotaki.vision.table.draws import Signs
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.reach import Reach
 from cocotaki.vision.table.seats import FITTED, Arms, Seating, even_seats
@@ -44,4 +47,21 @@ def test_a_second_hand_at_the_card_shares_the_odds_and_no_hand_has_none():
 def test_the_fit_finds_out_that_arms_stray_further():
     seats = even_seats(NAMES[:8])
     moves = [(Arms(at, 0, [(1, Reach(180 + miss, 0))]), "Ann") for at, miss in enumerate(range(-30, 31, 5))]
-    assert bench.fit([bench.Sitting(seats, moves)]).stray_straight > 1.5 * FITTED.stray_straight
+    sat = [bench.Sitting(seats, moves)]
+    before, after = (
+        min(odds["Ann"] for odds, _ in bench.answers(sat, each, False)) for each in (FITTED, bench.fit(sat))
+    )
+    assert after > 1.5 * before
+
+
+def test_the_fit_finds_out_that_a_draw_is_a_hand_that_stops():
+    passing, stopping = Signs(0, 0.2, 0, 0), Signs(0.5, 0.2, 0, 0)
+    weights = bench.fit_draws([bench.Sitting({}, [], [(passing, False), (stopping, True)] * 20)])
+    assert np.dot(weights, passing) < -2 and np.dot(weights, stopping) > 2
+
+
+@pytest.mark.parametrize("seat", [0, 3])
+def test_a_card_thrown_by_a_bent_arm_is_not_the_neighbours(seat):
+    table = stage(8, seed=seat, nuisances=Nuisances(elbows=True))
+    table.toss(1, seat, "red dog", 1.6, 0.2)
+    assert story(table, 1.5, seat=0.7) == [f"{NAMES[seat]} laid red dog"]

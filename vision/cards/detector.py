@@ -11,7 +11,7 @@ from cocotaki.vision.cards import flat, quads
 
 # The detector was trained on 192 px pictures with cards from 38 px to the full height.
 SIDE = 192
-EASY_HEIGHT = 76
+EASY_HEIGHT, SEARCH_HEIGHT = 76, 48
 SMALLEST_CARD, SMALLEST_SEEN = 60, 42
 LARGEST_SEARCH = 1400
 STRIDE = 32
@@ -33,9 +33,15 @@ class Detection:
     hidden: float = 0  # the share of it that lies under fingers
 
 
-def find_cards(picture: np.ndarray, least: float = ACCEPT_ANYWHERE, most_hidden: float = FINGERTIP) -> list[Detection]:
-    """Cards of any size, the largest first."""
-    found = _select(picture, rough_boxes(picture), least, most_hidden)
+def find_cards(
+    picture: np.ndarray,
+    least: float = ACCEPT_ANYWHERE,
+    most_hidden: float = FINGERTIP,
+    card_height: float | None = None,
+) -> list[Detection]:
+    """The largest first. A search for cards of about a known height costs a third of one for any."""
+    boxes = rough_boxes(picture) if card_height is None else propose(picture, min(1, SEARCH_HEIGHT / card_height))
+    found = _select(picture, boxes, least, most_hidden)
     return sorted(found, key=lambda card: -quads.area(card.corners))
 
 
@@ -68,7 +74,7 @@ def find_near(
 def propose(picture: np.ndarray, scale: float) -> list[Detection]:
     """YOLO's boxes on the picture at this scale, in the picture's own pixels."""
     size = np.maximum(np.round(np.array(picture.shape[1::-1]) * scale), 1).astype(int)
-    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR)
     pad = -size % STRIDE
     left, top = pad // 2
     padded = cv2.copyMakeBorder(small, top, pad[1] - top, left, pad[0] - left, cv2.BORDER_CONSTANT, value=(114,) * 3)

@@ -12,7 +12,7 @@ from cocotaki.vision.cards.hand_detector import FoundHand
 from cocotaki.vision.table.chords import Arm, Middle
 from cocotaki.vision.table.light import difference
 from cocotaki.vision.table.scene import Frame, Scene
-from cocotaki.vision.table.top_view import CARD, apart, area
+from cocotaki.vision.table.top_view import CARD, apart, area, holds
 
 # A chord is a hand's if it passes this many card heights from the palm, and its root is within so many degrees.
 THROUGH_PALM, SAME_WAY = 0.5, 35
@@ -55,18 +55,27 @@ class ArmFinder:
     def find(self, frame: Frame, middle: Middle) -> list[Arm]:
         chords, new = middle.chords(frame), (frame.solid & middle.inner).view(np.uint8)
         if not new.any():
-            return _joined([], chords, lambda chord: False)
+            return _unless_bulk(_joined([], chords, lambda chord: False), frame)
         if self._last is None or not self._still_holds(self._last, frame, new, middle):
             window = _window(new, middle)
             picture = frame.picture[window]
             hands, on_arm = hand_detector.look(picture, CARD)
             self._last = Look(window, picture, hands, cv2.resize(on_arm, picture.shape[1::-1]))
-        return _arms(self._last, chords, middle)
+        return _unless_bulk(_arms(self._last, chords, middle), frame)
 
     def _still_holds(self, look: Look, frame: Frame, new: np.ndarray, middle: Middle) -> bool:
         changed = difference(frame.picture[look.window], look.picture) > self._scene.limit[look.window]
         within = np.count_nonzero(new[look.window]) == np.count_nonzero(new)
         return within and area(changed & middle.inner[look.window]) < UNCHANGED
+
+
+def _unless_bulk(arms: list[Arm], frame: Frame) -> list[Arm]:
+    """A chord through a head is no arm, unless the detector saw a hand on it."""
+    return [
+        arm
+        for arm in arms
+        if arm.fingertips is not None or not holds(frame.bulk, arm.back(min(THROUGH_PALM, arm.length)))
+    ]
 
 
 def _window(new: np.ndarray, middle: Middle) -> tuple[slice, slice]:

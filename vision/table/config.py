@@ -29,3 +29,7 @@ class SightConfig:
     least_span: float = 1.0
     # No observation is dated further back than this. Longer dates a lingering hand's card better, and delays rulings.
     longest_wait: float = 2.5
+    # The same for a card that came while a head was over the pile. What stays there for longer is part of the table.
+    longest_cover: float = 6.0
+    # What is thicker than this is a head or a body. Less also takes in a large hand near the camera, with its card.
+    thickest_arm: float = 1.8

@@ -1,5 +1,6 @@
 """Watches the discard pile: when to look with the detector, and when a card has passed from a hand to the pile."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import quads
+from cocotaki.vision.deck import Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.hands import Hands, speed
@@ -15,6 +17,7 @@ from cocotaki.vision.table.light import brightest, difference
 from cocotaki.vision.table.owners import AFTER, BEFORE, Bringers, Owners
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.pile import (
+    OTHER_PILE,
     SHOVE,
     SLIVER,
     SOME_FACE,
@@ -27,12 +30,16 @@ from cocotaki.vision.table.pile import (
 )
 from cocotaki.vision.table.reading import Reader
 from cocotaki.vision.table.scene import FINGER, SQUARE, Frame, Scene
-from cocotaki.vision.table.top_view import CARD, apart, area, outside
+from cocotaki.vision.table.top_view import CARD, apart, area, holds, outside
 
 # So much of a card, lying still beside or under a hand, is worth a look.
 WORTH_A_LOOK = 0.25
 # Seconds: the longest wait for a card's name, and the least between two cards that are laid one by one.
 NAMING, QUICKEST = 0.35, 0.25
+# So much of the top card under a head is a covered pile. Less waits longer for a card that could be read beside it.
+COVERED = 0.15
+GONE = 0.06  # so much of it looks otherwise when it has gone. Less takes a shadow for that
+PLAINLY_READ = 0.95  # more looks at more cards on their way, which costs time
 # Log odds that an offer which the next card covered was laid: if it lay free or still shows, and if not.
 LET_GO, STILL_HELD = 3.5, 1.1
 
@@ -74,19 +81,42 @@ class DiscardWatch:
         self._unread_at = -np.inf  # when it last lay changed in plain view, and no card was found
         self._busy_at = 0.0  # when a hand was last at the pile, or anything moved on it
         self._named_at = -np.inf  # when a look last found a face
+        self._head_at = -np.inf  # when a head was last over it
         self._touched = False  # by a hand, since it was last read
+        self._was_lost = False  # what hid it has become part of the table at rest
         self._passed_over = False  # the top card was covered before it became part of the table at rest
+        self._covered_at: float | None = None  # when a head came over it, since it was last read
+        self._head = np.zeros_like(self._view.inside)  # while that is there
+        self._glimpses: list[Naming] = []  # of new cards, since it was last read
+        self._readings = deque([first.naming.confidence], maxlen=8)  # how surely cards were named where they lay
         self._draw_pile = np.zeros_like(self._view.inside)
         self._place_zone()
 
     @property
     def unexplained(self) -> np.ndarray:
         """Where a change must not become part of the table before it is read."""
-        return self._zone & ~self._hands.cover if self.state is PileState.CHANGED else np.zeros_like(self._zone)
+        return (self._zone & ~self._hands.cover) | self._head if self.state is PileState.CHANGED else self._head
+
+    @property
+    def landed_at(self) -> float:
+        """Of the latest card, though a hand may still be on it."""
+        return self.offer.at if self.offer else self._read_at
+
+    def awaited_since(self, at: float) -> float:
+        """When a card may have come that a head still hides. Without one, `at`."""
+        if self._covered_at is None:
+            return at
+        start = max(self.since, at - self._config.longest_cover)
+        times = (
+            [self.offer.at]
+            if self.offer
+            else [time - AFTER for _, time in self._owners.visits(self.pile.top.corners, start, at)]
+        )
+        return max(min(times, default=at), start)
 
     def overdue(self, at: float) -> float:
         """By how many seconds a change has outlasted any move, with no face to be seen in it."""
-        waited = at - max(self.since, self._named_at) if self.state is PileState.CHANGED else 0
+        waited = at - max(self.since, self._named_at, self._head_at) if self.state is PileState.CHANGED else 0
         return max(0.0, waited - self._config.settle_hand)
 
     def keep_off(self, draw_pile: np.ndarray) -> None:
@@ -96,10 +126,12 @@ class DiscardWatch:
     def see(self, frame: Frame, picture: Picture) -> list[PileEvent]:
         at_pile = [hand for hand in self._hands.reaching if outside(hand.arm.tip, self.pile.top.corners) < 0.3]
         self._touched |= bool(at_pile)
+        if self._is_covered(frame):
+            return []
         change = ((frame.solid & self._zone) | (frame.changed & self._top)) & ~self._arms()
-        as_it_was = not self._touched and area(change & ~self._idle_hands(frame)) < SLIVER
+        as_it_was = not (self._touched or self._offer_shows(frame)) and area(change & ~self._idle_hands(frame)) < SLIVER
         if as_it_was and self.state is not PileState.UNREADABLE:
-            self.state, self.offer = PileState.KNOWN, None
+            self._start_afresh(PileState.KNOWN)
             return []
         if self.state is PileState.KNOWN or (self.state is PileState.UNREADABLE and at_pile):
             self.state, self.since, self._busy_at = PileState.CHANGED, frame.at, frame.at
@@ -110,9 +142,25 @@ class DiscardWatch:
             self._give_up(frame, gone=self._unread_at > self._read_at and self._top_is_gone(frame))
             return []
         if (place := self._worth_a_look(frame, change)) is None:
+            self._read_in_hand(frame, picture)
             return []
         self._looked, self._looked_at = frame.picture, frame.at
         return self._look(frame, picture, place)
+
+    def _is_covered(self, frame: Frame) -> bool:
+        """A head over the pile is waited out, so that the table is then compared with how it was before."""
+        began = frame.at if self._covered_at is None else self._covered_at
+        leaving = self._head.any() and min(area(frame.bulk & self._zone), area(frame.moving & self._zone)) > COVERED
+        self._head = np.zeros_like(self._zone)
+        if not (leaving or area(frame.bulk & self._top) > COVERED) or frame.at > began + self._config.longest_cover:
+            return False
+        if self.state is PileState.KNOWN:
+            self.state, self.since = PileState.CHANGED, frame.at
+        self._covered_at, self._head, self._head_at, self._busy_at = began, frame.bulk, frame.at, frame.at
+        return True
+
+    def _offer_shows(self, frame: Frame) -> bool:
+        return self.offer is not None and bool(frame.changed[self._view.mask(self.offer.card.corners)].mean() > 0.5)
 
     def _arms(self) -> np.ndarray:
         """Where there is surely only arm. Of one that ends at the pile, the last stretch may be a card."""
@@ -157,6 +205,7 @@ class DiscardWatch:
         calm_for = frame.at - self._busy_at
         hidden = self._hidden(frame)
         cards = self._reader.near(picture, place, frame, hidden)
+        self._glimpse(cards)
         if calm_for > 0 and not any(card.naming.name or card.fingers for card in cards):
             cards += self._reader.guessed(
                 picture, self.pile.top.corners, frame.solid & self._zone & ~hidden, frame, hidden
@@ -168,20 +217,19 @@ class DiscardWatch:
             if calm_for > self._config.patience:
                 self._give_up(frame, self._top_is_gone(frame))
             return []
-        seen = min(cards, key=lambda card: (card.naming.name is None, self.pile.knows(card)))
+        seen = min(
+            cards, key=lambda card: (card.naming.name is None, self.pile.knows(card), same_face(self.pile.top, card))
+        )
         if seen.naming.name:
             self._named_at = frame.at
         if self.pile.knows(seen) and self._is_laying_beside(seen, frame):
             return []
         held = seen.fingers or self._held(seen, frame) or not self._lies_still(seen, frame)
-        if (
-            self.offer
-            and _same_card(self.offer.card, seen)
-            and self.offer.card.naming.confidence > seen.naming.confidence
-        ):
-            seen = replace(seen, naming=self.offer.card.naming)
+        as_it_lies, seen = seen, self._as_glimpsed(seen)
         # A card that cannot be named gets a few more looks, while the camera's focus and compression catch up.
         if not held and (seen.naming.name or calm_for > NAMING or self.pile.knows(seen)):
+            self._readings.append(as_it_lies.naming.confidence)
+            self._reader.keep_view(as_it_lies)
             return self._explain(seen, frame)
         if self.pile.knows(seen):
             self.offer = None
@@ -190,6 +238,22 @@ class DiscardWatch:
             seen = replace(seen, before=self.pile.top.after)
         self.offer = Offer(seen, min(self._landed_at(seen), self.offer.at if self.offer else frame.at), held)
         return events
+
+    def _read_in_hand(self, frame: Frame, picture: Picture) -> None:
+        """Where cards are hard to read on the pile, as under a lamp's reflection, they are read on their way to it."""
+        if min(self._readings) > PLAINLY_READ:
+            return
+        for arm in (hand.arm for hand in self._hands.reaching if holds(self._zone, hand.arm.tip)):
+            if max((naming.confidence for naming in self._glimpses), default=0) < PLAINLY_READ:
+                self._glimpse(self._reader.near(picture, arm.end, frame, frame.moving))
+
+    def _glimpse(self, cards: list[SeenCard]) -> None:
+        self._glimpses += [card.naming for card in cards if not self.pile.knows(card)]
+
+    def _as_glimpsed(self, card: SeenCard) -> SeenCard:
+        """With the surest reading since the pile changed, of those that this one bears out."""
+        agreeing = [naming for naming in self._glimpses if naming.likeliest == card.naming.likeliest]
+        return replace(card, naming=max([card.naming, *agreeing], key=lambda naming: naming.confidence))
 
     def _is_laying_beside(self, card: SeenCard, frame: Frame) -> bool:
         """Whether a hand has just come to another part of the pile, so that seeing this card settles nothing."""
@@ -203,9 +267,11 @@ class DiscardWatch:
         if self.pile.knows(card) or quads.overlap(card.corners, self.pile.top.corners) > 0.1:
             return bool(card.naming.name) or self._is_another_card(card, frame)
         # Beside the pile, a card that has lain there all along is no news, also if it was pushed along with the pile.
-        if self._top_is_gone(frame) and not self._touches(card):
-            return False
         place = self._view.mask(card.corners)
+        if self._top_is_gone(frame, self._view.mask(card.corners, 0.1)) and not self._touches(card):
+            return False
+        if card.naming.name and self.pile.covers_another(card):
+            return True
         stark = bool(self._scene.differs(frame.picture, card.before, 2)[place].mean() >= 0.07)
         if stark and frame.changed[place].mean() > 0.3 and (card.naming.name or self._on_bare_table(card)):
             return True
@@ -237,7 +303,11 @@ class DiscardWatch:
             return True
         place = self._view.mask(card.corners)
         blurred = [cv2.GaussianBlur(each, (0, 0), 1.5) for each in (frame.picture, self._scene.rest)]
-        if not self._touched or self._scene.differs(*blurred)[place].mean() < 0.03:
+        if (
+            not self._touched
+            or self.pile.strange(card) > OTHER_PILE / 2
+            or self._scene.differs(*blurred)[place].mean() < 0.03
+        ):
             return False
         # Just where the old card lay, only other ink on the same paper is a card.
         in_place = quads.shift(self.pile.top.corners, card.corners) < self._config.slide / 2
@@ -246,10 +316,12 @@ class DiscardWatch:
     def _explain(self, seen: SeenCard, frame: Frame) -> list[PileEvent]:
         events = self._covered_offer(seen)
         at = self.offer.at if self.offer else self._landed_at(seen)
-        if self._passed_over:
+        if self._passed_over or self._was_lost:
             seen = replace(seen, before=self.pile.top.after)
         old, bringers = self.pile.top, self._bringers(seen, at)
         unseen_from = None if events else self._earlier_visit(at)
+        if self._covered_at is not None and at >= self._covered_at and not bringers.came:
+            unseen_from, bringers = self.since, replace(bringers, weights={})
         taken = self._owners.taken(old.corners, self._palette(old), self.since) if bringers.brought < 0 else 0
         explanation = self.pile.explain(seen, bringers.brought, taken)
         card = {Change.TAKEN_BACK: old, Change.LAID: seen}.get(explanation.change, self.pile.top)
@@ -266,7 +338,7 @@ class DiscardWatch:
         pushed = explanation.change is Change.NONE and apart(old.centre, self.pile.top.centre) > SHOVE
         read = self._view.inside if pushed else self._near | self._around(seen)
         self._scene.accept(frame, self._view.mask(seen.corners, 0.03) | (read & ~seen.hidden))
-        self.state, self.offer, self._touched, self._passed_over = PileState.KNOWN, None, False, False
+        self._start_afresh(PileState.KNOWN)
         self._place_zone()
         if explanation.change is Change.NONE and (old.naming.name or not self.pile.top.naming.name):
             return events
@@ -309,13 +381,18 @@ class DiscardWatch:
         new = self._scene.differs(frame.picture, self._scene.rest) & (self._top | change)
         return self.state is PileState.CHANGED and area(new) < SLIVER / 4
 
-    def _top_is_gone(self, frame: Frame) -> bool:
-        return bool(self._scene.differs(frame.picture, self.pile.top.after, 2)[self._top].mean() > 0.06)
+    def _top_is_gone(self, frame: Frame, under: np.ndarray | None = None) -> bool:
+        """`under` is where it may lie under another card."""
+        place = self._top if under is None else self._top & ~under
+        return area(self._scene.differs(frame.picture, self.pile.top.after, 2) & place) > GONE
 
     def _give_up(self, frame: Frame, gone: bool) -> None:
-        self.state, self.offer, self._touched = PileState.UNREADABLE if gone else PileState.KNOWN, None, False
-        self._passed_over = False
+        self._start_afresh(PileState.UNREADABLE if gone else PileState.KNOWN)
         self._scene.accept(frame, self._zone & ~self._hidden(frame))
+
+    def _start_afresh(self, state: PileState) -> None:
+        self.state, self.offer, self._covered_at, self._glimpses = state, None, None, []
+        self._touched, self._passed_over, self._was_lost = False, False, state is PileState.UNREADABLE
 
     def _held(self, card: SeenCard, frame: Frame) -> bool:
         """Whether an arm that ends on the card touches its edge."""
@@ -330,10 +407,19 @@ class DiscardWatch:
 
     def _hidden(self, frame: Frame) -> np.ndarray:
         """Hands, with their shadows, and whatever else moves."""
-        restless = (self._hands.cover & frame.changed) | frame.moving
+        shadow = cv2.dilate(frame.bulk.view(np.uint8), SQUARE, iterations=CARD // 3).view(bool)
+        restless = (self._hands.cover & frame.changed) | frame.moving | shadow
         return cv2.dilate(restless.view(np.uint8), FINGER, iterations=2).view(bool)
 
     def _landed_at(self, card: SeenCard) -> float:
+        shown = self._shown_at(card)
+        if self._covered_at is None or shown < self._covered_at:
+            return shown
+        start = max(self.since, self._read_at + QUICKEST)
+        hidden = [frame for frame in self._scene.history if start <= frame.at < shown]
+        return (self._owners.arrival(card.corners, self._palette(card), hidden) if hidden else None) or shown
+
+    def _shown_at(self, card: SeenCard) -> float:
         """The time since which a good part of the card's place has looked as it does now."""
         past = [frame for frame in self._scene.history if frame.at > self._read_at and frame.at >= self.since]
         new = self._view.mask(card.corners) & self._scene.differs(card.after, card.before)

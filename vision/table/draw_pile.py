@@ -12,12 +12,13 @@ from cocotaki.referee.observations import Drew, likely
 from cocotaki.vision.cards import quads
 from cocotaki.vision.cards.detector import find_near
 from cocotaki.vision.cards.plain import plain_cards
-from cocotaki.vision.deck import Deck, NamedCard
+from cocotaki.vision.deck import NamedCard
 from cocotaki.vision.picture import Picture
+from cocotaki.vision.recall import Recall
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.layout import FURTHEST_DRAW_PILE, DrawPlace, draw_place
 from cocotaki.vision.table.scene import Frame, Scene
-from cocotaki.vision.table.top_view import apart
+from cocotaki.vision.table.top_view import apart, holds
 
 # Seconds between looks for a draw pile that is missing; each look in vain adds as much again.
 SEARCH_GAP = 2.0
@@ -28,7 +29,7 @@ SURE_DRAW = 0.9
 
 
 class DrawPileWatch:
-    def __init__(self, scene: Scene, deck: Deck, place: DrawPlace | None) -> None:
+    def __init__(self, scene: Scene, deck: Recall, place: DrawPlace | None) -> None:
         self._scene, self._view, self._deck = scene, scene.view, deck
         self.corners: np.ndarray | None = None  # in the top view, where it was last seen
         self._look, self._checked_at, self._misses = scene.rest, 0.0, 0
@@ -39,7 +40,7 @@ class DrawPileWatch:
     def is_found(self) -> bool:
         if self.corners is None or self._misses:
             return False
-        return bool(self._view.inside[self._view.disc(self.corners.mean(0), 0.05)].any())
+        return holds(self._view.inside, self.corners.mean(0))
 
     @property
     def in_view(self) -> bool:
@@ -60,10 +61,12 @@ class DrawPileWatch:
 
     def follow(self, frame: Frame, picture: Picture, top: np.ndarray) -> bool:
         """Look for it again, in a calm moment, if the table has changed where it lay. Returns whether it looked."""
+        if self._misses and self.corners is not None and not self._has_changed(0.1):
+            self._misses = 0  # it was only covered
         if frame.at - self._checked_at < SEARCH_GAP * self._misses + 0.5:
             return False
         if self.corners is None or self._misses >= LOOKS_NEAR:
-            cards, last = see(picture.full, self._deck), None
+            cards, last = see(picture.full, self._deck, self._view.card_height), None
         elif frame.solid[self._view.mask(self.corners, 0.1)].any() or not (self._misses or self._has_changed(0.1)):
             return False
         else:

@@ -1,15 +1,19 @@
 """Watches the draw pile. A draw is a hand that stops on it and leaves with a card that it did not bring."""
 
+import math
+from collections import deque
 from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
+from typing import NamedTuple
 
 import numpy as np
 
 from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.hands import Hand, Hands, HandState, Pose, speed
+from cocotaki.vision.table.hands import Hand, Hands, Pose, speed
 from cocotaki.vision.table.palette import Palette
+from cocotaki.vision.table.pile import probability
 from cocotaki.vision.table.scene import Frame, Scene
-from cocotaki.vision.table.top_view import outside
+from cocotaki.vision.table.top_view import apart, outside
 
 # Card heights: fingertips this near the pile are on it.
 ON_PILE = 0.15
@@ -17,10 +21,27 @@ ON_PILE = 0.15
 COMING, LEAVING = 0.6, 0.3
 # So much of a back in the hand is a card.
 SHOWS = 0.2
-# Log odds that are added for a back that would not show in the hand. Most hands that stop on the pile do take a card.
-UNSHOWN = 1.5
-# And for a hand that goes on to the discard pile with no back in it, and so has only waited there.
-WAITED = -2.0
+# Seconds before and after a visit in which a card that lands may be that hand's. Longer delays a draw's report.
+LAYING = 0.5
+LEAST_REPORTED = 0.1  # less tells the referee of more hands that only passed
+
+
+class Signs(NamedTuple):
+    """What speaks for or against a visit to the pile being a draw."""
+
+    stopped: float  # the root of the seconds for which the fingertips lay still
+    astray: float  # card heights by which they missed the pile's middle
+    gained: float  # the root of the share of a back that left in the hand, less what came in it
+    laid: float  # 1 if a card landed meanwhile, so that the hand may only have thrown it, or waited there
+    always: float = 1
+
+    @property
+    def sure(self) -> float:
+        return probability(float(np.dot(self, WEIGHTS)))
+
+
+# A logistic regression. `cocotaki bench seats --fit` gives it.
+WEIGHTS = Signs(stopped=5.63, astray=-4.62, gained=4.69, laid=-4.24, always=-1.8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,13 +63,14 @@ class DrawWatch:
     def __init__(self, scene: Scene, hands: Hands, corners: np.ndarray, config: SightConfig) -> None:
         self._scene, self._hands, self.corners, self._config = scene, hands, corners, config
         self._visits: dict[Hand, Visit] = {}
+        self.latest: deque[tuple[float, Signs]] = deque(maxlen=8)
 
     @property
     def busy_since(self) -> float | None:
         return min((visit.came for visit in self._visits.values()), default=None)
 
-    def see(self, frame: Frame, discard: np.ndarray) -> list[Draw]:
-        """`discard` is the outline of the discard pile's top card."""
+    def see(self, frame: Frame, discard: np.ndarray, landed_at: float, is_changing: bool) -> list[Draw]:
+        """`discard` is the outline of the discard pile's top card, and the others tell of that pile too."""
 
         def is_on_pile(pose: Pose) -> bool:
             """By the fingertips: a silhouette runs on into a shadow, or into cards that are held over the pile."""
@@ -58,25 +80,29 @@ class DrawWatch:
             # A hand of the table's colour, or from just beyond the picture, shows that it moves only as it leaves.
             *_, first = takewhile(is_on_pile, reversed(hand.between(frame.at - COMING, frame.at)))
             self._visits.setdefault(hand, Visit(first.at, frame.at)).left = frame.at
-        ended = [h for h, visit in self._visits.items() if h.state is HandState.GONE or frame.at > visit.left + LEAVING]
-        draws = [self._judge(hand, self._visits.pop(hand), discard) for hand in ended]
-        return [draw for draw in draws if draw.sure > 0.1]
+        ended = [
+            hand for hand, visit in self._visits.items() if frame.at > visit.left + (LAYING if is_changing else LEAVING)
+        ]
+        draws = [self._judge(hand, self._visits.pop(hand), landed_at) for hand in ended]
+        return [draw for draw in draws if draw.sure > LEAST_REPORTED]
 
-    def _judge(self, hand: Hand, visit: Visit, discard: np.ndarray) -> Draw:
-        view, poses = self._scene.view, hand.between(visit.came, visit.left)
-        stops = [one.at for one, two in pairwise(poses) if speed(one, two) < self._config.stopped]
+    def _judge(self, hand: Hand, visit: Visit, landed_at: float) -> Draw:
+        view, poses, middle = self._scene.view, hand.between(visit.came, visit.left), self.corners.mean(0)
+        stops = [(one.at, two.at) for one, two in pairwise(poses) if _speed(one, two) < self._config.stopped]
         palette = Palette(view, self._scene.rest, self.corners, view.mask(self.corners, 0.05))
-        coming = palette.shares(hand.between(visit.came - COMING, visit.came))
+        brought = float(np.median(palette.shares(hand.between(visit.came - COMING, visit.came)) or [0]))
         leaving = palette.shares(hand.between(visit.left, visit.left + LEAVING))
-        gain = max(leaving) - (float(np.median(coming)) if coming else 0) if leaving else None
-        stopped = np.interp(max(len(stops), len(poses) - 3), [0, 1, 3, 8], [-7.5, -0.5, 1.2, 2.5])
-        carried = 0.0 if gain is None else float(np.interp(gain, [0, 0.2], [-2, 5]))
-        if not self._back_shows():
-            carried = max(carried, UNSHOWN)
-        if carried < 0 and outside(hand.arm.end, discard) < ON_PILE:
-            carried += WAITED
-        sure = float(1 / (1 + np.exp(-stopped - carried)))
-        return Draw(stops[0] if stops else visit.came, hand, self.corners.mean(0), sure, self._count(poses, palette))
+        # A back would not show against a table or a sleeve of its own colours, and most hands that stop take one.
+        would_show = leaving and brought < 1 - 2 * SHOWS and self._back_shows()
+        signs = Signs(
+            stopped=math.sqrt(min(sum(end - start for start, end in stops), COMING)),
+            astray=min((apart(pose.arm.end, middle) for pose in poses), default=0),
+            gained=math.sqrt(max(0, max(leaving) - brought) if would_show else SHOWS),
+            laid=float(visit.came - LAYING < landed_at),
+        )
+        at = stops[0][0] if stops else visit.came
+        self.latest.append((at, signs))
+        return Draw(at, hand, middle, signs.sure, self._count(poses, palette))
 
     def _back_shows(self) -> bool:
         """A back of the table's colour leaves no sign in a hand."""
@@ -94,3 +120,8 @@ class DrawWatch:
         ]
         pulls = [run for off, run in runs[1:-1] if off]
         return len(pulls) + 1 if pulls and all(max(palette.shares(run), default=0) > SHOWS for run in pulls) else None
+
+
+def _speed(first: Pose, second: Pose) -> float:
+    """Of the detector's fingertips or of the silhouette's tip, since each jitters in its own way."""
+    return min(apart(first.arm.end, second.arm.end) / (second.at - first.at), speed(first, second))

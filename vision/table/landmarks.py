@@ -95,7 +95,7 @@ def _detail(picture: Picture) -> np.ndarray:
     grey = np.log1p(_grey(picture, COMPARED).astype(np.float32))
     detail = cv2.GaussianBlur(grey, (0, 0), 1) - cv2.GaussianBlur(grey, (0, 0), 4)
     for axis in (0, 1):  # a flickering lamp's bands would fit themselves best in a picture that had turned over
-        detail -= np.median(detail, axis, keepdims=True)
+        detail -= np.sort(detail, axis).take([detail.shape[axis] // 2], axis)
     return np.sign(detail) * np.sqrt(np.abs(detail))
 
 

@@ -11,6 +11,7 @@ from cocotaki.vision.cards import quads
 from cocotaki.vision.cards.plain import plain_cards
 from cocotaki.vision.deck import Deck, NamedCard, Naming
 from cocotaki.vision.picture import Picture
+from cocotaki.vision.recall import Recall
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.landmarks import Landmarks
 from cocotaki.vision.table.light import difference
@@ -27,6 +28,10 @@ OTHER_SIZE = 2.3
 ON_THE_PILE = 1.0
 # Cards in a row lie within so many card heights of each other, and are turned alike within so many degrees.
 SIDE_BY_SIDE, ASKEW = 1.0, 20
+# What speaks against a card being the discard pile, each as much as lying so many card heights further from the middle:
+# that no face shows on it, and that no back lies beside it. Below PLAIN, no better pile is looked for.
+NO_FACE, NO_BACK, PLAIN = 1.5, 1.5, 1.5
+USUAL_GAP = 2.0  # card heights between the middles of the two piles, at most
 SEARCH_GAP = 0.4  # seconds
 # Seconds for which a card with no name must lie before it is the pile. A heap of dealt cards has no name either.
 NAMELESS_WAIT = 3.0
@@ -42,27 +47,37 @@ class DrawPlace:
 class Layout:
     discard: NamedCard
     draw: DrawPlace | None
+    doubt: float = 0  # that it is the pile, and not a card that somebody has laid out
 
 
-def find_layout(picture: np.ndarray, deck: Deck, near: np.ndarray | None = None) -> Layout | None:
-    """The discard pile is the face nearest the middle, or `near`; the draw pile is the back nearest to that."""
-    size, cards = np.array(picture.shape[1::-1]), _whole_cards(picture, deck)
+def find_layout(
+    picture: np.ndarray, deck: Deck | Recall, near: np.ndarray | None = None, card_height: float | None = None
+) -> Layout | None:
+    """The discard pile is a face near the middle, or `near`, with a back beside it, which is the draw pile."""
+    size, cards = np.array(picture.shape[1::-1]), _whole_cards(picture, deck, card_height)
     centre, reach = (size / 2, 0.36 * size) if near is None else (near, 0.2 * size)
-    middle = [
+    backs = [card.corners.mean(0) for card in cards if card.naming.name == BACK]
+
+    def doubt(card: NamedCard) -> float:
+        middle, height = card.corners.mean(0), _unforeshortened(card.corners)
+        gap = min((math.dist(middle, back) / height for back in backs), default=0)
+        no_face = 1 - sum(odds for face, odds in card.naming.faces.items() if face != BACK)
+        return math.dist(middle, centre) / height + min(max(0, gap - USUAL_GAP), NO_BACK) + NO_FACE * no_face
+
+    faces = [
         card
-        for card in _nearest_first(cards, centre)
+        for card in cards
         if (np.abs(card.corners.mean(0) - centre) < reach).all()
+        and (card.naming.name != BACK if backs else card.naming.name)
         and (_lies_at(card, near) or not _in_a_row(card, cards))
     ]
-    faces = [card for card in middle if card.naming.name not in (None, BACK)]
-    if not faces and any(card.naming.name == BACK for card in cards):
-        faces = [card for card in middle if card.naming.name is None]
-    return Layout(faces[0], draw_place(picture, cards, faces[0].corners)) if faces else None
+    best = min(faces, key=doubt, default=None)
+    return Layout(best, draw_place(picture, cards, best.corners), doubt(best)) if best else None
 
 
-def find_again(picture: Picture, deck: Deck, landmarks: Landmarks, top: str | None) -> Layout | None:
+def find_again(picture: Picture, deck: Recall, landmarks: Landmarks, top: str | None) -> Layout | None:
     """The pile is where it was, unless its `top` card has come to lie elsewhere, or both piles have."""
-    cards, place = _whole_cards(picture.full, deck), landmarks.top.mean(0)
+    cards, place = _whole_cards(picture.full, deck, quads.height(landmarks.top)), landmarks.top.mean(0)
     for card in (card for card in _nearest_first(cards, place) if card.naming.name != BACK):
         stayed = _lies_at(card, place)
         if stayed or (card.naming.name and landmarks.is_new(picture, card.corners) and not _in_a_row(card, cards)):
@@ -72,9 +87,9 @@ def find_again(picture: Picture, deck: Deck, landmarks: Landmarks, top: str | No
     return None
 
 
-def _whole_cards(picture: np.ndarray, deck: Deck) -> list[NamedCard]:
-    size = np.array(picture.shape[1::-1])
-    return [card for card in see(picture, deck) if (card.corners > 0).all() and (card.corners < size).all()]
+def _whole_cards(picture: np.ndarray, deck: Deck | Recall, card_height: float | None) -> list[NamedCard]:
+    size, cards = np.array(picture.shape[1::-1]), see(picture, deck, card_height)
+    return [card for card in cards if (card.corners > 0).all() and (card.corners < size).all()]
 
 
 def _nearest_first(cards: list[NamedCard], pixel: np.ndarray) -> list[NamedCard]:

@@ -63,9 +63,10 @@ def relit(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray | None) -
     `busy` marks where something other than the reference is expected. Without it, no bands are looked for.
     """
     size = picture.shape[1::-1]
-    picture, bands = (picture, 0.0) if busy is None else _without_bands(picture, reference, busy)
+    bands = np.zeros((1, 1), np.float32) if busy is None else _either_bands(picture, reference, busy)
     grid = [max(2, round(side * CELLS / CARD)) for side in size]
     now, then = (cv2.resize(cv2.blur(each, (3, 3)), grid).astype(np.float32) + 2 for each in (picture, reference))
+    now *= cv2.resize(np.exp(bands), grid)[..., None]
     overall = _overall_gain(now, then)
     now *= overall
     bright_now, bright_then = cv2.transform(now, ADD), cv2.transform(then, ADD)
@@ -77,36 +78,35 @@ def relit(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray | None) -
     coded[objects] = np.indices(coded.shape).sum(0)[objects] % 2 * 255
     median = cv2.medianBlur(coded, WINDOW).astype(np.float32)
     median[(median == 0) | (median == 255)] = 128
-    if np.abs(median - 128).max() > 2 or np.abs(overall - 1).max() > 0.01:
-        gain = cv2.blur(np.exp((128 - median) / STEPS), (3, 3))[..., None] * overall
-        picture = cv2.multiply(picture, cv2.resize(gain, size), dtype=cv2.CV_8U)
-    return Relit(picture, float(overall.mean()), bands)
+    if bands.any() or np.abs(median - 128).max() > 2 or np.abs(overall - 1).max() > 0.01:
+        gain = cv2.resize(cv2.blur(np.exp((128 - median) / STEPS), (3, 3)), size) * np.exp(bands)
+        picture = cv2.multiply(picture, cv2.merge([gain * each for each in overall]), dtype=cv2.CV_8U)
+    return Relit(picture, float(overall.mean()), float(bands.std()))
 
 
-def _without_bands(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray) -> tuple[np.ndarray, float]:
-    """A rolling shutter under an LED lamp gives each row its own light; each column, if the camera is turned."""
-    now, then = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (picture, reference))
-    lights = [_bands(now, then, busy), _bands(now.T, then.T, busy.T)]
-    rows, columns = (float(light.std()) for light in lights)
-    if max(rows, columns) < FAINT_BANDS:
-        return picture, 0.0
-    gain = np.exp(lights[0][:, None] if rows > columns else lights[1][None]).astype(np.float32)
-    return cv2.multiply(picture, cv2.merge([cv2.resize(gain, picture.shape[1::-1])] * 3), dtype=cv2.CV_8U), max(
-        rows, columns
-    )
+def _either_bands(picture: np.ndarray, reference: np.ndarray, busy: np.ndarray) -> np.ndarray:
+    """A rolling shutter under an LED lamp gives each row its own log gain; each column, if the camera is turned."""
+    now, then = (cv2.LUT(cv2.cvtColor(each, cv2.COLOR_BGR2GRAY), LOG) for each in (picture, reference))
+    ratios = then - now
+    if (rows := _bands(ratios, busy)).std() >= FAINT_BANDS:
+        return rows[:, None]
+    columns = _bands(ratios.T, busy.T)
+    return columns[None] if columns.std() >= FAINT_BANDS else np.zeros((1, 1), np.float32)
 
 
-def _bands(now: np.ndarray, then: np.ndarray, busy: np.ndarray) -> np.ndarray:
+def _bands(ratios: np.ndarray, busy: np.ndarray) -> np.ndarray:
     """Each row's log gain, by its median. An arm along the rows is no band: it shows in one half of the picture."""
-    ratios = np.where(busy[:, ::5], np.inf, LOG[then[:, ::5]] - LOG[now[:, ::5]])
+    ratios = np.where(busy[:, ::5], np.inf, ratios[:, ::5])
     halves = []
     for half in np.array_split(ratios, 2, axis=1):
         free = np.isfinite(half).sum(1)
         if len(rows := np.flatnonzero(free > half.shape[1] / 4)) == 0:
-            return np.zeros(len(now))
-        light = np.interp(np.arange(len(now)), rows, np.sort(half, axis=1)[rows, free[rows] // 2])[:, None]
+            return np.zeros(len(ratios), np.float32)
+        light = np.interp(np.arange(len(half)), rows, np.sort(half, axis=1)[rows, free[rows] // 2]).astype(np.float32)[
+            None
+        ]
         # The cells see to whatever is wider than the bands.
-        halves.append((cv2.blur(light, (1, 3)) - cv2.blur(light, (1, 3 * CARD + 1)))[:, 0])
+        halves.append((cv2.blur(light, (3, 1)) - cv2.blur(light, (3 * CARD + 1, 1)))[0])
     left, right = halves
     return (left + right) / 2 * ((left - right).std() < 0.5 * (left + right).std())
 

@@ -11,12 +11,12 @@ import numpy as np
 from cocotaki.referee.observations import Odds
 from cocotaki.vision.table.chords import Arm
 from cocotaki.vision.table.hands import Hand, Hands
-from cocotaki.vision.table.palette import Palette
+from cocotaki.vision.table.palette import GOOD_PART, Palette
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.reach import Reach
 from cocotaki.vision.table.scene import Frame
 from cocotaki.vision.table.seats import Arms, Seating
-from cocotaki.vision.table.top_view import TopView, apart, outside
+from cocotaki.vision.table.top_view import TopView, apart, area, outside
 
 # Seconds before and after a landing in which the hand that brought the card is near it.
 BEFORE, AFTER = 0.7, 0.15
@@ -32,6 +32,8 @@ SILHOUETTE_ALONE = 0.6
 AT_CARD, TOSSED = 0.02, 0.3
 # Less of a card than this in a hand is nothing. At first, so small a share of cards is taken to come without showing.
 NOTHING, FEW_HIDDEN = 0.05, 0.02
+WHOLE_CARD = 0.22  # and fingers may leave no more of one than this
+LONGEST_THROW = 2.0  # card heights
 # A thrown card is looked for in so many seconds before it lands. It must come nearer by so many card heights, and was
 # in a hand that was within so many.
 FLIGHT, FLOWN, IN_HAND = 0.5, 0.4, 0.6
@@ -88,11 +90,37 @@ class Owners:
             return Bringers(weights, SEEN_COMING, None, True, flight[0][1])
         hidden = math.log((sum(self._came_hidden) + FEW_HIDDEN) / (len(self._came_hidden) + 1))
         unshown = np.interp(frames, [0, 2], [max(NO_HAND, hidden), hidden])
-        brought = float(np.interp(most, [NOTHING, 0.22], [unshown, SEEN_COMING]))
+        brought = float(np.interp(most, [NOTHING, WHOLE_CARD], [unshown, SEEN_COMING]))
         # A slow camera may have no frame of a hand's way, so that its being at the card must do.
         is_slow = all(later.at - one.at > SLOW for one, later in pairwise(lately))
         came = frames > 0 or most > NOTHING or (is_slow and max(weights.values(), default=0) > AT_CARD**2)
         return Bringers(weights, brought, shown < NOTHING if frames >= 2 else None, came)
+
+    def visits(self, corners: np.ndarray, start: float, end: float) -> list[tuple[Hand, float]]:
+        """The hands that came near enough to lay or throw a card there, and when each was last at its nearest."""
+        visits = []
+        for hand in (hand for hand in self._hands.recent if hand.set_out):
+            gaps = {pose.at: max(0, outside(pose.arm.end, corners)) for pose in hand.between(start, end)}
+            if (least := min(gaps.values(), default=np.inf)) < LONGEST_THROW:
+                visits.append((hand, max(at for at, gap in gaps.items() if gap < least + TOUCHING / 2)))
+        return visits
+
+    def arrival(self, corners: np.ndarray, palette: Palette, frames: list[Frame]) -> float | None:
+        """When a card came whose landing was hidden: when it last flew, or a hand showed it or was at its place."""
+        times = [
+            at
+            for hand, at in self.visits(corners, frames[0].at, frames[-1].at)
+            if outside(hand.between(at, at)[0].arm.end, corners) < TOUCHING
+            or max(palette.shares(hand.between(at - BEFORE, at)), default=0) > NOTHING
+        ]
+        for frame in reversed(frames):
+            if frame.at <= max(times, default=-np.inf):
+                break
+            if area(frame.moving) > GOOD_PART and (place := palette.sighting(frame)) is not None:
+                flies = area(frame.moving & self._view.disc(place, 0.5)) > GOOD_PART
+                if flies and outside(place, corners) < LONGEST_THROW:
+                    return frame.at
+        return max(times, default=None)
 
     def learn(self, bringers: Bringers) -> None:
         """From a card that surely came. Some players turn theirs over at the last moment, and so seem to bring none."""
@@ -129,7 +157,7 @@ class Owners:
             (weight, Reach.of(hand, at, self._view, pile, place)) for hand, weight in weights.items() if hand.poses
         ]
         if flew_from is not None:
-            hands.append((UNSEEN_THROWER, Reach.of_flight(self._view, flew_from, place)))
+            hands.append((UNSEEN_THROWER, Reach.of_flight(self._view, flew_from, pile)))
         self.latest.append(arms := Arms(at, self._view.squeeze, hands))
         return self._seating.of_move(arms, self._seats, self._postures)
 

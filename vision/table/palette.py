@@ -1,5 +1,7 @@
 """Knows a card in a hand by its colours, even when it is blurred, bent or half covered: histogram intersection."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
@@ -10,6 +12,7 @@ from cocotaki.vision.table.top_view import CARD, TopView, area
 BINS = 16  # to a channel
 SAMPLES = 40  # of the card's colours
 GOOD_PART = 0.25  # less finds a card that is more smeared, and also a patterned sleeve
+STEP = 3  # pixels between those in which a flying card is looked for
 CUBE = np.indices((BINS,) * 3).reshape(3, -1).T.astype(np.int8)
 
 
@@ -23,6 +26,10 @@ class Palette:
         blue, green, red = np.abs(samples.T[:, None] - np.arange(BINS)[:, None]) <= 1
         self._like = (blue[:, None, None] & green[:, None] & red).reshape(BINS**3, len(samples))
         self._whole = self._count(colours)
+
+    @cached_property
+    def _likeness(self) -> np.ndarray:
+        return self._like.sum(1, np.float32)
 
     def shares(self, poses: list[Pose]) -> list[float]:
         """How much of the card shows in each pose, but for those in which the hand is over the piles or out of view.
@@ -40,9 +47,9 @@ class Palette:
     def sighting(self, frame: Frame) -> np.ndarray | None:
         """The middle of the card in this frame, if a good part of it shows away from the piles."""
         loose = frame.solid & ~self._piles
-        alike = np.zeros(loose.shape, np.float32)
-        alike[loose] = self._like[_bins(frame.picture[loose])].mean(1)
-        place = np.array(cv2.minMaxLoc(cv2.GaussianBlur(alike, (0, 0), CARD / 4))[3], np.float32)
+        few = np.s_[::STEP, ::STEP]
+        alike = self._likeness[_bins(frame.picture[few])] * loose[few]
+        place = STEP * np.array(cv2.minMaxLoc(cv2.GaussianBlur(alike, (0, 0), CARD / STEP / 4))[3], np.float32)
         shown = self._count(_bins(frame.picture[loose & self._view.disc(place, 0.6)]))
         return place if len(self._whole) and np.median(shown / self._whole) > GOOD_PART else None
 
@@ -53,4 +60,5 @@ class Palette:
 
 
 def _bins(colours: np.ndarray) -> np.ndarray:
-    return (colours // (256 // BINS)).astype(int) @ (BINS**2, BINS, 1)
+    levels = (colours // (256 // BINS)).astype(np.int16)
+    return (levels[..., 0] * BINS + levels[..., 1]) * BINS + levels[..., 2]

@@ -24,6 +24,7 @@ from cocotaki.vision.table.top_view import CARD, apart, area
 DEPTH = 5
 # Card heights by which a hand may shove a card while it takes the one above.
 SHOVE = 0.3
+OVERLAPS = 0.1  # two cards with more of their union in common lie one on the other
 # Areas, in cards, of what is new beside a card: the least that counts, one that shows the pile to have been tidied,
 # and one that makes it another pile.
 SLIVER, TIDIED, OTHER_PILE = 0.02, 0.14, 1.2
@@ -91,10 +92,14 @@ class Pile:
     def knows(self, seen: SeenCard) -> bool:
         return any(self._lies_as(card, seen, self._slide) for card in self.cards)
 
+    def covers_another(self, seen: SeenCard) -> bool:
+        """Whether it lies where a known card was uppermost, and is none of them that has been pushed there."""
+        beneath = [card for card in self.cards if quads.overlap(card.corners, seen.corners) > OVERLAPS]
+        return bool(beneath) and not same_face(beneath[-1], seen)
+
     def other_faces(self, seen: SeenCard) -> float:
         """The probability that it shows a taught face, and not the top card's."""
-        top = max(self.top.naming.faces, key=self.top.naming.faces.__getitem__, default=None)
-        return sum(odds for face, odds in seen.naming.faces.items() if face not in (BACK, top))
+        return sum(odds for face, odds in seen.naming.faces.items() if face not in (BACK, self.top.naming.likeliest))
 
     def add(self, card: SeenCard) -> None:
         self.cards = [*self.cards[-DEPTH + 1 :], card]
@@ -110,7 +115,7 @@ class Pile:
         for index in range(len(self.cards) - 2, -1, -1):
             if explanation := self._explain_by_lower(index, seen, rival - taken):
                 return explanation
-        strange, stays = self._strange(seen), self.stays(self.top, seen)
+        strange, stays = self.strange(seen), self.stays(self.top, seen)
         if same_face(self.top, seen):
             sure = self._twin(seen, brought + stays, strange > TIDIED and brought < 3)
             if sure < 0.2:
@@ -187,7 +192,7 @@ class Pile:
             return None
         # A twin seldom lands just where the lower card lies, and several cards are seldom taken back at once.
         prior = np.interp(shift, [0.02, self._slide, SHOVE], [3, 0, -2]) - SEVERAL_BACK * (len(above) - 1)
-        covered = any(quads.overlap(card.corners, upper.corners) > 0.1 for upper in above)
+        covered = any(quads.overlap(card.corners, upper.corners) > OVERLAPS for upper in above)
         # A card that was never covered says nothing by showing. The top card may be under a cup.
         shown = covered or self._is_bare_again(above[0], seen)
         if shown and prior > max(self.stays(upper, seen) for upper in above) + against:
@@ -201,7 +206,7 @@ class Pile:
         without, with_it = (area(self._scene.differs(seen.after, then) & place) for then in (card.before, card.after))
         return without < with_it / 2
 
-    def _strange(self, seen: SeenCard) -> float:
+    def strange(self, seen: SeenCard) -> float:
         """How much is new around the card that no sliding of the old ones explains, in cards."""
         view = self._scene.view
         around = view.mask(seen.corners, 0.5) & ~view.mask(seen.corners, self._slide) & ~seen.hidden
@@ -238,8 +243,11 @@ def same_face(first: SeenCard, second: SeenCard) -> bool:
     if first.naming.name and second.naming.name:
         return first.naming.name == second.naming.name
     ours, theirs = first.naming.faces, second.naming.faces
-    if min(sum(ours.values()), sum(theirs.values())) > SOME_FACE and not _likely(ours) & _likely(theirs):
-        return False
+    if min(sum(ours.values()), sum(theirs.values())) > SOME_FACE:
+        if first.naming.likeliest == second.naming.likeliest:
+            return True
+        if not _likely(ours) & _likely(theirs):
+            return False
     one, two = (cv2.GaussianBlur(card.face, (0, 0), 2) for card in (first, second))
     middle = one[2 * flat.MARGIN - 3 : -2 * flat.MARGIN + 3, 2 * flat.MARGIN - 3 : -2 * flat.MARGIN + 3]
     ways = (two, np.ascontiguousarray(two[::-1, ::-1]))

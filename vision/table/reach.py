@@ -19,6 +19,7 @@ AROUND = 0.5
 OFF_TIME = 2.0
 # Card heights: a hand is on its way once it is so far from where it stopped, and while it goes on by so much a frame.
 ON_ITS_WAY, ONWARD = 0.7, 0.15
+THROW = 0.8  # seconds before its card lands in which a hand throws
 ARRIVED = 1.0  # card heights from the middle of the card
 # Degrees by which an elbow may part the path from the forearm. A path beyond that leads to the other pile.
 MOST_BEND = 60
@@ -30,14 +31,15 @@ class Reach:
 
     forearm: float
     bend: float | None  # from there to where the hand's path leads, if that was seen
+    is_flight: bool = False  # no arm was seen, and `forearm` is where the card flew from
 
     @classmethod
     def of(cls, hand: Hand, at: float, view: TopView, pile: np.ndarray, place: np.ndarray) -> "Reach":
-        """Of a move at this time and `place`. A hand that tosses its card never gets there, and shows no path."""
+        """Of a move at this time and `place`. A hand that throws never gets there, but is aimed at the pile."""
         poses = hand.between(at - AROUND, at + AROUND) or hand.poses
         forearm = _shoulder_bearing([pose.arm for pose in poses], view, pile)
         bends, weights = [], []
-        for stop, point in _on_the_way(hand.poses, at, place):
+        for stop, point in _on_the_way(hand.poses, at, place, pile):
             bend = turn(_bearing(view, pile, _seat_ahead(stop, point, pile)) - forearm)
             if abs(bend) < MOST_BEND:
                 bends.append(bend)
@@ -45,9 +47,9 @@ class Reach:
         return cls(forearm, float(np.average(bends, weights=weights)) if bends else None)
 
     @classmethod
-    def of_flight(cls, view: TopView, start: np.ndarray, place: np.ndarray) -> "Reach":
+    def of_flight(cls, view: TopView, start: np.ndarray, pile: np.ndarray) -> "Reach":
         """A card flies straight from its seat."""
-        return cls(_bearing(view, place, start), None)
+        return cls(_bearing(view, pile, start), None, True)
 
 
 def turn(degrees: float) -> float:
@@ -68,12 +70,19 @@ def _bearing(view: TopView, origin: np.ndarray, point: np.ndarray) -> float:
     return quads.bearing(*view.to_picture(np.array([origin, point])))
 
 
-def _on_the_way(poses: Sequence[Pose], at: float, place: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _on_the_way(
+    poses: Sequence[Pose], at: float, place: np.ndarray, pile: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Where the hand stopped, with each place on its way there and back. A pause ends the way."""
     steps = [apart(one.arm.end, two.arm.end) for one, two in pairwise(poses)] or [0]
     index = min(range(len(steps)), key=lambda index: steps[index] + OFF_TIME * abs(poses[index].at - at))
     stop = poses[index].arm.end
     if apart(stop, place) > ARRIVED:
+        yield from (
+            (pile, pose.arm.end)
+            for pose in poses
+            if -THROW < pose.at - at < THROW / 2 and apart(pose.arm.end, pile) > ARRIVED
+        )
         return
     for way in (poses[index::-1], poses[index:]):
         furthest = 0.0

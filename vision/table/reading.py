@@ -1,6 +1,5 @@
 """Finds and names cards in the camera's picture, and places them in the top view."""
 
-from collections import deque
 from dataclasses import replace
 
 import cv2
@@ -8,8 +7,9 @@ import numpy as np
 
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import ACCEPT, FINGERTIP, find_near, refine
-from cocotaki.vision.deck import Deck, NamedCard
+from cocotaki.vision.deck import NamedCard
 from cocotaki.vision.picture import Picture
+from cocotaki.vision.recall import Recall
 from cocotaki.vision.table.pile import SeenCard
 from cocotaki.vision.table.scene import Frame, Scene
 from cocotaki.vision.table.top_view import CARD, area
@@ -19,14 +19,11 @@ LEAST_SCORE = 0.15
 MOST_HIDDEN = 0.5  # of a card, under fingers
 # In card heights. A lower outline holds only a panel printed on a card.
 LOWEST, HIGHEST = 0.8, 1.35
-# A card keeps its name while its outline is within so many card heights, and no part of it differs by more grey levels.
-SAME_PLACE, SAME_LOOK = 0.05, 24
 
 
 class Reader:
-    def __init__(self, scene: Scene, deck: Deck) -> None:
+    def __init__(self, scene: Scene, deck: Recall) -> None:
         self._scene, self._view, self._deck = scene, scene.view, deck
-        self._named: deque[tuple[NamedCard, np.ndarray]] = deque(maxlen=3)  # lately, and how each looked
 
     def near(self, picture: Picture, place: np.ndarray, frame: Frame, hidden: np.ndarray) -> list[SeenCard]:
         """The cards around a place of the top view, the surest first."""
@@ -34,7 +31,7 @@ class Reader:
         for found in find_near(
             picture.full, self._view.to_picture(place), self._view.card_height, LEAST_SCORE, MOST_HIDDEN
         ):
-            card = self._read(picture.full, found.corners)
+            card = self._deck.read(picture.full, found.corners)
             if (card.naming.name or found.score >= ACCEPT) and self._is_card_sized(card):
                 cards.append(
                     replace(self.placed(picture, card, frame.picture, hidden), fingers=found.hidden > FINGERTIP)
@@ -51,7 +48,7 @@ class Reader:
         outlines = [top, cv2.boxPoints(cv2.minAreaRect(np.argwhere(change)[:, ::-1]))] if area(change) > 0.2 else [top]
         rough = [quads.upright(self._view.to_picture(outline)) for outline in outlines]
         for corners in (*(found.corners for found in refine(picture.full, rough)), rough[0]):
-            card = self._read(picture.full, corners)
+            card = self._deck.read(picture.full, corners)
             if card.naming.name and self._is_card_sized(card):
                 return [self.placed(picture, card, frame.picture, hidden)]
         return [self.placed(picture, card, frame.picture, hidden)]
@@ -60,20 +57,9 @@ class Reader:
         corners, face = quads.upright(self._view.from_picture(card.corners)), flat.flatten(picture.full, card.corners)
         return SeenCard(corners, face, card.naming, self._scene.rest, top, hidden)
 
-    def _read(self, picture: np.ndarray, corners: np.ndarray) -> NamedCard:
-        """Naming costs more than finding, and most looks find a card again that has not changed."""
-        for known, look in self._named:
-            in_place = quads.shift(known.corners, corners) < SAME_PLACE
-            if in_place and cv2.norm(_look(picture, known), look, cv2.NORM_INF) < SAME_LOOK:
-                return known
-        card = self._deck.read(picture, corners)
-        if card.naming.name:
-            self._named.append((card, _look(picture, card)))
-        return card
+    def keep_view(self, card: SeenCard) -> None:
+        if not card.hidden[self._view.mask(card.corners)].any():
+            self._deck.keep_view(card.face, card.naming)
 
     def _is_card_sized(self, card: NamedCard) -> bool:
         return LOWEST < quads.height(self._view.from_picture(card.corners)) / CARD < HIGHEST
-
-
-def _look(picture: np.ndarray, card: NamedCard) -> np.ndarray:
-    return cv2.blur(flat.flatten(picture, card.corners)[flat.INSIDE], (4, 4))

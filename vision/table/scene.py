@@ -11,10 +11,10 @@ from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.light import Relit, beyond, brightest, difference, middle, relit
 from cocotaki.vision.table.steadying import Steadier
-from cocotaki.vision.table.top_view import TopView
+from cocotaki.vision.table.top_view import CARD, TopView
 
 # Seconds: how far back frames are kept, and how often the features for steadying are chosen anew.
-HISTORY, NEW_FEATURES = 4.0, 2.0
+HISTORY, NEW_FEATURES = 6.5, 2.0
 # Seconds between looks for the bands of a lamp, and for how long after finding some they are looked for in each frame.
 BANDS_GAP, BANDS_LAST = 0.5, 10.0
 SHIMMER = 0.3  # seconds after the camera last moved
@@ -22,6 +22,7 @@ SHIMMER = 0.3  # seconds after the camera last moved
 GRAIN, EXPOSURE = 4.5, 10
 # Seconds for which a pixel must have looked one way for that to be usual, and after which it is usual no longer.
 FIRST_VOTES, MOST_VOTES = 0.5, 20.0
+COARSE = 4  # pixels to a cell, for large shapes
 SQUARE = np.ones((3, 3), np.uint8)
 FINGER = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
@@ -33,6 +34,7 @@ class Frame:
     changed: np.ndarray  # against the table at rest
     solid: np.ndarray  # the same without what is thinner than a finger, such as the edge of a card that slid
     moving: np.ndarray  # against the frame before
+    bulk: np.ndarray  # what is solid, and thicker than any arm
 
 
 class Scene:
@@ -48,6 +50,8 @@ class Scene:
         self._moved_at = np.full(self.rest.shape[:2], -np.inf, np.float32)
         self._steadier, self._features_at = Steadier(self.rest, view.inside), -np.inf
         self._bands_sought_at = self._bands_found_at = -np.inf
+        self._head = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(config.thickest_arm * CARD / COARSE) | 1,) * 2)
+        self._nothing = np.zeros_like(view.inside)
 
     def see(self, at: float, picture: Picture) -> Frame:
         frame = self._compare(at, self._steadied(at, self.view.shrink(picture)))
@@ -130,10 +134,21 @@ class Scene:
         solid = cv2.morphologyEx(cv2.morphologyEx(changed, cv2.MORPH_CLOSE, SQUARE), cv2.MORPH_OPEN, FINGER)
         moving = cv2.medianBlur((from_last > self.limit).view(np.uint8), 3)
         self._moved_at[cv2.dilate(moving, FINGER).view(bool)] = at
-        return Frame(at, picture, changed.view(bool), solid.view(bool), moving.view(bool))
+        return Frame(at, picture, changed.view(bool), solid.view(bool), moving.view(bool), self._bulk(solid))
+
+    def _bulk(self, solid: np.ndarray) -> np.ndarray:
+        """A morphological opening, on a coarse grid."""
+        cores = cv2.erode(
+            cv2.morphologyEx(solid[::COARSE, ::COARSE], cv2.MORPH_CLOSE, SQUARE), self._head, borderValue=0
+        )
+        if not cores.any():
+            return self._nothing
+        bulk = cv2.dilate(cv2.dilate(cores, self._head), SQUARE)
+        return cv2.resize(bulk, self.view.size, interpolation=cv2.INTER_NEAREST).view(bool)
 
 
 def _disturbed(frame: Frame) -> bool:
     """Arms make solid shapes, and leave some of the table free. A camera that has moved changes every fine line."""
-    lines = cv2.resize((frame.changed & ~frame.solid).view(np.uint8) * 255, (8, 6), interpolation=cv2.INTER_AREA)
+    lines = cv2.resize((frame.changed & ~frame.solid).view(np.uint8) * 255, (128, 96))
+    lines = cv2.resize(lines, (8, 6), interpolation=cv2.INTER_AREA)
     return bool((lines > 10).mean() > 0.7 or np.count_nonzero(frame.changed) > 0.7 * frame.changed.size)

@@ -24,15 +24,16 @@ class Weights(NamedTuple):
 
     # Where the seat lies, in bends from the forearm. Straight arms give two measurements to average. A bent one comes
     # from the side on which its elbow sticks out, so the seat lies beyond the path.
-    towards_path_straight: float = 0.77
-    towards_path_bent: float = 1.45
+    towards_path_straight: float = 0.516
+    towards_path_bent: float = 1.38
     # By how much that bearing strays: either hand, leaning, and a seat that is not quite even.
-    stray_straight: float = 6.31
-    stray_bent: float = 9.0
-    stray_per_gap: float = 0.0689  # of the gap between two seats
-    stray_per_squeeze: float = 25.0  # under a slanting camera, even seats no longer look even
-    stray_without_path: float = 1.93  # in usual bends
-    other_tosser: float = 0.0135  # the share of tossed cards whose hand was not seen, while another's was
+    stray_straight: float = 3.64
+    stray_bent: float = 8.14
+    stray_per_gap: float = 0.103  # of the gap between two seats
+    stray_per_squeeze: float = 16.8  # under a slanting camera, even seats no longer look even
+    stray_without_path: float = 2.88  # in usual bends
+    stray_flight: float = 6.03  # of a card whose thrower was not seen
+    other_tosser: float = 0.1  # the share of tossed cards whose hand was not seen, while another's was
     muddled: float = 0.001  # the share of arms that say nothing, as when two hands were taken for one
 
 
@@ -71,7 +72,7 @@ class Seating:
         for share, reach in shares:
             for seat, value in self.odds(reach, arms.squeeze, seats, postures).items():
                 odds[seat] += share * value
-        for reach in (reach for share, reach in shares if share > 0.5):
+        for reach in (reach for share, reach in shares if share > 0.5 and not reach.is_flight):
             self.learn(reach)
             postures.note(arms.at, reach, odds)
         return odds
@@ -80,17 +81,18 @@ class Seating:
         """Most arms come as their seat's posture has it, and a few bend round from the side of a neighbour."""
         weights, usual, bearing = self._weights, self._usual_bend(reach), self.bearing(reach)
         stray = math.hypot(
-            _between(weights.stray_straight, weights.stray_bent, usual),
+            weights.stray_flight if reach.is_flight else _between(weights.stray_straight, weights.stray_bent, usual),
             weights.stray_per_gap * _least_gap(seats),
             weights.stray_per_squeeze * squeeze,
-            weights.stray_without_path * usual if reach.bend is None else 0,
+            weights.stray_without_path * usual if reach.bend is None and not reach.is_flight else 0,
         )
         bent = 1.0 if reach.bend is None else student(reach.bend, max(usual, STRAIGHT))
         swings = NormalDist(SWING, math.hypot(SWING_SPREAD, stray))
         densities = {}
         for seat, at in seats.items():
             miss = turn(bearing - at)
-            plain = postures.density(reach, seat, at, bent * student(miss, stray, freedom=12))
+            plain = bent * student(miss, stray, freedom=12)
+            plain = plain if reach.is_flight else postures.density(reach, seat, at, plain)
             densities[seat] = plain + ROUND * bent * (swings.pdf(miss) + swings.pdf(-miss)) / 2
         total = sum(densities.values()) * (1 + weights.muddled)
         return {seat: density / total for seat, density in densities.items()}

@@ -34,6 +34,7 @@ class TopView:
         self._matrix = np.vstack([np.column_stack([linear, -low - 0.5]), (0, 0, 1)])
         scale = min(1.0, CARD / self.card_height)
         self._small_size = round(size[0] * scale), round(size[1] * scale)
+        self._inverse = np.linalg.inv(self._matrix)
         self.inside = self._inside()  # where the view shows the picture
 
     def shrink(self, picture: Picture) -> np.ndarray:
@@ -46,13 +47,13 @@ class TopView:
     def correct(self, move: np.ndarray) -> None:
         """The camera has moved, and this affine map brings the view back onto the table."""
         self._matrix = np.vstack([move, (0, 0, 1)]) @ self._matrix
-        self.inside = self._inside()
+        self.inside, self._inverse = self._inside(), np.linalg.inv(self._matrix)
 
     def from_picture(self, points: np.ndarray) -> np.ndarray:
         return _mapped(points, self._matrix)
 
     def to_picture(self, points: np.ndarray) -> np.ndarray:
-        return _mapped(points, np.linalg.inv(self._matrix))
+        return _mapped(points, self._inverse)
 
     def mask(self, corners: np.ndarray, margin: float = 0) -> np.ndarray:
         return quads.mask(quads.grown(corners, margin), self.size[::-1])
@@ -82,6 +83,11 @@ def apart(first: np.ndarray, second: np.ndarray) -> float:
 def outside(point: np.ndarray, corners: np.ndarray) -> float:
     """How far a point of the view lies outside a card, in card heights; negative on the card."""
     return -cv2.pointPolygonTest(corners, point.tolist(), True) / CARD
+
+
+def holds(mask: np.ndarray, point: np.ndarray) -> bool:
+    across, down = round(float(point[0])), round(float(point[1]))
+    return 0 <= across < mask.shape[1] and 0 <= down < len(mask) and bool(mask[down, across])
 
 
 def area(mask: np.ndarray) -> float:

@@ -4,14 +4,14 @@ While nothing stirs near the piles, frames are only glanced at.
 """
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import cv2
 import numpy as np
 
 from cocotaki.referee.observations import Blind, Drew, Laid, Odds, Opened, Sight, TakenBack
-from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
+from cocotaki.vision.recall import Recall
 from cocotaki.vision.table.arms import ArmFinder
 from cocotaki.vision.table.chords import Middle
 from cocotaki.vision.table.config import SightConfig
@@ -94,7 +94,7 @@ def _without_bands(now: np.ndarray, then: np.ndarray) -> np.ndarray:
 class Tracker:
     def __init__(
         self,
-        deck: Deck,
+        deck: Recall,
         seats: Mapping[str, float],
         postures: Postures,
         picture: Picture,
@@ -168,15 +168,11 @@ class Tracker:
             return []
         self.hands.see(frame, self._arms.find(frame, self.middle))
         sights: list[Sight | Blind] = []
-        for draw in self.draws.see(frame, self.discards.pile.top.corners) if self.draws else ():
-            seats = rounded(self.owners.of_move({draw.hand: 1}, draw.at, self.discards.pile.centre, draw.place))
-            drew = Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, DIGITS), cards=draw.cards)
-            self.draw_pile.note(drew)
-            sights.append(drew)
         for event in self.discards.see(frame, picture):
             if event.unseen_from is not None and event.at > earliest:
                 sights.append(Blind(round(max(event.unseen_from, earliest), 2), round(event.at, 2)))
             sights += self._report(event, round(max(event.at, earliest), 2))
+        sights += self._draws(frame, earliest)
         self.scene.settle(frame, self.hands.cover, self.discards.unexplained)
         stirring = area((frame.solid | frame.moving) & self._by_the_piles) > 2 * SLIVER
         calm = self.busy_since is None and not stirring
@@ -187,6 +183,15 @@ class Tracker:
             self._trigger.arm(at, picture, self._ends, NEAR, self.scene.flickers(at))
         self.visibility = self._visibility(at, calm)
         return sights
+
+    def _draws(self, frame: Frame, earliest: float) -> Iterator[Drew]:
+        discards, pile = self.discards, self.discards.pile
+        is_changing = discards.state is PileState.CHANGED
+        for draw in self.draws.see(frame, pile.top.corners, discards.landed_at, is_changing) if self.draws else ():
+            seats = rounded(self.owners.of_move({draw.hand: 1}, draw.at, pile.centre, draw.place))
+            drew = Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, DIGITS), cards=draw.cards)
+            self.draw_pile.note(drew)
+            yield drew
 
     def _report(self, event: PileEvent, at: float) -> list[Sight]:
         explanation, faces = event.explanation, rounded(event.card.naming.faces)
