@@ -70,7 +70,7 @@ def play_observed(
         elif isinstance(record, Signal) and record.what == "stop" and not deaf:
             family.hear_cue(record.at)
 
-    outcome = referee_inputs(header, map(taped, as_they_play()), show).outcome
+    outcome = referee_inputs(header, map(taped, as_they_play()), show, reaching=reporter.sees_a_move_coming).outcome
     return Tape(header, inputs, family.script.as_json(), listened=not deaf), outcome, records
 
 
@@ -97,7 +97,11 @@ def refereed(tape: Tape, prior: Prior = Fusion.prior, show: Callable[[Record], N
 
 
 def referee_inputs(
-    header: Header, inputs: Iterable[Input], show: Callable[[Record], None] = nothing, announce: bool = True
+    header: Header,
+    inputs: Iterable[Input],
+    show: Callable[[Record], None] = nothing,
+    announce: bool = True,
+    reaching: Callable[[float], bool] = lambda at: False,
 ) -> Referee:
     """Referee with announcements of the usual length, since rulings depend on them."""
     referee = Referee(header)
@@ -112,7 +116,7 @@ def referee_inputs(
     for item in inputs:
         news += take(item)
         if announce and isinstance(item, Clock):
-            lines, news = announcer.lines(news, item.at), []
+            lines, news = announcer.lines(news, item.at, reaching(item.at)), []
             for line in lines:
                 announced = line.announced(max(item.at, said_until))
                 said_until = announced.until

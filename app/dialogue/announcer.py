@@ -23,6 +23,8 @@ LONGEST_WAIT = 3.0
 DEAF_FOR = 3.0
 # No nudge or praise follows a question for this long.
 ANSWER_WITHIN = 8.0
+# A child who is asked to speak up later than this would not know why.
+URGED_WITHIN = 12.0
 LONG_PARADE = 3  # cards; a longer one is rare
 
 
@@ -120,6 +122,7 @@ class Announcer:
         self._listening_until = self._fining_until = self._speaking_until = 0.0
         self._upheld: int | None = None  # the latest accusation that was told to be right
         self._signals = Signals()
+        self._urges: list[Signal] = []  # to speak up, which wait for a gap between two cards
         self._stopped = False  # the table has been cued, and has not been told since how to go on
         self._fines_told: set[tuple[float, Fine]] = set()  # each with the time of its mistake
 
@@ -154,6 +157,7 @@ class Announcer:
                 self._owed = None
             return lines
         owed, self._owed = self._owed, None
+        lines += self._urged(now)
         if (player := self._referee.standing.next) and owed and not self._stall.paused:
             lines += self._prompt(owed, player)
         if player and not lines and self._may_chat(now):
@@ -169,7 +173,8 @@ class Announcer:
         if self._stall.paused or self._referee.standing.winner:
             self._stopped = False
             return []
-        wanted = [each for each in signals if each.what in ("louder", "both-stand") or each == waits.get(each.event)]
+        self._urges += (each for each in signals if each.what == "louder")
+        wanted = [each for each in signals if each.what == "both-stand" or each == waits.get(each.event)]
         said = [(each.what, each.player) for each in wanted if each.what != "stop"]
         if self._stopped and not waits:
             is_settled = has_fined or any(isinstance(each, Verdict) and isinstance(each.ruling, Fine) for each in news)
@@ -180,6 +185,13 @@ class Announcer:
         return [
             Line(text(f"signal.{what}", player=who), lifts=who if what == "top-card" else None) for what, who in said
         ]
+
+    def _urged(self, now: float) -> list[Line]:
+        urges, self._urges = self._urges, []
+        if self._stall.paused or self._referee.standing.winner:
+            return []
+        names = dict.fromkeys(each.player for each in urges if now < each.at + URGED_WITHIN)
+        return [Line(self._messages.text("signal.louder", player=name)) for name in names]
 
     def _note_speech(self, said: Announced) -> None:
         self._speaking_until = said.until

@@ -67,6 +67,10 @@ class Reporter:
         self._own_voice.append(Deaf(at, until, "own-voice"))
         self._waiting.append(self._own_voice[-1])
 
+    def sees_a_move_coming(self, now: float) -> bool:
+        """Whether a hand is near the piles."""
+        return any(deed.at - ARM_BEFORE <= now < deed.at + ARM_AFTER for deed in self._script.deeds[-4:])
+
     def until(self, now: float) -> list[Observation | Clock]:
         """What has become known since the last call, and the clock."""
         script = self._script

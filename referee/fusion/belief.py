@@ -22,6 +22,7 @@ from cocotaki.referee.fusion.hypothesis import (
     Fault,
     Hypothesis,
     Moment,
+    claim_shares,
     count_shares,
     merged,
     probability,
@@ -71,12 +72,12 @@ class Belief:
 
     def ahead(self, sights: Sequence[Laid | Drew], seen_until: float) -> list[list[Hypothesis]]:
         """The posterior after each of these sights, on the evidence so far. None is adopted."""
-        accounts, since, awaited = [self._hypotheses], self.moved_at, self.senses.awaited
+        accounts, since, awaited, claimed = [self._hypotheses], self.moved_at, self.senses.awaited, self.senses.claimed
         for place, seen in enumerate(sights, 1):
             next_card = next((each.at for each in sights[place:] if isinstance(each, Laid)), seen_until)
             accounts.append(self._after(accounts[-1], seen, since, next_card))
             since = seen.at if _is_a_move(accounts[-1], seen) else since
-        self.senses.awaited = awaited
+        self.senses.awaited, self.senses.claimed = awaited, claimed
         return accounts[1:]
 
     def perhaps_over(self, now: float) -> list[Hypothesis]:
@@ -94,6 +95,7 @@ class Belief:
             each._replace(gone_out=None) if each.gone_out and each.mover(moment) == each.gone_out else each
             for each in self._after(before, seen, self.moved_at, next_card)
         ]
+        self.senses.claimed = claim_shares(self._hypotheses)
         lessons.of_move(self.model, self.senses, seen, self.moved_at, self._hypotheses)
         lessons.of_debts(self.model, self.senses, before[0], self._hypotheses[0])
         if _is_a_move(self._hypotheses, seen):
@@ -236,6 +238,7 @@ class Belief:
     def _after(
         self, hypotheses: list[Hypothesis], seen: Laid | Drew, since: float, next_card: float
     ) -> list[Hypothesis]:
+        self.senses.claimed = claim_shares(hypotheses)
         return merged(self._explaining(self._awaiting(hypotheses, self.senses.awaiting(next_card)), seen, since))
 
     def _awaiting(self, hypotheses: list[Hypothesis], awaited: Awaited) -> list[Hypothesis]:

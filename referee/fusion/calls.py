@@ -11,6 +11,7 @@ from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import ANIMALS, SECOND_CALL_DELAY, SILENT
 from cocotaki.referee.fusion.senses import Candidate, Claims, Senses
 from cocotaki.referee.fusion.sounds import TRACE, animal_calls, named, said_with
+from cocotaki.referee.fusion.voice import JOINED
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import Evidence, Header
 from cocotaki.referee.rulings import Unclear
@@ -30,7 +31,9 @@ class Calls:
     def with_card(self, hypothesis: Hypothesis, at: float, player: str, card: Card) -> list[Said]:
         """All that he may have said with this card, each with its prior times its likelihood."""
         if card == UNKNOWN:
-            guessed = (_times(each, (1 - SILENT) / ANIMALS) for each in self._other_calls(hypothesis, at, player))
+            acting = self._edition.skips, self._edition.parades, self._edition.reverses  # weighed as cards of their own
+            others = (each for each in self._other_calls(hypothesis, at, player) if each.call not in acting)
+            guessed = (_times(each, (1 - SILENT) / (ANIMALS - len(acting))) for each in others)
             quiet = Candidate(None, "", SILENT + (1 - SILENT) * self._senses.unheard(at, "", player))
             return [(each, None) for each in (quiet, *guessed)]
         owed = self._edition.call_for(card)
@@ -50,7 +53,9 @@ class Calls:
         traceless = min(1.0, omitted + self._senses.unheard(at, owed, player, delay))
         heard = self._senses.candidates(at, owed, player, hypothesis.claims, delay)
         quiet = Candidate(None, owed, silent + (1 - silent) * traceless)
-        return [quiet, *(_times(each, (1 - silent) * (1 - omitted)) for each in heard)]
+        wrong = () if is_second else (each for each in self._other_calls(hypothesis, at, player) if each.call != owed)
+        mended = (right for each in wrong for right in self._corrected(each, at, player, owed, hypothesis.claims))
+        return [quiet, *(_times(each, (1 - silent) * (1 - omitted)) for each in (*heard, *mended))]
 
     def near(self, at: float, player: str, call: str | None = None) -> tuple[Heard, ...]:
         return tuple(self._senses.within(self._senses.window(at, player, call)))
@@ -73,15 +78,16 @@ class Calls:
         for each in self._other_calls(hypothesis, at, player):
             if each.heard and each.call != owed:
                 veto = vetoes.of_wrong_call(senses, self._header, player, at, owed, each.heard, claims)
-                veto = veto or vetoes.of_soft_voice(self._model.voice(player))
                 slip = _times(each, said_with(self._edition, card, each.call, rates))
                 yield slip, Fault(player, wrong, veto, ripe=self._ripe(at, each.heard))
                 yield from ((mended, None) for mended in self._corrected(each, at, player, owed, claims))
 
     def _corrected(self, wrong: Candidate, at: float, player: str, owed: str, claims: Claims) -> Iterator[Candidate]:
-        """The right call has followed a wrong one that was loud enough, or is still to."""
-        senses, prior = self._senses, wrong.likelihood * self._model.rates.corrects / ANIMALS
-        yield wrong._replace(likelihood=prior * senses.hidden(at, owed, player, SECOND_CALL_DELAY))
+        """The right call has followed a wrong one, or is still to. He may have whispered both while another joined in."""
+        senses, voice = self._senses, self._model.voice(player)
+        prior, whispered = wrong.likelihood * self._model.rates.corrects / ANIMALS, voice.lost * JOINED / voice.sounds
+        hidden = whispered + (1 - whispered) * senses.hidden(at, owed, player, SECOND_CALL_DELAY)
+        yield wrong._replace(likelihood=prior * hidden)
         for right in senses.candidates(at, owed, player, claims | wrong.claims, SECOND_CALL_DELAY):
             if right.heard and wrong.heard and right.heard.at >= wrong.heard.at:
                 yield right._replace(likelihood=prior * right.likelihood, also=wrong.claims)

@@ -367,5 +367,5 @@ class Landing:
                         why,
                         heard=(said.heard,) if said.heard else self._calls.near(self._seen.at, player) if fault else (),
                     )
-                    note = Note(self._moment, told, fault, unseen, why=evidence)
+                    note = Note(self._moment, told, fault, unseen, why=evidence, called=said.heard)
                     yield landed.noting(note).claiming(said)

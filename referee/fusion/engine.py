@@ -165,10 +165,12 @@ class Fusion:
 
     def _awaits_last_card(self) -> bool:
         likeliest = (self._shown or self._belief.hypotheses)[0]
-        for laid in (laid for laid in likeliest.pile[-1:] if likeliest.state.hand(laid.player) == 1):
-            window = self._senses.window(laid.moment.at, laid.player, LAST_CARD)
-            called = any(named(heard, LAST_CARD) > 0.5 for heard in self._senses.within(window))
-            return not called and self._senses.heard_until < window.until
+        latest = {laid.player: laid.moment.at for laid in likeliest.pile if likeliest.state.hand(laid.player) == 1}
+        for player, at in latest.items():
+            window = self._senses.window(at, player, LAST_CARD)
+            called = any(named(heard, LAST_CARD) > 0.5 for heard in self._senses.within(window._replace(at=at)))
+            if not called and self._senses.heard_until < window.until:
+                return True
         return False
 
     def _enqueue(self, event: Event) -> None:

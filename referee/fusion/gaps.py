@@ -32,12 +32,12 @@ class Gap:
 
         # A hand near the piles accounts for a long gap as well as a move would, so only a short one is evidence.
         unseen = max(model.rates.unseen_in_calm, model.rates.unseen_near * senses.hand_near(start, end))
-        self._turn = unseen * model.room(end - start) + blind
+        self._turn = (unseen + blind) * model.room(end - start)
         self.draws_unseen = overlap(senses.no_draw_pile, start, end) > 0
         self._draw = max(self._turn, model.rates.unseen_if_careful * careful, self.draws_unseen)
         self._most_draws = max(1, round((end - start) / QUICKEST_DRAW)) if self.draws_unseen else 1
         self._model = model
-        self._card = unseen * model.room(end - start + model.pace / 2) + blind  # a run of cards is quicker
+        self._card = (unseen + blind) * model.room(end - start + model.pace / 2)  # a run of cards is quicker
         self._strays = [
             (heard, call)
             for heard in senses.sounds

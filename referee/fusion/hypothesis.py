@@ -10,7 +10,7 @@ from cocotaki.referee.cards import LAST_CARD, Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.model import STACKING, TAKE_UP_STACKING, UNFOLLOWED
 from cocotaki.referee.fusion.senses import Candidate
-from cocotaki.referee.observations import Odds, likely
+from cocotaki.referee.observations import Heard, Odds, likely
 from cocotaki.referee.records import Evidence
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Drawn, Played, Ruling, Unclear
@@ -82,6 +82,7 @@ class Note:
     unseen: bool = False  # a move that nobody reported came before it
     pays_for: Moment | None = None  # the move that the table fined
     why: Evidence = field(default=Evidence(), compare=False)
+    called: Heard | None = field(default=None, compare=False)  # with the card, be it the right call or not
 
     @property
     def is_a_move(self) -> bool:
@@ -263,6 +264,15 @@ def probability(hypotheses: list[Hypothesis], holds: Callable[[Hypothesis], obje
 
 def faults(hypotheses: list[Hypothesis], moment: Moment) -> dict[Fault, float]:
     return {fault: share for fault, share in shares(hypotheses, lambda each: each.fault(moment)).items() if fault}
+
+
+def claim_shares(hypotheses: list[Hypothesis]) -> dict[tuple[float, str], float]:
+    sums: dict[tuple[float, str], float] = defaultdict(float)
+    total = sum(each.weight for each in hypotheses)
+    for hypothesis in hypotheses:
+        for claim in hypothesis.claims:
+            sums[claim] += hypothesis.weight / total
+    return dict(sums)
 
 
 def count_shares(hypotheses: list[Hypothesis], player: str) -> Counts:

@@ -44,20 +44,24 @@ def of_strays(
 
 def of_voice(model: TableModel, senses: Senses, moment: Moment, hypotheses: list[Hypothesis]) -> str | None:
     """Returns the player of this card, if it shows that he is too soft."""
-    owed, share = next(iter(shares(hypotheses, lambda each: _owed(each, moment)).items()))
-    if owed is None or share < SETTLED:
+    player, sure = next(iter(shares(hypotheses, lambda each: each.mover(moment)).items()))
+    if player is None or sure < SETTLED:
         return None
-    (player, call), at = owed, moment.at
-    made = shares(hypotheses, lambda each: _made(each, moment))
-    silent, before = made.pop(None, 0), model.voice(player).lost
-    if silent < 1 - SETTLED and (heard := next((each for each in senses.sounds if each.at == next(iter(made))), None)):
-        model.note_voice(at, player, voice.of_call(heard.margin, heard.at - at), heard.at - at)
-    else:
-        explained = model.rates.no_call + model.rates.wrong_call + senses.hidden(at, call, player)
-        model.note_voice(at, player, voice.of_silence(min(1.0, explained + 1 - silent)))
+    at, before, sounds = moment.at, model.voice(player), {heard.at: heard for heard in senses.sounds}
+
+    def told(start: float | None, owed: str | None) -> voice.Likelihoods:
+        if start in sounds:
+            return voice.of_call(sounds[start].margin, start - at)
+        explained = model.rates.no_call + senses.hidden(at, owed, player) if owed else 1
+        return voice.of_silence(min(1.0, explained))
+
+    accounts = shares(hypotheses, lambda each: _said(each, moment, player))
+    (start, _), share = next(iter(accounts.items()))
+    delay = start - at if start is not None and share >= SETTLED else None
+    model.note_voice(at, player, before.mixture((share, told(*said)) for said, share in accounts.items()), delay)
     on_the_beat = senses.within(Span(at - SHORTEST_CALL, at + 2 * SHORTEST_CALL))
     was_loud = any(each.likeliest != NOISE and voice.is_loud(each.margin) for each in on_the_beat)
-    return player if model.voice(player).lost > max(before, voice.TOO_SOFT) and not was_loud else None
+    return player if model.voice(player).lost > max(before.lost, voice.TOO_SOFT) and not was_loud else None
 
 
 def of_lost_call(model: TableModel, at: float, player: str) -> None:
@@ -66,14 +70,11 @@ def of_lost_call(model: TableModel, at: float, player: str) -> None:
     model.learn("unheard", 1)
 
 
-def _owed(hypothesis: Hypothesis, moment: Moment) -> tuple[str, str] | None:
-    note, player = hypothesis.note(moment), hypothesis.mover(moment)
-    is_judged = note and not (note.fault and note.fault.mistake.forbids_card)
-    return (player, note.why.call) if is_judged and note and player and note.why.call else None
-
-
-def _made(hypothesis: Hypothesis, moment: Moment) -> float | None:
-    """The start of the sound that was his call, be it the right one or not."""
-    sounds = note.why.heard if (note := hypothesis.note(moment)) else ()
-    claimed = len(sounds) == 1 and any(at == sounds[0].at for at, _ in hypothesis.claims)
-    return sounds[0].at if claimed else None
+def _said(hypothesis: Hypothesis, moment: Moment, player: str) -> tuple[float | None, str | None]:
+    """The start of the sound that was his call, or else the call that he owed."""
+    note = hypothesis.note(moment)
+    if note is None or hypothesis.mover(moment) != player:
+        return None, None
+    if note.called:
+        return note.called.at, None
+    return None, None if note.fault and note.fault.mistake.forbids_card else note.why.call

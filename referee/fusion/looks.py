@@ -1,5 +1,6 @@
 """A card may hide another that explains it. The referee then has it lifted, and looks."""
 
+from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.announcements import ACCUSE_WITHIN, Announcements
 from cocotaki.referee.fusion.belief import Belief
@@ -37,10 +38,11 @@ class Looks:
         hypotheses, moment = self._belief.hypotheses, case.moment
         if not case.lifted:
             return self.is_worth_it(fault, hypotheses, moment)
-        laid = next((each.why.card for each in hypotheses[0].notes if each.moment == moment), None)
-        since = (each.card for each in hypotheses[0].pile if each.moment > moment and each.player == fault.player)
         # He may have lifted a pair, and be laying it again.
-        return fault.covers or any(laid and laid.endswith(card.animal) and laid != str(card) for card in since)
+        note = hypotheses[0].note(moment)
+        laid = Card.parse(note.why.card) if note and note.why.card else None
+        since = (each.card for each in hypotheses[0].pile if each.moment > moment and each.player == fault.player)
+        return fault.covers or any(laid and card != laid and card.animal == laid.animal for card in since)
 
     def ask(self, case: Case, player: str, pardoned: bool) -> None:
         """A quiet referee waits for an accusation. A child who has been quicker than the words is not asked."""
@@ -52,6 +54,7 @@ class Looks:
             return
         told.expect_lift(moment, player)  # also if people have ruled since, for he may have it in his hand
         case.looks_until, case.looking = told.now + TIME_TO_LIFT, True
+        self._belief.interrupt()  # the table that waits for the referee has not stopped for a win
         if told.touched_at <= moment.at and not pardoned:
             case.cued_at = case.cued_at or told.now
             told.signal("top-card", moment, player)

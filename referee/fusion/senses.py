@@ -9,7 +9,6 @@ from cocotaki.referee.fusion import sounds
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import CALL_DELAY, Delay, density, mass
 from cocotaki.referee.fusion.sounds import SHORTEST_CALL, TRACE, TRAINED_ON, animal_calls, named
-from cocotaki.referee.fusion.voice import JOINED
 from cocotaki.referee.observations import Blind, Clear, Deaf, DrawPile, Heard
 from cocotaki.referee.records import Header
 
@@ -72,6 +71,7 @@ class Senses:
         self.reports_calm = False
         self.heard_until = 0.0
         self.awaited: Awaited = {}
+        self.claimed: dict[tuple[float, str], float] = {}  # the probability of each claim by an earlier card
 
     def add(self, item: Heard | Deaf | Blind | Clear | DrawPile) -> None:
         match item:
@@ -130,7 +130,7 @@ class Senses:
             if (likelihood := self.ratio(heard, call, claims, alone, inside)) and self.is_others(heard, player):
                 likelihood = min(likelihood, named(heard, call) * alone / rates.echo) * rates.wrong_voice
             if likelihood:
-                yield Candidate(heard, call, likelihood * max(1 - voice.lost, JOINED))
+                yield Candidate(heard, call, likelihood * voice.sounds)
 
     def ratio(self, heard: Heard, call: str, claims: Claims, alone: float, inside: float) -> float:
         """`alone` is the density of a call that starts with this sound, and `inside` of one anywhere in it."""
@@ -174,14 +174,21 @@ class Senses:
         """The probability that this was a call with no card, and no echo of another."""
         if any(at == heard.at for at, _ in claims):
             return 0.0
-        rates, before, others = self._model.rates, sounds.just_before(heard, self.sounds), self._for_other_cards(heard)
+        rates, before, others = self._model.rates, self._before(heard), self._for_other_cards(heard)
         odds = {call: named(heard, call) for call in animal_calls(heard)}
         strays = {call: sounds.stray_rate(heard, call, before, rates) + others for call in odds}
         return sum(p * rates.stray_call / (p * strays[call] + (1 - p) * TRAINED_ON) for call, p in odds.items())
 
     def _fit(self, heard: Heard, call: str) -> sounds.Fit:
-        before, known = sounds.just_before(heard, self.sounds), call in self._header.calls
+        before, known = self._before(heard), call in self._header.calls
         return sounds.fit(heard, call, before, self._model.rates, self._for_other_cards(heard), known)
+
+    def _before(self, heard: Heard) -> list[Heard]:
+        """The sounds that may have drawn this one after them, with the odds that they have in the light of the cards."""
+        return [
+            sounds.explained(each, self.claimed, self._model.rates, self._for_other_cards(each))
+            for each in sounds.just_before(heard, self.sounds)
+        ]
 
     def _for_other_cards(self, heard: Heard) -> float:
         """How often a second such a call comes for a card that no hypothesis holds."""

@@ -3,7 +3,7 @@
 Every likelihood is a ratio to the account in which the sound is a stray, so a sound that no card claims costs nothing.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from cocotaki.referee.cards import LAST_CARD, NOISE, TALK, Card
@@ -16,6 +16,8 @@ SHORTEST_CALL, SYLLABLE, TAIL = 0.5, 0.4, 0.15
 BREATH = 1.0  # some people leave a pause of this length within one call
 # The ears' probabilities hold for sound in which a given call begins this often a second.
 TRAINED_ON = 0.1
+# They also hold where talk and noise together are this many times as common as any one call.
+CHATTER_TO_A_CALL = 10.0
 # A voice is followed by what sounds like another call this many times less often than by the same.
 OTHER_ECHO = 40
 TRACE = 0.02  # a call with smaller odds is not worth a hypothesis
@@ -40,6 +42,16 @@ def animal_calls(heard: Heard) -> list[str]:
 
 def just_before(heard: Heard, sounds: Iterable[Heard]) -> list[Heard]:
     return [each for each in sounds if each.at < heard.at < each.until + BREATH]
+
+
+def explained(heard: Heard, claimed: Mapping[tuple[float, str], float], rates: Rates, others: float) -> Heard:
+    """With the odds that it really was each call. A faint sign of one counts for much only if a card asked for it."""
+    rate, calls = rates.wrong_call / ANIMALS + others, {}
+    for call in (*animal_calls(heard), LAST_CARD):
+        odds, sure = named(heard, call), claimed.get((heard.at, call), 0)
+        unasked = odds * rate / (odds * rate + (1 - odds) * rates.chatter / CHATTER_TO_A_CALL)
+        calls[call] = sure + (1 - sure) * unasked
+    return Heard(heard.at, heard.until, {TALK: max(0.0, 1 - sum(calls.values())), **calls})
 
 
 def said_with(edition: Edition, card: Card, call: str | None, rates: Rates) -> float:
@@ -75,11 +87,14 @@ def fit(heard: Heard, call: str, before: Collection[Heard], rates: Rates, others
         owed_later = TRAINED_ON * (name == LAST_CARD != call)  # it is weighed when its own, longer window ends
         return stray_rate(heard, name, before, rates) + others * (name not in (TALK, NOISE)) + owed_later
 
+    # Bayes' rule backwards: the ears' own prior is divided out, since the table's rates take its place.
+    likelihoods = {name: odds / CHATTER_TO_A_CALL ** (name in (TALK, NOISE)) for name, odds in heard.calls.items()}
     unnamed = max(0.0, 1 - sum(heard.calls.values()))
     mumbled = unnamed**2 / ANIMALS * (rates.masked_though_asked if heard.present else 1)
-    share = heard.calls.get(call, 0) + mumbled + rates.misheard
+    total = sum(likelihoods.values()) + unnamed
+    share = likelihoods.get(call, 0) + mumbled + rates.misheard * total
     if not known:
-        share = max(share, (1 - heard.calls.get(NOISE, 0)) * rates.masked)
-    as_stray = sum(odds * stray(name) for name, odds in heard.calls.items()) + unnamed * rates.chatter / 2
+        share = max(share, (total - likelihoods.get(NOISE, 0)) * rates.masked)
+    as_stray = sum(each * stray(name) for name, each in likelihoods.items()) + unnamed * rates.chatter / 2
     present = heard.present.get(call, 0)
     return Fit(share / as_stray, present / ((1 - present) * TRAINED_ON + present * stray(call)))

@@ -6,7 +6,7 @@ from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 from cocotaki.referee.edition import Windows
 from cocotaki.referee.fusion.senses import Claims, Senses, Span, overlap
 from cocotaki.referee.fusion.sounds import SHORTEST_CALL, SYLLABLE, TAIL, animal_calls, just_before, named
-from cocotaki.referee.fusion.voice import TOO_SOFT, Voice
+from cocotaki.referee.fusion.voice import Voice
 from cocotaki.referee.observations import Heard, Laid
 from cocotaki.referee.records import Header
 from cocotaki.referee.rulings import Unclear
@@ -45,11 +45,6 @@ def of_missing_call(
 
 def of_silence(voice: Voice) -> Unclear | None:
     return None if voice.is_heard_well else Unclear.SOUND
-
-
-def of_soft_voice(voice: Voice) -> Unclear | None:
-    """The wrong call that was heard may be that of somebody who joined in, while he softly put it right."""
-    return Unclear.SOUND if voice.lost > TOO_SOFT else None
 
 
 def of_wrong_call(

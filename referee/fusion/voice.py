@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import mul
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -16,20 +17,20 @@ class Kind(NamedTuple):
 
 
 KINDS = (
-    Kind(0.74, NormalDist(29, 6)),
-    Kind(0.14, NormalDist(18, 4.5)),
-    Kind(0.04, NormalDist(7, 4.5)),
-    Kind(0.07, NormalDist(-8, 6)),  # whispers
+    Kind(0.64, NormalDist(28, 6)),
+    Kind(0.22, NormalDist(18, 4.5)),
+    Kind(0.03, NormalDist(7, 4.5)),
+    Kind(0.10, NormalDist(-8, 6)),  # whispers
     Kind(0.01, NormalDist(-2, 16)),  # speaks up now and then
 )
 LOST = tuple(kind.margin.cdf(0) for kind in KINDS)
 WELL = 25.0  # decibels; also what a source means that tells no margin
 STANDS_OUT = 9.0  # decibels above another sound
 HEEDS = 0.75  # a whisperer who is asked to speak up does so, at least now and then
-CHANGES = 0.005  # between two cards, a child becomes like any other
-JOINED = 0.15  # the call that is heard with his card is that of somebody who joins in
-HEARD_WELL = 0.002  # so many of his calls may be lost. At 0.01, two children who moo along vouch for a whisperer
-TOO_SOFT = 0.2  # a child who loses this share is asked to speak up
+CHANGES = 0.003  # between two cards, a child becomes like any other
+JOINED = 0.2  # somebody joins in a call, and is heard even if the child himself is not
+HEARD_WELL = 0.005  # so many of his calls may be lost, if his silence is to be fined
+TOO_SOFT = 0.3  # a child who loses this share is asked to speak up
 USUALLY_OFF, TRUST_SHARE = 0.25, 6.0  # the share of calls that are off the beat, which weighs as so many of his own
 STEADY = (
     0.27  # seconds by which the other calls stray from his own beat; the rest of `ON_THE_BEAT` lies between children
@@ -42,9 +43,9 @@ Likelihoods = tuple[float, ...]  # for each kind
 def of_call(margin: float | None, delay: float = 0.0) -> Likelihoods:
     """Whoever joins in does so after he has heard the call, and as loudly as anybody."""
     joins = JOINED * density(JOINING_DELAY, delay) / density(CALL_DELAY, delay)
-    anybody = NormalDist(WELL, 8)
-    margin = WELL if margin is None else min(margin, WELL + 10)
-    return tuple((1 - JOINED) * kind.margin.pdf(margin) + joins * anybody.pdf(margin) for kind in KINDS)
+    own = [kind.margin.pdf(WELL if margin is None else min(margin, WELL + 10)) for kind in KINDS]
+    anybody = sum(each * kind.share for each, kind in zip(own, KINDS, strict=True)) / (1 - Voice().lost)
+    return tuple(each + lost * joins * anybody for each, lost in zip(own, LOST, strict=True))
 
 
 def is_loud(margin: float | None) -> bool:
@@ -74,6 +75,11 @@ class Voice:
         return sum(share * lost for share, lost in zip(self.kinds, LOST, strict=True))
 
     @property
+    def sounds(self) -> float:
+        """The probability that his next call is heard, from him or from somebody who joins in."""
+        return 1 - self.lost * (1 - JOINED)
+
+    @property
     def is_heard_well(self) -> bool:
         return self.lost < HEARD_WELL
 
@@ -92,6 +98,11 @@ class Voice:
         if margin is None:
             return 1.0
         return sum(share * kind.margin.cdf(margin + STANDS_OUT) for share, kind in zip(self.kinds, KINDS, strict=True))
+
+    def mixture(self, accounts: Iterable[tuple[float, Likelihoods]]) -> Likelihoods:
+        """What a card tells of him, from the posterior probability of each account of it and what that would tell."""
+        scaled = [(share / sum(map(mul, self.kinds, told)), told) for share, told in accounts]
+        return tuple(sum(factor * told[kind] for factor, told in scaled) for kind in range(len(KINDS)))
 
     def after(self, likelihoods: Likelihoods) -> "Voice":
         """One step of a hidden Markov model."""
