@@ -125,6 +125,8 @@ class Calls:
         is_a_run = len(run) == 2 and len({(laid.player, self._edition.call_for(laid.card)) for laid in run}) == 1
         if not (is_a_run and first and second and first.fault) or first.fault.mistake.forbids_card or second.fault:
             return hypothesis
+        if not (first.called or second.called):  # two silences may both be whispers
+            return hypothesis
         slip = replace(second, fault=first.fault, why=replace(second.why, heard=first.why.heard))
         moved = {earlier: replace(first, fault=None), later: slip}
         return hypothesis._replace(notes=tuple(moved.get(note.moment, note) for note in hypothesis.notes))
@@ -143,7 +145,7 @@ class Calls:
         if passing or not hypothesis.pile:
             # It is not owed on the way through one card, and a break has wiped out the card. Yet it may be called.
             yield from (hypothesis.claiming(each).times(rates.calls_in_passing) for each in calls)
-        if not note or not his or his[-1].moment != moment or hypothesis.state.winner or silenced:
+        if not note or not his or his[-1].moment != moment or hypothesis.state.winner == player or silenced:
             yield hypothesis
             return
         if (held := hypothesis.state.hand(player)) > 1 and any(each.likelihood > 1 for each in calls):
@@ -156,6 +158,9 @@ class Calls:
             yield from (branch.claiming(each).times(1 - rates.forgets_last_card) for each in (*calls, unheard))
             if note.fault:  # a fine for the card itself would refill his hand
                 yield branch.times(rates.noticed)
+                continue
+            if branch.state.winner:  # another has won meanwhile
+                yield branch.times(rates.forgets_last_card)
                 continue
             veto = vetoes.of_missing_call(self._senses, self._header, player, at, LAST_CARD, branch.claims)
             veto = (veto or vetoes.of_silence(self._model.voice(player))) if sure else Unclear.HAND

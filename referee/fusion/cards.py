@@ -250,9 +250,9 @@ class Landing:
             return sum(STACKS.values()) if seen.several else seen.beneath + (1 - seen.beneath) * stack * rates.goes_on
 
         def alone(stack: float) -> float:
-            """The second card of a pair could have come with the first, and did not."""
+            """The second card of a pair could have come with the first, and did not. Any other tells nothing."""
             is_second = continues_turn(state, player, card) and card.animal == state.top.animal
-            return (1 - hides(stack)) * ((1 - stack) / (1 - stack * rates.goes_on) if is_second else 1)
+            return (1 - hides(0)) * (1 - stack * is_second)
 
         yield hypothesis.stacking(alone), None
         by_colour = not continues_turn(state, player, card) and card.animal != state.top.animal

@@ -4,18 +4,24 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
-from statistics import median
+from statistics import NormalDist, fmean, median
 
 from cocotaki.referee.fusion.model import (
+    AFTER,
+    ALONG,
+    CALL_DELAY,
+    CALLS_SPREAD,
     LONG_GAP,
     MOST_FOR_A_MOVE,
     QUICKEST_GAP,
+    SOFTER,
     STEEPNESS,
     TRUST,
     USUAL_GAP,
     Rates,
+    density,
 )
-from cocotaki.referee.fusion.voice import Likelihoods, Voice, well_heard
+from cocotaki.referee.fusion.voice import REMEMBERED, Likelihoods, Voice, well_heard
 
 
 class TableModel:
@@ -26,12 +32,13 @@ class TableModel:
         self._chances = dict(TRUST)
         self._gaps = deque([USUAL_GAP] * 5, maxlen=15)
         self.pace = USUAL_GAP
+        self._margins: deque[float] = deque(maxlen=20)  # of the latest calls, whoever made them
         self._voices = defaultdict(Voice, dict.fromkeys(heard_well, well_heard()))
         self.loudness: dict[str, list[tuple[float, Likelihoods]]] = defaultdict(list)  # of each child's cards
 
     @property
     def heard_well(self) -> tuple[str, ...]:
-        return tuple(player for player, voice in self._voices.items() if voice.is_heard_well)
+        return tuple(player for player, voice in self._voices.items() if voice.lost < REMEMBERED)
 
     def voice(self, player: str) -> Voice:
         return self._voices[player]
@@ -48,6 +55,19 @@ class TableModel:
         voice = self._voices[player].after(loudness)
         self.loudness[player].append((at, loudness))
         self._voices[player] = voice if delay is None else voice.timed(delay)
+
+    def note_margin(self, margin: float) -> None:
+        self._margins.append(margin)
+
+    def joined(self, margin: float | None, delay: float) -> float:
+        """How likely a call this loud and this late is from somebody who joins in, against its being the player's."""
+        softly = self.rates.joins_softly * density(ALONG, delay)
+        if margin is not None and (margins := self._margins):
+            mean = fmean(margins)
+            variance = (2 * CALLS_SPREAD**2 + sum((each - mean) ** 2 for each in margins)) / (1 + len(margins))
+            usual = NormalDist(mean, math.sqrt(variance * (1 + 1 / len(margins))))
+            softly *= usual.pdf(margin + SOFTER) / usual.pdf(margin)
+        return (softly + 2 * self.rates.repeats * density(AFTER, delay)) / density(CALL_DELAY, delay)
 
     def note_urging(self, player: str) -> None:
         self._voices[player] = self._voices[player].urged()

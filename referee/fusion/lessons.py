@@ -50,8 +50,8 @@ def of_voice(model: TableModel, senses: Senses, moment: Moment, hypotheses: list
     at, before, sounds = moment.at, model.voice(player), {heard.at: heard for heard in senses.sounds}
 
     def told(start: float | None, owed: str | None) -> voice.Likelihoods:
-        if start in sounds:
-            return voice.of_call(sounds[start].margin, start - at)
+        if start is not None and (heard := sounds.get(start)):
+            return voice.of_call(heard.margin, model.joined(heard.margin, start - at))
         explained = model.rates.no_call + senses.hidden(at, owed, player) if owed else 1
         return voice.of_silence(min(1.0, explained))
 
@@ -59,6 +59,8 @@ def of_voice(model: TableModel, senses: Senses, moment: Moment, hypotheses: list
     (start, _), share = next(iter(accounts.items()))
     delay = start - at if start is not None and share >= SETTLED else None
     model.note_voice(at, player, before.mixture((share, told(*said)) for said, share in accounts.items()), delay)
+    if delay is not None and start in sounds and (margin := sounds[start].margin) is not None:
+        model.note_margin(margin)
     on_the_beat = senses.within(Span(at - SHORTEST_CALL, at + 2 * SHORTEST_CALL))
     was_loud = any(each.likeliest != NOISE and voice.is_loud(each.margin) for each in on_the_beat)
     return player if model.voice(player).lost > max(before.lost, voice.TOO_SOFT) and not was_loud else None

@@ -11,7 +11,7 @@ class Rates:
     # Moves.
     draws: float = 0.22  # the player due draws
     draws_in_parade: float = 0.7
-    goes_on: float = 0.3  # one more card in the same turn
+    goes_on: float = 0.26  # one more card in the same turn
     late_card: float = 0.01  # the same, after the next player has begun
     stack: float = 0.03  # two cards of one animal land as one, with no sign of it; see `STACKING`
     takes_back: float = 0.001  # a lawful card goes back to the hand
@@ -30,9 +30,9 @@ class Rates:
     # Mistakes.
     out_of_turn: float = 0.025
     mismatch: float = 0.03
-    no_call: float = 0.06
+    no_call: float = 0.05
     wrong_call: float = 0.02
-    call_on_silent: float = 0.08
+    call_on_silent: float = 0.09
     corrects: float = 0.02  # a wrong call is followed by the right one, which is no mistake
     forgets_last_card: float = 0.2
     speaks_in_red_alert: float = 0.7  # that speech then is a player's, and not from a television or a passer-by
@@ -78,9 +78,10 @@ class Rates:
     shared_call: float = 0.3  # one call serves two cards in quick succession
     wrong_voice: float = 0.05  # a player's call is given to another's voice
     chatter: float = 0.06  # talk, laughs and knocks, a second
-    stray_call: float = 0.00015  # any one call with no card, a second
+    stray_call: float = 0.0001  # any one call with no card, a second
     echo: float = 0.08  # a call is joined in or has a last syllable, a second, just after it
-    repeats: float = 0.04  # a call is made twice for one card
+    joins_softly: float = 0.1  # another child makes a call along with the player
+    repeats: float = 0.04  # a call is heard twice for one card. As many again are joined in aloud, and heard as one
 
     @property
     def never_paid(self) -> float:
@@ -94,7 +95,7 @@ class Thresholds:
 
     fine: float = 0.9
     cue: float = 0.9  # the table is stopped, although a call may still come
-    look: float = 0.8  # the same for a card that does not fit, which is then asked off the pile
+    look: float = 0.6  # the same for a card that does not fit, which is then asked off the pile
     ask: float = 0.3  # it is asked off the pile, once its calls have been heard
     hidden: float = 0.03  # so is a silent card that came with a call, if a card beneath is this likely
     at_once: float = 0.97  # a forbidden card is fined before the calls that came with it have been heard
@@ -141,7 +142,10 @@ ON_THE_BEAT, OFF_BEAT = NormalDist(0.1, 0.4), NormalDist(0.1, 0.85)
 CALL_DELAY = (0.75, ON_THE_BEAT), (0.25, OFF_BEAT)
 # The same for a call that follows another, as "last card" does.
 SECOND_CALL_DELAY = (0.8, NormalDist(1.0, 0.6)), (0.2, NormalDist(1.5, 1.6))
-JOINING_DELAY = (0.9, NormalDist(0.7, 0.5)), (0.1, NormalDist(0.7, 1.0))  # and for a child who joins in
+# And for a child who joins in: along with the call and under his breath, or after it and aloud.
+ALONG, AFTER = ((1.0, NormalDist(0.45, 0.55)),), ((1.0, NormalDist(0.8, 0.6)),)
+SOFTER = 6.0  # decibels by which the first is softer than a call
+CALLS_SPREAD = 4.5  # decibels between the calls of one table, until it has shown its own
 Delay = tuple[tuple[float, NormalDist], ...]
 USUAL_GAP, QUICKEST_GAP = 2.4, 1.8  # seconds between turns, until the table has shown its own pace
 # A gap of this many usual ones is as likely with an unseen move in it as without, and a longer one more so.

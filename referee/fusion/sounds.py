@@ -46,7 +46,7 @@ def just_before(heard: Heard, sounds: Iterable[Heard]) -> list[Heard]:
 
 def explained(heard: Heard, claimed: Mapping[tuple[float, str], float], rates: Rates, others: float) -> Heard:
     """With the odds that it really was each call. A faint sign of one counts for much only if a card asked for it."""
-    rate, calls = rates.wrong_call / ANIMALS + others, {}
+    rate, calls = rates.stray_call + others, {}
     for call in (*animal_calls(heard), LAST_CARD):
         odds, sure = named(heard, call), claimed.get((heard.at, call), 0)
         unasked = odds * rate / (odds * rate + (1 - odds) * rates.chatter / CHATTER_TO_A_CALL)

@@ -8,7 +8,7 @@ from operator import mul
 from statistics import NormalDist
 from typing import NamedTuple
 
-from cocotaki.referee.fusion.model import CALL_DELAY, JOINING_DELAY, OFF_BEAT, ON_THE_BEAT, Delay, density
+from cocotaki.referee.fusion.model import OFF_BEAT, ON_THE_BEAT, Delay
 
 
 class Kind(NamedTuple):
@@ -17,10 +17,10 @@ class Kind(NamedTuple):
 
 
 KINDS = (
-    Kind(0.64, NormalDist(28, 6)),
+    Kind(0.60, NormalDist(28, 6)),
     Kind(0.22, NormalDist(18, 4.5)),
     Kind(0.03, NormalDist(7, 4.5)),
-    Kind(0.10, NormalDist(-8, 6)),  # whispers
+    Kind(0.14, NormalDist(-8, 6)),  # whispers
     Kind(0.01, NormalDist(-2, 16)),  # speaks up now and then
 )
 LOST = tuple(kind.margin.cdf(0) for kind in KINDS)
@@ -29,7 +29,8 @@ STANDS_OUT = 9.0  # decibels above another sound
 HEEDS = 0.75  # a whisperer who is asked to speak up does so, at least now and then
 CHANGES = 0.003  # between two cards, a child becomes like any other
 JOINED = 0.2  # somebody joins in a call, and is heard even if the child himself is not
-HEARD_WELL = 0.005  # so many of his calls may be lost, if his silence is to be fined
+HEARD_WELL = 0.02  # so many of his calls may be lost, if any silence of his is to be fined
+REMEMBERED = 0.005  # and so many, if the next game is to begin by trusting that
 TOO_SOFT = 0.3  # a child who loses this share is asked to speak up
 USUALLY_OFF, TRUST_SHARE = 0.25, 6.0  # the share of calls that are off the beat, which weighs as so many of his own
 STEADY = (
@@ -40,12 +41,11 @@ SLOWEST = 1.5  # seconds by which a slow child's window may be longer
 Likelihoods = tuple[float, ...]  # for each kind
 
 
-def of_call(margin: float | None, delay: float = 0.0) -> Likelihoods:
-    """Whoever joins in does so after he has heard the call, and as loudly as anybody."""
-    joins = JOINED * density(JOINING_DELAY, delay) / density(CALL_DELAY, delay)
+def of_call(margin: float | None, joined: float) -> Likelihoods:
+    """`joined` is how likely this sound is from somebody who joins in, against its being his own call."""
     own = [kind.margin.pdf(WELL if margin is None else min(margin, WELL + 10)) for kind in KINDS]
     anybody = sum(each * kind.share for each, kind in zip(own, KINDS, strict=True)) / (1 - Voice().lost)
-    return tuple(each + lost * joins * anybody for each, lost in zip(own, LOST, strict=True))
+    return tuple(each + lost * joined * anybody for each, lost in zip(own, LOST, strict=True))
 
 
 def is_loud(margin: float | None) -> bool:
@@ -134,4 +134,4 @@ class Voice:
 
 
 def well_heard() -> Voice:
-    return Voice().after(of_call(WELL)).after(of_call(WELL))
+    return Voice().after(of_call(WELL, joined=0))

@@ -1,6 +1,7 @@
 """The cue, and the evidence that the referee asks for instead of guessing."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import pytest
 from observed import Watched, drew, heard, laid, taken_back
@@ -249,10 +250,10 @@ def test_a_quiet_referee_asks_for_the_card_once_somebody_accuses():
 def shy_game(*margins):
     """Ann lays a dog in each round and calls so loudly, or is not heard at all."""
     game = Watched(players=("Ann", "Ben"), hand=30, heard_well=(), wait=1)
-    for margin in margins:
+    for margin, colour in zip(margins, cycle(["blue", "green"]), strict=False):
         at = game.now + 1
         call = [] if margin is None else [heard(at, "dog", margin=margin)]
-        game.give(laid(at, "Ann", "blue dog"), *call, drew(at + 9, "Ben"), wait=1)
+        game.give(laid(at, "Ann", f"{colour} dog"), *call, drew(at + 9, "Ben"), wait=1)
     return game
 
 
