@@ -17,6 +17,8 @@ FORBIDDEN, ON_SILENT, BAD_CALL = (
     "the end of a call on a silent card",
     "the landing of a card with a missing or wrong call",
 )
+BY_WHISPERER = "a whisperer's mistakes of sound"
+EARLY_SILENCE = "silences before a child's first call", "silences after just one call"
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ def tally(found: Outcome, true: Entry) -> Counter[str]:
     for index, fine in enumerate(true["fines"]):
         fate = "missed" if index not in right else "followed" if by_table[right[index]] else "caught"
         counts.update([fate, fine["mistake"], f"{fine['mistake']} {fate}"])
+        if hindrance := _hindrance(fine, true):
+            counts.update([hindrance, f"{hindrance} {fate}"])
     just = pair_up(mine["fines"], true["fines"], FINE_TOLERANCE, "player").values()
     counts.update(f"{fine['mistake']} unjust" for index, fine in enumerate(mine["fines"]) if index not in just)
     counts["unjust by table"] = sum(by_table[index] for index in range(len(by_table)) if index not in just)
@@ -82,6 +86,18 @@ def tally(found: Outcome, true: Entry) -> Counter[str]:
     sure = {index for index, fine in enumerate(stated) if _is_own_fine(fine) and (fine.why.probability or 0) >= SURE}
     counts.update({"sure": len(sure), "sure and right": len(sure & set(right.values()))})
     return counts
+
+
+def _hindrance(fine: Entry, true: Entry) -> str | None:
+    """Why the rules or the evidence may keep the referee from fining this mistake of a simulated child."""
+    mistake, player = Mistake(fine["mistake"]), fine["player"]
+    if "sounds" not in true or mistake.forbids_card:
+        return None
+    if true["family"]["children"][player]["whisper"] is not None:
+        return BY_WHISPERER
+    own = (sound for sound in true["sounds"] if sound["player"] == player and not sound["aside"])
+    calls = sum(sound["at"] < fine["at"] for sound in own)
+    return EARLY_SILENCE[calls] if mistake in (Mistake.NO_SOUND, Mistake.NO_GREETING) and calls < 2 else None
 
 
 def report(cards: Sequence[Scorecard]) -> Iterator[str]:
@@ -94,6 +110,8 @@ def report(cards: Sequence[Scorecard]) -> Iterator[str]:
     unjust = _worst_tenth(cards, lambda c: c["unjust"] / max(1, c["plays"]))
     doubts = _worst_tenth(cards, lambda c: c["doubts"] / max(1, c["plays"]))
     yield f"the worst tenth of families, for each figure: {_brief(caught, unjust, doubts)}"
+    for hindrance in (each for each in (BY_WHISPERER, *EARLY_SILENCE) if counts[each]):
+        yield f"caught of {hindrance}: {share(counts[f'{hindrance} caught'], counts[hindrance])}"
     yield f"fines stated at {SURE:.0%} or more that were right: {share(counts['sure and right'], counts['sure'])}"
     yield f"cues that came to nothing: {share(counts['idle cues'], counts['signal stop'])}"
     yield f"top cards asked for: {counts['signal top-card']}, of which {counts['signal both-stand']} stood"

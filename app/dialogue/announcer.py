@@ -24,7 +24,7 @@ DEAF_FOR = 3.0
 # No nudge or praise follows a question for this long.
 ANSWER_WITHIN = 8.0
 # A child who is asked to speak up later than this would not know why.
-URGED_WITHIN = 12.0
+URGED_WITHIN = 7.0
 LONG_PARADE = 3  # cards; a longer one is rare
 
 
@@ -146,7 +146,7 @@ class Announcer:
                 lines.append(Line(what_to_call(self._messages, call)))
             if isinstance(record, Verdict):
                 verdicts.append(record)
-        lines += self._signalled(news, now, has_fined=any(line.fine for line in lines))
+        lines += self._signalled(news, now, any(line.fine for line in lines), move_coming)
         earner = self._praise.earned(verdicts, now)
         for line in lines:
             self._speaking_until = line.announced(max(now, self._speaking_until)).until
@@ -164,7 +164,7 @@ class Announcer:
             lines += self._nudge(player) if self._stall.nudge_is_due(now) else self._praised(earner, now)
         return lines
 
-    def _signalled(self, news: Sequence[Record], now: float, has_fined: bool) -> list[Line]:
+    def _signalled(self, news: Sequence[Record], now: float, has_fined: bool, move_coming: bool) -> list[Line]:
         """A request is spoken only if it still stands. Every stop gets an end, also one that people settle."""
         signals, waits = [record for record in news if isinstance(record, Signal)], self._signals.open
         self._stopped |= any(signal.what in ("stop", "top-card") for signal in signals)
@@ -174,8 +174,10 @@ class Announcer:
             self._stopped = False
             return []
         self._urges += (each for each in signals if each.what == "louder")
-        wanted = [each for each in signals if each.what == "both-stand" or each == waits.get(each.event)]
-        said = [(each.what, each.player) for each in wanted if each.what != "stop"]
+        wanted = [each for each in signals if each.what == "both-stand"]
+        if not move_coming:  # the card that is to be lifted may be about to be covered
+            wanted += self._signals.take_request()
+        said = [(each.what, each.player) for each in wanted]
         if self._stopped and not waits:
             is_settled = has_fined or any(isinstance(each, Verdict) and isinstance(each.ruling, Fine) for each in news)
             said += [] if is_settled or ("both-stand", None) in said else [("play-on", None)]

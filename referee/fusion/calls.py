@@ -83,7 +83,7 @@ class Calls:
                 yield from ((mended, None) for mended in self._corrected(each, at, player, owed, claims))
 
     def _corrected(self, wrong: Candidate, at: float, player: str, owed: str, claims: Claims) -> Iterator[Candidate]:
-        """The right call has followed a wrong one, or is still to. He may have whispered both while another joined in."""
+        """The right call has followed a wrong one, or is still to. He may whisper both while another joins in."""
         senses, voice = self._senses, self._model.voice(player)
         prior, whispered = wrong.likelihood * self._model.rates.corrects / ANIMALS, voice.lost * JOINED / voice.sounds
         hidden = whispered + (1 - whispered) * senses.hidden(at, owed, player, SECOND_CALL_DELAY)
@@ -141,10 +141,13 @@ class Calls:
             if laid.moment.at >= at
         )
         calls = list(self._senses.candidates(at, LAST_CARD, player, hypothesis.claims, SECOND_CALL_DELAY))
-        passing = hypothesis.state.winner == player and [laid.moment for laid in his[-2:-1]] == [moment]
-        if passing or not hypothesis.pile:
-            # It is not owed on the way through one card, and a break has wiped out the card. Yet it may be called.
-            yield from (hypothesis.claiming(each).times(rates.calls_in_passing) for each in calls)
+        # It is not owed on the way through one card, and a break has wiped out the card. Yet it may be called. That is
+        # weighed with the winning card, when the accounts in which that card left him one weigh it too.
+        in_passing = [] if hypothesis.pile else calls
+        if hypothesis.state.winner == player and len(his) > 1 and his[-1].moment == moment:
+            passed = his[-2].moment.at
+            in_passing = list(self._senses.candidates(passed, LAST_CARD, player, hypothesis.claims, SECOND_CALL_DELAY))
+        yield from (hypothesis.claiming(each).times(rates.calls_in_passing) for each in in_passing)
         if not note or not his or his[-1].moment != moment or hypothesis.state.winner == player or silenced:
             yield hypothesis
             return

@@ -19,7 +19,7 @@ from cocotaki.referee.rulings import Doubt, Drawn, Overlooked, Played, Returned,
 
 # Seconds.
 LONGEST_WAIT = 7.0  # for a mistake to become clear; at most tables it is two usual gaps
-SAID_AGAIN = 6.0  # a child who is asked to speak up answers by repeating his call
+SAID_AGAIN = 11.0  # a child who is asked to speak up, in the next gap, answers by repeating his call
 REVISED_WITHIN = 25.0
 CASES_KEPT = 4
 MOST_URGED = 2  # times that one child is asked to speak up in a game

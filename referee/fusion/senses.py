@@ -184,7 +184,7 @@ class Senses:
         return sounds.fit(heard, call, before, self._model.rates, self._for_other_cards(heard), known)
 
     def _before(self, heard: Heard) -> list[Heard]:
-        """The sounds that may have drawn this one after them, with the odds that they have in the light of the cards."""
+        """The sounds that may have drawn this one after them, with their odds in the light of the cards."""
         return [
             sounds.explained(each, self.claimed, self._model.rates, self._for_other_cards(each))
             for each in sounds.just_before(heard, self.sounds)

@@ -63,7 +63,7 @@ class History:
         ranked = [((decision.subject.at, 0, PARTS.index(decision.part)), decision) for decision in moves + corrections]
         for fine in (verdict for verdict in self.verdicts if isinstance(verdict.ruling, Fine)):
             # A fine that came of a correction goes with that correction.
-            cause = next((each for each in corrections if self._has_brought(each.subject, fine)), None)
+            cause = next((each for each in corrections[::-1] if self._has_brought(each.subject, fine)), None)
             given, place = self._given(fine), fresh.index(fine) + 1 if fine in fresh else 0
             rank = max(given, latest_move if place else 0), place, PARTS.index("fine")
             ranked.append((rank, cause or Decision("fine", fine.event, fine)))

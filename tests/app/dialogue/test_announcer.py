@@ -236,13 +236,29 @@ def test_the_story_has_no_mistake_codes(language):
             assert mistake not in Messages(rulebook(), language).told(Verdict(1, fine))
 
 
+def spoken_at(news, hand, **header):
+    """Each line with its time. `news` come at their keys, and a hand is at the pile between the two times."""
+    game = Game(PLAYERS, 8, timed=True)
+    referee = Referee(Header(game, CALLS, **header))
+    announcer, news = Announcer(referee, Messages(game.edition)), {0: [Opened(0, {"blue cow": 1})]} | news
+    for now in (tick / 4 for tick in range(56)):
+        records = [record for item in (*news.get(now, ()), Clock(now, now, now)) for record in referee.take(item)]
+        yield from ((now, line) for line in announcer.lines(records, now, hand[0] <= now < hand[1]))
+
+
 @pytest.mark.parametrize(("hand_until", "told_at"), [(0, 3.25), (4.5, 4.5)])
 def test_a_turn_is_not_named_over_a_card_that_is_on_its_way(hand_until, told_at):
-    game = Game(PLAYERS, 8, timed=True)
-    referee = Referee(Header(game, CALLS, announce_turns=True))
-    announcer, times = Announcer(referee, Messages(game.edition)), []
-    news = {0: [Opened(0, {"blue cow": 1})], 3.25: rightly(3, "Ann", "blue dog")}
-    for now in (tick / 4 for tick in range(24)):
-        records = [record for item in (*news.get(now, ()), Clock(now, now, now)) for record in referee.take(item)]
-        times += [now for line in announcer.lines(records, now, now < hand_until) if line.invites == "Ben"]
-    assert times == [told_at]
+    lines = spoken_at({3.25: rightly(3, "Ann", "blue dog")}, (0, hand_until), announce_turns=True)
+    assert [at for at, line in lines if line.invites == "Ben"] == [told_at]
+
+
+@pytest.mark.parametrize(("hand_until", "told_at"), [(0, [5]), (6.5, [6.5]), (13, [])])
+def test_a_child_is_asked_to_speak_up_in_the_next_gap_or_not_at_all(hand_until, told_at):
+    lines = spoken_at({3.25: [laid(3, "Ann", "blue dog")]}, (0, hand_until))
+    assert [at for at, line in lines if "louder" in line.text] == told_at
+
+
+@pytest.mark.parametrize(("lands", "asked_at"), [([], [5.75]), (rightly(5.2, "Ben", "red dog"), [])])
+def test_no_card_is_asked_for_that_another_is_just_covering(lands, asked_at):
+    lines = spoken_at({3.25: rightly(3, "Ann", "green dog"), 5.5: lands}, (4.7, 5.7))
+    assert [at for at, line in lines if line.lifts] == asked_at

@@ -222,6 +222,13 @@ def test_two_screens_that_confirm_one_doubt_bring_one_fine():
     assert (game.fines, game.view["question"]) == (["Ben sound-on-silent"], None)
 
 
+def test_undo_names_the_latest_correction_of_a_card_when_that_one_brought_its_fine():
+    game = Tabletop(*ANN_PLAYS)
+    for card in ("yellow dog", "blue cat"):
+        game.correct("card", event=game.view["card"]["event"], card=card)
+    assert (game.fines, game.view["undo"]["what"]) == (["Ann wrong-sound"], "the card was blue cat")
+
+
 def test_after_a_gap_in_the_picture_the_counts_and_the_turn_are_marked():
     game = Tabletop(*ANN_PLAYS)
     assert (game.view["unsure_turn"], game.view["unsure_hands"]) == (False, ())

@@ -277,6 +277,29 @@ def test_silence_is_fined_only_where_the_ears_would_have_heard_this_child(margin
     assert shy_game(*margins, None).fines == ["Ann no-sound"] * fined
 
 
+@pytest.mark.parametrize(("margin", "delay", "fined"), [(27, -0.2, True), (17, -0.2, False), (27, 0.9, False)])
+def test_one_call_vouches_for_a_child_only_if_it_is_too_loud_and_too_early_to_be_another_joining_in(
+    margin, delay, fined
+):
+    game = Watched(players=("Ann", "Ben"), hand=30, heard_well=(), start="red dog", wait=1)
+    for colour in ("blue", "green") * 5:
+        at = game.now + 1
+        game.give(drew(at, "Ann"), laid(at + 2, "Ben", f"{colour} dog"), heard(at + 2, "dog", margin=25), wait=2)
+    at = game.now + 1
+    game.give(laid(at, "Ann", "blue dog"), heard(at + delay, "dog", margin=margin), drew(at + 3, "Ben"), wait=2)
+    assert game.give(laid(game.now + 1, "Ann", "green dog")).fines == ["Ann no-sound"] * fined
+
+
+def test_two_silent_cards_in_a_row_do_not_add_up_to_one_sure_silence():
+    game = shy_game(25, 15)
+    assert game.give(laid(game.now + 1, "Ann", "blue dog"), laid(game.now + 2.2, "Ann", "green dog")).fines == []
+
+
+def test_waiting_for_the_referee_is_no_sign_that_a_hidden_card_has_won_the_game():
+    game = Watched(laid(3, "Ann", "green dog"), heard(3, "dog"), heard(3.7, "dog"), taken_back(9, "Ann"), hand=2)
+    assert (wanted(game), game.standing.winner) == (["stop", "top-card", "play-on"], None)
+
+
 def test_nobody_is_asked_to_speak_up_when_the_referee_could_not_listen():
     assert Watched(DOG, Deaf(0, 9, "no-signal"), heard_well=()).signals == []
 

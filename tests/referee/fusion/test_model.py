@@ -95,6 +95,51 @@ def test_a_call_is_found_under_talk(card, present, fines):
     assert (game.fines, game.doubts) == (fines, [])
 
 
+def test_a_call_counts_for_more_than_its_odds_since_the_ears_were_fitted_among_much_talk():
+    assert Watched(replace(RED, counted=True), heard(3.8, {"cow": 0.9, "talk": 0.1})).fines == ["Ann sound-on-silent"]
+    assert Watched(DOG, heard(3.4, {"talk": 0.99, "dog": 0.01})).doubts == []
+
+
+def test_a_wrong_call_is_no_echo_of_its_own_faint_beginning():
+    beginning = heard(2.6, {"talk": 0.6, "cat": 0.4}, 0.4)
+    assert Watched(DOG, beginning, heard(3.05, "cat")).fines == ["Ann wrong-sound"]
+
+
+def test_no_move_fits_unseen_between_two_quick_ones_although_an_arm_hid_the_pile():
+    def fines(gap):
+        return Watched(RED, Blind(2.5 + gap, 3 + gap), laid(3 + gap, "Cy", "red dog")).fines
+
+    assert (fines(1.2), fines(4)) == (["Cy out-of-turn"], [])
+
+
+def test_cards_that_end_a_turn_do_not_show_that_a_table_never_stacks():
+    cards = [laid(3 + 3 * n, ("Ann", "Ben")[n % 2], ("red cow", "red dog")[n % 2]) for n in range(20)]
+    fusion = Fusion(Watched(players=("Ann", "Ben"), hand=30, wait=0).header)
+    for item in (Opened(0, {"red cat": 1}), *cards):
+        fusion.add(item)
+    fusion.advance(Clock(70, 70, 70))
+    assert fusion.model.rates.stack >= Rates().stack
+
+
+def test_a_win_gains_or_loses_nothing_by_the_last_card_call_of_the_child_before():
+    def won(*call):
+        cards = laid(3, "Ann", "red cow"), laid(5, "Ben", "red dog"), laid(6, "Ben", "red dog", beneath=0.5)
+        game = Watched(*cards, *call, hand=2, players=("Ann", "Ben"), wait=3)
+        return game.standing.winner
+
+    assert won(heard(3.5, "last card")) == won() == "Ben"
+
+
+def test_last_card_is_at_no_time_taken_for_a_sign_that_the_child_holds_none():
+    cards = laid(3, "Ann", "red cow", beneath=0.1), laid(4, "Ann", "red cow"), heard(4.7, "last card")
+    fusion = Fusion(Watched(hand=3, wait=0).header)
+    for item in (Opened(0, {"red cat": 1}), *cards):
+        fusion.add(item)
+    for now in (6.5, 7.5, 8.5):
+        fusion.advance(Clock(now, now, now))
+        assert sum(each.weight for each in fusion._belief.hypotheses if each.state.winner) < 0.2
+
+
 def test_one_question_is_asked_at_a_time_and_names_its_card():
     stacks = (laid(at, name, card, several=True) for at, name, card in ((3, "Ann", "red cow"), (5, "Ben", "red dog")))
     assert [(doubt.card, doubt.asked) for doubt in Watched(*stacks).rulings(Doubt)] == [
