@@ -143,13 +143,14 @@ def bench_observations(
     habits: MoreHabits = "",
     notice: Notice = None,
     deaf: Deaf = False,
+    second: Annotated[bool, typer.Option(help="Score each family's second game of the evening.")] = False,
 ) -> None:
     """Referee simulated families from observations, of which a share is --unseen, --unheard or --wrong."""
     faults, manners = (
         Faults(unseen, unheard, wrong, hidden, ghost, drowned, bare),
         Manners(Habits.named(habits), notice),
     )
-    played = (observed.play_observed(seed + n, faults, careful, manners, deaf) for n in range(games))
+    played = (observed.play_observed(seed + n, faults, careful, manners, deaf, second) for n in range(games))
     cards = [fairness.scorecard(outcome, tape.truth, records) for tape, outcome, records in played]
     _tell(fairness.report(cards), "Simulated observations")
 

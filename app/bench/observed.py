@@ -12,6 +12,7 @@ from cocotaki.app.dialogue.announcer import Announcer
 from cocotaki.app.evening.game import nothing
 from cocotaki.datasets.deck import builtin
 from cocotaki.datasets.games.family import PATIENCE, Family
+from cocotaki.datasets.games.players import FreePlayers
 from cocotaki.datasets.games.reports import SIGHT_LAG, TICK, Faults, Reporter, known_at
 from cocotaki.datasets.games.script import LAUGH, Script
 from cocotaki.datasets.games.tournament import USUAL, Manners, seeded_deal, seeded_family
@@ -39,11 +40,28 @@ def observed_tape(seed: int, faults: Faults, careful: bool = False, manners: Man
 
 
 def play_observed(
-    seed: int, faults: Faults, careful: bool = False, manners: Manners = USUAL, deaf: bool = False
+    seed: int,
+    faults: Faults,
+    careful: bool = False,
+    manners: Manners = USUAL,
+    deaf: bool = False,
+    second: bool = False,
 ) -> tuple[Tape, Outcome, list[Record]]:
-    """The family hears the referee, whose lines take their usual time. Nobody follows up its questions."""
+    """Of a family's first game, or of its `second`, in which the referee knows who was heard well in the first."""
     family, header, rng = _seeded(seed, manners)
-    reporter, header = Reporter(family.script, faults, rng, header.calls), replace(header, careful=careful)
+    tape, referee, records = _play(family, replace(header, careful=careful), faults, rng, deaf)
+    if second:
+        assert isinstance(family.players, FreePlayers)
+        family = Family(rng.spawn(1)[0], family.players.dealt_again(), _lengths(header), manners.habits, family.traits)
+        tape, referee, records = _play(family, replace(tape.header, heard_well=referee.heard_well), faults, rng, deaf)
+    return tape, referee.outcome, records
+
+
+def _play(
+    family: Family, header: Header, faults: Faults, rng: np.random.Generator, deaf: bool
+) -> tuple[Tape, Referee, list[Record]]:
+    """The family hears the referee, whose lines take their usual time. Nobody follows up its questions."""
+    reporter = Reporter(family.script, faults, rng, header.calls)
     inputs, records = list[Input](), list[Record]()
 
     def as_they_play() -> Iterator[Input]:
@@ -70,8 +88,8 @@ def play_observed(
         elif isinstance(record, Signal) and record.what == "stop" and not deaf:
             family.hear_cue(record.at)
 
-    outcome = referee_inputs(header, map(taped, as_they_play()), show, reaching=reporter.sees_a_move_coming).outcome
-    return Tape(header, inputs, family.script.as_json(), listened=not deaf), outcome, records
+    referee = referee_inputs(header, map(taped, as_they_play()), show, reaching=reporter.sees_a_move_coming)
+    return Tape(header, inputs, family.script.as_json(), listened=not deaf), referee, records
 
 
 def seeded_script(seed: int, manners: Manners = USUAL) -> tuple[Script, Header, np.random.Generator]:
@@ -86,8 +104,12 @@ def _seeded(seed: int, manners: Manners) -> tuple[Family, Header, np.random.Gene
         LAST_CARD,
         *(call for card in builtin.CARDS for call in (card.animal, game.edition.call_for(card)) if call),
     }
-    lengths = dict.fromkeys([*calls, *WORDS, TALK, NOISE, LAUGH], TAKE_LENGTHS)
-    return seeded_family(seed, lengths, manners), Header(game, tuple(sorted(calls))), np.random.default_rng([seed, 13])
+    header = Header(game, tuple(sorted(calls)))
+    return seeded_family(seed, _lengths(header), manners), header, np.random.default_rng([seed, 13])
+
+
+def _lengths(header: Header) -> dict[str, tuple[float, ...]]:
+    return dict.fromkeys([*header.calls, *WORDS, TALK, NOISE, LAUGH], TAKE_LENGTHS)
 
 
 def refereed(tape: Tape, prior: Prior = Fusion.prior, show: Callable[[Record], None] = nothing) -> Outcome:

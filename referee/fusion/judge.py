@@ -1,7 +1,6 @@
 """Turns probabilities into verdicts: when to stop the table, whom to fine, and what to look into first."""
 
 import math
-from collections import Counter
 from collections.abc import Container
 from functools import partial
 
@@ -40,7 +39,6 @@ class Judge:
         self._looks = Looks(belief, told, self.thresholds, header)
         self.cases: list[Case] = []
         self._foreseen: dict[Moment, Case] = {}  # moves whose evidence is not complete
-        self._urged = Counter[str]()
 
     def open(self, moment: Moment, stack: bool = False) -> Case:
         for earlier in (case for case in self.cases[-1:] if not (case.closed or case.looking or case.cued_at)):
@@ -84,8 +82,8 @@ class Judge:
 
     def urge(self, player: str, moment: Moment, now: float) -> None:
         """This card came too softly."""
-        if not self._header.quiet and self._urged[player] < MOST_URGED and moment.event not in self._pardoned:
-            self._urged[player] += 1
+        may_urge = not self._header.quiet and self._belief.model.urged[player] < MOST_URGED
+        if may_urge and moment.event not in self._pardoned:
             self._told.signal("louder", moment, player)
             self._belief.model.note_urging(player)
             call = next((note.why.call for each in self._belief.hypotheses if (note := each.note(moment))), None)

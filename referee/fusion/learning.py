@@ -1,7 +1,7 @@
 """What the referee has learnt of this table: its rates, its pace, and each child's voice."""
 
 import math
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import NormalDist, fmean, median
@@ -34,11 +34,13 @@ class TableModel:
         self.pace = USUAL_GAP
         self._margins: deque[float] = deque(maxlen=20)  # of the latest calls, whoever made them
         self._voices = defaultdict(Voice, dict.fromkeys(heard_well, well_heard()))
+        self.urged = Counter[str]()  # how often each child has been asked to speak up
         self.loudness: dict[str, list[tuple[float, Likelihoods]]] = defaultdict(list)  # of each child's cards
 
     @property
     def heard_well(self) -> tuple[str, ...]:
-        return tuple(player for player, voice in self._voices.items() if voice.lost < REMEMBERED)
+        """A child who had to be asked to speak up may have forgotten that by the next game."""
+        return tuple(name for name, voice in self._voices.items() if voice.lost < REMEMBERED and not self.urged[name])
 
     def voice(self, player: str) -> Voice:
         return self._voices[player]
@@ -71,6 +73,7 @@ class TableModel:
 
     def note_urging(self, player: str) -> None:
         self._voices[player] = self._voices[player].urged()
+        self.urged[player] += 1
 
     def note_gap(self, seconds: float) -> None:
         self.learn("dawdles", self.long(seconds))

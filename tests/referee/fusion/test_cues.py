@@ -300,6 +300,11 @@ def test_waiting_for_the_referee_is_no_sign_that_a_hidden_card_has_won_the_game(
     assert (wanted(game), game.standing.winner) == (["stop", "top-card", "play-on"], None)
 
 
+@pytest.mark.parametrize(("first", "trusted"), [(25, ("Ann",)), (None, ())])
+def test_a_child_who_spoke_up_only_when_asked_must_be_heard_again_in_the_next_game(first, trusted):
+    assert shy_game(first, *[25] * 7).referee.heard_well == trusted
+
+
 def test_nobody_is_asked_to_speak_up_when_the_referee_could_not_listen():
     assert Watched(DOG, Deaf(0, 9, "no-signal"), heard_well=()).signals == []
 
