@@ -10,7 +10,7 @@ from cocotaki.app.dialogue.signals import Signals
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import Card
 from cocotaki.referee.observations import Deaf, Opened
-from cocotaki.referee.records import Announced, Ordered, Record, Signal, Verdict, Withdrawn
+from cocotaki.referee.records import Announced, Answered, Ordered, Record, Signal, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Reminder, Ruling, Unclear, Win
 from cocotaki.referee.wording.messages import Messages, joined
@@ -23,6 +23,7 @@ LONGEST_WAIT = 3.0
 DEAF_FOR = 3.0
 # No nudge or praise follows a question for this long.
 ANSWER_WITHIN = 8.0
+WIN_TOLD_WITHIN = 12.0  # the same for a turn, from when a win is doubted
 # A child who is asked to speak up later than this would not know why.
 URGED_WITHIN = 7.0
 LONG_PARADE = 3  # cards; a longer one is rare
@@ -113,6 +114,7 @@ class Announcer:
     def __init__(self, referee: Referee, messages: Messages) -> None:
         self._referee, self._messages = referee, messages
         self._started = False
+        self._awaits_win_until = 0.0
         self._owed: _Owed | None = None
         self._deaf: Deaf | None = None
         self._passed: tuple[str, str | None] | None = None
@@ -146,7 +148,9 @@ class Announcer:
                 lines.append(Line(what_to_call(self._messages, call)))
             if isinstance(record, Verdict):
                 verdicts.append(record)
+            self._note_question(record, now)
         lines += self._signalled(news, now, any(line.fine for line in lines), move_coming)
+        lines.sort(key=lambda line: line.text.endswith("?"))  # so that it can be answered
         earner = self._praise.earned(verdicts, now)
         for line in lines:
             self._speaking_until = line.announced(max(now, self._speaking_until)).until
@@ -155,6 +159,8 @@ class Announcer:
         if self._referee.deciding or move_coming:
             if self._owed and now > max(self._owed.since, self._speaking_until) + LONGEST_WAIT:
                 self._owed = None
+            return lines
+        if now < self._awaits_win_until:
             return lines
         owed, self._owed = self._owed, None
         lines += self._urged(now)
@@ -170,23 +176,22 @@ class Announcer:
         self._stopped |= any(signal.what in ("stop", "top-card") for signal in signals)
         if not self._referee.deciding:
             waits.clear()
-        if self._stall.paused or self._referee.standing.winner:
-            self._stopped = False
+        self._stopped &= self._started and not self._referee.standing.winner
+        if self._stall.paused or self._referee.standing.winner or not self._started:
             return []
         self._urges += (each for each in signals if each.what == "louder")
         wanted = [each for each in signals if each.what == "both-stand"]
         if not move_coming:  # the card that is to be lifted may be about to be covered
             wanted += self._signals.take_request()
-        said = [(each.what, each.player) for each in wanted]
+        said = [(f"signal.{each.what}", each.player) for each in wanted]
         if self._stopped and not waits:
             is_settled = has_fined or any(isinstance(each, Verdict) and isinstance(each.ruling, Fine) for each in news)
-            said += [] if is_settled or ("both-stand", None) in said else [("play-on", None)]
+            goes_on = not (is_settled or ("signal.both-stand", None) in said)
+            said += [("signal.play-on", None), *[("spoken.put-back", None)] * self._signals.is_held_up] * goes_on
             self._stopped = False
             self._owed = _Owed(now, True, self._owed.skipper if self._owed else None)
         text = self._messages.text
-        return [
-            Line(text(f"signal.{what}", player=who), lifts=who if what == "top-card" else None) for what, who in said
-        ]
+        return [Line(text(key, player=who), lifts=who if key == "signal.top-card" else None) for key, who in said]
 
     def _urged(self, now: float) -> list[Line]:
         urges, self._urges = self._urges, []
@@ -194,6 +199,14 @@ class Announcer:
             return []
         names = dict.fromkeys(each.player for each in urges if now < each.at + URGED_WITHIN)
         return [Line(self._messages.text("signal.louder", player=name)) for name in names]
+
+    def _note_question(self, record: Record, now: float) -> None:
+        """Nobody is told that it is his turn while the referee waits to hear whether the game is over."""
+        match record:
+            case Verdict(_, Doubt(Unclear.WIN, asked=True)):
+                self._awaits_win_until = now + WIN_TOLD_WITHIN
+            case Verdict(_, Played() | Drawn()) | Ordered() | Answered():
+                self._awaits_win_until = 0.0
 
     def _note_speech(self, said: Announced) -> None:
         self._speaking_until = said.until

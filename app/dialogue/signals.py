@@ -12,11 +12,12 @@ class Signals:
         self.open: dict[int | None, Signal] = {}  # the latest about each move for which the table was stopped
         self._faces: deque[tuple[int | None, str | None]] = deque(maxlen=8)  # of the latest cards, by their ids
         self._lifted: int | None = None
+        self.is_held_up = False  # a card was seen to leave the pile for the referee, and none has come since
         self._request: Signal | None = None  # for the top card, until it is spoken or the pile has changed
 
     def note(self, record: Record) -> None:
         if isinstance(record, Laid | TakenBack):
-            self._request = None
+            self._request, self.is_held_up = None, isinstance(record, TakenBack) and bool(self.open)
         if isinstance(record, Signal) and record.what == "top-card":
             self._request = record
         match record:

@@ -16,6 +16,7 @@ NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is kno
 REACTION = 0.7  # an arm that is already moving cannot be stopped
 INVITATION = 4.0  # "your turn" excuses a play for this long, even if another child has been quicker
 ACCUSE_WITHIN = 20.0  # reaching for the button takes a while, so a mistake outlives its player's next move
+PUT_BACK_WITHIN = 20.0  # of the landing of a card that was asked off the pile
 QUESTION = 10.0  # no other is asked for this long, unless people have answered
 
 
@@ -119,6 +120,12 @@ class Announcements:
         after_others = list(dropwhile(lambda name: name == player, later))
         is_back = face and (since, face) in ((when, play.card) for when, play in self._cards)
         return player if not after_others or (is_back and player not in after_others) else None
+
+    def may_come_back(self, at: float, face: str | None) -> bool:
+        """Whether this face may be put back by anybody. Others help with a lift, or lift their own card in answer."""
+        if not (self._lift and self._lift.player and face) or at > self._lift.card.at + PUT_BACK_WITHIN:
+            return False
+        return any(self._lift.card.at <= when < at and play.card == face for when, play in self._cards)
 
     def fines_known(self, at: float) -> bool:
         return at > self._fines_until + REACTION

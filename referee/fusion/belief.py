@@ -256,13 +256,9 @@ class Belief:
         gap = gaps.Gap(since, seen.at, self.senses, self.model, careful)
         sight: Landing | Reach
         if isinstance(seen, Laid):
-            sight = Landing(
-                seen,
-                state,
-                self._calls,
-                rates,
-                Context(told.invited(seen.at), told.lifts, told.lifter(seen.at, likely(seen.faces)), gap.draws_unseen),
-            )
+            face = likely(seen.faces)
+            lifting = told.lifts, told.lifter(seen.at, face), told.may_come_back(seen.at, face)
+            sight = Landing(seen, state, self._calls, rates, Context(told.invited(seen.at), *lifting, gap.draws_unseen))
         else:
             sight = Reach(seen, state, self.model, self._pardoned, told.invited(seen.at))
         before = self._rested(hypotheses, since, seen.at) if seen.sure > 0.5 else hypotheses

@@ -60,6 +60,7 @@ class Context(NamedTuple):
     invited: Collection[str]  # to play
     lifts: Moment | None  # the card that its player has been asked to lift
     lifter: str | None  # for whom this may only be showing what lay beneath it, or laying it again
+    comes_back: bool  # the same, whoever lays it
     draws_unseen: bool
 
 
@@ -331,11 +332,13 @@ class Landing:
         start, player, card, edition = way.before, way.play.player, way.play.card, self._edition
         if (debt := start.debt(player)) and debt.is_due and self._seen.at > debt.since + OVERDUE:
             never = self._rates.unpaid if self._context.draws_unseen else self._rates.never_paid
-            start = start.blurred(player, {-debt.cards: never}).owing(player, debt._replace(lapsed=True))
+            start = start.blurred(player, {-debt.cards: never}).owing(player, debt := debt._replace(lapsed=True))
+        if debt and debt.reminded:  # he has played on after the reminder too
+            start = start.owing(player, debt._replace(reminded=False))
         name = str(card) if card in self._faces else None
         why = Evidence(start.state.next, str(start.state.top), name, name and edition.call_for(card))
         veto = Unclear.STACK if under else vetoes.of_card(self._seen, player, readable=bool(name))
-        if player == self._context.lifter:
+        if player == self._context.lifter or self._context.comes_back:
             veto = veto or Unclear.STACK
         if way.mistake is Mistake.NO_MATCH and start.state.top == UNKNOWN:
             veto = veto or Unclear.TURN  # only the players can know

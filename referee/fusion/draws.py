@@ -92,6 +92,7 @@ class Reach:
             prior = max(slow, again * min(1.0, 2 * (1 - waited / SAME_PICKUP)))
         else:
             prior = rates.late_pickup / 4 if debt.lapsed and not debt.reminded else 1 - rates.late_pickup
+            prior *= 1 - rates.unpaid
         if debt.reaches == debt.cards:
             hypothesis = self._perhaps_fined(hypothesis._replace(adrift=max(hypothesis.adrift, MUDDLED)), player)
         if debt.lapsed:

@@ -5,6 +5,7 @@ from collections.abc import Container
 from functools import partial
 
 from cocotaki.referee.acts import Penalise
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion import rivals
 from cocotaki.referee.fusion.announcements import Announcements
 from cocotaki.referee.fusion.belief import Belief
@@ -18,7 +19,7 @@ from cocotaki.referee.rulings import Doubt, Drawn, Overlooked, Played, Returned,
 
 # Seconds.
 LONGEST_WAIT = 7.0  # for a mistake to become clear; at most tables it is two usual gaps
-SAID_AGAIN = 11.0  # a child who is asked to speak up, in the next gap, answers by repeating his call
+SAID_AGAIN = 12.0  # a child who is asked to speak up, or is told the call that he owed, answers by making it
 REVISED_WITHIN = 25.0
 CASES_KEPT = 4
 MOST_URGED = 2  # times that one child is asked to speak up in a game
@@ -86,8 +87,7 @@ class Judge:
         if may_urge and moment.event not in self._pardoned:
             self._told.signal("louder", moment, player)
             self._belief.model.note_urging(player)
-            call = next((note.why.call for each in self._belief.hypotheses if (note := each.note(moment))), None)
-            self._belief.senses.unjudged.append(Unjudged(now, now + SAID_AGAIN, call))
+            self._expect_call(moment, now)
 
     def stop_waiting(self, player: str | None, now: float) -> None:
         """He reaches for the draw pile, and so has nothing more to show."""
@@ -127,6 +127,11 @@ class Judge:
         for case in self.cases:
             case.closed, case.cued_at = True, None
             self._reporter.tell(case, self._belief.hypotheses, now, force=True)
+
+    def _expect_call(self, moment: Moment, now: float) -> None:
+        """The referee has spoken of the call for this card, and must not fine whoever then makes it."""
+        if call := next((note.why.call for each in self._belief.hypotheses if (note := each.note(moment))), None):
+            self._belief.senses.unjudged.append(Unjudged(now, now + SAID_AGAIN, call))
 
     def _case(self, moment: Moment, stack: bool) -> Case:
         wait = max(self._header.windows.last_card_after, min(2 * self._belief.model.pace, LONGEST_WAIT))
@@ -215,6 +220,8 @@ class Judge:
             self._told.overlooked[player] = moment, fault.mistake, why
             self._told.rule(moment, Overlooked(player, fault.mistake), why)
         else:
+            if fault.mistake in (Mistake.NO_SOUND, Mistake.WRONG_SOUND, Mistake.NO_GREETING):
+                self._expect_call(moment, self._told.now)
             fine = belief.charge(moment, penalty, fault)
             self._reporter.tell(case, belief.hypotheses, now, force=True)
             self._told.fine(moment, fine, why, cued_at)

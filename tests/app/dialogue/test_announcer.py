@@ -262,3 +262,22 @@ def test_a_child_is_asked_to_speak_up_in_the_next_gap_or_not_at_all(hand_until, 
 def test_no_card_is_asked_for_that_another_is_just_covering(lands, asked_at):
     lines = spoken_at({3.25: rightly(3, "Ann", "green dog"), 5.5: lands}, (4.7, 5.7))
     assert [at for at, line in lines if line.lifts] == asked_at
+
+
+@pytest.mark.parametrize(
+    ("then", "lines"),
+    [
+        ([taken_back(8, "Ann"), heard(3.7, "dog")], ["No fine. Play on!", "Put it back.", "Ben, your turn."]),
+        (rightly(5.5, "Ben", "red dog"), ["No fine. Play on!", "Cy, your turn."]),
+        ([Paused(6, True), Paused(20, False)], ["No fine. Play on!", "Ben, your turn."]),
+    ],
+    ids=["held up", "covered", "paused"],
+)
+def test_a_look_that_settles_nothing_ends_with_how_to_go_on(then, lines):
+    told = said(*rightly(3, "Ann", "green dog"), *then, until=22, handicaps={"Ann": Handicap(hand=2)})
+    assert [line for line in told[1:] if not line.endswith("?")][: len(lines)] == lines
+
+
+def test_no_turn_is_named_while_the_referee_waits_to_hear_of_a_win():
+    told = said(*rightly(3, "Ann", "green dog"), taken_back(8, "Ann", "blue dog"), handicaps={"Ann": Handicap(hand=2)})
+    assert told[1:] == ["Both cards are fine. Put it back.", "Ann, was the green dog your last card?"]

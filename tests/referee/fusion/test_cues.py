@@ -6,11 +6,12 @@ from itertools import cycle
 import pytest
 from observed import Watched, drew, heard, laid, taken_back
 
-from cocotaki.referee.acts import Accuse
+from cocotaki.referee.acts import Accuse, Penalise
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Blind, Deaf, DrawPile
 from cocotaki.referee.records import Amended, Announced, Clock, Ordered, Paused, Signal
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Doubt, Fine, Played, Reminder
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Reminder
 
 DOG, RED = laid(3, "Ann", "blue dog"), laid(3, "Ann", "red cow")
 MISFIT = laid(3, "Ann", "green dog"), heard(3, "dog")
@@ -303,6 +304,39 @@ def test_waiting_for_the_referee_is_no_sign_that_a_hidden_card_has_won_the_game(
 @pytest.mark.parametrize(("first", "trusted"), [(25, ("Ann",)), (None, ())])
 def test_a_child_who_spoke_up_only_when_asked_must_be_heard_again_in_the_next_game(first, trusted):
     assert shy_game(first, *[25] * 7).referee.heard_well == trusted
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        [laid(5.8, "Ben", "green cat"), heard(5.8, "cat"), taken_back(8, "Ben"), laid(11, "Ben", "green cat")],
+        [
+            taken_back(8, "Cy", "blue dog"),
+            laid(12, "Ben", "red dog"),
+            laid(14, "Cy", "green dog"),
+            taken_back(19, "Cy"),
+        ],
+    ],
+    ids=["the next child lifts his own card", "a helper puts it back late"],
+)
+def test_nobody_is_fined_for_putting_a_card_back_after_a_look(then):
+    assert Watched(*MISFIT, *then, wait=12).fines == []
+
+
+@pytest.mark.parametrize(("at", "fines"), [(11, []), (25, ["Ben sound-on-silent"])])
+def test_the_call_that_a_fine_has_just_taught_is_not_pinned_on_the_next_card(at, fines):
+    game = Watched(DOG, laid(at, "Ben", "red dog", counted=True), heard(at + 0.2, "dog"))
+    assert game.fines == ["Ann no-sound", *fines]
+
+
+def test_draws_in_turn_are_not_taken_for_fines_that_were_ignored_long_ago():
+    game = Watched(players=("Ann", "Ben", "Cy"), wait=1)
+    for player in ("Ben", "Cy"):
+        game.give(Ordered(game.now + 1, Penalise(player, Mistake.NO_SOUND)), wait=20)
+    for player, card in zip(cycle(["Ann", "Ben", "Cy"]), ["red cow", "red dog"] * 3 + ["red cow"], strict=False):
+        game.give(laid(game.now + 1, player, card), wait=1.5)
+    game.give(*(drew(game.now + 1 + 2.5 * n, player) for n, player in enumerate(["Ben", "Cy", "Ann"])))
+    assert [(each.player, each.in_turn) for each in game.rulings(Drawn)] == [("Ben", True), ("Cy", True), ("Ann", True)]
 
 
 def test_nobody_is_asked_to_speak_up_when_the_referee_could_not_listen():
