@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from cocotaki.app.dialogue.coaching import Praise, Stall, Tips, skipped
-from cocotaki.app.dialogue.signals import Signals
+from cocotaki.app.dialogue.signals import Signals, Waiting
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import Card
 from cocotaki.referee.observations import Deaf, Opened
-from cocotaki.referee.records import Announced, Answered, Ordered, Record, Signal, Verdict, Withdrawn
+from cocotaki.referee.records import Announced, Ordered, Record, Signal, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Reminder, Ruling, Unclear, Win
 from cocotaki.referee.wording.messages import Messages, joined
@@ -23,9 +23,6 @@ LONGEST_WAIT = 3.0
 DEAF_FOR = 3.0
 # No nudge or praise follows a question for this long.
 ANSWER_WITHIN = 8.0
-WIN_TOLD_WITHIN = 12.0  # the same for a turn, from when a win is doubted
-# A child who is asked to speak up later than this would not know why.
-URGED_WITHIN = 7.0
 LONG_PARADE = 3  # cards; a longer one is rare
 
 
@@ -114,7 +111,6 @@ class Announcer:
     def __init__(self, referee: Referee, messages: Messages) -> None:
         self._referee, self._messages = referee, messages
         self._started = False
-        self._awaits_win_until = 0.0
         self._owed: _Owed | None = None
         self._deaf: Deaf | None = None
         self._passed: tuple[str, str | None] | None = None
@@ -123,8 +119,7 @@ class Announcer:
         self._times_said: Counter[str] = Counter()
         self._listening_until = self._fining_until = self._speaking_until = 0.0
         self._upheld: int | None = None  # the latest accusation that was told to be right
-        self._signals = Signals()
-        self._urges: list[Signal] = []  # to speak up, which wait for a gap between two cards
+        self._signals, self._waiting = Signals(), Waiting()
         self._stopped = False  # the table has been cued, and has not been told since how to go on
         self._fines_told: set[tuple[float, Fine]] = set()  # each with the time of its mistake
 
@@ -137,6 +132,7 @@ class Announcer:
         for record in news:
             self._stall.note(record, now)
             self._signals.note(record)
+            self._waiting.note(record, now)
             self._note_prompt(record, now)
             if isinstance(record, Announced):
                 self._note_speech(record)
@@ -148,7 +144,6 @@ class Announcer:
                 lines.append(Line(what_to_call(self._messages, call)))
             if isinstance(record, Verdict):
                 verdicts.append(record)
-            self._note_question(record, now)
         lines += self._signalled(news, now, any(line.fine for line in lines), move_coming)
         lines.sort(key=lambda line: line.text.endswith("?"))  # so that it can be answered
         earner = self._praise.earned(verdicts, now)
@@ -160,10 +155,11 @@ class Announcer:
             if self._owed and now > max(self._owed.since, self._speaking_until) + LONGEST_WAIT:
                 self._owed = None
             return lines
-        if now < self._awaits_win_until:
+        if now < self._waiting.for_win_until:
             return lines
         owed, self._owed = self._owed, None
-        lines += self._urged(now)
+        if not (self._stall.paused or self._referee.standing.winner):
+            lines += (Line(self._messages.text("signal.louder", player=name)) for name in self._waiting.too_soft(now))
         if (player := self._referee.standing.next) and owed and not self._stall.paused:
             lines += self._prompt(owed, player)
         if player and not lines and self._may_chat(now):
@@ -179,10 +175,9 @@ class Announcer:
         self._stopped &= self._started and not self._referee.standing.winner
         if self._stall.paused or self._referee.standing.winner or not self._started:
             return []
-        self._urges += (each for each in signals if each.what == "louder")
         wanted = [each for each in signals if each.what == "both-stand"]
         if not move_coming:  # the card that is to be lifted may be about to be covered
-            wanted += self._signals.take_request()
+            wanted += (each for each in self._waiting.top_card() if each == waits.get(each.event))
         said = [(f"signal.{each.what}", each.player) for each in wanted]
         if self._stopped and not waits:
             is_settled = has_fined or any(isinstance(each, Verdict) and isinstance(each.ruling, Fine) for each in news)
@@ -192,21 +187,6 @@ class Announcer:
             self._owed = _Owed(now, True, self._owed.skipper if self._owed else None)
         text = self._messages.text
         return [Line(text(key, player=who), lifts=who if key == "signal.top-card" else None) for key, who in said]
-
-    def _urged(self, now: float) -> list[Line]:
-        urges, self._urges = self._urges, []
-        if self._stall.paused or self._referee.standing.winner:
-            return []
-        names = dict.fromkeys(each.player for each in urges if now < each.at + URGED_WITHIN)
-        return [Line(self._messages.text("signal.louder", player=name)) for name in names]
-
-    def _note_question(self, record: Record, now: float) -> None:
-        """Nobody is told that it is his turn while the referee waits to hear whether the game is over."""
-        match record:
-            case Verdict(_, Doubt(Unclear.WIN, asked=True)):
-                self._awaits_win_until = now + WIN_TOLD_WITHIN
-            case Verdict(_, Played() | Drawn()) | Ordered() | Answered():
-                self._awaits_win_until = 0.0
 
     def _note_speech(self, said: Announced) -> None:
         self._speaking_until = said.until

@@ -274,7 +274,7 @@ def test_no_card_is_asked_for_that_another_is_just_covering(lands, asked_at):
     ids=["held up", "covered", "paused"],
 )
 def test_a_look_that_settles_nothing_ends_with_how_to_go_on(then, lines):
-    told = said(*rightly(3, "Ann", "green dog"), *then, until=22, handicaps={"Ann": Handicap(hand=2)})
+    told = said(*rightly(3, "Ann", "green dog"), *then, until=36, handicaps={"Ann": Handicap(hand=2)})
     assert [line for line in told[1:] if not line.endswith("?")][: len(lines)] == lines
 
 
