@@ -1,6 +1,5 @@
 """Watches the discard pile: when to look with the detector, and when a card has passed from a hand to the pile."""
 
-from collections import deque
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import quads
-from cocotaki.vision.deck import Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.hands import Hands, speed
@@ -18,6 +16,7 @@ from cocotaki.vision.table.owners import AFTER, BEFORE, Bringers, Owners
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.pile import (
     OTHER_PILE,
+    OVERLAPS,
     SHOVE,
     SLIVER,
     SOME_FACE,
@@ -28,9 +27,9 @@ from cocotaki.vision.table.pile import (
     probability,
     same_face,
 )
-from cocotaki.vision.table.reading import Reader
+from cocotaki.vision.table.reading import Glimpses, Reader
 from cocotaki.vision.table.scene import FINGER, SQUARE, Frame, Scene
-from cocotaki.vision.table.top_view import CARD, apart, area, holds, outside
+from cocotaki.vision.table.top_view import CARD, FINGERTIP, OUTLINE, apart, area, holds, outside
 
 # So much of a card, lying still beside or under a hand, is worth a look.
 WORTH_A_LOOK = 0.25
@@ -39,9 +38,21 @@ NAMING, QUICKEST = 0.35, 0.25
 # So much of the top card under a head is a covered pile. Less waits longer for a card that could be read beside it.
 COVERED = 0.15
 GONE = 0.06  # so much of it looks otherwise when it has gone. Less takes a shadow for that
-PLAINLY_READ = 0.95  # more looks at more cards on their way, which costs time
+# Card heights from the top card within which a hand is at the pile, is in the way, or holds a card, and within
+# which a reading accounts for all change. More waits longer for a hand, and less reads a card that is still held.
+AT_PILE, IN_THE_WAY, HOLDING, AROUND = 0.3, 0.15, 0.25, 0.35
+CARRIED = 1.3  # of an arm's end, so much may be a card. Less misses one that is laid at arm's length
+ONE_LOOK = 0.6  # a change this near the top card is looked at together with it
+LOOK_GAP = 0.15  # seconds between looks that find nothing, at first. Shorter costs time
+# Shares of a card's place. A card beside the pile is new if so much shows other print, and so much has changed; or if
+# only its print is new, by the third. Lower ones notice white on white, and also an old card under a passing shadow.
+STARK, NEW_CARD, NEW_PRINT = 0.07, 0.3, 0.1
+# A card with no name is new if this much differs when blurred. Lower takes a lost focus for one.
+NEW_RIDDLE = 0.03
+RESTLESS = 0.04  # with more of it moving, a card is not lying. Higher reports sooner, and also a card on its way
 # Log odds that an offer which the next card covered was laid: if it lay free or still shows, and if not.
 LET_GO, STILL_HELD = 3.5, 1.1
+NAMELESS_OFFER = 0.6  # the share of those with no name that are cards at all
 
 
 class PileState(Enum):
@@ -87,8 +98,7 @@ class DiscardWatch:
         self._passed_over = False  # the top card was covered before it became part of the table at rest
         self._covered_at: float | None = None  # when a head came over it, since it was last read
         self._head = np.zeros_like(self._view.inside)  # while that is there
-        self._glimpses: list[Naming] = []  # of new cards, since it was last read
-        self._readings = deque([first.naming.confidence], maxlen=8)  # how surely cards were named where they lay
+        self._glimpses = Glimpses(first)
         self._draw_pile = np.zeros_like(self._view.inside)
         self._place_zone()
 
@@ -99,8 +109,8 @@ class DiscardWatch:
 
     @property
     def landed_at(self) -> float:
-        """Of the latest card, though a hand may still be on it."""
-        return self.offer.at if self.offer else self._read_at
+        """Of the latest card, though a hand may still be on it. An arm across the top card makes that seem new."""
+        return self.offer.at if self.offer and self.pile.other_faces(self.offer.card) > SOME_FACE else self._read_at
 
     def awaited_since(self, at: float) -> float:
         """When a card may have come that a head still hides. Without one, `at`."""
@@ -120,11 +130,11 @@ class DiscardWatch:
         return max(0.0, waited - self._config.settle_hand)
 
     def keep_off(self, draw_pile: np.ndarray) -> None:
-        self._draw_pile = self._view.mask(draw_pile, 0.15)
+        self._draw_pile = self._view.mask(draw_pile, IN_THE_WAY)
         self._place_zone()
 
     def see(self, frame: Frame, picture: Picture) -> list[PileEvent]:
-        at_pile = [hand for hand in self._hands.reaching if outside(hand.arm.tip, self.pile.top.corners) < 0.3]
+        at_pile = [hand for hand in self._hands.reaching if outside(hand.arm.tip, self.pile.top.corners) < AT_PILE]
         self._touched |= bool(at_pile)
         if self._is_covered(frame):
             return []
@@ -166,8 +176,10 @@ class DiscardWatch:
         """Where there is surely only arm. Of one that ends at the pile, the last stretch may be a card."""
         arms = np.zeros_like(self._zone)
         for arm in (hand.arm for hand in self._hands.reaching):
-            laying = (self._zone & self._view.disc(arm.tip, 0.1)).any()
-            arms |= self._hands.place(replace(arm, tip=arm.back(min(1.3, arm.length - 0.1))) if laying else arm)
+            laying = (self._zone & self._view.disc(arm.tip, FINGERTIP)).any()
+            arms |= self._hands.place(
+                replace(arm, tip=arm.back(min(CARRIED, arm.length - FINGERTIP))) if laying else arm
+            )
         return arms
 
     def _idle_hands(self, frame: Frame) -> np.ndarray:
@@ -189,7 +201,7 @@ class DiscardWatch:
         novel = still & (difference(frame.picture, self._looked) > self._scene.limit)
         calm_for = frame.at - self._busy_at
         due = calm_for > 0 and (
-            self._looked_at <= self._busy_at or frame.at - self._looked_at > max(0.15, calm_for / 2)
+            self._looked_at <= self._busy_at or frame.at - self._looked_at > max(LOOK_GAP, calm_for / 2)
         )
         if not due and area(novel) < WORTH_A_LOOK:
             return None
@@ -199,13 +211,13 @@ class DiscardWatch:
         if most < WORTH_A_LOOK / 2:
             return top if due else None
         # On the pile itself, the old top card must stay in view as well.
-        return (top + peak) / 2 if apart(top, np.array(peak)) < 0.6 else np.array(peak)
+        return (top + peak) / 2 if apart(top, np.array(peak)) < ONE_LOOK else np.array(peak)
 
     def _look(self, frame: Frame, picture: Picture, place: np.ndarray) -> list[PileEvent]:
         calm_for = frame.at - self._busy_at
         hidden = self._hidden(frame)
         cards = self._reader.near(picture, place, frame, hidden)
-        self._glimpse(cards)
+        self._glimpses.note(cards, self.pile)
         if calm_for > 0 and not any(card.naming.name or card.fingers for card in cards):
             cards += self._reader.guessed(
                 picture, self.pile.top.corners, frame.solid & self._zone & ~hidden, frame, hidden
@@ -225,10 +237,10 @@ class DiscardWatch:
         if self.pile.knows(seen) and self._is_laying_beside(seen, frame):
             return []
         held = seen.fingers or self._held(seen, frame) or not self._lies_still(seen, frame)
-        as_it_lies, seen = seen, self._as_glimpsed(seen)
+        as_it_lies, seen = seen, self._glimpses.surest(seen)
         # A card that cannot be named gets a few more looks, while the camera's focus and compression catch up.
         if not held and (seen.naming.name or calm_for > NAMING or self.pile.knows(seen)):
-            self._readings.append(as_it_lies.naming.confidence)
+            self._glimpses.note_lying(as_it_lies)
             self._reader.keep_view(as_it_lies)
             return self._explain(seen, frame)
         if self.pile.knows(seen):
@@ -241,52 +253,42 @@ class DiscardWatch:
 
     def _read_in_hand(self, frame: Frame, picture: Picture) -> None:
         """Where cards are hard to read on the pile, as under a lamp's reflection, they are read on their way to it."""
-        if min(self._readings) > PLAINLY_READ:
-            return
         for arm in (hand.arm for hand in self._hands.reaching if holds(self._zone, hand.arm.tip)):
-            if max((naming.confidence for naming in self._glimpses), default=0) < PLAINLY_READ:
-                self._glimpse(self._reader.near(picture, arm.end, frame, frame.moving))
-
-    def _glimpse(self, cards: list[SeenCard]) -> None:
-        self._glimpses += [card.naming for card in cards if not self.pile.knows(card)]
-
-    def _as_glimpsed(self, card: SeenCard) -> SeenCard:
-        """With the surest reading since the pile changed, of those that this one bears out."""
-        agreeing = [naming for naming in self._glimpses if naming.likeliest == card.naming.likeliest]
-        return replace(card, naming=max([card.naming, *agreeing], key=lambda naming: naming.confidence))
+            if self._glimpses.are_wanted:
+                self._glimpses.note(self._reader.near(picture, arm.end, frame, frame.moving), self.pile)
 
     def _is_laying_beside(self, card: SeenCard, frame: Frame) -> bool:
         """Whether a hand has just come to another part of the pile, so that seeing this card settles nothing."""
         tips = [hand.arm.tip for hand in self._hands.reaching if outside(hand.arm.tip, card.corners) > 0]
         fresh = frame.at < self.since + self._config.longest_wait / 2
-        return fresh and any(self._zone[self._view.disc(tip, 0.05)].any() for tip in tips)
+        return fresh and any(self._zone[self._view.disc(tip, OUTLINE)].any() for tip in tips)
 
     def _may_be_top(self, card: SeenCard, frame: Frame) -> bool:
-        if card.naming.name == BACK or not self._zone[self._view.disc(card.centre, 0.1)].any():
+        if card.naming.name == BACK or not self._zone[self._view.disc(card.centre, FINGERTIP)].any():
             return False
-        if self.pile.knows(card) or quads.overlap(card.corners, self.pile.top.corners) > 0.1:
+        if self.pile.knows(card) or quads.overlap(card.corners, self.pile.top.corners) > OVERLAPS:
             return bool(card.naming.name) or self._is_another_card(card, frame)
         # Beside the pile, a card that has lain there all along is no news, also if it was pushed along with the pile.
         place = self._view.mask(card.corners)
-        if self._top_is_gone(frame, self._view.mask(card.corners, 0.1)) and not self._touches(card):
+        if self._top_is_gone(frame, self._view.mask(card.corners, FINGERTIP)) and not self._touches(card):
             return False
         if card.naming.name and self.pile.covers_another(card):
             return True
-        stark = bool(self._scene.differs(frame.picture, card.before, 2)[place].mean() >= 0.07)
-        if stark and frame.changed[place].mean() > 0.3 and (card.naming.name or self._on_bare_table(card)):
+        stark = bool(self._scene.differs(frame.picture, card.before, 2)[place].mean() >= STARK)
+        if stark and frame.changed[place].mean() > NEW_CARD and (card.naming.name or self._on_bare_table(card)):
             return True
         # On an earlier card of the same paper only the print is new, and faintly so if their colour is the same.
-        new_print = card.naming.name and not card.fingers and (frame.changed & ~card.hidden)[place].mean() > 0.1
+        new_print = card.naming.name and not card.fingers and (frame.changed & ~card.hidden)[place].mean() > NEW_PRINT
         return bool(new_print and (stark or self._touches(card)))
 
     def _touches(self, card: SeenCard) -> list[float]:
         """When fingertips were on the card's place, since the pile last lay as it was known."""
         poses = [pose for hand in self._hands.recent for pose in hand.between(self.since, np.inf)]
-        return [pose.at for pose in poses if outside(pose.arm.tip, card.corners) < 0.1]
+        return [pose.at for pose in poses if outside(pose.arm.tip, card.corners) < FINGERTIP]
 
     def _on_bare_table(self, card: SeenCard) -> bool:
         """Whether nothing with an outline lay in the card's place, such as another heap of cards."""
-        place = self._view.mask(card.corners, 0.05) & ~self._near
+        place = self._view.mask(card.corners, OUTLINE) & ~self._near
         then, now = (
             brightest(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, SQUARE)) for each in (card.before, card.after)
         )
@@ -306,12 +308,12 @@ class DiscardWatch:
         if (
             not self._touched
             or self.pile.strange(card) > OTHER_PILE / 2
-            or self._scene.differs(*blurred)[place].mean() < 0.03
+            or self._scene.differs(*blurred)[place].mean() < NEW_RIDDLE
         ):
             return False
         # Just where the old card lay, only other ink on the same paper is a card.
         in_place = quads.shift(self.pile.top.corners, card.corners) < self._config.slide / 2
-        return not in_place or self._scene.differs(frame.picture, self._scene.rest, CARD // 8)[place].mean() < 0.1
+        return not in_place or self._scene.differs(frame.picture, self._scene.rest, CARD // 8)[place].mean() < NEW_PRINT
 
     def _explain(self, seen: SeenCard, frame: Frame) -> list[PileEvent]:
         events = self._covered_offer(seen)
@@ -353,13 +355,13 @@ class DiscardWatch:
             return []
         self.offer = None
         stays = self.pile.stays(offer.card, seen)
-        may_be_covered = quads.overlap(offer.card.corners, seen.corners) > 0.1  # if not, it has only flown on
+        may_be_covered = quads.overlap(offer.card.corners, seen.corners) > OVERLAPS  # if not, it has only flown on
         if self.pile.knows(seen) or stays < -1 or not (may_be_covered or stays > 0):
             return []
         bringers = self._bringers(offer.card, offer.at)
         # An old card beside the pile may seem to be offered by a hand that passes over it, but that hand brought none.
         log_odds = (LET_GO if stays > 0 or not offer.held else STILL_HELD) + min(bringers.brought, 0)
-        sure = probability(log_odds) * (1 if offer.card.naming.name else 0.6)
+        sure = probability(log_odds) * (1 if offer.card.naming.name else NAMELESS_OFFER)
         self.pile.add(offer.card)
         self._read_at, self._passed_over = offer.at, True
         return [PileEvent(Explanation(Change.LAID, sure), offer.card, offer.at, bringers)]
@@ -391,19 +393,20 @@ class DiscardWatch:
         self._scene.accept(frame, self._zone & ~self._hidden(frame))
 
     def _start_afresh(self, state: PileState) -> None:
-        self.state, self.offer, self._covered_at, self._glimpses = state, None, None, []
+        self.state, self.offer, self._covered_at = state, None, None
+        self._glimpses.forget()
         self._touched, self._passed_over, self._was_lost = False, False, state is PileState.UNREADABLE
 
     def _held(self, card: SeenCard, frame: Frame) -> bool:
         """Whether an arm that ends on the card touches its edge."""
-        rim = self._view.mask(card.corners, 0.3) & ~self._view.mask(card.corners, 0.1) & frame.solid
-        holders = [hand for hand in self._hands.reaching if outside(hand.arm.tip, card.corners) < 0.25]
+        rim = self._view.mask(card.corners, AT_PILE) & ~self._view.mask(card.corners, FINGERTIP) & frame.solid
+        holders = [hand for hand in self._hands.reaching if outside(hand.arm.tip, card.corners) < HOLDING]
         return any(area(rim & self._hands.place(hand.arm)) > 2 * SLIVER for hand in holders)
 
     def _lies_still(self, card: SeenCard, frame: Frame) -> bool:
         """A hand that has just left has uncovered some of the card, but a card that moves changes all over."""
         place = self._view.mask(card.corners, -0.02)
-        return bool(place.any() and frame.moving[place].mean() < 0.04)
+        return bool(place.any() and frame.moving[place].mean() < RESTLESS)
 
     def _hidden(self, frame: Frame) -> np.ndarray:
         """Hands, with their shadows, and whatever else moves."""
@@ -433,15 +436,15 @@ class DiscardWatch:
         return self._owners.bringers(card.corners, self._palette(card), at, self._read_at, self._scene.history)
 
     def _palette(self, card: SeenCard) -> Palette:
-        piles = self._view.mask(card.corners, 0.05) | self._top | self._draw_pile
+        piles = self._view.mask(card.corners, OUTLINE) | self._top | self._draw_pile
         return Palette(self._view, card.after, card.corners, piles)
 
     def _around(self, card: SeenCard) -> np.ndarray:
-        return self._view.mask(card.corners, 0.35) & ~self._draw_pile
+        return self._view.mask(card.corners, AROUND) & ~self._draw_pile
 
     def _place_zone(self) -> None:
         top, radius = self.pile.top, self._config.pile_radius
-        self._top, self._close = self._view.mask(top.corners), self._view.mask(top.corners, 0.15)
+        self._top, self._close = self._view.mask(top.corners), self._view.mask(top.corners, IN_THE_WAY)
         self._near = self._around(top)
         self._zone = (self._view.stroke(top.centre, self.pile.centre, 2 * radius) & ~self._draw_pile) | self._top
 
@@ -449,4 +452,4 @@ class DiscardWatch:
 def _same_card(first: SeenCard, second: SeenCard) -> bool:
     """Whether two sights in a row show one card. Fingers may have kept the first from being named right."""
     unsure = not first.naming.name or (first.fingers and first.naming.confidence < 0.9)
-    return same_face(first, second) or (unsure and quads.shift(first.corners, second.corners) < 0.05)
+    return same_face(first, second) or (unsure and quads.shift(first.corners, second.corners) < OUTLINE)

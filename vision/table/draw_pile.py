@@ -18,7 +18,7 @@ from cocotaki.vision.recall import Recall
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.layout import FURTHEST_DRAW_PILE, DrawPlace, draw_place
 from cocotaki.vision.table.scene import Frame, Scene
-from cocotaki.vision.table.top_view import apart, holds
+from cocotaki.vision.table.top_view import FINGERTIP, apart, holds
 
 # Seconds between looks for a draw pile that is missing; each look in vain adds as much again.
 SEARCH_GAP = 2.0
@@ -61,13 +61,15 @@ class DrawPileWatch:
 
     def follow(self, frame: Frame, picture: Picture, top: np.ndarray) -> bool:
         """Look for it again, in a calm moment, if the table has changed where it lay. Returns whether it looked."""
-        if self._misses and self.corners is not None and not self._has_changed(0.1):
+        if self._misses and self.corners is not None and not self._has_changed(FINGERTIP):
             self._misses = 0  # it was only covered
         if frame.at - self._checked_at < SEARCH_GAP * self._misses + 0.5:
             return False
         if self.corners is None or self._misses >= LOOKS_NEAR:
             cards, last = see(picture.full, self._deck, self._view.card_height), None
-        elif frame.solid[self._view.mask(self.corners, 0.1)].any() or not (self._misses or self._has_changed(0.1)):
+        elif frame.solid[self._view.mask(self.corners, FINGERTIP)].any() or not (
+            self._misses or self._has_changed(FINGERTIP)
+        ):
             return False
         else:
             last = self._view.to_picture(self.corners).mean(0)

@@ -13,7 +13,7 @@ from cocotaki.vision.table.hands import Hand, Hands, Pose, speed
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.pile import probability
 from cocotaki.vision.table.scene import Frame, Scene
-from cocotaki.vision.table.top_view import apart, outside
+from cocotaki.vision.table.top_view import OUTLINE, apart, outside
 
 # Card heights: fingertips this near the pile are on it.
 ON_PILE = 0.15
@@ -89,7 +89,7 @@ class DrawWatch:
     def _judge(self, hand: Hand, visit: Visit, landed_at: float) -> Draw:
         view, poses, middle = self._scene.view, hand.between(visit.came, visit.left), self.corners.mean(0)
         stops = [(one.at, two.at) for one, two in pairwise(poses) if _speed(one, two) < self._config.stopped]
-        palette = Palette(view, self._scene.rest, self.corners, view.mask(self.corners, 0.05))
+        palette = Palette(view, self._scene.rest, self.corners, view.mask(self.corners, OUTLINE))
         brought = float(np.median(palette.shares(hand.between(visit.came - COMING, visit.came)) or [0]))
         leaving = palette.shares(hand.between(visit.left, visit.left + LEAVING))
         # A back would not show against a table or a sleeve of its own colours, and most hands that stop take one.

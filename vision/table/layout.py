@@ -15,7 +15,7 @@ from cocotaki.vision.recall import Recall
 from cocotaki.vision.seeing import see
 from cocotaki.vision.table.landmarks import Landmarks
 from cocotaki.vision.table.light import difference
-from cocotaki.vision.table.top_view import ASPECT
+from cocotaki.vision.table.top_view import ASPECT, OUTLINE
 
 # The piles lie within reach of each other, in card heights. A back further off is somebody's hand.
 FURTHEST_DRAW_PILE = 4.0
@@ -32,6 +32,9 @@ SIDE_BY_SIDE, ASKEW = 1.0, 20
 # that no face shows on it, and that no back lies beside it. Below PLAIN, no better pile is looked for.
 NO_FACE, NO_BACK, PLAIN = 1.5, 1.5, 1.5
 USUAL_GAP = 2.0  # card heights between the middles of the two piles, at most
+# Shares of the picture's size from its middle, or from where people point, within which the pile is sought. More suits
+# a camera that is aimed badly, and takes in the players' own cards.
+MIDDLE, POINTED = 0.36, 0.2
 SEARCH_GAP = 0.4  # seconds
 # Seconds for which a card with no name must lie before it is the pile. A heap of dealt cards has no name either.
 NAMELESS_WAIT = 3.0
@@ -55,7 +58,7 @@ def find_layout(
 ) -> Layout | None:
     """The discard pile is a face near the middle, or `near`, with a back beside it, which is the draw pile."""
     size, cards = np.array(picture.shape[1::-1]), _whole_cards(picture, deck, card_height)
-    centre, reach = (size / 2, 0.36 * size) if near is None else (near, 0.2 * size)
+    centre, reach = (size / 2, MIDDLE * size) if near is None else (near, POINTED * size)
     backs = [card.corners.mean(0) for card in cards if card.naming.name == BACK]
 
     def doubt(card: NamedCard) -> float:
@@ -169,7 +172,7 @@ class Search:
         if self._found is None:
             return None
         # During the deal, the opening card is held and turned for a while before it lies.
-        lies = before is not None and quads.shift(before.discard.corners, self._found.discard.corners) < 0.05
+        lies = before is not None and quads.shift(before.discard.corners, self._found.discard.corners) < OUTLINE
         self._lies_since = self._lies_since if lies else at
         waited = self._found.discard.naming.name or at - self._lies_since > NAMELESS_WAIT
         if not (first or (lies and waited)):

@@ -90,7 +90,7 @@ class Owners:
             return Bringers(weights, SEEN_COMING, None, True, flight[0][1])
         hidden = math.log((sum(self._came_hidden) + FEW_HIDDEN) / (len(self._came_hidden) + 1))
         unshown = np.interp(frames, [0, 2], [max(NO_HAND, hidden), hidden])
-        brought = float(np.interp(most, [NOTHING, WHOLE_CARD], [unshown, SEEN_COMING]))
+        brought = float(np.interp(most, [NOTHING, WHOLE_CARD / 2, WHOLE_CARD], [unshown, 0, SEEN_COMING]))
         # A slow camera may have no frame of a hand's way, so that its being at the card must do.
         is_slow = all(later.at - one.at > SLOW for one, later in pairwise(lately))
         came = frames > 0 or most > NOTHING or (is_slow and max(weights.values(), default=0) > AT_CARD**2)

@@ -36,6 +36,9 @@ ALIKE = 0.85
 NEW_FACE, NO_FACE = 7.5, 1.0
 # And against a card being taken from one that was not known to lie there, and against each further one taken with it.
 UNKNOWN_LOWER, SEVERAL_BACK = 6.5, 12.0
+# A twin that is less likely is the old card, moved. Lower reports more nudges, which the referee must then weigh.
+LEAST_TWIN = 0.2
+OTHER_WAY_UP = 0.9  # the probability of a twin, where the same face in the same place shows other print
 
 # Card heights beyond the top card's edge in which a second one may show, and the pixels by which old cards may slide.
 INNER, OUTER, SLIDE = 0.05, 0.4, 2
@@ -118,7 +121,7 @@ class Pile:
         strange, stays = self.strange(seen), self.stays(self.top, seen)
         if same_face(self.top, seen):
             sure = self._twin(seen, brought + stays, strange > TIDIED and brought < 3)
-            if sure < 0.2:
+            if sure < LEAST_TWIN:
                 self._move_top(seen, whole_pile=strange > TIDIED)
                 return Explanation(Change.NONE)
         elif strange > OTHER_PILE:
@@ -161,7 +164,7 @@ class Pile:
         if tidied:
             return 0.0
         if quads.shift(self.top.corners, seen.corners) < self._slide and self._other_print(seen):
-            return 0.9
+            return OTHER_WAY_UP
         return probability(self._elsewhere(seen) + evidence)
 
     def _elsewhere(self, seen: SeenCard) -> float:

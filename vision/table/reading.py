@@ -1,5 +1,6 @@
 """Finds and names cards in the camera's picture, and places them in the top view."""
 
+from collections import deque
 from dataclasses import replace
 
 import cv2
@@ -7,10 +8,10 @@ import numpy as np
 
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import ACCEPT, FINGERTIP, find_near, refine
-from cocotaki.vision.deck import NamedCard
+from cocotaki.vision.deck import NamedCard, Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.recall import Recall
-from cocotaki.vision.table.pile import SeenCard
+from cocotaki.vision.table.pile import Pile, SeenCard
 from cocotaki.vision.table.scene import Frame, Scene
 from cocotaki.vision.table.top_view import CARD, area
 
@@ -19,6 +20,33 @@ LEAST_SCORE = 0.15
 MOST_HIDDEN = 0.5  # of a card, under fingers
 # In card heights. A lower outline holds only a panel printed on a card.
 LOWEST, HIGHEST = 0.8, 1.35
+PLAINLY_READ = 0.95  # higher looks at more cards on their way to the pile, which costs time
+
+
+class Glimpses:
+    """The readings of a card on its way to the pile, where glare may spoil it."""
+
+    def __init__(self, first: SeenCard) -> None:
+        self._namings: list[Naming] = []
+        self._lying = deque([first.naming.confidence], maxlen=8)  # how surely cards were named where they lay
+
+    @property
+    def are_wanted(self) -> bool:
+        return max([min(self._lying), *(naming.confidence for naming in self._namings)]) < PLAINLY_READ
+
+    def note(self, cards: list[SeenCard], pile: Pile) -> None:
+        self._namings += [card.naming for card in cards if not pile.knows(card)]
+
+    def note_lying(self, card: SeenCard) -> None:
+        self._lying.append(card.naming.confidence)
+
+    def forget(self) -> None:
+        self._namings.clear()
+
+    def surest(self, card: SeenCard) -> SeenCard:
+        """With the surest of the readings that its own bears out."""
+        agreeing = [naming for naming in self._namings if naming.likeliest == card.naming.likeliest]
+        return replace(card, naming=max([card.naming, *agreeing], key=lambda naming: naming.confidence))
 
 
 class Reader:

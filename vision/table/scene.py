@@ -22,6 +22,7 @@ SHIMMER = 0.3  # seconds after the camera last moved
 GRAIN, EXPOSURE = 4.5, 10
 # Seconds for which a pixel must have looked one way for that to be usual, and after which it is usual no longer.
 FIRST_VOTES, MOST_VOTES = 0.5, 20.0
+ALL_OVER = 0.7  # of the view. Less notices a smaller knock, and takes a crowd of arms for one
 COARSE = 4  # pixels to a cell, for large shapes
 SQUARE = np.ones((3, 3), np.uint8)
 FINGER = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
@@ -151,4 +152,4 @@ def _disturbed(frame: Frame) -> bool:
     """Arms make solid shapes, and leave some of the table free. A camera that has moved changes every fine line."""
     lines = cv2.resize((frame.changed & ~frame.solid).view(np.uint8) * 255, (128, 96))
     lines = cv2.resize(lines, (8, 6), interpolation=cv2.INTER_AREA)
-    return bool((lines > 10).mean() > 0.7 or np.count_nonzero(frame.changed) > 0.7 * frame.changed.size)
+    return bool((lines > 10).mean() > ALL_OVER or np.count_nonzero(frame.changed) > ALL_OVER * frame.changed.size)

@@ -17,6 +17,9 @@ CARD = 32
 EXTENT = 5.5
 # Playing cards are between 0.62 and 0.72 as wide as high, so a smaller squeeze than SQUEEZE may be the deck's own.
 ASPECT, SQUEEZE = 0.66, 0.08
+# Margins around a card, in card heights: by which its outline may be off, and by which fingertips may be. Wider ones
+# forgive a rough detector, and take in more of what lies beside the card.
+OUTLINE, FINGERTIP = 0.05, 0.1
 CARD_AREA = ASPECT * CARD**2
 
 

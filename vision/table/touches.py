@@ -10,7 +10,7 @@ from cocotaki.vision.table.hands import Hand, Hands
 from cocotaki.vision.table.reach import Reach
 from cocotaki.vision.table.scene import Scene
 from cocotaki.vision.table.seats import Seating
-from cocotaki.vision.table.top_view import TopView, outside
+from cocotaki.vision.table.top_view import FINGERTIP, TopView, outside
 
 # Seconds: a hand that stays on the pile counts after the first, and has left it after the second.
 LONGEST_TOUCH, LEFT_AFTER = 0.8, 0.2
@@ -35,7 +35,7 @@ class Touches:
         self._hands.see(frame, self._arms.find(frame, self._middle))
         self._scene.settle(frame, self._hands.cover, np.zeros_like(frame.solid))
         for hand in self._hands.reaching:
-            if outside(hand.arm.tip, self._pile) < 0.1:
+            if outside(hand.arm.tip, self._pile) < FINGERTIP:
                 self._touches[hand] = self._touches.get(hand, (at, at))[0], at
         for hand, (began, latest) in list(self._touches.items()):
             if hand not in self._counted and (at > latest + LEFT_AFTER or at > began + LONGEST_TOUCH):

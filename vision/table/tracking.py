@@ -21,7 +21,7 @@ from cocotaki.vision.table.draws import DrawWatch
 from cocotaki.vision.table.hands import Hands
 from cocotaki.vision.table.layout import Layout
 from cocotaki.vision.table.owners import Owners
-from cocotaki.vision.table.pile import SLIVER, Change
+from cocotaki.vision.table.pile import SHOVE, SLIVER, Change
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.reading import Reader
 from cocotaki.vision.table.scene import Frame, Scene
@@ -35,8 +35,9 @@ UPKEEP = 0.7
 LEAD_IN = 3
 
 # The probability that a new card on the pile was played, although no hand was seen to bring it. If not, it is an
-# older one that was overlooked. It had just been played in 17 of 20 simulated cases.
-UNBROUGHT = 0.85
+# older one that was overlooked. It had just been played in 18 of 20 simulated cases.
+UNBROUGHT = 0.9
+SEVERAL = 0.8  # a likelier card beneath is reported as a stack, for which nobody is fined
 # Card heights from the piles' middles within which a hand ends the calm.
 NEAR = 1.0
 DIGITS = 6  # of a probability: a fine can rest on odds of one in thousands
@@ -207,7 +208,7 @@ class Tracker:
         if explanation.change is Change.UNCOVERED:
             return [TakenBack(at, seats, uncovers=faces)]
         sure = explanation.sure * (1 if event.bringers.came else UNBROUGHT)
-        several = explanation.beneath > 0.8
+        several = explanation.beneath > SEVERAL
         return [
             Laid(at, faces, seats, round(sure, DIGITS), several, 0 if several else round(explanation.beneath, DIGITS))
         ]
@@ -220,7 +221,7 @@ class Tracker:
         return Visibility.CLEAR if calm and self.draw_pile.in_view else Visibility.BUSY
 
     def _follow_piles(self, frame: Frame, picture: Picture) -> None:
-        if apart(self._centre, self.discards.pile.centre) > 0.3:
+        if apart(self._centre, self.discards.pile.centre) > SHOVE:
             self._place_middle()
         if self.draw_pile.follow(frame, picture, self.piles[0]):
             self._place_draw_pile()
