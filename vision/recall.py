@@ -31,6 +31,12 @@ class Recall:
         self._views: dict[str, np.ndarray] = {}
         self._with_views: Deck | None = None
 
+    @property
+    def card_height(self) -> float | None:
+        """In pixels, by the cards that were named lately."""
+        heights = [quads.height(card.corners) for card, _ in self._read if card.naming.name]
+        return float(np.median(heights)) if heights else None
+
     def keep_view(self, card: np.ndarray, naming: Naming) -> None:
         """Of a flattened card that lies free. Only a face's first counts, so that no view vouches for another.
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
+from itertools import count
 
 import numpy as np
 
@@ -25,6 +26,7 @@ FRAME_GAP = 0.055
 COMPARE_GAP = 0.4  # between looks at whether the camera has jumped
 LOST_AFTER = 4.0  # shorter tells the table sooner, and also whenever somebody leans over it
 A_REACH = 1.5  # a hand that stays at the piles for longer is only resting there
+ANY_SIZE = 5  # one search in so many is for cards of any size, since the camera may have been moved
 # Degrees. The seats follow a turn of more than the first, and the piles are found afresh after more than the second.
 LEAST_TURN, MOST_STEADIED = 3.0, 10.0
 
@@ -39,6 +41,7 @@ class Watcher:
         """`seats` are bearings from the discard pile."""
         self._deck, self._seats, self._config = Recall(deck), dict(seats), SightConfig()
         self._search: Search | None = Search(self._find_first)
+        self._searches = count()
         self._discard_hint: np.ndarray | None = None
         self._draw_hint: np.ndarray | None = None  # until there is a table to put it on
         self._hint_is_sure, self._sees_draws = False, True
@@ -202,7 +205,8 @@ class Watcher:
             self._search = Search(self._find_again, again=True)
 
     def _find_first(self, picture: Picture) -> Layout | None:
-        return find_layout(picture.full, self._deck, self._discard_hint)
+        height = self._deck.card_height if next(self._searches) % ANY_SIZE else None
+        return find_layout(picture.full, self._deck, self._discard_hint, height)
 
     def _find_again(self, picture: Picture) -> Layout | None:
         if not (self._tracker and self._landmarks and self._is_settled_on_pile):
