@@ -65,6 +65,7 @@ def tally(film: Film, sights: list[Sight], until: float = np.inf) -> tuple[Count
             right = mine is not None and mine.get("card") == entry.get("card")
             seat = likeliest(mine["seats"], SURE_SEAT) if mine else entry["player"]
             counts[f"{kind} right"] += right
+            counts.update({f"{table} {kind}": 1, f"{table} {kind} right": right})
             if mine:
                 counts[f"{table} {'right' if seat == entry['player'] else 'wrong' if seat else 'doubt'}"] += 1
                 counts["misread"] += not right and mine["card"] is not None
@@ -78,6 +79,7 @@ def summary(counts: Counter[str]) -> Iterator[str]:
         yield f"{kind}: {share(counts[f'{kind} right'], counts[kind])} right, {counts[f'{kind} invented']} invented"
     yield f"cards given a wrong name: {counts['misread']}"
     for table in TABLES:
+        yield f"plays, {table} players: {share(counts[f'{table} plays right'], counts[f'{table} plays'])} right"
         right, doubts, wrong = (counts[f"{table} {verdict}"] for verdict in ("right", "doubt", "wrong"))
         yield f"seats, {table} players: {share(right, right + doubts + wrong)} right, {doubts} doubts, {wrong} wrong"
 
