@@ -136,7 +136,7 @@ def test_hindsight_does_not_fine_the_cards_that_were_thrown_in_at_the_end_of_a_f
 
 
 def test_whoever_was_heard_well_in_one_game_of_the_evening_is_fined_for_silence_in_the_next():
-    turns = (("Ann", "Ben", "Cy")[n % 3] for n in range(7))
+    turns = (("Ann", "Ben", "Cy")[n % 3] for n in range(8))
     moves = [seen for n, name in enumerate(turns) for seen in play(3 + 3 * n, name, "blue dog")[: 1 + (name != "Cy")]]
     talk = Talk(*moves, terms=EVENING, heard_well=()).tell(EndGame())
     talk.loop.play(talk.plan)
