@@ -28,7 +28,7 @@ from cocotaki.referee.fusion.hypothesis import (
     probability,
 )
 from cocotaki.referee.fusion.learning import TableModel
-from cocotaki.referee.fusion.model import LOST, MUDDLED, STILL_HOLDS
+from cocotaki.referee.fusion.model import LOST, MUDDLED, STILL_HOLDS, Thresholds
 from cocotaki.referee.fusion.senses import Awaited, Senses, overlap
 from cocotaki.referee.observations import Blind, Drew, Heard, Laid, Opened, TakenBack, likely
 from cocotaki.referee.records import Header, Standing
@@ -142,9 +142,10 @@ class Belief:
         hides = 1 - self.model.rates.shows_both
         self._branch(lambda h: [h.times(hides) if h.lifted and h.lifted == h.pile[-1].under else h])
 
-    def last_card(self, moment: Moment, player: str, sure: float) -> None:
-        """The window for "last card" is over. It is owed only if a count of one is `sure`."""
-        counted = count_shares(self._hypotheses, player)[1] >= sure
+    def last_card(self, moment: Moment, player: str, thresholds: Thresholds) -> None:
+        """The window for "last card" is over. It is owed only if a count of one is sure."""
+        counts = count_shares(self._hypotheses, player)
+        counted = counts[1] >= thresholds.sure and counts[0] < thresholds.gone_out
         self._branch(lambda each: self._calls.last_card(each, moment, player, counted))
 
     def await_no_card(self, heard: Heard) -> None:

@@ -278,7 +278,7 @@ class Fusion:
 
     def _last_card(self, moment: Moment) -> None:
         if player := next(iter(shares(self._belief.hypotheses, lambda each: each.mover(moment)))):
-            self._belief.last_card(moment, player, self._judge.thresholds.sure)
+            self._belief.last_card(moment, player, self._judge.thresholds)
         if [case.moment for case in self._judge.cases[-1:]] == [moment]:
             self._wins.see(moment)
 

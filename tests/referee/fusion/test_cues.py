@@ -339,6 +339,11 @@ def test_draws_in_turn_are_not_taken_for_fines_that_were_ignored_long_ago():
     assert [(each.player, each.in_turn) for each in game.rulings(Drawn)] == [("Ben", True), ("Cy", True), ("Ann", True)]
 
 
+@pytest.mark.parametrize(("beneath", "fines"), [(0, ["Ann no-last-card"]), (0.03, [])])
+def test_a_child_who_may_have_won_with_a_hidden_card_is_not_fined_for_saying_no_last_card(beneath, fines):
+    assert Watched(laid(3, "Ann", "red cow", beneath=beneath), hand=2).fines == fines
+
+
 def test_nobody_is_asked_to_speak_up_when_the_referee_could_not_listen():
     assert Watched(DOG, Deaf(0, 9, "no-signal"), heard_well=()).signals == []
 
