@@ -11,7 +11,6 @@ from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import ANIMALS, SECOND_CALL_DELAY, SILENT
 from cocotaki.referee.fusion.senses import Candidate, Claims, Senses
 from cocotaki.referee.fusion.sounds import TRACE, animal_calls, named, said_with
-from cocotaki.referee.fusion.voice import JOINED
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import Evidence, Header
 from cocotaki.referee.rulings import Unclear
@@ -84,8 +83,10 @@ class Calls:
 
     def _corrected(self, wrong: Candidate, at: float, player: str, owed: str, claims: Claims) -> Iterator[Candidate]:
         """The right call has followed a wrong one, or is still to. He may whisper both while another joins in."""
-        senses, voice = self._senses, self._model.voice(player)
-        prior, whispered = wrong.likelihood * self._model.rates.corrects / ANIMALS, voice.lost * JOINED / voice.sounds
+        senses, prior = self._senses, wrong.likelihood * self._model.rates.corrects / ANIMALS
+        lost, heard = self._model.voice(player).lost, wrong.heard
+        joined = lost * self._model.joined(heard.margin, heard.at - at) if heard else 0.0
+        whispered = joined / (1 - lost + joined)
         hidden = whispered + (1 - whispered) * senses.hidden(at, owed, player, SECOND_CALL_DELAY)
         yield wrong._replace(likelihood=prior * hidden)
         for right in senses.candidates(at, owed, player, claims | wrong.claims, SECOND_CALL_DELAY):

@@ -33,7 +33,7 @@ class Rates:
     no_call: float = 0.05
     wrong_call: float = 0.02
     call_on_silent: float = 0.09
-    corrects: float = 0.02  # a wrong call is followed by the right one, which is no mistake
+    corrects: float = 0.03  # a wrong call is followed by the right one, which is no mistake
     forgets_last_card: float = 0.2
     speaks_in_red_alert: float = 0.7  # that speech then is a player's, and not from a television or a passer-by
     # Fines.
