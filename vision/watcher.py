@@ -73,6 +73,11 @@ class Watcher:
         return self._blind_since is not None and self._frame_at > self._blind_since + LOST_AFTER
 
     @property
+    def sees_a_head(self) -> bool:
+        """Whether one is over the pile, which is then hidden but not gone."""
+        return self._tracker is not None and self._tracker.discards.is_covered and not self._tracker.is_disturbed
+
+    @property
     def sees_a_move_coming(self) -> bool:
         """Whether a hand has just come to the piles."""
         since = self._tracker.stirred_at if self._tracker else None

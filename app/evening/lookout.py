@@ -38,7 +38,8 @@ class Lookout:
         events = list(self._pause_card(at, picture))
         # Once people have gone on, the pause card is just a thing on the table.
         hidden = self._card_at_piles and Hold.CARD in evening.holds
-        if self._table.opened and not hidden:
+        leaning = self.is_watching and self._table.watcher.sees_a_head
+        if self._table.opened and not (hidden or leaning):
             events += self.deals.see(at, picture, self._table.watcher.piles, is_over=not evening.in_play)
         self.is_watching = not hidden and evening.phase is not Phase.WAITING
         if self.is_watching:

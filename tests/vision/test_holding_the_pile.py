@@ -22,7 +22,8 @@ def watched(frame, seconds, rate=12):
     watcher, moves, lost = Watcher(builtin(), even_seats(NAMES[:4])), [], []
     for at in np.arange(0, seconds, 1 / rate).tolist():
         moves += [
-            (each.kind, likely(getattr(each, "seats", {})), likely(each.faces)) for each in watcher.see(at, frame(at))
+            (each.kind, likely(getattr(each, "seats", {})), likely(getattr(each, "faces", {})))
+            for each in watcher.see(at, frame(at))
         ]
         lost += [at] * watcher.has_lost_the_pile
     return moves[1:], lost, watcher
@@ -46,6 +47,13 @@ def test_a_card_that_a_head_hides_is_dated_at_its_landing_and_given_to_its_playe
     _, card = (each for at in np.arange(0, 6.2, 1 / 12).tolist() for each in watcher.see(at, table.frame(at)))
     assert (likely(card.seats), likely(card.faces), card.several) == ("Dee", "red dog", False)
     assert card.at == pytest.approx(lands, abs=0.3)
+
+
+def test_a_head_is_told_from_a_pile_that_has_gone():
+    leaning, bare = stage(seed=2), stage(seed=2)
+    leaning.lean_over(1, 1, 3)
+    bare.take_back(1, 1)
+    assert [watched(table.frame, 2.5, rate=8)[2].sees_a_head for table in (leaning, bare)] == [True, False]
 
 
 def test_an_unreadable_card_beside_the_back_is_the_pile_and_not_a_face_further_off():

@@ -108,6 +108,10 @@ class DiscardWatch:
         return (self._zone & ~self._hands.cover) | self._head if self.state is PileState.CHANGED else self._head
 
     @property
+    def is_covered(self) -> bool:
+        return bool(self._head.any())
+
+    @property
     def landed_at(self) -> float:
         """Of the latest card, though a hand may still be on it. An arm across the top card makes that seem new."""
         return self.offer.at if self.offer and self.pile.other_faces(self.offer.card) > SOME_FACE else self._read_at
@@ -136,7 +140,7 @@ class DiscardWatch:
     def see(self, frame: Frame, picture: Picture) -> list[PileEvent]:
         at_pile = [hand for hand in self._hands.reaching if outside(hand.arm.tip, self.pile.top.corners) < AT_PILE]
         self._touched |= bool(at_pile)
-        if self._is_covered(frame):
+        if self._waits_for_head(frame):
             return []
         change = ((frame.solid & self._zone) | (frame.changed & self._top)) & ~self._arms()
         as_it_was = not (self._touched or self._offer_shows(frame)) and area(change & ~self._idle_hands(frame)) < SLIVER
@@ -157,10 +161,10 @@ class DiscardWatch:
         self._looked, self._looked_at = frame.picture, frame.at
         return self._look(frame, picture, place)
 
-    def _is_covered(self, frame: Frame) -> bool:
+    def _waits_for_head(self, frame: Frame) -> bool:
         """A head over the pile is waited out, so that the table is then compared with how it was before."""
         began = frame.at if self._covered_at is None else self._covered_at
-        leaving = self._head.any() and min(area(frame.bulk & self._zone), area(frame.moving & self._zone)) > COVERED
+        leaving = self.is_covered and min(area(frame.bulk & self._zone), area(frame.moving & self._zone)) > COVERED
         self._head = np.zeros_like(self._zone)
         if not (leaving or area(frame.bulk & self._top) > COVERED) or frame.at > began + self._config.longest_cover:
             return False

@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import ACCEPT, FINGERTIP, find_near, refine
 from cocotaki.vision.deck import NamedCard, Naming
@@ -35,7 +36,7 @@ class Glimpses:
         return max([min(self._lying), *(naming.confidence for naming in self._namings)]) < PLAINLY_READ
 
     def note(self, cards: list[SeenCard], pile: Pile) -> None:
-        self._namings += [card.naming for card in cards if not pile.knows(card)]
+        self._namings += [card.naming for card in cards if card.naming.likeliest != BACK and not pile.knows(card)]
 
     def note_lying(self, card: SeenCard) -> None:
         self._lying.append(card.naming.confidence)
