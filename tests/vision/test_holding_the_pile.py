@@ -1,5 +1,7 @@
 """The pile stays where it is unless it is seen to move, and the seats follow a picture that turns."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -9,11 +11,13 @@ from cocotaki.datasets.games.nuisances import Nuisances
 from cocotaki.datasets.games.stage import Thing
 from cocotaki.datasets.games.tournament import NAMES
 from cocotaki.referee.observations import likely
-from cocotaki.vision.deck import Deck
+from cocotaki.vision.deck import Deck, Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.landmarks import Landmarks
 from cocotaki.vision.table.layout import find_layout
+from cocotaki.vision.table.pile import DEPTH
 from cocotaki.vision.table.seats import even_seats
+from cocotaki.vision.table.top_view import CARD
 from cocotaki.vision.watcher import Watcher
 
 
@@ -54,6 +58,17 @@ def test_a_head_is_told_from_a_pile_that_has_gone():
     leaning.lean_over(1, 1, 3)
     bare.take_back(1, 1)
     assert [watched(table.frame, 2.5, rate=8)[2].sees_a_head for table in (leaning, bare)] == [True, False]
+
+
+def test_a_card_that_has_long_lain_beside_the_pile_is_remembered():
+    table, watcher = stage(), Watcher(builtin(), even_seats(NAMES[:4]))
+    watcher.see(0, table.frame(0))
+    pile = watcher._tracker.discards.pile
+    stray = replace(pile.top, corners=pile.top.corners + np.float32(CARD), naming=Naming({"red dog": 1}))
+    for card in (stray, *[pile.top] * DEPTH):
+        pile.add(card)
+    assert pile.is_stray(stray)
+    assert not pile.is_stray(replace(stray, naming=Naming({"red cat": 1})))
 
 
 def test_an_unreadable_card_beside_the_back_is_the_pile_and_not_a_face_further_off():

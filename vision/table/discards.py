@@ -274,6 +274,8 @@ class DiscardWatch:
             return bool(card.naming.name) or self._is_another_card(card, frame)
         # Beside the pile, a card that has lain there all along is no news, also if it was pushed along with the pile.
         place = self._view.mask(card.corners)
+        if self.pile.is_stray(card):
+            return False
         if self._top_is_gone(frame, self._view.mask(card.corners, FINGERTIP)) and not self._touches(card):
             return False
         if card.naming.name and self.pile.covers_another(card):

@@ -25,6 +25,7 @@ DEPTH = 5
 # Card heights by which a hand may shove a card while it takes the one above.
 SHOVE = 0.3
 OVERLAPS = 0.1  # two cards with more of their union in common lie one on the other
+MOSTLY = 0.25  # and with more than this, the lower one can no longer be found
 # Areas, in cards, of what is new beside a card: the least that counts, one that shows the pile to have been tidied,
 # and one that makes it another pile.
 SLIVER, TIDIED, OTHER_PILE = 0.02, 0.14, 1.2
@@ -83,6 +84,7 @@ class Pile:
     def __init__(self, scene: Scene, first: SeenCard, config: SightConfig) -> None:
         self._scene, self._slide, self._stacks = scene, config.slide, Stacks(scene)
         self.cards = [first]
+        self._strays: list[tuple[str | None, np.ndarray]] = []  # each card on which none has landed, however old
 
     @property
     def top(self) -> SeenCard:
@@ -105,7 +107,14 @@ class Pile:
         return sum(odds for face, odds in seen.naming.faces.items() if face not in (BACK, self.top.naming.likeliest))
 
     def add(self, card: SeenCard) -> None:
+        self._strays.append((self.top.naming.name, self.top.corners))
+        self._strays = [stray for stray in self._strays if quads.overlap(stray[1], card.corners) < MOSTLY]
         self.cards = [*self.cards[-DEPTH + 1 :], card]
+
+    def is_stray(self, seen: SeenCard) -> bool:
+        """Whether it has lain beside the pile for longer than `cards` go back. A change of light makes it seem new."""
+        there = (name for name, corners in self._strays if quads.shift(corners, seen.corners) < self._slide)
+        return seen.naming.name is not None and seen.naming.name in there and not self.knows(seen)
 
     def explain(self, seen: SeenCard, brought: float, taken: float) -> Explanation:
         """Bring the pile up to date.

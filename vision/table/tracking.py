@@ -215,7 +215,7 @@ class Tracker:
 
     def _visibility(self, at: float, calm: bool) -> Visibility:
         discards = self.discards
-        unread = discards.state is PileState.CHANGED and discards.offer is None
+        unread = discards.state is PileState.CHANGED and (discards.offer is None or discards.is_covered)
         if discards.state is PileState.UNREADABLE or (unread and at - discards.since > self._config.longest_wait):
             return Visibility.BLIND
         return Visibility.CLEAR if calm and self.draw_pile.in_view else Visibility.BUSY
