@@ -100,14 +100,16 @@ def _kind(judged: Judged) -> str:
 
 def _regression(cases: list[tuple[NDArray, int]]) -> list[float]:
     """The likeliest weights, given the features of each answer and the right one. Newton's method, in short steps."""
-    weights = np.zeros(cases[0][0].shape[1])
+    weights, shapes = np.zeros(cases[0][0].shape[1]), {features.shape for features, _ in cases}
+    groups = [[case for case in cases if case[0].shape == shape] for shape in sorted(shapes)]
+    stacks = [tuple(map(np.array, zip(*group, strict=True))) for group in groups]
     for _ in range(_STEPS):
         slope, curvature = _RIDGE * weights, _RIDGE * np.eye(len(weights))
-        for features, right in cases:
-            odds = chances(features, weights)
-            apart = features - odds @ features
-            slope -= apart[right]
-            curvature += (apart.T * odds) @ apart
+        for features, right in stacks:
+            odds = chances(features, weights)[..., None]
+            apart = features - (odds * features).sum(axis=1, keepdims=True)
+            slope -= apart[np.arange(len(right)), right].sum(axis=0)
+            curvature += np.tensordot(odds * apart, apart, ([0, 1], [0, 1]))
         step = np.linalg.solve(curvature, slope)
         weights -= step / 2
     return weights.round(3).tolist()

@@ -23,31 +23,55 @@ class Encoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.whisper = WhisperModel.from_pretrained("openai/whisper-tiny", attn_implementation="eager").encoder
-        self.positions = nn.Parameter(self.whisper.embed_positions.weight[:MAX_POSITIONS].clone())
-        self.mel = nn.Parameter(torch.tensor(WhisperFeatureExtractor().mel_filters, dtype=torch.float32))
+        self.register_buffer("positions", self.whisper.embed_positions.weight[:MAX_POSITIONS].detach().clone())
+        self.register_buffer("mel", torch.tensor(WhisperFeatureExtractor().mel_filters, dtype=torch.float32))
 
     def forward(self, power: torch.Tensor) -> torch.Tensor:
+        hidden = self._convolved(self._bels(power))
+        return self._layers(hidden + self.positions[: hidden.shape[0]], None)
+
+    def of_many(self, powers: list[torch.Tensor], frames: int) -> torch.Tensor:
+        """For training: sounds end to end, and then padding up to so many frames. Each attends only to itself."""
+        with torch.autocast("cpu", enabled=False):
+            bels = torch.cat([self._bels(power) for power in powers])
+        hidden = self._convolved(nn.functional.pad(bels, (0, 0, 0, 4 * frames - len(bels))))
+        lengths = [len(power) // 2 for power in powers]
+        lengths += [len(hidden) - sum(lengths)] * (len(hidden) > sum(lengths))
+        return self._layers(hidden + torch.cat([self.positions[:length] for length in lengths]), lengths)
+
+    def save(self, folder: Path) -> None:
+        export(self, torch.rand(200, 201), ["power", "layers"], folder / "hearing-encoder.onnx", exact=["/MatMul"])
+
+    def _bels(self, power: torch.Tensor) -> torch.Tensor:
         bels = torch.log10((power @ self.mel).clamp(min=1e-12))
         # Relative to the loudest cell, so that neither distance nor microphone gain matters.
-        mel = (bels - bels.max()).clamp(min=-RANGE_BELS) / 4 + 1.25
-        hidden = nn.functional.gelu(self.whisper.conv1(mel.T[None]))
-        hidden = nn.functional.gelu(self.whisper.conv2(hidden))[0].T
-        hidden = hidden + self.positions[: hidden.shape[0]]
+        return (bels - bels.max()).clamp(min=-RANGE_BELS) / 4 + 1.25
+
+    def _convolved(self, bels: torch.Tensor) -> torch.Tensor:
+        hidden = nn.functional.gelu(self.whisper.conv1(bels.T[None]))
+        return nn.functional.gelu(self.whisper.conv2(hidden))[0].T.contiguous()
+
+    def _layers(self, hidden: torch.Tensor, lengths: list[int] | None) -> torch.Tensor:
         layers = []
         for layer in self.whisper.layers:
-            hidden = hidden + _attend(layer.self_attn, layer.self_attn_layer_norm(hidden))
+            hidden = hidden + _attend(layer.self_attn, layer.self_attn_layer_norm(hidden), lengths)
             hidden = hidden + layer.fc2(nn.functional.gelu(layer.fc1(layer.final_layer_norm(hidden))))
             layers.append(nn.functional.layer_norm(hidden, (384,)))
         return torch.stack(layers, dim=1).reshape(-1, 2, 4, 384).mean(dim=1)
 
 
-def _attend(attention: nn.Module, hidden: torch.Tensor) -> torch.Tensor:
+def _attend(attention: nn.Module, hidden: torch.Tensor, lengths: list[int] | None) -> torch.Tensor:
     query, key, value = (
         project(hidden).reshape(-1, 6, 64).transpose(0, 1)
         for project in (attention.q_proj, attention.k_proj, attention.v_proj)
     )
-    weights = (query @ key.transpose(1, 2) / 8).softmax(dim=-1)
-    return attention.out_proj((weights @ value).transpose(0, 1).reshape(-1, 384))
+    if lengths is None:
+        attended = (query @ key.transpose(1, 2) / 8).softmax(dim=-1) @ value
+    else:
+        with torch.autocast("cpu", enabled=False):  # 16 bits are slow for shapes that never recur
+            sounds = (each[None].float().split(lengths, dim=2) for each in (query, key, value))
+            attended = torch.cat(list(map(nn.functional.scaled_dot_product_attention, *sounds)), dim=2)[0]
+    return attention.out_proj(attended.transpose(0, 1).reshape(-1, 384))
 
 
 def export(module: nn.Module, example: torch.Tensor, names: list[str], path: Path, exact: list[str]) -> None:
@@ -77,4 +101,4 @@ def export(module: nn.Module, example: torch.Tensor, names: list[str], path: Pat
 
 
 if __name__ == "__main__":
-    export(Encoder(), torch.rand(200, 201), ["power", "layers"], FOLDER / "hearing-encoder.onnx", exact=["/MatMul"])
+    Encoder().save(FOLDER)

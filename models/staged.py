@@ -46,19 +46,25 @@ def drawn(ready: list[Parts], count: int, columns: list[int], rng: np.random.Gen
     return [torch.stack([torch.as_tensor(parts[column], device=DEVICE) for parts in some]) for column in columns]
 
 
-def checkpoints(network: nn.Module, losses: Callable[[], torch.Tensor], rate: float, minutes: float) -> Iterator[int]:
-    """Trains, and stops at each checkpoint. The rate follows the clock, so a run of any length ends annealed."""
-    torch.set_float32_matmul_precision("high")
-    optimiser, started = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True), time.monotonic()
+def checkpoints(rates: dict[nn.Module, float], losses: Callable[[], torch.Tensor], minutes: float) -> Iterator[int]:
+    """Trains each network at its own peak rate, and stops at each checkpoint.
+
+    The rates follow the processor's clock, so a run of any length ends annealed, however busy the machine is.
+    """
+    torch.backends.cuda.matmul.allow_tf32 = True
+    groups = [{"params": network.parameters()} for network in rates]
+    optimiser, started = torch.optim.AdamW(groups, weight_decay=0.1, fused=True), time.thread_time()
     for checkpoint in range(1, CHECKPOINTS + 1):
         seen: list[torch.Tensor] = []
-        network.train()
-        while (progress := (time.monotonic() - started) / (60 * minutes)) < checkpoint / CHECKPOINTS or not seen:
-            optimiser.param_groups[0]["lr"] = rate * float(np.interp(progress, [0, 0.1, 0.4, 1], [0.02, 1, 1, 0]))
+        for network in rates:
+            network.train()
+        while (progress := (time.thread_time() - started) / (60 * minutes)) < checkpoint / CHECKPOINTS or not seen:
             optimiser.zero_grad()
             loss = losses()
             loss.sum().backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 0.5)
+            for group, rate in zip(optimiser.param_groups, rates.values(), strict=True):
+                group["lr"] = rate * float(np.interp(progress, [0, 0.1, 0.4, 1], [0.02, 1, 1, 0]))
+                nn.utils.clip_grad_norm_(group["params"], 0.5)
             optimiser.step()
             seen.append(loss.detach())
         print(f"{len(seen)} steps, losses {torch.stack(seen).mean(dim=0).cpu().numpy().round(4)}", flush=True)

@@ -48,23 +48,28 @@ class Head(nn.Module):
         self.sounds = nn.Linear(4 * 384, 128, bias=False)
         self.voices = nn.Sequential(nn.Linear(384, 128), nn.GELU(), nn.Linear(128, 48))
 
-    def raw(self, layers: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        layers = (layers - self.mean) / self.spread
-        if self.training:
-            layers = layers * (torch.rand(4, 384) > 0.15) / 0.85
-        late = layers[:, 1:].flatten(1)
-        hidden = functional.gelu(self.inlet(late)).T[None]
+    def kind_scores(self, layers: torch.Tensor) -> torch.Tensor:
+        hidden = functional.gelu(self.inlet(((layers - self.mean) / self.spread)[:, 1:].flatten(1))).T[None]
         for convolution in self.context:
             hidden = hidden + functional.gelu(convolution(functional.dropout(hidden, 0.15, self.training)))
-        return (
-            self.kinds(hidden[0].T),
-            functional.normalize(self.sounds(layers.flatten(1)), dim=1),
-            self.voices(layers[:, 0]),
-        )
+        return self.kinds(hidden[0].T)
+
+    def sounds_of(self, layers: torch.Tensor) -> torch.Tensor:
+        return functional.normalize(self.sounds(((layers - self.mean) / self.spread).flatten(1)), dim=1)
+
+    def voices_of(self, layers: torch.Tensor) -> torch.Tensor:
+        return self.voices(((layers - self.mean) / self.spread)[:, 0])
+
+    def thinned(self, layers: torch.Tensor) -> torch.Tensor:
+        """For training: some values are the same in all frames, so that none is relied on."""
+        return self.mean + (layers - self.mean) * (torch.rand(4, 384) > 0.15) / 0.85
 
     def forward(self, layers: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        kinds, sounds, voices = self.raw(layers)
-        return kinds.softmax(dim=1), sounds, voices
+        return self.kind_scores(layers).softmax(dim=1), self.sounds_of(layers), self.voices_of(layers)
+
+    def save(self, folder: Path) -> None:
+        names = ["layers", "kinds", "sounds", "voices"]
+        export(self, torch.rand(50, 4, 384), names, folder / "hearing-head.onnx", exact=[])
 
 
 def examples(corpus: Path, data_folder: Path, cache: Path) -> list[Example]:
@@ -113,9 +118,18 @@ def pull_together(closeness: torch.Tensor, labels: list[str], temperature: float
     return -((scores * same).sum(dim=1) / same.sum(dim=1).clamp(min=1))[same.any(dim=1)].mean()
 
 
+def kind_errors(scores: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    """For each frame. The labels count in LABELS."""
+    odds = scores.log_softmax(dim=1)
+    any_call = odds[:, KINDS.index(OTHER_CALL) :].logsumexp(dim=1, keepdim=True)
+    errors = functional.nll_loss(torch.cat([odds, any_call], dim=1), labels, reduction="none")
+    return errors - 0.02 * odds.mean(dim=1)  # label smoothing
+
+
 def losses(head: Head, batch: list[Example]) -> torch.Tensor:
     """The scenes are laid end to end, which wastes nothing on padding."""
-    kinds, sounds, voices = head.raw(torch.from_numpy(np.concatenate([each.layers for each in batch])).float())
+    layers = head.thinned(torch.from_numpy(np.concatenate([each.layers for each in batch])).float())
+    kinds, sounds, voices = head.kind_scores(layers), head.sounds_of(layers), head.voices_of(layers)
     targets, weights = np.zeros(len(kinds), np.int64), np.zeros(len(kinds), np.float32)
     pools, picks, words, speakers, start = [], [], [], [], 0
     for example in batch:
@@ -133,10 +147,7 @@ def losses(head: Head, batch: list[Example]) -> torch.Tensor:
         start += len(example.owners)
     pool = torch.from_numpy(np.array(pools, np.float32))
     named = np.flatnonzero(np.array(speakers) != "")
-    odds = kinds.log_softmax(dim=1)
-    any_call = odds[:, KINDS.index(OTHER_CALL) :].logsumexp(dim=1, keepdim=True)
-    errors = functional.nll_loss(torch.cat([odds, any_call], dim=1), torch.from_numpy(targets), reduction="none")
-    errors = errors - 0.02 * odds.mean(dim=1)  # label smoothing
+    errors = kind_errors(kinds, torch.from_numpy(targets))
     return torch.stack(
         [
             (errors * torch.from_numpy(weights)).sum() / weights.sum(),
@@ -170,6 +181,4 @@ def train(data: list[Example]) -> Head:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    trained = train(examples(*map(Path, sys.argv[1:4])))
-    names = ["layers", "kinds", "sounds", "voices"]
-    export(trained, torch.rand(50, 4, 384), names, FOLDER / "hearing-head.onnx", exact=[])
+    train(examples(*map(Path, sys.argv[1:4]))).save(FOLDER)

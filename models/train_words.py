@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from cocotaki.audio.hearing.encoder import whisper_layers
 from cocotaki.datasets.speech.commands import LENGTHS, LISTENED_FOR, SOURCES, Speakers
-from cocotaki.models.spotter import Context
+from cocotaki.models.matcher import Context
 from cocotaki.models.staged import DEVICE, Parts, checkpoints, drawn, export, options_of, staging
 
 MOST_LOTS = 1000  # 7 MB each
@@ -84,7 +84,7 @@ def main() -> None:
         layers = torch.from_numpy(np.concatenate([parts[0] for parts in ready])).flatten(0, 1).float()
         words = Words(len(speakers_of(*sources).names), layers).to(DEVICE)
         step = partial(losses, words, ready, np.random.default_rng(0))
-        for _ in checkpoints(words, step, PEAK_RATE, options.minutes):
+        for _ in checkpoints({words: PEAK_RATE}, step, options.minutes):
             save(words, options.out)
 
 

@@ -16,9 +16,8 @@ from cocotaki.referee.edition import Edition
 
 TAKES_A_CALL, LEAST_A_PLAYER = 2, 3
 LONGEST_TAKE = 3.5  # seconds; anything longer is chatter
-# A child mostly makes the call that was asked for, so it takes more than in play to say that it was another.
-_PLAINLY = 0.9
-_RATHER = 500  # or so many times the odds of the call that was asked for, where that is known too
+# A child mostly makes the call that was asked for, so another must be this many times likelier.
+_RATHER = 10
 
 Flaw = Fault | Literal["too-long", "cut", "too-alike"]
 
@@ -58,7 +57,7 @@ class WarmUp:
         self._made: dict[int, Take] = {}
         self._gate, self._recogniser = Gate(), Recogniser(Voices.builtin())
         # Phrases are left out: in another language, the built-in English ones say nothing about them.
-        self._animals = {*calls, *(prompt.call for prompt in prompts)} & Voices.builtin().calls - {GREETING, LAST_CARD}
+        self._animals = Voices.builtin().calls & {*calls, *(each.call for each in prompts)} - {GREETING, LAST_CARD}
         self._remainder = np.zeros(0, np.float32)
         self._frames, self._deaf_until = 0, -1
 
@@ -126,17 +125,12 @@ class WarmUp:
 
     def _mistaken_for(self, take: Take, built_in: ClipAnswer) -> str | None:
         family = self.voices()
-        answers = [built_in] if {take.call, built_in.call} <= self._animals else []
-        if (
-            answers
-            and _RATHER * max(each.calls.get(take.call, 0) for each in built_in.utterances) < built_in.confidence
-        ):
-            return built_in.call
-        answers += [answer_for_clip(take.samples, Recogniser(family))] if family.taught_calls else []
-        if others := [
-            each.call for each in answers if each.call not in (take.call, None) and each.confidence > _PLAINLY
-        ]:
-            return others[-1]
+        answers = [(answer_for_clip(take.samples, Recogniser(family)), family.calls)] if family.taught_calls else []
+        answers += [(built_in, self._animals)] if take.call in self._animals else []
+        for answer, calls in answers:
+            other = max(sorted(calls - {take.call}), key=answer.odds_of, default=None)
+            if other and answer.odds_of(other) > _RATHER * (answer.odds_of(take.call) + answer.unnamed):
+                return other
         rivals = (rival for rival in family.takes if rival.call not in (take.call, TALK, NOISE))
         return next((rival.call for rival in rivals if too_alike(take.examples[0], rival.examples[0])), None)
 

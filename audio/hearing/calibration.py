@@ -22,7 +22,7 @@ CALL, UNKNOWN_CALL = "call", "unknown call"
 SOUNDS = (CALL, UNKNOWN_CALL, TALK, NOISE)
 
 _USUAL_FRAMES = 15
-_WHISTLED = "bird"  # the networks know it as a whistle, and take a squeal for one
+_LOUD_ENOUGH = 20  # dB of margin, beyond which loudness tells nothing
 _DIGITS = 6
 _LEAST = 10.0**-_DIGITS
 
@@ -40,13 +40,13 @@ class Opinions:
     word: float  # the odds of the likeliest word to the referee
     frames: int
     beside_talk: bool  # with no pause between, so that it is probably mixed with that talk
+    margin: float  # as `Heard.margin`
 
     def of_kinds(self) -> NDArray:
         shares = [self.unnamed, *(self.kinds[KINDS.index(kind)] for kind in (TALK, NOISE, QUIET))]
-        best, whistled = self.found.max(), self.calls[self.found.argmax()] == _WHISTLED
-        matched = self.matched[self.found.argmax()]
-        signs = [1, best, matched, matched * best, whistled * best, *np.log(np.add(shares, 1e-3))]
-        signs += [self.is_word, self._length, self.beside_talk]
+        best, matched = self.found.max(), self.matched[self.found.argmax()]
+        signs = [1, best, matched, matched * best, *np.log(np.add(shares, 1e-3))]
+        signs += [self.is_word, self._length, self.beside_talk, min(1, self.margin / _LOUD_ENOUGH)]
         return np.kron(np.eye(len(SOUNDS))[:, 1:], signs)
 
     def of_calls(self) -> NDArray:

@@ -20,11 +20,9 @@ BUILTIN_CALLS = (
     *(GREETING, LAST_CARD),
 )
 KINDS = (QUIET, NOISE, TALK, OTHER_CALL, *BUILTIN_CALLS)
-# What the spotter knows without teaching. Each is a question of its own, and OTHER_CALL here means any call at all.
-SPOTTED = (NOISE, TALK, OTHER_CALL, *BUILTIN_CALLS)
 # No use in the game. They are learnt just as WORDS are, and real recordings of them exist to measure on.
 CHECK_WORDS = ("open", "close", "print", "speech", "signal", "project", "speaker")
-# The spotter knows a take by this many of its frames.
+# The matcher knows a take by this many of its frames.
 TELLING_FRAMES = 16
 # A frame 12 dB down counts half: breaths and the room's echo are no part of a call.
 _EMPHASIS = 0.25
@@ -56,12 +54,16 @@ class Frames:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
-def whisper_layers(samples: Samples) -> Matrix:
-    """The output of the encoder's four layers, shaped (frames, 4, 384)."""
+def spectra(samples: Samples) -> Matrix:
+    """Power spectra, four for each frame."""
     padded = np.pad(samples, (120, 120 + -len(samples) % FRAME))
     windows = np.lib.stride_tricks.sliding_window_view(padded, len(_WINDOW))[::_HOP]
-    power = np.abs(np.fft.rfft(windows * _WINDOW)) ** 2
-    return models.load("hearing-encoder").run(None, {"power": power.astype(np.float32)})[0]
+    return (np.abs(np.fft.rfft(windows * _WINDOW)) ** 2).astype(np.float32)
+
+
+def whisper_layers(samples: Samples) -> Matrix:
+    """The output of the encoder's four layers, shaped (frames, 4, 384)."""
+    return models.load("hearing-encoder").run(None, {"power": spectra(samples)})[0]
 
 
 def encode(samples: Samples) -> Frames:

@@ -32,7 +32,7 @@ _EARLY_LAYERS = slice(0, 2 * 384)  # later ones keep the words and drop the voic
 _SHORTEST = {GREETING: 28, LAST_CARD: 14, "rooster": 22}
 _SHORTEST_ANIMAL = 4
 _PLAIN = 0.85
-_PAUSE = 3  # frames
+_PAUSE, _SPARE = 3, 25  # frames
 
 
 class Speakers:
@@ -88,6 +88,17 @@ class _Stretch:
     def holds_a_call(self) -> bool:
         return bool(self.found.max() > 0)
 
+    def runs_into_talk(self, shortest: int) -> bool:
+        """It is far too long for its call, and the head hears mostly talk in it."""
+        return len(self.rows) > shortest + _SPARE and self.example.kinds[KINDS.index(TALK)] > 0.5
+
+    def is_edge_of(self, other: "_Stretch") -> bool:
+        """A sliver beside a call bears a trace of it, and would report it twice."""
+        is_trace = self.holds_a_call and self.found.argmax() == other.found.argmax()
+        return (
+            len(self.rows) < _SHORTEST_FRAMES <= len(other.rows) and is_trace and other.is_call and self.touches(other)
+        )
+
     def touches(self, other: "_Stretch") -> bool:
         return 0 < max(self.rows[0] - other.rows[-1], other.rows[0] - self.rows[-1]) <= _PAUSE
 
@@ -127,6 +138,7 @@ class Recogniser:
             return
         spotting = self._spotter.spot(frames)
         stretches = list(self._split(rows, frames, spotting))
+        stretches = [each for each in stretches if not any(map(each.is_edge_of, stretches))]
         talk = [each for each in stretches if each.odds[TALK] > 0.5 and not each.holds_a_call]
         spans = list(lone_utterances(frames.powers, with_context))
         for stretch in stretches:
@@ -145,6 +157,7 @@ class Recogniser:
                 word=float(word_odds.max()),
                 frames=len(stretch.rows),
                 beside_talk=any(map(stretch.touches, talk)),
+                margin=margin_of(passage.levels[stretch.rows]),
             )
             yield heard, stretch.example, opinions
 
@@ -164,10 +177,11 @@ class Recogniser:
         for name, group in groupby(parts, lambda part: part.name):
             alike = list(group)
             run = alike[0] if len(alike) == 1 else read(np.concatenate([part.rows for part in alike]))
-            if name in (TALK, NOISE) or not run.is_call:
+            shortest = self._shortest.get(name, _SHORTEST_ANIMAL)
+            if name in (TALK, NOISE) or not run.is_call or run.runs_into_talk(shortest):
                 yield from _out_of_talk(run, spotting, read)
             else:
-                repeats = split_repeats(run.rows, self._shortest.get(name, _SHORTEST_ANIMAL))
+                repeats = split_repeats(run.rows, shortest)
                 yield from [run] if len(repeats) == 1 else map(read, repeats)
 
 
@@ -199,6 +213,9 @@ def _out_of_talk(talk: _Stretch, spotting: Spotting, read: Callable[[Rows], _Str
     for run in np.split(rest, np.flatnonzero(np.diff(rest) > 1) + 1):
         # Talk is best known as a whole, so its pieces keep its odds.
         for rows in split_long(talk.rows[run]) if len(run) >= 2 else ():
+            if talk.is_call:  # its odds are those of the call in it
+                pieces.append(read(rows))
+                continue
             opinions = [spotting.found(rows, talk.example, talk.odds)]
             opinions += [each.found for each in suspects if each.rows[0] in rows]
             pieces.append(replace(talk, rows=rows, found=np.max(opinions, axis=0)))

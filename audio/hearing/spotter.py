@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cocotaki import models
-from cocotaki.audio.hearing.encoder import SPOTTED, Frames, Matrix, telling_rows, unit
+from cocotaki.audio.hearing.encoder import KINDS, Frames, Matrix, telling_rows, unit
 from cocotaki.audio.hearing.matching import Example
 from cocotaki.audio.hearing.splitting import Rows
 from cocotaki.audio.hearing.words import english
@@ -56,9 +56,9 @@ class Spotter:
             examples[take.call].append(take.examples)
         self._is_taught = np.array([name in examples for name in names])
         self._english = {
-            index: SPOTTED.index(call)
+            index: KINDS.index(call)
             for index, call in enumerate(self._calls)
-            if call in SPOTTED and not voices.taught_calls
+            if call in KINDS and not voices.taught_calls
         }
         groups = [[take[0] for take in examples[name]] for name in names if name in examples]
         self._timbres = {
@@ -75,12 +75,12 @@ class Spotter:
         }
 
     def spot(self, frames: Frames) -> "Spotting":
-        inputs = {"sounds": frames.sounds[None], "kinds": frames.kinds[None]}
         scores = np.full((len(self._is_taught), len(frames)), np.nan, np.float32)
         if self._english:
-            english = models.load("hearing-spotter").run(None, inputs)[0][0]
-            scores[list(self._english)] = english[list(self._english.values())]
+            chances = frames.kinds.T[list(self._english.values())].clip(_LEAST_NAMED, 1 - _LEAST_NAMED)
+            scores[list(self._english)] = np.log(chances / (1 - chances))
         if self._is_taught.any():
+            inputs = {"sounds": frames.sounds[None], "kinds": frames.kinds[None]}
             matched = models.load("hearing-matcher").run(None, inputs | self._takes)[0][0]
             scores[self._is_taught] = np.fmax(scores[self._is_taught], matched)
         calls, words = np.split(scores.T, [len(self._calls)], axis=1)
@@ -106,8 +106,10 @@ class Spotting:
         scores, found = self.call_scores[rows], []
         while scores.max() > _SUSPECT:
             peak, call = np.unravel_index(scores.argmax(), scores.shape)
-            around = _around(scores[:, call], int(peak))
-            scores[around] = -np.inf
+            top = scores[peak, call]
+            # The odds of a sure call spill over into the talk beside it, which is no part of it and no other suspect.
+            around, spilt = (_around(scores[:, call], peak, min(edge, top - _FLANK)) for edge in (max(-1, top / 3), -1))
+            scores[spilt] = -np.inf
             if len(rows[around]) >= _SHORTEST_SUSPECT:
                 found.append(rows[around])
         return found
@@ -137,7 +139,7 @@ class Spotting:
         return np.where(np.isnan(taught), chances / max(_LEAST, 1 - chances.sum()), taught)
 
 
-def _around(scores: Matrix, peak: int) -> slice:
-    """How far the sound reaches whose log odds peak here."""
-    outside = np.flatnonzero(scores < min(-1, scores[peak] - _FLANK))
+def _around(scores: Matrix, peak: np.intp, least: float) -> slice:
+    """How far the log odds stay above `least` on both sides of their peak."""
+    outside = np.flatnonzero(scores < least)
     return slice(outside[outside < peak].max(initial=-1) + 1, outside[outside > peak].min(initial=len(scores)))

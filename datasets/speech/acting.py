@@ -10,6 +10,8 @@ from cocotaki.audio import RATE, Samples
 from cocotaki.audio.clips import resample
 from cocotaki.datasets.speech.room import trimmed
 
+_PACES = 9
+
 
 @dataclass(frozen=True)
 class Person:
@@ -23,6 +25,7 @@ class Manner:
     stretch: float = 1.0  # of the voiced parts
     tune: tuple[float, ...] = ()  # semitones above the person's pitch, evenly spread; empty keeps the reading's own
     bleat: float = 0.0  # depth of a tremble, 0 to 1
+    held: float | None = None  # where most of the stretch falls, from 0 to 1; otherwise it is even
 
 
 def some_manner(rng: np.random.Generator, long: bool, bleat: bool = False) -> Manner:
@@ -40,13 +43,23 @@ def again(manner: Manner, rng: np.random.Generator) -> Manner:
     return Manner(manner.stretch * float(np.exp(rng.normal(0, 0.2))), tuple(tune), manner.bleat * rng.uniform(0.5, 1))
 
 
+def _paces(stretch: float, held: float | None) -> np.ndarray:
+    if held is None or stretch <= 1:
+        return np.full(_PACES, stretch)
+    bump = np.exp(-(((np.linspace(0, 1, _PACES) - held) / 0.25) ** 2))
+    return 1 + (stretch - 1) * bump / bump.mean()
+
+
 def act(reading: Samples, person: Person, manner: Manner, rng: np.random.Generator) -> Samples:
-    sound = parselmouth.Sound(np.pad(trimmed(reading), 800).astype(float), RATE)
+    said = trimmed(reading)
+    # Praat cuts off what it has drawn out at three times the length that it was given.
+    spare = max(0, round(len(said) * (manner.stretch * person.size / 3 - 1)))
+    sound = parselmouth.Sound(np.pad(said, (800, 800 + spare)).astype(float), RATE)
     manipulation = call(sound, "To Manipulation", 0.01, 65, 450)
     pitches = call(manipulation, "Extract pitch tier")
     count = call(pitches, "Get number of points")
     if count < 3:
-        return trimmed(reading)
+        return said
     first, last = (call(pitches, "Get time from index", point) for point in (1, count))
     # Resampling at the end moves the formants, and with them pitch and pace, which are allowed for here.
     pitch, tremble = person.pitch / person.size, rng.uniform(6, 11)
@@ -67,7 +80,8 @@ def act(reading: Samples, person: Person, manner: Manner, rng: np.random.Generat
     call([pitches, manipulation], "Replace pitch tier")
     durations = call("Create DurationTier", "pace", 0, sound.duration)
     stretch = min(manner.stretch, 2.0 / (last - first)) if manner.stretch > 1 else manner.stretch
-    for time, factor in ((first, 1), (first + 0.01, stretch), (last - 0.005, stretch), (last, 1)):
+    inside = zip(np.linspace(first + 0.01, last - 0.005, _PACES), _paces(stretch, manner.held), strict=True)
+    for time, factor in ((first, 1), *inside, (last, 1)):
         call(durations, "Add point", time, factor * person.size)
     call([durations, manipulation], "Replace duration tier")
     acted = resample(call(manipulation, "Get resynthesis (overlap-add)").values[0], RATE * person.size)

@@ -1,4 +1,4 @@
-"""Invented families for training the spotter: the calls that each one teaches and makes, and what else it says."""
+"""Invented families for training the matcher: the calls that each one teaches and makes, and what else it says."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace

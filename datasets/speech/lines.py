@@ -41,6 +41,14 @@ ANIMALS = {
     "horse": ["/n ey/", "/n ey hh ey hh ey/"],
     "bird": ["/t w iy t/", "/t w iy t/", "/ch iy p/", "/ch er p/", "/t w ih t/"],
 }
+# German and Hebrew ones that differ from the English. Their frogs are left out: they say what an English duck does.
+FOREIGN_ANIMALS = {
+    "dog": ["/v aw/", "/v uh f/", "/hh aa v/"],
+    "donkey": ["/iy aa/"],
+    "rooster": ["/k iy k ax r iy k iy/", "/k uw k uw r iy k uw/"],
+    "duck": ["/g aa/"],
+    "bird": ["/p iy p/", "/t s v iy t s/"],
+}
 SPOKEN_WORDS = {
     YES: ["Yes!", "Yes.", "Yes?", "/y eh s/", "/y ae s/"],
     NO: ["No!", "No.", "No?", "/n ow/", "/n ow uw/"],
@@ -68,6 +76,11 @@ REMARKS = _list(
     "mummy|daddy|sorry|oops|good|nice|again|take four|take one|that card|fast car|last time|my card|which card|"
     "red card|at last|so hard|hello everybody|hello there|yellow|blue|green|red|you must be|imagine that|I won|"
     "please|thank you|who is next|really|maybe|now|more|move|well|all right|I know|let me see|butterfly"
+)
+# Cries and hesitations in English, German and Hebrew. No other talk is as like a call.
+INTERJECTIONS = _list(
+    "ow|aa|ah|eh|e|ax|ao|uw|iy|er|ay|oy|m|hh m|ah m|eh m|hh ey|hh eh|hh ah|hh ay|y eh|y ae|y ey|y aa|y uw|"
+    "n ow|n aa|n e|n eh|n ay n|l o|k eh n|d aa|d uw|w ay|ah ow|aa hh aa|o k ey|m aa m aa|p aa p aa|iy m aa"
 )
 # Near misses of SPOKEN_WORDS, and sentences that hold one without saying it to the referee.
 NOT_WORDS = _list(
@@ -112,6 +125,10 @@ def sentence(rng: np.random.Generator) -> str:
     words = " ".join(str(rng.choice(part)) for part in (_WHO, _DOES, _WHAT, _WHEN)).strip()
     opening = f"{rng.choice(REMARKS)}, " if rng.random() < 0.3 else ""
     return opening + words + str(rng.choice([".", "!", "?"]))
+
+
+def syllable(rng: np.random.Generator) -> str:
+    return f"{rng.choice([*_ONSETS, '', '', ''])} {rng.choice([*_VOWELS, 'ah', 'ax'])} {rng.choice(_CODAS[:9])}"
 
 
 def made_up_call(rng: np.random.Generator) -> str:

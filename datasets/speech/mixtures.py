@@ -7,14 +7,13 @@ from numpy.typing import NDArray
 
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.acoustics import echoed, filtered, frame_powers, loudness
-from cocotaki.audio.hearing.encoder import BUILTIN_CALLS, OTHER_CALL, SPOTTED, telling_rows, weights_of
+from cocotaki.audio.hearing.encoder import telling_rows, weights_of
 from cocotaki.audio.hearing.energy import FRAME
 from cocotaki.datasets.speech.effects import claps, music, rattle
 from cocotaki.datasets.speech.families import HABITS, TAUGHT_TAKES, Family, one_of
 from cocotaki.datasets.speech.recordings import Utterance
 from cocotaki.datasets.speech.room import knock
-from cocotaki.datasets.speech.scenes import ANY_CALL, delivered, laid_at, recorded, some_gain
-from cocotaki.referee.cards import NOISE, TALK, WORDS
+from cocotaki.datasets.speech.scenes import delivered, laid_at, recorded, some_gain
 
 LENGTHS = (22, 38, 64, 104)  # of a mixture, in frames
 MIXTURES = 20  # of each length, for each family
@@ -23,7 +22,7 @@ UNSURE = -1
 _EDGE = 2  # frames around a sound's start and end, where either label would do
 
 Labels = NDArray[np.int8]
-# Shaped (mixture, sample) and (mixture, frame, label). The labels are the family's habits, then SPOTTED.
+# Shaped (mixture, sample) and (mixture, frame, label). The labels are the family's habits.
 Batch = tuple[Samples, Labels]
 
 
@@ -58,7 +57,7 @@ class _Mixture:
     def __init__(self, frames: int, rng: np.random.Generator) -> None:
         self._rng, self._length = rng, frames * FRAME
         self._sound = np.zeros(self._length, np.float32)
-        self._labels = np.zeros((frames, HABITS + len(SPOTTED)), np.int8)
+        self._labels = np.zeros((frames, HABITS), np.int8)
 
     def of(self, family: Family, knocks: list[Samples]) -> tuple[Samples, Labels]:
         rng = self._rng
@@ -127,34 +126,12 @@ class _Mixture:
             start = int(self._rng.integers(max(FRAME, self._length - len(sound))))
         track = self._add(sound * gain, start)
         loud = np.flatnonzero(frame_powers(track, FRAME) > gain**2 / 100)
-        if len(loud) and said.kind == TALK and habit is None:
-            self._labels[loud, HABITS + SPOTTED.index(TALK)] = 1
-        elif len(loud):
-            is_whole = self._length - start > 0.6 * len(sound)
-            self._mark(loud, [habit] if habit is not None else [], is_whole)
-            self._mark(loud, _columns(*_names_of(said.kind)), is_whole)
-            if said.kind == ANY_CALL:
-                self._mark(loud, _columns(*BUILTIN_CALLS[:-2]), is_sure=False)
-        return start, start + len(sound)
-
-    def _mark(self, loud: NDArray[np.intp], columns: list[int], is_sure: bool) -> None:
-        for column in columns:
-            around = self._labels[max(0, loud[0] - _EDGE) : loud[-1] + 1 + _EDGE, column]
+        if len(loud) and habit is not None:
+            around = self._labels[max(0, loud[0] - _EDGE) : loud[-1] + 1 + _EDGE, habit]
             around[around == 0] = UNSURE
-            if is_sure:
-                self._labels[loud[0] : loud[-1] + 1, column] = 1
-
-
-def _names_of(kind: str) -> list[str]:
-    if kind in (TALK, NOISE):
-        return [kind]
-    if kind in WORDS:
-        return [TALK]
-    return [OTHER_CALL, kind] if kind in BUILTIN_CALLS else [OTHER_CALL]
-
-
-def _columns(*names: str) -> list[int]:
-    return [HABITS + SPOTTED.index(name) for name in names]
+            if self._length - start > 0.6 * len(sound):
+                self._labels[loud[0] : loud[-1] + 1, habit] = 1
+        return start, start + len(sound)
 
 
 def _gated(sound: Samples, rng: np.random.Generator) -> Samples:

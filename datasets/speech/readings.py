@@ -1,4 +1,4 @@
-"""Every line that the spotter's training voices say, read flatly. Needs flite and espeak-ng.
+"""Every line that the training voices say, read flatly. Needs flite and espeak-ng.
 
 python -m cocotaki.datasets.speech.readings OUT.npz
 """
@@ -26,7 +26,14 @@ _SENTENCES_EACH = {"piper": 60, "flite": 25, "espeak": 8}
 def readings(seed: int = 0) -> Iterator[Utterance]:
     """The word of each is its line, or nothing for a sentence."""
     rng = np.random.default_rng(seed)
-    known = (lines.ANIMALS, lines.PHRASES, lines.ACCENTED_PHRASES, lines.SPOKEN_WORDS, {NOISE: lines.LAUGHS})
+    known = (
+        lines.ANIMALS,
+        lines.FOREIGN_ANIMALS,
+        lines.PHRASES,
+        lines.ACCENTED_PHRASES,
+        lines.SPOKEN_WORDS,
+        {NOISE: lines.LAUGHS},
+    )
     script = sorted({(kind, line) for table in known for kind, ways in table.items() for line in ways})
     made_up = sorted({lines.made_up_call(rng) for _ in range(MADE_UP_CALLS)} - {line for _, line in script})
     remarks = sorted({*lines.REMARKS, *lines.NOT_WORDS} - set(lines.SPOKEN_WORDS))

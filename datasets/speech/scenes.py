@@ -22,7 +22,7 @@ from cocotaki.referee.cards import LAST_CARD, NOISE, TALK
 NOBODY, UNCLEAR = -1, -2
 # Any kind of call will do. Were these all OTHER_CALL, the head would name no animal in a real voice.
 ANY_CALL = "any call"
-_HOUSEHOLD = {
+HOUSEHOLD = {
     "real dog": "dog",
     "real rooster": "rooster",
     "baby cry": ANY_CALL,
@@ -56,7 +56,7 @@ def real_utterances(data_folder: Path, rng: np.random.Generator) -> Iterator[Utt
     for noise in recordings(data_folder, "table-noise", trained_on=True):
         yield from [Utterance(noise.samples, QUIET, "", "")] * 20
     for sound in recordings(data_folder, "household", trained_on=True):
-        kind = _HOUSEHOLD[sound.kind]
+        kind = HOUSEHOLD[sound.kind]
         if kind == QUIET:
             yield from [Utterance(sound.samples[: 3 * RATE], kind, "", "")] * 3
         else:

@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.clips import SUFFIXES, read_clip, resample
+from cocotaki.audio.clips import resample
 from cocotaki.audio.hearing.acoustics import clipped, whispered
-from cocotaki.common.files import files_in
 from cocotaki.datasets.speech import lines
 from cocotaki.datasets.speech.acting import Manner, Person, act, again, some_manner
 from cocotaki.datasets.speech.bank import clip_bank
@@ -44,13 +43,21 @@ def strangers(data_folder: Path, rng: np.random.Generator) -> Iterator[Strangers
     """In turn: calls by eSpeak, calls from the clip bank, and real people's syllables that are drawn out or barked."""
     children = [each.samples for each in recordings(data_folder, "children", trained_on=False)]
     clatter = [each.samples for each in recordings(data_folder, "table-noise", trained_on=True)]
-    words, bank = files_in(data_folder / "answers", SUFFIXES), clip_bank()
+    words, bank = recordings(data_folder, "answers", trained_on=False), clip_bank()
+
+    unused: list[str] = []
 
     def word() -> Samples:
-        return trimmed(read_clip(one_of(words, rng)), 25)
+        return trimmed(one_of([each for each in words if each.word in unused], rng).samples, 25)
+
+    def own_word() -> Samples:
+        """No other call of this family is made from it, nor its talk, or the same sound would bear two labels."""
+        taken = unused.pop(rng.integers(len(unused)))
+        return trimmed(one_of([each for each in words if each.word == taken], rng).samples, 25)
 
     while True:
         for source in ("espeak", "bank", "real"):
+            unused[:] = sorted({each.word for each in words})
             people = [_some_person(rng) for _ in range(rng.choice([1, 3]))]
             animals = rng.choice(sorted(set(lines.ANIMALS) & set(bank)), ANIMALS, replace=False)
             habits: dict[str, Iterator[Samples]] = {}
@@ -58,7 +65,7 @@ def strangers(data_folder: Path, rng: np.random.Generator) -> Iterator[Strangers
                 if source == "bank":
                     habits[call] = _from_bank(bank[call], people, rng)
                 elif source == "real" and call not in lines.PHRASES:
-                    habits[call] = _acted(dict.fromkeys(people, word()), call, rng)
+                    habits[call] = _acted(dict.fromkeys(people, own_word()), call, rng)
                 else:
                     line = one_of((lines.ANIMALS | lines.PHRASES)[call], rng)
                     habits[call] = _acted({each: _said(each.voice, line) for each in people}, call, rng)
@@ -68,7 +75,7 @@ def strangers(data_folder: Path, rng: np.random.Generator) -> Iterator[Strangers
             lesson = [Utterance(t, call, call, "table") for call in habits for t in islice(habits[call], _TAUGHT_TAKES)]
             made = [(call, _strained(take, rng)) for call in habits for take in islice(habits[call], CALLS_EACH)]
             for _ in range(UNTAUGHT):
-                reading = word() if source == "real" else speak(people[0].voice, lines.made_up_call(rng))
+                reading = own_word() if source == "real" else speak(people[0].voice, lines.made_up_call(rng))
                 made.append(("yak", next(_acted({people[0]: reading}, "yak", rng))))
             made += [(TALK, _talk(one_of(people, rng), one_of(children, rng), word(), rng)) for _ in range(TALKS)]
             made += [(NOISE, _noise(one_of(people, rng), word(), word(), rng)) for _ in range(NOISES)]

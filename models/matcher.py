@@ -1,16 +1,16 @@
-"""The two networks that ask whether each call sounds in each frame of a mixture. train_spotter.py trains them.
+"""The network that asks whether each taught call sounds in each frame of a mixture. train_matcher.py trains it.
 
-Both read the hearing head's `sounds` and `kinds`, and give log odds.
+It reads the hearing head's `sounds` and `kinds`, and gives log odds.
 """
 
 import torch
 from torch import nn
 from torch.nn import functional
 
-from cocotaki.audio.hearing.encoder import KINDS, OTHER_CALL, SPOTTED, TELLING_FRAMES
+from cocotaki.audio.hearing.encoder import KINDS, OTHER_CALL, TELLING_FRAMES
 
 SOUND_SIZE = 128
-_SPOTTER_WIDTH, _MATCHER_WIDTH = 96, 24
+_WIDTH = 24
 _FIRST_CALL = KINDS.index(OTHER_CALL)
 _RARE = -4  # where the log odds start
 
@@ -29,32 +29,18 @@ class Context(nn.Module):
         return hidden + functional.relu(self.mix(around))
 
 
-class Spotter(nn.Module):
-    """For what needs no teaching: (mixture, frame, value) in, and (mixture, SPOTTED, frame) out."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.inlet = nn.Linear(SOUND_SIZE + len(KINDS), _SPOTTER_WIDTH)
-        self.context = nn.Sequential(*(Context(_SPOTTER_WIDTH, step, 0.15) for step in (1, 2, 4, 8)))
-        self.outlet = nn.Linear(_SPOTTER_WIDTH, len(SPOTTED))
-
-    def forward(self, sounds: torch.Tensor, kinds: torch.Tensor) -> torch.Tensor:
-        hidden = self.context(self.inlet(torch.cat([6 * sounds, 2 * kinds.sqrt()], -1)))
-        return self.outlet(hidden).transpose(1, 2) + _RARE
-
-
 class Matcher(nn.Module):
-    """For taught calls. It sees how alike frames are and not the frames themselves, so it serves any language."""
+    """It sees how alike frames are and not the frames themselves, so it serves any language."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.inlet = nn.Linear(TELLING_FRAMES + 3, _MATCHER_WIDTH)
-        self.gist, self.gist_of_take = nn.Linear(4, _MATCHER_WIDTH), nn.Linear(4, _MATCHER_WIDTH)
-        self.each_take = nn.Sequential(*(Context(_MATCHER_WIDTH, step) for step in (1, 3, 6)))
-        self.gather = nn.Linear(2 * _MATCHER_WIDTH, _MATCHER_WIDTH)
-        self.rivals = nn.Linear(_MATCHER_WIDTH, _MATCHER_WIDTH)
-        self.each_call = nn.Sequential(*(Context(_MATCHER_WIDTH, step) for step in (1, 4, 10)))
-        self.outlet = nn.Linear(_MATCHER_WIDTH, 1)
+        self.inlet = nn.Linear(TELLING_FRAMES + 3, _WIDTH)
+        self.gist, self.gist_of_take = nn.Linear(4, _WIDTH), nn.Linear(4, _WIDTH)
+        self.each_take = nn.Sequential(*(Context(_WIDTH, step) for step in (1, 3, 6)))
+        self.gather = nn.Linear(2 * _WIDTH, _WIDTH)
+        self.rivals = nn.Linear(_WIDTH, _WIDTH)
+        self.each_call = nn.Sequential(*(Context(_WIDTH, step) for step in (1, 4, 10)))
+        self.outlet = nn.Linear(_WIDTH, 1)
 
     def forward(
         self, sounds: torch.Tensor, kinds: torch.Tensor, take_sounds: torch.Tensor, take_kinds: torch.Tensor
