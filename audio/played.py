@@ -1,7 +1,8 @@
 """Calls that were made in play, each labelled by its card, and which of them the ears may go by.
 
 A mistake that slipped through bears the wrong label. So a take counts only if most of the takes that sound like it have
-its label, which is Wilson's edited nearest neighbour rule. One that is like no other waits for a second.
+its label, which is Wilson's edited nearest neighbour rule. One that is like no other waits for a second. Where
+taught takes sound like it, they alone vote, or old mistakes would outvote a warm-up that was made to mend them.
 """
 
 from collections import Counter
@@ -67,7 +68,8 @@ class PlayedCalls:
         self._takes[example] = take
 
     def _is_sure(self, take: Take) -> bool:
-        votes = list(self._alike[take.examples[0]].values())
+        alike = self._alike[take.examples[0]]
+        votes = [call for other, call in alike.items() if other not in self._takes] or list(alike.values())
         return 2 * votes.count(take.call) > len(votes)
 
     def _cap(self) -> None:

@@ -1,17 +1,19 @@
 """`deck learn` and `voices learn`, and `see` and `hear`, which try what was taught."""
 
 import json
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, DeckName, LanguageCode
 from cocotaki.app.storage import home
-from cocotaki.app.storage.shelves import relabel
+from cocotaki.app.storage.labels import relabel
+from cocotaki.app.storage.shelves import BOXES, VOICES, Shelf
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import InputError
@@ -37,6 +39,18 @@ def announce_new(read: Iterable[str], names: Names, messages: Messages) -> None:
         terminal.warn(messages.text("naming.new", name=name))
 
 
+def _keep_if_more(
+    shelf: Shelf, path: Path, stored: Callable[[], Iterable[tuple[Any, ...]]], taught: list[str], messages: Messages
+) -> None:
+    """A folder with only the retaken photo or clip must not cost the rest. Each take begins with its name."""
+    try:
+        is_lost = path.is_file() and not Counter(take[0] for take in stored()) <= Counter(taught)
+    except InputError:  # a later release may be able to read it
+        is_lost = True
+    if is_lost:
+        terminal.warn(messages.text("lesson.earlier", name=path.stem, earlier=shelf.set_aside(path)))
+
+
 def learn_deck(
     name: Annotated[str, typer.Argument(help="What to call this deck.")],
     photos: Annotated[Path, typer.Option(help="A folder with one photo a face, such as blue-dog.jpg and back.jpg.")],
@@ -45,9 +59,11 @@ def learn_deck(
 ) -> None:
     """Teach the referee the faces of your cards."""
     from cocotaki.vision import teaching
+    from cocotaki.vision.deck import Deck
 
     path, messages, names = home.deck_path(name), Messages(rulebook(), language), family_names(new)
     deck, warnings = teaching.learn_deck(photos, names)
+    _keep_if_more(BOXES, path, lambda: Deck.load(path).takes, [face for face, _ in deck.takes], messages)
     deck.save(path)
     relabel(path, edition=None, animals=None)  # they are worked out again from these cards
     announce_new((card.animal for card in deck.faces), names, messages)
@@ -99,10 +115,11 @@ def learn_voices(
     new: NewNames = None,
 ) -> None:
     """Teach the referee how your table makes each call. Two takes of each are enough."""
-    from cocotaki.audio.voices import Voices
+    from cocotaki.audio.voices import Voices, read_takes
 
     path, messages, names = home.voices_path(name), Messages(rulebook(), language), family_names(new)
     voices, warnings = Voices.learn(clips, names)
+    _keep_if_more(VOICES, path, lambda: read_takes(path), [take.call for take in voices.takes], messages)
     voices.save(path)
     announce_new((take.call for take in voices.takes), names, messages)
     for warning in warnings:

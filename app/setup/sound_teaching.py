@@ -24,7 +24,7 @@ class SoundTeaching(Lesson):
         self._room, self._slot, self._saved = room, Slot(VOICES, voices), 0
         self._animals = settings.animals or edition.animals
         self._calls = calls_of(edition, self._animals)
-        self._known_before = _calls_in(settings.voices) & set(self._calls) if voices is None else set()
+        self._known_before = _takes_in(None if voices else settings.voices) & Counter(self._calls * TAKES_A_CALL)
         known = list(home.load_voices(voices).takes)
         if isinstance(wanted, int):
             if not 0 <= wanted < len(known):
@@ -84,7 +84,7 @@ class SoundTeaching(Lesson):
 
     @property
     def _knows_less(self) -> bool:
-        return not self._known_before <= self.warm_up.voices().taught_calls
+        return not self._known_before <= Counter(take.call for take in self.warm_up.voices().takes)
 
     def _prompts(self, wanted: Wanted, known: list[Take]) -> list[Prompt]:
         players = list(self._room.settings.seats)
@@ -113,8 +113,8 @@ class SoundTeaching(Lesson):
         return messages.text(f"sounds.{trouble.flaw}", call=messages.name(trouble.like or "")) if trouble else None
 
 
-def _calls_in(voices: str | None) -> set[str]:
+def _takes_in(voices: str | None) -> Counter[str]:
     try:
-        return {call for call, _, _ in read_takes(home.voices_path(voices))} if voices else set()
+        return Counter(call for call, _, _ in (read_takes(home.voices_path(voices)) if voices else ()))
     except InputError:  # a damaged set is the very reason to begin another
-        return set()
+        return Counter()

@@ -19,7 +19,7 @@ LONGEST_TAKE = 3.5  # seconds; anything longer is chatter
 # A child mostly makes the call that was asked for, so another must be this many times likelier.
 _RATHER = 10
 
-Flaw = Fault | Literal["too-long", "cut", "too-alike"]
+Flaw = Fault | Literal["too-long", "cut", "too-alike", "talk"]
 
 
 class Prompt(NamedTuple):
@@ -117,7 +117,7 @@ class WarmUp:
             if fault := fault_of(samples):
                 self.trouble = Trouble(fault, take=take)
             elif like := self._mistaken_for(take, answer):
-                self.trouble = Trouble("too-alike", like, take)
+                self.trouble = Trouble("talk" if like == TALK else "too-alike", like, take)
             else:
                 self._keep(take)
                 return True
@@ -126,7 +126,7 @@ class WarmUp:
     def _mistaken_for(self, take: Take, built_in: ClipAnswer) -> str | None:
         family = self.voices()
         answers = [(answer_for_clip(take.samples, Recogniser(family)), family.calls)] if family.taught_calls else []
-        answers += [(built_in, self._animals)] if take.call in self._animals else []
+        answers += [(built_in, self._animals | {TALK})] if take.call in self._animals else []
         for answer, calls in answers:
             other = max(sorted(calls - {take.call}), key=answer.odds_of, default=None)
             if other and answer.odds_of(other) > _RATHER * (answer.odds_of(take.call) + answer.unnamed):

@@ -12,10 +12,12 @@ from cocotaki.app.storage import home
 from cocotaki.app.storage.labels import Label, relabel
 from cocotaki.app.storage.stores import changing
 from cocotaki.audio.hearing import cache
+from cocotaki.common.files import write_atomically
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.wording.messages import Messages, Refusal
 
 LONGEST_TITLE = 40
+_STEM = 30  # letters of a name that leave room for more
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,15 @@ class Shelf:
         if plain_name(title) in map(plain_name, taken):
             raise Refusal("shelf.taken", name=title)
         relabel(path, title=title)
+
+    def set_aside(self, path: Path) -> str:
+        """Copy what was taught and its label to a new name, which is returned, before it is written over."""
+        with changing():
+            names = (f"{path.stem[:_STEM]} before{f' {number}' * (number > 1)}" for number in count(1))
+            copy = self.path(name := next(name for name in names if not self.path(name).exists()))
+            write_atomically(copy, path.read_bytes())
+        relabel(copy, **dict(Label.of(path)) | {"title": ""})
+        return name
 
     def files(self, path: Path) -> list[Path]:
         """What was taught, what games have added, what was worked out from these, and its label."""

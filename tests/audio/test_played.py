@@ -23,6 +23,11 @@ def test_a_moo_that_slipped_through_on_a_dog_is_outvoted(bank, slips):
     assert sure(takes) == [("cow", "Ann")] * 4
 
 
+def test_old_mistakes_do_not_outvote_a_warm_up(bank):
+    takes = [("cat", "Ben", take) for take in bank["cow"][2:]]
+    assert (len(sure(takes)), sure(takes, taught=[("cow", "Ann", take) for take in bank["cow"][:2]])) == (4, [])
+
+
 def test_a_child_who_plays_often_does_not_crowd_out_another(bank):
     takes = [("cow", "Ben", bank["cow"][0]), *(("cow", "Ann", take) for take in bank["cow"] * 3)]
     assert sure(takes) == [("cow", "Ben"), *[("cow", "Ann")] * (MOST_SURE - 1)]

@@ -88,6 +88,16 @@ def taught(family, own_home):
     return family
 
 
+@pytest.mark.parametrize(("kind", "folder", "shelf"), [("deck", "photos", "decks"), ("voices", "clips", "voices")])
+def test_learning_again_from_one_file_keeps_what_was_known(taught, own_home, tmp_path, kind, folder, shelf):
+    before = (own_home / shelf / "ours.npz").read_bytes()
+    (tmp_path / "again").mkdir()
+    shutil.copy(min((taught / folder).glob("[dr]*")), tmp_path / "again")
+    first, second = (run(kind, "learn", "Ours", f"--{folder}", tmp_path / "again").stderr for _ in range(2))
+    assert ("ours before" in first, "ours before" in second) == (True, False)
+    assert (own_home / shelf / "ours before.npz").read_bytes() == before
+
+
 def play(video, *more):
     return "play", "--video", video, "--players", "Zoë,Ben,Cy", "--hand", 5, "--deck", "ours", "--voices", "ours", *more
 

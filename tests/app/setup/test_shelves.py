@@ -180,12 +180,14 @@ def test_each_take_is_saved_at_once_and_can_be_redone_alone():
     assert [np.array_equal(now[speaker], samples) for _, speaker, samples in first] == [True, False]
 
 
-@pytest.mark.parametrize(("calls", "chosen"), [({"dog"}, "old"), ({"dog", "last card"}, "our voices")])
-def test_new_voices_are_chosen_only_if_they_lack_no_call_of_the_chosen_ones(calls, chosen):
-    room = Room()
-    Voices.from_takes((call, "ann", clip_bank()[call][1]) for call in ("dog", "last card")).save(
-        home.voices_path("old")
-    )
+@pytest.mark.parametrize(
+    ("calls", "dogs", "chosen"),
+    [({"dog"}, 1, "old"), ({"dog", "last card"}, 1, "our voices"), ({"dog", "last card"}, 2, "old")],
+    ids=["a call less", "as much", "one take in place of two"],
+)
+def test_new_voices_are_chosen_only_if_they_lack_nothing_of_the_chosen_ones(calls, dogs, chosen):
+    room, old = Room(), ["last card", *["dog"] * dogs]
+    Voices.from_takes((call, "ann", clip_bank()[call][1]) for call in old).save(home.voices_path("old"))
     room.change({"voices": "old"})
     room.preparing.warm_up(afresh=True)
     while room.preparing.lesson:

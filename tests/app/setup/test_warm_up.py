@@ -23,8 +23,9 @@ def in_room(take):
         (clipped(BANK["cat"][0]), ("clipped", None)),
         (BANK["cat"][1] / 50, ("too-quiet", None)),
         (BANK["sheep"][4], ("too-alike", "sheep")),
+        (BANK["talk"][0], ("talk", "talk")),
     ],
-    ids=["clipped", "quiet", "a baa"],
+    ids=["clipped", "quiet", "a baa", "talk"],
 )
 def test_a_poor_take_is_asked_for_again_unless_people_keep_it(take, trouble):
     warm_up = WarmUp([Prompt("Ann", "cat")], calls=["cat", "sheep"])
