@@ -29,6 +29,7 @@ _PEAK_FRAMES, _NEAREST_EXAMPLES = 3, 3
 # Three opinions that partly repeat each other, so none counts in full. `calibration.py` says what their sum is worth.
 _SPOTTER_WEIGHT, _LEXICON_WEIGHT = 0.6, 0.4
 _TIMBRE_WEIGHT, _ALIKE_IN_TIMBRE = 12, 0.16
+_TOO_EAGER = 1.0  # log odds by which the matcher overrates a word in talk. With more, a taught "wait" is missed
 _LEAST = 0.001
 _LEAST_NAMED = 1e-6
 
@@ -132,7 +133,8 @@ class Spotting:
 
     def word_odds(self, frames: Frames, span: slice) -> Matrix:
         """For a lone utterance, the odds of each of WORDS against its being none of them."""
-        taught = np.exp(np.sort(self.word_scores[span], axis=0)[-_PEAK_FRAMES:].mean(axis=0).astype(float))
+        peaks = np.sort(self.word_scores[span], axis=0)[-_PEAK_FRAMES:].mean(axis=0).astype(float)
+        taught = np.exp(peaks - _TOO_EAGER)
         if not np.isnan(taught).any():
             return taught
         chances = english(frames, span)[: len(WORDS)] * np.isnan(taught)

@@ -121,6 +121,7 @@ class Belief:
         self.moved_at, self._interrupted = seen.at if is_first else self.moved_at, True
 
     def miss(self, blind: Blind) -> None:
+        self._branch(lambda each: [self._calls.after_blindness(each)])
         if (so_far := overlap(self.senses.blind, self.moved_at, blind.until)) >= gaps.ONE_MOVE:
             now = blind.until - blind.at
             seconds = max(so_far, now) if so_far - now < gaps.ONE_MOVE else now  # else the rest has been allowed for

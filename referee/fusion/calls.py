@@ -116,6 +116,18 @@ class Calls:
         windows = self._header.windows
         return min(heard.until, heard.at + 1) + windows.call_before if heard else at
 
+    def after_blindness(self, hypothesis: Hypothesis) -> Hypothesis:
+        """The eyes may tell only after a card was weighed that they could not see whose its call was."""
+
+        def excused(note: Note) -> Note:
+            fault, heard = note.fault, note.called
+            if fault and heard and not (fault.veto or fault.mistake.forbids_card):
+                veto = Unclear.SOUND if vetoes.may_be_for_a_hidden_card(self._senses, heard) else None
+                return replace(note, fault=replace(fault, veto=veto))
+            return note
+
+        return hypothesis._replace(notes=tuple(map(excused, hypothesis.notes)))
+
     def pooled(self, hypothesis: Hypothesis, earlier: Moment, later: Moment) -> Hypothesis:
         """A slip with either of two cards in a row that ask for the same is one slip, and counts as the later card's.
 

@@ -88,8 +88,12 @@ def _is_plain(senses: Senses, at: float, heard: Heard, least: float) -> bool:
     """Whether this was clearly a call, in the card's time, and with no chance of an unseen card that asked for it."""
     calls = animal_calls(heard)
     clear = max([sum(heard.calls.get(call, 0) for call in calls), *(named(heard, call) for call in calls)]) >= least
-    hidden = overlap([*senses.blind, *senses.pauses], heard.at - USUAL.call_after, heard.until + USUAL.call_before)
-    return clear and at - USUAL.call_before <= heard.at <= at + USUAL.call_after and hidden < 1
+    in_time = at - USUAL.call_before <= heard.at <= at + USUAL.call_after
+    return clear and in_time and not may_be_for_a_hidden_card(senses, heard)
+
+
+def may_be_for_a_hidden_card(senses: Senses, heard: Heard) -> bool:
+    return overlap([*senses.blind, *senses.pauses], heard.at - USUAL.call_after, heard.until + USUAL.call_before) >= 1
 
 
 def _may_hold_another(heard: Heard, at: float) -> bool:

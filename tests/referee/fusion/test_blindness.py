@@ -8,7 +8,8 @@ from observed import Watched, drew, heard, laid, taken_back
 from cocotaki.referee.acts import Accuse, Draw, Play, SetHand
 from cocotaki.referee.cards import Card, Colour
 from cocotaki.referee.observations import Blind, Opened
-from cocotaki.referee.records import Ordered
+from cocotaki.referee.records import Clock, Ordered
+from cocotaki.referee.referee import Referee
 from cocotaki.referee.rules import step
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.state import State
@@ -37,6 +38,13 @@ def test_a_call_next_to_a_break_may_belong_to_an_unseen_card():
     seen = laid(3, "Ann", "red cow"), heard(3.3, "dog")
     assert Watched(*seen).fines == ["Ann sound-on-silent"]
     assert Watched(*seen, Blind(3.5, 10)).fines == []
+
+
+@pytest.mark.parametrize(("blind", "fines"), [([], ["Ann sound-on-silent"]), ([Blind(3.9, 6.4)], [])])
+def test_a_break_that_is_reported_after_the_card_was_weighed_excuses_its_call_too(blind, fines):
+    card = laid(3, "Ann", "red cow", counted=True), heard(4, "cow"), Clock(5.2, 3.9, 5.2)
+    referee = Referee.replay(Watched().header, (Opened(0, {"blue cow": 1}), *card, *blind, Clock(20, 20, 20)))
+    assert [f"{fine['player']} {fine['mistake']}" for fine in referee.outcome.as_json()["fines"]] == fines
 
 
 def test_red_alert_may_have_ended_unseen():
