@@ -7,12 +7,14 @@ import cv2
 import numpy as np
 
 from cocotaki.app.evening.events import Dealt, Gathered
+from cocotaki.referee.cards import BACK
 from cocotaki.referee.observations import Blind, Laid, Opened
 from cocotaki.referee.records import Record, Standing
 from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture, Size
 from cocotaki.vision.recall import Recall
+from cocotaki.vision.seeing import see
 from cocotaki.vision.table.layout import Layout, find_layout
 from cocotaki.vision.table.light import difference
 
@@ -127,8 +129,8 @@ class FreshDeal:
 
     def _lies_at(self, picture: Picture, top: np.ndarray) -> bool:
         """A card that cannot be named will do."""
-        layout = find_layout(picture.full, self._deck, top.mean(0), quads.height(top))
-        return layout is not None and quads.shift(layout.discard.corners, top) < 1
+        cards = see(picture.full, self._deck, quads.height(top))
+        return any(card.naming.name != BACK and quads.shift(card.corners, top) < 1 for card in cards)
 
     def _look(self, picture: Picture, sample: np.ndarray, card_height: float | None) -> Layout | None:
         """The piles, if a card that can be named lies face up. A picture that has not changed is not searched again."""

@@ -103,7 +103,7 @@ class Thresholds:
     suspect: float = 0.01  # whoever accuses it is not wrong
     report: float = 0.8  # a move is told before its time is up, or told again otherwise
     sure: float = 0.95  # a count or a win needs no question
-    gone_out: float = 0.006  # that he has won unseen. He would owe no "last card", so silence makes it far likelier
+    gone_out: float = 0.01  # that he has won unseen. He would owe no "last card", so silence makes it far likelier
 
 
 CAREFUL = Thresholds(fine=0.95)

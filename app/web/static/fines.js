@@ -31,7 +31,7 @@ async function showMe({ event, at, player, mistake }) {
   try {
     if (await answer) await correct({ kind: "overrule", event });
   } finally {
-    clip.then((url) => url && URL.revokeObjectURL(url));
+    clip.then((url) => url && setTimeout(() => URL.revokeObjectURL(url), 60_000)); // the video may still be loading
     if (view.game?.session === session) await correct({ kind: "go", event });
   }
 }

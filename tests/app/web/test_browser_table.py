@@ -38,11 +38,12 @@ def play_and_correct(page, puppets):
     puppets.clock.run(1.5)
     expect(page.locator(".question")).to_contain_text("Which card was that?")
     look(page, "question")
-    press(page, "Other…")
+    page.locator(".question .choices button").last.click()  # none of its guesses, if it has any
     expect(page.locator("dialog").get_by_role("button", name="butterfly")).to_be_visible()  # in the box, but skipped
     choose(page, "green dog")
     expect(page.locator(".ruling")).to_contain_text(f"{NOA} plays green dog")
     expect(page.locator(".question")).to_be_hidden()
+    expect(page.get_by_text("The pile has been taken away.")).to_be_hidden()
 
     more(page, "Give a fine")
     choose(page, ZOE, "No sound")
