@@ -8,7 +8,7 @@ from pydantic import Field
 
 from cocotaki.referee.acts import Order
 from cocotaki.referee.edition import Windows
-from cocotaki.referee.observations import Event, Heard, Observation
+from cocotaki.referee.observations import Event, Heard, Observation, Odds
 from cocotaki.referee.rulings import Doubt, Fine, Played, Rival, Ruling
 from cocotaki.referee.state import Game, State
 
@@ -146,6 +146,18 @@ class Ended(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class Named(Event):
+    """What these cards are now known to be, by the ids of their sights. One with no odds is in doubt.
+
+    It renames their plays and changes no ruling, unless the game is then `Reconsidered`.
+    """
+
+    at: float
+    faces: dict[int, Odds]
+    kind: Literal["named"] = "named"
+
+
+@dataclass(frozen=True, slots=True)
 class Reconsidered(Event):
     """The recording is over, and from here on each move is judged with all that came after it."""
 
@@ -239,7 +251,8 @@ class Standing:
 
 
 # What the referee is given; the rest is what it makes of that.
-Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated | Ended | Reconsidered
+Afterwards = Ended | Named | Reconsidered
+Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated | Afterwards
 Record = Header | Input | Verdict | Withdrawn | Signal | Standing
 
 

@@ -7,6 +7,7 @@ from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.history.amending import Correction, Happening, amended, cancelled_by, in_force
 from cocotaki.referee.history.checkpoints import Timeline
 from cocotaki.referee.history.pardons import NOBODY, Events, Pardon, Past
+from cocotaki.referee.history.renaming import Renaming
 from cocotaki.referee.history.undoing import History, in_reach, redoing, undoing
 from cocotaki.referee.observations import Drew, Laid, Numbering
 from cocotaki.referee.records import (
@@ -15,6 +16,7 @@ from cocotaki.referee.records import (
     Ended,
     Header,
     Input,
+    Named,
     Ordered,
     Outcome,
     Reconsidered,
@@ -62,6 +64,7 @@ class Referee:
             self._timeline.take(item)
         self._numbered = Numbering(last_id)
         self._corrections: list[Correction] = []
+        self._renaming = Renaming()
         self._in_force: list[Correction] = []
         self._before: dict[int | None, _Before] = {}
         self._stood_before: dict[int | None, list[Verdict]] = {}  # those in reach, and those that it was about
@@ -106,6 +109,7 @@ class Referee:
         """Take one input and return what belongs in the log: the input, with its id, and all that follows from it."""
         item, were_in_force = self._numbered(item), self._in_force
         news: list[Record] = []
+        self._renaming.note(item)
         if isinstance(item, Correction):
             self._note(item)
         if isinstance(item, Amended):
@@ -114,6 +118,8 @@ class Referee:
             struck = [verdict for verdict in self._own_verdicts() if _strikes(item, verdict)]
             self._struck += struck
             news = self._adopt([verdict for verdict in self._own_verdicts() if verdict not in struck], item.at)
+        elif isinstance(item, Named):
+            news = self._adopt(list(map(self._renaming.news, self._own_verdicts())), item.at)
         elif isinstance(item, Reconsidered):
             news = self._reconsider(item.at)
         elif isinstance(item, Answered):
@@ -121,14 +127,15 @@ class Referee:
         elif not isinstance(item, Seated | Ended):
             if (ruled := self._timeline.take(item)) is None:
                 return []  # a tick that decided nothing is not needed for a replay
-            if ruled:
+            if ruled := list(map(self._renaming.news, ruled)):
                 news, self.verdicts = [*ruled], following(self.verdicts, ruled)
         self._history = None
         for verdict in (record for record in news if isinstance(record, Verdict)):
             self._ruled_until = max(self._ruled_until, verdict.at)
             if isinstance(verdict.ruling, Fine):
                 self._fined_at.setdefault(verdict.event, item.at)
-        if (standing := self._timeline.fusion.standing) != self.standing:
+        standing = self._renaming.standing(self._timeline.fusion.standing, self._timeline.verdicts)
+        if standing != self.standing:
             self.standing = standing
             news.append(standing)
         return [item, *news]
@@ -213,11 +220,18 @@ class Referee:
 
     def _reconsider(self, at: float) -> list[Record]:
         """All verdicts are replaced, so that none claims to have been told."""
-        self._timeline.reconsider(NOBODY.followed_by(0, Past(), self._waived()))
+        named = {
+            place: item for place, item in self._timeline.events_since(0).items() if item.id in self._renaming.faces
+        }
+        readings = {
+            place: list(map(self._renaming.sight, amended(item, self._in_force))) for place, item in named.items()
+        }
+        self._timeline.reconsider(readings, NOBODY.followed_by(0, Past(), self._waived()))
         return [*self._adopt([], at), *self._adopt(self._on_record(), at)]
 
     def _on_record(self) -> list[Verdict]:
-        verdicts, strikes = self._timeline.verdicts, [each for each in self._in_force if isinstance(each, Struck)]
+        verdicts = list(map(self._renaming.news, self._timeline.verdicts))
+        strikes = [each for each in self._in_force if isinstance(each, Struck)]
         self._struck = [verdict for each in strikes for verdict in verdicts if _strikes(each, verdict)]
         return _without(verdicts, {*self._struck, *self._untold})
 

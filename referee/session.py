@@ -22,6 +22,7 @@ from cocotaki.referee.records import (
     Amended,
     Ended,
     Header,
+    Named,
     Outcome,
     Reconsidered,
     Record,
@@ -277,6 +278,8 @@ def _checked(record: Record) -> Record:
     match record:
         case Opened(faces=faces) | Laid(faces=faces):
             cards = faces
+        case Named(faces=named):
+            cards = [face for faces in named.values() for face in faces]
         case Verdict(_, ruling, why):
             for heard in why.heard:
                 _checked(heard)

@@ -95,11 +95,11 @@ class Timeline:
             self._keep(place + 1)
         self._in_force.pardon = pardon
 
-    def reconsider(self, pardon: Pardon) -> None:
+    def reconsider(self, readings: Mapping[int, list[Happening]], pardon: Pardon) -> None:
         """Begin again in hindsight, knowing what the first pass has learnt."""
         self._knowing = self._knowing or self.fusion.model
         self._begin()
-        self.rework({}, pardon)
+        self.rework(readings, pardon)
 
     def _begin(self) -> None:
         self.fusion = Fusion(self._header, self._in_force, self._start, self._knowing)
