@@ -14,6 +14,7 @@ from cocotaki.common.files import files_in
 from cocotaki.datasets.deck import builtin
 from cocotaki.datasets.drawing import figures
 from cocotaki.datasets.drawing.art import INKS, Design
+from cocotaki.datasets.drawing.paint import mix
 from cocotaki.datasets.games.family import Family
 from cocotaki.datasets.games.film import Clips, Film, dealing, lengths_of
 from cocotaki.datasets.games.habits import CHILDREN, Habits, Traits
@@ -32,6 +33,7 @@ from cocotaki.referee.state import Game, State
 NAMES = ("Ann", "Ben", "Cy", "Dee", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo")
 LEAD_IN = 2.0  # seconds
 TAUGHT_TAKES = 2
+SCENERY = (235, 190, 120), (110, 200, 130), (130, 205, 230)  # sky, meadow and straw
 SILENCE = 0.003  # a clip with no higher peak holds no call, and a player who "made" it would be fined justly
 
 
@@ -46,14 +48,22 @@ class Manners:
 USUAL = Manners()
 
 
-def made_up_deck(rng: Generator) -> dict[str, np.ndarray]:
-    """The built-in deck's faces in another design. Every design shows each card's colour, as a playable deck must."""
+def made_up_deck(rng: Generator, scenic: bool = False) -> dict[str, np.ndarray]:
+    """The built-in deck's faces in another design. Every design shows each card's colour, as a playable deck must.
+
+    In a `scenic` one only the animal has that colour, and each animal has a ground of its own.
+    """
     design = replace(Design.random(rng), figure=figures.CREATURE)
     animals = list(dict.fromkeys(card.animal for card in builtin.CARDS))
-    faces = {
-        str(card): design.face(INKS[card.colour], animals.index(card.animal)) for card in builtin.FACES if card.colour
-    }
+    designs = [_in_scenery(design, rng) if scenic else design for _ in animals]
+    places = ((card, INKS[card.colour], animals.index(card.animal)) for card in builtin.FACES if card.colour)
+    faces = {str(card): designs[animal].face(ink, animal) for card, ink, animal in places}
     return {**faces, str(builtin.WILD): design.face((150, 120, 150), len(animals)), BACK: design.back()}
+
+
+def _in_scenery(design: Design, rng: Generator) -> Design:
+    ground = mix(any_of(rng, SCENERY), design.paper, rng.uniform(0.2, 0.7))
+    return replace(design, ground=ground, border_ink=design.paper, panel="none", tinted=True, index=False)
 
 
 def seeded_family(
@@ -75,12 +85,16 @@ def seeded_deal(seed: int) -> tuple[State, Generator]:
 
 
 def seeded_table(
-    seed: int, clips: Clips, nuisances: Nuisances = TIDY, manners: Manners = USUAL
+    seed: int,
+    clips: Clips,
+    nuisances: Nuisances = TIDY,
+    manners: Manners = USUAL,
+    art: dict[str, np.ndarray] | None = None,
 ) -> tuple[dict[str, np.ndarray], Film]:
-    """A game's card art, and its film before the family has begun to play."""
+    """A game's card art, unless that is given, and its film before the family has begun to play."""
     deal, rng = seeded_deal(seed)
     count = len(deal.game.players)
-    sprites = builtin.sprites() if rng.random() < 0.15 else made_up_deck(rng)
+    sprites = art or (builtin.sprites() if rng.random() < 0.15 else made_up_deck(rng))
     # Nobody sits exactly where the referee assumes.
     seats = [180 + 360 * index / count + rng.uniform(-1, 1) * 30 / count for index in range(count)]
     tilt = 35 * rng.random() ** 2
