@@ -142,6 +142,14 @@ def read_takes(path: Path) -> list[tuple[str, str, Samples]]:
         raise FileError(path, _DAMAGED) from error
 
 
+def rename_speaker(path: Path, old: str, new: str) -> None:
+    """In a file that `read_takes` can read. The sound stays as it is, and so does its cache."""
+    stored, buffer = read_arrays(path, _MAX_FILE_BYTES, _DAMAGED), io.BytesIO()
+    stored["speakers"] = np.where(stored["speakers"] == old, new, stored["speakers"])
+    np.savez_compressed(buffer, **stored)  # type: ignore[arg-type]
+    write_atomically(path, buffer.getvalue())
+
+
 def _heard(takes: Iterable[tuple[str, str, Samples]], known: Mapping[str, cache.Examples]) -> tuple[Take, ...]:
     def take_of(call: str, speaker: str, samples: Samples) -> Take:
         examples = known.get(cache.key_of(samples)) or examples_of(samples)

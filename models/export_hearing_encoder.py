@@ -13,6 +13,7 @@ from transformers import WhisperFeatureExtractor, WhisperModel
 
 from cocotaki.models import FOLDER
 
+REVISION = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
 MAX_POSITIONS = 400  # 8 s; Whisper's own 30 s window would cost forty times as much as a call needs
 RANGE_BELS = 6.0
 
@@ -22,7 +23,9 @@ class Encoder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.whisper = WhisperModel.from_pretrained("openai/whisper-tiny", attn_implementation="eager").encoder
+        self.whisper = WhisperModel.from_pretrained(
+            "openai/whisper-tiny", revision=REVISION, attn_implementation="eager"
+        ).encoder
         self.register_buffer("positions", self.whisper.embed_positions.weight[:MAX_POSITIONS].detach().clone())
         self.register_buffer("mel", torch.tensor(WhisperFeatureExtractor().mel_filters, dtype=torch.float32))
 

@@ -10,6 +10,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import nn
 
+REVISION = "491b427b45c94c7fb0e78b5474cc919aff584bbf"  # of the ResNet on the hub
 IMAGENET_MEAN = torch.tensor([0.485, 0.456, 0.406])
 IMAGENET_DEVIATION = torch.tensor([0.229, 0.224, 0.225])
 
@@ -65,7 +66,7 @@ def pretrained_stages() -> torch.nn.Sequential:
     """The stem and three stages, taking RGB from 0 to 1 as ultralytics supplies it."""
     net = torchvision.models.resnet18()
     del net.layer4, net.avgpool, net.fc
-    stored = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))
+    stored = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors", revision=REVISION))
     net.load_state_dict({name: stored[name] for name in net.state_dict()})
     with torch.no_grad():
         net.conv1.weight /= IMAGENET_DEVIATION[:, None, None]

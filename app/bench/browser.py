@@ -3,7 +3,6 @@
 import asyncio
 import random
 import shutil
-import socket
 import subprocess
 import tempfile
 import threading
@@ -25,7 +24,7 @@ from cocotaki.app.devices.browser.station import PHONE
 from cocotaki.app.storage import home
 from cocotaki.app.storage.token import owners_token
 from cocotaki.app.web.host import Host
-from cocotaki.app.web.network import LOOPBACK, configured
+from cocotaki.app.web.network import LOOPBACK, configured, listen
 from cocotaki.app.web.phone_listener import PhoneListener
 from cocotaki.app.web.site import phone_site, site
 from cocotaki.audio.voices import Voices
@@ -58,7 +57,7 @@ class WiFi:
 def loopback_pages(host: Host, wifi: WiFi) -> Iterator[tuple[str, PhoneListener]]:
     """Yields the pages' address and the phone's listener, which is off."""
     phone = PhoneListener(lambda token: wifi.before(phone_site(host, token)), LOOPBACK)
-    with phone, socket.create_server((LOOPBACK, 0)) as listener:
+    with phone, listen(LOOPBACK, 0) as listener:
         server = uvicorn.Server(configured(site(host, owners_token(), phone=phone)))
         thread = threading.Thread(target=server.run, args=([listener],), name="pages", daemon=True)
         thread.start()

@@ -53,12 +53,8 @@ def print_deck(
         typer.echo(text("told.two-sided"))
 
 
-def fetch_voice(
-    language: Annotated[str | None, typer.Argument(help="Without it, English and the pages' language.")] = None,
-) -> None:
+def fetch_voice(language: Annotated[str, typer.Argument(help="The voice's language.")] = ENGLISH) -> None:
     """Download the referee's natural voice, once. Nothing else uses the internet."""
-    from cocotaki.app.storage.settings import Settings
     from cocotaki.audio.speaking import speech
 
-    for wanted in [language] if language else [ENGLISH, Settings.load(home.settings_path()).language]:
-        speech.fetch_voice(home.speech_folder(), find_language(wanted).piper)
+    speech.fetch_voice(home.speech_folder(), find_language(language).piper)

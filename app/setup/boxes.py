@@ -14,7 +14,7 @@ from cocotaki.app.storage.settings import MOST_ANIMALS, Settings
 from cocotaki.app.storage.shelves import BOXES, relabel
 from cocotaki.common.archives import read_arrays
 from cocotaki.referee.cards import BACK, Card
-from cocotaki.referee.edition import DEFAULT, Edition
+from cocotaki.referee.edition import DEFAULT, Edition, rulebook
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.wording.messages import Messages
@@ -33,6 +33,21 @@ def faces_in(path: Path) -> list[str]:
 def photos_in(path: Path) -> dict[str, np.ndarray]:
     stored = read_arrays(path, MAX_BYTES, DAMAGED, ["names", "pictures"])
     return dict(zip(map(str, stored["names"].flat), stored["pictures"], strict=False))
+
+
+def suits_built_in(edition: Edition) -> bool:
+    """Whether its cards are the built-in ones, and not another game's or another publisher's."""
+    return _same_cards(edition, rulebook())
+
+
+def put_away(before: Settings, now: Settings) -> None:
+    """Mark the box that was played with, so that going back to its edition brings back just that one, or none."""
+    if before.deck != now.deck:
+        remember(before)  # one that an earlier release taught has no label yet
+    with suppress(InputError):  # the edition's file has gone
+        if before.edition != now.edition and not _same_cards(left := _edition(before.edition), _edition(now.edition)):
+            for path, _ in _boxes_for(left, before):
+                relabel(path, in_use=path.stem == before.deck)
 
 
 def remember(settings: Settings, deck: str | None = None) -> None:
@@ -86,15 +101,25 @@ def _same_cards(one: Edition, other: Edition) -> bool:
 
 
 def _box_for(edition: str, settings: Settings) -> dict[str, Any]:
-    """The chosen box if it can be played so, else the latest that can, else the built-in cards."""
+    """The chosen box if it can be played so, else the one last used for such cards, else none."""
     wanted = _edition(edition)
     if _same_cards(wanted, _edition(settings.edition)):
         return {key: getattr(settings, key) for key in REMEMBERED} if settings.deck else {}
+    for path, terms in _boxes_for(wanted, settings):
+        is_whole = {*faces_in(path), BACK} >= set(faces_of(terms["animals"] or wanted.animals, wanted.wild))
+        if is_whole if (in_use := Label.of(path).in_use) is None else in_use:
+            return terms | {"deck": path.stem}
+    return {"deck": None}
+
+
+def _boxes_for(edition: Edition, settings: Settings) -> list[tuple[Path, dict[str, Any]]]:
+    """The readable ones that hold its cards, with their terms, the latest first."""
+    found = []
     for path in sorted(BOXES.paths(), key=lambda path: path.stat().st_mtime, reverse=True):
         with suppress(InputError):
-            if _same_cards(wanted, _edition((terms := _terms(path, settings))["edition"])):
-                return terms | {"deck": path.stem}
-    return {"deck": None}
+            if faces_in(path) and _same_cards(edition, _edition((terms := _terms(path, settings))["edition"])):
+                found.append((path, terms))
+    return found
 
 
 def _terms(path: Path, settings: Settings) -> dict[str, Any]:
@@ -106,5 +131,4 @@ def _terms(path: Path, settings: Settings) -> dict[str, Any]:
     animals = list(dict.fromkeys(card.animal for card in cards if card.colour and card.animal.isalpha()))
     usual = DEFAULT if _edition(settings.edition).symbols else settings.edition
     edition = next((name for name in (usual, *edition_files()) if set(_edition(name).animals) == set(animals)), usual)
-    hand = settings.hand if edition == settings.edition else None
-    return {"edition": edition, "animals": animals[:MOST_ANIMALS] or None, "hand": hand, "box": None}
+    return {"edition": edition, "animals": animals[:MOST_ANIMALS] or None, "hand": settings.hand, "box": None}

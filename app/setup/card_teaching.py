@@ -60,9 +60,9 @@ class CardTeaching(Lesson):
             return None
         if not cards.waiting:
             return messages.text("deck.finished" if cards.taken else "deck.nothing")
-        asked = messages.card(face := cards.waiting[0])
+        asked = self._named(face := cards.waiting[0])
         if cards.trouble and (twin := cards.trouble[1]):
-            return messages.text("deck.say-twin", twin=messages.card(twin), card=asked)
+            return messages.text("deck.say-twin", twin=self._named(twin), card=asked)
         if cards.trouble and cards.trouble[0] in get_args(Flaw):
             return messages.text(f"deck.{cards.trouble[0]}")
         # Two seconds a card leave no time for more than its name.
@@ -92,6 +92,14 @@ class CardTeaching(Lesson):
         finished = self.over or not self.cards.waiting
         if finished and self._room.settings.deck != self._slot.name and self._slot.is_filled:
             self._room.change({"deck": self._slot.name})
+
+    def _named(self, face: str) -> str:
+        """Nobody finds the dog in another game's box unless what is printed on it is named too."""
+        messages = self._room.messages
+        if (symbol := self._edition.symbols.get(face.rpartition(" ")[2])) is None:
+            return messages.card(face)
+        said = messages.text(f"symbol.{symbol}") if messages.has(f"symbol.{symbol}") else symbol
+        return messages.text("deck.stands-in", card=messages.card(face), symbol=said)
 
     def _read(self, typed: str) -> str:
         card = Names.of(self._edition).card(typed)

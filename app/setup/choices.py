@@ -63,12 +63,14 @@ def choices(settings: Settings) -> dict[str, Any]:
 
 def _cards(settings: Settings, edition: Edition, messages: Messages) -> dict[str, Any]:
     faces = faces_of(settings.animals or edition.animals, edition.wild)
-    # The built-in cards look nothing like those that stand in.
-    built_in = [] if edition.symbols else map(str, CARDS)
+    # Another publisher's dog looks nothing like ours.
+    suits = boxes.suits_built_in(load_edition(settings.edition, home.editions_folder()))
+    built_in = map(str, CARDS) if suits else ()
     taught = {BACK, *(boxes.faces_in(home.stored_deck(settings.deck)) if settings.deck else built_in)}
     return {
         "decks": home.deck_names(),
         "boxes": boxes.listed(settings, messages),
+        "built_in": suits,
         "faces": faces,
         "untaught": [face for face in faces if face not in taught],
     }
@@ -79,7 +81,7 @@ def _sounds(settings: Settings, edition: Edition, messages: Messages) -> dict[st
     taught = {take["call"] for each in sets if each["name"] == settings.voices for take in each["takes"]}
     calls = calls_of(edition, settings.animals or edition.animals)
     return {
-        "voice_sets": sets,
+        "voice_sets": [each | {"lacks": len({*calls} - {take["call"] for take in each["takes"]})} for each in sets],
         "voice_pictures": VOICE_PICTURES,
         "unheard": unheard_calls(calls, taught, settings.language),
         "unheard_words": unheard_calls(list(WORDS), taught, settings.language),

@@ -27,6 +27,8 @@ class Label(BaseModel):
     animals: Annotated[tuple[Animal, ...], Field(min_length=1, max_length=30)] | None = None
     hand: Annotated[int, Field(ge=1, le=99)] | None = None
     box: Annotated[int, Field(ge=15, le=999)] | None = None
+    # Whether it was the chosen box when the family last put such cards away. None if they never have.
+    in_use: bool | None = None
 
     @classmethod
     def of(cls, taught: Path) -> "Label":

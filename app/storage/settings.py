@@ -166,7 +166,7 @@ class Settings(_Keys):
         """What depended on a changed key follows it, unless it is given too."""
         keys = self.model_dump()
         if changes.get("edition", self.edition) != self.edition:
-            keys |= {"animals": None, "hand": None, "box": None}
+            keys |= {"animals": None, "box": None}
         if changes.get("strictness", self.strictness) != self.strictness:
             keys |= {key: [child | {"level": None} for child in keys[key]] for key in ("players", "absent")}
         if changes.get("camera", self.camera) != self.camera:

@@ -1,6 +1,7 @@
 """The data folder, and every store in it. What is not declared here is not ours, and is never touched."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,7 +22,21 @@ LOCK_PATIENCE = 10.0  # seconds
 
 
 def folder() -> Path:
-    return own_path(os.environ.get("COCOTAKI_HOME") or str(user_data_path("cocotaki", appauthor=False)))
+    if chosen := os.environ.get("COCOTAKI_HOME"):
+        return own_path(chosen)
+    usual = user_data_path("cocotaki", appauthor=False)
+    return _past_the_store(usual) if sys.platform == "win32" else usual
+
+
+def _past_the_store(usual: Path) -> Path:
+    """Where the folder really is. The Microsoft Store's Python keeps it in a place of its own, and hides that.
+
+    Any other Python must look for it there, or a family that changes its Python would lose all that it has taught.
+    """
+    if usual.exists():
+        return Path(os.path.realpath(usual))
+    hidden = usual.parent.glob(f"Packages/PythonSoftwareFoundation.Python.*/LocalCache/Local/{usual.name}")
+    return max(hidden, key=lambda path: path.stat().st_mtime, default=usual)
 
 
 class Store(Enum):
@@ -36,6 +51,7 @@ class Store(Enum):
     SETTINGS = "settings.json", "players", "settings-unreadable-*.json"
     FAULTS = "diagnostics.log", "faults", "diagnostics.log.*"
     CERTIFICATE = "certificate.pem", "everything"
+    PHONE = "phone.json", "everything"
     EDITIONS = "editions", "everything"
     # These hold nothing that the program has learnt of a family.
     SPEECH = "speech", None

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, get_args
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from cocotaki.app.storage import home, played_calls, stores, unsaved, video_copies
 from cocotaki.app.storage.belongings import places, size_of
@@ -36,7 +36,7 @@ def stored(host: TheHost) -> dict[str, Any]:
 
 
 @router.post("/{part}/erase")
-def erase(host: TheHost, part: Part | Literal["everything"]) -> None:
+def erase(request: Request, host: TheHost, part: Part | Literal["everything"]) -> None:
     # Clips go with their games, since nothing else leads to them, and all of a child's calls go at once.
     together = {
         "everything": (*get_args(Part), "everything"),
@@ -45,6 +45,8 @@ def erase(host: TheHost, part: Part | Literal["everything"]) -> None:
     }
     parts = together.get(part, (part,))
     host.do(lambda: _erase(host, parts))
+    if part == "everything":
+        request.app.state.phone.switch(False)  # or it would still get in, until the next start
 
 
 def _erase(host: Host, parts: tuple[Any, ...]) -> None:

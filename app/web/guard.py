@@ -5,11 +5,12 @@ import hmac
 import ipaddress
 import secrets
 import time
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -26,7 +27,7 @@ HEADERS = {
 }
 
 
-OWNERS_COOKIE_LASTS = 400 * 24 * 3600  # seconds; the most that browsers allow
+COOKIE_LASTS = 400 * 24 * 3600  # seconds; the most that browsers allow
 
 
 def ticket(token: str, port: int | None, issued: str | None = None) -> str:
@@ -36,9 +37,20 @@ def ticket(token: str, port: int | None, issued: str | None = None) -> str:
 
 
 class Guard:
-    """ASGI middleware. The `owner`'s token opens the pages at loopback, and that for `phones` at any address."""
+    """ASGI middleware. The `owner`'s token opens the pages at loopback, and that for `phones` at any address.
 
-    def __init__(self, app: ASGIApp, refusal: str, owner: str | None = None, phones: str | None = None) -> None:
+    Anyone else gets the page that `refusal` writes. If `phones_stay`, their cookie outlasts the closing of the browser.
+    """
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        refusal: Callable[[], str],
+        owner: str | None = None,
+        phones: str | None = None,
+        phones_stay: bool = False,
+    ) -> None:
+        self._phones_cookie_lasts = COOKIE_LASTS if phones_stay else None
         self._app, self._refusal, self._owner, self._phones = app, refusal, owner, phones
         self._started, self._spent = f"{time.time_ns():020}", set[str]()
 
@@ -69,11 +81,11 @@ class Guard:
                 cookie = _owners_cookie(self._owner)
                 has_token = _is_among(self._owner, in_address, in_header, request.cookies.get(cookie, ""))
                 if (is_link and self._spend(self._owner, in_address, request.url.port)) or has_token:
-                    return _welcome(request, cookie, self._owner, OWNERS_COOKIE_LASTS) if is_link else self._app
+                    return _welcome(request, cookie, self._owner, COOKIE_LASTS) if is_link else self._app
             cookie = f"cocotaki-{request.url.port}"  # cookies ignore the port, and two copies may run side by side
             if self._phones and _is_among(self._phones, in_address, in_header, request.cookies.get(cookie, "")):
-                return _welcome(request, cookie, self._phones) if is_link else self._app
-        return PlainTextResponse(self._refusal, 403) if request.scope["type"] == "http" else WebSocketClose()
+                return _welcome(request, cookie, self._phones, self._phones_cookie_lasts) if is_link else self._app
+        return HTMLResponse(self._refusal(), 403) if request.scope["type"] == "http" else WebSocketClose()
 
     def _spend(self, owner: str, given: str, port: int | None) -> bool:
         """Whether it is a ticket from this run that has not been used."""
@@ -99,7 +111,7 @@ def _is_among(secret: str, *given: str) -> bool:
     return any(secrets.compare_digest(each.encode(), secret.encode()) for each in given)
 
 
-def _welcome(request: HTTPConnection, cookie: str, token: str, seconds: int | None = None) -> Response:
+def _welcome(request: HTTPConnection, cookie: str, token: str, seconds: int | None) -> Response:
     """The token moves from the address bar into a cookie."""
     response = RedirectResponse("/", 303)
     response.set_cookie(cookie, token, seconds, httponly=True, samesite="lax", secure=_is_secure(request))

@@ -129,8 +129,7 @@ class Host:
             self._use(settings)
             self._store_settings()
         try:
-            if before.deck != settings.deck:
-                boxes.remember(before)  # one that an earlier release taught has no label yet
+            boxes.put_away(before, settings)
             boxes.remember(settings)
         except FileError as error:
             self.notice = str(error)

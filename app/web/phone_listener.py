@@ -1,10 +1,6 @@
-"""The HTTPS port at which a phone serves as a device, and its certificate. It is closed until people switch it on.
-
-A browser hands over its camera only under HTTPS.
-"""
+"""The ports at which phones come in, and the certificate for one. They are closed until people switch them on."""
 
 import asyncio
-import secrets
 import socket
 import threading
 from collections.abc import Callable, Sequence
@@ -12,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import uvicorn
 from cryptography import x509
@@ -23,12 +19,15 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from starlette.types import ASGIApp
 
 from cocotaki.app.storage.stores import Store
-from cocotaki.app.web.network import EVERYWHERE, configured, lan_addresses
+from cocotaki.app.storage.token import forget_phone, new_token, phones_token, remembered_phone
+from cocotaki.app.web.network import EVERYWHERE, configured, lan_addresses, listen
 from cocotaki.common.files import write_atomically
+from cocotaki.referee.errors import InputError
 from cocotaki.referee.wording.messages import Refusal
 
 # A phone remembers the accepted certificate and the allowed camera by address and port.
 USUAL_PORT = 8643
+FOLLOWERS_PORT = 8644
 
 LIFE, MARGIN = timedelta(days=365), timedelta(days=2)  # the margin also covers a phone whose clock is behind
 
@@ -44,8 +43,13 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-class PhoneListener:
-    """Leaving it as a context manager switches it off. `site` makes the application for a token."""
+class Listener:
+    """A port for phones that follow the game. Leaving it as a context manager closes it.
+
+    `site` makes the application for a token. Each opening has a new one, so closing shuts every phone out.
+    """
+
+    _scheme = "http"
 
     def __init__(self, site: Callable[[str], ASGIApp], address: str) -> None:
         self._site, self._address = site, address
@@ -57,47 +61,69 @@ class PhoneListener:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.switch(False)
+        with self._lock:
+            self._close()
 
     @property
     def urls(self) -> list[str] | None:
         """None while it is off."""
-        urls = (f"https://{address}:{self._port}/?token={self._token}" for address in self._addresses())
-        return list(urls) if self._serving else None
+        if not self._serving:
+            return None
+        return [f"{self._scheme}://{address}:{self._port}/?token={self._token}" for address in self._addresses()]
 
     def switch(self, on: bool) -> None:
         with self._lock:
-            if on and not self._serving:
-                self._open()
-            elif not on and self._serving:
-                (server, thread), self._serving = self._serving, None
-                server.should_exit = True
-                thread.join()
+            if not on:
+                self._close()
+            elif not self._serving:
+                if not (addresses := self._addresses()):
+                    raise Refusal("page.no-network")
+                self._open(addresses)
 
     def _addresses(self) -> list[str]:
         return lan_addresses() if self._address == EVERYWHERE else [self._address]
 
-    def _open(self) -> None:
-        if not (addresses := self._addresses()):
-            raise Refusal("page.no-network")
-        certificate = Store.CERTIFICATE.path
-        ensure_certificate(certificate, addresses)
-        self._token = secrets.token_urlsafe(16)  # so switching off shuts out every phone that had the old one
-        config = configured(self._site(self._token), ssl_certfile=certificate)
+    def _open(self, addresses: list[str]) -> None:
+        self._serve(new_token(), FOLLOWERS_PORT)
+
+    def _serve(self, token: str, usual_port: int, **more: Any) -> None:
+        config = configured(self._site(token), **more)
         config.load()
-        listener, server = self._listen(), _Server(config)
-        self._port = listener.getsockname()[1]
+        try:
+            listener, server = listen(self._address, usual_port, or_any=True), _Server(config)
+        except OSError as error:
+            raise Refusal("phone.no-port", cause=error.strerror) from error
+        self._token, self._port = token, listener.getsockname()[1]
         thread = threading.Thread(target=server.run, args=([listener],), name="phone", daemon=True)
         thread.start()
         self._serving = server, thread
 
-    def _listen(self) -> socket.socket:
-        with suppress(OSError):
-            return socket.create_server((self._address, USUAL_PORT))
-        try:
-            return socket.create_server((self._address, 0))
-        except OSError as error:
-            raise Refusal("phone.no-port", cause=error.strerror) from error
+    def _close(self) -> None:
+        if self._serving:
+            (server, thread), self._serving = self._serving, None
+            server.should_exit = True
+            thread.join()
+
+
+class PhoneListener(Listener):
+    """The port for a phone that serves as a device. Its token outlasts a restart, until people switch it off."""
+
+    _scheme = "https"  # a browser hands over its camera under nothing less
+
+    def recall(self) -> None:
+        """Open the port again for a phone that is remembered. If that fails, the pages say why before a game."""
+        if remembered_phone():
+            with suppress(InputError, OSError):
+                self.switch(True)
+
+    def switch(self, on: bool) -> None:
+        super().switch(on)
+        if not on:
+            forget_phone()
+
+    def _open(self, addresses: list[str]) -> None:
+        ensure_certificate(Store.CERTIFICATE.path, addresses)
+        self._serve(phones_token(), USUAL_PORT, ssl_certfile=Store.CERTIFICATE.path)
 
 
 def ensure_certificate(path: Path, addresses: Sequence[str]) -> None:

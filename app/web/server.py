@@ -20,8 +20,8 @@ from cocotaki.app.storage.stores import Store
 from cocotaki.app.storage.token import new_token, owners_token
 from cocotaki.app.web.guard import ticket
 from cocotaki.app.web.host import Host
-from cocotaki.app.web.network import EVERYWHERE, LOOPBACK, configured, lan_addresses
-from cocotaki.app.web.phone_listener import PhoneListener
+from cocotaki.app.web.network import EVERYWHERE, LOOPBACK, configured, lan_addresses, listen
+from cocotaki.app.web.phone_listener import Listener, PhoneListener
 from cocotaki.app.web.site import phone_site, site
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.edition import rulebook
@@ -66,6 +66,10 @@ class Claim:
     def __exit__(self, *_: object) -> None:
         self.withdraw()
         self._lock.release()
+
+    @property
+    def is_held(self) -> bool:
+        return self._lock.is_locked
 
     def announce(self, url: str, lan: bool) -> None:
         if self._lock.is_locked:
@@ -115,7 +119,10 @@ def _run(host: Host, listener: socket.socket, claim: Claim, lan: bool, browser: 
         server.should_exit = True
 
     phone = PhoneListener(partial(phone_site, host), EVERYWHERE)
-    server = _Server(configured(site(host, token, lan_token, phone_urls, stop, phone)))
+    followers: Listener = Listener(
+        lambda own: site(host, None, own, lambda: followers.urls or [], stop, phone), EVERYWHERE
+    )
+    server = _Server(configured(site(host, token, lan_token, phone_urls, stop, phone, followers)))
     claim.announce(own_url, lan)
     typer.echo(host.messages.text("page.serving", url=own_url))
     for address in phone_urls():
@@ -123,7 +130,9 @@ def _run(host: Host, listener: socket.socket, claim: Claim, lan: bool, browser: 
     if browser:
         # A text-mode browser would not return.
         threading.Thread(target=_open_browser, args=(own_url,), name="browser", daemon=True).start()
-    with phone:
+    with phone, followers:
+        if claim.is_held:  # a second copy would take the phone from the first
+            phone.recall()
         server.run([listener])
 
 
@@ -143,11 +152,7 @@ def _open_browser(url: str) -> None:
 
 
 def _listen(port: int | None, lan: bool) -> socket.socket:
-    address = EVERYWHERE if lan else LOOPBACK
-    if port is None:
-        with suppress(OSError):
-            return socket.create_server((address, USUAL_PORT))
     try:
-        return socket.create_server((address, port or 0))
+        return listen(EVERYWHERE if lan else LOOPBACK, USUAL_PORT if port is None else port, or_any=port is None)
     except OSError as error:
         raise InputError(f"port {port} cannot be used: {error.strerror}. Choose another with --port") from error

@@ -1,5 +1,6 @@
 """The web applications: the static pages and the routes, behind the guard."""
 
+import html
 import mimetypes
 from collections.abc import Callable
 from functools import partial
@@ -23,30 +24,33 @@ from cocotaki.app.web import (
     review_routes,
     shelf_routes,
     station_routes,
+    voice_routes,
 )
 from cocotaki.app.web.guard import Guard
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.limits import JSON_BYTES, NamingTheLimit
 from cocotaki.app.web.network import LOOPBACK, qr_code
-from cocotaki.app.web.phone_listener import PhoneListener
+from cocotaki.app.web.phone_listener import Listener, PhoneListener
 from cocotaki.app.web.report import picture_of
 from cocotaki.referee.errors import InputError
-from cocotaki.referee.wording.messages import Refusal
+from cocotaki.referee.wording.messages import Refusal, find_language
 
 STATIC = Path(__file__).parent / "static"
 
 
 def site(
     host: Host,
-    token: str,
+    token: str | None,
     lan_token: str | None = None,
     phone_urls: Callable[[], list[str]] = list,
     stop: Callable[[], None] = lambda: None,
     phone: PhoneListener | None = None,
+    followers: Listener | None = None,
 ) -> ASGIApp:
-    listener = phone or PhoneListener(partial(phone_site, host), LOOPBACK)
+    """Phones follow the game here with the `lan_token`. Without one, people can open the port of the `followers`."""
     app = _application(host, "index.html", PAGE)
-    for routes in (live_routes, film_routes, review_routes, shelf_routes, data_routes, complaint_routes):
+    app.state.phone = listener = phone or PhoneListener(partial(phone_site, host), LOOPBACK)
+    for routes in (live_routes, film_routes, review_routes, shelf_routes, data_routes, complaint_routes, voice_routes):
         app.include_router(routes.router)
 
     @app.post("/api/quit")
@@ -59,11 +63,21 @@ def site(
 
     @app.get("/api/phones")
     def phones() -> list[str] | None:
-        return phone_urls() if lan_token else None
+        return phone_urls() if lan_token else followers.urls if followers else None
+
+    @app.get("/api/phones/switch")
+    def can_switch_phones() -> bool:
+        return followers is not None and not lan_token
+
+    @app.post("/api/phones/switch")
+    def switch_phones(on: Annotated[bool, Body(embed=True)]) -> list[str] | None:
+        if followers and not lan_token:
+            followers.switch(on)
+        return phones()
 
     @app.get("/api/phones/code")
     def code(url: str) -> Response:
-        if url not in (*phone_urls(), *(listener.urls or ())):
+        if url not in (*(phones() or ()), *(listener.urls or ())):
             raise Refusal("page.no-network")
         return qr_code(url)
 
@@ -76,19 +90,28 @@ def site(
         listener.switch(on)
         return listener.urls
 
-    return _guarded(app, host, token, lan_token)
+    return Guard(_limited(app, host), partial(_refusal, host, "page.refused"), token, lan_token)
 
 
 def phone_site(host: Host, token: str) -> ASGIApp:
     """A phone that lies over the table needs no games, clips or settings, so it is served none."""
     app = _application(host, "phone.html", PHONE)
     app.get("/api/words")(live_routes.words)
-    return _guarded(app, host, None, token)
+    return Guard(_limited(app, host), partial(_refusal, host, "phone.old-code"), phones=token, phones_stay=True)
 
 
-def _guarded(app: ASGIApp, host: Host, owner: str | None, phones: str | None) -> ASGIApp:
-    limited = NamingTheLimit(app, lambda megabytes: host.messages.text("error.too-large", megabytes=megabytes))
-    return Guard(limited, host.messages.text("page.refused"), owner, phones)
+def _limited(app: ASGIApp, host: Host) -> ASGIApp:
+    return NamingTheLimit(app, lambda megabytes: host.messages.text("error.too-large", megabytes=megabytes))
+
+
+def _refusal(host: Host, key: str) -> str:
+    """A whole page that says what to do, since whoever is refused gets no style sheet or script either."""
+    language = find_language(host.messages.language)
+    return (
+        f'<!doctype html><html lang="{language.code}" dir="{language.direction}"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1"><title>Cocotaki</title>'
+        f"<h1>Cocotaki</h1><h2>{html.escape(host.messages.text(key))}</h2></html>"
+    )
 
 
 def _application(host: Host, front: str, station: str) -> FastAPI:

@@ -39,8 +39,10 @@ def call_in(
     station: TheStation,
     body: Body,
     visit: Visit,
+    sees: bool = False,
     hears: bool = False,
     speaks: bool = False,
+    battery_low: bool = False,
     has: int | None = None,
     first: Annotated[int, Query(ge=0)] = 0,
     until: Stamp = 0,
@@ -50,7 +52,7 @@ def call_in(
     if len(body) % (2 * channels):
         raise InputError("sound must come as whole samples of 16 bits for each channel")
     sound = Block(first, until, rate, np.frombuffer(body, "<i2").reshape(-1, channels)) if body else None
-    return station.call_in(visit, sound, hears, speaks, has)
+    return station.call_in(visit, sound, hears, speaks, has, sees, battery_low)
 
 
 @router.post("/frame")

@@ -26,12 +26,13 @@ from cocotaki.referee.errors import DeviceError, FileError
 from cocotaki.referee.wording.messages import ENGLISH, Language, Messages, find_language
 
 if TYPE_CHECKING:
+    import onnxruntime
     from piper import PiperVoice
 
 forbid_telemetry()
 
 VOICE = find_language(ENGLISH).piper
-_REPOSITORY = "rhasspy/piper-voices"
+_REPOSITORY, _REVISION = "rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413"
 _POWERSHELL = ("powershell", "-NoProfile", "-Command")
 _SAPI = (
     "Add-Type -AssemblyName System.Speech; [Console]::InputEncoding = [Text.Encoding]::UTF8;"
@@ -44,11 +45,11 @@ _SAPI_SPEAK = (
 )
 
 
-def fetch_voice(voice_folder: Path, name: str = VOICE) -> Path:
+def fetch_voice(voice_folder: Path, name: str = VOICE, afresh: bool = False) -> Path:
     """Download a piper voice unless it is there. Nothing else in the referee uses the internet."""
     locale, person, quality = name.split("-")
     for file in (f"{name}.onnx.json", f"{name}.onnx"):
-        if not (voice_folder / file).is_file():
+        if afresh or not (voice_folder / file).is_file():
             write_atomically(voice_folder / file, _download(f"{locale[:2]}/{locale}/{person}/{quality}/{file}"))
     return voice_folder / f"{name}.onnx"
 
@@ -60,7 +61,7 @@ def _download(file: str) -> bytes:
     # Not into the hub's own cache, where a second copy would stay for good.
     with tempfile.TemporaryDirectory() as folder:
         try:
-            return Path(hf_hub_download(_REPOSITORY, file, local_dir=folder)).read_bytes()
+            return Path(hf_hub_download(_REPOSITORY, file, revision=_REVISION, local_dir=folder)).read_bytes()
         except Exception as error:  # the hub passes on whatever its HTTP library raises
             cause = f"cannot be downloaded from huggingface.co/{_REPOSITORY} ({type(error).__name__}). Are you online?"
             raise FileError(Path(file).name, cause) from error
@@ -72,19 +73,31 @@ def sentences_of(text: str) -> list[str]:
 
 def load_piper(model: Path) -> "PiperVoice":
     """A piper voice on one thread. Its own loader takes every core, which would stall the camera."""
-    import onnxruntime
     from piper import PiperConfig, PiperVoice
+    from piper.config import PhonemeType
+
+    config = PiperConfig.from_dict(json.loads(model.with_suffix(".onnx.json").read_text("utf-8")))
+    voice = PiperVoice(_one_thread(model), config, espeak_data_dir=_espeak_data(config.espeak_voice))
+    if config.phoneme_type == PhonemeType.HEBREW:
+        from piper.phonemize_hebrew import DEFAULT_MODEL_PATH, HebrewPhonemizer
+
+        # A second model adds the vowels. Piper takes no options for it, but uses one that it finds under this name.
+        phonemizer = vars(voice)["_hebrew_phonemizer"] = HebrewPhonemizer()
+        phonemizer.diacritizer.session = _one_thread(DEFAULT_MODEL_PATH)
+    return voice
+
+
+def _one_thread(model: Path) -> "onnxruntime.InferenceSession":
+    import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
-    # Optimising this model takes twice as long as loading it and gains nothing; the arena would only hold memory.
+    # Optimising a voice takes twice as long as loading it and gains nothing; the arena would only hold memory.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     onnxruntime.disable_telemetry_events()
-    config = PiperConfig.from_dict(json.loads(model.with_suffix(".onnx.json").read_text("utf-8")))
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    return PiperVoice(session, config, espeak_data_dir=_espeak_data(config.espeak_voice))
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 @cache
@@ -108,10 +121,14 @@ def _spellings(folder: Path) -> Iterator[Path]:
             yield Path(short.value, folder.name)
 
 
+def has_natural_voice(voice_folder: Path, language: str) -> bool:
+    return _model(voice_folder, find_language(language)).is_file()
+
+
 def spoken_language(voice_folder: Path, language: str) -> str:
     """The language in which to hand over sentences: this one if it has a voice here, else English."""
     wanted = find_language(language)
-    has_voice = wanted.code == ENGLISH or _model(voice_folder, wanted).is_file() or _system_voice(wanted)
+    has_voice = wanted.code == ENGLISH or has_natural_voice(voice_folder, language) or _system_voice(wanted)
     return wanted.code if has_voice else ENGLISH
 
 
@@ -130,8 +147,7 @@ class Synthesiser:
         except Exception:  # onnxruntime's errors share no base class
             lack = "voice.damaged" if model.is_file() else "voice.not-fetched"
         lack = lack if wanted == self._language else "voice.english"
-        blanks = {"folder": voice_folder, "language": wanted.name, "command": f"cocotaki fetch-voice {wanted.code}"}
-        self.note = Messages(rulebook(), wanted.code).text(lack, **blanks) if lack else None
+        self.note = Messages(rulebook(), wanted.code).text(lack, language=wanted.name) if lack else None
 
     def synthesise(self, text: str) -> Samples:
         if self._piper is None:

@@ -4,7 +4,7 @@ import math
 import threading
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from cocotaki.app.devices.browser.camera import BrowserCamera
 from cocotaki.app.devices.browser.microphone import Block, BrowserMicrophone
@@ -30,6 +30,15 @@ class Orders:
     hush: bool = False  # break off what is playing
 
 
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """What a browser tells of itself whenever it calls in."""
+
+    sees: bool = False
+    hears: bool = False
+    battery_low: bool = False
+
+
 class Station:
     """A `visit` names one page from the time that it comes to the front until it is hidden or closed."""
 
@@ -39,7 +48,7 @@ class Station:
         self.microphone = BrowserMicrophone(TITLES[name], clock)
         self.speaker = BrowserSpeaker(TITLES[name], clock)
         self._visit: str | None = None
-        self._called_at = -math.inf
+        self._called_at, self._condition = -math.inf, Condition()
         self._ended: deque[str] = deque(maxlen=16)  # a slow request can arrive after its page's goodbye
         self._lock = threading.Lock()
 
@@ -48,20 +57,27 @@ class Station:
         return self._clock() - self._called_at < GONE_AFTER
 
     def view(self) -> dict[str, bool]:
-        """Whether a browser is there, and what it is wanted as."""
+        """Whether a browser is there, how it is, and what it is wanted as."""
         devices = {"camera": self.camera.wanted, "microphone": self.microphone.wanted, "speaker": self.speaker.wanted}
-        return {"present": self.present, **devices}
+        return {"present": self.present, **asdict(self._condition if self.present else Condition()), **devices}
 
     def call_in(
-        self, visit: str, sound: Block | None = None, hears: bool = False, speaks: bool = False, has: int | None = None
+        self,
+        visit: str,
+        sound: Block | None = None,
+        hears: bool = False,
+        speaks: bool = False,
+        has: int | None = None,
+        sees: bool = False,
+        battery_low: bool = False,
     ) -> Orders:
-        """`hears` and `speaks` say what works in the browser, and `has` is the utterance that it has fetched."""
+        """`sees`, `hears` and `speaks` say what works in the browser. `has` is the utterance that it has fetched."""
         with self._lock:
             if visit in self._ended or (visit != self._visit and self.present):
                 return Orders(self._clock(), taken=True)
             if visit != self._visit or not hears:
                 self.microphone.stop()
-            self._visit, self._called_at = visit, self._clock()
+            self._visit, self._called_at, self._condition = visit, self._clock(), Condition(sees, hears, battery_low)
             if sound:
                 self.microphone.take(sound)
             hush = self.speaker.hushed

@@ -5,10 +5,11 @@ export const now = () => Date.now() / 1000; // the one clock that the audio thre
 const SPEECH_RATE = 16000;
 const LONGEST_SIDE = 1280; // pixels
 const RETRY = 3; // seconds
+const lens = (id) => (id ? { deviceId: { exact: id } } : { facingMode: { ideal: "environment" } });
 const CONSTRAINTS = {
-  camera: { video: { facingMode: { ideal: "environment" }, width: { ideal: 1280 }, height: { ideal: 720 } } },
+  camera: (id) => ({ video: { ...lens(id), width: { ideal: 1280 }, height: { ideal: 720 } } }),
   // Made for calls, these would take a moo for noise.
-  microphone: { audio: { echoCancellation: false, noiseSuppression: false, autoGainControl: false } },
+  microphone: () => ({ audio: { echoCancellation: false, noiseSuppression: false, autoGainControl: false } }),
 };
 
 /** A camera or a microphone that is opened again whenever it stops. */
@@ -16,6 +17,7 @@ class Input {
   stream = null;
   trouble = null;
   #wanted = false;
+  #device = null; // the browser chooses
   #nextTry = 0;
   #liveAt = 0;
 
@@ -37,6 +39,12 @@ class Input {
     if (wanted && !this.stream && now() >= this.#nextTry) this.#open();
   }
 
+  /** A phone opens only one camera at a time, so this one goes first. */
+  change(device) {
+    this.#device = device;
+    this.#use(null);
+  }
+
   /** After a refusal, only people may ask again. */
   retry() {
     if (this.trouble) this.#nextTry = 0;
@@ -45,10 +53,11 @@ class Input {
   async #open() {
     this.#nextTry = Infinity;
     try {
-      this.#use(await navigator.mediaDevices.getUserMedia(CONSTRAINTS[this.kind]));
+      this.#use(await navigator.mediaDevices.getUserMedia(CONSTRAINTS[this.kind](this.#device)));
       [this.trouble, this.#nextTry] = [null, 0];
       if (!this.#wanted) this.#use(null);
     } catch (error) {
+      this.#device = null; // some lenses are listed and cannot be opened
       const refused = error.name === "NotAllowedError";
       this.trouble = `${this.kind}-${refused ? "refused" : "missing"}`;
       this.#nextTry = refused ? Infinity : now() + RETRY;

@@ -3,7 +3,10 @@ import { dealing } from "./child-terms.js";
 import { endGame, inPlay } from "./corrections.js";
 import { button, fill, h, sign } from "./dom.js";
 import { get, live, post, save, view } from "./link.js";
-import { ask, card, select, who } from "./pieces.js";
+import { phones } from "./phones.js";
+import { card, select, who } from "./pieces.js";
+import { phoneIsThere } from "./use-my-phone.js";
+import { voiceOffer } from "./voice.js";
 import { say, text } from "./words.js";
 
 const FAN = ["blue cow", "green frog", "red lion", "yellow sheep", "blue donkey"];
@@ -11,6 +14,7 @@ const FAN = ["blue cow", "green frog", "red lion", "yellow sheep", "blue donkey"
 export const letters = () => h("span.letters", [...text("page.title")].map((letter) => h("span", letter)));
 
 export async function start(how, body) {
+  if (how !== "demo" && !(await phoneIsThere())) return;
   await post(`game/${how}`, body);
   location.hash = "#/table";
 }
@@ -35,6 +39,7 @@ export function homePage() {
       live(".language", (v) => [v.choices.languages, v.settings.language], ([languages, chosen]) =>
         select(text("page.language"), languages.map(({ code, name }) => [code, name]), chosen, (language) => save({ language }))),
     ),
+    voiceOffer(),
     h("p.hint", sign("🔒"), " ", text("page.private"), " ", text("page.translated"), " ", h("a.link", { href: "#/data" }, text("data.title"))),
   );
 }
@@ -68,15 +73,4 @@ function wayIn({ playing, players, deal, untaught }) {
     h("p.note", dealing(deal)),
     button(".go.big", () => start("start"), sign("▶"), text("page.play")),
   ];
-}
-
-async function phones() {
-  const urls = await get("phones");
-  const code = (url) => [
-    h("img.code", { src: `/api/phones/code?url=${encodeURIComponent(url)}`, alt: text("page.scan") }),
-    h("p.hint", { dir: "ltr" }, url),
-  ];
-  const asCamera = h("a.button", { href: "#/set-up/camera" }, sign("📷"), text("phone.as-camera"));
-  const hint = !urls ? "page.no-lan" : urls.length ? "page.scan" : "page.no-network";
-  ask(text("page.phones"), () => h(".stack.centred", h("p", text(hint)), urls?.map(code), asCamera));
 }

@@ -4,14 +4,15 @@ import { button, fill, h, sign } from "./dom.js";
 import { filmPage } from "./film.js";
 import { gamesPage, reviewPage } from "./games.js";
 import { homePage, letters } from "./home.js";
+import { keyPage } from "./key.js";
 import { connect, live, post, quit, view, watch } from "./link.js";
-import { browserAdvice, pageAsDevice } from "./page-device.js";
+import { browserAdvice, pageAsDevice, PHONE } from "./page-device.js";
 import { art, ask, confirm, iconButton } from "./pieces.js";
 import { setUpPage } from "./setup.js";
 import { tablePage } from "./table.js";
 import { loadWords, text, words } from "./words.js";
 
-const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage, data: dataPage, video: filmPage };
+const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage, data: dataPage, video: filmPage, key: keyPage };
 
 const deviceNotes = h(".stack");
 
@@ -57,12 +58,13 @@ function showAlarms() {
   fill(document.querySelector("#alarms"), live(".stack", alarms, (lines) => lines.map(alarm)), deviceNotes);
 }
 
-function alarms({ online, notice, unsaved, clips, streams, game }) {
+function alarms({ online, notice, unsaved, clips, streams, stations, game }) {
   if (!online) return [{ emoji: "🔌", line: text("page.offline") }];
   const emojis = { camera: "📷", microphone: "🎤", speaker: "🔈" };
   const lost = game && !game.simulated ? Object.values(streams).filter((s) => ["lost", "silent"].includes(s.state)) : [];
   return [
     ...lost.map(({ stream, state }) => ({ emoji: emojis[stream], line: `${text(`stream.${stream}-${state}`)} ${browserAdvice(stream)}`.trim() })),
+    stations[PHONE].battery_low && { emoji: "🔋", line: text("phone.battery") },
     // One at a time, or they would push the game off the screen.
     (game?.troubles ?? []).map((cause) => ({ emoji: "💡", line: text(`trouble.${cause}`), trouble: `${game.session} ${cause}` }))
       .find(({ trouble }) => !sessionStorage.getItem(trouble)),

@@ -1,5 +1,6 @@
 // The page of a phone that lies over the table.
 import { button, fill, h, sign } from "./dom.js";
+import { lensChoice } from "./lenses.js";
 import { mounts } from "./mounting.js";
 import { showTroubles } from "./page-device.js";
 import { Station } from "./station.js";
@@ -7,17 +8,22 @@ import { stayAwake } from "./wake-lock.js";
 import { loadWords, text } from "./words.js";
 
 const main = document.querySelector("main");
-const angle = () => screen.orientation?.angle ?? window.orientation ?? 0;
+// The older of the two goes the same way round everywhere. The newer goes backwards on an iPad, and on iOS 16.4.
+const angle = () => window.orientation ?? screen.orientation?.angle ?? 0;
 
 /** A phone that lies flat turns its screen at a nudge, and its picture with it. Every seat would then be another's. */
 function turn() {
-  localStorage.firstAngle ??= angle();
-  return Math.round((angle() - localStorage.firstAngle + 720) / 90) % 4;
+  // An earlier release kept `firstAngle` by the newer count, and the family's seats go by the picture that it gave.
+  const turnedBefore = (screen.orientation?.angle ?? angle()) - localStorage.firstAngle || 0;
+  localStorage.upright ??= angle() - turnedBefore;
+  return Math.round((angle() - localStorage.upright + 1080) / 90) % 4;
 }
 
 function begin() {
   const [state, notes] = [h("p.note.good", { role: "status", hidden: true }), h(".stack", { role: "alert" })];
-  function show({ camera, microphone }, troubles) {
+  const [battery, maySleep] = ["phone.plug-in", "phone.may-sleep"].map((key) => h("p.note", { hidden: true }, text(key)));
+  function show({ camera, microphone }, troubles, batteryIsLow) {
+    battery.hidden = !batteryIsLow;
     const line = text(camera || microphone ? "phone.sending" : "phone.waiting");
     if (state.textContent !== line) state.textContent = line;
     state.hidden = troubles.length > 0;
@@ -26,9 +32,9 @@ function begin() {
   const station = new Station({ show, turn, alwaysOpen: true });
   const { video } = station.capture;
   video.setAttribute("aria-label", text("page.picture"));
-  fill(main, state, notes, video, h("p.hint", text("phone.keep-open")));
+  fill(main, state, notes, battery, maySleep, video, lensChoice(station.capture), h("p.hint", text("phone.keep-open")));
   station.serve(true);
-  stayAwake(video);
+  stayAwake(video, (held) => (maySleep.hidden = held));
 }
 
 await loadWords();

@@ -1,6 +1,6 @@
 // The things of the game, and the controls that several pages share.
 import { button, fill, h } from "./dom.js";
-import { cardName, nameOf, partsOf, text, words } from "./words.js";
+import { cardName, known, nameOf, partsOf, text, words } from "./words.js";
 
 export const art = (name, selector = "") => h(`img${selector}`, { src: `/art/${encodeURIComponent(name)}`, alt: "" });
 
@@ -21,9 +21,12 @@ export function badge(player, places) {
 
 export const who = (player, places) => h("span.who", badge(player, places), h("bdi", player));
 
+/** What people call a sign such as ⇄. A number stays as it is. */
+export const symbolName = (symbol) => (known(`symbol.${symbol}`) ? text(`symbol.${symbol}`) : symbol);
+
 /** Which symbol is which animal, when another game's cards stand in. */
 export function legend(symbols) {
-  const chip = ([animal, symbol]) => h("li.chip", h("b", { dir: "ltr" }, symbol), "=", art(animal), nameOf(animal));
+  const chip = ([animal, symbol]) => h("li.chip", h("b", { dir: "ltr", title: symbolName(symbol) }, symbol), "=", art(animal), nameOf(animal));
   return Object.keys(symbols).length > 0 && h("ul.legend", Object.entries(symbols).map(chip));
 }
 

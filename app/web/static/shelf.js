@@ -2,7 +2,7 @@
 import { button, h, sign } from "./dom.js";
 import { post } from "./link.js";
 import { ask, confirm, entry, iconButton } from "./pieces.js";
-import { text } from "./words.js";
+import { say, text } from "./words.js";
 
 /** Without `edit` it is a built-in thing, which cannot be changed. */
 export const tile = ({ picture, title, detail, chosen, choose, edit }) =>
@@ -10,6 +10,15 @@ export const tile = ({ picture, title, detail, chosen, choose, edit }) =>
     button(".thing", choose, { "aria-pressed": chosen },
       h("span", { "aria-hidden": true }, picture), h("span", h("bdi", title), detail && h("small", detail))),
     edit && iconButton("✏️", text("shelf.edit", { name: title }), edit));
+
+/** The thing that a lesson has saved last, if that lesson was broken off before it became the chosen one. */
+export function brokenOff(things, chosen, isUnfinished) {
+  const [latest] = things.filter(({ saved }) => saved).sort((one, other) => other.saved - one.saved);
+  return latest && latest.name !== chosen && isUnfinished(latest) ? latest : null;
+}
+
+export const wayOn = (thing, label, goOn) =>
+  thing && h(".note.row.between", say("shelf.broken-off", { name: thing.title }), button(".sun", goOn, sign("⏯️"), label));
 
 export async function throwAway(kind, { name, title }) {
   const sure = await confirm(text("shelf.ask-delete", { name: title }));

@@ -10,6 +10,8 @@ const BREAK = 0.25; // between two blocks' stamps
 const [SOUND_BEHIND, FAR_BEHIND] = [0.6, 2]; // with this much unsent, frames go one at a time, and then not at all
 const LATEST_SPEECH = 0.9; // the referee listens for its own voice only a little longer
 const OFFLINE = 3;
+const HELD_OPEN = 15 * 60; // without an answer; long enough for the referee's computer to restart
+const LOW_BATTERY = 0.2;
 
 const FRAMES_UNDER_WAY = 3; // browsers open six connections, and sound must always find one
 const [LEAST_QUALITY, BEST_QUALITY] = [0.5, 0.85];
@@ -17,9 +19,15 @@ const [LEAST_QUALITY, BEST_QUALITY] = [0.5, 0.85];
 const seconds = ({ length, rate }) => length / rate;
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
+let battery = null; // Safari and Firefox do not tell
+navigator.getBattery?.().then((found) => (battery = found), () => {});
+const batteryIsLow = () => Boolean(battery) && !battery.charging && battery.level <= LOW_BATTERY;
+
 async function ask(path, query, body, more = {}) {
   const url = `/api/station/${path}?${new URLSearchParams(query)}`;
-  const response = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(GIVE_UP * 1000), ...more });
+  const limit = new AbortController(); // AbortSignal.timeout came only with iOS 16
+  setTimeout(() => limit.abort(), GIVE_UP * 1000);
+  const response = await fetch(url, { method: "POST", body, signal: limit.signal, ...more });
   if (!response.ok) throw Object.assign(new Error(response.statusText), { status: response.status });
   return response;
 }
@@ -85,9 +93,10 @@ class Visit {
   }
 
   async #callIn() {
-    const { running, microphone } = this.capture;
+    const { running, camera, microphone } = this.capture;
     const [parcel, speech, sent] = [this.#parcel(), { ...this.#speech }, now()];
     const query = { visit: this.#name, speaks: running, hears: (running && microphone.live) || parcel.length > 0 };
+    Object.assign(query, { sees: running && camera.live, battery_low: batteryIsLow() }); // the sound's blocks trigger the frames
     if (speech.samples) query.has = speech.number;
     if (parcel.length) {
       const { first, rate, channels } = parcel[0];
@@ -140,7 +149,8 @@ export class Station {
 
   /**
    * `show` gets the orders and the troubles whenever they may have changed. With `alwaysOpen`, the camera and the
-   * microphone stay open while nothing is sent, since a phone would otherwise ask for them again where nobody can tap it.
+   * microphone stay open while nothing is sent, and through a gap in the network, since an iPhone would otherwise ask for
+   * them again where nobody can tap it.
    */
   constructor({ show, alwaysOpen = false, turn = () => 0 }) {
     Object.assign(this, { show, alwaysOpen, capture: new Capture((block) => this.#visit?.take(block), turn) });
@@ -159,14 +169,13 @@ export class Station {
   #begin() {
     const visit = new Visit(this.capture);
     visit.run(() => {
-      const offline = now() - visit.answeredAt > OFFLINE;
-      const gone = visit.shutOut || now() - visit.answeredAt > KEPT;
-      if (gone) visit.orders = {};
+      const gap = now() - visit.answeredAt;
+      if (visit.shutOut || gap > KEPT) visit.orders = {};
       const { camera = false, microphone = false, taken } = visit.orders;
-      const open = this.alwaysOpen && !taken && !gone;
+      const open = this.alwaysOpen && !taken && !visit.shutOut && gap < HELD_OPEN;
       this.capture.keep({ camera: open || camera, microphone: open || microphone });
-      const link = visit.shutOut ? "shut-out" : offline ? "offline" : taken && "taken";
-      this.show(visit.orders, link ? [link] : this.capture.troubles);
+      const link = visit.shutOut ? "shut-out" : gap > OFFLINE ? "offline" : taken && "taken";
+      this.show(visit.orders, link ? [link] : this.capture.troubles, batteryIsLow());
     });
     return visit;
   }

@@ -5,6 +5,7 @@ import { browserAdvice, PAGE, PHONE } from "./page-device.js";
 import { picture } from "./picture.js";
 import { entry, select, toggle } from "./pieces.js";
 import { useMyPhone } from "./use-my-phone.js";
+import { voiceOffer } from "./voice.js";
 import { text, words } from "./words.js";
 
 const ADVICE = { good: "👍", dark: "🌙", glare: "☀️", blurred: "🌫️", far: "🔍", "no-card": "🃏" };
@@ -73,6 +74,7 @@ export function cameraStep() {
         button("", listDevices, sign("🔄"), text("camera.look-again")),
       ),
       trouble("speaker"),
+      voiceOffer(),
     ),
   );
 }

@@ -1,8 +1,9 @@
 // Which box is played with, and what is in it.
 import { button, fill, h, sign } from "./dom.js";
+import { takeOut } from "./key.js";
 import { begin, live, post, save, view } from "./link.js";
 import { art, card, entry, legend, select, toggle } from "./pieces.js";
-import { editThing, tile } from "./shelf.js";
+import { brokenOff, editThing, tile, wayOn } from "./shelf.js";
 import { noCamera } from "./step-camera.js";
 import { cardLesson, lessonOf } from "./step-deck-lesson.js";
 import { cardName, nameOf, say, text } from "./words.js";
@@ -38,7 +39,9 @@ function choice() {
     h(".stack",
       h(".panel.stack",
         h("h3", text("deck.which")),
-        live("ul.shelf", (v) => [v.choices.boxes, v.settings.deck], shelf),
+        live("ul.shelf", (v) => [v.choices.boxes, v.settings.deck, v.choices.built_in], shelf),
+        live(".stack", (v) => brokenOff(v.choices.boxes, v.settings.deck, (box) => box.faces.length < box.all), (box) =>
+          wayOn(box, text("deck.go-on"), () => save({ deck: box.name }).then(() => begin("more-cards")))),
         noCamera(),
         live(".stack", (v) => [chosenBox(v), v.choices.faces, v.choices.untaught], contents),
       ),
@@ -48,10 +51,10 @@ function choice() {
   );
 }
 
-function shelf([boxes, deck]) {
+function shelf([boxes, deck, builtIn]) {
   const choose = (name) => () => {
     describingNew = false;
-    return save({ deck: name });
+    return save(name || builtIn ? { deck: name } : { deck: null, edition: "rulebook" });
   };
   const own = (box) => tile({
     picture: box.picture ? photo(box, box.picture) : card(null),
@@ -61,7 +64,7 @@ function shelf([boxes, deck]) {
     choose: choose(box.name),
     edit: () => edit(box),
   });
-  return [tile({ picture: card("blue cow"), title: text("deck.built-in"), chosen: !deck, choose: choose(null) }), boxes.map(own)];
+  return [tile({ picture: card("blue cow"), title: text("deck.built-in"), chosen: !deck && builtIn, choose: choose(null) }), boxes.map(own)];
 }
 
 function edit(box) {
@@ -100,7 +103,12 @@ function description() {
   return h(".panel.stack",
     live(".stack", (v) => [v.choices.editions, v.settings.edition, v.choices.symbols], ([editions, chosen, symbols]) => [
       select(text("deck.edition"), Object.entries(editions), chosen, changeEdition),
-      Object.keys(symbols).length > 0 && [h("p", text("deck.symbols")), legend(symbols)],
+      Object.keys(symbols).length > 0 && [
+        takeOut(chosen),
+        h("p", text("deck.symbols")),
+        legend(symbols),
+        h(".row", h("a.button.small", { href: "#/key" }, sign("🖨️"), text("key.print"))),
+      ],
     ]),
     h("h3", text("deck.animals")),
     live(".animals", (v) => [v.choices.offered_animals, v.choices.animals], ([offered, chosen]) =>

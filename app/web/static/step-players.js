@@ -2,7 +2,7 @@ import { changePlayer, changePlayers, termsButton } from "./child-terms.js";
 import { button, h, sign } from "./dom.js";
 import { begin, live, post, save, view } from "./link.js";
 import { picture } from "./picture.js";
-import { badge, entry, iconButton, who } from "./pieces.js";
+import { ask, badge, entry, iconButton, who } from "./pieces.js";
 import { noCamera } from "./step-camera.js";
 import { say, text } from "./words.js";
 
@@ -50,12 +50,20 @@ function row(player, index, names, helped) {
   const moveUp = () => changePlayers((players) => players.toSpliced(index - 1, 2, players[index], players[index - 1]));
   const remove = () => changePlayers((players) => players.filter(({ name }) => name !== player));
   return h("li",
-    who(player, names),
+    button(".bare.name", () => { rename(player); }, { title: text("terms.rename", { player }) }, who(player, names), sign("✏️")),
     termsButton(player, names),
     iconButton("🤝", text("players.helped", { player }), help, { "aria-pressed": helped }),
     iconButton("↑", text("players.earlier", { player }), moveUp, { disabled: index === 0 }),
     iconButton("✕", text("players.remove", { player }), remove),
   );
+}
+
+function rename(player) {
+  return ask(text("terms.rename", { player }), (close) => {
+    const form = entry(text("shelf.new-name"), text("shelf.rename"), (to) => post("players/rename", { name: player, to }).then(close));
+    Object.assign(form.querySelector("input"), { value: player, autofocus: true });
+    return [form, h("p.hint", text("terms.rename-hint"))];
+  });
 }
 
 function reach(lesson, names) {

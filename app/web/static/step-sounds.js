@@ -2,7 +2,7 @@
 import { button, h, sign } from "./dom.js";
 import { live, post, save, view } from "./link.js";
 import { art, iconButton } from "./pieces.js";
-import { editThing, tile } from "./shelf.js";
+import { brokenOff, editThing, tile, wayOn } from "./shelf.js";
 import { meter, trouble } from "./step-camera.js";
 import { namesOf } from "./step-players.js";
 import { lessonOf, soundLesson } from "./step-sounds-lesson.js";
@@ -19,6 +19,8 @@ export const unheardNote = (calls) =>
 const choice = () =>
   h(".halves",
     h(".panel.stack.prompt",
+      live(".stack", (v) => brokenOff(v.choices.voice_sets, v.settings.voices, (set) => set.lacks > 0), (set) =>
+        wayOn(set, text("sounds.go-on"), () => save({ voices: set.name }).then(teach("missing")))),
       live(".stack.centred", (v) => [Boolean(chosenSet(v)), v.choices.unheard, v.choices.unheard_words], invitation),
       meter(),
       trouble("microphone"),

@@ -6,13 +6,24 @@ import { ask, toggle } from "./pieces.js";
 import { text } from "./words.js";
 
 const USUAL = { camera: "0", microphone: "", speaker: "" };
-const present = (v) => v.stations[PHONE].present;
+
+/** A phone whose camera was refused is connected too, and no use. */
+function present({ settings, stations }) {
+  const { present, sees, hears } = stations[PHONE];
+  return settings.camera === PHONE ? sees : settings.microphone === PHONE ? hears : present;
+}
+
+/** A game that needs the phone waits for it, with the code. False if people would rather not start. */
+export async function phoneIsThere() {
+  if (![view.settings.camera, view.settings.microphone].includes(PHONE) || present(view)) return true;
+  return Boolean(await explain(await post("phone-camera", { on: true }), true));
+}
 
 export function useMyPhone() {
   const element = h(".stack");
   let urls = null;
   const show = () => fill(element,
-    toggle(text("phone.use"), urls !== null, (on) => flip(on).finally(show), text("phone.use-hint")),
+    toggle(text("phone.use"), urls !== null, (on) => flip(on).finally(show), text(urls ? "phone.remembered" : "phone.use-hint")),
     urls && h(".row", button("", () => explain(urls), sign("📱"), text("phone.show-code")), arrival()));
   async function flip(on) {
     urls = await post("phone-camera", { on });
@@ -38,22 +49,32 @@ const withoutPhone = (settings) => Object.fromEntries(Object.entries(USUAL).filt
 const arrival = () =>
   live("span", present, (here) => h(`span.chip${here ? ".good" : ""}`, { role: "status" }, text(here ? "phone.here" : "phone.not-here")));
 
-const code = (url) =>
+export const code = (url) =>
   h("figure.phone-code",
     h("img", { src: `/api/phones/code?url=${encodeURIComponent(url)}`, alt: text("page.scan") }),
     h("figcaption.hint", { dir: "ltr" }, url));
 
 const warning = (browser) => h("li.panel", h("b", text(`phone.${browser}`)), h("p", text(`phone.${browser}-steps`)));
 
-function explain([url, ...others]) {
-  ask(text("phone.use"), (close) => [
+const arrived = (close, beforeGame) =>
+  beforeGame ? button(".go.big", () => close(true), sign("▶"), text("page.play")) : button(".go", () => close(), text("page.done"));
+
+function explain([url, ...others], beforeGame = false) {
+  return ask(text(beforeGame ? "phone.missed" : "phone.use"), (close) => [
+    beforeGame && h("p", text("phone.missed-hint")),
     h(".phone-way",
-      h(".stack", url ? code(url) : h("p.note.bad", text("page.no-network")), arrival()),
+      h(".stack",
+        url ? code(url) : h("p.note.bad", text("page.no-network")),
+        arrival(),
+        live(".row", present, (here) => here && arrived(close, beforeGame))),
       h("ol.stack",
         h("li", text("page.scan")),
         h("li", text("phone.warning"), h("ul.warnings", warning("safari"), warning("chrome"))),
         h("li", text("phone.then")))),
-    h("details", h("summary", text("phone.stuck")), h("p", text("phone.stuck-hint")), h(".row", others.map(code))),
-    live(".row", present, (here) => here && button(".go", close, text("page.done"))),
+    stuck(others.map(code)),
+    beforeGame && h(".row", h("a.button.small", { href: "#/set-up/camera", onclick: () => close() }, sign("📷"), text("phone.other-camera"))),
   ]);
 }
+
+export const stuck = (codes) =>
+  h("details", h("summary", text("phone.stuck")), h(".stack", h("p", text("phone.stuck-hint")), h("p", text("phone.stuck-windows")), h(".row", codes)));

@@ -2,12 +2,16 @@
 
 const CHECK_EVERY = 5000; // milliseconds
 
-/** Keeps the screen on while `element` is on the page. A hidden tab loses the lock, so it is taken again. */
-export function stayAwake(element) {
+/**
+ * Keeps the screen on while `element` is on the page. A hidden tab loses the lock, so it is taken again.
+ * `tell` learns whether it is held: iOS has none before 16.4, and a phone that is saving power may refuse it.
+ */
+export function stayAwake(element, tell = () => {}) {
   let taking = Promise.resolve();
   const take = () => {
     taking = taking.then((lock) =>
       lock?.released === false || document.hidden ? lock : navigator.wakeLock?.request("screen").catch(() => null));
+    taking.then((lock) => tell(Boolean(lock)));
   };
   const timer = setInterval(() => {
     if (element.isConnected) return take();

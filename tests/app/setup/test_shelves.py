@@ -9,6 +9,7 @@ import pytest
 from staged import builtin
 
 from cocotaki.app.devices.rig import Shot, Status
+from cocotaki.app.setup import boxes
 from cocotaki.app.setup.preparing import Preparing
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
@@ -52,6 +53,59 @@ def test_a_box_and_its_edition_are_chosen_together(client):
     assert (now.edition, now.animals, now.hand) == ("uno", ["dog"], 7)
     now = change(client, deck=None)
     assert (now.edition, now.choices["untaught"]) == ("rulebook", [])
+
+
+@pytest.mark.parametrize("chosen", [None, "own"])
+@pytest.mark.parametrize("other", ["amigo", "uno"])
+def test_another_edition_and_back_changes_nothing_whatever_else_is_on_the_shelf(client, chosen, other):
+    box("own", "cow")
+    Deck(builtin().takes[1:2]).save(home.deck_path("abandoned"))
+    boxes.remember(Settings(), "abandoned")
+    before = change(client, deck=chosen, hand=5)
+    assert change(client, edition=other).hand == 5
+    now = change(client, edition="rulebook")
+    assert (now.deck, now.animals, now.hand) == (chosen, before.animals, 5)
+
+
+@pytest.mark.parametrize(("faces", "chosen"), [(1, None), (None, "old")])
+def test_a_box_that_was_never_put_away_is_chosen_only_if_it_is_whole(client, faces, chosen):
+    change(client, edition="amigo")
+    Deck(builtin().takes[1:][:faces]).save(home.deck_path("old"))
+    boxes.remember(Settings(), "old")
+    assert change(client, edition="rulebook").deck == chosen
+
+
+def test_no_card_of_amigos_is_known_until_it_is_taught(client):
+    choices = change(client, edition="amigo").choices
+    assert (len(choices["untaught"]), choices["built_in"]) == (33, False)
+    assert change(client, edition="gentle").choices["untaught"] == []
+
+
+def rename(client, name, to):
+    return client.post("/api/players/rename", json={"name": name, "to": to}).json()
+
+
+def test_a_renamed_child_keeps_level_seat_and_voice(client):
+    ann = {"name": "Ann", "seat": 170, "helper": 200, "level": "easy", "hand": 4, "limit": 9, "said_as": "Anne"}
+    change(client, players=[ann, {"name": "Ben"}])
+    voices = Voices.from_takes(("dog", name, clip_bank()["dog"][take]) for take, name in enumerate(("ann", "ben")))
+    files = home.voices_path("ours"), home.played_path(None)
+    for path in files:
+        voices.save(path)
+    sound = read_takes(files[0])[0][2]
+    assert rename(client, "Ann", " Annabel-Zoë ") is None
+    now = change(client)
+    assert (now.players[0], now.absent) == (ann | {"name": "Annabel-Zoë", "said_as": ""}, [])
+    for path in files:
+        assert [speaker for _, speaker, _ in read_takes(path)] == ["annabel zoë", "ben"]
+        assert np.array_equal(read_takes(path)[0][2], sound)
+
+    change(client, players=[{"name": "Annabel-Zoë"}, {"name": "Cy", "level": "easy"}, {"name": "Dee"}])
+    change(client, players=[{"name": "Annabel-Zoë"}, {"name": "Dee"}])
+    for taken, complaint in (("dee", "already"), ("Ben", "another child"), ("Cy", "another child"), (" ", "a name")):
+        assert complaint in rename(client, "Annabel-Zoë", taken)["error"]
+    assert "no longer" in rename(client, "Ann", "Anna")["error"], "another screen has renamed her"
+    assert [speaker for _, speaker, _ in read_takes(files[0])] == ["annabel zoë", "ben"]
 
 
 def test_the_box_of_version_1_settings_remembers_them(own_home):
@@ -145,6 +199,13 @@ def test_each_card_is_spoken_and_saved_at_once_and_can_be_redone_alone():
     room.change({"deck": "our cards"})
     room.preparing.teach_cards(afresh=False, only=["grüner Hund"])
     assert room.preparing.view()["lesson"]["waiting"] == ["green dog"]
+
+
+@pytest.mark.parametrize(("face", "said"), [("red dog", "red dog, the 2 card."), ("blue frog", "frog, the skip card.")])
+def test_a_card_that_stands_in_is_asked_for_by_what_is_printed_on_it_too(face, said):
+    room = Room(edition="uno")
+    room.preparing.teach_cards(afresh=False, only=[face])
+    assert room.said[-1].endswith(said)
 
 
 def test_skipping_every_card_learns_nothing_and_says_so():

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -15,9 +16,10 @@ from tools import require
 from waiting import until
 from websockets.sync.client import connect
 
-from cocotaki.app.storage import home
+from cocotaki.app.storage import home, stores
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.stores import Store
+from cocotaki.app.storage.token import phones_token
 from cocotaki.app.web.causes import without_folders
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.phone_listener import ensure_certificate
@@ -51,6 +53,7 @@ def test_no_marker_outlasts_erasing_everything(family, client, host):
     for changes in (house, {"players": [{"name": MARKER}], "animals": [MARKER], **chosen}):
         assert client.post("/api/settings", json=changes).status_code == 200
     ensure_certificate(Store.CERTIFICATE.path, ["127.0.0.1"])
+    phones_token()
     for store in (Store.DECKS, Store.VOICES, Store.PLAYED, Store.SESSIONS, Store.CLIPS, Store.FILMS):
         store.path.mkdir(exist_ok=True)
         (store.path / MARKER).write_text(MARKER)
@@ -64,6 +67,20 @@ def test_no_marker_outlasts_erasing_everything(family, client, host):
     assert MARKER not in str(host.view).lower()
     stored = Settings.load(home.settings_path())
     assert (stored.clips, stored.edition, stored.rules) == ("off", "rulebook", ("red-alert",))
+
+
+@posix
+def test_what_the_stores_python_has_hidden_on_windows_is_found_and_shown(tmp_path, monkeypatch):
+    usual = tmp_path / "Local" / "cocotaki"
+    monkeypatch.delenv("COCOTAKI_HOME")
+    monkeypatch.setattr(stores, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(stores, "user_data_path", lambda *_, **__: usual)
+    assert stores.folder() == usual
+    hidden = usual.parent / "Packages/PythonSoftwareFoundation.Python.3.13_qbz5n2kfra8p0/LocalCache/Local/cocotaki"
+    hidden.mkdir(parents=True)
+    assert stores.folder() == hidden, "by another Python"
+    usual.symlink_to(hidden)
+    assert stores.folder() == hidden, "by the Store's, to which it seems to lie in the usual place"
 
 
 def test_erasing_switches_no_microphone_on():

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 from pages import PHONE as PHONE_SCREEN
-from pages import chromium, look, press, visiting
+from pages import chromium, look, press, tap, visiting
 from playwright.sync_api import expect
 from staged import stage
 from waiting import until
@@ -17,6 +17,8 @@ from waiting import until
 from cocotaki.app.bench.browser import WiFi, fake_devices, loopback_pages
 from cocotaki.app.devices.browser import choosing
 from cocotaki.app.devices.browser.station import PAGE, PHONE
+from cocotaki.app.web import phone_listener
+from cocotaki.app.web.network import LOOPBACK, listen
 from cocotaki.app.web.site import STATIC
 from cocotaki.audio import RATE
 from cocotaki.audio.speaking import speaker
@@ -139,3 +141,65 @@ def test_a_phone_is_let_in_keeps_its_sound_through_a_drop_out_and_is_shut_out(br
             laptop.get_by_label("Use my phone").uncheck()
             until(lambda: (host.settings.camera, host.settings.microphone, host.settings.speaker) == ("0", "", ""))
             expect(phone.get_by_role("alert")).to_contain_text("I cannot reach the referee")
+
+
+# An old iPad with two lenses, and with a battery that only Android would tell of. Its screen's angle goes backwards.
+ODD_PHONE = """{
+  delete AbortSignal.timeout;
+  delete Navigator.prototype.wakeLock;
+  window.battery = { level: 0.9, charging: false };
+  navigator.getBattery = async () => battery;
+  window.orientation = 0;
+  Object.defineProperty(ScreenOrientation.prototype, "angle", { get: () => (450 - orientation) % 360 });
+  window.opened = [];
+  const [devices, real] = [navigator.mediaDevices, navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices)];
+  devices.enumerateDevices = async () =>
+    ["wide", "main"].map((id) => ({ kind: "videoinput", deviceId: id, label: id }));
+  devices.getUserMedia = async ({ video, audio }) => {
+    const lens = video && (video.deviceId?.exact ?? "wide");
+    const stream = await real(video ? { video: { ...video, deviceId: undefined } } : { audio });
+    if (lens) opened.push(Object.defineProperty(stream.getTracks()[0], "label", { value: lens }));
+    return stream;
+  };
+  const { now } = Date;
+  window.skipped = 0;
+  Date.now = () => now() + skipped;
+}"""
+LENSES = "opened.map((track) => `${track.label} ${track.readyState}`)"
+
+
+def test_play_waits_for_a_remembered_phone_and_an_odd_one_does_its_job(browser, host, monkeypatch):
+    with listen(LOOPBACK, 0) as free:
+        monkeypatch.setattr(phone_listener, "USUAL_PORT", free.getsockname()[1])
+    host.do(lambda: host.change({"camera": PHONE, "microphone": PHONE, "players": [{"name": "A"}, {"name": "B"}]}))
+    host.attend()
+    rig, table = host.rig, cv2.resize(stage().frame(0), (480, 270))
+    with loopback_pages(host, WiFi()) as (url, listener), visiting(browser, url) as laptop:
+        press(laptop, "Play!")
+        expect(laptop.get_by_role("heading", name="I need the phone first")).to_be_visible()
+        address = laptop.locator(".phone-code figcaption").first.inner_text()
+        look(laptop, "phone-first")
+        assert host.loop.game is None
+        with visiting(browser, address, PHONE_SCREEN, ["Failed to load resource"], ignore_https_errors=True) as phone:
+            phone.add_init_script(ODD_PHONE)
+            phone.evaluate("localStorage.lens = 'main'")
+            phone.reload()
+            press(phone, "Start")
+            expect(phone.get_by_label("Lens")).to_have_value("main")
+            expect(phone.get_by_text("I cannot keep this screen on")).to_be_visible()
+            until(lambda: rig.frame())
+            phone.evaluate("orientation = 90; battery.level = 0.15")
+            turned = until(lambda: (shot := rig.frame()) and len(shot.picture) == 480 and shot).picture
+            assert np.abs(turned.astype(int) - cv2.rotate(table, cv2.ROTATE_90_CLOCKWISE)).mean() < 12
+            expect(laptop.get_by_text("The phone's battery is low")).to_be_visible()
+            look(phone, "odd-phone")
+
+            listener.__exit__()  # as when the referee quits
+            phone.evaluate("skipped = 60_000")
+            expect(phone.get_by_role("alert")).to_contain_text("I cannot reach the referee")
+            expect(laptop.get_by_text("Waiting for the phone")).to_be_visible()
+            phone.evaluate("skipped = 0")
+            listener.recall()
+            tap(laptop.locator("dialog").get_by_role("button", name="Play!"))
+            until(lambda: host.loop.game)
+            assert phone.evaluate(LENSES) == ["wide ended", "main live"], "nothing was asked for again"

@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 from loopback import RAW, mjpeg_camera
-from pages import PATIENCE, expect_hands, look, press, serving, toast, type_in, visiting
+from pages import PATIENCE, expect_hands, look, press, serving, tap, toast, type_in, visiting
 from playwright.sync_api import expect
 from pulse import pulse_room
 from puppets import SEATS, Puppets, remember, serving_stepped, stored
@@ -64,6 +64,14 @@ def seat_the_players(page, puppets):
     expect(page.get_by_text("the picture is mirrored")).to_be_hidden()
     assert max(map(quads.degrees_apart, stored().seats.values(), SEATS)) < 20
 
+    seats = list(stored().seats.values())
+    for old, new in ((SUM, "Sam"), ("Sam", SUM)):
+        tap(page.get_by_title(f"Rename {old}"))
+        look(page, "rename")
+        type_in(page, "A new name", new)
+        expect(page.locator(".roster bdi")).to_have_text([ZOE, new, NOA])
+    assert list(stored().seats.values()) == seats
+
     press(page, f"A grown-up helps {ZOE}")
     box = page.locator(".picture").bounding_box()
     page.locator(".marker.helpers").hover()
@@ -89,6 +97,12 @@ def teach_the_cards(page, puppets):
     for face in ("green cat", "red dog", "yellow dog", "green dog", "blue dog"):
         expect(page.locator("[data-face]")).to_have_text(face)
         puppets.do("lay", 0, face)
+        if face == "red dog":
+            expect(page.locator("[data-face]")).to_have_text("yellow dog")
+            press(page, "Stop")
+            expect(page.get_by_text("The lesson for 'Our cards' is not finished.")).to_be_visible()
+            look(page, "stopped")
+            press(page, "Teach the missing cards")
     for face in ("butterfly", "card back"):
         expect(page.locator("[data-face]")).to_have_text(face)
         look(page, "lesson")
@@ -155,6 +169,12 @@ def test_other_boxes_and_languages_and_the_demo(browser):
             type_in(page, "Another animal", "no 1")
             assert toast(page, "cannot be an animal")
             look(page, "uno")
+            press(page, "Print this key")
+            expect(page.locator(".key li").filter(has_text="donkey")).to_contain_text("draw two")
+            expect(page.get_by_text("Take out the 9s")).to_be_visible()
+            look(page, "key")
+            assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
+            press(page, "Done")
             assert (
                 page.request.get(
                     server.url + page.get_by_role("link", name="A4").get_attribute("href")[1:], timeout=PATIENCE

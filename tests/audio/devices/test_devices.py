@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -99,6 +100,19 @@ def test_an_espeak_that_would_exit_gives_way_to_the_systems_voice(
     synthesiser = Synthesiser(tmp_path)
     assert "short path" in synthesiser.note
     assert np.abs(synthesiser.synthesise("Ben, take four.")).max() > 0.1
+
+
+def test_the_model_that_adds_hebrew_vowels_runs_on_one_thread(tmp_path):
+    from piper.hebrew import DEFAULT_MODEL_PATH
+
+    config = {"num_symbols": 1, "num_speakers": 1, "audio": {"sample_rate": RATE}, "espeak": {"voice": "he"}}
+    (tmp_path / "he.onnx.json").write_text(json.dumps(config | {"phoneme_id_map": {}, "phoneme_type": "hebrew"}))
+    voice = speech.load_piper(Path(shutil.copy(DEFAULT_MODEL_PATH, tmp_path / "he.onnx")))  # any model will load
+    session, runs = voice._hebrew_phonemizer.diacritizer.session, []
+    run = session.run
+    session.run = lambda *arguments: runs.append(1) or run(*arguments)
+    assert voice.phonemize("שלום")
+    assert (runs, session.get_session_options().intra_op_num_threads) == ([1], 1)
 
 
 def test_on_windows_espeak_gets_the_short_path_when_it_cannot_read_the_long_one(lost_espeak_data, monkeypatch):

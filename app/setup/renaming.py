@@ -1,0 +1,45 @@
+"""Gives a child another name. Seats, terms and voices all know a child by name, so each must follow."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from cocotaki.app.storage.settings import Settings, player_name
+from cocotaki.app.storage.stores import Store, changing
+from cocotaki.audio.voices import read_takes, rename_speaker
+from cocotaki.referee.cards import plain_name
+from cocotaki.referee.errors import InputError
+from cocotaki.referee.wording.messages import Refusal
+
+
+def rename(settings: Settings, old: str, typed: str) -> dict[str, Any]:
+    """Moves the child's stored takes to the new name, and returns the changes that the settings need."""
+    if old not in (player.name for player in settings.players):
+        raise Refusal("shelf.gone")
+    new = player_name(typed)
+    was, now = plain_name(old), plain_name(new)
+    # A spelling for the voice would go on saying the old name.
+    renamed = {"name": new} | ({} if was == now else {"said_as": ""})
+    changes = {
+        "players": [player.model_dump() | (renamed if player.name == old else {}) for player in settings.players],
+        "absent": [child.model_dump() for child in settings.absent],
+    }
+    settings.changed(changes)  # which refuses the name of another player
+    if was != now:
+        with changing():
+            files = {path: speakers for path, speakers in _speakers().items() if was in speakers}
+            # Two children's takes under one name could never be parted again.
+            if settings.child(new) or any(now in speakers for speakers in files.values()):
+                raise Refusal("terms.name-taken", player=new)
+            for path in files:
+                rename_speaker(path, was, now)
+    return changes
+
+
+def _speakers() -> dict[Path, set[str]]:
+    """Of every readable set of voices, and of the calls from games."""
+    found = {}
+    for path in (path for store in (Store.VOICES, Store.PLAYED) for path in store.path.glob("[!.]*.npz")):
+        with suppress(InputError):
+            found[path] = {speaker for _, speaker, _ in read_takes(path)}
+    return found
