@@ -1,10 +1,11 @@
 """The referee as a function of its inputs: the same inputs always give the same records."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from cocotaki.referee.errors import IllegalActError
-from cocotaki.referee.history.amending import Correction, Happening, amended, cancelled_by, in_force
+from cocotaki.referee.history.amending import Correction, Happening, amended, cancelled_by, corrections_in, in_force
 from cocotaki.referee.history.checkpoints import Timeline
 from cocotaki.referee.history.pardons import NOBODY, Events, Pardon, Past
 from cocotaki.referee.history.renaming import Renaming
@@ -13,6 +14,7 @@ from cocotaki.referee.observations import Drew, Laid, Numbering
 from cocotaki.referee.records import (
     Amended,
     Answered,
+    Clock,
     Ended,
     Header,
     Input,
@@ -83,6 +85,18 @@ class Referee:
         for record in records:
             if isinstance(record, Input):
                 referee.take(record)
+        return referee
+
+    @classmethod
+    def of_recording(cls, header: Header, records: Sequence[Record], stored: Outcome) -> "Referee":
+        """A referee whose next input must be `Reconsidered`. Any release may have ruled what that withdraws."""
+        referee = cls(header)
+        referee.verdicts, referee.standing = list(stored.verdicts), stored.standing
+        for item in map(referee._numbered, records):
+            referee._renaming.note(item)
+            if isinstance(item, Happening | Clock):
+                referee._timeline.hold(item)
+        referee._in_force = in_force(corrections_in(records))
         return referee
 
     @property
@@ -220,14 +234,14 @@ class Referee:
 
     def _reconsider(self, at: float) -> list[Record]:
         """All verdicts are replaced, so that none claims to have been told."""
-        named = {
-            place: item for place, item in self._timeline.events_since(0).items() if item.id in self._renaming.faces
-        }
-        readings = {
-            place: list(map(self._renaming.sight, amended(item, self._in_force))) for place, item in named.items()
-        }
-        self._timeline.reconsider(readings, NOBODY.followed_by(0, Past(), self._waived()))
-        return [*self._adopt([], at), *self._adopt(self._on_record(), at)]
+        events = self._timeline.events_since(-math.inf)
+        readings = {place: self._renaming.readings(item, self._in_force) for place, item in events.items()}
+        changed = {place: items for place, items in readings.items() if items != [events[place]]}
+        self._timeline.reconsider(changed, NOBODY.followed_by(0, Past(), self._waived()))
+        self._untold = set()
+        kept = self._on_record()
+        # A struck fine is told and withdrawn once more, so that people can still put it back.
+        return [*self._adopt([], at), *self._adopt([*kept, *self._struck], at), *self._adopt(kept, at)]
 
     def _on_record(self) -> list[Verdict]:
         verdicts = list(map(self._renaming.news, self._timeline.verdicts))

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -56,10 +56,13 @@ def binding(records: Sequence[Record]) -> list[Record]:
     return list(dropwhile(lambda record: since and isinstance(record, Withdrawn), records[since:]))
 
 
-def append_afterwards(path: Path, records: Sequence[Record]) -> None:
-    """Add to a session that is not running, all or nothing."""
-    with closing(SessionWriter.reopen(path)):
-        write_atomically(path, read_bytes(path, MAX_TEXT_BYTES) + lines_of(records))
+def append_afterwards(path: Path, more: Callable[["Session"], Sequence[Record]]) -> None:
+    """Add to a session that is not running, all or nothing. Nobody else can while `more` works out what."""
+    with closing(SessionWriter.reopen(path)) as log:
+        if lines := lines_of(more(Session.read(path))):
+            if len(log.whole) + len(lines) > MAX_TEXT_BYTES:
+                raise FileError(path, "this game's log is too long to take another change")
+            write_atomically(path, log.whole + lines)
 
 
 @contextmanager

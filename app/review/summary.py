@@ -94,18 +94,22 @@ def overruled(session: Session) -> list[Verdict]:
     return [verdict for verdict in withdrawn if isinstance(verdict.ruling, Fine) and verdict not in standing]
 
 
-def _by_event(session: Session, verdicts: Iterable[Verdict]) -> dict[tuple[float, int | None], list[Verdict]]:
+def with_events(session: Session, verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
     """A verdict that names no event, as in a version 1 log, gets the likeliest input of its time."""
     inputs = defaultdict[float, list[Laid | Drew | TakenBack | Ordered]](list)
     for record in session.records:
         if isinstance(record, Laid | Drew | TakenBack | Ordered):
             inputs[record.at].append(record)
-    grouped = defaultdict[tuple[float, int | None], list[Verdict]](list)
     for verdict in verdicts:
         cause = {"drawn": Drew, "returned": TakenBack}.get(verdict.ruling.kind, Laid)
         fitting = sorted(inputs[verdict.at], key=lambda item: not isinstance(item, cause))
-        event = fitting[0].id if verdict.event is None and fitting else verdict.event
-        grouped[verdict.at, event].append(replace(verdict, event=event))
+        yield replace(verdict, event=fitting[0].id) if verdict.event is None and fitting else verdict
+
+
+def _by_event(session: Session, verdicts: Iterable[Verdict]) -> dict[tuple[float, int | None], list[Verdict]]:
+    grouped = defaultdict[tuple[float, int | None], list[Verdict]](list)
+    for verdict in with_events(session, verdicts):
+        grouped[verdict.at, verdict.event].append(verdict)
     return grouped
 
 

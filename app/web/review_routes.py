@@ -1,6 +1,7 @@
 """Routes for past games."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -14,7 +15,7 @@ from pydantic import BaseModel, Field
 from cocotaki.app.dialogue.corrections import Correction
 from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.resuming import unfinished_session
-from cocotaki.app.review import catalogue, overruling, summary
+from cocotaki.app.review import catalogue, overruling, rejudging, summary
 from cocotaki.app.review.catalogue import Listed
 from cocotaki.app.review.spreadsheet import spreadsheet
 from cocotaki.app.storage import clips, home, unsaved
@@ -23,7 +24,7 @@ from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.report import MEDIA_TYPES, review_file, review_part
 from cocotaki.referee.history.transcript import typed_game
-from cocotaki.referee.records import LIVE, Amended
+from cocotaki.referee.records import LIVE, Amended, Input, Record, Struck, Verdict
 from cocotaki.referee.session import Session, is_running
 from cocotaki.referee.wording.messages import Messages, Refusal
 
@@ -106,37 +107,30 @@ def export(host: TheHost, name: str, kind: Literal["html", "html-clips", "csv", 
 
 @router.post("/{name}/overrule")
 def overrule(host: TheHost, name: str, place: Place) -> None:
-    path = home.session_path(name)
-
-    def lift() -> None:
-        session = Session.read(path)
-        if not (fines := next((moment.fines for moment in place.among(session) if moment.fines), None)):
+    def fines(session: Session) -> list[Verdict]:
+        if not (found := next((moment.fines for moment in place.among(session) if moment.fines), None)):
             raise Refusal("error.gone")
-        game = _in_play(host, path)
-        if game is None:
-            overruling.overrule(path, Session.read(path), fines)
-        else:
-            host.loop.correct(Correction(kind="overrule", event=fines[0].event, target=place.at))
+        return found
 
-    host.do(lift)
+    def in_play(game: OpenGame, session: Session) -> list[Input]:
+        return Correction(kind="overrule", event=fines(session)[0].event, target=place.at).inputs(game.table, game.now)
+
+    _change(host, name, in_play, lambda session: overruling.overrule(session, fines(session)))
 
 
 @router.post("/{name}/restore")
 def restore(host: TheHost, name: str, place: Place) -> None:
-    path = home.session_path(name)
-
-    def put_back() -> None:
-        session = Session.read(path)
+    def lifted(session: Session) -> tuple[Amended | Struck, list[Verdict]]:
         fines = next((list(moment.overruled) for moment in place.among(session) if moment.overruled), None)
         if not fines or (lifter := overruling.lifter(session, fines[0])) is None:
             raise Refusal("error.gone")
-        game = _in_play(host, path)
-        if game is None:
-            overruling.restore(path, Session.read(path), lifter, fines)
-        else:
-            game.decide(Amended(game.now, lifter.at, void=True, event=lifter.id, via="undo"))
+        return lifter, fines
 
-    host.do(put_back)
+    def in_play(game: OpenGame, session: Session) -> list[Input]:
+        lifter = lifted(session)[0]
+        return [Amended(game.now, lifter.at, void=True, event=lifter.id, via="undo")]
+
+    _change(host, name, in_play, lambda session: overruling.restore(session, *lifted(session)))
 
 
 @router.post("/{name}/delete")
@@ -167,6 +161,25 @@ def _in_play(host: Host, path: Path) -> OpenGame | None:
     if not host.loop.evening.in_play:
         _close(host, path)
     return _on_table(host, path)
+
+
+def _change(
+    host: Host,
+    name: str,
+    in_play: Callable[[OpenGame, Session], Sequence[Input]],
+    stored: Callable[[Session], Sequence[Record]],
+) -> None:
+    """Judging a stored game again takes seconds, so that is kept off the thread of the game that is being played."""
+    path = home.session_path(name)
+
+    def decide() -> Future[str | None] | None:
+        game = _in_play(host, path)
+        return game.decide(*in_play(game, Session.read(path))) if game else None
+
+    if done := host.do(decide):
+        done.result()
+    else:
+        rejudging.change(path, stored)
 
 
 def _open(host: Host, name: str) -> tuple[str, Session, Messages]:

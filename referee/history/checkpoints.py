@@ -8,10 +8,11 @@ from copy import copy, deepcopy
 from typing import NamedTuple
 
 from cocotaki.referee.fusion.engine import Fusion
+from cocotaki.referee.fusion.hindsight import LAG_SECONDS
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.history.amending import Correction, Happening
 from cocotaki.referee.history.pardons import NOBODY, Pardon, parting
-from cocotaki.referee.observations import Laid
+from cocotaki.referee.observations import Deaf, Laid
 from cocotaki.referee.records import Clock, Header, Ordered, Signal, Standing, Verdict, Withdrawn, following
 
 EVERY = 12  # inputs between two checkpoints
@@ -46,24 +47,25 @@ class Timeline:
         self._latest: list[float] = []  # for each place, the time of the latest event so far
         self._readings: dict[int, list[Happening]] = {}  # of the inputs that people have corrected
         self._in_force, self.pardon = _InForce(), NOBODY
-        self._knowing: TableModel | None = None
+        self._is_first_pass = True  # fusion has taken every input, as at a live table
         self._checkpoints: dict[int, Checkpoint] = {}  # by how many inputs it has taken
         self.verdicts: list[Verdict] = []  # as fusion has them
         self._begin()
 
     def take(self, item: Happening | Clock) -> News | None:
         """None for a tick that decided nothing, which is not kept."""
-        settled, latest = self.fusion.settled, self._latest[-1] if self._latest else -math.inf
+        settled = self.fusion.settled
         news = self._give(item)
-        if isinstance(item, Clock):
-            if self.fusion.settled == settled and not news:
-                return None
-        else:
-            self._places[item.id], latest = len(self.inputs), max(latest, item.at)
-        self.inputs.append(item)
-        self._latest.append(latest)
+        if isinstance(item, Clock) and self.fusion.settled == settled and not news:
+            return None
+        self._append(item)
         self._keep(len(self.inputs))
         return news
+
+    def hold(self, item: Happening | Clock) -> None:
+        """Keep an input for `reconsider`, and spare the work of judging it before then."""
+        self._append(item)
+        self._is_first_pass = False
 
     def events_since(self, at: float) -> dict[int, Happening]:
         """By their places. Events are not reported in order of time."""
@@ -94,15 +96,40 @@ class Timeline:
                 self._give(item)
             self._keep(place + 1)
         self._in_force.pardon = pardon
+        if self._knowing:
+            self._conclude()
 
     def reconsider(self, readings: Mapping[int, list[Happening]], pardon: Pardon) -> None:
-        """Begin again in hindsight, knowing what the first pass has learnt."""
-        self._knowing = self._knowing or self.fusion.model
-        self._begin()
-        self.rework(readings, pardon)
+        """Begin again in hindsight, knowing what a first pass over these same readings has learnt.
 
-    def _begin(self) -> None:
-        self.fusion = Fusion(self._header, self._in_force, self._start, self._knowing)
+        They replace all others, so the result does not depend on how people came to them.
+        """
+        is_learnt = self._is_first_pass and self.pardon is NOBODY and not readings
+        self._readings, self._is_first_pass = dict(readings), False
+        if not is_learnt:
+            self._begin()
+            self.rework({}, pardon)
+        self._begin(self.fusion.model)
+        self.rework({}, pardon)
+
+    def _conclude(self) -> None:
+        """Hindsight rules later than the first pass did, so no stored tick may be late enough for the last moves."""
+        last = next((item for item in reversed(self.inputs) if isinstance(item, Clock)), Clock(0, 0, 0))
+        now = max([last.at, *self._latest[-1:]])
+        end = max(last.seen, last.heard, now) + LAG_SECONDS
+        self._give(Deaf(last.heard, end, "ended"))
+        self._give(Clock(last.at, end, end))
+
+    def _append(self, item: Happening | Clock) -> None:
+        latest = self._latest[-1] if self._latest else -math.inf
+        if not isinstance(item, Clock):
+            self._places[item.id], latest = len(self.inputs), max(latest, item.at)
+        self.inputs.append(item)
+        self._latest.append(latest)
+
+    def _begin(self, knowing: TableModel | None = None) -> None:
+        self._knowing = knowing
+        self.fusion = Fusion(self._header, self._in_force, self._start, knowing)
         self._checkpoints = {0: Checkpoint(self._copy(self.fusion), [])}
 
     def _give(self, item: Happening | Clock) -> News:

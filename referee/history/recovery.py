@@ -36,6 +36,8 @@ TRIES = (100, 50, 25, 12, 6, 3, 1)
 # Seconds by which the listener's reports can trail the sound.
 UNREPORTED = 8.0
 SHORTEST_BREAK = 5.0
+# What a referee raises on records that do not fit together.
+MISFIT = ValueError, LookupError, ArithmeticError
 
 
 @dataclass(frozen=True)
@@ -48,14 +50,18 @@ class Recovery:
 
 
 def recover(path: Path, back_to: float = math.inf) -> Recovery:
-    """The latest decisions can be corrected, and so can all since the time `back_to`, if they are ruled as before."""
     session = Session.read(path)
     try:
-        referee, unwritten = _rebuilt(session, back_to)
-    except (ValueError, LookupError, ArithmeticError) as error:
+        return recovery_of(session, back_to)
+    except MISFIT as error:
         raise FileError(
             path, f"this game cannot be resumed, since its records do not fit together ({error})"
         ) from error
+
+
+def recovery_of(session: Session, back_to: float) -> Recovery:
+    """The latest decisions can be corrected, and so can all since the time `back_to`, if they are ruled as before."""
+    referee, unwritten = _rebuilt(session, back_to)
     inputs = [record for record in session.records if isinstance(record, Input)]
     cut_at = max((record.at for record in inputs), default=0)
     resumes_at = math.ceil(max(map(_latest, inputs), default=0) + SHORTEST_BREAK)

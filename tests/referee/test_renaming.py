@@ -32,8 +32,8 @@ def test_a_name_renames_the_play_and_the_top_card_and_fines_nobody():
 
 def test_a_recording_is_judged_again_by_the_new_names():
     game, (_, second) = unread_game()
-    result = after(game, Named(30, {second: {"red dog": 1}}), Reconsidered(30))
-    assert result == (["blue dog", "red dog"], ["sound-on-silent"], "red dog")
+    result = after(game, Named(30, {second: {"blue cat": 1}}), Reconsidered(30))
+    assert result == (["blue dog", "blue cat"], ["wrong-sound"], "blue cat")
 
 
 def test_the_latest_word_on_a_card_holds():

@@ -81,7 +81,7 @@ def test_a_session_is_held_against_another_copy_until_that_dies(game):
     with subprocess.Popen([sys.executable, "-c", code, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
         other.stdout.readline()
         with pytest.raises(FileError, match="still running"):
-            append_afterwards(path, [Struck(30, 3)])
+            append_afterwards(path, lambda _: [Struck(30, 3)])
         other.kill()
     assert not is_running(path)
     assert Session.read(path).records == tuple(game.records)
@@ -91,7 +91,7 @@ def test_a_session_is_held_against_another_copy_until_that_dies(game):
 def test_a_log_that_an_editor_saved_can_be_added_to(game, encoding):
     path = stored(game)
     path.write_bytes(read_text(path).strip().replace("\n", "\r\n").encode(encoding))
-    append_afterwards(path, [Struck(30, 3)])
+    append_afterwards(path, lambda _: [Struck(30, 3)])
     assert Session.read(path).records == (*game.records, Struck(30, 3))
 
 
