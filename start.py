@@ -1,55 +1,61 @@
-"""Sets Cocotaki up on a fresh machine, then runs it. It needs only Python 3.11 to 3.14.
+"""Sets Cocotaki up on a fresh machine, then runs it. Any Python from 3.8 on will start it, and so do the launchers.
 
 python3 start.py [--yes]               set up, then open the referee's pages
 python3 start.py [--yes] ARGUMENTS     set up, then run `cocotaki ARGUMENTS`, such as `demo`
 python3 start.py [--yes] test          set up, then run the tests
 python3 start.py [--yes] lint          set up, then check style, types and imports; only this needs Node.js
-python3 start.py lock [--upgrade]      write requirements.lock afresh from pyproject.toml
+python3 start.py lock [--upgrade]      write the locks afresh from pyproject.toml
 
 System packages are installed only after asking; --yes answers for you.
 On Windows, type `py` for `python3`. Only Debian has been tried; other Linuxes, macOS and Windows have not.
 """
 
-# Pythons as old as 3.8 must get as far as `find_python`.
+# Pythons as old as 3.8 must be able to run all of this.
 from __future__ import annotations
 
 import contextlib
 import ctypes.util
 import hashlib
-import importlib.util
+import io
 import json
 import os
 import platform
 import re
-import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterator, Sequence
+import tempfile
+import urllib.request
+import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT, LOCK = ROOT / ".venv", ROOT / "requirements.lock"
+HASHES, UV_LOCK = ROOT / "launcher" / "hashes.lock", ROOT / "launcher" / "uv.lock"
+TOOLS = ROOT / ".tools"  # uv, its cache, and any Python that it has fetched
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 IN_PARALLEL = ("--numprocesses=2", "--dist=loadfile")
 LOCKING = "pip compile pyproject.toml --quiet --universal --extra live --extra test --no-header --no-annotate"
 
 MINORS = (11, 12, 13, 14)  # of Python 3
 OLDEST_MACOS, OLDEST_GLIBC = 13, (2, 28)
-GET_PYTHON = "Install Python 3.13 from https://www.python.org/downloads/, then run this again. It will be found."
+# For uv, as in the launchers: the Pythons that have every package on every computer. Windows on ARM runs the x64 build.
+WANTED = "cpython->=3.11,<3.14-windows-x86_64-none" if os.name == "nt" else "cpython>=3.11,<3.14"
 
 INSTALLERS = {
     "apt-get": ["apt-get", "install", "-y", "--no-install-recommends"],
     "dnf": ["dnf", "install", "-y"],
     "pacman": ["pacman", "-S", "--needed", "--noconfirm"],
     "brew": ["brew", "install"],
+    "winget": ["winget", "install", "--exact", "--id"],
 }
-ONLY_FOR_TESTS = ("PulseAudio", "Chromium", "poppler", "ffmpeg", "strace")
-# For each need, its packages with each installer above.
+ONLY_FOR_TESTS = ("PulseAudio", "Chromium", "poppler", "ffmpeg", "strace", "curl and unzip")
+# For each need, its packages with each installer above, as far as it has any.
 PACKAGES = {
-    "Python's venv": ("python3-venv", "", "", ""),
+    "the Visual C++ runtime": ("", "", "", "", "Microsoft.VCRedist.2015+.x64"),
     "Python's headers": ("python3-dev", "python3-devel", "", ""),
     "a C compiler": ("gcc libc6-dev", "gcc", "gcc", ""),
     "OpenCV's libraries": ("libgl1 libglib2.0-0", "mesa-libGL glib2", "libglvnd glib2", ""),
@@ -59,6 +65,7 @@ PACKAGES = {
     "Chromium": ("chromium", "chromium", "chromium", ""),
     "poppler": ("poppler-utils", "poppler-utils", "poppler", "poppler"),
     "strace": ("strace", "strace", "strace", ""),
+    "curl and unzip": ("curl unzip", "curl unzip", "curl unzip", ""),
     "ffmpeg": ("ffmpeg", "ffmpeg-free", "ffmpeg", "ffmpeg"),
     "Node.js": ("nodejs npm", "nodejs npm", "nodejs npm", "node"),  # only for `lint`
 }
@@ -67,15 +74,12 @@ INSTALLING = {
     "live": "Installing the microphone and loudspeaker.",
     "test": "Installing what the tests need.",
 }
-# What pip prints, and what that means. Without a network it also finds no wheel, so the order matters.
+# What uv prints, and what that means.
 FAILURES = {
     "No space left|not enough space": "The disk is full. Cocotaki needs about 1 GB.",
-    "NewConnectionError|NameResolutionError|ProxyError|TimeoutError|timed out|Temporary failure in name": (
-        "The packages could not be downloaded. Is this computer online?"
-    ),
-    "No matching distribution|ResolutionImpossible": (
-        f"A package is not made for this computer and this Python; the lines above name it. {GET_PYTHON}"
-    ),
+    "Hash mismatch": "A download is not what it should be, so it was not installed. Try again later.",
+    "error sending request|dns error|timed out|Request failed": "A download has failed. Is this computer online?",
+    "No solution found|no wheels|no usable wheels": "A package is not made for this computer; the lines above name it.",
 }
 
 
@@ -87,7 +91,7 @@ class Python(NamedTuple):
     machine: str  # x86_64, arm64, or whatever else it is called
     release: list[int]  # of macOS, or of glibc; empty for anything else
     standard: bool = True  # CPython, and not its free-threaded build
-    home: str = ""
+    headers: bool = True  # without which PyAudio cannot be compiled
 
     @classmethod
     def running(cls) -> Python:
@@ -102,7 +106,7 @@ class Python(NamedTuple):
             names.get(machine, machine) if sys.maxsize > 2**32 else "32-bit",
             [int(part) for part in re.findall(r"\d+", release)[:2]],
             platform.python_implementation() == "CPython" and not sysconfig.get_config_var("Py_GIL_DISABLED"),
-            os.path.realpath(sys.base_prefix),
+            Path(sysconfig.get_path("include"), "Python.h").exists(),
         )
 
     @classmethod
@@ -116,60 +120,96 @@ class Python(NamedTuple):
         except (OSError, ValueError, subprocess.SubprocessError):
             return None
 
-    def obstacle(self) -> str | None:
-        """Why Cocotaki cannot be installed with it, and what to do."""
+    def computers_obstacle(self) -> str | None:
+        """Why no Python at all will do here."""
         if self.system == "darwin" and self.release < [OLDEST_MACOS] and self.release != [10, 16]:
             return f"Cocotaki needs macOS {OLDEST_MACOS} or later, since onnxruntime does. Update macOS if you can."
-        if self.system == "win32" and self.machine != "x86_64":
-            return (
-                "Cocotaki's libraries are made only for the 64-bit x86 Python, which Windows 11 also runs on ARM. "
-                f"{GET_PYTHON} Choose 'Windows installer (64-bit)'."
-            )
-        if self.system not in ("win32", "darwin", "linux") or self.machine not in ("x86_64", "arm64"):
-            return "Cocotaki needs a 64-bit Windows, macOS or Linux, on an Intel, AMD or ARM processor."
         if self.system == "linux" and tuple(self.release) < OLDEST_GLIBC:
             return "Cocotaki needs a Linux with glibc 2.28 or later, such as Debian 10 or Ubuntu 20.04 and newer."
-        if self.minor not in MINORS or not self.standard:
-            kind = "" if self.standard else "this build of "
-            return f"Cocotaki's libraries are made for Python 3.11 to 3.14, not for {kind}3.{self.minor}. {GET_PYTHON}"
-        if self.system == "darwin" and self.minor == 14 and (self.machine == "x86_64" or self.release < [14]):
-            return f"On this Mac, onnxruntime is not made for Python 3.14. {GET_PYTHON}"
+        if self.uv_computer() is None:
+            return "Cocotaki needs a 64-bit Windows, macOS or Linux, on an Intel, AMD or ARM processor."
         return None
+
+    def obstacle(self) -> str | None:
+        """Why Cocotaki cannot be installed with this one."""
+        if self.minor not in MINORS or not self.standard or (self.system == "win32" and self.machine != "x86_64"):
+            return f"Cocotaki's libraries are not made for this build of Python 3.{self.minor}."
+        if self.system == "darwin" and self.minor == 14 and (self.machine == "x86_64" or self.release < [14]):
+            return "On this Mac, onnxruntime is not made for Python 3.14."
+        return self.computers_obstacle()
 
     def silence(self) -> str | None:
-        """Why it would have no PyAudio, and what to do."""
+        """Why it would have no PyAudio."""
         if self.system == "win32" and self.minor == 14:
-            return f"On Windows, PyAudio is not made for Python 3.14. {GET_PYTHON}"
+            return "On Windows, PyAudio is not made for Python 3.14."
         return None
 
-
-def other_pythons() -> Iterator[list[str]]:
-    """Commands that may start one, the newest first. A Mac's own Python stays first on the path, however old."""
-    for version in (f"3.{minor}" for minor in reversed(MINORS)):
-        if os.name == "nt":
-            yield ["py", f"-{version}"]
-            yield ["py", f"-V:{version}"]  # the x64 build's own tag, for where the ARM build is preferred
-        for folder in ("", "/opt/homebrew/bin/", "/usr/local/bin/"):
-            if found := shutil.which(f"{folder}python{version}"):
-                yield [found]
+    def uv_computer(self) -> str | None:
+        """Its line in UV_LOCK."""
+        names = {"darwin": {"arm64": "Darwin-arm64", "x86_64": "Darwin-x86_64"}}
+        names["linux"] = {"arm64": "Linux-aarch64", "x86_64": "Linux-x86_64"}
+        return "Windows" if self.system == "win32" else names.get(self.system, {}).get(self.machine)
 
 
-def find_python(running: Python) -> list[str] | None:
-    """The command for a Python that does better than this one, if one is needed. Exits if none will do."""
-    if not (running.obstacle() or running.silence()):
-        return None
-    others = [(command, Python.behind(command)) for command in other_pythons()]
-    usable = [(command, python) for command, python in others if python and not python.obstacle()]
-    if whole := [command for command, python in usable if not python.silence()]:
-        return whole[0]
-    if running.obstacle() and not usable:
-        sys.exit(running.obstacle())
-    return usable[0][0] if running.obstacle() else None
+def fetch_uv() -> Path:
+    """The launchers keep it in the same place."""
+    pins = {line.split()[0]: line.split()[1:] for line in UV_LOCK.read_text().splitlines()}
+    digest, address = pins[Python.running().uv_computer() or ""]
+    uv = TOOLS / f"uv-{digest[:8]}" / ("uv.exe" if os.name == "nt" else "uv")
+    if not uv.exists():
+        print("Fetching uv, which sets Cocotaki up.", file=sys.stderr)
+        if hashlib.sha256(wheel := download_wheel(address)).hexdigest() != digest:
+            sys.exit(FAILURES["Hash mismatch"])
+        with zipfile.ZipFile(io.BytesIO(wheel)) as archive:
+            program = archive.read(next(name for name in archive.namelist() if name.endswith(f"/scripts/{uv.name}")))
+        uv.parent.mkdir(parents=True, exist_ok=True)
+        (draft := uv.with_name(f"draft-{os.getpid()}")).write_bytes(program)
+        draft.chmod(0o755)
+        draft.replace(uv)
+    return uv
 
 
-def missing_needs(testing: bool) -> list[str]:
-    if os.name == "nt":
-        return []  # the wheels bring everything
+def download_wheel(address: str) -> bytes:
+    """pip gets through where Python alone does not: it has certificates on a Mac, and may know of a mirror."""
+    with contextlib.suppress(OSError), urllib.request.urlopen(address, timeout=60) as answer:
+        return bytes(answer.read())
+    name, version, *_, tags = Path(address).stem.split("-")
+    with tempfile.TemporaryDirectory() as folder:
+        fetching = ["download", "--quiet", "--no-deps", f"--platform={tags.split('.')[0]}", f"--dest={folder}"]
+        if not succeeds([sys.executable, "-m", "pip", *fetching, f"{name}=={version}"]):
+            sys.exit("uv could not be downloaded. Is this computer online?")
+        return next(Path(folder).iterdir()).read_bytes()
+
+
+def run_uv(*arguments: str | Path, aloud: bool = True) -> str | None:
+    """Returns why it failed. Its news of downloads is passed on, and its list of what it has installed is not."""
+    environment = {"UV_CACHE_DIR": str(TOOLS / "cache"), "UV_SYSTEM_CERTS": "1", **build_environment()}
+    environment["UV_PYTHON_INSTALL_DIR"] = str(TOOLS / "python")
+    if index := pips_index():
+        environment.setdefault("UV_DEFAULT_INDEX", index)
+    said = []
+    command = [fetch_uv(), *arguments]
+    with subprocess.Popen(
+        command, cwd=ROOT, env=environment, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
+    ) as uv:
+        for line in uv.stderr or ():
+            said.append(line)
+            if aloud and not re.match(r" [-+~] ", line):
+                print(line, end="", file=sys.stderr)
+    return explain("".join(said)) if uv.returncode else None
+
+
+def pips_index() -> str:
+    """The mirror that pip has been told to use, if any. uv reads none of pip's settings."""
+    asking = [sys.executable, "-m", "pip", "config", "list"]
+    settings = subprocess.run(asking, capture_output=True, text=True, errors="replace").stdout
+    return (re.findall(r"^(?::env:|global)\.index-url='(.*)'", settings, re.MULTILINE) or [""])[0]
+
+
+def missing_needs(python: Python, testing: bool) -> list[str]:
+    if python.system == "win32":  # the wheels bring everything else
+        has_runtime = Path(os.environ.get("SYSTEMROOT", ""), "System32", "msvcp140_1.dll").exists()
+        return [] if has_runtime else ["the Visual C++ runtime"]
     includes = ("/usr/include", "/usr/local/include", "/opt/homebrew/include")
     present = {
         "PortAudio": any(Path(folder, "portaudio.h").exists() for folder in includes),
@@ -182,13 +222,14 @@ def missing_needs(testing: bool) -> list[str]:
             *Path("/usr").glob("lib*/alsa-lib/*pcm_pulse.so"),
         ]
         pulse = shutil.which("pulseaudio") and shutil.which("pactl") and plugins
-        present |= {
-            "Python's venv": bool(importlib.util.find_spec("ensurepip")),
-            "Python's headers": Path(sysconfig.get_path("include"), "Python.h").exists(),
+        present = {
+            **present,
+            "Python's headers": python.headers,
             "a C compiler": bool(shutil.which("gcc")),
             "OpenCV's libraries": all(map(ctypes.util.find_library, ("GL", "glib-2.0"))),
             "a spare voice": bool(shutil.which("espeak-ng")),
             "strace": bool(shutil.which("strace")),
+            "curl and unzip": all(map(shutil.which, ("curl", "unzip"))),
             "PulseAudio": bool(pulse),
             "Chromium": any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))),
         }
@@ -205,16 +246,16 @@ def install_system_packages(needs: Sequence[str], agreed: bool) -> None:
     print(f"This computer lacks: {', '.join(needs)}.", file=sys.stderr)
     installer = next((name for name in INSTALLERS if shutil.which(name)), None)
     if installer is None:
-        print("Please install that yourself (on a Mac, first get Homebrew from brew.sh).", file=sys.stderr)
+        print("Please install that yourself. docs/install.md says where to get it.", file=sys.stderr)
         return
     column = list(INSTALLERS).index(installer)
-    packages = [package for need in needs for package in PACKAGES[need][column].split()]
-    as_root = [] if installer == "brew" or os.geteuid() == 0 else ["sudo"]
+    packages = [package for need in needs for package in (*PACKAGES[need], "")[column].split()]
+    as_root = [] if installer in ("brew", "winget") or os.geteuid() == 0 else ["sudo"]
     command = [*as_root, *INSTALLERS[installer], *dict.fromkeys(packages)]
     if not packages:
         return
     if not (agreed or ask(f"Run `{' '.join(command)}`?")):
-        print("Going on without it. To install it, run this again with --yes.", file=sys.stderr)
+        print("Going on without it. I will ask again at the next start; --yes answers for you.", file=sys.stderr)
         return
     if installer == "apt-get":
         succeeds([*as_root, "apt-get", "update", "-qq"])
@@ -244,106 +285,78 @@ def succeeds(command: Sequence[str | Path]) -> bool:
         return False
 
 
-def explain(pip_output: str) -> str:
-    meanings = (meaning for signs, meaning in FAILURES.items() if re.search(signs, pip_output))
+def explain(output: str) -> str:
+    meanings = (meaning for signs, meaning in FAILURES.items() if re.search(signs, output))
     return next(meanings, "The installation failed; the lines above say why.")
 
 
 def install(extra: str = "") -> str | None:
     """Install the project or one extra at the locked versions, unless that is done. Returns why it failed."""
     stamp = ENVIRONMENT / f"installed-{extra or 'base'}"
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + LOCK.read_bytes() + os.fsencode(ROOT)).hexdigest()
+    wanted = hashlib.sha256(
+        (ROOT / "pyproject.toml").read_bytes() + HASHES.read_bytes() + os.fsencode(ROOT)
+    ).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return None
     print(INSTALLING[extra], file=sys.stderr)
     # Only PyAudio is ever compiled. Any other missing wheel must fail at once, and by name.
-    wheels = "--prefer-binary" if extra == "live" else "--only-binary=:all:"
-    command = [str(PYTHON), "-m", "pip", "install", "--quiet", wheels, "--constraint", LOCK.name, "--editable"]
-    pip = subprocess.run(
-        [*command, f".[{extra}]" if extra else "."],
-        cwd=ROOT,
-        env=build_environment(),
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-    if pip.returncode:
-        print(pip.stdout + pip.stderr, file=sys.stderr)
-        return explain(pip.stderr)
-    stamp.write_text(wanted)
-    return None
+    wheels = [] if extra == "live" else ["--only-binary=:all:", "--no-binary=cocotaki"]
+    locked = ["--constraint", HASHES.relative_to(ROOT).as_posix(), "--editable", f".[{extra}]" if extra else "."]
+    if not (failure := run_uv("pip", "install", "--python", PYTHON, "--compile-bytecode", *wheels, *locked)):
+        stamp.write_text(wanted)
+    return failure
 
 
-def make_environment(running: Python) -> None:
-    """Compiled packages fit only the Python that installed them, so another one's environment is made anew."""
-    maker = Python.behind([PYTHON])
-    if maker and maker._replace(release=running.release) == running and any(PYTHON.parent.glob("pip*")):
-        return
-    if ENVIRONMENT.exists():
-        print(f"Making {ENVIRONMENT} anew for Python 3.{running.minor}. Your games are kept.", file=sys.stderr)
-    if not succeeds([base_python(), "-m", "venv", "--clear", ENVIRONMENT]):
-        sys.exit(f"Python could not make its environment in {ENVIRONMENT}.")
+def make_environment(running: Python) -> Python:
+    """One that works is kept. Else it is of this Python, or of another that uv finds or fetches."""
+    if (present := Python.behind([PYTHON])) and not present.obstacle():
+        return present
+    if obstacle := running.computers_obstacle():
+        sys.exit(obstacle)
+    # A broken Python on the path stops uv's search, and the second try leaves the path out.
+    own, others = [[sys.executable]], [[WANTED], [WANTED, "--managed-python"]]
+    tries = others if running.obstacle() else others + own if running.silence() else own
+    if lack := running.obstacle() or running.silence():
+        print(f"{lack} Looking for another Python, and fetching one if there is none.", file=sys.stderr)
+    for python in tries:
+        making = ["venv", "--quiet", "--clear", "--force", "--no-project", "--python", *python]
+        if not run_uv(*making, ENVIRONMENT, aloud=python == tries[-1]) and (made := Python.behind([PYTHON])):
+            return made
+    sys.exit("No Python could be set up; the lines above say why. Is this computer online?")
 
 
-def base_python() -> str:
-    """This Python, outside any environment that it may be running in."""
-    return getattr(sys, "_base_executable", sys.executable)
-
-
-def install_sound(running: Python) -> str | None:
+def install_sound(python: Python) -> str | None:
     """Returns why there will be none."""
-    if silence := running.silence():
+    if silence := python.silence():
         return silence
-    if "PortAudio" in missing_needs(testing=False):
-        how = ": run this again with --yes" if worth_installing(["PortAudio"], running.system) else ""
-        return f"PyAudio is left out, since it needs PortAudio{how}."
+    if lacking := {"PortAudio", "Python's headers", "a C compiler"} & set(missing_needs(python, testing=False)):
+        return f"PyAudio is left out, since it needs {' and '.join(sorted(lacking))}."
     return install("live")
 
 
-def set_up(running: Python, testing: bool, agreed: bool) -> None:
-    if needs := worth_installing(missing_needs(testing), running.system):
+def set_up(python: Python, testing: bool, agreed: bool) -> None:
+    if needs := worth_installing(missing_needs(python, testing), python.system):
         install_system_packages(needs, agreed)
-    make_environment(running)
     if failure := install() or (install("test") if testing else None):
         sys.exit(failure)
-    if failure := install_sound(running):
+    if failure := install_sound(python):
         print(f"{failure} The pages will hear and speak through the browser.", file=sys.stderr)
     if not succeeds([PYTHON, "-P", "-m", "cocotaki.app", "fetch-voice"]):
         print("The system's own voice will be used for now.", file=sys.stderr)
 
 
-def launchers(system: str, python: str) -> dict[Path, str]:
-    """The files to double-click, with their text. The window stays open after a failure, so that it can be read."""
-    if system == "win32":
-        python = python.replace("%", "%%")
-        lines = ["@echo off", "chcp 65001 >nul", f'set "PYTHON={python}"', 'if not exist "%PYTHON%" set "PYTHON=py"']
-        return {ROOT / "Cocotaki.bat": "\r\n".join([*lines, '"%PYTHON%" "%~dp0start.py" %* || pause', ""])}
-    script = (
-        f"#!/bin/sh\npython={shlex.quote(python)}\n"
-        '[ -x "$python" ] || python=python3\n'
-        '"$python" "$(dirname "$0")/start.py" "$@" || { echo "Press Enter to close."; read -r _; }\n'
-    )
-    if system == "darwin":
-        return {ROOT / "Cocotaki.command": script}
+def add_to_menu() -> None:
+    """Linux's file managers make it hard to double-click a script."""
     # A desktop entry is unescaped twice: as a string, and then as a quoted argument.
     path = re.sub(r'(["`$\\])', r"\\\1", str(ROOT / "Cocotaki.sh")).replace("\\", "\\\\").replace("%", "%%")
-    entry = f'[Desktop Entry]\nType=Application\nName=Cocotaki\nExec=sh "{path}"\nIcon=applications-games\n'
-    menu = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "applications")
-    return {ROOT / "Cocotaki.sh": script, menu / "cocotaki.desktop": entry + "Terminal=true\nCategories=Game;\n"}
-
-
-def write_launchers() -> None:
-    for path, text in launchers(sys.platform, base_python()).items():
-        with contextlib.suppress(OSError):  # the command works without them
-            is_new = not path.exists()
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # Only when it differs, since Windows goes on reading a batch file while it runs.
-            if is_new or path.read_bytes() != os.fsencode(text):
-                path.write_bytes(os.fsencode(text))
-                path.chmod(0o755)
-            if is_new:
-                how = "choose Cocotaki among your applications" if path.parent != ROOT else f"double-click {path}"
-                print(f"Next time, you can {how}.", file=sys.stderr)
+    text = f'[Desktop Entry]\nType=Application\nName=Cocotaki\nExec=sh "{path}"\nIcon=applications-games\n'
+    entry = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "applications", "cocotaki.desktop")
+    with contextlib.suppress(OSError):  # the launcher works without it
+        is_new = not entry.exists()
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        entry.write_bytes(os.fsencode(text + "Terminal=true\nCategories=Game;\n"))
+        if is_new:
+            print("Next time, you can choose Cocotaki among your applications.", file=sys.stderr)
 
 
 def run_to_end(command: Sequence[str | Path]) -> int:
@@ -365,29 +378,31 @@ def lint(agreed: bool) -> int:
     return max(subprocess.call(command, cwd=ROOT) for command in commands)
 
 
+def lock(options: Sequence[str]) -> str | None:
+    """The hashes have a file of their own, since pip refuses to install a folder under constraints that hold any."""
+    locking = [*LOCKING.split(), f"--python-version=3.{MINORS[0]}"]
+    hashing = ["--generate-hashes", f"--constraint={LOCK.name}", f"--output-file={HASHES.relative_to(ROOT)}"]
+    return run_uv(*locking, f"--output-file={LOCK.name}", *options) or run_uv(*locking, *hashing)
+
+
 def main(arguments: Sequence[str]) -> int:
     running = Python.running()
     if list(arguments) == ["--describe"]:
         print(json.dumps(running))
         return 0
-    if better := find_python(running):
-        return run_to_end([*better, __file__, *arguments])
     agreed = "--yes" in arguments
     arguments = [argument for argument in arguments if argument != "--yes"]
     task = arguments[0] if arguments else ""
+    python = make_environment(running)
     if task == "lock":
-        # Without the project itself, whose new needs may be just what the old lock refuses.
-        make_environment(running)
-        locking = [*LOCKING.split(), f"--python-version=3.{MINORS[0]}", f"--output-file={LOCK.name}", *arguments[1:]]
-        steps = (["pip", "install", "--quiet", "uv"], ["uv", *locking])
-        return 0 if all(succeeds([PYTHON, "-m", *step]) for step in steps) else 1
-    set_up(running, task in ("test", "lint"), agreed)
+        sys.exit(lock(arguments[1:]))
+    set_up(python, task in ("test", "lint"), agreed)
     if task == "lint":
         return lint(agreed)
     if task == "test":
         return subprocess.call([str(PYTHON), "-m", "pytest", *(arguments[1:] or IN_PARALLEL)], cwd=ROOT)
-    if not task or task.startswith("-"):
-        write_launchers()
+    if sys.platform == "linux" and (not task or task.startswith("-")):
+        add_to_menu()
     return run_to_end([PYTHON, "-P", "-m", "cocotaki.app", *arguments])
 
 

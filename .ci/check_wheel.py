@@ -29,7 +29,7 @@ def copy_source(copy: Path) -> set[str]:
         shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__", "*.pt", ".*"))
     wanted = {f"cocotaki/{path.relative_to(copy).as_posix()}" for path in copy.rglob("*") if path.is_file()}
     for name in ("pyproject.toml", project["project"]["readme"], *project["project"]["license-files"]):
-        shutil.copy(ROOT / name, copy)
+        shutil.copy(ROOT / name, copy / name)
     return wanted
 
 

@@ -16,6 +16,7 @@ from cocotaki.common.supervision import log
 from cocotaki.referee.errors import InputError
 
 BAD_INPUT = 2
+VISUAL_CPP = "https://aka.ms/vs/17/release/vc_redist.x64.exe"
 
 
 def main() -> None:
@@ -55,6 +56,16 @@ def _flush_output() -> None:
             raise
 
 
+def _lack_of_runtime(error: ImportError) -> str:
+    """Windows does not say which library is missing. onnxruntime needs one of Visual C++, and a recent one."""
+    from cocotaki.referee.edition import rulebook
+    from cocotaki.referee.wording.messages import Messages, languages
+
+    # In every language, since reading the family's choice would load those libraries again.
+    advice = (Messages(rulebook(), each.code).text("doctor.no-runtime", url=VISUAL_CPP) for each in languages())
+    return "\n\n".join([f"cocotaki: {error}", *advice])
+
+
 def _run() -> None:
     try:
         from cocotaki.app.cli.commands import app
@@ -74,6 +85,8 @@ def _run() -> None:
         typer.echo(f"cocotaki: {error.filename or 'standard output'}: {error.strerror}", err=True)
         sys.exit(BAD_INPUT)
     except ImportError as error:
+        if str(error).startswith("DLL load failed"):
+            sys.exit(_lack_of_runtime(error))
         if not str(error).startswith(("libGL", "libgthread", "libglib")):
             raise
         sys.exit(f"cocotaki: {error}. On Debian or Ubuntu, run: sudo apt-get install libgl1 libglib2.0-0")

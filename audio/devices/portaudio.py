@@ -96,7 +96,7 @@ def _start(direction: Direction) -> Any:
         return pyaudio.PyAudio()
     except ImportError as error:
         raise DeviceError(
-            f"the {_NOUNS[direction]} needs PyAudio and PortAudio: start.py installs them, or says what is missing"
+            f"the {_NOUNS[direction]} needs PyAudio and PortAudio: the set-up installs them, or says what is missing"
         ) from error
     except OSError as error:
         raise DeviceError(f"the sound system does not start ({error}): check the sound settings") from error

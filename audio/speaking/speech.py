@@ -195,7 +195,7 @@ def _say_with_system(text: str, voice: str | None) -> Samples:
     else:
         command = ["espeak-ng", *choice, "-s", "160", "-w", "said.wav", "--stdin"]
     if not shutil.which(command[0]):
-        raise DeviceError(f"there is no voice to speak with: run the set-up again, or install {command[0]}")
+        raise DeviceError(f"there is no voice to speak with: download the natural one, or install {command[0]}")
     with tempfile.TemporaryDirectory() as folder:
         try:
             subprocess.run(command, input=text.encode(), cwd=folder, check=True, capture_output=True, timeout=30)

@@ -7,7 +7,14 @@ from cocotaki.app.review import summary
 from cocotaki.audio.voices import Fault
 from cocotaki.referee.edition import Mistake, rulebook
 from cocotaki.referee.rulings import Unclear
-from cocotaki.referee.wording.messages import Messages
+from cocotaki.referee.wording.messages import Messages, languages
+
+
+def test_no_page_tells_a_parent_to_type_a_command():
+    for language in languages():
+        sentences = Messages(rulebook(), language.code).catalogue()
+        commands = [key for key, text in sentences.items() if re.search(r"--[a-z]|cocotaki [a-z]|start\.py|pip ", text)]
+        assert [key for key in commands if not key.startswith("doctor.")] == []  # the doctor speaks in a terminal
 
 
 def test_every_sentence_that_the_pages_ask_for_exists():
