@@ -64,10 +64,11 @@ class Preparing:
         """A new box gets a new name, so a lesson that goes wrong cannot harm the old one."""
         self._begin(CardTeaching(self._room, None if afresh else self._room.settings.deck, only))
 
-    def warm_up(self, afresh: bool = False, wanted: Wanted = "all") -> None:
+    def warm_up(self, afresh: bool = False, wanted: Wanted = "all", voices: str | None = None) -> None:
+        """Of the chosen set, or of other `voices`, which are then chosen only once they are taught."""
         if self._rig.status["microphone"].state in ("off", "lost"):
             raise Refusal("error.no-microphone")
-        self._begin(SoundTeaching(self._room, None if afresh else self._room.settings.voices, wanted))
+        self._begin(SoundTeaching(self._room, None if afresh else voices or self._room.settings.voices, wanted))
         self._tap = self._rig.listen() if self.lesson else None
 
     def practise(self) -> None:

@@ -24,7 +24,8 @@ class SoundTeaching(Lesson):
         self._room, self._slot, self._saved = room, Slot(VOICES, voices), 0
         self._animals = settings.animals or edition.animals
         self._calls = calls_of(edition, self._animals)
-        self._known_before = _takes_in(None if voices else settings.voices) & Counter(self._calls * TAKES_A_CALL)
+        rival = None if voices == settings.voices else settings.voices
+        self._known_before = _takes_in(rival) & Counter(self._calls * TAKES_A_CALL)
         known = list(home.load_voices(voices).takes)
         if isinstance(wanted, int):
             if not 0 <= wanted < len(known):

@@ -74,10 +74,15 @@ def take(name: str, number: int) -> Response:
 
 
 @router.post("/voices/teach")
-def teach_voices(host: TheHost, wanted: Annotated[Wanted, Body()], afresh: Annotated[bool, Body()] = False) -> None:
+def teach_voices(
+    host: TheHost,
+    wanted: Annotated[Wanted, Body()],
+    afresh: Annotated[bool, Body()] = False,
+    name: Annotated[str | None, Body(max_length=200)] = None,
+) -> None:
     def begin() -> None:
         host.require_players()
-        host.free().warm_up(afresh, wanted)
+        host.free().warm_up(afresh, wanted, name)
 
     host.do(begin)
 

@@ -9,7 +9,7 @@ import { lessonOf, soundLesson } from "./step-sounds-lesson.js";
 import { nameOf, say, text } from "./words.js";
 
 const chosenSet = (v) => v.choices.voice_sets.find((set) => set.name === v.settings.voices);
-const teach = (wanted, afresh = false) => () => post("shelves/voices/teach", { wanted, afresh }).then(() => scrollTo(0, 0));
+const teach = (wanted, afresh = false, name = null) => () => post("shelves/voices/teach", { wanted, afresh, name }).then(() => scrollTo(0, 0));
 
 export const soundsStep = () => live("div", (v) => Boolean(lessonOf(v)), (teaching) => (teaching ? soundLesson() : choice()));
 
@@ -20,7 +20,7 @@ const choice = () =>
   h(".halves",
     h(".panel.stack.prompt",
       live(".stack", (v) => brokenOff(v.choices.voice_sets, v.settings.voices, (set) => set.lacks > 0), (set) =>
-        wayOn(set, text("sounds.go-on"), () => save({ voices: set.name }).then(teach("missing")))),
+        wayOn(set, text("sounds.go-on"), teach("missing", false, set?.name))),
       live(".stack.centred", (v) => [Boolean(chosenSet(v)), v.choices.unheard, v.choices.unheard_words], invitation),
       meter(),
       trouble("microphone"),

@@ -261,6 +261,21 @@ def test_new_voices_are_chosen_only_if_they_lack_nothing_of_the_chosen_ones(call
     assert (room.settings.voices, "from before" in room.said[-1]) == (chosen, chosen == "old")
 
 
+def test_a_warm_up_that_was_broken_off_goes_on_and_is_chosen_only_at_its_end():
+    room = Room()
+    room.preparing.warm_up()
+    room.call("dog", 0)
+    room.call("dog", 1)
+    for _ in range(2):
+        room.preparing.stop()
+        assert room.settings.voices is None
+        room.preparing.warm_up(wanted="missing", voices="our voices")
+        assert room.preparing.view()["lesson"]["call"] == "last card"
+    room.call("last card", 0)
+    room.call("last card", 1)
+    assert (room.settings.voices, len(read_takes(home.voices_path("our voices")))) == ("our voices", 4)
+
+
 def test_a_question_that_is_skipped_is_not_read_out():
     room = Room()
     room.preparing.warm_up()
