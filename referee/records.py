@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from cocotaki.referee.acts import Order
-from cocotaki.referee.edition import Windows
+from cocotaki.referee.edition import Mistake, Windows
 from cocotaki.referee.observations import Event, Heard, Observation, Odds
-from cocotaki.referee.rulings import Doubt, Fine, Played, Rival, Ruling
+from cocotaki.referee.rulings import Doubt, Fine, Played, Rival, Ruling, Unclear
 from cocotaki.referee.state import Game, State
 
 FORMAT = 3
@@ -111,6 +111,7 @@ class Amended(Targeted):
     count: int | None = None  # this many cards landed at once
     kind: Literal["amended"] = "amended"
     via: Literal["undo", "redo"] | None = field(default=None, kw_only=True)  # the button, if it was one of these
+    mistake: Mistake | None = field(default=None, kw_only=True)  # `player` made it. Its fine changes no hand
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +126,7 @@ class Answered(Targeted):
     """People have dealt with a doubt. What they decided is an input of its own."""
 
     kind: Literal["answered"] = "answered"
+    about: Unclear | None = field(default=None, kw_only=True)  # which of the event's doubts; None is any
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from cocotaki.referee.errors import IllegalActError
-from cocotaki.referee.history.amending import Correction, Happening, amended, cancelled_by, corrections_in, in_force
+from cocotaki.referee.history.amending import (
+    Correction,
+    Happening,
+    amended,
+    cancelled_by,
+    corrections_in,
+    fine_on_record,
+    in_force,
+)
 from cocotaki.referee.history.checkpoints import Timeline
 from cocotaki.referee.history.pardons import NOBODY, Events, Pardon, Past
 from cocotaki.referee.history.renaming import Renaming
@@ -154,6 +162,10 @@ class Referee:
             news.append(standing)
         return [item, *news]
 
+    def has_taken(self, event: int | None) -> bool:
+        """Only then can it be corrected. The events before a stored outcome cannot."""
+        return self._timeline.holds(event)
+
     def has_obeyed(self, order: Ordered) -> bool | None:
         """None while the order waits behind moves that are not ruled on yet. False if it came to nothing."""
         if order.id in (obeyed := self._timeline.fusion.obeyed):
@@ -245,6 +257,9 @@ class Referee:
 
     def _on_record(self) -> list[Verdict]:
         verdicts = list(map(self._renaming.news, self._timeline.verdicts))
+        for said in (each for each in self._in_force if isinstance(each, Amended) and each.mistake):
+            if not any(isinstance(each.ruling, Fine) and said.concerns(each.event, each.at) for each in verdicts):
+                verdicts.append(fine_on_record(said, self.header))
         strikes = [each for each in self._in_force if isinstance(each, Struck)]
         self._struck = [verdict for each in strikes for verdict in verdicts if _strikes(each, verdict)]
         return _without(verdicts, {*self._struck, *self._untold})

@@ -56,13 +56,14 @@ def binding(records: Sequence[Record]) -> list[Record]:
     return list(dropwhile(lambda record: since and isinstance(record, Withdrawn), records[since:]))
 
 
-def append_afterwards(path: Path, more: Callable[["Session"], Sequence[Record]]) -> None:
-    """Add to a session that is not running, all or nothing. Nobody else can while `more` works out what."""
+def append_afterwards(path: Path, more: Callable[["Session"], Sequence[Record]]) -> "Session":
+    """Add to a session that is not running, all or nothing, and give it as it was. Nobody else can add meanwhile."""
     with closing(SessionWriter.reopen(path)) as log:
-        if lines := lines_of(more(Session.read(path))):
+        if lines := lines_of(more(before := Session.read(path))):
             if len(log.whole) + len(lines) > MAX_TEXT_BYTES:
                 raise FileError(path, "this game's log is too long to take another change")
             write_atomically(path, log.whole + lines)
+        return before
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import typer
 
 from cocotaki.app.cli import terminal
 from cocotaki.app.cli.options import AsJson, EditionName, LanguageCode
-from cocotaki.app.review import catalogue
+from cocotaki.app.review import catalogue, unjudged
 from cocotaki.app.storage import home
 from cocotaki.common.files import read_text
 from cocotaki.referee import typed
@@ -75,6 +75,7 @@ def _retell(stored: Session, language: str) -> None:
     for verdict in stored.outcome.verdicts:
         terminal.tell(messages, verdict)
     typer.echo(messages.standing(stored.outcome.standing))
+    terminal.tell_unjudged(messages, stored)
 
 
 def _list_sessions(as_json: bool, language: str) -> None:
@@ -83,14 +84,15 @@ def _list_sessions(as_json: bool, language: str) -> None:
         if game.error:
             terminal.warn(game.error)
             continue
-        facts = {key: getattr(game, key) for key in ("started", "source", "plays", "fines", "winner")}
+        facts = {key: getattr(game, key) for key in ("started", "source", "plays", "fines", "winner", "unjudged")}
         rows.append({"session": game.name, "players": game.dealt_to, **facts})
     if as_json:
         typer.echo(json.dumps(rows))
         return
     for row in rows:
         ending = messages.text("told.win", player=row["winner"]) if row["winner"] else ""
-        typer.echo(f"{messages.text('told.listed', **{**row, 'players': ', '.join(row['players'])})} {ending}".strip())
+        listed = messages.text("told.listed", **{**row, "players": ", ".join(row["players"])})
+        typer.echo(" ".join(filter(None, (listed, ending, unjudged.told(row["unjudged"], messages)))))
     if not rows:
         typer.echo(messages.text("told.no-sessions"))
 

@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING
 import typer
 
 from cocotaki.app.cli import terminal
+from cocotaki.app.review import summary, unjudged
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.records import Announced, Outcome, Record, Verdict
 from cocotaki.referee.rulings import Doubt, Fine, Win
+from cocotaki.referee.session import Session
 from cocotaki.referee.wording.messages import ENGLISH, Messages, clock
 
 if TYPE_CHECKING:
@@ -36,6 +38,11 @@ def tell(messages: Messages, record: Record, when: Callable[[float], str] = cloc
         _print(typer.style(f"{when(record.at)}  {messages.told(record)}", fg=COLOURS.get(type(record.ruling))))
     elif isinstance(record, Announced):
         _print(typer.style(f"{when(record.at)}  {messages.text('told.said', text=record.text)}", fg=typer.colors.CYAN))
+
+
+def tell_unjudged(messages: Messages, session: Session) -> None:
+    if told := unjudged.told(unjudged.tally(summary.moments(session)), messages):
+        typer.echo(told)
 
 
 def print_json(outcome: Outcome, **more: object) -> None:
@@ -70,6 +77,8 @@ def conclude(table: Table, as_json: bool, further: Sequence[OpenGame] = ()) -> N
         if not as_json:
             heading = f"{each.messages.text('film.game', number=number)}: " if further else ""
             typer.echo(heading + each.messages.standing(each.referee.standing))
+            if not each.unsaved:
+                tell_unjudged(each.messages, Session.salvage(each.log.path))
             typer.echo(each.messages.text("told.session", session=each.session))
     if as_json:
         games = [

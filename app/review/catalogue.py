@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cocotaki.app.review import summary
+from cocotaki.app.review import summary, unjudged
 from cocotaki.app.storage import clips, home, rescued, unsaved
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import FileError
@@ -16,7 +16,7 @@ from cocotaki.referee.records import LIVE
 from cocotaki.referee.session import Session, is_running
 
 # The index only saves time: one that is missing, damaged or of another version is made afresh.
-INDEX, FORMAT = ".index.json", 1
+INDEX, FORMAT = ".index.json", 2
 # Seconds. A log that has lain untouched for longer is not asked for its lock, which would take too long for them all.
 MAY_BE_RUNNING = 24 * 3600
 
@@ -34,6 +34,7 @@ class Listed:
     winner: str | None = None
     plays: int = 0
     fines: int = 0
+    unjudged: dict[str, int] = field(default_factory=dict)  # moments, by the cause
     ended: bool = False
     error: str | None = None  # the log is damaged; the other fields tell what could still be read
 
@@ -144,6 +145,7 @@ def _read(path: Path, status: os.stat_result) -> Listed:
         winner=result["winner"],
         plays=len(result["plays"]),
         fines=len(result["fines"]),
+        unjudged=unjudged.tally(summary.moments(session)),
         ended=session.ended,
         error=error,
     )

@@ -1,10 +1,12 @@
 """Overruling a fine in a stored game, and putting it back. Both give the lines to add to its log."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from cocotaki.app.review.rejudging import as_at_the_table, end_of, may_go_on, numbered
 from cocotaki.referee.history.amending import corrections_in, in_force
 from cocotaki.referee.records import Amended, Record, Standing, Struck, Verdict, Withdrawn
+from cocotaki.referee.referee import Referee
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.session import Session
 
@@ -27,7 +29,7 @@ def overrule(session: Session, fines: list[Verdict]) -> list[Record]:
     """An unfinished game gives the cards back. A finished one keeps its course, and only the record changes."""
     now, (at, event) = end_of(session), (fines[0].at, fines[0].event)
     waiver = Amended(now, at, no_fine=True, event=event)
-    return as_at_the_table(session, [waiver], lambda referee: all(fine not in referee.verdicts for fine in fines)) or [
+    return _ruled_again(session, waiver, lambda referee: all(fine not in referee.verdicts for fine in fines)) or [
         *numbered(session, [Struck(now, at, event=event)]),
         *(Withdrawn(now, fine) for fine in fines),
         *_hands_after(session, fines, -1),
@@ -36,11 +38,15 @@ def overrule(session: Session, fines: list[Verdict]) -> list[Record]:
 
 def restore(session: Session, lifted_by: Amended | Struck, fines: list[Verdict]) -> list[Record]:
     undo = Amended(end_of(session), lifted_by.at, void=True, event=lifted_by.id)
-    return as_at_the_table(session, [undo], lambda referee: all(fine in referee.verdicts for fine in fines)) or [
+    return _ruled_again(session, undo, lambda referee: all(fine in referee.verdicts for fine in fines)) or [
         *numbered(session, [undo]),
         *fines,
         *_hands_after(session, fines, +1),
     ]
+
+
+def _ruled_again(session: Session, amendment: Amended, worked: Callable[[Referee], bool]) -> list[Record]:
+    return as_at_the_table(session, [amendment], worked) if may_go_on(session) else []
 
 
 def _hands_after(session: Session, fines: list[Verdict], sign: int) -> list[Record]:

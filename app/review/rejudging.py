@@ -14,7 +14,18 @@ from cocotaki.referee.history.amending import corrections_in, in_force
 from cocotaki.referee.history.recovery import MISFIT, recovery_of
 from cocotaki.referee.history.renaming import Renaming
 from cocotaki.referee.observations import Event, Numbering, Odds
-from cocotaki.referee.records import LIVE, Amended, Input, Named, Reconsidered, Record, Targeted, Withdrawn
+from cocotaki.referee.records import (
+    LIVE,
+    Amended,
+    Clock,
+    Input,
+    Named,
+    Ordered,
+    Reconsidered,
+    Record,
+    Targeted,
+    Withdrawn,
+)
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.session import Session, append_afterwards, is_running
 from cocotaki.referee.wording.messages import Refusal
@@ -23,12 +34,12 @@ from cocotaki.referee.wording.messages import Refusal
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def change(path: Path, lines: Callable[[Session], Sequence[Record]]) -> None:
-    """Add the lines that this makes of the session as it now is: all of them, or none."""
+def change(path: Path, lines: Callable[[Session], Sequence[Record]]) -> tuple[Session, Session]:
+    """Add the lines that this makes of the session as it now is, all or none. Gives the session before and after."""
     with _ONE_AT_A_TIME:
         if is_running(path):
             raise Refusal("review.in-use")
-        append_afterwards(path, lines)
+        return append_afterwards(path, lines), Session.read(path)
 
 
 def name_cards(path: Path, faces: dict[int, Odds]) -> None:
@@ -65,15 +76,17 @@ def in_hindsight(session: Session, inputs: Sequence[Input]) -> list[Record]:
 
 
 def as_at_the_table(session: Session, inputs: Sequence[Input], worked: Callable[[Referee], bool]) -> list[Record]:
-    """These inputs and all that follows. Nothing if the game is over, or if an earlier release ruled differently."""
-    if not may_go_on(session):
-        return []
+    """These inputs and all that follows. Nothing unless it `worked`, as it may not on an earlier release's rulings."""
     try:
         recovered = recovery_of(session, min(each.target for each in inputs if isinstance(each, Targeted)))
     except MISFIT:
         return []
-    records = [record for item in inputs for record in recovered.referee.take(item)]
-    return [*recovered.unwritten, *records] if worked(recovered.referee) else []
+    referee, until = recovered.referee, recovered.resumes_at
+    if isinstance(order := inputs[0], Ordered):
+        # It waits for a tick, which also rules on any card whose call was cut off.
+        inputs = [*recovered.gap[:1] * referee.deciding, *inputs, Clock(order.at, until, until)]
+    records = [record for item in inputs for record in referee.take(item)]
+    return [*recovered.unwritten, *records] if worked(referee) else []
 
 
 def end_of(session: Session) -> float:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 import cv2
 import jinja2
 
-from cocotaki.app.review import overruling, summary
+from cocotaki.app.review import overruling, settling, summary, unjudged
 from cocotaki.app.review.chart import chart
 from cocotaki.app.review.summary import narrate
 from cocotaki.app.storage import clips
@@ -54,6 +54,8 @@ def _emoji(animal: str) -> str:
 def review_part(name: str, session: Session, messages: Messages, running: bool = False) -> str:
     files = {file: f"/api/games/{quote(name)}/clips/{file}" for file in clips.stored(name)}
     more: dict[str, Any] = {"name": name, "running": running, "lifter": partial(overruling.lifter, session)}
+    more |= {"retractable": partial(settling.retractable, session), "faces": settling.faces(session)}
+    more |= {"most_in_a_stack": settling.MOST_IN_A_STACK}
     return _render("review.html", session, messages, files, lambda animal: f"/art/{quote(animal, safe='')}", **more)
 
 
@@ -88,7 +90,7 @@ def _render(
     art: Callable[[str], str],
     **more: Any,
 ) -> str:
-    hands = summary.hands_over_time(session)
+    hands, moments = summary.hands_over_time(session), summary.moments(session)
     return (
         _templates()
         .get_template(template)
@@ -99,7 +101,9 @@ def _render(
             ended=session.ended,
             narrate=partial(narrate, messages=messages),
             percent=summary.percent,
-            moments=summary.moments(session),
+            moments=moments,
+            unjudged=unjudged.told(unjudged.tally(moments), messages),
+            answer_told=partial(settling.told, messages=messages),
             mistakes=summary.mistakes(session),
             chart=chart(hands),
             places={player: index % len(BADGES) for index, player in enumerate(summary.as_listed(session))},

@@ -10,14 +10,14 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
-from pydantic import BaseModel, Field
 
 from cocotaki.app.dialogue.corrections import Correction
 from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.resuming import unfinished_session
-from cocotaki.app.review import catalogue, overruling, rejudging, summary
+from cocotaki.app.review import catalogue, overruling, rejudging, settling, unjudged
 from cocotaki.app.review.catalogue import Listed
 from cocotaki.app.review.spreadsheet import spreadsheet
+from cocotaki.app.review.summary import Place
 from cocotaki.app.storage import clips, home, unsaved
 from cocotaki.app.web.causes import without_folders
 from cocotaki.app.web.host import Host
@@ -39,16 +39,6 @@ SHELVES: dict[Shelf, Callable[[Listed], bool]] = {
     "videos": lambda game: _video(game) is not None,
     "demos": lambda game: game.simulated,
 }
-
-
-class Place(BaseModel):
-    """A moment of a game. Without `event`, it is whatever happened at that time."""
-
-    at: Annotated[float, Field(allow_inf_nan=False)]
-    event: int | None = None
-
-    def among(self, session: Session) -> list[summary.Moment]:
-        return [each for each in summary.moments(session) if each.at == self.at and self.event in (None, each.event)]
 
 
 @router.get("")
@@ -133,6 +123,20 @@ def restore(host: TheHost, name: str, place: Place) -> None:
     _change(host, name, in_play, lambda session: overruling.restore(session, *lifted(session)))
 
 
+@router.post("/{name}/settle")
+def settle(host: TheHost, name: str, word: settling.Word) -> dict[str, str]:
+    """It answers when the game has been judged again, with what came of it."""
+
+    def in_play(game: OpenGame, session: Session) -> list[Input]:
+        inputs = word.inputs(session, game.now, at_the_table=True)
+        if not settling.reaches(game.table.referee, word, session):
+            raise Refusal("review.out-of-reach")
+        return inputs
+
+    before, after = _change(host, name, in_play, lambda session: settling.settle(session, word))
+    return {"said": settling.outcome(before, after, _messages(host, after))}
+
+
 @router.post("/{name}/delete")
 def delete(host: TheHost, name: str) -> None:
     path = home.session_path(name)
@@ -168,18 +172,21 @@ def _change(
     name: str,
     in_play: Callable[[OpenGame, Session], Sequence[Input]],
     stored: Callable[[Session], Sequence[Record]],
-) -> None:
-    """Judging a stored game again takes seconds, so that is kept off the thread of the game that is being played."""
+) -> tuple[Session, Session]:
+    """Gives the game before and after. A stored one can take seconds, so it is kept off the thread of live play."""
     path = home.session_path(name)
 
-    def decide() -> Future[str | None] | None:
-        game = _in_play(host, path)
-        return game.decide(*in_play(game, Session.read(path))) if game else None
+    def decide() -> tuple[Session, Future[str | None]] | None:
+        if (game := _in_play(host, path)) is None:
+            return None
+        before = Session.read(path)
+        return before, game.decide(*in_play(game, before))
 
-    if done := host.do(decide):
-        done.result()
-    else:
-        rejudging.change(path, stored)
+    if (decided := host.do(decide)) is None:
+        return rejudging.change(path, stored)
+    before, done = decided
+    done.result()
+    return before, Session.read(path)
 
 
 def _open(host: Host, name: str) -> tuple[str, Session, Messages]:
@@ -188,7 +195,11 @@ def _open(host: Host, name: str) -> tuple[str, Session, Messages]:
     if written := host.do(lambda: (game := _on_table(host, path)) and game.table.clips and game.table.clips.written()):
         written.result()
     session = Session.salvage(path)
-    return path.stem, session, Messages(session.header.game.edition, host.settings.language)
+    return path.stem, session, _messages(host, session)
+
+
+def _messages(host: Host, session: Session) -> Messages:
+    return Messages(session.header.game.edition, host.settings.language)
 
 
 def _video(game: Listed) -> str | None:
@@ -199,4 +210,5 @@ def _row(game: Listed, messages: Messages) -> dict[str, Any]:
     running = game.running
     row = {key: getattr(game, key) for key in ("name", "started", "players", "simulated", "winner", "plays", "fines")}
     row |= {"video": _video(game), "ended": game.ended, "running": running, "resumable": game.cut_off and not running}
+    row["unjudged"] = unjudged.told(game.unjudged, messages)
     return row | {"error": without_folders(game.error, messages)} if game.error else row

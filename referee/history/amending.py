@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from cocotaki.referee.cards import Card, Colour
 from cocotaki.referee.observations import Drew, Laid, Observation, Opened, TakenBack
-from cocotaki.referee.records import Amended, Announced, Ordered, Paused, Struck
+from cocotaki.referee.records import LIVE, Amended, Announced, Evidence, Header, Ordered, Paused, Struck, Verdict
+from cocotaki.referee.rulings import Fine
 
 # Seconds between the cards of a stack, so that they have an order. They share the id of the stack.
 STACKED = 0.001
@@ -69,6 +70,14 @@ def amended(item: Happening, corrections: Sequence[Correction]) -> list[Happenin
         if amendment.count and isinstance(item, Laid):
             item, count = replace(item, several=False, sure=1.0, beneath=0.0, counted=True), amendment.count
     return [*(_beneath(item, depth) for depth in range(count - 1, 0, -1) if isinstance(item, Laid)), item]
+
+
+def fine_on_record(said: Amended, header: Header) -> Verdict:
+    """For a mistake that people confirm when play is over. A live game went on without its cards, so it has none."""
+    if not (said.player and said.mistake):
+        raise ValueError("this correction confirms no mistake")
+    cards = 0 if header.source == LIVE else header.game.cost(said.player, said.mistake)
+    return Verdict(said.target, Fine(said.player, said.mistake, cards), Evidence(by_table=True), event=said.event)
 
 
 def _beneath(top: Laid, depth: int) -> Laid:

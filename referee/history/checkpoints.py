@@ -67,6 +67,9 @@ class Timeline:
         self._append(item)
         self._is_first_pass = False
 
+    def holds(self, event: int | None) -> bool:
+        return event in self._places
+
     def events_since(self, at: float) -> dict[int, Happening]:
         """By their places. Events are not reported in order of time."""
         first = bisect_left(self._latest, at)

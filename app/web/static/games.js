@@ -60,6 +60,7 @@ function row(game, reload) {
   const facts = [
     h("span", h("b", game.started ? dated(game.started, { timeStyle: "short" }) : game.name), h("br"), h("span.hint", say("review.counts", game))),
     h("span.row", game.players.map((player) => who(player, game.players))),
+    game.unjudged !== "" && h("span.chip.unjudged", sign("❓"), game.unjudged),
     game.video && h("span.chip", sign("🎬"), h("bdi", game.video)),
     game.simulated && h("span.chip", text("review.simulated")),
     state(game),

@@ -10,10 +10,10 @@ addEventListener("toggle", ({ target, newState }) => {
 
 addEventListener("keydown", (event) => {
   const sheet = document.querySelector(".evidence:popover-open");
-  if (!sheet || event.target.matches("video, input, textarea")) return;
+  if (event.target.matches("video, input, textarea")) return;
   const [back, on] = document.dir === "rtl" ? ["ArrowRight", "ArrowLeft"] : ["ArrowLeft", "ArrowRight"];
   const pressed = ["Enter", " "].includes(event.key) && event.target.matches("label[for]") && event.target;
-  const step = pressed || sheet.querySelector({ [back]: ".previous", [on]: ".next" }[event.key] ?? ":not(*)");
+  const step = pressed || sheet?.querySelector({ [back]: ".previous", [on]: ".next" }[event.key] ?? ":not(*)");
   if (!step) return;
   event.preventDefault();
   step.click();

@@ -1,8 +1,8 @@
 // One past game. It comes from the referee as HTML, since the exported file is the same page.
-import { fill, h, sign, toast } from "./dom.js";
+import { button, fill, h, sign, toast } from "./dom.js";
 import { post, request } from "./link.js";
 import "./moments.js";
-import { confirm } from "./pieces.js";
+import { ask, card, confirm, legend } from "./pieces.js";
 import { busy } from "./taps.js";
 import { text } from "./words.js";
 import { report } from "./wrong.js";
@@ -29,19 +29,37 @@ export function reviewPage(name) {
     }
   }
 
-  /** The same sheet comes up again, with the button that takes the change back. */
-  async function change(how, said, moment) {
+  const open = ({ at, event }) => page.querySelector(`.moment[data-at="${at}"][data-event="${event}"] > button`)?.click();
+
+  /** The same sheet comes up again, with the button that takes the change back. Gives the referee's reply. */
+  async function change(how, moment, word = {}) {
     const { at, event } = moment.dataset;
     const filtered = page.querySelector("#only-fines").checked;
+    page.classList.add("changing");
     try {
-      await post(`games/${name}/${how}`, { at: Number(at), event: event ? Number(event) : null });
+      return await post(`games/${name}/${how}`, { ...word, at: Number(at), event: event ? Number(event) : null });
     } finally {
+      // People may have stepped on or closed the sheet while the game was judged.
+      const shown = page.querySelector(".evidence:popover-open")?.closest(".moment");
       await load(); // after a refusal too, since another screen may have made the change already
+      page.classList.remove("changing");
       const filter = page.querySelector("#only-fines");
       if (filter) filter.checked = filtered;
-      page.querySelector(`.moment[data-at="${at}"][data-event="${event}"] > button`)?.click();
+      if (shown) open(shown.dataset);
     }
-    toast(text(said));
+  }
+
+  const overrule = (how, said, moment) => change(how, moment).then(() => toast(text(said)));
+  const settle = async (moment, word) => toast((await change("settle", moment, word)).said);
+
+  async function nameCard(moment) {
+    const { faces, symbols } = page.querySelector(".review").dataset;
+    const face = await ask(text("ask.card"), (answer) => h(".which-card",
+      moment.querySelector(".photo")?.cloneNode(),
+      h(".cards", JSON.parse(faces).map((each) => button(".bare", () => answer(each), card(each)))),
+      legend(JSON.parse(symbols))));
+    if (!page.querySelector(".evidence:popover-open")) open(moment.dataset); // the dialog has closed its sheet
+    if (face) await settle(moment, { kind: "card", card: face });
   }
 
   // Back must not lead to the game that is gone.
@@ -49,8 +67,10 @@ export function reviewPage(name) {
 
   page.addEventListener("click", ({ target }) => {
     const [pressed, moment] = [target.closest("button"), target.closest(".moment")];
-    if (pressed?.matches(".overrule")) busy(pressed, () => change("overrule", "review.overruled", moment));
-    if (pressed?.matches(".restore")) busy(pressed, () => change("restore", "review.restored", moment));
+    if (pressed?.matches(".overrule")) busy(pressed, () => overrule("overrule", "review.overruled", moment));
+    if (pressed?.matches(".restore")) busy(pressed, () => overrule("restore", "review.restored", moment));
+    if (pressed?.matches(".name")) busy(pressed, () => nameCard(moment));
+    if (pressed?.dataset.word) busy(pressed, () => settle(moment, JSON.parse(pressed.dataset.word)));
     if (pressed?.matches(".delete")) busy(pressed, remove);
     if (target.closest(".report")) report(decodeURIComponent(name), moment ? Number(moment.dataset.at) : undefined);
   });

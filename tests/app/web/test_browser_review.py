@@ -1,9 +1,10 @@
 """Looking back at a game in Chromium, against the real command and a simulated table."""
 
 from observed import heard, laid
-from pages import choose, expect_hands, look, more, pause_between_taps, press, serving, visiting
+from pages import choose, expect_hands, look, more, pause_between_taps, press, serving, toast, visiting
 from playwright.sync_api import expect
 from puppets import Puppets, at_table, awkward_family, remember
+from stored import store, unread
 from tabletop import AWKWARD_NAMES, Tabletop
 from waiting import until
 
@@ -29,12 +30,28 @@ def play_with_two_fines(page, puppets):
     expect_hands(page, 4, 9, 5)
     press(page, "No fine")
     expect_hands(page, 4, 4, 5)
+    name_a_card_meanwhile(page)
     more(page, "Give a fine")
     choose(page, ZOE, "No sound")
     expect_hands(page, 8, 4, 5)
     more(page, "Set a count")
     choose(page, NOA, "0")
     expect(page.locator(".turn h1")).to_contain_text(f"{NOA} wins!")
+
+
+def name_a_card_meanwhile(page):
+    """In the review of the game that is being played, it is a correction at the table."""
+    table, (log,) = page.url, home.sessions_folder().glob("*.jsonl")
+    page.evaluate("name => location.hash = `#/review/${name}`", log.stem)
+    page.locator(".moment > button").first.click()
+    press(page, "That card was…")
+    choose(page, "blue cat")
+    expect(page.locator(":popover-open .narration")).to_contain_text(f"{ZOE} plays blue cat")
+    pause_between_taps(page)
+    press(page, "Take my answer back")
+    expect(page.locator(":popover-open .narration")).to_contain_text(f"{ZOE} plays blue dog")
+    page.goto(table)
+    expect_hands(page, 4, 4, 5)
 
 
 def look_back(page, folder):
@@ -116,3 +133,30 @@ def test_the_list_is_paged_and_searched_and_a_hebrew_review_is_stepped_through(b
         expect(page.locator(":popover-open .narration")).to_contain_text("נועה")
         page.goto(server.url + "#/review/2021")
         expect(page.locator(".home h2")).to_be_visible()
+
+
+def test_an_unread_card_is_named_and_a_doubt_is_settled(browser):
+    unclear = laid(9, "Ann", "blue frog"), heard(9, "dog"), heard(9.1, "cow")
+    store(laid(3, "Ann", "blue dog"), heard(3, "dog"), unread(6, "Ben"), heard(6, "dog"), *unclear)
+    with serving() as server, visiting(browser, server.url + "#/games") as page:
+        expect(page.locator(".games li")).to_contain_text("1 unread card, 1 open doubt")
+        page.locator(".games li a").click()
+        expect(page.locator(".mistakes")).not_to_contain_text("No mistakes!")
+        look(page, "unjudged")
+        press(page, "Look at them")
+        look(page, "unread")
+        press(page, "Name this card")
+        look(page, "naming")
+        choose(page, "blue cat")
+        assert "I have judged the game again." in toast(page, "A new fine for Ben: Wrong sound.")
+        look(page, "named")
+        press(page, "That card was…")
+        choose(page, "blue dog")
+        toast(page, "Ben's fine is withdrawn")
+        press(page, "Next question")
+        look(page, "doubt")
+        pause_between_taps(page)
+        press(page, "No mistake")
+        expect(page.locator(":popover-open .answers")).to_contain_text("No mistake")
+        expect(page.locator(".unjudged")).to_have_count(0)
+        expect(page.locator(".mistakes .good")).to_have_count(2)
