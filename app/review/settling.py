@@ -106,12 +106,10 @@ def retractable(session: Session, moment: Moment) -> Amended | Ordered | None:
     answer = next((each for each in reversed(moment.answers) if each.correction), None)
     if answer is None or (said := answer.correction) is None or (moment.overruled and answer.is_on_the_mistake):
         return None
-    if session.header.source != LIVE or rejudging.may_go_on(session):
+    if session.header.source != LIVE or rejudging.may_go_on(session) or _brought_the_win(session, said):
         return said
-    is_win = (isinstance(each, Verdict) and isinstance(each.ruling, Win) for each in session.records)
-    won = max((place for place, wins in enumerate(is_win) if wins), default=len(session.records))
-    has_won = any(isinstance(v.ruling, Win) and v.event == said.id for v in session.outcome.verdicts)
-    return said if has_won or any(each is said for each in session.records[won:]) else None
+    after_the_win = takewhile(lambda record: not _is_a_win(record), reversed(session.records))
+    return said if any(record is said for record in after_the_win) else None
 
 
 def reaches(referee: Referee, word: Word, session: Session) -> bool:
@@ -130,11 +128,11 @@ def settle(session: Session, word: Word) -> list[Record]:
     if session.header.source != LIVE:
         return rejudging.in_hindsight(session, inputs)
     undone = retractable(session, moment) if word.kind == "undo" else None
-    is_an_order = isinstance(undone or inputs[0], Ordered)
-    if goes_on or is_an_order:
+    changes_course = isinstance(undone or inputs[0], Ordered) or bool(undone and _brought_the_win(session, undone))
+    if goes_on or changes_course:
         if lines := rejudging.as_at_the_table(session, inputs, lambda referee: reaches(referee, word, session)):
             return lines
-        if is_an_order:
+        if changes_course:
             raise Refusal("review.misfit")
     added = rejudging.numbered(session, inputs)
     if isinstance(undone, Amended):
@@ -209,7 +207,16 @@ def _retold(
             yield from (Withdrawn(now, verdict), replace(verdict, ruling=replace(either, player=player)))
 
 
-def _following(records: Sequence[Record], said: Amended) -> Iterator[Record]:
+def _brought_the_win(session: Session, said: Amended | Ordered) -> bool:
+    win = next(filter(_is_a_win, session.outcome.verdicts), None)
+    return win is not None and (win.event == said.id or any(line is win for line in _following(session.records, said)))
+
+
+def _is_a_win(record: Record) -> bool:
+    return isinstance(record, Verdict) and isinstance(record.ruling, Win)
+
+
+def _following(records: Sequence[Record], said: Amended | Ordered) -> Iterator[Record]:
     """The lines that came of this input."""
     _, *later = dropwhile(lambda record: record is not said, records)
     return takewhile(lambda record: not isinstance(record, Input), later)

@@ -63,8 +63,10 @@ class Moment:
 
     @property
     def suspicion(self) -> Doubt | None:
-        """The doubt whose mistake people may still confirm or deny."""
-        suspicions = (doubt for doubt in (*self.doubts, *self.settled) if doubt.suspected)
+        """The doubt whose mistake people may still confirm or deny. One about another card or player has lapsed."""
+        play = self.play
+        same = (each for each in self.settled if not play or (each.player, each.card) == (play.player, play.card))
+        suspicions = (doubt for doubt in (*self.doubts, *same) if doubt.suspected)
         return None if self.is_decided else next(suspicions, None)
 
     @property

@@ -60,10 +60,10 @@ function row(game, reload) {
   const facts = [
     h("span", h("b", game.started ? dated(game.started, { timeStyle: "short" }) : game.name), h("br"), h("span.hint", say("review.counts", game))),
     h("span.row", game.players.map((player) => who(player, game.players))),
-    game.unjudged !== "" && h("span.chip.unjudged", sign("❓"), game.unjudged),
     game.video && h("span.chip", sign("🎬"), h("bdi", game.video)),
     game.simulated && h("span.chip", text("review.simulated")),
     state(game),
+    game.unjudged !== "" && h("span.chip.unjudged", sign("❓"), game.unjudged),
   ];
   return h("li.panel",
     game.players.length ? h("a", { href: `#/review/${name}` }, facts) : h("p.note", { dir: "auto" }, game.error),

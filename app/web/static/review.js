@@ -7,6 +7,9 @@ import { busy } from "./taps.js";
 import { text } from "./words.js";
 import { report } from "./wrong.js";
 
+// Milliseconds after which people are told that a change is still being worked out.
+const SLOW = 1000;
+
 /** Tells whether people went through with it. */
 export async function deleteGame(name) {
   if (!(await confirm(text("review.ask-delete")))) return false;
@@ -36,9 +39,11 @@ export function reviewPage(name) {
     const { at, event } = moment.dataset;
     const filtered = page.querySelector("#only-fines").checked;
     page.classList.add("changing");
+    const slow = setTimeout(() => toast(text("review.working")), SLOW);
     try {
       return await post(`games/${name}/${how}`, { ...word, at: Number(at), event: event ? Number(event) : null });
     } finally {
+      clearTimeout(slow);
       // People may have stepped on or closed the sheet while the game was judged.
       const shown = page.querySelector(".evidence:popover-open")?.closest(".moment");
       await load(); // after a refusal too, since another screen may have made the change already

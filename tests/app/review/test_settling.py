@@ -121,6 +121,13 @@ def test_a_confirmed_mistake_is_fined_once_and_deals_cards_only_if_the_game_goes
     assert fine not in result(path)["fines"]
 
 
+def test_nobody_stays_suspected_of_a_move_that_was_another_childs(client):
+    path = store(*WHOSE, players=FOUR, **GAMES["finished"])
+    assert moment(path).suspicion.player == "Cy"
+    say(client, "who", player="Ben")
+    assert refused(client, "fine")
+
+
 def test_a_mistake_that_people_denied_does_not_return_when_the_game_is_judged_again(client):
     path = store(*MUMBLED)
     say(client, "no-fine")
@@ -136,6 +143,16 @@ def test_a_doubtful_win_is_denied_then_confirmed_and_taken_back(client, game):
     assert left(path) == {}
     assert "Ben wins." in say(client, "win")
     assert "no winner" in take_back(client, path)
+
+
+def test_an_answer_that_wins_an_unfinished_game_can_be_taken_back(client):
+    path = store(
+        drew(3, "Ann"), laid(6, "Ben", "blue cat", several=True), heard(6, "cat"), hand=2, source=LIVE, wait=20
+    )
+    before = result(path)
+    assert "Ben wins." in say(client, "stack", count=2)
+    assert "no winner" in take_back(client, path)
+    assert result(path) == before
 
 
 def test_speech_under_red_alert_is_put_down_to_a_player_or_to_nobody(client):
