@@ -13,7 +13,7 @@ from cocotaki.referee.observations import Blind, Clear, Drew, Laid, Odds, TakenB
 from cocotaki.vision.table.overlay import describe
 from cocotaki.vision.table.seats import even_seats
 from cocotaki.vision.teaching import learn_deck
-from cocotaki.vision.watcher import Seen, Watcher
+from cocotaki.vision.watcher import FRAME_GAP, Seen, Watcher
 
 SEVERAL = 0.9  # the probability that a landing flagged as several cards stands for
 
@@ -101,7 +101,7 @@ def _likeliest(odds: Odds) -> str | None:
 
 
 def frames(film: Path) -> Iterator[Frame]:
-    return (item for item in Recording(film) if isinstance(item, Frame))
+    return (item for item in Recording(film, least_gap=FRAME_GAP) if isinstance(item, Frame))
 
 
 def watch(watcher: Watcher, shown: Iterable[Frame]) -> list[Seen]:

@@ -16,6 +16,7 @@ from cocotaki.app.evening.table import Setup
 from cocotaki.referee.errors import FileError
 from cocotaki.referee.records import Record
 from cocotaki.referee.wording.messages import Messages, clock
+from cocotaki.vision.watcher import FRAME_GAP
 
 MILLISECOND = Fraction(1, 1000)
 
@@ -29,7 +30,7 @@ def referee_recording(
     eyes_film: Path | None = None,
 ) -> list[OpenGame]:
     """The first game, whatever happened in it, and each further one in which a card was played."""
-    recording, begun = Recording(video, mirrored), list[OpenGame]()
+    recording, begun = Recording(video, mirrored, FRAME_GAP), list[OpenGame]()
     messages = Messages(setup.header.game.edition, setup.header.language)
 
     def tell(record: Record) -> None:

@@ -1,5 +1,6 @@
 """Pictures and sound from a video file, on the file's own clock."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
@@ -17,11 +19,13 @@ from cocotaki.common.files import require_file
 from cocotaki.common.media import open_media
 from cocotaki.referee.errors import FileError
 from cocotaki.vision import hdr
-from cocotaki.vision.picture import Picture, Size
+from cocotaki.vision.picture import AMPLE, Picture, Size
 
 MAX_HOURS, MAX_SIDE = 6, 8192
 # Pixels. A larger picture is scaled down as it is converted: its cards are read no better, and everything costs more.
 USEFUL_SIDE = 1920
+# Most frames are looked at only in small, and these are quicker to halve before they are converted.
+PLANAR = ("yuv420p", "yuvj420p")
 # Seconds. A longer hole in the sound track is filled with silence; a picture that ends earlier was cut short.
 HOLE, EARLY_END = 0.1, 3.0
 # FFmpeg shows photos, and even text files, as video.
@@ -37,8 +41,9 @@ class Frame:
 
 
 class Recording:
-    def __init__(self, path: Path, mirrored: bool = False) -> None:
-        self._path, self._mirrored = path, mirrored
+    def __init__(self, path: Path, mirrored: bool = False, least_gap: float = 0) -> None:
+        """A frame that comes within `least_gap` seconds of the one before may be left out."""
+        self._path, self._mirrored, self._least_gap = path, mirrored, least_gap
         require_file(path)
         with self._open() as container:
             video, audio = self._streams(container)
@@ -58,7 +63,7 @@ class Recording:
             start, gap = (container.start_time or 0) / av.time_base, 1 / float(video.average_rate or 30)
             converter = _Converter(float(video.sample_aspect_ratio or 1), self._mirrored, video.codec_context.color_trc)
             track, latest = _Track(), -gap
-            for frame in self._decode(container, [video, audio] if audio else [video]):
+            for frame in self._decode(container, [video, audio] if audio else [video], gap):
                 at = None if frame.time is None or frame.time - start > MAX_HOURS * 3600 else frame.time - start
                 if isinstance(frame, av.AudioFrame):
                     yield from track.samples(frame, at)
@@ -81,11 +86,15 @@ class Recording:
         return video, next((stream for stream in container.streams.audio if stream.codec_context), None)
 
     def _decode(
-        self, container: av.container.InputContainer, streams: list[av.VideoStream | av.AudioStream]
+        self, container: av.container.InputContainer, streams: list[av.VideoStream | av.AudioStream], gap: float
     ) -> Iterator[av.VideoFrame | av.AudioFrame]:
         """A recording that is damaged or cut short is read as far as it goes."""
+        video, thinning = streams[0], _Thinning(max(1, math.ceil(self._least_gap / gap)), gap)
         try:
             for packet in container.demux(*streams):
+                if packet.stream is video and packet.pts is not None and packet.time_base:
+                    is_spare = thinning.is_spare(float(packet.pts * packet.time_base))
+                    video.codec_context.skip_frame = "NONREF" if is_spare else "DEFAULT"
                 try:
                     yield from (f for f in packet.decode() if isinstance(f, av.VideoFrame | av.AudioFrame))
                 except av.FFmpegError:
@@ -135,14 +144,49 @@ class _Converter:
         turns, scale = round(frame.rotation / 90), min(1, USEFUL_SIDE / max(frame.width, frame.height))
         width, height = round(frame.width * self._stretch * scale), round(frame.height * scale)
 
-        def convert(method: str, size: Size) -> np.ndarray:
+        def convert(source: av.VideoFrame, method: str, size: Size) -> np.ndarray:
             reformatter = self._reformatters[method, size]
             wide, high = size[::-1] if turns % 2 else size
             pixels = np.rot90(
-                reformatter.reformat(frame, wide, high, "bgr24", interpolation=method).to_ndarray(), turns
+                reformatter.reformat(source, wide, high, "bgr24", interpolation=method).to_ndarray(), turns
             )
             return hdr.ordinary(np.ascontiguousarray(pixels[:, ::-1] if self._mirrored else pixels), self._transfer)
 
-        size = (height, width) if turns % 2 else (width, height)
-        is_dear = scale < 1 or hdr.is_hdr(self._transfer)  # otherwise the whole converts faster than a part scales
-        return Picture(size, partial(convert, "BILINEAR", size), partial(convert, "POINT") if is_dear else None)
+        def reduced(least: Size) -> np.ndarray | None:
+            if scale < 1 or hdr.is_hdr(self._transfer):
+                return convert(frame, "POINT", (2 * least[0], 2 * least[1]))
+            if frame.format.name not in PLANAR or size[0] / 2 < AMPLE * least[0]:
+                return None
+            if not halves:
+                halves.append(convert(_halved(frame), "BILINEAR", (size[0] // 4 * 2, size[1] // 4 * 2)))
+            return halves[0]
+
+        size, halves = (height, width) if turns % 2 else (width, height), list[np.ndarray]()
+        return Picture(size, partial(convert, frame, "BILINEAR", size), reduced)
+
+
+def _halved(frame: av.VideoFrame) -> av.VideoFrame:
+    """Plane by plane, which takes a tenth of the time of FFmpeg's scaling."""
+    half = av.VideoFrame(frame.width // 4 * 2, frame.height // 4 * 2, frame.format.name)
+    half.colorspace, half.color_range = frame.colorspace, frame.color_range
+    for planes in zip(frame.planes, half.planes, strict=True):
+        old, new = (
+            np.frombuffer(memoryview(each), np.uint8).reshape(each.height, -1)[:, : each.width] for each in planes
+        )
+        cv2.resize(old, new.shape[::-1], new)
+    return half
+
+
+class _Thinning:
+    """Tells the frames that nobody would look at, so that those on which no other depends need not be decoded."""
+
+    def __init__(self, step: int, gap: float) -> None:
+        """One frame in `step` is wanted, and they come `gap` seconds apart."""
+        self._step, self._gap, self._earlier, self._latest = step, gap, 0.0, 0.0
+
+    def is_spare(self, at: float) -> bool:
+        """Ask in the file's order, in which a later frame comes before those that lead up to it."""
+        if at >= self._latest:
+            self._earlier, self._latest = self._latest, at
+        span, place = (round((time - self._earlier) / self._gap) for time in (self._latest, at))
+        return span % self._step == 0 and place % self._step != 0

@@ -53,10 +53,10 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> float:
     return float(np.vdot(values, weights) / (weights.sum() + 1e-6))
 
 
-def _unit(field: np.ndarray, visible: np.ndarray) -> np.ndarray:
-    across, down, strength = cv2.split(field)
-    vector = np.array([across, down, strength - _mean(strength, visible)]) * visible
-    return vector / (np.linalg.norm(vector) + 1e-6)
+def _unit(field: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """With the mean strength taken out, and weighted."""
+    vector = cv2.subtract(field, (0, 0, _mean(field[..., 2], weights), 0)) * cv2.merge([weights] * 3)
+    return vector / np.float32(cv2.norm(vector) + 1e-6)
 
 
 def _telling(fields: list[np.ndarray]) -> np.ndarray:
@@ -192,7 +192,7 @@ class Shapes:
         aligned, field, visible = (_moved(picture, move) for picture in view)
         inside = visible[flat.INSIDE]
         seen, taught = _unit(field[flat.INSIDE], inside), _unit(template, inside)
-        error = ((seen - taught) ** 2).sum(0) / 2
+        error = cv2.transform((seen - taught) ** 2, ADD / 2)
         worst = cv2.blur(error, (PATCH, PATCH)).max() * inside.sum()
         outline = cv2.perspectiveTransform(flat.OUTLINE[None], move)[0]
         unlike = float(error.sum())

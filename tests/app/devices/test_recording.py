@@ -7,6 +7,7 @@ from ffmpeg import as_from_a_phone, ffmpeg, write_video
 from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.audio import RATE
 from cocotaki.referee.errors import FileError
+from cocotaki.vision.picture import Picture
 
 SECONDS, FRAME_RATE, FLASH = 8, 15, 5
 GREEN = (40, 200, 40)
@@ -118,3 +119,13 @@ def test_a_video_that_lost_its_index_and_a_text_are_refused(clean, tmp_path):
     (tmp_path / "game.txt").write_text("Ann plays blue dog\n" * 500)
     with pytest.raises(FileError, match="no moving picture"):
         Recording(tmp_path / "game.txt")
+
+
+def test_frames_that_nobody_wants_are_left_out_and_the_others_are_the_same(tmp_path):
+    moving = ("-f", "lavfi", "-i", "testsrc=s=320x240:r=30:d=1", "-pix_fmt", "yuv420p", "-colorspace", "bt709")
+    path = ffmpeg(*moving, "-x264-params", "bframes=3:b-adapt=0", tmp_path / "a.mp4")
+    every, some = ({round(30 * frame.at): frame for frame in Recording(path, least_gap=gap)} for gap in (0, 0.055))
+    assert set(range(0, 30, 2)) <= set(some) and len(some) < 18
+    assert np.array_equal(some[14].picture(), every[14].picture())
+    quickly, plainly = some[14].lazy.shrunk((80, 60)), Picture.of(every[14].picture()).shrunk((80, 60))
+    assert np.abs(quickly.astype(int) - plainly).mean() < 5
