@@ -15,6 +15,7 @@ from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.wording.names import Misspelt, Names, without_copy_marks
 from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.detector import SMALLEST_CARD, find_cards, visible_part
+from cocotaki.vision.cards.shapes import Shapes
 from cocotaki.vision.deck import STORED_ZOOM, Deck
 from cocotaki.vision.photos import SUFFIXES, read_photo
 
@@ -25,6 +26,9 @@ ALL_BLURRED = 0.5
 # A pixel is burnt out at this level. Glare burns this share of a card more than is usual for its deck.
 BURNT, GLARE = 250, 0.04
 COVERED = 0.08  # of a card. Less asks again for a fingertip on its border, which does no harm
+# A photo's worst patch fits its animal's other photos by this much worse than is usual in its deck. Less also warns
+# of a drawing that differs a little from colour to colour.
+UNLIKE_ITS_KIND = 0.4
 
 Flaw = Literal["blurred", "glare", "covered"]
 _SAID: dict[Flaw, str] = {
@@ -73,10 +77,13 @@ def learn_deck(folder: Path, names: Names | None = None) -> tuple[Deck, list[str
             warnings.append(f"{path.name}: the card is very small; move the camera closer")
         takes.append((name, flat.flatten(picture, corners, STORED_ZOOM)))
         shown.append(Quality.of(picture, corners))
-    for path, quality in zip(paths, shown, strict=True):
+    deck = Deck(takes)
+    odd = unlike_their_kind(deck)
+    for index, (path, quality) in enumerate(zip(paths, shown, strict=True)):
         if flaw := quality.flaw([each for each in shown if each is not quality]):
             warnings.append(f"{path.name}: {_SAID[flaw]}; take it again")
-    deck = Deck(takes)
+        elif index in odd:
+            warnings.append(f"{path.name}: the animal looks otherwise on its other cards; is something in the way?")
     return deck, [*warnings, *advice(deck, [path.name for path in paths])]
 
 
@@ -132,6 +139,18 @@ def advice(deck: Deck, labels: list[str]) -> Iterator[str]:
             if len(pair) == 2 and pair not in told:
                 told.add(pair)
                 yield f"{label} and {labels[index]} look the same; is one of them named wrongly?"
+
+
+def unlike_their_kind(deck: Deck) -> set[int]:
+    """Of each animal, the take whose drawing fits the others worst, if something covers or spoils it."""
+    shapes, animals = Shapes(deck.templates), [Card.parse(name).animal for name, _ in deck.takes]
+    misfits = {}
+    for index, template in enumerate(deck.templates):
+        if kind := [other for other, animal in enumerate(animals) if animal == animals[index] and other != index]:
+            misfits[index] = shapes.rematch(template, kind).worst_patch
+    usual = np.median([*misfits.values()] or [0])
+    worst = {animals[index]: index for index in sorted(misfits, key=misfits.__getitem__)}
+    return {index for index in worst.values() if misfits[index] > usual + UNLIKE_ITS_KIND}
 
 
 def burnt_share(pixels: np.ndarray) -> float:

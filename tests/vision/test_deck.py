@@ -137,6 +137,16 @@ def test_teaching_warns_of_a_lamp_in_a_card(tmp_path):
     assert learn_deck(tmp_path)[1][0] == "green dog.png: a lamp is mirrored in the card; take it again"
 
 
+def test_teaching_warns_of_anything_over_an_animal_that_its_other_cards_show(tmp_path):
+    for face in (f"{colour} {animal}" for colour in ("red", "blue", "green", "yellow") for animal in ("dog", "cow")):
+        cv2.imwrite(str(tmp_path / f"{face}.png"), photo((face, MIDDLE)))
+    middle = MIDDLE.mean(0).astype(int)
+    spoilt = cv2.line(photo(("blue cow", MIDDLE)), middle - 8, middle + 90, (140, 170, 220), 24)
+    cv2.imwrite(str(tmp_path / "blue cow.png"), spoilt)
+    warnings = [warning.split(";")[0] for warning in learn_deck(tmp_path)[1] if ".png" in warning]
+    assert warnings == ["blue cow.png: the animal looks otherwise on its other cards"]
+
+
 @pytest.mark.parametrize("suffix", ["jpg", "heic", "png"])
 def test_a_phone_photo_is_turned_upright(tmp_path, suffix):
     register_heif_opener()

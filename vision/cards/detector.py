@@ -74,7 +74,7 @@ def find_near(
 def propose(picture: np.ndarray, scale: float) -> list[Detection]:
     """YOLO's boxes on the picture at this scale, in the picture's own pixels."""
     size = np.maximum(np.round(np.array(picture.shape[1::-1]) * scale), 1).astype(int)
-    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR)
+    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     pad = -size % STRIDE
     left, top = pad // 2
     padded = cv2.copyMakeBorder(small, top, pad[1] - top, left, pad[0] - left, cv2.BORDER_CONSTANT, value=(114,) * 3)
