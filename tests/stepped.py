@@ -203,7 +203,7 @@ def _main():
     from cocotaki.app import cli
     from cocotaki.app.cli import keyboard
     from cocotaki.app.devices import rig
-    from cocotaki.app.evening import demo
+    from cocotaki.app.evening import demo, table
     from cocotaki.app.web import film_job, host
     from cocotaki.audio.devices import microphone
     from cocotaki.audio.speaking import outlet
@@ -218,6 +218,7 @@ def _main():
     demo.time = SimpleNamespace(monotonic=lambda: SOURCE.now, sleep=time.sleep)
     film_job.FilmJob._read = _held(film_job.FilmJob._read)
     host.ATTENDED_FOR = math.inf  # a starved page calls in late
+    table.NO_DRAW_PILE = float(os.environ.get("NO_DRAW_PILE", table.NO_DRAW_PILE))  # a minute of frames is slow
     if "SPOKEN" in os.environ:
         microphone.Device = outlet.Device = _SoundCard
         microphone._LOST_SECONDS = math.inf  # the watchdog goes by the wall

@@ -26,7 +26,7 @@ FRAME_GAP = 0.055
 COMPARE_GAP = 0.4  # between looks at whether the camera has jumped
 LOST_AFTER = 4.0  # shorter tells the table sooner, and also whenever somebody leans over it
 A_REACH = 1.5  # a hand that stays at the piles for longer is only resting there
-ANY_SIZE = 5  # one search in so many is for cards of any size, since the camera may have been moved
+ANY_SIZE = 10  # one search in so many is for cards of any size, since the camera may have been moved
 # Degrees. The seats follow a turn of more than the first, and the piles are found afresh after more than the second.
 LEAST_TURN, MOST_STEADIED = 3.0, 10.0
 
@@ -82,11 +82,6 @@ class Watcher:
         """Whether a hand has just come to the piles."""
         since = self._tracker.stirred_at if self._tracker else None
         return since is not None and self._frame_at < since + A_REACH
-
-    @property
-    def has_draw_pile(self) -> bool:
-        """Whether anything is taken for it. Until that is trusted, `DrawPile` says that draws cannot be seen."""
-        return self._tracker is not None and self._tracker.draw_pile.is_found
 
     @property
     def arms(self) -> list[Arms]:
@@ -250,7 +245,7 @@ class Watcher:
         scene = self._tracker.scene
         signs: dict[Trouble, bool] = {
             "dark": is_dark(scene.light.picture, scene.light.gain),
-            "flicker": scene.light.bands > 0,
+            "flicker": scene.light.has_bands,
             "shaking": at - scene.steadied_at < 0.3,
         }
         return {name for name, shows in signs.items() if shows}

@@ -19,8 +19,8 @@ from cocotaki.vision.deck import STORED_ZOOM, Deck, NamedCard, Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.recall import Recall
 from cocotaki.vision.table.config import SightConfig
+from cocotaki.vision.table.hands import AFTER
 from cocotaki.vision.table.layout import DrawPlace, Layout
-from cocotaki.vision.table.owners import AFTER
 from cocotaki.vision.table.palette import Palette
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.tracking import Tracker

@@ -59,8 +59,7 @@ LAG_WORTH_TELLING = 1.0
 FOR_EVER = 1e6
 LAST_WINDOW = 30.0  # nothing that was seen waits longer than this for its ruling
 STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
-# Of play before people are asked for the draw pile: if none is found, and if the first draws may yet bear one out.
-NO_DRAW_PILE, DOUBTFUL_DRAW_PILE = 6.0, 45.0
+NO_DRAW_PILE = 60.0  # people are asked for it after so long, in which the first draws may show where it is
 # Marks a helper's seat for the watcher. No player's name holds a comma.
 HELPER = ",helper"
 
@@ -336,8 +335,7 @@ class Table:
     def _draw_pile_trouble(self, now: float) -> str | None:
         if self._draws_unseen_since is None:
             return None
-        patience = DOUBTFUL_DRAW_PILE if self.watcher.has_draw_pile else NO_DRAW_PILE
-        return "no-draw-pile" if self.played and now > self._draws_unseen_since + patience else None
+        return "no-draw-pile" if self.played and now > self._draws_unseen_since + NO_DRAW_PILE else None
 
     def _teach_seat(self, at: float, player: str | None) -> None:
         self.watcher.confirm(at, (player, player + HELPER) if player else ())

@@ -50,6 +50,24 @@ def test_a_back_that_does_not_show_is_seen_drawn_from_once_it_is_pointed_at():
     assert told(table.frame, 3.6, (0.4, table._draw_pile)) == ["unseen", "in view", "Ann", "Cy"]
 
 
+@pytest.mark.parametrize("napkin", [False, True], ids=["alone", "beside a napkin"])
+def test_a_back_that_does_not_show_is_found_where_two_players_hands_stop(napkin):
+    table = hide_draw_pile(stage(seed=1))
+    if napkin:
+        table._layers[0][1].append(Thing(plain_back((60, 200, 230)), table._pile + np.array([0, -80]), 90))
+    for index, seat in enumerate((0, 2, 1, 3, 0)):
+        table.draw(1.2 + 1.4 * index, seat)
+    said = told(table.frame, 8)
+    assert (said[0], said.count("in view"), said[-1]) == ("unseen", 1, "Ann")
+
+
+def test_a_place_at_which_only_one_player_stops_is_no_draw_pile():
+    table = hide_draw_pile(stage(seed=1))
+    for at in (1.2, 2.6, 4):
+        table.dither(at, 0)
+    assert told(table.frame, 5.2) == ["unseen"]
+
+
 def test_a_napkin_that_is_nearer_than_the_draw_pile_is_not_trusted():
     table = stage(seed=1, back=plain_back((150, 60, 20)))
     table._others.append(Thing(plain_back((60, 200, 230)), table._pile + np.array([0, -80]), 90))

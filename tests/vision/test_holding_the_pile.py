@@ -71,6 +71,16 @@ def test_a_card_that_has_long_lain_beside_the_pile_is_remembered():
     assert not pile.is_stray(replace(stray, naming=Naming({"red cat": 1})))
 
 
+def test_a_card_that_lands_wide_does_not_lead_the_pile_on_to_a_childs_cards():
+    table = stage(seed=1)
+    table.lay(1, 1, "blue dog")
+    aside = np.array([0, 68.0])
+    for at, face, heights in ((2.2, "green dog", 1.1), (3.4, "red cat", 2.1), (4.6, "green cow", 0)):
+        table._played = lambda face, heights=heights: Thing(table._sprites[face], table._pile + heights * aside, 90)
+        table.lay(at, 0, face)
+    assert story(table, 5.6) == ["Ben laid blue dog", "Ann laid green dog", "Ann laid green cow"]
+
+
 def test_an_unreadable_card_beside_the_back_is_the_pile_and_not_a_face_further_off():
     table = stage(seed=2)
     face = table._discards[0]

@@ -9,21 +9,15 @@ import numpy as np
 
 from cocotaki.vision.cards import hand_detector
 from cocotaki.vision.cards.hand_detector import FoundHand
-from cocotaki.vision.table.chords import Arm, Middle
+from cocotaki.vision.table.chords import STEP, Arm, Middle
 from cocotaki.vision.table.light import difference
 from cocotaki.vision.table.scene import Frame, Scene
-from cocotaki.vision.table.top_view import CARD, apart, area, holds
+from cocotaki.vision.table.top_view import AROUND, CARD, HAND, SLIVER, area, holds
 
-# A chord is a hand's if it passes this many card heights from the palm, and its root is within so many degrees.
-THROUGH_PALM, SAME_WAY = 0.5, 35
-# How far a card may stick out beyond the fingertips, in card heights.
-CARD_BEYOND = 1.0
-# The share of a chord that must lie on skin or sleeve, when the detector sees no hand at its end.
-ON_ARM = 0.5
-# Card heights around what is new that the detector is shown, and the pixels of the view in one step of its sizes.
-MARGIN, TILE = 0.6, hand_detector.STRIDE * CARD / hand_detector.CARD_HEIGHT
-# While less than this area has changed, in cards, the hands are where they were.
-UNCHANGED = 0.02
+# A chord is a hand's if it passes through the palm, and its root is within so many degrees. More suits a bent wrist,
+# and gives a hand its neighbour's arm.
+SAME_WAY = 35
+TILE = hand_detector.STRIDE * CARD / hand_detector.CARD_HEIGHT  # pixels of the view in one step of the detector's sizes
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +34,9 @@ class Look:
         return np.array([self.window[1].start, self.window[0].start])
 
     def shows_arm(self, chord: Arm) -> bool:
-        points = np.linspace(chord.root - self.corner, chord.tip - self.corner, 10).astype(int)
+        points = (np.linspace(chord.root, chord.tip, 10) - self.corner).astype(int)
         across, down = points[((points >= 0) & (points < self.on_arm.shape[::-1])).all(1)].T
-        return len(down) > 2 and bool(self.on_arm[down, across].mean() > ON_ARM)
+        return len(down) > 2 and bool(self.on_arm[down, across].mean() > 0.5)
 
 
 class ArmFinder:
@@ -66,16 +60,12 @@ class ArmFinder:
     def _still_holds(self, look: Look, frame: Frame, new: np.ndarray, middle: Middle) -> bool:
         changed = difference(frame.picture[look.window], look.picture) > self._scene.limit[look.window]
         within = np.count_nonzero(new[look.window]) == np.count_nonzero(new)
-        return within and area(changed & middle.inner[look.window]) < UNCHANGED
+        return within and area(changed & middle.inner[look.window]) < SLIVER
 
 
 def _unless_bulk(arms: list[Arm], frame: Frame) -> list[Arm]:
     """A chord through a head is no arm, unless the detector saw a hand on it."""
-    return [
-        arm
-        for arm in arms
-        if arm.fingertips is not None or not holds(frame.bulk, arm.back(min(THROUGH_PALM, arm.length)))
-    ]
+    return [arm for arm in arms if arm.fingertips is not None or not holds(frame.bulk, arm.back(min(HAND, arm.length)))]
 
 
 def _window(new: np.ndarray, middle: Middle) -> tuple[slice, slice]:
@@ -83,7 +73,7 @@ def _window(new: np.ndarray, middle: Middle) -> tuple[slice, slice]:
     box, spans = cv2.boundingRect(new), []
     for axis in (1, 0):
         (start, length), (low, most) = box[axis::2], middle.box[axis::2]
-        side = min(most, round(math.ceil((length + 2 * MARGIN * CARD) / TILE) * TILE))
+        side = min(most, round(math.ceil((length + 2 * HAND * CARD) / TILE) * TILE))
         first = min(max(start - (side - length) // 2, low), low + most - side)
         spans.append(slice(first, first + side))
     return spans[0], spans[1]
@@ -96,9 +86,7 @@ def _arms(look: Look, chords: list[Arm], middle: Middle) -> list[Arm]:
         chord = next((chord for chord in chords if _agree(chord, hand, corner)), None)
         chords = [other for other in chords if other is not chord]
         arm = _cut(chord, hand.tip + corner) if chord else _extended(hand, corner, middle)
-        if arm.length > 0.3 and all(
-            apart(arm.tip, other.tip) > 0.3 or apart(arm.root, other.root) > 1 for other in arms
-        ):
+        if arm.length > AROUND:
             arms.append(arm)
     return _joined(arms, chords, look.shows_arm)
 
@@ -107,7 +95,7 @@ def _joined(arms: list[Arm], chords: list[Arm], shows_arm: Callable[[Arm], bool]
     """The detector misses a blurred or gloved hand, and a tossed card has none."""
     for chord in chords:
         vouched = shows_arm(chord) or not any(arm.length > 1 for arm in arms)
-        if vouched and not any(chord.runs_beside(arm) or _ends_on(chord, arm) for arm in arms):
+        if vouched and not any(chord.runs_beside(arm) for arm in arms):
             arms.append(chord)
     return arms
 
@@ -115,23 +103,19 @@ def _joined(arms: list[Arm], chords: list[Arm], shows_arm: Callable[[Arm], bool]
 def _agree(chord: Arm, hand: FoundHand, corner: np.ndarray) -> bool:
     way, to_palm = (chord.root - chord.tip) / chord.length / CARD, hand.palm + corner - chord.tip
     aside = abs(way[0] * to_palm[1] - way[1] * to_palm[0]) / CARD
-    return bool(aside < THROUGH_PALM and way @ _way(hand) > np.cos(np.radians(SAME_WAY)))
-
-
-def _ends_on(chord: Arm, arm: Arm) -> bool:
-    return any(apart(chord.tip, point) < THROUGH_PALM for point in np.linspace(arm.root, arm.tip, 8))
+    return bool(aside < HAND and way @ _way(hand) > np.cos(np.radians(SAME_WAY)))
 
 
 def _cut(chord: Arm, fingertips: np.ndarray) -> Arm:
-    """A chord may run on into another arm or a fan, or stop short at a hand of the table's colour."""
+    """A chord may stop short at a hand of the table's colour, or run on by more than a card, into an arm or a fan."""
     beyond = float((fingertips - chord.tip) @ (chord.root - chord.tip)) / chord.length / CARD**2
-    return Arm(chord.root, chord.tip if 0 <= beyond <= CARD_BEYOND else chord.back(beyond), fingertips)
+    return Arm(chord.root, chord.tip if 0 <= beyond <= 1 else chord.back(beyond), fingertips)
 
 
 def _extended(hand: FoundHand, corner: np.ndarray, middle: Middle) -> Arm:
     """From the fingertips towards the elbow, as far as the rim."""
     tip = (hand.tip + corner).astype(np.float32)
-    line = tip + _way(hand) * np.arange(0, middle.mask.shape[1], 3, dtype=np.float32)[:, None]
+    line = tip + _way(hand) * np.arange(0, middle.mask.shape[1], STEP, dtype=np.float32)[:, None]
     across, down = np.clip(line, 0, np.array(middle.mask.shape[::-1]) - 1).astype(int).T
     within = middle.mask[down, across] & (np.abs(line - np.column_stack([across, down])).max(1) < 1)
     return Arm(line[max(0, int(within.argmin()) - 1)], tip, tip)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# What is usual at a table is taken from so many of its latest moves. More is steadier, and slower to follow a change.
+MEMORY = 10
+
 
 @dataclass(frozen=True, slots=True)
 class SightConfig:

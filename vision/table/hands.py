@@ -6,13 +6,17 @@ from itertools import count
 
 import numpy as np
 
-from cocotaki.vision.table.chords import WIDTH, Arm
+from cocotaki.vision.table.chords import Arm
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.scene import HISTORY, Frame, Scene
-from cocotaki.vision.table.top_view import EXTENT, apart
+from cocotaki.vision.table.top_view import CARD, EXTENT, FINGERTIP, HAND, apart
 
 # Card heights by which an arm's place on the rim may move between two frames. Its tip may move four times as far.
+# More follows a quicker hand, and takes two neighbours for one.
 SAME_ARM = 1.3
+# Seconds: before a move in which its hand comes, around it in which a card flies or lands, and after it in which the
+# hand is still there. Longer ones suit slow children, and give a hand the card of the player before.
+COMING, LAYING, AFTER = 0.7, 0.5, 0.15
 
 
 class HandState(Enum):
@@ -37,7 +41,6 @@ class Hand:
     poses: list[Pose] = field(default_factory=list)
     state: HandState = HandState.RESTING
     set_out: bool = False  # it has been reaching
-    vouched: bool = False  # it has stopped, and was found to be no ghost
 
     @property
     def arm(self) -> Arm:
@@ -49,7 +52,7 @@ class Hand:
 
 class Hands:
     def __init__(self, scene: Scene, config: SightConfig) -> None:
-        self._scene, self._view, self._config, self._numbers = scene, scene.view, config, count(1)
+        self._view, self._config, self._numbers = scene.view, config, count(1)
         self.recent: list[Hand] = []  # with those that have gone within the scene's history
         self.reaching: list[Hand] = []  # and seen in the latest frame
         self.cover = np.zeros(scene.view.size[::-1], bool)  # where those may be
@@ -76,36 +79,28 @@ class Hands:
 
     def place(self, arm: Arm) -> np.ndarray:
         """Where an arm lies, up to the shoulder."""
-        return self._view.stroke(arm.back(0.2), arm.back(2 * EXTENT), WIDTH)
+        return self._view.stroke(arm.back(FINGERTIP), arm.back(2 * EXTENT), 2 * HAND)
 
     def _age(self, hand: Hand, now: float) -> None:
         if now - hand.poses[-1].at > self._config.coast:
             hand.state = HandState.GONE
         elif hand.state is HandState.RESTING and _has_set_out(hand, self._config.set_out):
             hand.state, hand.set_out = HandState.REACHING, True
-        elif hand.state is HandState.REACHING and self._is_ghost(hand, now):
-            hand.state = HandState.GONE
         hand.poses = hand.between(now - HISTORY, now)
 
-    def _is_ghost(self, hand: Hand, now: float) -> bool:
-        """An arm that lay in the first picture leaves its shape behind. That is asked once, when a hand has stopped."""
-        lately = hand.between(now - self._config.settle, now)
-        if hand.vouched or len(lately) < 4 or any(apart(pose.arm.tip, hand.arm.tip) > 0.2 for pose in lately):
-            return False
-        hand.vouched = True
-        return self._scene.is_ghost(lately[-1].frame, self._view.stroke(hand.arm.root, hand.arm.tip, 1.5 * WIDTH))
 
-
-def speed(first: Pose, second: Pose) -> float:
-    """Of the fingertips, in card heights a second."""
-    return apart(first.arm.tip, second.arm.tip) / (second.at - first.at)
+def has_stopped(first: Pose, second: Pose, config: SightConfig) -> bool:
+    """By the detector's fingertips or by the silhouette's tip, since each jitters in its own way."""
+    moved = min(apart(first.arm.end, second.arm.end), apart(first.arm.tip, second.arm.tip))
+    return moved < config.stopped * (second.at - first.at)
 
 
 def _has_set_out(hand: Hand, distance: float) -> bool:
     """Whether the hand has moved so far, or came so fast that its whole arm was not there a frame ago."""
     first, last = hand.poses[0], hand.poses[-1]
-    wrist = np.round(last.arm.back(min(distance, last.arm.length))).astype(int)
-    moving = last.frame.moving[max(wrist[1] - 4, 0) : wrist[1] + 5, max(wrist[0] - 4, 0) : wrist[0] + 5]
+    wrist, near = last.arm.back(min(distance, last.arm.length)), FINGERTIP * CARD
+    left, top, right, bottom = np.concatenate([wrist - near, wrist + near]).round().clip(0).astype(int)
+    moving = last.frame.moving[top:bottom, left:right]
     return apart(first.arm.tip, last.arm.tip) > distance or (last.arm.length > 3 * distance and bool(moving.any()))
 
 

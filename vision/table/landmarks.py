@@ -10,13 +10,14 @@ import numpy as np
 from cocotaki.vision.cards import quads
 from cocotaki.vision.picture import Picture, Size
 
-# Pixels along the longer side of the pictures that are compared, and of those in which features are matched.
+# Pixels along the longer side of the pictures that are compared, and of those in which features are matched. More
+# follows a plainer table, and costs time.
 COMPARED, MATCHED = 160, 480
 # Two pictures show the same if they correlate so well. Lower forgives more arms, and mistakes more patterned cloths.
 ALIKE = 0.5
 # A jump must fit this much better than none. Lower follows a smaller knock, and also a table that is merely busy.
 BETTER = 0.25
-LEAST_OVERLAP = 0.3  # of the new picture
+LEAST_OVERLAP = 0.3  # of the new picture. Less follows a larger knock, and more chance likenesses
 
 
 class Landmarks:

@@ -80,7 +80,7 @@ def _draw_table(canvas: np.ndarray, scale: float, at: float, tracker: Tracker) -
             colour = RED if hand.state is HandState.REACHING else GREY
             line(np.array([pose.arm.tip for pose in hand.between(at - 0.5, at)]), colour, closed=False, width=1)
             root = line(np.array([hand.arm.root, hand.arm.tip]), colour, closed=False)[0]
-            seats = tracker.owners.of_hand(hand, tracker.discards.pile.centre)
+            seats = tracker.owners.of_hand(hand, tracker.discards.pile.centre, hand.poses[-1])
             _write(canvas, f"{hand.number}: {_likeliest(seats)}", root, colour)
 
 

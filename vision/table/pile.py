@@ -13,36 +13,35 @@ import cv2
 import numpy as np
 
 from cocotaki.referee.cards import BACK
-from cocotaki.referee.observations import Odds
-from cocotaki.vision.cards import flat, quads
+from cocotaki.vision.cards import quads
+from cocotaki.vision.cards.ink import FACE
 from cocotaki.vision.deck import Naming
-from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.light import unmatched
-from cocotaki.vision.table.scene import SQUARE, Scene
-from cocotaki.vision.table.top_view import CARD, apart, area
+from cocotaki.vision.table.config import MEMORY, SightConfig
+from cocotaki.vision.table.scene import SLID, SQUARE, Scene
+from cocotaki.vision.table.top_view import CARD, GOOD_PART, HAND, OUTLINE, SLIVER, apart, area
 
-DEPTH = 5
-# Card heights by which a hand may shove a card while it takes the one above.
+DEPTH = 5  # more knows an older card when it shows again, and takes more twins for one
+# Card heights by which a hand may shove a card while it takes the one above. More takes a twin for a nudge.
 SHOVE = 0.3
-OVERLAPS = 0.1  # two cards with more of their union in common lie one on the other
-MOSTLY = 0.25  # and with more than this, the lower one can no longer be found
-# Areas, in cards, of what is new beside a card: the least that counts, one that shows the pile to have been tidied,
-# and one that makes it another pile.
-SLIVER, TIDIED, OTHER_PILE = 0.02, 0.14, 1.2
+OVERLAPS = 0.1  # two cards with more of their union in common lie one on the other, and with twice that one is hidden
+# Areas, in cards, of what is new beside a card: one that shows the pile to have been tidied, and one that makes it
+# another pile. Less takes a twin for a tidying, and a stack for another pile.
+TIDIED, OTHER_PILE = 0.14, 1.2
 # A card with these odds of taught faces shows one, though it has no name. Lower takes a blur or a cup for a card.
 SOME_FACE = 0.3
-# Two faces without names are the same if they correlate so well.
+# Two faces without names are the same if they correlate so well. Lower misses a look-alike that is laid.
 ALIKE = 0.85
-# Log odds before the evidence: that another face on top was laid there, and that a shape with no face was.
+# Log odds before the evidence: that another face on top was laid there, and that a shape with no face was. Higher
+# misses fewer plays, and invents more.
 NEW_FACE, NO_FACE = 7.5, 1.0
 # And against a card being taken from one that was not known to lie there, and against each further one taken with it.
+# Lower notices more cards that go back, and takes a play for one.
 UNKNOWN_LOWER, SEVERAL_BACK = 6.5, 12.0
 # A twin that is less likely is the old card, moved. Lower reports more nudges, which the referee must then weigh.
 LEAST_TWIN = 0.2
 OTHER_WAY_UP = 0.9  # the probability of a twin, where the same face in the same place shows other print
 
-# Card heights beyond the top card's edge in which a second one may show, and the pixels by which old cards may slide.
-INNER, OUTER, SLIDE = 0.05, 0.4, 2
+OUTER = 0.4  # card heights beyond the top card's edge in which a second one may show. More takes in shadows
 SPECK = 0.01  # of a card's area: less than this is nothing
 # A logistic regression, fitted to simulated landings and then set to three stacks in a hundred. It weighs the log of
 # the new area against what is usual at this table, and the same against a speck.
@@ -108,7 +107,7 @@ class Pile:
 
     def add(self, card: SeenCard) -> None:
         self._strays.append((self.top.naming.name, self.top.corners))
-        self._strays = [stray for stray in self._strays if quads.overlap(stray[1], card.corners) < MOSTLY]
+        self._strays = [stray for stray in self._strays if quads.overlap(stray[1], card.corners) < 2 * OVERLAPS]
         self.cards = [*self.cards[-DEPTH + 1 :], card]
 
     def is_stray(self, seen: SeenCard) -> bool:
@@ -164,9 +163,9 @@ class Pile:
         places = (down + steps[0]).clip(0, height - 1), (across + steps[1]).clip(0, width - 1)
         fits = np.abs(seen.after[places].astype(np.int16) - card.after[part]).max(2) < 2 * scene.limit[part].astype(int)
         # What has slid under `seen` is no evidence, since that may be this very card.
-        shown = ~scene.view.mask(seen.corners, 0.03)[places]
+        shown = ~scene.view.mask(seen.corners, OUTLINE / 2)[places]
         share = ((fits & shown).sum(1) + 0.5 * (~shown).sum(1)).max() / len(down)
-        return float(np.interp(share, [0.35, 0.85], [-5, 5]) * np.interp(area(part), [SLIVER, 0.15], [0.4, 1.4]))
+        return float(np.interp(share, [0.35, 0.85], [-5, 5]) * np.interp(area(part), [SLIVER, TIDIED], [0.4, 1.4]))
 
     def _twin(self, seen: SeenCard, evidence: float, tidied: bool) -> float:
         """The probability that a card with the top card's face is a second one, and not the first one moved."""
@@ -177,19 +176,13 @@ class Pile:
         return probability(self._elsewhere(seen) + evidence)
 
     def _elsewhere(self, seen: SeenCard) -> float:
-        """Log odds from its place: few cards land within a hair of the last, while one that is only touched stays."""
-        shift = quads.shift(self.top.corners, seen.corners)
-        return float(np.interp(shift, [0.02, self._slide, SHOVE, 2 * SHOVE], [-7, -1.5, 0, 1.5]))
+        return _log_odds_of_landing(quads.shift(self.top.corners, seen.corners), SHOVE)
 
     def _other_print(self, seen: SeenCard) -> bool:
         """Whether the print is not the top card's, as on a twin that lies the other way up."""
         inside = self._scene.view.mask(seen.corners, -self._slide) & ~seen.hidden & ~self.top.hidden
-        rows, columns = np.nonzero(inside)
-        if area(inside) < 0.3:
-            return False
-        window = np.s_[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-        unlike = unmatched(seen.after, self.top.after, window, round(self._slide * CARD))
-        return area(inside[window] & (unlike > 3 * self._scene.limit[window].astype(int))) > SLIVER
+        new = self._scene.unmatched(seen.after, self.top.after, inside, round(self._slide * CARD), times=3)
+        return area(inside) > GOOD_PART and area(new) > SLIVER
 
     def _explain_by_lower(self, index: int, seen: SeenCard, against: float) -> Explanation | None:
         """The card may be an earlier one: uncovered again, or lying beside the later ones.
@@ -203,7 +196,7 @@ class Pile:
         if same_face(self.top, seen) and quads.shift(self.top.corners, seen.corners) < shift + self._slide / 2:
             return None
         # A twin seldom lands just where the lower card lies, and several cards are seldom taken back at once.
-        prior = np.interp(shift, [0.02, self._slide, SHOVE], [3, 0, -2]) - SEVERAL_BACK * (len(above) - 1)
+        prior = -_log_odds_of_landing(shift, self._slide) - SEVERAL_BACK * (len(above) - 1)
         covered = any(quads.overlap(card.corners, upper.corners) > OVERLAPS for upper in above)
         # A card that was never covered says nothing by showing. The top card may be under a cup.
         shown = covered or self._is_bare_again(above[0], seen)
@@ -221,16 +214,10 @@ class Pile:
     def strange(self, seen: SeenCard) -> float:
         """How much is new around the card that no sliding of the old ones explains, in cards."""
         view = self._scene.view
-        around = view.mask(seen.corners, 0.5) & ~view.mask(seen.corners, self._slide) & ~seen.hidden
+        around = view.mask(seen.corners, HAND) & ~view.mask(seen.corners, self._slide) & ~seen.hidden
         if same_face(self.top, seen):
             around &= ~view.mask(self.top.corners, self._slide)
-        left, top, width, height = cv2.boundingRect(around.view(np.uint8))
-        if not width:
-            return 0.0
-        window, slide = np.s_[top : top + height, left : left + width], round(self._slide * CARD)
-        new = around[window] & (
-            unmatched(seen.after, seen.before, window, slide) > 2 * self._scene.limit[window].astype(int)
-        )
+        new = self._scene.unmatched(seen.after, seen.before, around, round(self._slide * CARD))
         return area(cv2.morphologyEx(new.view(np.uint8), cv2.MORPH_OPEN, SQUARE))
 
     def _lies_as(self, card: SeenCard, seen: SeenCard, within: float) -> bool:
@@ -250,24 +237,21 @@ def probability(log_odds: float) -> float:
     return float(1 / (1 + np.exp(-log_odds)))
 
 
+def _log_odds_of_landing(shift: float, even: float) -> float:
+    """That a card is new, and not one that lay `shift` away. They grow with the area within that distance."""
+    return 2 * math.log(min(max(shift, 1 / (2 * CARD)), 2 * SHOVE) / even)
+
+
 def same_face(first: SeenCard, second: SeenCard) -> bool:
     """By their odds where both show a face; otherwise by a blurred look, which a lost focus does not change."""
     if first.naming.name and second.naming.name:
         return first.naming.name == second.naming.name
-    ours, theirs = first.naming.faces, second.naming.faces
-    if min(sum(ours.values()), sum(theirs.values())) > SOME_FACE:
-        if first.naming.likeliest == second.naming.likeliest:
-            return True
-        if not _likely(ours) & _likely(theirs):
-            return False
+    if min(sum(card.naming.faces.values()) for card in (first, second)) > SOME_FACE:
+        return first.naming.likeliest == second.naming.likeliest
     one, two = (cv2.GaussianBlur(card.face, (0, 0), 2) for card in (first, second))
-    middle = one[2 * flat.MARGIN - 3 : -2 * flat.MARGIN + 3, 2 * flat.MARGIN - 3 : -2 * flat.MARGIN + 3]
+    middle = one[FACE]
     ways = (two, np.ascontiguousarray(two[::-1, ::-1]))
     return bool(max(cv2.matchTemplate(way, middle, cv2.TM_CCOEFF_NORMED).max() for way in ways) > ALIKE)
-
-
-def _likely(faces: Odds) -> set[str]:
-    return {face for face, odds in faces.items() if odds > max(faces.values()) / 10}
 
 
 class Stacks:
@@ -275,19 +259,15 @@ class Stacks:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._landings = deque([0.0], maxlen=9)
+        self._landings = deque([0.0], maxlen=MEMORY)
 
     def landed(self, corners: np.ndarray, before: np.ndarray, after: np.ndarray, hidden: np.ndarray) -> float:
         """The probability that this card was the top of a stack."""
         view = self._scene.view
-        around = view.mask(corners, OUTER) & ~view.mask(corners, INNER) & ~hidden
-        left, top, width, height = cv2.boundingRect(around.view(np.uint8))
-        window, new = np.s_[top : top + height, left : left + width], 0.0
-        if width:
-            limit = 2 * self._scene.limit[window].astype(int)
-            new = area(around[window] & (unmatched(after, before, window, SLIDE) > limit))
+        around = view.mask(corners, OUTER) & ~view.mask(corners, OUTLINE) & ~hidden
+        new = area(self._scene.unmatched(after, before, around, SLID))
         usual = statistics.median_low(self._landings)
         self._landings.append(new)
         log_odds = NOTHING_NEW + AGAINST_SPECK * math.log(1 + new / SPECK)
         log_odds += AGAINST_USUAL * max(0, math.log((new + SPECK) / (usual + SPECK)))
-        return 1 / (1 + math.exp(-log_odds))
+        return probability(log_odds)

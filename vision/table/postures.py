@@ -11,17 +11,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from cocotaki.referee.observations import Odds
+from cocotaki.vision.table.config import MEMORY
+from cocotaki.vision.table.hands import AFTER
 from cocotaki.vision.table.reach import Reach, turn
 
-# Degrees by which forearm and path differ between two reaches of one player, and of two players.
+# Degrees by which forearm and path differ between two reaches of one player, and of two players. Fewer learns a
+# child's arm more surely, and knows it less when he shifts.
 SAME_PLAYER, SAME_TABLE = (4, 9), (10, 10)
 OTHER_HAND = 0.25  # the share of players who reach with another hand than a given one
-# So many of a seat's latest reaches count, so a child who shifts his chair is soon known again.
-KEPT = 8
-# The table's reaches weigh as much as this many, against one for what is assumed of any table.
+# The table's reaches weigh as much as this many, against one for what is assumed of any table. More learns
+# sooner that all arms bend here, and is misled by one child who sits askew.
 TABLE_WEIGHT = 3
 AWAITED = 30  # the moves that the referee can still name
-SAME_MOVE = 0.1  # seconds by which a report may be dated otherwise
 
 
 class Posture(NamedTuple):
@@ -58,7 +59,7 @@ class Postures:
 
     def confirm(self, at: float, seats: Mapping[str, float]) -> None:
         """The move at this time came from one of these seats, if any. That replaces what was said of it before."""
-        near = [move for move in self._awaited if abs(move[0] - at) < SAME_MOVE]
+        near = [move for move in self._awaited if abs(move[0] - at) < AFTER]
         if not near:
             return
         at, reach, odds = min(near, key=lambda move: abs(move[0] - at))
@@ -69,7 +70,7 @@ class Postures:
         seat = max(seats, key=lambda each: odds.get(each, 0))
         moves = self._known.setdefault((seat, seats[seat]), {})
         moves[at] = Posture.of(reach, seats[seat])
-        if len(moves) > KEPT:
+        if len(moves) > MEMORY:
             del moves[min(moves)]
 
     def density(self, reach: Reach, seat: str, bearing: float, assumed: float) -> float:

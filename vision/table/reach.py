@@ -8,20 +8,17 @@ import numpy as np
 
 from cocotaki.vision.cards import quads
 from cocotaki.vision.table.chords import Arm
-from cocotaki.vision.table.hands import Hand, Pose
-from cocotaki.vision.table.top_view import CARD, TopView, apart
+from cocotaki.vision.table.hands import COMING, LAYING, Hand, Pose
+from cocotaki.vision.table.top_view import CARD, FINGERTIP, HAND, TopView, apart
 
 # Card heights from the rim of the table's middle to a shoulder, and from the discard pile to a seat.
 SHOULDER, SEAT = 2.5, 5.0
-# Seconds around a move from which its forearm's direction is taken.
-AROUND = 0.5
 # A hand stopped where it moved least near the move's time. A second off that time counts as so many card heights.
+# Less forgives a wrong date, and may take a pause on the way for the stop.
 OFF_TIME = 2.0
-# Card heights: a hand is on its way once it is so far from where it stopped, and while it goes on by so much a frame.
-ON_ITS_WAY, ONWARD = 0.7, 0.15
-THROW = 0.8  # seconds before its card lands in which a hand throws
-ARRIVED = 1.0  # card heights from the middle of the card
-# Degrees by which an elbow may part the path from the forearm. A path beyond that leads to the other pile.
+# Card heights: a hand is on its way once it is so far from where it stopped. Less takes its fumbling for its way.
+ON_ITS_WAY = 0.7
+# Degrees by which an elbow may part the path from the forearm. More takes in a path that leads to the other pile.
 MOST_BEND = 60
 
 
@@ -36,7 +33,7 @@ class Reach:
     @classmethod
     def of(cls, hand: Hand, at: float, view: TopView, pile: np.ndarray, place: np.ndarray) -> "Reach":
         """Of a move at this time and `place`. A hand that throws never gets there, but is aimed at the pile."""
-        poses = hand.between(at - AROUND, at + AROUND) or hand.poses
+        poses = hand.between(at - LAYING, at + LAYING) or hand.poses
         forearm = _shoulder_bearing([pose.arm for pose in poses], view, pile)
         bends, weights = [], []
         for stop, point in _on_the_way(hand.poses, at, place, pile):
@@ -62,7 +59,7 @@ def _shoulder_bearing(arms: Sequence[Arm], view: TopView, pile: np.ndarray) -> f
     ways = []
     for arm in arms:
         shoulder = arm.back(arm.length + SHOULDER * min(1, max(0, arm.length - 1)))
-        ways.append((shoulder - pile) / apart(shoulder, pile) * min(arm.length, 2.5) ** 3)
+        ways.append((shoulder - pile) / apart(shoulder, pile) * min(arm.length, SHOULDER) ** 3)
     return _bearing(view, pile, pile + np.sum(ways, 0))
 
 
@@ -77,17 +74,17 @@ def _on_the_way(
     steps = [apart(one.arm.end, two.arm.end) for one, two in pairwise(poses)] or [0]
     index = min(range(len(steps)), key=lambda index: steps[index] + OFF_TIME * abs(poses[index].at - at))
     stop = poses[index].arm.end
-    if apart(stop, place) > ARRIVED:
+    if apart(stop, place) > 2 * HAND:
         yield from (
             (pile, pose.arm.end)
             for pose in poses
-            if -THROW < pose.at - at < THROW / 2 and apart(pose.arm.end, pile) > ARRIVED
+            if -COMING < pose.at - at < COMING / 2 and apart(pose.arm.end, pile) > 2 * HAND
         )
         return
     for way in (poses[index::-1], poses[index:]):
         furthest = 0.0
         for point in (pose.arm.end for pose in way):
-            if apart(point, stop) >= max(ON_ITS_WAY, furthest + ONWARD):
+            if apart(point, stop) >= max(ON_ITS_WAY, furthest + FINGERTIP):
                 furthest = apart(point, stop)
                 yield stop, point
             elif furthest:

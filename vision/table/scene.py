@@ -9,21 +9,27 @@ import numpy as np
 
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.light import Relit, beyond, brightest, difference, middle, relit
+from cocotaki.vision.table.light import Relit, beyond, brightest, difference, middle, relit, unmatched
 from cocotaki.vision.table.steadying import Steadier
-from cocotaki.vision.table.top_view import CARD, TopView
+from cocotaki.vision.table.top_view import CARD, COARSE, TopView, area
 
-# Seconds: how far back frames are kept, and how often the features for steadying are chosen anew.
+# Seconds: how far back frames are kept, and how often the features for steadying are chosen anew. Longer dates a
+# hidden card further back and costs memory, or steadies by things that have since been moved.
 HISTORY, NEW_FEATURES = 6.5, 2.0
 # Seconds between looks for the bands of a lamp, and for how long after finding some they are looked for in each frame.
+# Looking oftener costs time.
 BANDS_GAP, BANDS_LAST = 0.5, 10.0
-SHIMMER = 0.3  # seconds after the camera last moved
-# A difference is nothing below this many times the camera's grain, or one part in so many of the brightness.
+SHIMMER = 0.3  # seconds after the camera last moved in which a change of one pixel is ignored, a card's too
+# A difference is nothing below this many times the camera's grain, or one part in so many of the brightness. Lower
+# limits show white on white, and also noise and shadows.
 GRAIN, EXPOSURE = 4.5, 10
-# Seconds for which a pixel must have looked one way for that to be usual, and after which it is usual no longer.
-FIRST_VOTES, MOST_VOTES = 0.5, 20.0
+# Votes a second. A pixel's look is usual once it has the second number, and never has more than the third. More
+# remembers the table under a resting fan for longer, and also a cup that has gone.
+VOTES, FIRST_VOTES, MOST_VOTES = 1000, 500, 20_000
+# Pixels by which a card slides when another lands on it, and the area, in cards, that looks otherwise where another
+# card lies. Less notices white on white, and also an old card under a passing shadow.
+SLID, OTHER_PRINT = 2, 0.07
 ALL_OVER = 0.7  # of the view. Less notices a smaller knock, and takes a crowd of arms for one
-COARSE = 4  # pixels to a cell, for large shapes
 SQUARE = np.ones((3, 3), np.uint8)
 FINGER = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
@@ -42,12 +48,12 @@ class Scene:
     def __init__(self, view: TopView, picture: Picture, config: SightConfig) -> None:
         self.view, self._config = view, config
         self.rest = view.render(view.shrink(picture))
-        self.light = Relit(self.rest, 1, 0)
+        self.light = Relit(self.rest, 1, False)
         self.limit = np.full(self.rest.shape[:2], config.least_difference, np.uint8)  # the least change, by pixel
         self.history: deque[Frame] = deque()
         self.steadied_at = -np.inf  # when the camera last moved
         self.disturbed = False  # the picture has changed all over, as after a knock that could not be undone
-        self._usual, self._votes = self.rest.copy(), np.full(self.rest.shape[:2], FIRST_VOTES, np.float32)
+        self._usual, self._votes = self.rest.copy(), np.full(self.rest.shape[:2], FIRST_VOTES, np.uint16)
         self._moved_at = np.full(self.rest.shape[:2], -np.inf, np.float32)
         self._steadier, self._features_at = Steadier(self.rest, view.inside), -np.inf
         self._bands_sought_at = self._bands_found_at = -np.inf
@@ -69,14 +75,17 @@ class Scene:
         """Where a picture shows something that the reference does not show within `slide` pixels."""
         return beyond(picture, reference, slide) > self.limit
 
-    def is_ghost(self, frame: Frame, place: np.ndarray) -> bool:
-        """Whether the silhouette in this place is of something that has left: its outline shows only at rest."""
-        outline = cv2.morphologyEx(frame.solid.view(np.uint8), cv2.MORPH_GRADIENT, SQUARE) & place
-        now, then = (
-            sum(cv2.mean(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, SQUARE), outline))
-            for each in (frame.picture, self.rest)
-        )
-        return bool(now < 0.8 * then)
+    def shows_other(self, picture: np.ndarray, reference: np.ndarray, place: np.ndarray, slide: int = SLID) -> bool:
+        """Whether a card's place has other print, even if what lay there has slid."""
+        return area(self.differs(picture, reference, slide) & place) > OTHER_PRINT
+
+    def unmatched(self, now: np.ndarray, then: np.ndarray, place: np.ndarray, slide: int, times: int = 2) -> np.ndarray:
+        """The part of a place that differs by so many `times` the least change from all that may have slid there."""
+        left, top, width, height = cv2.boundingRect(place.view(np.uint8))
+        window, new = np.s_[top : top + height, left : left + width], place.copy()
+        if width:
+            new[window] &= unmatched(now, then, window, slide) > times * self.limit[window].astype(int)
+        return new
 
     def accept(self, frame: Frame, where: np.ndarray) -> None:
         """Make this part of the picture part of the table at rest."""
@@ -101,7 +110,7 @@ class Scene:
             busy = self.history[-1].solid if self.history and not self.disturbed else ~self.view.inside
             self._bands_sought_at = at
         self.light = relit(self.view.render(small), self.rest, busy)
-        if self.light.bands:
+        if self.light.has_bands:
             self._bands_found_at = at
         if (move := self._steadier.move(self.light.picture)) is not None:
             moved = cv2.warpAffine(self.light.picture, move, self.view.size, borderMode=cv2.BORDER_REPLICATE)
@@ -118,8 +127,10 @@ class Scene:
         """
         unusual = difference(picture, self._usual) > self.limit
         known = self._votes > FIRST_VOTES
-        seconds = np.float32(min(at - self.history[-1].at, 1) if self.history else 0)
-        self._votes = np.clip(self._votes + seconds - 2 * seconds * unusual, 0, MOST_VOTES)
+        votes = round(VOTES * min(at - self.history[-1].at, 1)) if self.history else 0
+        self._votes += votes
+        cv2.subtract(self._votes, 2 * votes, self._votes, unusual.view(np.uint8))  # which stops at 0
+        cv2.min(self._votes, MOST_VOTES, self._votes)
         cv2.copyTo(self.rest, (self._votes == 0).view(np.uint8), self._usual)
         return unusual | ~known
 
@@ -128,13 +139,13 @@ class Scene:
         unlike = partial(beyond, pixels=1) if at < self.steadied_at + SHIMMER else difference
         from_last = unlike(picture, self.history[-1].picture if self.history else picture)
         least = self._config.least_difference
-        floor = np.clip(GRAIN * middle(from_last[::6, ::6]), least, 3 * least)
+        floor = np.clip(GRAIN * middle(from_last[::COARSE, ::COARSE]), least, 3 * least)
         self.limit = cv2.max(cv2.convertScaleAbs(brightest(self.rest), alpha=1 / EXPOSURE), round(floor))
         changed = (unlike(picture, self.rest) > self.limit) & self.view.inside & self._unusual(at, picture)
         changed = cv2.medianBlur(changed.view(np.uint8), 3)
         solid = cv2.morphologyEx(cv2.morphologyEx(changed, cv2.MORPH_CLOSE, SQUARE), cv2.MORPH_OPEN, FINGER)
         moving = cv2.medianBlur((from_last > self.limit).view(np.uint8), 3)
-        self._moved_at[cv2.dilate(moving, FINGER).view(bool)] = at
+        np.copyto(self._moved_at, at, where=cv2.dilate(moving, FINGER).view(bool))
         return Frame(at, picture, changed.view(bool), solid.view(bool), moving.view(bool), self._bulk(solid))
 
     def _bulk(self, solid: np.ndarray) -> np.ndarray:

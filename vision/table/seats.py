@@ -8,14 +8,17 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from cocotaki.referee.observations import Odds
+from cocotaki.vision.table.config import MEMORY
 from cocotaki.vision.table.postures import Postures, student
 from cocotaki.vision.table.reach import Reach, turn
 
 # Degrees between path and forearm that are usual at a table of straight arms, and at one of bent arms.
 STRAIGHT, BENT = 7, 14
-# The share of arms that bend round from one side, and by how many degrees, give or take. These are guesses.
+# The share of arms that bend round from one side, and by how many degrees, give or take. These are guesses. A larger
+# share leaves more moves in doubt between neighbours.
 ROUND, SWING, SWING_SPREAD = 0.04, 42, 9
-# A hand of less weight than this was not at the card.
+# A hand of less weight than this was not at the card, against 1 for one that put it down in plain view. Higher leaves
+# more moves to a hand that was not seen.
 FAR_HAND = 4e-4
 
 
@@ -53,7 +56,7 @@ class Seating:
 
     def __init__(self, weights: Weights = FITTED) -> None:
         self._weights = weights
-        self._bends: deque[float] = deque(maxlen=12)
+        self._bends: deque[float] = deque(maxlen=MEMORY)
 
     def learn(self, reach: Reach) -> None:
         if reach.bend is not None:

@@ -8,17 +8,17 @@ import numpy as np
 
 from cocotaki.referee.observations import Blind, Clear
 from cocotaki.vision.table.config import SightConfig
-
-# Seconds. A quick hand can come and go between frames that are further apart.
-HOLE = 0.5
+from cocotaki.vision.table.hands import AFTER, LAYING
+from cocotaki.vision.table.top_view import COARSE
 
 Trouble = Literal["dark", "flicker", "shaking"]
 
-# Seconds between the frames that are asked, and over which each trouble's share of them is averaged.
-GAP, MEMORY = 0.3, 6.0
-# A trouble is named above the first share, and until it is below the second, so that it does not come and go.
-BEGINS, ENDS = 0.6, 0.3
-# Grey levels: white cards that are darker than this lose their colours in the camera's grain.
+# Seconds between the frames that are asked, and over which each trouble's share of them is averaged. Shorter tells
+# people sooner, and also of what passes by itself.
+GAP, LASTING = 0.3, 6.0
+# A trouble is named above this share, and until it is below half of that, so that it does not come and go.
+BEGINS = 0.6
+# Grey levels: white cards that are darker than this lose their colours in the camera's grain. Higher nags more.
 DARK = 60
 
 
@@ -40,9 +40,10 @@ class Spans:
 
     def see(self, at: float, visibility: Visibility, since: float | None = None) -> list[Blind | Clear]:
         """`since` is when this began, if that was before this frame."""
-        waited = self.waiting_since is not None and at - self._since > self._config.longest_wait - 0.2
+        waited = self.waiting_since is not None and at - self._since > self._config.longest_wait - AFTER
         spans = []
-        interrupted = self.visibility is Visibility.CLEAR and at - self._latest > HOLE
+        # A quick hand can come and go between frames that are far apart.
+        interrupted = self.visibility is Visibility.CLEAR and at - self._latest > LAYING
         if visibility is not self.visibility or waited or interrupted:
             spans = self._end(at)
             self._since = at if since is None or visibility is self.visibility else since
@@ -69,13 +70,13 @@ class Troubles:
         return self._at is None or at - self._at >= GAP
 
     def see(self, at: float, present: set[Trouble]) -> None:
-        kept = float(np.exp(-min(at - self._at, 1) / MEMORY)) if self._at is not None else 1
+        kept = float(np.exp(-min(at - self._at, 1) / LASTING)) if self._at is not None else 1
         self._at = at
         self._shares = {name: kept * share + (1 - kept) * (name in present) for name, share in self._shares.items()}
-        if self.lasting is None or self._shares[self.lasting] < ENDS:
+        if self.lasting is None or self._shares[self.lasting] < BEGINS / 2:
             self.lasting = next((name for name, share in self._shares.items() if share > BEGINS), None)
 
 
 def is_dark(picture: np.ndarray, gain: float = 1) -> bool:
     """Whether even the picture's brightest things were dark before it was brightened by `gain`."""
-    return bool(cv2.blur(picture[::4, ::4], (2, 2)).max() < DARK * gain)
+    return bool(cv2.blur(picture[::COARSE, ::COARSE], (2, 2)).max() < DARK * gain)

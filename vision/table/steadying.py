@@ -6,10 +6,11 @@ import numpy as np
 from cocotaki.vision.table.light import middle
 from cocotaki.vision.table.top_view import CARD
 
-FEATURES, FEWEST = 60, 6
-# Pixels of the view: how far a feature may stray from the common move, and the least move that is worth undoing.
+FEATURES, FEWEST = 60, 6  # more cost time; fewer that agree may all lie on one child
+# Pixels of the view: how far a feature may stray from the common move, and the least move that is worth undoing. Less
+# of the latter steadies a finer tremor, and costs time.
 STRAY, LEAST_MOVE = 0.5, 0.3
-GRAIN = 3  # grey levels by which features that have not moved may differ
+GRAIN = 3  # grey levels by which features that have not moved may differ. Less costs time
 
 
 class Steadier:

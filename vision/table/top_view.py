@@ -12,15 +12,20 @@ import numpy as np
 from cocotaki.vision.cards import quads
 from cocotaki.vision.picture import Picture
 
-CARD = 32
-# The view ends this many card heights from the discard pile.
+CARD = 32  # more shows a thinner edge of a second card, and costs time by its square
+COARSE = 4  # where only large shapes count, one pixel in so many is looked at
+# The view ends this many card heights from the discard pile. Further finds more to steady it by, and costs time.
 EXTENT = 5.5
 # Playing cards are between 0.62 and 0.72 as wide as high, so a smaller squeeze than SQUEEZE may be the deck's own.
 ASPECT, SQUEEZE = 0.66, 0.08
-# Margins around a card, in card heights: by which its outline may be off, and by which fingertips may be. Wider ones
-# forgive a rough detector, and take in more of what lies beside the card.
-OUTLINE, FINGERTIP = 0.05, 0.1
 CARD_AREA = ASPECT * CARD**2
+# Margins around a card, in card heights: by which its outline may be off, by which fingertips may be, and in which a
+# hand has to do with it. Wider ones forgive a rough detector, and take in more of what lies beside the card.
+OUTLINE, FINGERTIP, AROUND = 0.05, 0.15, 0.3
+# Card heights around a hand's middle that it and its card take up. More finds a card at the fingertips, and a sleeve.
+HAND = 0.6
+# Areas, in cards: the least that counts, and enough to be a card. Less finds a more hidden one, and also a sleeve.
+SLIVER, GOOD_PART = 0.02, 0.25
 
 
 class TopView:

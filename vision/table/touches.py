@@ -6,14 +6,11 @@ from cocotaki.vision.picture import Picture
 from cocotaki.vision.table.arms import ArmFinder
 from cocotaki.vision.table.chords import Middle
 from cocotaki.vision.table.config import SightConfig
-from cocotaki.vision.table.hands import Hand, Hands
+from cocotaki.vision.table.hands import AFTER, COMING, Hand, Hands
 from cocotaki.vision.table.reach import Reach
 from cocotaki.vision.table.scene import Scene
 from cocotaki.vision.table.seats import Seating
 from cocotaki.vision.table.top_view import FINGERTIP, TopView, outside
-
-# Seconds: a hand that stays on the pile counts after the first, and has left it after the second.
-LONGEST_TOUCH, LEFT_AFTER = 0.8, 0.2
 
 
 class Touches:
@@ -38,14 +35,14 @@ class Touches:
             if outside(hand.arm.tip, self._pile) < FINGERTIP:
                 self._touches[hand] = self._touches.get(hand, (at, at))[0], at
         for hand, (began, latest) in list(self._touches.items()):
-            if hand not in self._counted and (at > latest + LEFT_AFTER or at > began + LONGEST_TOUCH):
+            if hand not in self._counted and (at > latest + AFTER or at > began + COMING):
                 self._counted.add(hand)
                 if hand.poses:
                     pile = self._pile.mean(0)
                     reach = Reach.of(hand, (began + latest) / 2, self._view, pile, pile)
                     self._seating.learn(reach)
                     return self._seating.bearing(reach)
-            elif at > latest + LEFT_AFTER:
+            elif at > latest + AFTER:
                 del self._touches[hand]
                 self._counted.discard(hand)
         return None

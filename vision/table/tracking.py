@@ -13,32 +13,34 @@ from cocotaki.referee.observations import Blind, Drew, Laid, Odds, Opened, Sight
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.recall import Recall
 from cocotaki.vision.table.arms import ArmFinder
-from cocotaki.vision.table.chords import Middle
+from cocotaki.vision.table.chords import INNER_RIM, Middle
 from cocotaki.vision.table.config import SightConfig
 from cocotaki.vision.table.discards import DiscardWatch, PileEvent, PileState
 from cocotaki.vision.table.draw_pile import DrawPileWatch
 from cocotaki.vision.table.draws import DrawWatch
 from cocotaki.vision.table.hands import Hands
-from cocotaki.vision.table.layout import Layout
+from cocotaki.vision.table.layout import USUAL_GAP, Layout
 from cocotaki.vision.table.owners import Owners
-from cocotaki.vision.table.pile import SHOVE, SLIVER, Change
+from cocotaki.vision.table.pile import SHOVE, Change
 from cocotaki.vision.table.postures import Postures
 from cocotaki.vision.table.reading import Reader
 from cocotaki.vision.table.scene import Frame, Scene
 from cocotaki.vision.table.spans import Visibility
-from cocotaki.vision.table.top_view import TopView, apart, area
+from cocotaki.vision.table.stops import Stops
+from cocotaki.vision.table.top_view import SLIVER, TopView, apart, area
 
-CELLS = 8  # of a thumbnail, to a card's height
-# Seconds between the frames that are examined anyway, to keep up with the light and the players.
+CELLS = 8  # of a thumbnail, to a card's height. Fewer is quicker, and misses a thin arm
+# Seconds between the frames that are examined anyway, to keep up with the light and the players. Shorter costs time.
 UPKEEP = 0.7
 # So many of the frames that were passed over are examined after all when a hand comes, to see where it set out.
+# More tells its seat better, and costs time.
 LEAD_IN = 3
 
 # The probability that a new card on the pile was played, although no hand was seen to bring it. If not, it is an
 # older one that was overlooked. It had just been played in 18 of 20 simulated cases.
 UNBROUGHT = 0.9
 SEVERAL = 0.8  # a likelier card beneath is reported as a stack, for which nobody is fined
-# Card heights from the piles' middles within which a hand ends the calm.
+# Card heights from the piles' middles within which a hand ends the calm. More sees it come sooner, and costs time.
 NEAR = 1.0
 DIGITS = 6  # of a probability: a fine can rest on odds of one in thousands
 
@@ -115,6 +117,7 @@ class Tracker:
         self.stirred_at: float | None = None  # when a hand came to the piles, while it is there
         self._trigger = Trigger(self.view, picture.size, config.least_difference)
         self.draw_pile = DrawPileWatch(self.scene, deck, layout.draw)
+        self._stops = Stops(self.hands, self.owners, config)
         self._place_draw_pile()
 
     @property
@@ -174,6 +177,7 @@ class Tracker:
                 sights.append(Blind(round(max(event.unseen_from, earliest), 2), round(event.at, 2)))
             sights += self._report(event, round(max(event.at, earliest), 2))
         sights += self._draws(frame, earliest)
+        self._follow_stops()
         self.scene.settle(frame, self.hands.cover, self.discards.unexplained)
         stirring = area((frame.solid | frame.moving) & self._by_the_piles) > 2 * SLIVER
         calm = self.busy_since is None and not stirring
@@ -181,14 +185,15 @@ class Tracker:
         if calm:
             self._follow_piles(frame, picture)
         if calm and self.discards.state is PileState.KNOWN:
-            self._trigger.arm(at, picture, self._ends, NEAR, self.scene.flickers(at))
+            self._trigger.arm(
+                at, picture, self._ends, NEAR if self.draw_pile.in_view else USUAL_GAP, self.scene.flickers(at)
+            )
         self.visibility = self._visibility(at, calm)
         return sights
 
     def _draws(self, frame: Frame, earliest: float) -> Iterator[Drew]:
         discards, pile = self.discards, self.discards.pile
-        is_changing = discards.state is PileState.CHANGED
-        for draw in self.draws.see(frame, pile.top.corners, discards.landed_at, is_changing) if self.draws else ():
+        for draw in self.draws.see(frame, discards) if self.draws else ():
             seats = rounded(self.owners.of_move({draw.hand: 1}, draw.at, pile.centre, draw.place))
             drew = Drew(round(max(draw.at, earliest), 2), seats, sure=round(draw.sure, DIGITS), cards=draw.cards)
             self.draw_pile.note(drew)
@@ -220,6 +225,13 @@ class Tracker:
             return Visibility.BLIND
         return Visibility.CLEAR if calm and self.draw_pile.in_view else Visibility.BUSY
 
+    def _follow_stops(self) -> None:
+        discards, top = self.discards, self.discards.pile.top.corners
+        if self.draw_pile.in_view or discards.state is PileState.CHANGED:
+            return
+        if (stop := self._stops.shared(top, discards.landed_at)) and self.draw_pile.suggest(stop, top):
+            self._place_draw_pile()
+
     def _follow_piles(self, frame: Frame, picture: Picture) -> None:
         if apart(self._centre, self.discards.pile.centre) > SHOVE:
             self._place_middle()
@@ -235,7 +247,9 @@ class Tracker:
     def _place_middle(self) -> None:
         self._centre = self.discards.pile.centre
         piles = [self._centre, self.draws.corners.mean(0)] if self.draws else [self._centre]
-        self.middle = Middle(self.view, piles, self._config.reach)
+        # Until there is a draw pile, hands are followed to wherever it may lie.
+        reach = self._config.reach if self.draws else max(self._config.reach, USUAL_GAP / INNER_RIM)
+        self.middle = Middle(self.view, piles, reach)
         self._ends = np.array([piles[0], piles[-1]])
         self._by_the_piles = self.view.stroke(piles[0], piles[-1], 2 * NEAR)
 

@@ -10,7 +10,8 @@ from cocotaki.referee.records import Announced
 from cocotaki.referee.session import Session
 
 
-def test_the_referee_asks_once_and_a_tap_shows_it_the_pile(browser):
+def test_the_referee_asks_once_and_a_tap_shows_it_the_pile(browser, monkeypatch):
+    monkeypatch.setenv("NO_DRAW_PILE", "6")
     puppets = Puppets()
     stage = hide_draw_pile(puppets._stage)
     with at_table(browser, puppets, hand=5) as page:
