@@ -44,8 +44,8 @@ class Listener:
     """Not thread-safe. The stream starts at time 0, and the way it is cut into chunks changes nothing."""
 
     def __init__(self, voices: Voices, played: Iterable[Take] = ()) -> None:
-        """`played` are from earlier games, the oldest first."""
-        self._played = PlayedCalls(voices, played)
+        """`played` are from earlier games, the oldest first, in place of those that the voices have."""
+        self._played = PlayedCalls(voices, list(played) or voices.played)
         self.voices = self._played.voices
         self._recogniser = Recogniser(self.voices)
         self._earlier = {take.examples[0] for take in self._played.takes}
@@ -111,14 +111,20 @@ class Listener:
         """The device is known to be gone, so the silence that follows is not a noise gate's."""
         self._noise_gate = NoiseGate()
 
+    def take_of(self, heard: Heard) -> Take | None:
+        """A recent utterance, unless it is too long for a call."""
+        example, samples = self._examples.get(heard.at, (None, ()))
+        if example is None or len(samples) > _LONGEST_CALL * RATE:
+            return None
+        return Take(heard.likeliest, TABLE, np.asarray(samples), (example,))
+
     def confirm(self, heard: Heard, call: str | None, speaker: str = TABLE) -> None:
         """Learn that a recent utterance was `call`. A later label replaces it, and None removes it."""
-        if heard.at not in self._examples:
+        if (take := self.take_of(heard)) is None:
             return
-        example, samples = self._examples[heard.at]
-        self._played.remove(example)
-        if call and len(samples) <= _LONGEST_CALL * RATE:
-            self._played.add(Take(call, speaker, samples, (example,)))
+        self._played.remove(take.examples[0])
+        if call:
+            self._played.add(replace(take, call=call, speaker=speaker))
         if (voices := self._played.voices).played != self.voices.played:
             self.voices, self._recogniser = voices, Recogniser(voices)
 
@@ -235,8 +241,8 @@ class LateListener(Listener):
     def own_cue(self, at: float) -> None:
         super().own_cue(at - self._late_by)
 
-    def confirm(self, heard: Heard, call: str | None, speaker: str = TABLE) -> None:
-        super().confirm(_moved(heard, -self._late_by), call, speaker)
+    def take_of(self, heard: Heard) -> Take | None:
+        return super().take_of(_moved(heard, -self._late_by))
 
 
 def _moved(sound: Timed, seconds: float) -> Timed:

@@ -59,6 +59,7 @@ class Laid(Event):
     beneath: float = 0.0  # short of that, the odds that another card landed under this one
     kind: Literal["laid"] = "laid"
     counted: bool = field(default=False, kw_only=True)  # people have said that no other card came with it unreported
+    is_new: bool = field(default=False, kw_only=True)  # it was plainly seen, but no face like it has been taught
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,6 +42,8 @@ class Header:
     kind: Literal["header"] = "header"
     careful_with: tuple[str, ...] = field(default=(), kw_only=True)  # `careful`, for these players only
     heard_well: tuple[str, ...] = field(default=(), kw_only=True)  # in the game before, at this table
+    learns_as: str | None = field(default=None, kw_only=True)  # the deck that gets the new cards of this game
+    finds_seats: bool = field(default=False, kw_only=True)  # the first seats in the log are a guess
 
     def is_careful(self, player: str) -> bool:
         return self.careful or player in self.careful_with

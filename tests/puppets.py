@@ -22,8 +22,8 @@ LEAD, SEEN_WITHIN = 1.0, 1.5  # seconds before and after a hand is at the pile
 class Puppets:
     """Arms that move when the test says so, on the stepped referee's `clock`."""
 
-    def __init__(self, mirrored=False, stage=Stage, size=(720, 405), card_height=80):
-        self._stage = stage(np.random.default_rng(2), sprites(), SEATS, "blue cow", size, card_height)
+    def __init__(self, mirrored=False, stage=Stage, size=(720, 405), card_height=80, art=None, seats=SEATS):
+        self._stage = stage(np.random.default_rng(2), art or sprites(), seats, "blue cow", size, card_height)
         self._mirrored, self._lock = mirrored, threading.Lock()
         self.clock, self.plugged_in = Clock(), True
 

@@ -145,7 +145,8 @@ class _Source:
 
 class _Capture:
     def __init__(self, url, *_, **__):
-        self.url, self.wanted, self._reading = url, threading.Event(), False
+        self.url = url if "/" in url else os.environ["STEPPED_SOURCE"]  # which is the first webcam too
+        self.wanted, self._reading = threading.Event(), False
         self.wanted.set()
         SOURCE.capture = self
 

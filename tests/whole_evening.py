@@ -22,11 +22,11 @@ GAMES = (
 )
 
 
-def shots(game, first):
+def shots(game, first, art):
     """The frames, the sound and the truth of a typed game that begins with its deal and ends with the gathering."""
     rng, (deal, acts) = np.random.default_rng(1), parse_game(game)
     seats = [SEATS[name] for name in deal.game.players]
-    stage = EveningStage(rng, sprites(), seats, str(deal.top), (560, 400), 68, nuisances=Nuisances(deal=True))
+    stage = EveningStage(rng, art or sprites(), seats, str(deal.top), (560, 400), 68, nuisances=Nuisances(deal=True))
     film = acted_out(rng, stage, deal, acts.values(), _taught_and_played()[1], lead_in=2)
     stage.gather(film.seconds - 1.5, 0)
     frames = [stage.frame(at) for at in np.arange(0, film.seconds, 1 / FRAME_RATE)]
@@ -44,11 +44,11 @@ def settling(frame):
         yield cv2.warpAffine(frame, move, frame.shape[1::-1], borderMode=cv2.BORDER_REFLECT)
 
 
-def write_evening(path, games=GAMES):
+def write_evening(path, games=GAMES, art=None):
     """Returns each game's plays as (the film's time, player, card)."""
     pictures, sounds, plays = [], [], []
     for game in games:
-        frames, sound, truth, lead = shots(game, first=not pictures)
+        frames, sound, truth, lead = shots(game, not pictures, art)
         start = len(pictures) / FRAME_RATE + lead
         plays.append([(start + play["at"], play["player"], play["card"]) for play in truth.as_json()["plays"]])
         pictures += frames

@@ -22,6 +22,7 @@ from cocotaki.vision.cards.shapes import Evidence, Match, Shapes, drawing_odds
 FORMAT = 1
 # Faces are stored larger than they are compared, so that a later method loses nothing.
 STORED_ZOOM = 2
+STORED_SHAPE = STORED_ZOOM * flat.SIZE[1], STORED_ZOOM * flat.SIZE[0], 3
 MAX_BYTES = 500_000_000
 SURE = 0.81
 MOST_TAKES = 2000
@@ -41,6 +42,7 @@ class Naming:
     animal_confidence: float = 0
     colour_confidence: float = 0
     colour: Colour | None = None  # the likeliest, even when the animal is not known
+    is_met: bool = False  # the name is only a number, from a deck that is being learnt
 
     @property
     def confidence(self) -> float:
@@ -63,6 +65,9 @@ class NamedCard:
 
 
 class Deck:
+    # Where cards that it does not know are taken for faces: which of two such piles is taken for the discards.
+    guess: int | None = None
+
     def __init__(self, takes: Sequence[tuple[str, np.ndarray]]) -> None:
         """`takes` are face names with cards flattened at STORED_ZOOM."""
         self.takes = list(takes)
@@ -88,7 +93,7 @@ class Deck:
             if (version := int(stored["format"])) > FORMAT:
                 raise NewerFormatError(path, version, FORMAT)
             count, *shape = stored["pictures"].shape
-            if not 0 < count <= MOST_TAKES or shape != [STORED_ZOOM * flat.SIZE[1], STORED_ZOOM * flat.SIZE[0], 3]:
+            if not 0 < count <= MOST_TAKES or tuple(shape) != STORED_SHAPE:
                 raise ValueError("these are not flattened cards")
             return cls(list(zip(stored["names"].tolist(), stored["pictures"], strict=True)))
         except NewerFormatError:
@@ -106,22 +111,8 @@ class Deck:
     def faces(self) -> set[Card]:
         return set(self._cards)
 
-    @staticmethod
-    def groups(cards: Sequence[np.ndarray]) -> list[list[int]]:
-        """Sort flattened cards that have no names yet by face. Each group holds indexes into `cards`."""
-        groups: list[list[int]] = []
-        firsts: Deck | None = None
-        for index, card in enumerate(cards):
-            same = firsts.takes_like(cv2.resize(card, flat.SIZE, interpolation=cv2.INTER_AREA)) if firsts else []
-            if same:
-                groups[same[0]].append(index)
-            else:
-                groups.append([index])
-                firsts = Deck([(f"face{group[0]}", cards[group[0]]) for group in groups])
-        return groups
-
     def matches(self, card: np.ndarray, visible: np.ndarray = flat.ALL_VISIBLE) -> list[Match]:
-        return self._shapes.match(card, self._animals, visible)
+        return self._shapes.match(card, self._animals, visible) if self.takes else []
 
     def takes_like(self, card: np.ndarray) -> list[int]:
         """The takes that show the face of a flattened card. Unlike naming, this works while colours are missing."""
@@ -134,8 +125,20 @@ class Deck:
         )
         return list(dict.fromkeys(alike))
 
+    def take_of(self, picture: np.ndarray, corners: np.ndarray) -> Match | None:
+        """The first take that the card at `corners` may well be, by its drawing and its hues."""
+        names = [str(index) for index in range(len(self.takes))]
+        matches = self._shapes.match(flat.flatten(picture, corners), names, visible_part(picture, corners))
+        return next(filter(self._may_be, sorted(matches, key=lambda match: match.index)), None)
+
+    def meet(self, picture: np.ndarray, card: NamedCard) -> NamedCard:
+        """This is a whole card, lying free. A deck that is still being learnt gives it a name."""
+        return card
+
     def read(self, picture: np.ndarray, corners: np.ndarray) -> NamedCard:
         """Name the card at `corners`, by what fingers leave of it. A known card gets exact corners from its drawing."""
+        if not self.takes:
+            return NamedCard(corners, Naming())
         seen, sideways = self._read(picture, corners), np.roll(corners, 1, axis=0)
         if not seen.naming.name and quads.height(sideways) > NEARLY_SQUARE * quads.height(corners):
             other = self._read(picture, sideways)
@@ -165,6 +168,13 @@ class Deck:
         if rival and rival_odds > NEGLIGIBLE:
             faces |= self._faces_of(rival, rival_odds, self._colour_odds(rival))
         return Naming(faces, animal_odds, max(colours.values(), default=0), colour), evidence
+
+    def _may_be(self, match: Match) -> bool:
+        hidden = 1 - float(match.visible[flat.INSIDE].mean())
+        evidence = Evidence(match.unlike, 0, match.worst_patch, 0, hidden)
+        if drawing_odds(evidence)[0] < 0.5 or not same_hues(match.aligned, self.templates[match.index]):
+            return False
+        return drawing_odds(evidence._replace(stray_ink=self._stray_ink(match)))[0] > 0.5
 
     def _in_another_colour(self, index: int) -> np.ndarray | None:
         """A template of the same drawing, laid over this one."""

@@ -16,6 +16,8 @@ from cocotaki.vision.deck import Deck, NamedCard, Naming
 SAME_PLACE, SAME_LOOK = 0.05, 24
 # One with no name is read again after a smaller change, since a better focus may give it one.
 SAME_RIDDLE = 8
+# An unknown card that lies so exactly where a known one lay is that one, under a cup perhaps, and is not met.
+VERY_PLACE = 0.03
 KEPT = 24
 # A reading this sure gives its face a view. A view is asked only about a face that the taught photos give this much.
 # Lower for either, and a look-alike that was never taught gains too.
@@ -26,7 +28,7 @@ class Recall:
     """Reads cards as its deck does, in pictures of one table."""
 
     def __init__(self, deck: Deck) -> None:
-        self._deck = deck
+        self._deck, self.guess = deck, deck.guess
         self._read: deque[tuple[NamedCard, np.ndarray]] = deque(maxlen=KEPT)  # the latest first, and how each looked
         self._views: dict[str, np.ndarray] = {}
         self._with_views: Deck | None = None
@@ -53,6 +55,13 @@ class Recall:
         card = self._by_views(picture, self._deck.read(picture, corners))
         self._read.appendleft((card, _look(picture, card)))
         return card
+
+    def meet(self, picture: np.ndarray, card: NamedCard) -> NamedCard:
+        if any(known.naming.name and quads.shift(known.corners, card.corners) < VERY_PLACE for known, _ in self._read):
+            return card
+        if (met := self._deck.meet(picture, card)) is not card:
+            self._read.appendleft((met, _look(picture, met)))
+        return met
 
     def _by_views(self, picture: np.ndarray, card: NamedCard) -> NamedCard:
         """A view may bear a face out, but never gives another."""

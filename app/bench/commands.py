@@ -17,6 +17,7 @@ from cocotaki.app.bench import (
     fairness,
     filmed_sight,
     films,
+    first_games,
     fitting,
     hearing,
     lag,
@@ -110,6 +111,30 @@ def bench_tournament(
             typer.echo("\n  ".join([f"game {game.seed}: {game.card.counts['plays']} plays", *game.misses]), err=True)
     _tell(fairness.report(cards), "Simulated games")
     _tell(simulated_sight.summary(sight), "The eyes alone")
+
+
+@commands.command("first-games")
+def bench_first_games(
+    folder: Annotated[
+        Path | None, typer.Argument(help="Films as for `bench films`, in place of simulated ones.")
+    ] = None,
+    games: Games = 18,
+    seed: Seed = 120_000,
+    voices: Annotated[Path | None, typer.Option(help="Real calls, named CALL__SPEAKER__TAKE.")] = None,
+    nuisances: Untidy = "",
+    habits: MoreHabits = "",
+    find_seats: Annotated[bool, typer.Option(help="The seats are not given either.")] = False,
+    second: Annotated[bool, typer.Option(help="Play a second game too, and the same with all taught.")] = False,
+) -> None:
+    """Referee films with nothing taught, as `play --learn` does."""
+    table, manners = Nuisances.named(nuisances), Manners(Habits.named(habits))
+    play = partial(first_games.simulated, real=voices, nuisances=table, manners=manners, find_seats=find_seats)
+    tallies = []
+    for game in films.films_in(folder) if folder else range(seed, seed + games):
+        counts, misses = first_games.filmed(game) if isinstance(game, Path) else play(game, second=second)
+        tallies.append(counts)
+        typer.echo("\n  ".join([f"{game}: {films.summary(counts['first'])}", *misses]), err=True)
+    _tell(first_games.summary(tallies))
 
 
 @commands.command("tapes")

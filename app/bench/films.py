@@ -27,11 +27,8 @@ from cocotaki.vision.teaching import learn_deck
 
 
 def report(folder: Path, tapes: Path | None = None, warm_up: bool = True) -> Iterator[str]:
-    films = [path.parent for path in sorted([*folder.glob("truth.json"), *folder.glob("*/truth.json")])]
-    if not films:
-        raise FileError(folder, "there is no film here: each needs game.mp4, deck/, voices/ and truth.json")
     total = Counter[str]()
-    for film in films:
+    for film in films_in(folder):
         tape = kept(tapes, film.name if warm_up else f"{film.name}-untaught", partial(record_film, film, warm_up))
         outcome = refereed(tape)
         total += (counts := fairness.tally(outcome, tape.truth))
@@ -40,28 +37,37 @@ def report(folder: Path, tapes: Path | None = None, warm_up: bool = True) -> Ite
     yield f"Together: {summary(total)}"
 
 
+def films_in(folder: Path) -> list[Path]:
+    if not (films := [path.parent for path in sorted([*folder.glob("truth.json"), *folder.glob("*/truth.json")])]):
+        raise FileError(folder, "there is no film here: each needs game.mp4, deck/, voices/ and truth.json")
+    return films
+
+
 def read_truth(folder: Path) -> dict[str, Any]:
     path = folder / "truth.json"
     try:
         truth: dict[str, Any] = json.loads(read_text(path))
-        _game(truth)
+        game_of(truth)
         score(truth, truth)
     except (ValueError, KeyError, TypeError) as error:
         raise FileError(path, f"it needs players, hand, plays, fines and winner ({error})") from error
     return truth
 
 
-def _game(truth: dict[str, Any]) -> Game:
+def game_of(truth: dict[str, Any]) -> Game:
     return Game(tuple(truth["players"]), truth["hand"], parse_rules(",".join(truth.get("rules", []))), timed=True)
+
+
+def seats_of(truth: dict[str, Any]) -> dict[str, float]:
+    return parse_seats(",".join(map(str, truth["seats"])) if truth.get("seats") else None, tuple(truth["players"]))
 
 
 def record_film(folder: Path, warm_up: bool = True) -> Tape:
     """The referee is told only what a family tells it before the deal."""
     truth = read_truth(folder)
-    game = _game(truth)
-    seats = parse_seats(",".join(map(str, truth["seats"])) if truth.get("seats") else None, game.players)
+    game = game_of(truth)
     voices = Voices.learn(folder / "voices")[0] if warm_up else Voices.builtin()
-    setup = Setup(Header(game, source="game.mp4"), learn_deck(folder / "deck")[0], voices, seats)
+    setup = Setup(Header(game, source="game.mp4"), learn_deck(folder / "deck")[0], voices, seats_of(truth))
     with scratch_home():
         recording = Recording(folder / "game.mp4")
         return record_tape(setup, recording, recording.has_sound, truth)

@@ -45,10 +45,10 @@ def filmed_game(
     deaf: bool = False,
     tapes: Path | None = None,
 ) -> Result:
-    taught, played = seeded_voices(seed, real_voices)
+    lesson, played = seeded_voices(seed, real_voices)
     sprites, film = seeded_table(seed, played, nuisances, manners)
     game, deck = film.script.deal.game, simulated_sight.taught_deck(film.stage, sprites)
-    setup = Setup(Header(game, simulated=True), deck, _taught(taught, film.family.traits), even_seats(game.players))
+    setup = Setup(Header(game, simulated=True), deck, taught(lesson, film.family.traits), even_seats(game.players))
     with scratch_home():
         table = _as_a_film(setup, film) if deaf else _live(setup, film)
     tape, outcome = table.tape(film.script.as_json()), table.referee.outcome
@@ -63,7 +63,7 @@ def filmed_game(
     return Result(seed, card, sight, misses(outcome.as_json(), tape.truth))
 
 
-def _taught(takes: Clips, traits: Traits) -> Voices:
+def taught(takes: Clips, traits: Traits) -> Voices:
     """The children take turns to teach the calls."""
     children = cycle(traits.children.values())
     lesson = ((call, "table", pitched(take, next(children).pitch)) for call in takes for take in takes[call])

@@ -50,6 +50,9 @@ def play(
     mirrored: Annotated[bool, typer.Option("--mirrored", help="The picture is a mirror image: flip it.")] = False,
     deck: DeckName = None,
     voices: Annotated[str | None, typer.Option(help="Taught voices; without them, the built-in English calls.")] = None,
+    learn: Annotated[
+        str | None, typer.Option(help="Learn the cards and calls from the game, and keep them under this name.")
+    ] = None,
     edition_name: EditionName = None,
     hand: Annotated[
         int | None, typer.Option(min=1, max=9999, help="Cards dealt to each player; 8 by the rulebook.")
@@ -82,7 +85,7 @@ def play(
         raise InputError("--evening is for new live games, without --video or --resume, and --rotate needs it")
     if resume:
         terms = (players, video, deck, voices, edition_name, hand, hands, levels, limits, cards, rules, seats, careful)
-        if any((*terms, call_before, call_after, last_card_after)):
+        if any((*terms, learn, call_before, call_after, last_card_after)):
             raise InputError("--resume goes on with the game as it was set up: give only the camera and microphone")
     elif not players:
         raise InputError("name the players, as in --players Ann,Ben,Cy, or go on with a game with --resume")
@@ -90,6 +93,7 @@ def play(
         raise InputError("--players is not in this terminal's encoding; set the terminal to UTF-8")
     from concurrent.futures import ThreadPoolExecutor
 
+    from cocotaki.app.cli import learning
     from cocotaki.app.evening.resuming import latest_unwon, resumed_setup
     from cocotaki.app.evening.table import Setup
 
@@ -97,6 +101,8 @@ def play(
     if resume:
         referee_live(partial(resumed_setup, latest_unwon()), camera, microphone, mirrored, as_json, kept)
         return
+    if learn is not None and home.deck_path(learn).is_file() and deck is None:
+        deck = learn
     edition = _edition_for(deck, edition_name)
     game = Game(parse_players(players), edition.hand, parse_rules(rules, edition), edition, timed=True)
     game = replace(game, hand=hand or game.edition.hand, handicaps=parse_handicaps(game.players, levels, hands, limits))
@@ -106,18 +112,24 @@ def play(
     seconds = {"call_before": call_before, "call_after": call_after, "last_card_after": last_card_after}
     windows = replace(game.edition.windows, **{window: value for window, value in seconds.items() if value})
     source = source_of(video.name) if video else LIVE
+    if learn:
+        deck, voices = learning.start_from(learn, deck, voices)
     header = Header(game, windows=windows, careful=careful, language=language, deck=deck, voices=voices, source=source)
 
     def load() -> Setup:
         with ThreadPoolExecutor() as beside:
             loading = beside.submit(home.load_voices, voices)
-            return Setup(header, home.load_deck(deck), loading.result(), bearings, hindsight=hindsight)
+            cards, schooling = learning.schooled(header, learn)
+            setup = Setup(header, cards, loading.result(), bearings, hindsight=hindsight, schooling=schooling)
+            return replace(setup, seats_known=bool(seats or video or not learn))
 
     if video:
         from cocotaki.app.cli.recorded_games import referee_recording
 
         first, *further = referee_recording(load(), video, as_json, partial(_equip, clips=kept), mirrored, eyes_film)
         conclude(first.table, as_json, further)
+        if learn:
+            learning.tell_what_was_learnt(first.table, learn)
     else:
         referee_live(load, camera, microphone, mirrored, as_json, kept, evening, rotate)
 
@@ -172,13 +184,19 @@ def referee_live(
                 typer.echo(sentence, err=silent)
                 rig.say(sentence)
 
+        def close(game: OpenGame) -> None:
+            nonlocal setup
+            conclude(game.table, silent)
+            if pupil := game.table.eyes.pupil:
+                setup = replace(setup, schooling=pupil.onward)
+
         plan = Plan(
             Live(rig),
             lambda: setup,
             Terms(series=evening),
             begun=partial(_equip, clips=clips),
             show=_teller(setup, silent),
-            closed=lambda game: conclude(game.table, silent),
+            closed=close,
         )
         score = Score.recall(rotate, copy=f"terminal {camera}") if evening else None
         keyboard.run(rig, Loop(score, say_goodbye), plan)

@@ -65,6 +65,7 @@ def learn_deck(
     deck, warnings = teaching.learn_deck(photos, names)
     _keep_if_more(BOXES, path, lambda: Deck.load(path).takes, [face for face, _ in deck.takes], messages)
     deck.save(path)
+    home.erase(BOXES.grown(path))  # they were about the old cards
     relabel(path, edition=None, animals=None)  # they are worked out again from these cards
     announce_new((card.animal for card in deck.faces), names, messages)
     for warning in warnings:

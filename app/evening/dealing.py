@@ -1,6 +1,6 @@
 """Notices that the cards have been gathered, and that an opening card has been turned up again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -69,8 +69,9 @@ class _Absence:
 class FreshDeal:
     """Give it one game's records and frames. It searches only when the game is over, or the pile seems to be gone."""
 
-    def __init__(self, deck: Deck) -> None:
-        self._deck = Recall(deck)
+    def __init__(self, deck: Deck, name_of: Callable[[str | None], str | None] = lambda face: face) -> None:
+        """`name_of` gives the card that a name from this deck stands for."""
+        self._deck, self._name_of = Recall(deck), name_of
         self._top: str | None = None
         self._blind_since = self._blind_until = self._looked_at = -np.inf
         self._sample: np.ndarray | None = None
@@ -114,7 +115,7 @@ class FreshDeal:
             self._absence, self._vanished = None, False
         elif before and _lies_still(before, now) and (now.draw is not None or draw is None):
             self._absence, self._vanished = None, False
-            yield Dealt(str(self._opening), self._opening == absence.top)
+            yield Dealt(opening := self._name_of(self._opening), opening == absence.top)
 
     def _miss_pile(self, at: float, in_view: bool, is_over: bool) -> Iterator[Gathered]:
         """The watcher tells of a blind span only now and then, so the pile may have been gone for a while."""

@@ -73,7 +73,7 @@ class Gathered:
 class Dealt:
     """After the pile was gone or hidden for a while, a card lies beside the draw pile again."""
 
-    opening: str
+    opening: str | None
     same: bool  # as the top card before
 
 

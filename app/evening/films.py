@@ -29,7 +29,10 @@ def referee_film(
     games: list[OpenGame] = []
 
     def next_setup() -> Setup:
-        return replace(setup, starter_known=False) if games else setup
+        if not games:
+            return setup
+        pupil = games[-1].table.eyes.pupil
+        return replace(setup, starter_known=False, schooling=pupil.onward if pupil else None)
 
     def keep(game: OpenGame) -> None:
         games.append(game)

@@ -60,7 +60,7 @@ class OpenGame:
         # In other languages, ordinary talk would pass for the English words.
         words = WORDS if setup.header.language == ENGLISH else {take.call for take in setup.voices.takes}
         self._conversation = Conversation(table, words, self._heed)
-        self._lookout = Lookout(table, setup.deck, lambda: self.now)
+        self._lookout = Lookout(table, lambda: self.now)
         self._followers += self._conversation.note, self._lookout.deals.note
         for record in table.earlier:
             self._lookout.deals.note(record)

@@ -17,6 +17,7 @@ from cocotaki.referee.records import Amended, Evidence, Record, Verdict, Withdra
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Returned
 
 SURE_MOVE = 0.9  # a ruling that is less likely settles nothing
+SURE_CARD = 0.8  # and a card that is less surely read teaches no call
 VOICE = 0.8  # a sound is a voice if it is this surely no noise
 REMEMBERED = 60  # moves
 UNHEARD = (Mistake.NO_SOUND, Mistake.NO_GREETING)
@@ -118,7 +119,7 @@ def _call_of_card(move: _Move) -> Example | None:
         return None
     player, why = lawful[0], lawful[1].why
     doubts = (each.ruling for each in move.verdicts if isinstance(each.ruling, Doubt))
-    if likely(move.seen.faces) != why.card or any(doubt.suspected not in UNHEARD for doubt in doubts):
+    if move.seen.faces.get(why.card or "", 0) < SURE_CARD or any(doubt.suspected not in UNHEARD for doubt in doubts):
         return None
     example = _one_voice(why, player)
     return example if example and likely(example.heard.calls) in (example.call, TALK, None) else None

@@ -9,7 +9,6 @@ from cocotaki.app.evening.phases import Evening, Phase
 from cocotaki.app.evening.sources import BLIND_AFTER
 from cocotaki.app.evening.table import Table
 from cocotaki.vision.cards import quads
-from cocotaki.vision.deck import Deck
 from cocotaki.vision.pause_card import find_pause_card
 from cocotaki.vision.picture import Picture
 
@@ -23,9 +22,9 @@ IN_THE_WAY = 1.6
 
 
 class Lookout:
-    def __init__(self, table: Table, deck: Deck, clock: Callable[[], float]) -> None:
+    def __init__(self, table: Table, clock: Callable[[], float]) -> None:
         self._table, self._clock = table, clock
-        self.deals = FreshDeal(deck)
+        self.deals = FreshDeal(table.eyes.deck, table.eyes.name_of)
         self.is_watching = True  # if not, no ruling waits for a picture
         self._seen_at = self._found_at = clock()
         self._searching_since: float | None = clock() if table.earlier else None

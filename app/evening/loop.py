@@ -177,7 +177,8 @@ class Loop:
             setup = self.score.seat(plan.setup()) if plan.terms.scored else plan.setup()
             setup = replace(setup, header=replace(setup.header, heard_well=setup.header.heard_well or self._heard_well))
         if previous and not start.resumes and setup.seats == previous.setup.seats:  # they may have moved in that game
-            setup = replace(setup, seats=previous.table.seats.seats, helpers=previous.table.seats.helpers)
+            seated, known = previous.table.seats, setup.seats_known or previous.table.has_seats
+            setup = replace(setup, seats=seated.seats, helpers=seated.helpers, seats_known=known)
         self.game = game = OpenGame(plan, replace(setup, begins_at=setup.begins_at + start.unseen))
         if previous and setup.seats == previous.table.seats.seats:
             game.table.watcher.go_on_from(previous.table.watcher)

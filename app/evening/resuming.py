@@ -1,8 +1,11 @@
 """Which live game was cut off, and the set-up that goes on with it."""
 
+from dataclasses import replace
+
 from cocotaki.app.evening.table import Setup
 from cocotaki.app.review import catalogue
 from cocotaki.app.storage import home
+from cocotaki.app.storage.learnt import deck_to_play
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.records import LIVE, Seated
 from cocotaki.referee.session import Session
@@ -34,7 +37,10 @@ def resumed_setup(name: str) -> Setup:
         raise FileError(path, f"this game is over: {winner} has won")
     if header.source != LIVE:
         raise FileError(path, f"only a live game can be resumed, and this one is from {header.source}")
-    seatings = (record for record in reversed(session.records) if isinstance(record, Seated))
-    seated = next(seatings, Seated(0, even_seats(header.game.players), {}))
-    deck, voices = home.load_deck(header.deck), home.load_voices(header.voices)
-    return Setup(header, deck, voices, seated.seats, seated.helpers, resumes=path)
+    seatings = [record for record in session.records if isinstance(record, Seated)]
+    seated = seatings[-1] if seatings else Seated(0, even_seats(header.game.players), {})
+    known = not header.finds_seats or any(each.seats != seatings[0].seats for each in seatings)
+    is_kept = header.learns_as and home.deck_path(header.learns_as).is_file()
+    deck, schooling = deck_to_play(header.learns_as if is_kept else header.deck, header.voices, header.learns_as)
+    setup = Setup(header, deck, home.load_voices(header.voices), seated.seats, seated.helpers, resumes=path)
+    return replace(setup, schooling=schooling, seats_known=known)

@@ -9,16 +9,20 @@ from typing import Literal
 import numpy as np
 
 from cocotaki.app.dialogue.announcer import Announcer, Line
+from cocotaki.app.evening.eyes import Eyes, turned
 from cocotaki.app.evening.learning import Learning
+from cocotaki.app.evening.pupil import Pupil
 from cocotaki.app.review import catalogue
 from cocotaki.app.storage import home, played_calls, unsaved
 from cocotaki.app.storage.clips import ClipRecorder
+from cocotaki.app.storage.learnt import Schooling
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.sync.aligning import Aligner
 from cocotaki.audio import RATE
 from cocotaki.audio.listener import LateListener
-from cocotaki.audio.voices import Voices
+from cocotaki.audio.voices import Take, Voices
 from cocotaki.referee.acts import SetTurn
+from cocotaki.referee.fusion.seating import SeatFinder
 from cocotaki.referee.history.recovery import recover
 from cocotaki.referee.observations import (
     Blind,
@@ -27,7 +31,6 @@ from cocotaki.referee.observations import (
     Drew,
     Heard,
     Laid,
-    Odds,
     Opened,
     Sound,
     TakenBack,
@@ -38,6 +41,7 @@ from cocotaki.referee.records import (
     Clock,
     Header,
     Input,
+    Named,
     Ordered,
     Paused,
     Reconsidered,
@@ -48,9 +52,10 @@ from cocotaki.referee.records import (
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.session import SessionWriter
 from cocotaki.referee.wording.messages import ENGLISH, Messages
+from cocotaki.vision.cards.quads import degrees_apart
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
-from cocotaki.vision.watcher import Seen, Watcher
+from cocotaki.vision.watcher import Watcher
 
 # Seconds. A smaller lag is allowed for in silence.
 LAG_WORTH_TELLING = 1.0
@@ -60,8 +65,7 @@ FOR_EVER = 1e6
 LAST_WINDOW = 30.0  # nothing that was seen waits longer than this for its ruling
 STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
 NO_DRAW_PILE = 60.0  # people are asked for it after so long, in which the first draws may show where it is
-# Marks a helper's seat for the watcher. No player's name holds a comma.
-HELPER = ",helper"
+RESEATED = 8  # degrees by which a seat that was found must have moved to be stored again
 
 
 def lag_trouble(aligner: Aligner) -> str | None:
@@ -98,6 +102,8 @@ class Setup:
     starter_known: bool = True  # if not, the game is begun by whoever moves first
     begins_at: float = 0.0  # on its own clock
     hindsight: bool = False  # of a recording: nothing is said, and every move is judged again at its end
+    schooling: Schooling | None = None  # if it learns the cards that `deck` does not know
+    seats_known: bool = True  # if not, they are found by the order in which the players move
 
 
 class Table:
@@ -114,28 +120,35 @@ class Table:
         # The built-in calls are English. To them "Letzte Karte" is talk, which must be a doubt and not a fine.
         calls = voices.calls if setup.header.language == ENGLISH else voices.own_calls
         header = replace(setup.header, calls=tuple(sorted(calls)), taught=bool(voices.taught_calls))
-        header = replace(header, started=now.isoformat(timespec="seconds"))
+        header = replace(header, started=now.isoformat(timespec="seconds"), finds_seats=not setup.seats_known)
+        header = replace(header, learns_as=setup.schooling.box if setup.schooling else None)
         self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
-        self.watcher = Watcher(setup.deck, setup.seats)
+        schooling, edition = setup.schooling, header.game.edition
+        pupil = Pupil(setup.deck, schooling, edition, voices.calls, self._take_of) if schooling else None
+        self.eyes = Eyes(setup.deck, setup.seats, None if setup.seats_known else self._new_finder(), pupil)
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
-        self._learning = Learning(self._teach_seat, self._teach_call)
+        self._learning = Learning(lambda at, player: self.eyes.confirm(at, player), self._teach_call)
         self._draws_unseen_since: float | None = None
-        self._asked_for_draw_pile = self._told_of_pile = False
+        self._asked_for_draw_pile = self._told_of_pile = self._told_of_learning = False
         self.clips: ClipRecorder | None = None
         self._deck, self._samples = setup.deck, 0
         self._news: list[Record] = []
         self._hearing, self._said_until = True, 0.0
         self.opened = self.played = self.paused = False
         self._starter_known, self._hindsight = setup.starter_known, setup.hindsight
-        self.seats = Seated(0, setup.seats, setup.helpers)
+        self.seats, self.has_seats = Seated(0, setup.seats, setup.helpers), setup.seats_known
         self.began = setup.begins_at  # the time of the first sample; later in a resumed game
         self.earlier: tuple[Record, ...] = ()  # what a resumed game had stored, which `show` does not get
         if setup.resumes:
             self._resume(setup.resumes, setup.voices)
         else:
             self.log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
-        self.take(replace(self.seats, at=round(self.began, 3)))
+        self.take_own(replace(self.seats, at=round(self.began, 3)))
+
+    @property
+    def watcher(self) -> Watcher:
+        return self.eyes.watcher
 
     @property
     def session(self) -> str:
@@ -162,13 +175,16 @@ class Table:
         self.clips = ClipRecorder(self.session, self._deck, windows, whole, limit, keeps=settings.clips != "off")
 
     def see(self, at: float, picture: Picture) -> None:
-        turned, sights = self.watcher.turned, [_credit_helpers(sight) for sight in self.watcher.observe(at, picture)]
-        if degrees := self.watcher.turned - turned:
-            seats, helpers = (_turned(each, degrees) for each in (self.seats.seats, self.seats.helpers))
-            self.take(Seated(round(at, 2), seats, helpers))
-        for card in (sight for sight in sights if isinstance(sight, Laid) and self._hearing and not self.paused):
-            self.aligner.see(card)
-        self._take_all(sights)
+        before, sights = self.watcher.turned, self.eyes.observe(at, picture)
+        if (degrees := self.watcher.turned - before) and not self.eyes.finder:
+            seats, helpers = (turned(each, degrees) for each in (self.seats.seats, self.seats.helpers))
+            self.take_own(Seated(round(at, 2), seats, helpers))
+        for sight in map(self.eyes.read, sights):
+            if isinstance(sight, Laid) and self._hearing and not self.paused:
+                self.aligner.see(sight)
+            self.take(sight)
+        if (sights or degrees) and (found := self.eyes.found_seats):
+            self._follow_seats(at, found)
         if self.clips and not self.paused:  # what people do during a pause is no part of the game
             self.clips.see(at, picture.full, *self.watcher.piles)
 
@@ -214,10 +230,14 @@ class Table:
         if isinstance(item, DrawPile):
             self._draws_unseen_since = None if item.in_view else item.at
         if isinstance(item, Seated):
+            # The seat of somebody who joins is only a guess from the others'.
+            if by_people and item.seats.keys() == self.seats.seats.keys():
+                self.eyes.finder, self.has_seats = None, True
             self.seats = item
         if any(isinstance(record, Seated | Standing) for record in records):
             self._reseat()
         for record in records:
+            self.eyes.note(record, self.session)
             self._show(record)
             if self.clips:
                 self.clips.note(record)
@@ -227,13 +247,15 @@ class Table:
 
     def rule(self, now: float, blind: bool = False) -> None:
         """Rule on whatever can be ruled on by now. When `blind`, no picture is waited for."""
-        seen = now if blind else self.watcher.settled
+        seen = now if blind else self.eyes.settled
         heard = self.listener.settled if self._hearing else now
         clock = Clock(round(now, 3), round(seen, 3), round(heard, 3))
         if self._hearing:
             sounds, clock = self.aligner.advance(clock, self.listener.slaps)
             self._take_all(sounds)
         self.take(clock)
+        if self.eyes.pupil:
+            self.eyes.pupil.hear_out(min(clock.seen, clock.heard))
         won = self.referee.standing.winner
         of_sound = (self.listener.trouble, lag_trouble(self.aligner)) if self._hearing else ()
         lost = "no-pile" if self.watcher.has_lost_the_pile and not blind else None
@@ -245,6 +267,10 @@ class Table:
     def announce(self, now: float) -> None:
         """Say what the rulings since the last call need."""
         news, self._news = self._news, []
+        if self.opened and not (self._told_of_learning or self.played):
+            self._told_of_learning = True
+            if self.eyes.is_learning:
+                self.say(Line(self.messages.text("spoken.learning")), now)
         for line in self._announcer.lines(news, round(now, 3), self.watcher.sees_a_move_coming):
             self.say(line, now)
         if (lost := "no-pile" in self.troubles.present) and not self._told_of_pile:
@@ -265,6 +291,8 @@ class Table:
 
     def reconsider(self, now: float) -> None:
         """The clips have been cut by now, and the senses have nothing more to learn."""
+        if names := self.eyes.pupil and self.eyes.pupil.names():
+            self.log.append(self.referee.take(Named(round(now, 3), names)))
         if self._hindsight:
             self.log.append(self.referee.take(Reconsidered(round(now, 3))))
 
@@ -276,6 +304,11 @@ class Table:
                 self.clips.close()
         if self._remembers and self.clips and self.clips.keeps:
             played_calls.keep(self.referee.header.voices, self.listener.voices, self.listener.confirmed)
+        self.keep_learnt()
+
+    def keep_learnt(self) -> None:
+        if self.eyes.pupil and self.played:
+            self.eyes.pupil.keep(with_sounds=bool(self.clips and self.clips.keeps))
 
     def discard(self) -> None:
         """Leave nothing of a game that has been closed."""
@@ -308,6 +341,7 @@ class Table:
         self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
         self.listener = LateListener(voices, self.began, self._played_before)
         self._announcer = Announcer(self.referee, self.messages)
+        self.eyes.finder = self.eyes.finder and self._new_finder()
         self.opened = any(isinstance(record, Opened) for record in self.earlier)
         self.played = any(isinstance(record, Laid) for record in self.earlier)
         self._news += [record for record in self.earlier if isinstance(record, Paused)][-1:]
@@ -329,30 +363,27 @@ class Table:
 
     def _reseat(self) -> None:
         playing = self.referee.standing.hands
-        seats = {name: bearing for name, bearing in self.seats.seats.items() if name in playing}
-        self.watcher.reseat(seats | {name + HELPER: at for name, at in self.seats.helpers.items() if name in playing})
+        if self.eyes.finder and self.eyes.finder.players != list(playing):
+            self.eyes.finder = None if self.has_seats else self._new_finder()
+        self.eyes.reseat(self.seats, playing)
+
+    def _new_finder(self) -> SeatFinder:
+        players = list(self.referee.standing.hands)
+        return SeatFinder(players, self.referee.standing.next or players[0])
+
+    def _follow_seats(self, at: float, found: dict[str, float]) -> None:
+        moved = max(degrees_apart(seat, self.seats.seats[name]) for name, seat in found.items())
+        if moved > RESEATED or not self.has_seats:
+            self.has_seats = True
+            self.take_own(Seated(round(at, 2), found, {}))
 
     def _draw_pile_trouble(self, now: float) -> str | None:
         if self._draws_unseen_since is None:
             return None
         return "no-draw-pile" if self.played and now > self._draws_unseen_since + NO_DRAW_PILE else None
 
-    def _teach_seat(self, at: float, player: str | None) -> None:
-        self.watcher.confirm(at, (player, player + HELPER) if player else ())
+    def _take_of(self, heard: Heard) -> Take | None:
+        return self.listener.take_of(self.aligner.original(heard))
 
     def _teach_call(self, heard: Heard, call: str | None, player: str) -> None:
         self.listener.confirm(self.aligner.original(heard), call, player)
-
-
-def _turned(seats: dict[str, float], degrees: float) -> dict[str, float]:
-    return {name: round(bearing + degrees, 1) % 360 for name, bearing in seats.items()}
-
-
-def _credit_helpers(sight: Seen) -> Seen:
-    if not isinstance(sight, Laid | Drew | TakenBack):
-        return sight
-    seats: Odds = {}
-    for seat, odds in sight.seats.items():
-        player = seat.removesuffix(HELPER)
-        seats[player] = round(seats.get(player, 0) + odds, 6)
-    return replace(sight, seats=seats)

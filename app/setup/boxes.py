@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from cocotaki.app.evening.table import Setup
 from cocotaki.app.setup.deck_lesson import faces_of
-from cocotaki.app.storage import home
+from cocotaki.app.storage import home, sheets
 from cocotaki.app.storage.labels import Label
+from cocotaki.app.storage.learnt import deck_to_play
 from cocotaki.app.storage.settings import MOST_ANIMALS, Settings
 from cocotaki.app.storage.shelves import BOXES, relabel
 from cocotaki.common.archives import read_arrays
@@ -56,6 +59,27 @@ def remember(settings: Settings, deck: str | None = None) -> None:
         relabel(path, **{key: getattr(settings, key) for key in REMEMBERED})
 
 
+def setup_of(settings: Settings) -> Setup:
+    """A game by these settings. It learns the cards that the chosen box lacks, or may make a new box."""
+    learns_as: str | None = settings.deck or BOXES.unused_name()
+    if settings.deck and not sheets.beside(path := home.stored_deck(settings.deck)).is_file():
+        edition = settings.chosen_edition()
+        is_whole = {*faces_in(path), BACK} >= set(faces_of(settings.animals or edition.animals, edition.wild))
+        learns_as = None if is_whole else learns_as
+    deck, schooling = deck_to_play(settings.deck, settings.voices, learns_as)
+    setup = Setup(settings.header(), deck, home.load_voices(settings.voices), settings.seats, settings.helpers)
+    return replace(setup, schooling=schooling)
+
+
+def adopted(settings: Settings, box: str) -> dict[str, str]:
+    """The changes that choose a box which a game has made, and its voices, for a family that has chosen none."""
+    if not (path := home.deck_path(box)).is_file() or settings.deck not in (None, box):
+        return {}
+    remember(settings, box)
+    voices = settings.voices or (sheets.Sheet.load(path) or sheets.Sheet()).notes.voices
+    return {"deck": box} | ({"voices": voices} if voices and home.voices_path(voices).is_file() else {})
+
+
 def completed(settings: Settings, changes: Mapping[str, Any]) -> dict[str, Any]:
     """`changes`, with all that follows from another box or edition. What is given wins."""
     changes, wanted = dict(changes), settings.changed({k: changes[k] for k in ("deck", "edition") if k in changes})
@@ -86,6 +110,7 @@ def listed(settings: Settings, messages: Messages) -> list[dict[str, Any]]:
             wanted = {*faces_of(terms["animals"] or edition.animals, edition.wild), *faces}
             tile |= {"faces": faces, "all": len(wanted), "edition": edition.name, "saved": path.stat().st_mtime}
             tile["picture"] = picture if picture in faces else min(faces, key=BACK.__eq__, default=None)
+            tile |= {"unconfirmed": len(sheet.pictures)} if (sheet := sheets.Sheet.load(path)) else {}
         tiles.append(tile)
     return tiles
 

@@ -153,8 +153,9 @@ class ClipRecorder:
 
     def _keep_thumbnail(self, moment: float, card: np.ndarray) -> None:
         """Cards land either way up; the taught face tells which is right."""
-        outline = self._deck.matches(cv2.resize(card, flat.SIZE, interpolation=cv2.INTER_AREA))[0].outline
-        upright = card if outline[0, 1] < outline[2, 1] else cv2.rotate(card, cv2.ROTATE_180)
+        matches = self._deck.matches(cv2.resize(card, flat.SIZE, interpolation=cv2.INTER_AREA))
+        is_upright = all(match.outline[0, 1] < match.outline[2, 1] for match in matches[:1])
+        upright = card if is_upright else cv2.rotate(card, cv2.ROTATE_180)
         self._keep(moment_name(moment) + THUMBNAIL, _jpeg(upright).tobytes())
 
     def _encode(self, moment: float, frames: Timed, sounds: Timed) -> None:

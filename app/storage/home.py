@@ -66,6 +66,11 @@ def played_path(voices: Path | None) -> Path:
     return Store.PLAYED.path / (f"with {voices.name}" if voices else "built-in.npz")
 
 
+def unnamed_path(box: Path) -> Path:
+    """Of the calls that came with the cards on the sheet of the box at this path."""
+    return Store.PLAYED.path / f"unnamed {box.name}"
+
+
 def stored_deck(name: str) -> Path:
     return _existing(deck_path(name), "deck")
 
@@ -88,9 +93,15 @@ def load_deck(name: str | None) -> Deck:
 
 
 def load_voices(name: str | None) -> Voices:
+    """A set that only games have taught consists of their calls."""
+    from cocotaki.app.storage.played_calls import recall
+    from cocotaki.audio.played import PlayedCalls
     from cocotaki.audio.voices import Voices
 
-    return Voices.builtin() if name is None else Voices.load(_existing(voices_path(name), "set of voices"))
+    if name is None:
+        return Voices.builtin()
+    voices = Voices.load(_existing(voices_path(name), "set of voices"))
+    return voices if voices.takes else PlayedCalls(voices, recall(name)).voices
 
 
 def erase(paths: Iterable[Path]) -> None:

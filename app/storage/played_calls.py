@@ -29,6 +29,13 @@ def keep(voices: str | None, taught: Voices, new: Iterable[Take]) -> None:
             write_takes(_path(voices), PlayedCalls(taught, [*_stored(_path(voices)), *made]).takes)
 
 
+def replace(voices: str, old: Iterable[Take], new: Iterable[Take]) -> None:
+    """The caller holds the lock."""
+    path, keys = _path(voices), {cache.key_of(take.samples) for take in old}
+    others = [take for take in _stored(path) if cache.key_of(take.samples) not in keys]
+    write_takes(path, PlayedCalls(Voices.load(home.voices_path(voices)), [*others, *new]).takes)
+
+
 def by_child() -> Counter[str]:
     """How many are stored of each."""
     counts = Counter[str]()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from cocotaki.app.storage import home
+from cocotaki.app.storage import home, sheets
 from cocotaki.app.storage.labels import Label, relabel
 from cocotaki.app.storage.stores import changing
 from cocotaki.audio.hearing import cache
@@ -40,8 +40,9 @@ class Shelf:
             raise Refusal("shelf.gone")
         return path
 
-    def unused_name(self) -> str:
-        names = (self.usual_name if number == 1 else f"{self.usual_name} {number}" for number in count(1))
+    def unused_name(self, stem: str | None = None) -> str:
+        stem = stem or self.usual_name
+        names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
         return next(name for name in names if not self.path(name).exists())
 
     def title(self, path: Path, messages: Messages) -> str:
@@ -60,11 +61,16 @@ class Shelf:
     def set_aside(self, path: Path) -> str:
         """Copy what was taught and its label to a new name, which is returned, before it is written over."""
         with changing():
-            names = (f"{path.stem[:_STEM]} before{f' {number}' * (number > 1)}" for number in count(1))
-            copy = self.path(name := next(name for name in names if not self.path(name).exists()))
-            write_atomically(copy, path.read_bytes())
+            copy = self.path(name := self.unused_name(f"{path.stem[:_STEM]} before"))
+            self.copy(path, copy)
         relabel(copy, **dict(Label.of(path)) | {"title": ""})
         return name
+
+    def copy(self, path: Path, to: Path) -> None:
+        """All but the label, since two must not bear one title. The caller holds the lock."""
+        for old, new in reversed(list(zip([path, *self.grown(path)], [to, *self.grown(to)], strict=True))):
+            if old.is_file():
+                write_atomically(new, old.read_bytes())
 
     def files(self, path: Path) -> list[Path]:
         """What was taught, what games have added, what was worked out from these, and its label."""
@@ -106,5 +112,7 @@ class Slot:
         return None
 
 
-BOXES = Shelf("deck", home.deck_path, "our cards", "deck.ours")
+BOXES = Shelf(
+    "deck", home.deck_path, "our cards", "deck.ours", lambda path: [sheets.beside(path), home.unnamed_path(path)]
+)
 VOICES = Shelf("voices", home.voices_path, "our voices", "sounds.ours", lambda path: [home.played_path(path)])

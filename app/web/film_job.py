@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -12,20 +12,19 @@ import numpy as np
 from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.app.evening.films import referee_film
 from cocotaki.app.evening.game import OpenGame
-from cocotaki.app.evening.table import Setup, Table
+from cocotaki.app.evening.table import Table
+from cocotaki.app.review import summary, unjudged
 from cocotaki.app.setup import boxes
-from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.setup.film_survey import Survey, survey
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
-from cocotaki.app.storage.shelves import BOXES, Slot
 from cocotaki.app.storage.video_copies import VideoCopy
 from cocotaki.app.web.causes import without_folders
 from cocotaki.common.supervision import describe, log
 from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.records import source_of
+from cocotaki.referee.session import Session
 from cocotaki.referee.wording.messages import Messages, Refusal
-from cocotaki.vision.deck import Deck
 
 Stage = Literal["kept", "looking", "asking", "refereeing", "done", "failed"]
 
@@ -39,16 +38,17 @@ class FilmJob:
 
     def __init__(self, copy: VideoCopy, settings: Settings) -> None:
         self._copy, self._path, self._name, self._box = copy, copy.path, copy.name, settings.deck
-        self._settings = settings
         self._cancelled = threading.Event()
         self._thread: threading.Thread | None = None
         self.stage: Stage = "kept"
-        self.id = secrets.token_hex(8)  # answers about the groups hold only for one look at the film
+        self.id = secrets.token_hex(8)  # a page's answers hold only for one look at the film
         self._at = 0.0  # the share of the film that has been read
         self._failure: Exception | None = None
         self._games: list[dict[str, Any]] = []
         self._notes: list[str] = []  # keys of sentences
         self.survey: Survey | None = None
+        self._learnt: str | None = None  # the box that has its new cards
+        self._is_handed_in = False
 
     @property
     def busy(self) -> bool:
@@ -59,7 +59,7 @@ class FilmJob:
         self._begin("looking", self._look)
 
     def use_box(self, box: str | None) -> None:
-        """People have often forgotten to choose their box until they are asked to name its cards."""
+        """People often think of choosing their box only when they are asked who played."""
         if self.stage == "asking" and box != self._box:
             self.look(box)
 
@@ -71,20 +71,29 @@ class FilmJob:
             "stage": self.stage,
             "percent": round(100 * self._at),
             "pile": survey and survey.pile,
-            "groups": survey and [len(group) for group in survey.groups],
-            "box_fits": survey and survey.box_fits,
-            "games": list(self._games),
+            "box": self._learnt,
+            "games": [game | {"unjudged": unjudged.told(game["unjudged"], messages)} for game in self._games],
             "notes": list(dict.fromkeys(self._notes)),
             "failure": self._failure and without_folders(self._explained(self._failure, messages), messages),
         }
 
-    def referee(self, settings: Settings, faces: Mapping[int, str]) -> None:
-        """`faces` are the names that people gave, by group. They make a new box."""
+    def referee(self, settings: Settings) -> None:
         if self.stage != "asking" or self.survey is None:
             raise Refusal("error.no-lesson")
-        if not faces and not self.survey.box_fits:
-            raise Refusal("film.unnamed")
-        self._begin("refereeing", partial(self._referee, settings, self.survey, faces))
+        box = self._box if self.survey.box_fits else None
+        self._begin("refereeing", partial(self._referee, settings.changed({"deck": box})))
+
+    def hand_in(self) -> str | None:
+        """The box that has its new cards, once, when its work is over."""
+        if self.busy or self._is_handed_in or not self._learnt:
+            return None
+        self._is_handed_in = True
+        return self._learnt
+
+    def recount(self) -> None:
+        """Its games may have been judged again."""
+        sessions = (game["session"] for game in self._games if home.has_session(game["session"]))
+        self._games = [_counted(name, Session.read(home.session_path(name))) for name in sessions]
 
     def cancel(self) -> None:
         """Games that were refereed to their end are kept."""
@@ -140,18 +149,15 @@ class FilmJob:
 
     def _look(self) -> Stage:
         frames = (item for item in self._read(Recording(self._path)) if isinstance(item, Frame))
-        edition = self._settings.chosen_edition()
-        animals = self._settings.animals or edition.animals
-        self.survey = survey(frames, home.load_deck(self._box), faces_of(animals, edition.wild) if animals else ())
+        self.survey = survey(frames, home.load_deck(self._box))
         if self.survey is None:
             raise Refusal("film.no-cards")
         return "asking"
 
-    def _referee(self, settings: Settings, survey: Survey, faces: Mapping[int, str]) -> Stage:
-        box = self._new_box(settings, survey, faces) if faces else self._box
-        header = replace(settings.header(), deck=box, source=source_of(self._name), quiet=False)
-        deck, voices = home.load_deck(box), home.load_voices(settings.voices)
-        setup = Setup(header, deck, voices, settings.seats, starter_known=False, hindsight=True)
+    def _referee(self, settings: Settings) -> Stage:
+        setup = boxes.setup_of(settings)
+        header = replace(setup.header, source=source_of(self._name), quiet=False)
+        setup = replace(setup, header=header, starter_known=False, hindsight=True)
         recording, in_hand = Recording(self._path), list[Table]()
 
         def begin(game: OpenGame) -> None:
@@ -159,6 +165,9 @@ class FilmJob:
             in_hand[:] = [game.table]
 
         def close(game: OpenGame) -> None:
+            if (box := game.table.referee.header.learns_as) and home.deck_path(box).is_file():
+                boxes.remember(settings, box)
+                self._learnt = box
             if not self._keep(in_hand.pop()):
                 game.table.discard()  # a deal after which nobody played
 
@@ -172,20 +181,16 @@ class FilmJob:
         return "done"
 
     def _keep(self, table: Table) -> bool:
-        result = table.referee.outcome.as_json()
+        game = _counted(table.session, Session.read(table.log.path))
         self._notes += [f"trouble.{cause}" for cause in table.troubles.met]
         self._notes += ["film.no-clips"] * bool(table.clips_failure) + (
             [table.clips_warning] if table.clips_warning else []
         )
-        if result["plays"]:
-            counts = {"plays": len(result["plays"]), "fines": len(result["fines"])}
-            self._games.append({"session": table.session, "winner": result["winner"], **counts})
-        return bool(result["plays"])
+        self._games += [game] if game["plays"] else []
+        return bool(game["plays"])
 
-    def _new_box(self, settings: Settings, survey: Survey, faces: Mapping[int, str]) -> str:
-        known = home.load_deck(self._box).takes if survey.box_fits else []
-        named = [(face, survey.groups[group][0]) for group, face in faces.items()]
-        name = Slot(BOXES).save(Deck([*known, *named]).save)
-        boxes.remember(settings, name)
-        self._notes.append("film.new-box")
-        return name
+
+def _counted(name: str, session: Session) -> dict[str, Any]:
+    result = session.outcome.as_json()
+    counts = {"plays": len(result["plays"]), "fines": len(result["fines"])}
+    return {"session": name, "winner": result["winner"], "unjudged": unjudged.tally(summary.moments(session)), **counts}

@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
-import cv2
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
@@ -34,7 +33,6 @@ class Seat(BaseModel):
 class Answers(BaseModel):
     players: list[Seat]
     hand: int
-    faces: dict[int, str] = {}  # by group
 
 
 @router.post("", max_body_size=VIDEO_BYTES)
@@ -71,12 +69,6 @@ def look(host: TheHost) -> None:
 @router.get("/picture")
 def picture(host: TheHost) -> Response:
     return jpeg(survey.picture if (survey := host.film and host.film.survey) else None)
-
-
-@router.get("/group/{group}")
-def group_picture(host: TheHost, group: int) -> Response:
-    groups = survey.groups if (survey := host.film and host.film.survey) else []
-    return jpeg(cv2.resize(groups[group][0], None, fx=1.5, fy=1.5) if 0 <= group < len(groups) else None)
 
 
 @router.post("/referee")
@@ -129,11 +121,8 @@ def _referee(host: Host, answers: Answers) -> None:
         raise Refusal("error.no-lesson")
     if len(answers.players) < MIN_PLAYERS:
         raise Refusal("error.players")
-    groups, faces = range(len(host.film.survey.groups)), host.view["choices"]["faces"]
-    if not all(group in groups and face in faces for group, face in answers.faces.items()):
-        raise Refusal("error.card")
     first = answers.players[0].seat
     clockwise = sorted(answers.players, key=lambda player: (player.seat - first) % 360)
     players = [player.model_dump() for player in clockwise]
     host.free().stop()
-    host.film.referee(host.settings.changed({"players": players, "hand": answers.hand}), answers.faces)
+    host.film.referee(host.settings.changed({"players": players, "hand": answers.hand}))

@@ -22,6 +22,7 @@ from cocotaki.app.evening.game import OpenGame, Plan
 from cocotaki.app.evening.loop import Loop
 from cocotaki.app.evening.phases import Phase
 from cocotaki.app.evening.podium import farewell, podium
+from cocotaki.app.evening.pupil import Pupil
 from cocotaki.app.evening.score import Score
 from cocotaki.app.evening.sources import Live
 from cocotaki.app.evening.table import Setup
@@ -169,13 +170,24 @@ class Host:
         if film:
             film.cancel()
 
+    def pupil_of(self, box: str) -> Pupil | None:
+        """That of the open game, if it is learning this box."""
+        game = self.loop.game
+        return game.table.eyes.pupil if game and game.table.referee.header.learns_as == box else None
+
+    def keep_learnt(self, box: str) -> None:
+        if self.loop.game and self.pupil_of(box):
+            self.loop.game.table.keep_learnt()
+            self._adopt(box)
+
     def start_game(self, resumes: str | None = None) -> None:
         self._follow_other_copies()
         if resumes is None:
             self.require_players()
         self.free().stop()
         self._switch_devices(watching=True, speaking=True)
-        self.loop.play(Plan(Live(self.rig), self._next_setup, begun=self._begin, show=self._note), resumes)
+        plan = Plan(Live(self.rig), self._next_setup, begun=self._begin, show=self._note, closed=self._close)
+        self.loop.play(plan, resumes)
 
     def start_demo(self) -> None:
         def show_and_say(record: Record) -> None:
@@ -213,11 +225,17 @@ class Host:
     def _next_setup(self) -> Setup:
         settings = self.settings
         self.loop.score.rotates = settings.rotate_starter
-        deck, voices = home.load_deck(settings.deck), home.load_voices(settings.voices)
-        return Setup(settings.header(), deck, voices, settings.seats, settings.helpers)
+        return replace(boxes.setup_of(settings), seats_known=any(each.seat is not None for each in settings.players))
+
+    def _adopt(self, box: str | None) -> None:
+        if box:
+            self.change(boxes.adopted(self.settings, box))
 
     def _begin(self, game: OpenGame) -> None:
         self._page, self._podium = TablePage(game, self.settings), []
+
+    def _close(self, game: OpenGame) -> None:
+        self._adopt(game.table.referee.header.learns_as)
 
     def _note(self, record: Record) -> None:
         if self.page:
@@ -336,6 +354,7 @@ class Host:
         self._keep_up_with_the_disk()
         if self.film:
             self.film.use_box(self.settings.deck)
+            self._adopt(self.film.hand_in())
         is_open = self.loop.evening.is_open
         self._switch_devices(watching=self._is_live or (attended and not is_open), speaking=attended or is_open)
         if self.page:

@@ -22,6 +22,7 @@ from cocotaki.app.web import (
     film_routes,
     live_routes,
     review_routes,
+    sheet_routes,
     shelf_routes,
     station_routes,
     voice_routes,
@@ -50,7 +51,8 @@ def site(
     """Phones follow the game here with the `lan_token`. Without one, people can open the port of the `followers`."""
     app = _application(host, "index.html", PAGE)
     app.state.phone = listener = phone or PhoneListener(partial(phone_site, host), LOOPBACK)
-    for routes in (live_routes, film_routes, review_routes, shelf_routes, data_routes, complaint_routes, voice_routes):
+    stored = review_routes, shelf_routes, sheet_routes, data_routes, complaint_routes
+    for routes in (live_routes, film_routes, voice_routes, *stored):
         app.include_router(routes.router)
 
     @app.post("/api/quit")

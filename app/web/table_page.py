@@ -78,17 +78,25 @@ class TablePage:
             "piles": outlines(table.watcher.piles, self.picture),
             "asking": self._game.asking,
             "faces": self._faces,
+            "met": self._met(),
             "troubles": table.troubles.present,
             "symbols": edition.symbols,
             "parades": edition.parades,
         }
 
+    def _met(self) -> dict[str, Any] | None:
+        pupil, box = self._table.eyes.pupil, self._table.referee.header.learns_as
+        if not (pupil and box and ((cards := pupil.unconfirmed) or self._table.eyes.is_learning)):
+            return None
+        return {"box": box, "cards": list(cards.items())}
+
     def _seated(self) -> Roster:
         seated, names = self._table.seats, list(self._table.referee.standing.hands)
+        seats = seated.seats if self._table.has_seats else {}
         # The list keeps its first name when another player starts.
         start = next((names.index(name) for name in self._listed if name in names), 0)
         return [
-            {"name": name, "seat": seated.seats.get(name), "helper": seated.helpers.get(name)}
+            {"name": name, "seat": seats.get(name), "helper": seated.helpers.get(name)}
             for name in (*names[start:], *names[:start])
         ]
 

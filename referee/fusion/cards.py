@@ -110,7 +110,7 @@ class Landing:
         self._seen, self._calls, self._rates, self._context = seen, calls, rates, context
         self._moment, self._edition = Moment(seen.at, seen.id), state.game.edition
         self._faces, self._unread = face_shares(seen.faces)
-        sure = seen.sure * (1 - rates.thing * self._unread)
+        sure = seen.sure * (1 - rates.thing * self._unread * (not seen.is_new))
         self._unsure, seats = 1 - sure, seat_shares(seen.seats, state)
         self._seats = {name: share * sure for name, share in seats.items()}
         self._may_be_a_stack = self._edition.cards_a_turn != 1 and not seen.counted

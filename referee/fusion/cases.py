@@ -8,6 +8,7 @@ from cocotaki.referee.fusion import vetoes
 from cocotaki.referee.fusion.announcements import Announcements
 from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, Note, shares
 from cocotaki.referee.fusion.model import Thresholds
+from cocotaki.referee.observations import Drew, Laid
 from cocotaki.referee.records import Evidence, Verdict
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling, Unclear
 
@@ -21,7 +22,7 @@ Outcome = tuple[tuple[Ruling, ...], Moment | None]
 class Case:
     moment: Moment
     deadline: float
-    stack: bool = False
+    seen: Laid | Drew | None = None
     told: list[Verdict] | None = None
     outcome: Outcome | None = None
     cued_at: float | None = None  # while the table waits for the referee
@@ -32,6 +33,10 @@ class Case:
     doubted: bool = False
     accused: bool = False
     plain: bool = False  # in hindsight: the act itself showed a mistake
+
+    @property
+    def stack(self) -> bool:
+        return isinstance(self.seen, Laid) and self.seen.several
 
 
 def outcome_of(hypothesis: Hypothesis, moment: Moment) -> Outcome:
@@ -79,7 +84,8 @@ class Reporter:
         for play in (verdict.ruling for verdict in case.told or () if isinstance(verdict.ruling, Played)):
             if why.call and not vetoes.was_plainly_called(why.heard, why.call):
                 self._told.suspect(play.player, case.moment.at)
-            if (case.stack or play.card is None) and not case.doubted and case.moment.event not in self._pardoned:
+            is_unread = play.card is None and not (isinstance(case.seen, Laid) and case.seen.is_new)
+            if (case.stack or is_unread) and not case.doubted and case.moment.event not in self._pardoned:
                 case.doubted, about = True, Unclear.STACK if case.stack else Unclear.CARD
                 matters = case.stack or likeliest.has_on_top(case.moment)
                 self._told.doubt(case.moment, Doubt(about, play.player, card=play.card), why, matters)

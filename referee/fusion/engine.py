@@ -208,8 +208,8 @@ class Fusion:
         self.settled += 1
         accounts, in_turn = self._belief.ahead(sights, clock.seen), True
         for seen, hypotheses in zip(sights, accounts, strict=True):
-            moment, stack = Moment(seen.at, seen.id), isinstance(seen, Laid) and seen.several
-            if in_turn := self._judge.foresee(moment, stack, hypotheses, in_turn):
+            moment = Moment(seen.at, seen.id)
+            if in_turn := self._judge.foresee(moment, seen, hypotheses, in_turn):
                 self._shown = hypotheses
             if self._judge.may_cue(moment, hypotheses) or seen.at > clock.seen:
                 self._look_at = clock.heard + LOOK_AGAIN
@@ -269,7 +269,7 @@ class Fusion:
             later = (event.at for event in self._queue if isinstance(event, Laid))
             self._belief.see(seen, min(self._seen_until, next(later, math.inf)))
         self._judge.hand_over()
-        self._judge.open(moment, stack=isinstance(seen, Laid) and seen.several)
+        self._judge.open(moment, seen)
         if isinstance(seen, Laid):
             self._wins.see(moment)
             self._enqueue(LastCardDue(seen.at + self._windows.last_card_after, moment))

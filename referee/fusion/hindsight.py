@@ -16,6 +16,7 @@ from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, probab
 from cocotaki.referee.fusion.judge import Judge, is_put_right
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.voice import Likelihoods, Voice
+from cocotaki.referee.observations import Drew, Laid
 from cocotaki.referee.rulings import Fine
 
 # A move waits for so many seconds, or for so many others.
@@ -50,10 +51,10 @@ class Hindsight(TableModel):
 class HindsightJudge(Judge):
     """Its fines change no hand: only cards that were seen to be picked up do."""
 
-    def open(self, moment: Moment, stack: bool = False) -> Case:
+    def open(self, moment: Moment, seen: Laid | Drew | None = None) -> Case:
         for earlier in (case for case in self.cases[-1:] if not case.closed):
             self._belief.pool_slips(earlier.moment, moment)
-        self.cases.append(Case(moment, moment.at + LAG_SECONDS, stack))
+        self.cases.append(Case(moment, moment.at + LAG_SECONDS, seen))
         return self.cases[-1]
 
     def open_speech(self, moment: Moment, now: float) -> None:

@@ -14,6 +14,7 @@ from cocotaki.referee.fusion.hypothesis import Fault, Hypothesis, Moment, faults
 from cocotaki.referee.fusion.looks import Looks
 from cocotaki.referee.fusion.model import CAREFUL, Thresholds
 from cocotaki.referee.fusion.senses import Span, Unjudged, overlap
+from cocotaki.referee.observations import Drew, Laid
 from cocotaki.referee.records import Header
 from cocotaki.referee.rulings import Doubt, Drawn, Overlooked, Played, Returned, Unclear
 
@@ -41,24 +42,24 @@ class Judge:
         self.cases: list[Case] = []
         self._foreseen: dict[Moment, Case] = {}  # moves whose evidence is not complete
 
-    def open(self, moment: Moment, stack: bool = False) -> Case:
+    def open(self, moment: Moment, seen: Laid | Drew | None = None) -> Case:
         for earlier in (case for case in self.cases[-1:] if not (case.closed or case.looking or case.cued_at)):
             self._belief.pool_slips(earlier.moment, moment)
-        self.cases.append(self._foreseen.pop(moment, self._case(moment, stack)))
+        self.cases.append(self._foreseen.pop(moment, self._case(moment, seen)))
         return self.cases[-1]
 
     def open_speech(self, moment: Moment, now: float) -> None:
         """Nothing that comes later tells who spoke."""
         self.open(moment).deadline = now
 
-    def foresee(self, moment: Moment, stack: bool, hypotheses: list[Hypothesis], in_turn: bool) -> bool:
+    def foresee(self, moment: Moment, seen: Laid | Drew, hypotheses: list[Hypothesis], in_turn: bool) -> bool:
         """A look at a move while calls may still come. Returns whether it has been told.
 
         A plain one is told, if all before it have been and it is therefore `in_turn`. A plain mistake brings the cue.
         """
-        case = self._foreseen.setdefault(moment, self._case(moment, stack))
+        case = self._foreseen.setdefault(moment, self._case(moment, seen))
         is_plain = probability(hypotheses, partial(_is_plainly_lawful, moment=moment)) >= self.thresholds.sure
-        if in_turn and not stack and (is_plain or case.told is not None):
+        if in_turn and not case.stack and (is_plain or case.told is not None):
             self._reporter.tell(case, hypotheses, moment.at)
         fault = self._culprit(hypotheses, moment, self.thresholds.look)
         if fault and not self._header.quiet and self._looks.is_worth_it(fault, hypotheses, moment):
@@ -133,9 +134,9 @@ class Judge:
         if call := next((note.why.call for each in self._belief.hypotheses if (note := each.note(moment))), None):
             self._belief.senses.unjudged.append(Unjudged(now, now + SAID_AGAIN, call))
 
-    def _case(self, moment: Moment, stack: bool) -> Case:
+    def _case(self, moment: Moment, seen: Laid | Drew | None) -> Case:
         wait = max(self._header.windows.last_card_after, min(2 * self._belief.model.pace, LONGEST_WAIT))
-        return Case(moment, round(moment.at + wait, 3), stack)
+        return Case(moment, round(moment.at + wait, 3), seen)
 
     def _may_go_back(self, case: Case) -> bool:
         found = faults(self._belief.hypotheses, case.moment)

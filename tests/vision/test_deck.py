@@ -95,17 +95,6 @@ def test_a_deck_may_be_empty():
     assert Deck([]).faces == set()
 
 
-def test_unnamed_cards_are_grouped_by_face():
-    faces = ["red cat", "blue cat", "red cat", "red dog", "back", "blue cat", "red cat"]
-    outlines = [rectangle((200, 150), 100, 140, 50 * turn) for turn in range(len(faces))]
-    cards = [
-        flat.flatten(photo((face, corners)), quads.upright(corners), STORED_ZOOM)
-        for face, corners in zip(faces, outlines, strict=True)
-    ]
-    assert Deck.groups(cards) == [[0, 2, 6], [1, 5], [3], [4]]
-    assert Deck.groups([]) == []
-
-
 def test_teaching_warns_of_blur_missing_faces_and_twins(tmp_path):
     table = stage()
     shown = {

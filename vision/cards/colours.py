@@ -42,6 +42,10 @@ def _chroma(card: np.ndarray, white_places: np.ndarray) -> np.ndarray:
     return cv2.transform(pixels, TO_CHROMA / (white + 1)).view(np.complex64)[..., 0]
 
 
+def chroma_of(card: np.ndarray) -> np.ndarray:
+    return _chroma(card, _white_places(card))
+
+
 def _hue_profile(chroma: np.ndarray) -> np.ndarray:
     bins = np.round(np.angle(chroma) / (2 * np.pi) * HUES).astype(int) % HUES
     profile = np.bincount(bins.ravel(), np.abs(chroma).ravel() ** 2, HUES)

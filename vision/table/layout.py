@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cocotaki.referee.cards import BACK
-from cocotaki.vision.cards import quads
+from cocotaki.vision.cards import flat, quads
 from cocotaki.vision.cards.plain import plain_cards
 from cocotaki.vision.deck import Deck, NamedCard, Naming
 from cocotaki.vision.picture import Picture
@@ -59,6 +59,9 @@ def find_layout(
     """The discard pile is a face near the middle, or `near`, with a back beside it, which is the draw pile."""
     size, cards = np.array(picture.shape[1::-1]), _whole_cards(picture, deck, card_height)
     centre, reach = (size / 2, MIDDLE * size) if near is None else (near, POINTED * size)
+    inside = [card for card in cards if (np.abs(card.corners.mean(0) - centre) < reach).all()]
+    if deck.guess is not None and (layout := _side_by_side(picture, deck, cards, inside, centre)):
+        return layout
     backs = [card.corners.mean(0) for card in cards if card.naming.name == BACK]
 
     def doubt(card: NamedCard) -> float:
@@ -69,13 +72,41 @@ def find_layout(
 
     faces = [
         card
-        for card in cards
-        if (np.abs(card.corners.mean(0) - centre) < reach).all()
-        and (card.naming.name != BACK if backs else card.naming.name)
+        for card in inside
+        if (card.naming.name != BACK if backs else card.naming.name)
         and (_lies_at(card, near) or not _in_a_row(card, cards))
     ]
     best = min(faces, key=doubt, default=None)
     return Layout(best, draw_place(picture, cards, best.corners), doubt(best)) if best else None
+
+
+def _side_by_side(
+    picture: np.ndarray, deck: Deck | Recall, cards: list[NamedCard], inside: list[NamedCard], centre: np.ndarray
+) -> Layout | None:
+    """Where cards need not be known, the piles are the two nearest the middle that lie apart and look different."""
+    for card in _nearest_first(inside, centre):
+        others = [replace(other, naming=Naming()) for other in cards if other is not card]
+        place = draw_place(picture, others, card.corners)
+        if place is None or _in_a_row(card, cards, named=False):
+            continue
+        other = next((each for each in cards if each.corners is place.corners), None)
+        faces = [each for each in (card, other) if each and each.naming.name != BACK]
+        if len(faces) > 1 and not (_are_alike(picture, *faces) or _in_a_row(faces[1], cards, named=False)):
+            faces.sort(key=lambda each: float(each.corners.mean(0) @ (1, 0.6)), reverse=bool(deck.guess))
+            faces.sort(key=lambda each: each.naming.is_met or not each.naming.name)  # a taught face is no back
+        elif len(faces) != 1:
+            continue
+        discard, draw = faces[0], place.corners if faces[0] is card else card.corners
+        middle, gap = (discard.corners + draw).mean(0) / 2, math.dist(discard.corners.mean(0), draw.mean(0))
+        height = _unforeshortened(discard.corners)
+        # Only a card that lands on it bears it out.
+        doubt = PLAIN + math.dist(middle, centre) / height
+        return Layout(deck.meet(picture, discard), DrawPlace(draw, other is not None and gap < BESIDE * height), doubt)
+    return None
+
+
+def _are_alike(picture: np.ndarray, one: NamedCard, other: NamedCard) -> bool:
+    return Deck([(BACK, flat.flatten(picture, one.corners))]).take_of(picture, other.corners) is not None
 
 
 def find_again(picture: Picture, deck: Recall, landmarks: Landmarks, top: str | None) -> Layout | None:
@@ -86,7 +117,7 @@ def find_again(picture: Picture, deck: Recall, landmarks: Landmarks, top: str | 
         if stayed or (card.naming.name and landmarks.is_new(picture, card.corners) and not _in_a_row(card, cards)):
             draw = draw_place(picture.full, cards, card.corners)
             if stayed or card.naming.name == top or (draw and draw.trusted and landmarks.is_new(picture, draw.corners)):
-                return Layout(card, draw)
+                return Layout(deck.meet(picture.full, card), draw)
     return None
 
 
@@ -103,14 +134,15 @@ def _lies_at(card: NamedCard, pixel: np.ndarray | None) -> bool:
     return pixel is not None and math.dist(card.corners.mean(0), pixel) < ON_THE_PILE * quads.height(card.corners)
 
 
-def _in_a_row(card: NamedCard, cards: list[NamedCard]) -> bool:
+def _in_a_row(card: NamedCard, cards: list[NamedCard], named: bool = True) -> bool:
     """Whether another face lies side by side with it, as the cards of a child who cannot hold them do."""
 
     def is_beside(other: np.ndarray) -> bool:
         askew = quads.degrees_apart(*(2 * quads.bearing(*each[:2]) for each in (card.corners, other))) / 2
         return askew < ASKEW and 0 < math.dist(card.corners.mean(0), other.mean(0)) < SIDE_BY_SIDE * quads.height(other)
 
-    return any(is_beside(other.corners) for other in cards if other.naming.name not in (None, BACK))
+    faces = (other for other in cards if other.naming.name != BACK and (other.naming.name or not named))
+    return any(is_beside(other.corners) for other in faces)
 
 
 def draw_place(

@@ -34,6 +34,7 @@ ALIKE = 0.85
 # Log odds before the evidence: that another face on top was laid there, and that a shape with no face was. Higher
 # misses fewer plays, and invents more.
 NEW_FACE, NO_FACE = 7.5, 1.0
+MET_FACE = 5.0  # the first again, for an untaught card, which a change of light can give a second number
 # And against a card being taken from one that was not known to lie there, and against each further one taken with it.
 # Lower notices more cards that go back, and takes a play for one.
 UNKNOWN_LOWER, SEVERAL_BACK = 6.5, 12.0
@@ -139,7 +140,7 @@ class Pile:
             self.cards = [replace(seen, before=seen.after)]
             return Explanation(Change.UNCOVERED)
         elif seen.naming.name:
-            sure = probability(NEW_FACE + brought + min(stays, 0) / 2)
+            sure = probability((MET_FACE if seen.naming.is_met else NEW_FACE) + brought + min(stays, 0) / 2)
         else:
             face = self.other_faces(seen)
             sure = face + (1 - face) * probability(NO_FACE + self._elsewhere(seen) + brought)

@@ -8,19 +8,22 @@ import numpy as np
 
 from cocotaki.referee.cards import BACK
 from cocotaki.vision.cards import flat, quads
-from cocotaki.vision.cards.detector import ACCEPT, FINGERTIP, find_near, refine
+from cocotaki.vision.cards.detector import ACCEPT, FINGERTIP, Detection, find_near, refine
 from cocotaki.vision.deck import NamedCard, Naming
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.recall import Recall
 from cocotaki.vision.table.pile import Pile, SeenCard
 from cocotaki.vision.table.scene import Frame, Scene
-from cocotaki.vision.table.top_view import CARD, area
+from cocotaki.vision.table.top_view import CARD, apart, area
 
 # An outline that the detector doubts still counts, down to this score, if it shows a taught face.
 LEAST_SCORE = 0.15
 MOST_HIDDEN = 0.5  # of a card, under fingers
 # In card heights. A lower outline holds only a panel printed on a card.
 LOWEST, HIGHEST = 0.8, 1.35
+# An untaught card is met if no more of it is under fingers or moving, within so many card heights of the pile.
+# More of any follows quick hands better, and sooner gives one card two names.
+MET_HIDDEN, MET_MOVING, MET_WITHIN = 0.06, 0.3, 0.8
 PLAINLY_READ = 0.95  # higher looks at more cards on their way to the pile, which costs time
 
 
@@ -62,6 +65,8 @@ class Reader:
         ):
             card = self._deck.read(picture.full, found.corners)
             if (card.naming.name or found.score >= ACCEPT) and self._is_card_sized(card):
+                if self._is_plain_to_see(found, place, frame):
+                    card = self._deck.meet(picture.full, card)
                 cards.append(
                     replace(self.placed(picture, card, frame.picture, hidden), fingers=found.hidden > FINGERTIP)
                 )
@@ -89,6 +94,13 @@ class Reader:
     def keep_view(self, card: SeenCard) -> None:
         if not card.hidden[self._view.mask(card.corners)].any():
             self._deck.keep_view(card.face, card.naming)
+
+    def _is_plain_to_see(self, found: Detection, place: np.ndarray, frame: Frame) -> bool:
+        """Whether it lies at this place, so whole and so still that it will be known again by this picture."""
+        corners = self._view.from_picture(found.corners)
+        if found.hidden > MET_HIDDEN or apart(corners.mean(0), place) > MET_WITHIN:
+            return False
+        return area(frame.moving & self._view.mask(corners)) < MET_MOVING
 
     def _is_card_sized(self, card: NamedCard) -> bool:
         return LOWEST < quads.height(self._view.from_picture(card.corners)) / CARD < HIGHEST

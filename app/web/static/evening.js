@@ -2,6 +2,7 @@
 import { button, h, sign } from "./dom.js";
 import { start } from "./home.js";
 import { live, post, view } from "./link.js";
+import { boxCheck } from "./new-cards.js";
 import { badge } from "./pieces.js";
 import { say, text } from "./words.js";
 
@@ -28,6 +29,7 @@ export function podium() {
     h("ul.merits", view.podium.map(({ player, praise }) => h("li.panel", badge(player, places), h("span", praise)))),
     h(".row",
       button(".go", () => start("start"), sign("▶"), text("page.play")),
+      boxCheck(),
       h("a.button", { href: "#/games" }, sign("📖"), text("page.games"))),
   );
 }

@@ -1,8 +1,9 @@
-// A video of a game: drop it in, place the names, name the cards that are new, and watch the progress.
+// A video of a game: drop it in, place the names, and watch the progress.
 import { button, h, sign, toast } from "./dom.js";
-import { live, post, save, view, watch } from "./link.js";
+import { live, post, view, watch } from "./link.js";
+import { boxCheck } from "./new-cards.js";
 import { bearingOf, edgeAt, placed, spread } from "./picture.js";
-import { ask, badge, card, confirm, entry, iconButton, legend, stepper, who } from "./pieces.js";
+import { badge, confirm, entry, iconButton, stepper, who } from "./pieces.js";
 import { say, text } from "./words.js";
 
 const MOST_PLAYERS = 10;
@@ -74,11 +75,12 @@ const games = () =>
     h("li.panel.row.between",
       h("div",
         h("h2", say("film.game", { number: index + 1 }), game.winner && [" ", sign("🏆"), " ", h("bdi", game.winner)]),
-        h("p.hint", say("film.counts", game))),
+        h("p.hint", say("film.counts", game), " ", game.unjudged)),
       h("a.button.go", { href: `#/review/${encodeURIComponent(game.session)}` }, sign("📖"), text("table.review")))));
 
 const result = (film = view.film.id) => [
   view.film.failure && h("p.note.bad", view.film.failure),
+  view.film.box && boxCheck(view.film.box),
   games(),
   view.film.notes.map((key) => h("p.note", text(key))),
   h(".row", button(".sun", () => drop(film), text("film.another"))),
@@ -86,10 +88,9 @@ const result = (film = view.film.id) => [
 
 function questions() {
   const players = view.settings.players.map(({ name }) => ({ name, seat: view.choices.seats[name] }));
-  answers ??= { film: view.film.id, players, hand: view.choices.hand, faces: {} };
+  answers ??= { film: view.film.id, players, hand: view.choices.hand };
   return [
     seating(),
-    view.film.groups.length > 0 && naming(),
     h(".row", button(".go.big", () => post("film/referee", answers), sign("▶"), text("film.start")), cancel()),
   ];
 }
@@ -132,31 +133,4 @@ function seating() {
       entry(text("players.name"), text("page.add"), add),
       h(".row.between", text("table.dealt"), stepper(text("table.dealt"), answers.hand, [1, 99], (hand) => (answers.hand = hand))),
       h("p.hint", text("film.terms"), " ", h("a.link", { href: "#/set-up/deck" }, text("page.set-up")))));
-}
-
-function naming() {
-  const [stamp, list] = [Date.now(), h("ul.groups")];
-  const photo = (group) => h("img", { src: `/api/film/group/${group}?${stamp}`, alt: "" });
-  const title = (group) => text("film.group", { number: group + 1, count: view.film.groups.length });
-  const draw = () => list.replaceChildren(...view.film.groups.map((_, group) =>
-    h("li", button(".bare", () => name(group), { "aria-label": title(group) }, photo(group), card(answers.faces[group])))));
-
-  /** One answer leads on to the next card without a name. */
-  async function name(group) {
-    const face = await ask(title(group), (answer) => h(".naming",
-      h(".stack", photo(group), button(".small", () => answer(null), text("film.no-card"))),
-      h(".stack",
-        live(".cards", (v) => v.choices.faces, (faces) => faces.map((each) => button(".bare", () => answer(each), card(each)))),
-        legend(view.choices.symbols),
-        entry(text("deck.other"), text("page.add"), (animal) => save(() => ({ animals: [...view.choices.animals, animal] }))))));
-    if (face === undefined || !answers) return;
-    if (face) answers.faces[group] = face;
-    else delete answers.faces[group];
-    draw();
-    const next = view.film.groups.findIndex((_, other) => other > group && !answers.faces[other]);
-    if (next >= 0) await name(next);
-  }
-
-  draw();
-  return h(".panel.stack", h("h2", text("film.which")), h("p.hint", text(view.film.box_fits ? "film.few-new" : "film.all-new")), list);
 }

@@ -3,11 +3,12 @@ import { dealing } from "./child-terms.js";
 import { endGame, inPlay } from "./corrections.js";
 import { button, fill, h, sign } from "./dom.js";
 import { get, live, post, save, view } from "./link.js";
+import { boxCheck } from "./new-cards.js";
 import { phones } from "./phones.js";
 import { card, select, who } from "./pieces.js";
 import { phoneIsThere } from "./use-my-phone.js";
 import { voiceOffer } from "./voice.js";
-import { say, text } from "./words.js";
+import { text } from "./words.js";
 
 const FAN = ["blue cow", "green frog", "red lion", "yellow sheep", "blue donkey"];
 
@@ -29,8 +30,8 @@ export function homePage() {
       playing: inPlay(game),
       players: settings.players.map((player) => player.name),
       deal: { hand: choices.hand, hands: choices.hands },
-      untaught: choices.untaught.length,
     }), wayIn),
+    boxCheck(),
     unfinishedOffer(),
     h(".row",
       button("", () => start("demo"), sign("🍿"), text("page.demo")),
@@ -61,15 +62,11 @@ export function unfinishedOffer() {
   return offer;
 }
 
-export const untaughtNote = (count) =>
-  count > 0 && h("a.note.bad", { href: "#/set-up/deck" }, sign("⚠️"), " ", say("deck.untaught", { count }));
-
-function wayIn({ playing, players, deal, untaught }) {
+function wayIn({ playing, players, deal }) {
   if (playing) return h("a.button.go.big", { href: "#/table" }, sign("🃏"), text("page.resume"));
-  if (players.length < 2) return h("a.button.go.big", { href: "#/set-up" }, sign("🧩"), text("page.begin"));
+  if (players.length < 2) return h("a.button.go.big", { href: "#/start" }, sign("▶"), text("page.begin"));
   return [
     h(".row", players.map((player) => who(player, players))),
-    untaughtNote(untaught),
     h("p.note", dealing(deal)),
     button(".go.big", () => start("start"), sign("▶"), text("page.play")),
   ];

@@ -24,9 +24,14 @@ export async function quit(anyway) {
   update({ quit: true });
 }
 
-/** Keeps the camera and the microphone on for the set-up. */
-export function attend() {
-  if (socket.readyState === WebSocket.OPEN) socket.send("set-up");
+/** Keeps the camera and the microphone on for the set-up, while this page is in view and not `away`. */
+export function attend(page, away = () => false) {
+  function callIn() {
+    if (!page.isConnected) return;
+    if (!document.hidden && !away() && socket.readyState === WebSocket.OPEN) socket.send("set-up");
+    setTimeout(callIn, 1000);
+  }
+  setTimeout(callIn);
 }
 
 function update(news) {

@@ -2,17 +2,22 @@
 import { dataPage } from "./data.js";
 import { button, fill, h, sign } from "./dom.js";
 import { filmPage } from "./film.js";
+import { firstGamePage } from "./first-game.js";
 import { gamesPage, reviewPage } from "./games.js";
 import { homePage, letters } from "./home.js";
 import { keyPage } from "./key.js";
 import { connect, live, post, quit, view, watch } from "./link.js";
+import { newCardsPage } from "./new-cards.js";
 import { browserAdvice, pageAsDevice, PHONE } from "./page-device.js";
 import { art, ask, confirm, iconButton } from "./pieces.js";
 import { setUpPage } from "./setup.js";
 import { tablePage } from "./table.js";
 import { loadWords, text, words } from "./words.js";
 
-const PAGES = { "set-up": setUpPage, table: tablePage, games: gamesPage, review: reviewPage, data: dataPage, video: filmPage, key: keyPage };
+const PAGES = {
+  start: firstGamePage, "set-up": setUpPage, table: tablePage, "new-cards": newCardsPage,
+  games: gamesPage, review: reviewPage, data: dataPage, video: filmPage, key: keyPage,
+};
 
 const deviceNotes = h(".stack");
 
@@ -94,6 +99,6 @@ watch(document.body, (v) => v.settings.language, (code) => code !== words.code &
 // A game that starts on one screen comes up on all that are waiting for it.
 let session = view.game?.session;
 watch(document.body, (v) => v.game?.session, (now) => {
-  if (now && now !== session && !/^#\/(games|review|data)/.test(location.hash)) location.hash = "#/table";
+  if (now && now !== session && !/^#\/(games|review|data|new-cards)/.test(location.hash)) location.hash = "#/table";
   session = now;
 });

@@ -49,8 +49,7 @@ export function setUpPage(wanted) {
     ownLesson = now && (running ? ownLesson : !elsewhere(view));
     running = now;
   });
-  const callIn = () => page.isConnected && (document.hidden || elsewhere(view) || attend(), setTimeout(callIn, 1000));
-  setTimeout(callIn);
+  attend(page, () => Boolean(elsewhere(view)));
   return page;
 }
 

@@ -41,6 +41,13 @@ function reason(stream, state, cause) {
 
 const browsers = () => [[PAGE, text("phone.this-browser")], [PHONE, text("phone.my-phone")]];
 
+export const aiming = () => [
+  picture(),
+  live("div", (v) => v.streams.camera.state === "on" && v.preparing?.advice, (advice) =>
+    advice && h(`p.note.advice${advice === "good" ? ".good" : ""}`, sign(ADVICE[advice]), " ", text(`advice.${advice}`))),
+  trouble("camera"),
+];
+
 export function cameraStep() {
   const cameras = h("div");
   const microphones = h("div");
@@ -51,13 +58,7 @@ export function cameraStep() {
   }
   listDevices();
   return h(".halves",
-    h(".stack",
-      picture(),
-      live("div", (v) => v.streams.camera.state === "on" && v.preparing?.advice, (advice) =>
-        advice && h(`p.note.advice${advice === "good" ? ".good" : ""}`, sign(ADVICE[advice]), " ", text(`advice.${advice}`))),
-      trouble("camera"),
-      mounting(),
-    ),
+    h(".stack", aiming(), mounting()),
     h(".panel.stack",
       useMyPhone(),
       cameras,

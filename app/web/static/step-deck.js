@@ -2,6 +2,7 @@
 import { button, fill, h, sign } from "./dom.js";
 import { takeOut } from "./key.js";
 import { begin, live, post, save, view } from "./link.js";
+import { checkLink } from "./new-cards.js";
 import { art, card, entry, legend, select, toggle } from "./pieces.js";
 import { brokenOff, editThing, tile, wayOn } from "./shelf.js";
 import { noCamera } from "./step-camera.js";
@@ -40,7 +41,7 @@ function choice() {
       h(".panel.stack",
         h("h3", text("deck.which")),
         live("ul.shelf", (v) => [v.choices.boxes, v.settings.deck, v.choices.built_in], shelf),
-        live(".stack", (v) => brokenOff(v.choices.boxes, v.settings.deck, (box) => box.faces.length < box.all), (box) =>
+        live(".stack", (v) => brokenOff(v.choices.boxes, v.settings.deck, (box) => box.faces.length < box.all && box.unconfirmed === undefined), (box) =>
           wayOn(box, text("deck.go-on"), () => save({ deck: box.name }).then(() => begin("more-cards")))),
         noCamera(),
         live(".stack", (v) => [chosenBox(v), v.choices.faces, v.choices.untaught], contents),
@@ -82,6 +83,7 @@ function contents([box, faces, untaught]) {
   return [
     missing,
     h(".row",
+      checkLink(box.name, box.unconfirmed),
       button(untaught.length ? ".sun" : "", () => begin("more-cards"), sign("🎓"), text(untaught.length ? "deck.go-on" : "deck.more")),
       button("", describeNew, sign("➕"), text("deck.another"))),
     h("p.hint", text("deck.redo")),

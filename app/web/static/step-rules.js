@@ -1,6 +1,5 @@
 import { dealing } from "./child-terms.js";
 import { button, h, sign } from "./dom.js";
-import { untaughtNote } from "./home.js";
 import { live, save, view } from "./link.js";
 import { stepper, toggle } from "./pieces.js";
 import { practiceOf, practiceOffer, practiceRound } from "./practice.js";
@@ -26,7 +25,6 @@ const rules = () =>
         h(".panel.stack", oneOf("clips", CLIPS), number("clip_megabytes", view.settings.clip_megabytes, [10, 100000], 100)),
       ),
     ),
-    live(".stack", (v) => v.choices.untaught.length, untaughtNote),
     live(".stack", (v) => v.choices.unheard, unheardNote),
     live("p.note.deal", ({ choices: { hand, hands } }) => ({ hand, hands }), (deal) => [sign("🃏"), " ", dealing(deal)]),
   );

@@ -19,16 +19,16 @@ export const unheardNote = (calls) =>
 const choice = () =>
   h(".halves",
     h(".panel.stack.prompt",
-      live(".stack", (v) => brokenOff(v.choices.voice_sets, v.settings.voices, (set) => set.lacks > 0), (set) =>
+      live(".stack", (v) => brokenOff(v.choices.voice_sets, v.settings.voices, (set) => set.lacks > 0 && set.takes.length > 0), (set) =>
         wayOn(set, text("sounds.go-on"), teach("missing", false, set?.name))),
-      live(".stack.centred", (v) => [Boolean(chosenSet(v)), v.choices.unheard, v.choices.unheard_words], invitation),
+      live(".stack.centred", (v) => [chosenSet(v)?.takes.length > 0, v.choices.unheard, v.choices.unheard_words], invitation),
       meter(),
       trouble("microphone"),
       h("p.hint", sign("🔒"), " ", text("sounds.stored"), " ", h("a.link", { href: "#/data" }, text("data.title")))),
     h(".panel.stack",
       h("h3", text("sounds.which")),
       live("ul.shelf", (v) => [v.choices.voice_sets, v.settings.voices], shelf),
-      live(".stack", (v) => [chosenSet(v), namesOf(v)], ([set, names]) => set && takes(set, names))),
+      live(".stack", (v) => [chosenSet(v), namesOf(v)], ([set, names]) => set?.takes.length > 0 && takes(set, names))),
   );
 
 function invitation([taught, unheard, unheardWords]) {
@@ -52,7 +52,7 @@ function shelf([sets, voices]) {
   const own = (set) => tile({
     picture: art(set.picture, ".portrait"),
     title: set.title,
-    detail: set.saved ? say("sounds.takes", { count: set.takes.length }) : text("shelf.damaged"),
+    detail: set.takes.length ? say("sounds.takes", { count: set.takes.length }) : text(set.saved ? "sounds.from-games" : "shelf.damaged"),
     chosen: set.name === voices,
     choose: () => save({ voices: set.name }),
     edit: () => editThing("voices", set, pictures()),

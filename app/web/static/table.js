@@ -6,6 +6,7 @@ import { fineRow } from "./fines.js";
 import { unfinishedOffer } from "./home.js";
 import { live, save, view } from "./link.js";
 import { mistakePicture } from "./mistakes.js";
+import { checkLink, metCards } from "./new-cards.js";
 import { picture } from "./picture.js";
 import { art, badge, card, colourOf, legend } from "./pieces.js";
 import { question, spokenQuestion } from "./questions.js";
@@ -37,7 +38,7 @@ function table() {
   const seating = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
   const page = h(".table",
     part("header", ["next", "winner", "stopped", "phase", "hold", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
-    h(".view", h(".frame", picture(seating, { over: drawPileQuestion() })), legend(view.game.symbols)),
+    h(".view", h(".frame", picture(seating, { over: drawPileQuestion() })), legend(view.game.symbols), metCards()),
     part(".panel.question", ["question", "asking"], ({ question: doubt, asking }) =>
       [doubt && question(doubt), asking && spokenQuestion(asking, !doubt)]),
     h(".side",
@@ -95,6 +96,7 @@ function turn({ next, winner, stopped, phase, hold, opened, places, clockwise, p
 }
 
 const afterTheGame = () => [
+  live("span", (v) => v.game?.met, (met) => met && checkLink(met.box, met.cards.length)),
   h("a.button", { href: `#/review/${encodeURIComponent(view.game.session)}` }, sign("📖"), text("table.review")),
   h("a.button.go", { href: "#/" }, sign("▶"), text("table.again")),
   !view.game.simulated &&

@@ -1,4 +1,4 @@
-"""The first look at a film ends early when the box leaves nothing to ask."""
+"""The first look at a film ends as soon as the piles lie."""
 
 from functools import partial
 
@@ -8,13 +8,12 @@ from staged import builtin, stage
 
 from cocotaki.app.devices.recording import Frame
 from cocotaki.app.setup.film_survey import survey
+from cocotaki.vision.deck import Deck
 
 
-@pytest.mark.parametrize(("wanted", "stops"), [(["red dog"], True), (["red dog", "red yak"], False)])
-def test_a_film_is_read_to_its_end_only_if_the_box_lacks_a_face(wanted, stops):
+@pytest.mark.parametrize(("known", "fits"), [("blue cow", True), ("back", True), ("green frog", False)])
+def test_a_box_fits_if_it_knows_either_pile_and_the_rest_of_the_film_is_not_read(known, fits):
     table = stage()
-    table.lay(1.6, 0, "red dog")
-    table.lay(3.6, 1, "red cat")
     frames = (Frame(at, partial(table.frame, at)) for at in np.arange(0, 8, 0.5).tolist())
-    assert survey(frames, builtin(), wanted).box_fits
-    assert any(frames) == stops
+    assert survey(frames, Deck([take for take in builtin().takes if take[0] == known])).box_fits == fits
+    assert next(frames).at < 2

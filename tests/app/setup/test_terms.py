@@ -76,11 +76,10 @@ def test_the_set_up_page_gives_terms_back_and_resets_them(client):
 
 
 def test_the_children_in_a_video_have_their_terms():
-    host = Mock(settings=WITHOUT_ZOE, view={"choices": {"faces": []}}, do=lambda work: work())
-    host.film.survey.groups = []
+    host = Mock(settings=WITHOUT_ZOE, do=lambda work: work())
     seats = [{"name": "zoë", "seat": 0}, {"name": "ANN", "seat": 120}, {"name": "Dee", "seat": 240}]
     film_routes.referee(host, film_routes.Answers(players=seats, hand=6))
-    settings, _ = host.film.referee.call_args.args
+    (settings,) = host.film.referee.call_args.args
     assert (costs(settings), settings.header().game.hands) == ([2, 0, 4], {"zoë": 4, "ANN": 5, "Dee": 6})
 
 

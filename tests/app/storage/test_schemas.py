@@ -14,6 +14,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.sheets import Notes
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.edition import Edition
 from cocotaki.referee.records import Record
@@ -57,6 +58,7 @@ def arrays(kind, old):
 
 FORMATS = {
     "session": lambda: fields(Record, but=("Edition", "Windows", "Colour", "")),
+    "sheet": lambda: fields(Notes),
     "edition": lambda: fields(Edition),
     "settings": lambda: fields(Settings),
     "deck": lambda: arrays(Deck, "decks/ours.npz"),

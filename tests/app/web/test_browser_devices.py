@@ -99,7 +99,7 @@ def expect_speech(page, rig):
 def test_without_pyaudio_the_page_hears_and_speaks_and_it_can_be_the_camera(browser, host):
     with loopback_pages(host, WiFi()) as (url, _), visiting(browser, url) as page:
         make_patient(page)
-        press(page, "Set up a game")
+        press(page, "Set up")
         page.get_by_role("combobox", name="Camera").select_option(label="This browser")
         expect_picture_and_sound(host.rig)
         assert (host.settings.camera, host.settings.microphone) == (PAGE, "")

@@ -5,7 +5,7 @@ import contextlib
 import cv2
 import numpy as np
 import pytest
-from pages import choose, look, press, toast, type_in, visiting
+from pages import choose, look, press, tap, type_in, visiting
 from playwright.sync_api import expect
 from puppets import remember, serving_stepped, stored
 from staged import builtin
@@ -13,17 +13,19 @@ from stepped import TICK, Clock, stepped_camera
 from whole_evening import write_evening
 
 from cocotaki.app.storage import clips, home
+from cocotaki.datasets.games.tournament import made_up_deck
 from cocotaki.referee.session import Session
 from cocotaki.vision.cards import flat
 from cocotaki.vision.deck import Deck
 
 WORK = 600_000  # milliseconds for a pass through the film, on a busy machine
+ART = made_up_deck(np.random.default_rng(3))
 NO_VIDEO = '() => { const held = new DataTransfer(); held.items.add(new File(["no film"], "notes.mp4")); return held }'
 
 
 @pytest.fixture(scope="module")
 def video(tmp_path_factory):
-    write_evening(path := tmp_path_factory.mktemp("video") / "Zoë's <b>evening.mp4")
+    write_evening(path := tmp_path_factory.mktemp("video") / "Zoë's <b>evening.mp4", art=ART)
     return path
 
 
@@ -40,16 +42,10 @@ def copies():
     return list(home.films_folder().glob("*"))
 
 
-def face_on(page, server, group):
-    photo = page.request.get(f"{server.url}api/film/group/{group}").body()
-    card = cv2.resize(cv2.imdecode(np.frombuffer(photo, np.uint8), cv2.IMREAD_COLOR), flat.SIZE)
-    return builtin().read(card, flat.OUTLINE).naming.name
-
-
 def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, video):
     Deck([take for take in builtin().takes if take[0] == "green frog"]).save(home.deck_path("other"))
     remember(deck="other", players=[], hand=3, camera="unplugged")
-    with serving_films() as server, visiting(browser, server.url, expected=["400"]) as page:
+    with serving_films() as server, visiting(browser, server.url) as page:
         press(page, "Referee a video")
         look(page, "film-drop")
         page.locator("input[type=file]").set_input_files(video)
@@ -58,22 +54,6 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
             type_in(page, "Name", name)
         page.reload()
         expect(page.locator(".roster bdi")).to_have_text(["Ann", "Ben"])
-        press(page, "Referee it")
-        assert toast(page, "Name the cards first")
-
-        faces = [face_on(page, server, group) for group in range(page.locator(".groups li").count())]
-        assert sorted(faces) == ["back", "blue cow", "red cat", "red cow", "red dog", "red sheep"]
-        press(page, "Card 1 of")
-        type_in(page, "Another animal", "bird")
-        expect(page.locator("dialog").get_by_role("button", name="blue bird")).to_be_visible()
-        look(page, "film-naming")
-        for face in faces:
-            if face == "back":
-                page.locator("dialog .card.back").click()
-            else:
-                choose(page, face)
-        page.reload()
-        expect(page.locator(".groups .card.blank")).to_have_count(0)
         look(page, "film-asking")
         [about] = home.films_folder().glob("*/about.json")
         size = page.request.get(f"{server.url}api/data").json()["parts"]["films"]["bytes"]
@@ -82,8 +62,25 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
         expect(page.get_by_role("progressbar")).to_be_visible()
         look(page, "film-progress")
         server.clock.run(TICK)
-        expect(page.get_by_text("are now a box")).to_be_visible(timeout=WORK)
+        expect(page.get_by_role("button", name="Another video")).to_be_visible(timeout=WORK)
+        # Red cards come with no call, so nothing has told it their animals.
+        expect(page.get_by_text("I could not judge everything: 4 unread cards")).to_be_visible()
         look(page, "film-done")
+
+        press(page, "Check 6 new cards")
+        rows = page.locator(".new-cards .panel")
+        expect(rows).to_have_count(5)
+        for row in rows.all():
+            photo = page.request.get(server.url + row.locator(".photo").first.get_attribute("src")[1:]).body()
+            card = cv2.resize(cv2.imdecode(np.frombuffer(photo, np.uint8), cv2.IMREAD_COLOR), flat.SIZE)
+            tap(row.get_by_role("button", name="All animals"))
+            if (animal := Deck.from_artwork(ART).read(card, flat.OUTLINE).naming.name.split()[-1]) == "back":
+                page.locator("dialog .card.back").click()
+            else:
+                choose(page, animal)
+        press(page, "Keep them")
+        expect(page.get_by_text("Cards played: 4. Fines: 0.")).to_be_visible()
+        expect(page.get_by_text("unread")).to_have_count(0)
 
         sessions = sorted(home.sessions_folder().glob("*.jsonl"))
         results = [Session.read(path).outcome.as_json() for path in sessions]
@@ -93,6 +90,7 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
         ]
         assert all(any(name.endswith(".mp4") for name in clips.stored(path.stem)) for path in sessions)
         assert (copies(), home.deck_names(), stored().players) == ([], ["other", "our cards"], ())
+        assert (stored().deck, len(home.load_deck("our cards").faces)) == ("other", 6)
         press(page, "Look back")
         expect(page).to_have_url(f"{server.url}#/review/{sessions[1].stem}")
 

@@ -25,7 +25,7 @@ def test_a_first_evening_from_set_up_to_the_first_card(browser):
     with puppets.camera() as camera:
         remember(camera=f"{camera}?another", players=[], microphone="")
         with serving_stepped(camera) as server, visiting(browser, server.url) as page:
-            press(page, "Set up a game")
+            press(page, "Set up")
             aim_the_camera(page, camera)
             seat_the_players(page, puppets)
             teach_the_cards(page, puppets)

@@ -17,8 +17,8 @@ from cocotaki.app.web.host import Host
 def any_file_is_a_video(monkeypatch):
     monkeypatch.setattr(film_job, "Recording", lambda path: path.read_bytes())
     monkeypatch.setattr(film_job.home, "load_deck", lambda box: box)
-    found = {"pile": None, "groups": [], "box_fits": True}
-    monkeypatch.setattr(film_job, "survey", lambda frames, deck, wanted: SimpleNamespace(deck=deck, **found))
+    found = {"pile": None, "box_fits": True}
+    monkeypatch.setattr(film_job, "survey", lambda frames, deck: SimpleNamespace(deck=deck, **found))
 
 
 @pytest.fixture

@@ -1,0 +1,66 @@
+"""Until a card lands, nothing tells an untaught face from a back. So each pile is watched as the discards."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack, likely
+from cocotaki.vision.open_deck import OpenDeck
+from cocotaki.vision.picture import Picture
+from cocotaki.vision.watcher import Seen, Watcher
+
+SURE_LANDING = 0.9
+
+
+class Rivals:
+    """What they see is held back until one of them is borne out, but for the news that there are piles."""
+
+    def __init__(self, deck: OpenDeck, seats: Mapping[str, float], on_trial: bool) -> None:
+        """A taught deck that is `on_trial` may not be the one on the table."""
+        self._deck, self._on_trial = deck, on_trial
+        self._held: dict[Watcher, list[Seen]] = {Watcher(each, seats): [] for each in (deck, deck.other_way())}
+        self._openings: dict[Watcher, str | None] = {}
+        self._places: dict[Watcher, np.ndarray] = {}
+        self.is_decided = False
+
+    @property
+    def watchers(self) -> list[Watcher]:
+        return list(self._held)
+
+    @property
+    def settled(self) -> float:
+        moves = (seen.at for held in self._held.values() for seen in held if isinstance(seen, Laid | Drew | TakenBack))
+        return min(*(watcher.settled for watcher in self._held), *moves, math.inf)
+
+    def observe(self, at: float, picture: Picture) -> list[Seen]:
+        had_piles = bool(self._openings)
+        for watcher, held in self._held.items():
+            held += (news := watcher.observe(at, picture))
+            for seen in (seen for seen in news if isinstance(seen, Opened)):
+                self._openings[watcher], self._places[watcher] = likely(seen.faces), _place(watcher)
+        if (winner := next(filter(self._is_borne_out, self._held), None)) is None:
+            return [Opened(round(at, 2), {})] if self._openings and not had_piles else []
+        held = self._held[winner]
+        self._held, self.is_decided = {winner: []}, True
+        opening, pictures = self._openings[winner], self._deck.pictures
+        if self._on_trial:
+            self._deck.settle(is_the_taught_one=opening not in pictures)
+        for back in [name for name in self._openings.values() if name and name != opening and name in pictures]:
+            self._deck.learn_back(pictures[back])
+        return held
+
+    def _is_borne_out(self, watcher: Watcher) -> bool:
+        openings = list(self._openings.values())
+        if watcher not in self._openings or openings.count(self._openings[watcher]) == len(self._held):
+            return watcher in self._openings
+        if min(self._places, key=lambda each: math.dist(self._places[each], _place(watcher))) is not watcher:
+            return False  # it has seen a card land on the other pile
+        landed = (
+            likely(seen.faces) for seen in self._held[watcher] if isinstance(seen, Laid) and seen.sure > SURE_LANDING
+        )
+        return any(name not in (None, *openings) for name in landed)
+
+
+def _place(watcher: Watcher) -> np.ndarray:
+    return np.zeros(2) if (top := watcher.piles[0]) is None else top.mean(0)
