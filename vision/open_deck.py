@@ -60,6 +60,9 @@ class OpenDeck(Deck):
     def learn_back(self, card: np.ndarray) -> None:
         self._met.add(BACK, card, first=True)
 
+    def was_taught(self, picture: np.ndarray, corners: np.ndarray) -> bool:
+        return super().read(picture, corners).naming.name is not None
+
     def settle(self, is_the_taught_one: bool) -> None:
         """The taught deck was only on trial. Either no other card is met from now on, or it is not asked again."""
         self._met.is_open, self._met.reads_taught = not is_the_taught_one, is_the_taught_one

@@ -45,21 +45,26 @@ class Rivals:
         self._held, self.is_decided = {winner: []}, True
         opening, pictures = self._openings[winner], self._deck.pictures
         if self._on_trial:
-            self._deck.settle(is_the_taught_one=opening not in pictures)
+            piles = (corners for corners in winner.piles if corners is not None)
+            self._deck.settle(
+                self._is_taught(opening) or any(self._deck.was_taught(picture.full, each) for each in piles)
+            )
         for back in [name for name in self._openings.values() if name and name != opening and name in pictures]:
             self._deck.learn_back(pictures[back])
         return held
 
     def _is_borne_out(self, watcher: Watcher) -> bool:
-        openings = list(self._openings.values())
-        if watcher not in self._openings or openings.count(self._openings[watcher]) == len(self._held):
+        if watcher not in self._openings or self._is_taught(self._openings[watcher]):
             return watcher in self._openings
         if min(self._places, key=lambda each: math.dist(self._places[each], _place(watcher))) is not watcher:
             return False  # it has seen a card land on the other pile
         landed = (
             likely(seen.faces) for seen in self._held[watcher] if isinstance(seen, Laid) and seen.sure > SURE_LANDING
         )
-        return any(name not in (None, *openings) for name in landed)
+        return any(name not in (None, *self._openings.values()) for name in landed)
+
+    def _is_taught(self, face: str | None) -> bool:
+        return face is not None and face not in self._deck.pictures
 
 
 def _place(watcher: Watcher) -> np.ndarray:

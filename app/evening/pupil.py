@@ -62,7 +62,10 @@ class Pupil:
         self._landings: deque[tuple[float, str | None]] = deque(maxlen=12)  # with the keys of their pictures
         self._sounds: deque[Heard | Deaf] = deque(maxlen=60)
         self._corrections: list[Correction] = []
-        self._told: Settled = {}
+        self._told: Settled = {}  # on the sheet
+        self._mended_before: Settled = {
+            key: likely(odds) for key, odds in sheet.notes.faces.items() if 1 in odds.values()
+        }
         self._follows = self._paused = False
         self._players: list[str] = []
         self._mover: str | None = None  # who laid the latest of the sightings, if nobody has moved since
@@ -90,13 +93,6 @@ class Pupil:
         box, sheet = self._schooling.box, self.sheet
         stored = Sheet.load(home.deck_path(box)) if box else None
         return replace(self._schooling, sheet=stored or sheet, on_trial=self.on_trial and not sheet.pictures)
-
-    @property
-    def told(self) -> Settled:
-        """What people have said of its pictures, on the sheet or by correcting a card."""
-        cards = {each.event: each.card for each in self._sightings[self._first_own :]}
-        mended = (each for each in in_force(self._corrections) if isinstance(each, Amended) and each.card)
-        return {key: each.card for each in mended if (key := cards.get(each.event or 0)) in self._pictures} | self._told
 
     def tell(self, settled: Settled) -> None:
         self._told |= {key: face for key, face in settled.items() if key in self._pictures}
@@ -130,7 +126,7 @@ class Pupil:
             return self._notes.faces
         for card in self._lately:
             self._weigh_calls(card)
-        same, told = self._album.same_drawing(), self.told
+        same, told = self._album.same_drawing(), self._mended() | self._told
         faces = {face: face for face in self._taught} | {key: face for key, face in told.items() if face != BACK}
         inks = self._album.colours(same)
         cards = ((number, (face := faces.get(key)) and Card.parse(face)) for number, key in enumerate(self._keys))
@@ -198,7 +194,14 @@ class Pupil:
     def keep(self, with_sounds: bool) -> None:
         self.think()
         sounds, self._takes = self._takes if with_sounds or self._schooling.keeps_sounds else [], []
-        keep(self._schooling, self.sheet, self.told, sounds, self._edition)
+        keep(self._schooling, self.sheet, self._told, sounds, self._edition)
+
+    def _mended(self) -> Settled:
+        """The cards that people have corrected in play. Such a tap is made in haste, so they stay on the sheet."""
+        cards = {each.event: each.card for each in self._sightings[self._first_own :]}
+        mended = (each for each in in_force(self._corrections) if isinstance(each, Amended) and each.card)
+        now = {key: each.card for each in mended if (key := cards.get(each.event or 0, "")) in self._pictures}
+        return self._mended_before | now
 
     def _moved(self, move: Laid | Drew) -> None:
         mover, self._mover = self._mover, None
