@@ -37,6 +37,13 @@ def test_a_taught_back_beside_the_discard_pile_is_no_news():
     assert told(two_draws(stage(seed=1)).frame, 3.6) == ["Ann", "Cy"]
 
 
+def test_the_next_players_quick_card_does_not_speak_against_a_draw():
+    table = stage(seed=1)
+    table.draw(1.2, 0)
+    table.lay(1.7, 1, "blue dog")
+    assert told(table.frame, 3) == ["Ann"]
+
+
 @pytest.mark.parametrize(
     ("ink", "border"), [((150, 60, 20), 0), ((245, 245, 245), 0), ((30, 30, 160), 8)], ids=["blue", "white", "border"]
 )

@@ -53,6 +53,16 @@ def test_a_card_that_a_head_hides_is_dated_at_its_landing_and_given_to_its_playe
     assert card.at == pytest.approx(lands, abs=0.3)
 
 
+def test_the_later_of_two_cards_under_a_head_is_not_taken_for_the_earlier_one():
+    table, watcher = stage(seed=2), Watcher(builtin(), even_seats(NAMES[:4]))
+    table.lean_over(1, 1, 3.2)
+    table.lay(1.8, 3, "red dog")
+    table.throw(3.4, 0, "green dog")
+    _, card = (each for at in np.arange(0, 5.6, 1 / 12).tolist() for each in watcher.see(at, table.frame(at)))
+    assert likely(card.faces) == "green dog"
+    assert card.at > 3 and likely(card.seats) != "Dee"
+
+
 def test_a_head_is_told_from_a_pile_that_has_gone():
     leaning, bare = stage(seed=2), stage(seed=2)
     leaning.lean_over(1, 1, 3)

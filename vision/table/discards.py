@@ -136,12 +136,13 @@ class DiscardWatch:
 
     def see(self, frame: Frame, picture: Picture) -> list[PileEvent]:
         places = self._places
-        at_pile = any(outside(hand.arm.tip, self.pile.top.corners) < AROUND for hand in self._hands.reaching)
+        tips = [hand.arm.tip for hand in self._hands.reaching]
+        at_pile = any(outside(tip, card.corners) < AROUND for tip in tips for card in self.pile.cards[-2:])
         self._touched |= at_pile
         if self._waits_for_head(frame):
             return []
         change = ((frame.solid & places.zone) | (frame.changed & places.top)) & ~self._arms()
-        if not self._touched and area(change) < SLIVER and self.state is not PileState.UNREADABLE:
+        if not (self._touched or self.offer) and area(change) < SLIVER and self.state is not PileState.UNREADABLE:
             self._start_afresh(PileState.KNOWN)
             return []
         if self.state is PileState.KNOWN or (self.state is PileState.UNREADABLE and at_pile):

@@ -99,22 +99,23 @@ class Owners:
         return visits
 
     def arrival(self, corners: np.ndarray, palette: Palette, frames: list[Frame]) -> float | None:
-        """When a card came whose landing was hidden: when it last flew, or a hand showed it or was at its place."""
-        times = [
-            at
-            for hand, at in self.visits(corners, frames[0].at, frames[-1].at)
-            if _touches(hand.between(at, at)[0].arm, corners)
-            or max(palette.shares(hand.between(at - COMING, at)), default=0) > NOTHING
-        ]
-        latest = max(times, default=-np.inf)
-        sightings = ((frame, palette.sighting(frame)) for frame in reversed(frames) if frame.at > latest)
+        """When a card came whose landing was hidden: when it last flew, or a hand that may have held it came."""
+        latest, is_its = -np.inf, False
+        for hand, at in self.visits(corners, frames[0].at, frames[-1].at):
+            shares = palette.shares(hand.between(at - COMING, at))
+            showed = max(shares, default=0) > NOTHING
+            if at > latest and (showed or _touches(hand, at, corners)):
+                # A hand that came without its colours may have brought a card that lies under it by now.
+                latest, is_its = at, showed or not shares
+        start = latest if is_its else latest - COMING
+        sightings = ((frame, palette.sighting(frame)) for frame in reversed(frames) if frame.at > start)
         # At the very end it only comes out from under what hid it.
         for frame, place in dropwhile(lambda sighting: sighting[1] is not None, sightings):
             if place is None or outside(place, corners) > LONGEST_THROW:
                 continue
             if area(frame.moving & self._view.disc(place, HAND)) > GOOD_PART:
                 return frame.at
-        return max(times, default=None)
+        return latest if is_its else None
 
     def learn(self, bringers: Bringers) -> None:
         """From a card that surely came. Some players turn theirs over at the last moment, and so seem to bring none."""
@@ -165,9 +166,10 @@ def _flight(corners: np.ndarray, palette: Palette, frames: list[Frame]) -> list[
     return sightings if len(sightings) > 1 and distances[0] - distances[-1] > AROUND else []
 
 
-def _touches(arm: Arm, corners: np.ndarray) -> bool:
-    """Not by a silhouette alone, which a head that leaves has too."""
-    return arm.fingertips is not None and outside(arm.fingertips, corners) < FINGERTIP
+def _touches(hand: Hand, at: float, corners: np.ndarray) -> bool:
+    """Not if it was never more than a silhouette, which a head that leaves has too."""
+    is_hand = any(pose.arm.fingertips is not None for pose in hand.poses)
+    return is_hand and outside(hand.between(at, at)[0].arm.end, corners) < AROUND
 
 
 def _held_it(hand: Hand, flight: list[tuple[float, np.ndarray]]) -> bool:
