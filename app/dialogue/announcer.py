@@ -181,8 +181,10 @@ class Announcer:
         said = [(f"signal.{each.what}", each.player) for each in wanted]
         if self._stopped and not waits:
             is_settled = has_fined or any(isinstance(each, Verdict) and isinstance(each.ruling, Fine) for each in news)
-            goes_on = not (is_settled or ("signal.both-stand", None) in said)
-            said += [("signal.play-on", None), *[("spoken.put-back", None)] * self._signals.is_held_up] * goes_on
+            if not (is_settled or ("signal.both-stand", None) in said):
+                said.append(("signal.play-on", None))
+                if self._signals.is_held_up:
+                    said.append(("spoken.put-back", None))
             self._stopped = False
             self._owed = _Owed(now, True, self._owed.skipper if self._owed else None)
         text = self._messages.text
