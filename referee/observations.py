@@ -60,6 +60,7 @@ class Laid(Event):
     kind: Literal["laid"] = "laid"
     counted: bool = field(default=False, kw_only=True)  # people have said that no other card came with it unreported
     is_new: bool = field(default=False, kw_only=True)  # it was plainly seen, but no face like it has been taught
+    seats_guessed: bool = field(default=False, kw_only=True)  # all seats may bear the wrong names
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """A table's watcher, with all that turns its reports into those of known cards and named players."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from cocotaki.app.evening.pupil import Pupil
 from cocotaki.app.storage.sheets import believed, only_believed
 from cocotaki.referee.cards import BACK
 from cocotaki.referee.fusion.seating import BEARINGS, SeatFinder
-from cocotaki.referee.observations import Drew, Laid, Odds, Opened, TakenBack, likely
+from cocotaki.referee.observations import Blind, DrawPile, Drew, Laid, Odds, Opened, TakenBack, likely
 from cocotaki.referee.records import Record, Seated
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.open_deck import OpenDeck
@@ -19,6 +20,7 @@ from cocotaki.vision.watcher import Seen, Watcher
 
 # Marks a helper's seat for the watcher. No player's name holds a comma.
 HELPER = ",helper"
+AT_ONCE = 3.0  # seconds; if the piles take longer to find, the children may have begun without the referee
 # While the seats are sought, the watcher has one at every bearing.
 RING = {str(bearing): float(bearing) for bearing in BEARINGS}
 
@@ -32,6 +34,7 @@ class Eyes:
         self._watchers = self._rivals.watchers if self._rivals else [Watcher(deck, seats)]
         self._keys: dict[str | None, str | None] = {}  # of the pupil's pictures, by the open deck's names for them
         self._key: str | None = None  # of the sight that was read last
+        self._first_look, self._has_piles = math.inf, False
 
     @property
     def watcher(self) -> Watcher:
@@ -53,7 +56,10 @@ class Eyes:
 
     def observe(self, at: float, picture: Picture) -> list[Seen]:
         """Each must then be `read`, and given to the referee before the next is."""
-        seen = (self._rivals or self.watcher).observe(at, picture)
+        seen, self._first_look = (self._rivals or self.watcher).observe(at, picture), min(self._first_look, at)
+        if self.finder and not self._has_piles and at > self._first_look + AT_ONCE:
+            self.finder.saw_the_start = False
+        self._has_piles |= any(isinstance(each, Opened) for each in seen)
         if self._rivals and self._rivals.is_decided:
             self._watchers, self._rivals = self._rivals.watchers, None
             if self.pupil and (back := self._met.get(BACK)) is not None:
@@ -61,12 +67,16 @@ class Eyes:
         return seen
 
     def read(self, seen: Seen) -> Seen:
+        if self.finder and isinstance(seen, Blind | DrawPile):  # the first of the latter says that draws are not seen
+            self.finder.saw_the_start = False
         if isinstance(seen, Laid | Opened):
             seen = replace(seen, faces=self._faces(seen.faces))
             seen = replace(seen, is_new=True) if self._key and isinstance(seen, Laid) else seen
         elif isinstance(seen, TakenBack):
             seen = replace(seen, uncovers=self._faces(seen.uncovers))
-        return replace(seen, seats=self._players(seen)) if isinstance(seen, Laid | Drew | TakenBack) else seen
+        seen = replace(seen, seats=self._players(seen)) if isinstance(seen, Laid | Drew | TakenBack) else seen
+        is_guessed = self.finder is not None and not self.finder.is_sure
+        return replace(seen, seats_guessed=True) if is_guessed and isinstance(seen, Laid) else seen
 
     def note(self, record: Record, session: str) -> None:
         if self.pupil and isinstance(record, Laid | Opened):

@@ -64,6 +64,7 @@ LAG_WORTH_TELLING = 1.0
 FOR_EVER = 1e6
 LAST_WINDOW = 30.0  # nothing that was seen waits longer than this for its ruling
 STARTS_WITHOUT_US = 10.0  # children wait no longer than this for a camera
+RENAMED = 10.0  # of unseen play, which is what other names for the seats count as
 NO_DRAW_PILE = 60.0  # people are asked for it after so long, in which the first draws may show where it is
 RESEATED = 8  # degrees by which a seat that was found must have moved to be stored again
 
@@ -214,7 +215,10 @@ class Table:
             item = replace(item, at=round(item.at + lag, 2), until=round(item.until + lag, 2))
         if isinstance(item, Laid | Drew) and not (self._starter_known or self.played):
             self._let_begin(item)
+        renames = isinstance(item, Seated) and self.eyes.finder and self.played and item.seats != self.seats.seats
         self._record(item, self.referee.take(item))
+        if renames:  # the moves so far may have been other children's, so neither the turn nor a count is sure
+            self.miss(max(0, item.at - RENAMED), item.at)
 
     def take_own(self, item: Input) -> None:
         """A decision that no person made."""
@@ -369,12 +373,17 @@ class Table:
 
     def _new_finder(self) -> SeatFinder:
         players = list(self.referee.standing.hands)
-        return SeatFinder(players, self.referee.standing.next or players[0])
+        finder = SeatFinder(players, self.referee.standing.next or players[0])
+        finder.saw_the_start = not self.referee.verdicts
+        return finder
 
     def _follow_seats(self, at: float, found: dict[str, float]) -> None:
         moved = max(degrees_apart(seat, self.seats.seats[name]) for name, seat in found.items())
-        if moved > RESEATED or not self.has_seats:
-            self.has_seats = True
+        had_seats, self.has_seats = (
+            self.has_seats,
+            self.has_seats or bool(self.eyes.finder and self.eyes.finder.is_sure),
+        )
+        if moved > RESEATED or self.has_seats != had_seats:
             self.take_own(Seated(round(at, 2), found, {}))
 
     def _draw_pile_trouble(self, now: float) -> str | None:

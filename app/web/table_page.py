@@ -79,6 +79,7 @@ class TablePage:
             "asking": self._game.asking,
             "faces": self._faces,
             "met": self._met(),
+            "seats_in_doubt": not table.has_seats and table.eyes.found_seats is not None,
             "troubles": table.troubles.present,
             "symbols": edition.symbols,
             "parades": edition.parades,

@@ -144,6 +144,9 @@ class Judge:
 
     def _culprit(self, hypotheses: list[Hypothesis], moment: Moment, least: float | None = None) -> Fault | None:
         """The mistake at this moment, if no veto stands against it and it is this likely; by default, for a fine."""
+        sights = (case.seen for case in (*self.cases, *self._foreseen.values()) if case.moment == moment)
+        if any(isinstance(seen, Laid) and seen.seats_guessed for seen in sights):
+            return None
         found = faults(hypotheses, moment)
         if (fault := next((each for each in found if not each.veto), None)) is None or fault.player is None:
             return None

@@ -14,7 +14,9 @@ BEARINGS = np.arange(0, 360, 5)
 KEPT = 60  # hypotheses
 # Who moves, by how many places he is after the one who moved last. The rest is shared by everybody.
 TURNS = {0: 0.24, 1: 0.62, 2: 0.07, -1: 0.03}
-STARTS = 0.96  # the player whom the referee has named
+# The first move that is seen is that of the player who is named, or of one so many places on: if none can have gone
+# unseen before it, and if some can. The second leaves the names in doubt until people settle them.
+FROM_THE_START, LATER = {0: 0.96}, {0: 0.6, 1: 0.2, 2: 0.07}
 # That the first sits at the bottom of the picture with the others evenly spaced, and that the names run anticlockwise.
 AS_ASSUMED, ANTICLOCKWISE = 0.3, 0.1
 UNEVEN, AS_EVEN = 0.3, 0.12  # of the gap between two seats: how far one strays from its even place, in those two cases
@@ -33,7 +35,8 @@ class _Account(NamedTuple):
 class SeatFinder:
     def __init__(self, players: Sequence[str], first: str) -> None:
         self.players, self._first, count = list(players), players.index(first), len(players)
-        self._gap = 360 / count
+        self._gap, self._moves = 360 / count, 0
+        self.saw_the_start = True
         even = np.array([_around(180 + self._gap * player, AS_EVEN * self._gap) for player in range(count)])
         anywhere = np.full(even.shape, 1 / len(BEARINGS))
         self._accounts = [
@@ -43,10 +46,14 @@ class SeatFinder:
         ]
 
     @property
-    def seats(self) -> dict[str, float] | None:
-        """Once they are all sure."""
+    def is_sure(self) -> bool:
         odds = sum(each.weight * each.seats for each in self._accounts) @ (WITHIN * self._gap >= _APART)
-        if odds.max(1).min() < SURE:
+        return bool(odds.max(1).min() >= SURE)
+
+    @property
+    def seats(self) -> dict[str, float] | None:
+        """The likeliest, once they are sure or a round has gone by."""
+        if not (self.is_sure or self._moves > len(self.players)):
             return None
         means = np.angle(self._accounts[0].seats @ np.exp(1j * np.radians(BEARINGS)), deg=True)
         return {name: round(mean, 1) % 360 for name, mean in zip(self.players, means.tolist(), strict=True)}
@@ -58,6 +65,7 @@ class SeatFinder:
         return {name: int(share * 1e6) / 1e6 for name, share in zip(self.players, shares.tolist(), strict=True)}
 
     def note_move(self, arm: np.ndarray) -> None:
+        self._moves += 1
         arm = arm + max(0, 1 - arm.sum()) / len(arm) + 1e-9
         weights = np.array([each.weight * self._turns(each.last) * (each.seats @ arm) for each in self._accounts])
         best = np.argsort(-weights, axis=None)[:KEPT]
@@ -68,7 +76,8 @@ class SeatFinder:
         ]
 
     def _turns(self, last: int | None) -> np.ndarray:
-        turns = {self._first: STARTS} if last is None else {last + step: share for step, share in TURNS.items()}
+        steps = TURNS if last is not None else FROM_THE_START if self.saw_the_start else LATER
+        turns = {(self._first if last is None else last) + step: share for step, share in steps.items()}
         shares = np.full(len(self.players), (1 - sum(turns.values())) / len(self.players))
         np.add.at(shares, np.array(list(turns)) % len(shares), list(turns.values()))
         return shares

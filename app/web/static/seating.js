@@ -43,3 +43,14 @@ export function seats() {
     entry(text("players.name"), text("table.join"), join),
   ]);
 }
+
+/** The order of the arms is known, but not whose the first was. One name settles them all. */
+export function seatQuestion() {
+  const { players, seats: guessed } = view.game;
+  function settle(player) {
+    const turned = players.indexOf(player);
+    const seats = Object.fromEntries(players.map((name, place) => [name, guessed[players.at(place - turned)]]));
+    return correct({ kind: "seats", seats, helpers: {} });
+  }
+  return h(".note.stack", say("first-game.whose-seat", { player: players[0] }), choices(people(), settle));
+}

@@ -10,7 +10,7 @@ import { checkLink, metCards } from "./new-cards.js";
 import { picture } from "./picture.js";
 import { art, badge, card, colourOf, legend } from "./pieces.js";
 import { question, spokenQuestion } from "./questions.js";
-import { seats } from "./seating.js";
+import { seatQuestion, seats } from "./seating.js";
 import { tools } from "./tools.js";
 import { stayAwake } from "./wake-lock.js";
 import { nameOf, say, text } from "./words.js";
@@ -38,7 +38,8 @@ function table() {
   const seating = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
   const page = h(".table",
     part("header", ["next", "winner", "stopped", "phase", "hold", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
-    h(".view", h(".frame", picture(seating, { over: drawPileQuestion() })), legend(view.game.symbols), metCards()),
+    h(".view", h(".frame", picture(seating, { over: drawPileQuestion() })), legend(view.game.symbols),
+      part("div", ["seats_in_doubt", "seats"], ({ seats_in_doubt: doubted }) => doubted && seatQuestion()), metCards()),
     part(".panel.question", ["question", "asking"], ({ question: doubt, asking }) =>
       [doubt && question(doubt), asking && spokenQuestion(asking, !doubt)]),
     h(".side",

@@ -3,10 +3,12 @@
 import numpy as np
 from pages import expect_hands, look, press, serving, tap, type_in, visiting
 from playwright.sync_api import expect
-from puppets import Puppets, stored
+from puppets import Puppets, at_table, stored
+from staged import hide_draw_pile
 from stepped import STEPPED
 
 from cocotaki.app.storage import home
+from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.games.tournament import made_up_deck
 from cocotaki.vision.cards import quads
 
@@ -59,4 +61,21 @@ def test_a_first_game_takes_two_taps_and_leaves_a_box_and_the_seats(browser):
     faces = {"back", "blue goat", "red goat", "red dog", "green dog", "green goat"}
     assert (stored().deck, set(map(str, home.load_deck("our cards").faces))) == ("our cards", faces)
     assert "goat" in stored().animals
+    assert max(map(quads.degrees_apart, stored().seats.values(), SEATS)) < 20
+
+
+def test_if_a_draw_may_have_gone_unseen_before_the_first_card_one_tap_names_the_seats(browser):
+    puppets = Puppets(stage=lambda *given: hide_draw_pile(Stage(*given)), seats=SEATS)
+    with at_table(browser, puppets, players=[{"name": name} for name in ("Ann", "Ben", "Cy")]) as page:
+        press(page, "Play!")
+        expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
+        for seat, face in ((1, "red cow"), (2, "red dog"), (0, "red cat"), (1, "red sheep")):
+            puppets.do("lay", seat, face)
+        assert [player.seat for player in stored().players] == [None] * 3
+        question = page.locator(".view .note").filter(has_text="Who sits where the picture shows Ann?")
+        look(page, "first-game-seats")
+        tap(question.get_by_role("button", name="Ben"))
+        expect(question).to_be_hidden()
+        puppets.do("lay", 2, "red lion")
+        expect(page.locator(".ruling")).to_contain_text("Cy plays red lion")
     assert max(map(quads.degrees_apart, stored().seats.values(), SEATS)) < 20

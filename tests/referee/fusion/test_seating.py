@@ -1,7 +1,10 @@
 """The order in which arms come tells who sits where."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from observed import Watched, heard, laid
 
 from cocotaki.referee.fusion.seating import BEARINGS, SeatFinder
 
@@ -13,8 +16,9 @@ def arm(bearing):
     return odds / odds.sum()
 
 
-def after(*bearings, first="Ann"):
+def after(*bearings, first="Ann", saw_the_start=True):
     finder = SeatFinder(NAMES, first)
+    finder.saw_the_start = saw_the_start
     for bearing in bearings:
         finder.note_move(arm(bearing))
     return finder
@@ -38,3 +42,13 @@ def test_no_seat_and_no_arm_is_sure_before_the_turns_have_shown_it():
     assert after(20).seats is None
     assert max(after().whose(arm(45)).values()) < 0.5
     assert after(20, 110, 200, 290).whose(arm(110))["Ben"] > 0.9
+
+
+def test_if_a_move_may_have_gone_unseen_before_the_first_the_names_are_never_sure():
+    finder = after(*(20, 110, 200, 290) * 3, saw_the_start=False)
+    assert (finder.is_sure, finder.seats["Ann"]) == (False, pytest.approx(20, abs=3))
+
+
+@pytest.mark.parametrize(("guessed", "fines"), [(False, ["Ann wrong-sound"]), (True, [])])
+def test_nobody_is_fined_while_the_seats_are_a_guess(guessed, fines):
+    assert Watched(replace(laid(3, "Ann", "blue dog"), seats_guessed=guessed), heard(3, "cow")).fines == fines
