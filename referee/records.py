@@ -43,7 +43,7 @@ class Header:
     careful_with: tuple[str, ...] = field(default=(), kw_only=True)  # `careful`, for these players only
     heard_well: tuple[str, ...] = field(default=(), kw_only=True)  # in the game before, at this table
     learns_as: str | None = field(default=None, kw_only=True)  # the deck that gets the new cards of this game
-    finds_seats: bool = field(default=False, kw_only=True)  # the first seats in the log are a guess
+    finds_seats: bool = field(default=False, kw_only=True)  # they were not given, but found by the turns
 
     def is_careful(self, player: str) -> bool:
         return self.careful or player in self.careful_with

@@ -34,6 +34,7 @@ class Eyes:
         self._watchers = self._rivals.watchers if self._rivals else [Watcher(deck, seats)]
         self._keys: dict[str | None, str | None] = {}  # of the pupil's pictures, by the open deck's names for them
         self._key: str | None = None  # of the sight that was read last
+        self._top: tuple[str | None, str | None] = None, None  # its key, and the face that was reported
         self._first_look, self._has_piles = math.inf, False
 
     @property
@@ -78,9 +79,17 @@ class Eyes:
         is_guessed = self.finder is not None and not self.finder.is_sure
         return replace(seen, seats_guessed=True) if is_guessed and isinstance(seen, Laid) else seen
 
+    def renamed_top(self) -> Odds:
+        """What the top card is now known to be, once, if it was reported as another."""
+        key, reported = self._top
+        faces = only_believed(self.pupil.sheet.notes.faces.get(key, {})) if self.pupil and key and reported else {}
+        self._top = None, None
+        return {} if reported in faces else faces
+
     def note(self, record: Record, session: str) -> None:
         if self.pupil and isinstance(record, Laid | Opened):
             key, self._key = self._key, None
+            self._top = key, likely(record.faces)
             self.pupil.sight(record, key, session)
         elif self.pupil:
             self.pupil.note(record)
@@ -117,7 +126,7 @@ class Eyes:
             arm = np.array([move.seats.get(seat, 0) for seat in RING])
             players = self.finder.whose(arm)
             if not isinstance(move, TakenBack) and move.sure > 0.5:
-                self.finder.note_move(arm)
+                self.finder.note_move(move.at, arm)
             return players
         seats: Odds = {}
         for seat, odds in move.seats.items():

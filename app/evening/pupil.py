@@ -11,16 +11,16 @@ import numpy as np
 
 from cocotaki.app.storage import home
 from cocotaki.app.storage.learnt import Schooling, Settled, keep
-from cocotaki.app.storage.sheets import Sheet, Sighting, believed, key_of, only_believed
+from cocotaki.app.storage.sheets import Sheet, Sighting, believed, corrected, key_of, only_believed
 from cocotaki.audio.hearing.encoder import BUILTIN_CALLS
 from cocotaki.audio.voices import Take
 from cocotaki.referee.cards import BACK, GREETING, LAST_CARD, NOISE, Card
 from cocotaki.referee.edition import Edition
 from cocotaki.referee.fusion import naming
 from cocotaki.referee.fusion.model import CALL_DELAY, density
-from cocotaki.referee.history.amending import Correction, in_force
+from cocotaki.referee.history.amending import Correction
 from cocotaki.referee.observations import Blind, Deaf, Drew, Heard, Laid, Odds, Opened, TakenBack, likely
-from cocotaki.referee.records import Amended, Paused, Record, Standing
+from cocotaki.referee.records import Paused, Record, Standing
 from cocotaki.vision.album import SUREST, Album
 from cocotaki.vision.deck import Deck
 
@@ -63,9 +63,6 @@ class Pupil:
         self._sounds: deque[Heard | Deaf] = deque(maxlen=60)
         self._corrections: list[Correction] = []
         self._told: Settled = {}  # on the sheet
-        self._mended_before: Settled = {
-            key: likely(odds) for key, odds in sheet.notes.faces.items() if 1 in odds.values()
-        }
         self._follows = self._paused = False
         self._players: list[str] = []
         self._mover: str | None = None  # who laid the latest of the sightings, if nobody has moved since
@@ -126,19 +123,20 @@ class Pupil:
             return self._notes.faces
         for card in self._lately:
             self._weigh_calls(card)
-        same, told = self._album.same_drawing(), self._mended() | self._told
-        faces = {face: face for face in self._taught} | {key: face for key, face in told.items() if face != BACK}
+        same, now = self._album.same_drawing(), corrected(self._sightings[self._first_own :], self._corrections)
+        hints = self._schooling.sheet.notes.hints | {key: face for key, face in now.items() if key in self._pictures}
         inks = self._album.colours(same)
-        cards = ((number, (face := faces.get(key)) and Card.parse(face)) for number, key in enumerate(self._keys))
-        pictures = [naming.Picture({c.colour: 1}, c.animal) if c else naming.Picture(inks[n]) for n, c in cards]
+        pictures = [self._picture(key, inks.get(number), hints) for number, key in enumerate(self._keys)]
         numbers = {key: number for number, key in enumerate(self._keys)}
         seen = (each for each in self._sightings[-MOST_SIGHTINGS:] if each.card in numbers)
         plays = [naming.Play(numbers[each.card], each.calls, each.follows, each.skipped) for each in seen]
         names = naming.name_pictures(pictures, same, plays, self._edition, HEARD_OF)
         odds = {key: odds for key, odds in zip(self._keys, names.faces, strict=True) if key in self._pictures}
-        odds |= {key: {face: 1.0} if face else {} for key, face in told.items()}
+        odds |= {key: {face: 1.0} if face else {} for key, face in self._told.items()}
         rows = ([self._keys[number] for number in row if self._keys[number] in odds] for row in names.drawings)
-        self._notes = replace(self._notes, faces=self._notes.faces | odds, drawings=list(filter(None, rows)))
+        self._notes = replace(
+            self._notes, faces=self._notes.faces | odds, drawings=list(filter(None, rows)), hints=hints
+        )
         return self._notes.faces
 
     def sight(self, seen: Laid | Opened, key: str | None, session: str) -> None:
@@ -188,20 +186,20 @@ class Pupil:
         """Of this game's untaught cards, by their events. One that is in doubt has no odds."""
         self.hear_out(np.inf)
         faces = self.think()
-        own = ((each.event, faces[each.card]) for each in self._sightings[self._first_own :] if each.card in faces)
-        return {event: only_believed(odds) for event, odds in own}
+        own = (each for each in self._sightings[self._first_own :] if each.card in faces)
+        return {each.event: only_believed(faces[each.card]) for each in own if not corrected([each], self._corrections)}
 
     def keep(self, with_sounds: bool) -> None:
         self.think()
         sounds, self._takes = self._takes if with_sounds or self._schooling.keeps_sounds else [], []
         keep(self._schooling, self.sheet, self._told, sounds, self._edition)
 
-    def _mended(self) -> Settled:
-        """The cards that people have corrected in play. Such a tap is made in haste, so they stay on the sheet."""
-        cards = {each.event: each.card for each in self._sightings[self._first_own :]}
-        mended = (each for each in in_force(self._corrections) if isinstance(each, Amended) and each.card)
-        now = {key: each.card for each in mended if (key := cards.get(each.event or 0, "")) in self._pictures}
-        return self._mended_before | now
+    def _picture(self, key: str, inks: naming.Inks | None, hints: dict[str, str]) -> naming.Picture:
+        if (face := key if key in self._taught else self._told.get(key)) and face != BACK:
+            return naming.Picture({(card := Card.parse(face)).colour: 1}, card.animal)
+        if key in hints:
+            return naming.Picture({(card := Card.parse(hints[key])).colour: 1}, hint=card.animal)
+        return naming.Picture(inks or {})
 
     def _moved(self, move: Laid | Drew) -> None:
         mover, self._mover = self._mover, None

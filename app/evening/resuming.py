@@ -37,10 +37,9 @@ def resumed_setup(name: str) -> Setup:
         raise FileError(path, f"this game is over: {winner} has won")
     if header.source != LIVE:
         raise FileError(path, f"only a live game can be resumed, and this one is from {header.source}")
-    seatings = [record for record in session.records if isinstance(record, Seated)]
-    seated = seatings[-1] if seatings else Seated(0, even_seats(header.game.players), {})
-    known = not header.finds_seats or any(each.seats != seatings[0].seats for each in seatings)
+    seatings = (record for record in reversed(session.records) if isinstance(record, Seated))
+    seated = next(seatings, Seated(0, even_seats(header.game.players), {}))
     is_kept = header.learns_as and home.deck_path(header.learns_as).is_file()
     deck, schooling = deck_to_play(header.learns_as if is_kept else header.deck, header.voices, header.learns_as)
     setup = Setup(header, deck, home.load_voices(header.voices), seated.seats, seated.helpers, resumes=path)
-    return replace(setup, schooling=schooling, seats_known=known)
+    return replace(setup, schooling=schooling, seats_known=not header.finds_seats)

@@ -37,6 +37,7 @@ from cocotaki.referee.observations import (
 )
 from cocotaki.referee.records import (
     LIVE,
+    Amended,
     Announced,
     Clock,
     Header,
@@ -138,7 +139,7 @@ class Table:
         self._hearing, self._said_until = True, 0.0
         self.opened = self.played = self.paused = False
         self._starter_known, self._hindsight = setup.starter_known, setup.hindsight
-        self.seats, self.has_seats = Seated(0, setup.seats, setup.helpers), setup.seats_known
+        self.seats = Seated(0, setup.seats, setup.helpers)
         self.began = setup.begins_at  # the time of the first sample; later in a resumed game
         self.earlier: tuple[Record, ...] = ()  # what a resumed game had stored, which `show` does not get
         if setup.resumes:
@@ -146,6 +147,11 @@ class Table:
         else:
             self.log = SessionWriter(home.sessions_folder(), now.strftime("%Y-%m-%d-%H%M%S"), header)
         self.take_own(replace(self.seats, at=round(self.began, 3)))
+
+    @property
+    def has_seats(self) -> bool:
+        """Whether people have given or confirmed them. What the turns show holds for one game only."""
+        return self.eyes.finder is None
 
     @property
     def watcher(self) -> Watcher:
@@ -180,7 +186,10 @@ class Table:
         if (degrees := self.watcher.turned - before) and not self.eyes.finder:
             seats, helpers = (turned(each, degrees) for each in (self.seats.seats, self.seats.helpers))
             self.take_own(Seated(round(at, 2), seats, helpers))
-        for sight in map(self.eyes.read, sights):
+        for sight in sights:
+            if isinstance(sight, Laid) and (top := self.eyes.renamed_top()):
+                self.take(Opened(round(sight.at - 0.01, 2), top))  # or a card that matches it would seem not to
+            sight = self.eyes.read(sight)
             if isinstance(sight, Laid) and self._hearing and not self.paused:
                 self.aligner.see(sight)
             self.take(sight)
@@ -234,10 +243,14 @@ class Table:
         if isinstance(item, DrawPile):
             self._draws_unseen_since = None if item.in_view else item.at
         if isinstance(item, Seated):
-            # The seat of somebody who joins is only a guess from the others'.
-            if by_people and item.seats.keys() == self.seats.seats.keys():
-                self.eyes.finder, self.has_seats = None, True
+            # Neither somebody who joins nor a helper says where the others sit.
+            if by_people and item.seats.keys() == self.seats.seats.keys() and item.helpers == self.seats.helpers:
+                self.eyes.finder = None
             self.seats = item
+        if self.eyes.finder and isinstance(item, Amended) and item.player:
+            self.eyes.finder.start_again(item.player, item.target)
+        if self.eyes.finder and isinstance(item, Ordered) and isinstance(item.order, SetTurn):
+            self.eyes.finder.start_again(item.order.player, item.at)
         if any(isinstance(record, Seated | Standing) for record in records):
             self._reseat()
         for record in records:
@@ -368,7 +381,7 @@ class Table:
     def _reseat(self) -> None:
         playing = self.referee.standing.hands
         if self.eyes.finder and self.eyes.finder.players != list(playing):
-            self.eyes.finder = None if self.has_seats else self._new_finder()
+            self.eyes.finder = self._new_finder()
         self.eyes.reseat(self.seats, playing)
 
     def _new_finder(self) -> SeatFinder:
@@ -379,12 +392,8 @@ class Table:
 
     def _follow_seats(self, at: float, found: dict[str, float]) -> None:
         moved = max(degrees_apart(seat, self.seats.seats[name]) for name, seat in found.items())
-        had_seats, self.has_seats = (
-            self.has_seats,
-            self.has_seats or bool(self.eyes.finder and self.eyes.finder.is_sure),
-        )
-        if moved > RESEATED or self.has_seats != had_seats:
-            self.take_own(Seated(round(at, 2), found, {}))
+        if moved > RESEATED:
+            self.take_own(Seated(round(at, 2), found, self.seats.helpers))
 
     def _draw_pile_trouble(self, now: float) -> str | None:
         if self._draws_unseen_since is None:

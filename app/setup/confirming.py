@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 from pydantic import BaseModel
@@ -19,7 +20,9 @@ from cocotaki.app.storage.sheets import Sheet
 from cocotaki.referee.cards import BACK, Card, Colour
 from cocotaki.referee.edition import Edition
 from cocotaki.referee.errors import InputError
+from cocotaki.referee.history.amending import corrections_in
 from cocotaki.referee.observations import Odds
+from cocotaki.referee.session import Session
 from cocotaki.referee.wording.messages import Refusal
 from cocotaki.referee.wording.names import Names
 
@@ -31,9 +34,10 @@ class Answer(BaseModel):
 
 def shown(sheet: Sheet, edition: Edition) -> dict[str, Any]:
     """A row for each drawing, those in doubt first. Each has the animals that it may be, the likeliest first."""
-    faces, rows = sheet.notes.faces, []
+    faces, rows = sheet.notes.faces | {key: {face: 1.0} for key, face in _named_in_games(sheet).items()}, []
     for keys in [*sheet.notes.drawings, *([key] for key in faces if sheet.believed(key) == BACK)]:
-        animals, named = Counter[str](), next(filter(None, map(sheet.believed, keys)), None)
+        surest = max((faces[key] for key in keys), key=lambda odds: max(odds.values(), default=0))
+        animals, named = Counter[str](), sheets.believed(surest)
         for key in keys:
             animals.update(_by(faces[key], "animal"))
         row = {"animal": named and Card.parse(named).animal, "likely": [name for name, _ in animals.most_common()]}
@@ -44,6 +48,15 @@ def shown(sheet: Sheet, edition: Edition) -> dict[str, Any]:
         "animals": list(dict.fromkeys([*edition.animals, *USUAL_ANIMALS])),
         "colourless": [*filter(None, [edition.wild]), BACK],
     }
+
+
+def _named_in_games(sheet: Sheet) -> dict[str, str]:
+    """At the table or in the review, so that nobody has to name a card twice."""
+    faces: dict[str, str] = {}
+    for session, sightings in groupby(sheet.notes.sightings, lambda each: each.session):
+        with suppress(InputError):  # it has been deleted
+            faces |= sheets.corrected(sightings, corrections_in(Session.read(home.session_path(session)).records))
+    return {key: face for key, face in faces.items() if key in sheet.pictures}
 
 
 def _by(faces: Odds, part: str) -> dict[Any, float]:

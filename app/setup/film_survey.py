@@ -17,7 +17,7 @@ from cocotaki.vision.table.layout import Search, find_layout
 @dataclass(frozen=True)
 class Survey:
     picture: np.ndarray
-    pile: tuple[float, float]  # across and down the picture, from 0 to 1. With untaught cards, it may be the draw pile
+    pile: tuple[float, float]  # across and down the picture, from 0 to 1. With untaught cards, between the piles
     box_fits: bool  # the box that was tried knows some card on the table, if only by its back
 
 
@@ -27,7 +27,11 @@ def survey(frames: Iterable[Frame], deck: Deck) -> Survey | None:
     search = Search(lambda picture: find_layout(picture.full, recall), again=True)
     for frame in frames:
         if layout := search.see(frame.at, picture := frame.lazy or Picture.of(frame.picture())):
-            across, down = layout.discard.corners.mean(0) / picture.size
+            piles = [
+                layout.discard.corners,
+                *([layout.draw.corners] if layout.draw and layout.discard.naming.is_met else []),
+            ]
+            across, down = np.mean(piles, (0, 1)) / picture.size
             fits = any(card.naming.name for card in see(picture.full, deck))
             return Survey(picture.full, (float(across), float(down)), fits)
     return None

@@ -14,6 +14,7 @@ from cocotaki.app.setup.seating import SeatTeaching
 from cocotaki.app.setup.sound_teaching import SoundTeaching, Wanted
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.sheets import Sheet
 from cocotaki.referee.wording.messages import Messages, Refusal
 
 # Seconds.
@@ -62,7 +63,10 @@ class Preparing:
 
     def teach_cards(self, afresh: bool, only: Sequence[str] = ()) -> None:
         """A new box gets a new name, so a lesson that goes wrong cannot harm the old one."""
-        self._begin(CardTeaching(self._room, None if afresh else self._room.settings.deck, only))
+        box = None if afresh else self._room.settings.deck
+        if box and (Sheet.load(home.deck_path(box)) or Sheet()).pictures:
+            raise Refusal("new-cards.check-first")  # or the sheet would bring back what the lesson has put right
+        self._begin(CardTeaching(self._room, box, only))
 
     def warm_up(self, afresh: bool = False, wanted: Wanted = "all", voices: str | None = None) -> None:
         """Of the chosen set, or of other `voices`, which are then chosen only once they are taught."""

@@ -6,6 +6,7 @@ instead, and so goes on doubting them. A box with a sheet, even an empty one, ta
 
 import hashlib
 import io
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,7 +17,9 @@ from cocotaki.common.archives import DAMAGE, read_arrays
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.cards import Card
 from cocotaki.referee.errors import FileError, NewerFormatError
+from cocotaki.referee.history.amending import Correction, in_force
 from cocotaki.referee.observations import Odds
+from cocotaki.referee.records import Amended
 from cocotaki.vision.deck import MAX_BYTES, STORED_SHAPE
 
 FORMAT = 1
@@ -41,6 +44,7 @@ class Notes:
     faces: dict[str, Odds] = field(default_factory=dict)  # what each picture may show, by its key
     drawings: list[list[str]] = field(default_factory=list)  # the keys of those that show one animal
     sightings: list[Sighting] = field(default_factory=list)
+    hints: dict[str, str] = field(default_factory=dict)  # the faces that people gave some, by correcting a card
     voices: str | None = None  # the set that has the calls which came with them
 
 
@@ -63,7 +67,7 @@ class Sheet:
                 key in pictures for row in notes.drawings for key in row
             ):
                 raise ValueError("the notes are of other pictures")
-            for face in {face for odds in notes.faces.values() for face in odds}:
+            for face in {face for odds in notes.faces.values() for face in odds} | {*notes.hints.values()}:
                 Card.parse(face)
             return cls(pictures, notes)
         except NewerFormatError:
@@ -90,7 +94,14 @@ class Sheet:
                 sightings.append(replace(each, card=card, follows=each.follows and follows))
             follows = bool(card)
         faces = {key: notes.faces[key] for key in pictures}
-        return Sheet(pictures, Notes(faces, list(filter(None, rows)), sightings, notes.voices))
+        hints = {key: face for key, face in notes.hints.items() if key in pictures}
+        return Sheet(pictures, Notes(faces, list(filter(None, rows)), sightings, hints, notes.voices))
+
+
+def corrected(sightings: Iterable[Sighting], corrections: Sequence[Correction]) -> dict[str, str]:
+    """The faces that these corrections give to the cards of one game's sightings."""
+    faces = {each.event: each.card for each in in_force(corrections) if isinstance(each, Amended) and each.card}
+    return {each.card: faces[each.event] for each in sightings if each.event in faces}
 
 
 def only_believed(faces: Odds) -> Odds:

@@ -65,7 +65,7 @@ class TablePage:
 
     def view(self, evening: Evening) -> dict[str, Any]:
         table, edition = self._table, self._table.referee.header.game.edition
-        board = self._board.view(table, self._game.now)
+        board, finder = self._board.view(table, self._game.now), table.eyes.finder
         is_given_up = evening.phase is Phase.WAITING and not evening.standing.winner
         if evening.asking or is_given_up:
             board["question"] = None  # a tap on Yes must answer what people have just heard
@@ -79,7 +79,7 @@ class TablePage:
             "asking": self._game.asking,
             "faces": self._faces,
             "met": self._met(),
-            "seats_in_doubt": not table.has_seats and table.eyes.found_seats is not None,
+            "seats_found": None if not (finder and finder.seats) else "likely" if finder.is_sure else "guessed",
             "troubles": table.troubles.present,
             "symbols": edition.symbols,
             "parades": edition.parades,

@@ -25,6 +25,7 @@ UNHEARD = 0.08  # untaught ears make nothing of a call
 THEIRS = 0.5  # a call that is on time for another card is that card's
 UNFITTING = 0.15  # a card seems not to fit: it is a mistake, it hides another, or one before it went unseen
 PASSED_OVER = 0.08, 0.85  # a player seems to be: after any card, and after one that skips him
+HINTED = 200.0  # how much likelier a correction makes its animal
 COLOURLESS = 0.05  # of all cards
 ONE_DRAWING, UNRELATED = (
     1.0,
@@ -40,7 +41,8 @@ Inks = Mapping[Colour | None, float]  # None is a card with no colour
 @dataclass(frozen=True, slots=True)
 class Picture:
     inks: Inks
-    animal: str | None = None  # if people have named it
+    animal: str | None = None  # if people have taught or confirmed it
+    hint: str | None = None  # the animal that they gave it in haste, by correcting a card
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +90,7 @@ def name_pictures(
     heard_of: Sequence[str],
 ) -> Names:
     """`same_drawing` has the log odds for each two pictures. The ears know the sounds of the animals `heard_of`."""
-    named = [picture.animal for picture in pictures if picture.animal]
+    named = [animal for picture in pictures if (animal := picture.animal or picture.hint)]
     priors = dict.fromkeys(heard_of, UNLISTED) | dict.fromkeys(
         [*edition.animals, *filter(None, [edition.wild]), *named], 1.0
     )
@@ -98,6 +100,7 @@ def name_pictures(
         _by_calls(each, pictures, plays, edition, animals) for each in drawings
     ]
     for index, drawing in enumerate(drawings):
+        alone[index] += np.log(HINTED) * np.isin(animals, [pictures[picture].hint or "?" for picture in drawing])
         if animal := next(filter(None, (pictures[picture].animal for picture in drawing)), None):
             alone[index] = np.where(np.array(animals) == animal, 0, -np.inf)
     skips = np.array(PASSED_OVER)[(np.array(animals) == edition.skips).astype(int)]

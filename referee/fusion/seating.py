@@ -34,9 +34,14 @@ class _Account(NamedTuple):
 
 class SeatFinder:
     def __init__(self, players: Sequence[str], first: str) -> None:
-        self.players, self._first, count = list(players), players.index(first), len(players)
-        self._gap, self._moves = 360 / count, 0
-        self.saw_the_start = True
+        self.players, self._gap, self.saw_the_start = list(players), 360 / len(players), True
+        self._moves: list[tuple[float, np.ndarray]] = []
+        self.start_again(first, 0)
+
+    def start_again(self, first: str, since: float) -> None:
+        """People say that this player made the first move from this time on."""
+        moves, self._moves, count = [move for move in self._moves if move[0] >= since], [], len(self.players)
+        self._first = self.players.index(first) if first in self.players else 0
         even = np.array([_around(180 + self._gap * player, AS_EVEN * self._gap) for player in range(count)])
         anywhere = np.full(even.shape, 1 / len(BEARINGS))
         self._accounts = [
@@ -44,6 +49,8 @@ class SeatFinder:
             _Account(1 - AS_ASSUMED - ANTICLOCKWISE, anywhere, (), None, 1),
             _Account(ANTICLOCKWISE, anywhere, (), None, -1),
         ]
+        for move in moves:
+            self.note_move(*move)
 
     @property
     def is_sure(self) -> bool:
@@ -53,7 +60,7 @@ class SeatFinder:
     @property
     def seats(self) -> dict[str, float] | None:
         """The likeliest, once they are sure or a round has gone by."""
-        if not (self.is_sure or self._moves > len(self.players)):
+        if not (self.is_sure or len(self._moves) > len(self.players)):
             return None
         means = np.angle(self._accounts[0].seats @ np.exp(1j * np.radians(BEARINGS)), deg=True)
         return {name: round(mean, 1) % 360 for name, mean in zip(self.players, means.tolist(), strict=True)}
@@ -64,8 +71,8 @@ class SeatFinder:
         shares = fits / (fits.sum() + 1e-12) * arm.sum()
         return {name: int(share * 1e6) / 1e6 for name, share in zip(self.players, shares.tolist(), strict=True)}
 
-    def note_move(self, arm: np.ndarray) -> None:
-        self._moves += 1
+    def note_move(self, at: float, arm: np.ndarray) -> None:
+        self._moves.append((at, arm))
         arm = arm + max(0, 1 - arm.sum()) / len(arm) + 1e-9
         weights = np.array([each.weight * self._turns(each.last) * (each.seats @ arm) for each in self._accounts])
         best = np.argsort(-weights, axis=None)[:KEPT]

@@ -4,7 +4,7 @@ import { live, post, view } from "./link.js";
 import { art, ask, card, entry, iconButton } from "./pieces.js";
 import { cardName, nameOf, say, text } from "./words.js";
 
-/** @typedef {{animal: string | null, colour: string | null}} Answer */
+/** @typedef {{animal: string | null, colour: string | null, leftOut?: boolean}} Answer */
 /** @typedef {{animal: string | null, likely: string[], pictures: {key: string, colour: string | null}[]}} Row */
 /** @typedef {{rows: Row[], animals: string[], colourless: string[]}} Sheet */
 
@@ -65,21 +65,21 @@ function wholeSheet(box, sheet) {
     const animal = await ask(text("new-cards.which"), (/** @type {(animal: string | null) => void} */ answer) => [
       h(".row", keys.map((key) => photo(box, key))),
       h(".animals", all.map((name) => name && animalButton(name, false, () => answer(name)))),
-      entry(text("deck.other"), text("page.add"), async (/** @type {string} */ typed) => typed && answer(typed.toLowerCase())),
+      entry(text("deck.other"), text("page.add"), async (/** @type {string} */ typed) => (/^\p{L}+$/u.test(typed) ? answer(typed.toLowerCase()) : toast(text("error.animal")))),
       h(".row", button("", () => answer(null), sign("🚫"), text("new-cards.leave-out"))),
     ]);
-    if (animal !== undefined) mend(keys, { animal });
+    if (animal !== undefined) mend(keys, { animal, leftOut: !animal });
   }
 
   /** @param {string} key */
   function picture(key) {
-    const { animal, colour } = answers[key];
+    const { animal, colour, leftOut } = answers[key];
     const isColourless = sheet.colourless.includes(animal ?? "");
     const face = animal && (isColourless ? animal : colour && `${colour} ${animal}`);
     const dot = (/** @type {string} */ name) =>
       button(".bare", () => mend([key], { colour: name }), { "aria-label": text(`colour.${name}`), "aria-pressed": name === colour }, h(`span.card.${name}`));
     return h("li",
-      button(".bare.shown", () => askAnimal([key]), { "aria-label": text("new-cards.this-one") }, photo(box, key), card(face)),
+      button(".bare.shown", () => askAnimal([key]), { "aria-label": text("new-cards.this-one") }, photo(box, key), leftOut ? sign("🚫") : card(face)),
       !isColourless && h(".dots", COLOURS.map(dot)));
   }
 
@@ -91,14 +91,15 @@ function wholeSheet(box, sheet) {
     return h(`li.panel${chosen.some(Boolean) ? "" : ".doubted"}`,
       h("ul.pictures", keys.map(picture)),
       h(".animals",
-        [...offered].map((name) => name && animalButton(name, chosen.includes(name), () => mend(keys, { animal: name }))),
+        [...offered].map((name) => name && animalButton(name, chosen.includes(name), () => mend(keys, { animal: name, leftOut: false }))),
         iconButton("…", text("new-cards.all-animals"), () => askAnimal(keys))));
   }
 
   async function keep() {
-    await post("sheet/confirm", { box, answers });
-    for (const key of Object.keys(answers)) mended.delete(key);
-    toast(text("new-cards.kept"));
+    const given = Object.entries(answers).filter(([, { animal, leftOut }]) => animal || leftOut);
+    await post("sheet/confirm", { box, answers: Object.fromEntries(given) });
+    for (const [key] of given) mended.delete(key);
+    toast(text(given.length < Object.keys(answers).length ? "new-cards.some-wait" : "new-cards.kept"));
     const { game, film } = /** @type {any} */ (view);
     location.hash = game ? "#/table" : film ? "#/video" : "#/";
   }

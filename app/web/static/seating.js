@@ -44,13 +44,13 @@ export function seats() {
   ]);
 }
 
-/** The order of the arms is known, but not whose the first was. One name settles them all. */
-export function seatQuestion() {
+/** The turns have shown the order of the arms, but not surely whose the first was. One name settles them all. */
+export function seatQuestion(found) {
   const { players, seats: guessed } = view.game;
   function settle(player) {
     const turned = players.indexOf(player);
     const seats = Object.fromEntries(players.map((name, place) => [name, guessed[players.at(place - turned)]]));
-    return correct({ kind: "seats", seats, helpers: {} });
+    return correct({ kind: "seats", seats, helpers: view.game.helpers });
   }
-  return h(".note.stack", say("first-game.whose-seat", { player: players[0] }), choices(people(), settle));
+  return h(".note.stack", h("p", say("first-game.whose-seat", { player: players[0] }), " ", text(`first-game.${found}`)), choices(people(), settle));
 }

@@ -39,7 +39,7 @@ function table() {
   const page = h(".table",
     part("header", ["next", "winner", "stopped", "phase", "hold", "opened", "places", "clockwise", "parade", "red_alert", "unsure_turn"], turn),
     h(".view", h(".frame", picture(seating, { over: drawPileQuestion() })), legend(view.game.symbols),
-      part("div", ["seats_in_doubt", "seats"], ({ seats_in_doubt: doubted }) => doubted && seatQuestion()), metCards()),
+      part("div", ["seats_found", "seats"], ({ seats_found: found }) => found && seatQuestion(found)), metCards()),
     part(".panel.question", ["question", "asking"], ({ question: doubt, asking }) =>
       [doubt && question(doubt), asking && spokenQuestion(asking, !doubt)]),
     h(".side",

@@ -42,6 +42,8 @@ def test_a_first_game_takes_two_taps_and_leaves_a_box_and_the_seats(browser):
         expect_hands(page, 7, 7, 7)
         expect(page.locator(".met li")).to_have_count(5)
         look(page, "first-game-table")
+        assert [player.seat for player in stored().players] == [None] * 3
+        tap(page.locator(".view .note").get_by_role("button", name="Ann"))
 
         # With no microphone it cannot know the animals. A grown-up names them while the game goes on.
         page.goto(f"{server.url}#/new-cards/our cards")

@@ -41,6 +41,11 @@ def test_two_drawings_are_never_one_animal():
     assert sure("blue A cow", "blue B", taught={"B": "cow"}) == [None, "blue cow"]
 
 
+def test_a_correction_names_a_card_but_leaves_room_for_a_slip_of_the_finger():
+    (faces,) = name_pictures([Picture({Colour.RED: 1}, hint="goat")], np.zeros((1, 1)), [], rulebook(), HEARD_OF).faces
+    assert 0.9 < faces["red goat"] < 0.97
+
+
 def test_the_lion_is_the_one_that_is_greeted_and_the_butterfly_the_one_that_fits_anything():
     assert sure("red A greeting", "grey B", "green C cat") == ["red lion", "butterfly", "green cat"]
 

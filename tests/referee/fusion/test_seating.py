@@ -19,8 +19,8 @@ def arm(bearing):
 def after(*bearings, first="Ann", saw_the_start=True):
     finder = SeatFinder(NAMES, first)
     finder.saw_the_start = saw_the_start
-    for bearing in bearings:
-        finder.note_move(arm(bearing))
+    for at, bearing in enumerate(bearings):
+        finder.note_move(at, arm(bearing))
     return finder
 
 
@@ -36,6 +36,11 @@ def test_the_child_who_is_named_to_begin_is_taken_for_the_first_arm():
     assert after(20, 110, 200, 290, first="Cy").seats == pytest.approx(
         {"Cy": 20, "Dee": 110, "Ann": 200, "Ben": 290}, abs=3
     )
+
+
+def test_a_move_that_people_give_to_another_child_turns_every_name():
+    (finder := after(20, 110, 200, 290, 20)).start_again("Cy", 1)
+    assert finder.seats == pytest.approx({"Ben": 20, "Cy": 110, "Dee": 200, "Ann": 290}, abs=3)
 
 
 def test_no_seat_and_no_arm_is_sure_before_the_turns_have_shown_it():
