@@ -124,14 +124,17 @@ def bench_first_games(
     nuisances: Untidy = "",
     habits: MoreHabits = "",
     find_seats: Annotated[bool, typer.Option(help="The seats are not given either.")] = False,
-    second: Annotated[bool, typer.Option(help="Play a second game too, and the same with all taught.")] = False,
+    second: Annotated[
+        list[first_games.Later] | None,
+        typer.Option(help="Play a second game of this kind too. It can be given several times."),
+    ] = None,
 ) -> None:
     """Referee films with nothing taught, as `play --learn` does."""
     table, manners = Nuisances.named(nuisances), Manners(Habits.named(habits))
     play = partial(first_games.simulated, real=voices, nuisances=table, manners=manners, find_seats=find_seats)
     tallies = []
     for game in films.films_in(folder) if folder else range(seed, seed + games):
-        counts, misses = first_games.filmed(game) if isinstance(game, Path) else play(game, second=second)
+        counts, misses = first_games.filmed(game) if isinstance(game, Path) else play(game, later=second or ())
         tallies.append(counts)
         typer.echo("\n  ".join([f"{game}: {films.summary(counts['first'])}", *misses]), err=True)
     _tell(first_games.summary(tallies))

@@ -13,9 +13,10 @@ from cocotaki.app.evening.eyes import Eyes, turned
 from cocotaki.app.evening.learning import Learning
 from cocotaki.app.evening.pupil import Pupil
 from cocotaki.app.review import catalogue
+from cocotaki.app.setup import boxes
 from cocotaki.app.storage import home, played_calls, unsaved
 from cocotaki.app.storage.clips import ClipRecorder
-from cocotaki.app.storage.learnt import Schooling
+from cocotaki.app.storage.learnt import Schooling, deck_to_play
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.sync.aligning import Aligner
 from cocotaki.audio import RATE
@@ -107,6 +108,12 @@ class Setup:
     schooling: Schooling | None = None  # if it learns the cards that `deck` does not know
     seats_known: bool = True  # if not, they are found by the order in which the players move
 
+    @classmethod
+    def of(cls, settings: Settings) -> "Setup":
+        deck, schooling = deck_to_play(settings.deck, settings.voices, boxes.learns_as(settings))
+        voices = home.load_voices(settings.voices)
+        return cls(settings.header(), deck, voices, settings.seats, settings.helpers, schooling=schooling)
+
 
 class Table:
     def __init__(
@@ -189,10 +196,10 @@ class Table:
         for sight in sights:
             if isinstance(sight, Laid) and (top := self.eyes.renamed_top()):
                 self.take(Opened(round(sight.at - 0.01, 2), top))  # or a card that matches it would seem not to
-            sight = self.eyes.read(sight)
-            if isinstance(sight, Laid) and self._hearing and not self.paused:
-                self.aligner.see(sight)
-            self.take(sight)
+            named = self.eyes.read(sight)
+            if isinstance(named, Laid) and self._hearing and not self.paused:
+                self.aligner.see(named)
+            self.take(named)
         if (sights or degrees) and (found := self.eyes.found_seats):
             self._follow_seats(at, found)
         if self.clips and not self.paused:  # what people do during a pause is no part of the game

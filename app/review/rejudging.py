@@ -5,11 +5,17 @@ by the fines that the family heard, so only its record changes.
 """
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from cocotaki.app.review import summary
-from cocotaki.referee.cards import Card
+from cocotaki.app.storage import home
+from cocotaki.app.storage.learnt import Settled
+from cocotaki.app.storage.sheets import Sheet
+from cocotaki.referee.cards import BACK, Card
+from cocotaki.referee.errors import InputError
 from cocotaki.referee.history.amending import corrections_in, in_force
 from cocotaki.referee.history.recovery import MISFIT, recovery_of
 from cocotaki.referee.history.renaming import Renaming
@@ -59,6 +65,16 @@ def name_cards(path: Path, faces: dict[int, Odds]) -> None:
         return _renamed(session, named) if session.header.source == LIVE else in_hindsight(session, [named])
 
     change(path, lines)
+
+
+def name_pictures(sheet: Sheet, settled: Settled) -> None:
+    """The games in which these pictures were seen get their names. One that is open gets them when it closes."""
+    games = defaultdict[str, dict[int, Odds]](dict)
+    for each in (each for each in sheet.notes.sightings if each.card in settled):
+        games[each.session][each.event] = {face: 1.0} if (face := settled[each.card]) and face != BACK else {}
+    for session, faces in games.items():
+        with suppress(InputError):  # or it has been deleted
+            name_cards(home.session_path(session), faces)
 
 
 def may_go_on(session: Session) -> bool:

@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from cocotaki.app.evening.table import Setup
 from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.storage import home, sheets
 from cocotaki.app.storage.labels import Label
-from cocotaki.app.storage.learnt import deck_to_play
 from cocotaki.app.storage.settings import MOST_ANIMALS, Settings
 from cocotaki.app.storage.shelves import BOXES, relabel
 from cocotaki.common.archives import read_arrays
@@ -59,16 +56,13 @@ def remember(settings: Settings, deck: str | None = None) -> None:
         relabel(path, **{key: getattr(settings, key) for key in REMEMBERED})
 
 
-def setup_of(settings: Settings) -> Setup:
-    """A game by these settings. It learns the cards that the chosen box lacks, or may make a new box."""
-    learns_as: str | None = settings.deck or BOXES.unused_name()
-    if settings.deck and not sheets.beside(path := home.stored_deck(settings.deck)).is_file():
-        edition = settings.chosen_edition()
-        is_whole = {*faces_in(path), BACK} >= set(faces_of(settings.animals or edition.animals, edition.wild))
-        learns_as = None if is_whole else learns_as
-    deck, schooling = deck_to_play(settings.deck, settings.voices, learns_as)
-    setup = Setup(settings.header(), deck, home.load_voices(settings.voices), settings.seats, settings.helpers)
-    return replace(setup, schooling=schooling)
+def learns_as(settings: Settings) -> str | None:
+    """The box that gets a game's new cards: the chosen one unless it is whole, or else a new one."""
+    if settings.deck is None:
+        return BOXES.unused_name()
+    path, edition = home.stored_deck(settings.deck), settings.chosen_edition()
+    is_whole = {*faces_in(path), BACK} >= set(faces_of(settings.animals or edition.animals, edition.wild))
+    return None if is_whole and not sheets.beside(path).is_file() else settings.deck
 
 
 def adopted(settings: Settings, box: str) -> dict[str, str]:

@@ -8,7 +8,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from cocotaki.app.review.rejudging import name_cards
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.choices import USUAL_ANIMALS
 from cocotaki.app.setup.deck_lesson import faces_of
@@ -96,13 +95,3 @@ def describe(box: str, terms: Settings) -> tuple[str, ...] | None:
     if set(faces) >= set(faces_of(animals, edition.wild)) and not (Sheet.load(path) or Sheet()).pictures:
         home.erase([sheets.beside(path)])
     return kept
-
-
-def tell_games(sheet: Sheet, settled: Settled) -> None:
-    """The games in which these pictures were seen get their names. One that is open gets them when it closes."""
-    games = defaultdict[str, dict[int, Odds]](dict)
-    for each in (each for each in sheet.notes.sightings if each.card in settled):
-        games[each.session][each.event] = {face: 1.0} if (face := settled[each.card]) and face != BACK else {}
-    for session, faces in games.items():
-        with suppress(InputError):  # or it has been deleted
-            name_cards(home.session_path(session), faces)

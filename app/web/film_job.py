@@ -12,7 +12,7 @@ import numpy as np
 from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.app.evening.films import referee_film
 from cocotaki.app.evening.game import OpenGame
-from cocotaki.app.evening.table import Table
+from cocotaki.app.evening.table import Setup, Table
 from cocotaki.app.review import summary, unjudged
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.film_survey import Survey, survey
@@ -25,6 +25,7 @@ from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.records import source_of
 from cocotaki.referee.session import Session
 from cocotaki.referee.wording.messages import Messages, Refusal
+from cocotaki.vision.watcher import FRAME_GAP
 
 Stage = Literal["kept", "looking", "asking", "refereeing", "done", "failed"]
 
@@ -155,10 +156,10 @@ class FilmJob:
         return "asking"
 
     def _referee(self, settings: Settings) -> Stage:
-        setup = boxes.setup_of(settings)
+        setup = Setup.of(settings)
         header = replace(setup.header, source=source_of(self._name), quiet=False)
         setup = replace(setup, header=header, starter_known=False, hindsight=True)
-        recording, in_hand = Recording(self._path), list[Table]()
+        recording, in_hand = Recording(self._path, least_gap=FRAME_GAP), list[Table]()
 
         def begin(game: OpenGame) -> None:
             game.table.keep_clips(settings)

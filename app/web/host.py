@@ -225,7 +225,7 @@ class Host:
     def _next_setup(self) -> Setup:
         settings = self.settings
         self.loop.score.rotates = settings.rotate_starter
-        return replace(boxes.setup_of(settings), seats_known=any(each.seat is not None for each in settings.players))
+        return replace(Setup.of(settings), seats_known=any(each.seat is not None for each in settings.players))
 
     def _adopt(self, box: str | None) -> None:
         if box:

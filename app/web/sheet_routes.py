@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Response
 
+from cocotaki.app.review import rejudging
 from cocotaki.app.setup import boxes, confirming
 from cocotaki.app.setup.confirming import Answer
 from cocotaki.app.storage import home, learnt
@@ -55,7 +56,7 @@ def confirm(host: TheHost, box: Box, answers: Annotated[dict[str, Answer], Body(
         host.change({"animals": animals} if terms is host.settings else {})
         return sheet, settled
 
-    confirming.tell_games(*host.do(keep))  # which takes seconds, and must not hold up a game
+    rejudging.name_pictures(*host.do(keep))  # which takes seconds, and must not hold up a game
     if film := host.film:
         host.do(film.recount)
 

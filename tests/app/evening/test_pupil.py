@@ -19,7 +19,7 @@ from cocotaki.vision.deck import Deck
 GAME = """players: Ann, Ben
 start: blue cow
 Ann plays green cow saying cow
-Ben plays yellow cow saying cow
+Ben plays blue cow saying cow
 Ann plays red cow
 """
 SEATS = {"Ann": 180, "Ben": 0}
@@ -38,5 +38,5 @@ def test_a_card_is_not_held_against_the_old_name_of_the_card_beneath():
         pupil.tell({pupil.sheet.notes.drawings[0][0]: f"blue {animal}"})
     outcome = rig.run(loop).referee.outcome.as_json()
     assert rig.said[0].startswith("I am still learning")
-    assert [play["card"] for play in outcome["plays"]] == ["green goat", "yellow goat", "red goat"]
+    assert [play["card"] for play in outcome["plays"]] == ["green goat", "blue goat", "red goat"]
     assert (outcome["fines"], [each for each in records if isinstance(each, Signal)]) == ([], [])
