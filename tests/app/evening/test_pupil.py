@@ -17,9 +17,9 @@ from cocotaki.referee.typed import parse_game
 from cocotaki.vision.deck import Deck
 
 GAME = """players: Ann, Ben
-start: blue cow
-Ann plays green cow saying cow
-Ben plays blue cow saying cow
+start: blue dog
+Ann plays blue cow saying cow
+Ben plays green cow saying cow
 Ann plays red cow
 """
 SEATS = {"Ann": 180, "Ben": 0}
@@ -27,7 +27,7 @@ SEATS = {"Ann": 180, "Ben": 0}
 
 def test_a_card_is_not_held_against_the_old_name_of_the_card_beneath():
     rng, (deal, acts), records = np.random.default_rng(1), parse_game(GAME), []
-    stage = Stage(rng, made_up_deck(np.random.default_rng(3)), list(SEATS.values()), "blue cow", (560, 400), 68)
+    stage = Stage(rng, made_up_deck(np.random.default_rng(3)), list(SEATS.values()), "blue dog", (560, 400), 68)
     rig = FilmRig(film := acted_out(rng, stage, deal, acts.values(), _taught_and_played()[1]))
     setup = Setup(Header(film.script.deal.game, source=LIVE), Deck([]), Voices.builtin(), SEATS)
     loop = start(rig, replace(setup, schooling=Schooling()), show=records.append)
@@ -35,8 +35,8 @@ def test_a_card_is_not_held_against_the_old_name_of_the_card_beneath():
     for cards, animal in ((1, "cow"), (2, "goat")):
         while sum(isinstance(each, Laid) for each in records) < cards:
             loop.step()
-        pupil.tell({pupil.sheet.notes.drawings[0][0]: f"blue {animal}"})
+        pupil.tell({pupil.sheet.notes.drawings[-1][0]: f"blue {animal}"})
     outcome = rig.run(loop).referee.outcome.as_json()
     assert rig.said[0].startswith("I am still learning")
-    assert [play["card"] for play in outcome["plays"]] == ["green goat", "blue goat", "red goat"]
+    assert [play["card"] for play in outcome["plays"]] == ["blue goat", "green goat", "red goat"]
     assert (outcome["fines"], [each for each in records if isinstance(each, Signal)]) == ([], [])
