@@ -36,10 +36,10 @@ def hide_draw_pile(table):
     return table
 
 
-def stage(players=4, seed=0, back=None, **more):
+def stage(players=4, seed=0, back=None, kind=Stage, **more):
     art = sprites() if back is None else sprites() | {"back": back}
     seats = list(even_seats(NAMES[:players]).values())
-    return Stage(np.random.default_rng(seed), art, seats, "blue cow", (560, 400), 68, **more)
+    return kind(np.random.default_rng(seed), art, seats, "blue cow", (560, 400), 68, **more)
 
 
 def _faces(sight):

@@ -57,7 +57,7 @@ from cocotaki.referee.wording.messages import ENGLISH, Messages
 from cocotaki.vision.cards.quads import degrees_apart
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
-from cocotaki.vision.watcher import Watcher
+from cocotaki.vision.watcher import Pixel, Watcher
 
 # Seconds. A smaller lag is allowed for in silence.
 LAG_WORTH_TELLING = 1.0
@@ -204,6 +204,12 @@ class Table:
             self._follow_seats(at, found)
         if self.clips and not self.paused:  # what people do during a pause is no part of the game
             self.clips.see(at, picture.full, *self.watcher.piles)
+
+    def point_at(self, now: float, discard: Pixel | None, draw: Pixel | None, sure: bool) -> None:
+        """A draw pile that does not show is borne out only by a draw, so people are not asked again at once."""
+        self.watcher.point_at(discard, draw, sure)
+        if self._draws_unseen_since is not None:
+            self._draws_unseen_since = now
 
     def miss(self, at: float, until: float) -> None:
         """There was no picture between these times."""

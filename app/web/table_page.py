@@ -107,4 +107,4 @@ class TablePage:
         if self._remembered and (discard or draw):
             discard, draw = still_there(picture, discard, draw)
         if discard or draw:
-            self._table.watcher.point_at(discard, draw, sure=not self._remembered)
+            self._table.point_at(self._game.now, discard, draw, sure=not self._remembered)

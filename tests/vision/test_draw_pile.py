@@ -54,7 +54,12 @@ def test_a_plain_back_is_found_and_is_trusted_once_two_players_have_drawn(ink, b
 
 def test_a_back_that_does_not_show_is_seen_drawn_from_once_it_is_pointed_at():
     table = two_draws(hide_draw_pile(stage(seed=1)))
-    assert told(table.frame, 3.6, (0.4, table._draw_pile)) == ["unseen", "in view", "Ann", "Cy"]
+    assert told(table.frame, 3.6, (0.4, table._draw_pile)) == ["unseen", "Ann", "in view", "Cy"]
+
+
+def test_a_tap_on_the_bare_table_is_not_trusted_and_displaces_no_pile_that_is():
+    for table, news in ((stage(seed=1), ["Ann", "Cy"]), (hide_draw_pile(stage(seed=1)), ["unseen"])):
+        assert told(two_draws(table).frame, 3.6, (0.4, 2 * table._pile - table._draw_pile)) == news
 
 
 @pytest.mark.parametrize("napkin", [False, True], ids=["alone", "beside a napkin"])

@@ -8,7 +8,7 @@ import pytest
 from staged import builtin, stage, story
 
 from cocotaki.datasets.games.nuisances import Nuisances
-from cocotaki.datasets.games.stage import Thing
+from cocotaki.datasets.games.stage import EveningStage, Thing
 from cocotaki.datasets.games.tournament import NAMES
 from cocotaki.referee.observations import likely
 from cocotaki.vision.deck import Deck, Naming
@@ -151,3 +151,11 @@ def test_a_flickering_lamp_is_not_taken_for_a_turn_of_the_picture(bands):
 
     landmarks = Landmarks(lit(0), np.zeros((4, 2), np.float32), None)
     assert [phase for phase in np.arange(0, 1, 0.1) if landmarks.jump_to(lit(phase)) is not None] == []
+
+
+def test_the_bare_table_is_not_taken_for_the_top_card_once_the_pile_has_been_gathered():
+    table = stage(seed=2, nuisances=Nuisances(rows=True), kind=EveningStage)
+    table.lay(2, 0, "blue dog")
+    table.lay(5, 1, "green dog")
+    table.gather(8, 0)
+    assert 8 < watched(table.frame, 13.5, rate=14)[1][0] < 13

@@ -290,7 +290,9 @@ class DiscardWatch:
             self._dating.read_at, self._weights = at, bringers.weights
         if self._passed_over:
             explanation = replace(explanation, beneath=0)
+        is_hidden = change is Change.LAID and self.pile.top is old and self._places.top_is_gone(frame)  # by no card
         self._accept(seen, frame, change is Change.NONE and apart(old.centre, self.pile.top.centre) > SHOVE)
+        self.state = PileState.UNREADABLE if is_hidden else self.state
         if change is Change.NONE and (old.naming.name or not self.pile.top.naming.name):
             return events
         return [*events, PileEvent(explanation, card, at, bringers, unseen_from)]

@@ -1,8 +1,9 @@
 """Keeps track of the draw pile, and of whether draws can be seen there.
 
 What is taken for the pile may be a napkin or somebody's cards, while the true one is not found. So a place is trusted
-only if people pointed at it, if it is the one back beside the discard pile, or once two players have drawn from it.
-Until then, a place at which hands stop takes its place.
+only if people pointed at a card there, if it is the one back beside the discard pile, or once two players have drawn
+from it. A tap where nothing shows may have slipped, and counts as one of the two. Until then, a place at which hands
+stop takes its place.
 """
 
 import math
@@ -26,6 +27,7 @@ from cocotaki.vision.table.top_view import ASPECT, FINGERTIP, HAND, apart, holds
 # Seconds between looks for a draw pile that is missing; each look in vain adds as much again. Shorter costs time.
 SEARCH_GAP = 2.0
 LOOKS_NEAR = 2  # and after so many, it is looked for everywhere
+POINTER = ""  # whoever has tapped, among the names of those who have drawn
 SURE_DRAW = 0.9  # lower trusts a place sooner, and also a napkin that hands rest on
 
 
@@ -68,8 +70,11 @@ class DrawPileWatch:
         outlines = [card.corners for card in self._cards_near(picture, pixel)]
         outlines += plain_cards(picture.full, top, FURTHEST_DRAW_PILE)
         there = [corners for corners in outlines if math.dist(corners.mean(0), pixel) < HAND * quads.height(corners)]
-        if sure or there or not self.in_view:
-            self._put(DrawPlace(there[0] if there else (top - top.mean(0) + pixel).astype(np.float32), sure))
+        if there or not self.in_view:
+            self._put(
+                DrawPlace(there[0] if there else (top - top.mean(0) + pixel).astype(np.float32), sure and bool(there))
+            )
+            self._drawers |= {POINTER} if sure else set()
 
     def follow(self, frame: Frame, picture: Picture, top: np.ndarray) -> bool:
         """Look for it again, in a calm moment, if the table has changed where it lay. Returns whether it looked."""

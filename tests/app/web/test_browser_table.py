@@ -36,9 +36,8 @@ def play_and_correct(page, puppets):
     expect(page.locator(".turn h1")).to_contain_text(f"{NOA}'s turn")
     puppets.do("lay", 2, "yellow frog")  # a card that was never taught
     puppets.clock.run(1.5)
-    expect(page.locator(".question")).to_contain_text("Which card was that?")
-    look(page, "question")
-    page.locator(".question .choices button").last.click()  # none of its guesses, if it has any
+    expect(page.locator(".met li")).to_have_count(1)  # it is being learnt, so nobody is asked
+    press(page, "That card was")
     expect(page.locator("dialog").get_by_role("button", name="butterfly")).to_be_visible()  # in the box, but skipped
     choose(page, "green dog")
     expect(page.locator(".ruling")).to_contain_text(f"{NOA} plays green dog")
