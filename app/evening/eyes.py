@@ -8,10 +8,11 @@ import numpy as np
 
 from cocotaki.app.evening.pupil import Pupil
 from cocotaki.app.storage.sheets import believed, only_believed
+from cocotaki.referee.acts import SetTurn
 from cocotaki.referee.cards import BACK
 from cocotaki.referee.fusion.seating import BEARINGS, SeatFinder
 from cocotaki.referee.observations import Blind, DrawPile, Drew, Laid, Odds, Opened, TakenBack, likely
-from cocotaki.referee.records import Record, Seated
+from cocotaki.referee.records import Amended, Ordered, Record, Seated, Standing
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.open_deck import OpenDeck
 from cocotaki.vision.picture import Picture
@@ -100,11 +101,30 @@ class Eyes:
             return face
         return believed(self.pupil.sheet.notes.faces.get(self._keys.get(face) or "", {}))
 
-    def reseat(self, seated: Seated, playing: Mapping[str, int]) -> None:
-        if not self.finder:
-            seats = {name: bearing for name, bearing in seated.seats.items() if name in playing}
+    def reseat(self, seated: Seated, standing: Standing) -> None:
+        if self.finder is None:
+            seats = {name: bearing for name, bearing in seated.seats.items() if name in standing.hands}
+            helpers = {name + HELPER: bearing for name, bearing in seated.helpers.items() if name in standing.hands}
             for watcher in self._watchers:
-                watcher.reseat(seats | {name + HELPER: at for name, at in seated.helpers.items() if name in playing})
+                watcher.reseat(seats | helpers)
+        elif self.finder.players != list(standing.hands):
+            self.seek_afresh(standing)
+
+    def seek_afresh(self, standing: Standing) -> None:
+        """In mid-game, when the referee's idea of the turn may be wrong."""
+        if self.finder:
+            self.finder = SeatFinder(players := list(standing.hands), standing.next or players[0])
+            self.finder.saw_the_start = False
+
+    def heed(self, correction: Amended | Ordered, sees_draws: bool) -> None:
+        """Whoever says whose a move was, or whose turn it is, names a seat."""
+        match correction:
+            case Amended(player=str(player)) if self.finder:
+                self.finder.saw_the_start = True
+                self.finder.start_again(player, correction.target)
+            case Ordered(at, SetTurn(player)) if self.finder:
+                self.finder.saw_the_start = sees_draws
+                self.finder.start_again(player, at)
 
     def confirm(self, at: float, player: str | None) -> None:
         self.watcher.confirm(at, (player, player + HELPER) if player else ())

@@ -134,7 +134,8 @@ class Table:
         self.referee, self.messages = Referee(header), Messages(header.game.edition, header.language)
         schooling, edition = setup.schooling, header.game.edition
         pupil = Pupil(setup.deck, schooling, edition, voices.calls, self._take_of) if schooling else None
-        self.eyes = Eyes(setup.deck, setup.seats, None if setup.seats_known else self._new_finder(), pupil)
+        finder = None if setup.seats_known else SeatFinder(header.game.players, header.game.players[0])
+        self.eyes = Eyes(setup.deck, setup.seats, finder, pupil)
         self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
         self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
         self._learning = Learning(lambda at, player: self.eyes.confirm(at, player), self._teach_call)
@@ -260,12 +261,10 @@ class Table:
             if by_people and item.seats.keys() == self.seats.seats.keys() and item.helpers == self.seats.helpers:
                 self.eyes.finder = None
             self.seats = item
-        if self.eyes.finder and isinstance(item, Amended) and item.player:
-            self.eyes.finder.start_again(item.player, item.target)
-        if self.eyes.finder and isinstance(item, Ordered) and isinstance(item.order, SetTurn):
-            self.eyes.finder.start_again(item.order.player, item.at)
+        if by_people and isinstance(item, Amended | Ordered):
+            self.eyes.heed(item, sees_draws=self._draws_unseen_since is None)
         if any(isinstance(record, Seated | Standing) for record in records):
-            self._reseat()
+            self.eyes.reseat(self.seats, self.referee.standing)
         for record in records:
             self.eyes.note(record, self.session)
             self._show(record)
@@ -371,7 +370,7 @@ class Table:
         self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
         self.listener = LateListener(voices, self.began, self._played_before)
         self._announcer = Announcer(self.referee, self.messages)
-        self.eyes.finder = self.eyes.finder and self._new_finder()
+        self.eyes.seek_afresh(self.referee.standing)
         self.opened = any(isinstance(record, Opened) for record in self.earlier)
         self.played = any(isinstance(record, Laid) for record in self.earlier)
         self._news += [record for record in self.earlier if isinstance(record, Paused)][-1:]
@@ -390,18 +389,6 @@ class Table:
     def _take_all(self, items: Iterable[Input]) -> None:
         for item in items:
             self.take(item)
-
-    def _reseat(self) -> None:
-        playing = self.referee.standing.hands
-        if self.eyes.finder and self.eyes.finder.players != list(playing):
-            self.eyes.finder = self._new_finder()
-        self.eyes.reseat(self.seats, playing)
-
-    def _new_finder(self) -> SeatFinder:
-        players = list(self.referee.standing.hands)
-        finder = SeatFinder(players, self.referee.standing.next or players[0])
-        finder.saw_the_start = not self.referee.verdicts
-        return finder
 
     def _follow_seats(self, at: float, found: dict[str, float]) -> None:
         moved = max(degrees_apart(seat, self.seats.seats[name]) for name, seat in found.items())

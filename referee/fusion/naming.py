@@ -27,10 +27,8 @@ UNFITTING = 0.15  # a card seems not to fit: it is a mistake, it hides another, 
 PASSED_OVER = 0.08, 0.85  # a player seems to be: after any card, and after one that skips him
 HINTED = 200.0  # how much likelier a correction makes its animal
 COLOURLESS = 0.05  # of all cards
-ONE_DRAWING, UNRELATED = (
-    1.0,
-    -1.8,
-)  # log odds: above which pictures are grouped, and of any two before they are compared
+# Log odds: above which pictures are grouped, and of any two before they are compared.
+ONE_DRAWING, UNRELATED = 1.0, -1.8
 LEAST = 1e-3  # a face with lower odds is left out
 ROUNDS = 30
 STRANGER = ""  # stands for any animal whose call the ears do not know
@@ -90,15 +88,11 @@ def name_pictures(
     heard_of: Sequence[str],
 ) -> Names:
     """`same_drawing` has the log odds for each two pictures. The ears know the sounds of the animals `heard_of`."""
-    named = [animal for picture in pictures if (animal := picture.animal or picture.hint)]
-    priors = dict.fromkeys(heard_of, UNLISTED) | dict.fromkeys(
-        [*edition.animals, *filter(None, [edition.wild]), *named], 1.0
-    )
-    animals, drawings = [*priors, STRANGER], _grouped(pictures, same_drawing)
+    listed = [*edition.animals, edition.wild, *(picture.animal or picture.hint for picture in pictures)]
+    priors = dict.fromkeys(heard_of, UNLISTED) | dict.fromkeys(filter(None, listed), 1.0) | {STRANGER: STRANGE}
+    animals, drawings = list(priors), _grouped(pictures, same_drawing)
     place = {picture: index for index, drawing in enumerate(drawings) for picture in drawing}
-    alone = np.log([*priors.values(), STRANGE]) + [
-        _by_calls(each, pictures, plays, edition, animals) for each in drawings
-    ]
+    alone = np.log([*priors.values()]) + [_by_calls(each, pictures, plays, edition, animals) for each in drawings]
     for index, drawing in enumerate(drawings):
         alone[index] += np.log(HINTED) * np.isin(animals, [pictures[picture].hint or "?" for picture in drawing])
         if animal := next(filter(None, (pictures[picture].animal for picture in drawing)), None):

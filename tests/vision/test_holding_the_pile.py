@@ -153,9 +153,10 @@ def test_a_flickering_lamp_is_not_taken_for_a_turn_of_the_picture(bands):
     assert [phase for phase in np.arange(0, 1, 0.1) if landmarks.jump_to(lit(phase)) is not None] == []
 
 
-def test_the_bare_table_is_not_taken_for_the_top_card_once_the_pile_has_been_gathered():
+@pytest.mark.parametrize("rate", [12, 14])  # it seems laid there at one, and uncovered at the other
+def test_the_bare_table_is_not_taken_for_the_top_card_once_the_pile_has_been_gathered(rate):
     table = stage(seed=2, nuisances=Nuisances(rows=True), kind=EveningStage)
     table.lay(2, 0, "blue dog")
     table.lay(5, 1, "green dog")
     table.gather(8, 0)
-    assert 8 < watched(table.frame, 13.5, rate=14)[1][0] < 13
+    assert 8 < watched(table.frame, 13.5, rate)[1][0] < 13

@@ -136,7 +136,7 @@ class Pile:
         elif strange > OTHER_PILE:
             self.cards = [seen]
             return Explanation(Change.REBUILT)
-        elif taken > 1 and taken - brought - max(stays, -2) > UNKNOWN_LOWER:
+        elif taken > 1 and self.other_faces(seen) > SOME_FACE and taken - brought - max(stays, -2) > UNKNOWN_LOWER:
             self.cards = [replace(seen, before=seen.after)]
             return Explanation(Change.UNCOVERED)
         elif seen.naming.name:
