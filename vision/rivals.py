@@ -6,8 +6,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack, likely
+from cocotaki.vision.cards import quads
 from cocotaki.vision.open_deck import OpenDeck
 from cocotaki.vision.picture import Picture
+from cocotaki.vision.recall import Recall
+from cocotaki.vision.table.layout import ON_THE_PILE, Layout, Search, find_layout
 from cocotaki.vision.watcher import Seen, Watcher
 
 SURE_LANDING = 0.9
@@ -22,7 +25,10 @@ class Rivals:
         self._held: dict[Watcher, list[Seen]] = {Watcher(each, seats): [] for each in (deck, deck.other_way())}
         self._openings: dict[Watcher, str | None] = {}
         self._places: dict[Watcher, np.ndarray] = {}
-        self.is_decided = False
+        recall = Recall(deck)
+        self._search = Search(lambda picture: find_layout(picture.full, recall))
+        self._layout: Layout | None = None
+        self.is_decided = self._has_told = False
 
     @property
     def watchers(self) -> list[Watcher]:
@@ -34,13 +40,16 @@ class Rivals:
         return min(*(watcher.settled for watcher in self._held), *moves, math.inf)
 
     def observe(self, at: float, picture: Picture) -> list[Seen]:
-        had_piles = bool(self._openings)
+        had_piles = self._has_told
+        if (layout := self._search.see(at, picture)) and self._is_better(layout):
+            self._start_from(layout)
         for watcher, held in self._held.items():
             held += (news := watcher.observe(at, picture))
             for seen in (seen for seen in news if isinstance(seen, Opened)):
                 self._openings[watcher], self._places[watcher] = likely(seen.faces), _place(watcher)
         if (winner := next(filter(self._is_borne_out, self._held), None)) is None:
-            return [Opened(round(at, 2), {})] if self._openings and not had_piles else []
+            self._has_told |= bool(self._openings)
+            return [Opened(round(at, 2), {})] if self._has_told and not had_piles else []
         held = self._held[winner]
         self._held, self.is_decided = {winner: []}, True
         opening, pictures = self._openings[winner], self._deck.pictures
@@ -52,6 +61,23 @@ class Rivals:
         for back in [name for name in self._openings.values() if name and name != opening and name in pictures]:
             self._deck.learn_back(pictures[back])
         return held
+
+    def _is_better(self, new: Layout) -> bool:
+        if (old := self._layout) is None:
+            return True
+        reach = ON_THE_PILE * quads.height(new.discard.corners)
+        is_same = all(min(math.dist(pile, other) for other in _middles(old)) < reach for pile in _middles(new))
+        return not is_same and new.doubt < old.doubt
+
+    def _start_from(self, layout: Layout) -> None:
+        """During the deal every heap passes for a pile, and a watcher would hold on to the first."""
+        if self._layout:
+            for watcher, held in self._held.items():
+                watcher.look_afresh(anywhere=True)
+                held.clear()
+            self._openings.clear()
+            self._places.clear()
+        self._layout = layout
 
     def _is_borne_out(self, watcher: Watcher) -> bool:
         if watcher not in self._openings or self._is_taught(self._openings[watcher]):
@@ -69,3 +95,7 @@ class Rivals:
 
 def _place(watcher: Watcher) -> np.ndarray:
     return np.zeros(2) if (top := watcher.piles[0]) is None else top.mean(0)
+
+
+def _middles(layout: Layout) -> list[np.ndarray]:
+    return [pile.corners.mean(0) for pile in (layout.discard, layout.draw) if pile]

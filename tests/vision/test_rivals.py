@@ -5,9 +5,10 @@ import pytest
 from staged import builtin
 
 from cocotaki.datasets.deck.builtin import sprites
+from cocotaki.datasets.games.nuisances import Nuisances
 from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.games.tournament import made_up_deck
-from cocotaki.referee.observations import Sight, likely
+from cocotaki.referee.observations import Laid, Sight, likely
 from cocotaki.vision.open_deck import OpenDeck
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.rivals import Rivals
@@ -38,3 +39,15 @@ def test_no_move_is_lost_on_whichever_side_the_draw_pile_lies(mirrored):
 def test_the_deck_on_trial_is_simply_played_with_if_it_is_the_one_on_the_table():
     deck, (opened, _, laid) = watched(sprites())
     assert (likely(opened.faces), likely(laid.faces), deck.pictures) == ("blue cow", "red cow", {})
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_heap_that_is_being_dealt_is_not_kept_for_a_pile(seed):
+    rng, dealt = np.random.default_rng(seed), Nuisances(deal=True)
+    table = Stage(rng, FOREIGN, list(SEATS.values()), "blue cow", (640, 520), 68, nuisances=dealt)
+    ready = table.deal(1, 1, 3)
+    table.lay(ready + 3, 0, "red cow")
+    rivals, seen = Rivals(OpenDeck(builtin()), SEATS, on_trial=False), []
+    for at in np.arange(0, ready + 4.5, 0.1).tolist():
+        seen += (rivals.watchers[0] if rivals.is_decided else rivals).observe(at, Picture.of(table.frame(at)))
+    assert [(round(each.at - ready), likely(each.seats)) for each in seen if isinstance(each, Laid)] == [(3, "Ann")]

@@ -31,6 +31,7 @@ SIDE_BY_SIDE, ASKEW = 1.0, 20
 # What speaks against a card being the discard pile, each as much as lying so many card heights further from the middle:
 # that no face shows on it, and that no back lies beside it. Below PLAIN, no better pile is looked for.
 NO_FACE, NO_BACK, PLAIN = 1.5, 1.5, 1.5
+ALONE = 5.0  # the same for an untaught card with no other pile beside it, which may well be a dealt one
 USUAL_GAP = 2.0  # card heights between the middles of the two piles, at most
 # Shares of the picture's size from its middle, or from where people point, within which the pile is sought. More suits
 # a camera that is aimed badly, and takes in the players' own cards.
@@ -68,7 +69,8 @@ def find_layout(
         middle, height = card.corners.mean(0), _unforeshortened(card.corners)
         gap = min((math.dist(middle, back) / height for back in backs), default=0)
         no_face = 1 - sum(odds for face, odds in card.naming.faces.items() if face != BACK)
-        return math.dist(middle, centre) / height + min(max(0, gap - USUAL_GAP), NO_BACK) + NO_FACE * no_face
+        untaught = ALONE * card.naming.is_met
+        return math.dist(middle, centre) / height + min(max(0, gap - USUAL_GAP), NO_BACK) + NO_FACE * no_face + untaught
 
     faces = [
         card
@@ -100,7 +102,7 @@ def _side_by_side(
         middle, gap = (discard.corners + draw).mean(0) / 2, math.dist(discard.corners.mean(0), draw.mean(0))
         height = _unforeshortened(discard.corners)
         # Only a card that lands on it bears it out.
-        doubt = PLAIN + math.dist(middle, centre) / height
+        doubt = PLAIN + math.dist(middle, centre) / height + NO_BACK * (other is None)
         return Layout(deck.meet(picture, discard), DrawPlace(draw, other is not None and gap < BESIDE * height), doubt)
     return None
 
