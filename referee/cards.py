@@ -15,6 +15,8 @@ TALK = "talk"
 NOISE = "noise"
 # What can be said to the referee.
 WORDS = YES, NO, WAIT, GO_ON, REFEREE = "yes", "no", "wait", "go on", "referee"
+# What can be asked of it, by voice or by button.
+REQUESTS = WHOSE_TURN, AGAIN, HELP = "whose turn", "again", "help"
 # The pattern on the card that pauses a game, inside its black border: ArUco's marker 7 of DICT_5X5_50.
 PAUSE_MARKER = ("#...#", "##.##", "##.#.", "###..", "#.#..")
 # The name of a card that lies face down.
