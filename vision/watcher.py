@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from cocotaki.referee.observations import Blind, Clear, DrawPile, Opened, Sight
+from cocotaki.referee.observations import Blind, Clear, DrawPile, Laid, Opened, Sight
 from cocotaki.vision.cards import quads
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
@@ -92,6 +92,10 @@ class Watcher:
     def visits(self) -> list[tuple[float, Signs]]:
         """And what the latest visits to the draw pile were judged by."""
         return list(self._tracker.draws.latest) if self._tracker and self._tracker.draws else []
+
+    def photo_of(self, laid: Laid) -> np.ndarray | None:
+        """From the frame in which it was read. By the time that a card is reported, the next may cover it."""
+        return next((photo for each, photo in self._tracker.photos if each is laid), None) if self._tracker else None
 
     def reseat(self, seats: Mapping[str, float]) -> None:
         self._seats.clear()

@@ -197,6 +197,8 @@ class Table:
         for sight in sights:
             if isinstance(sight, Laid) and (top := self.eyes.renamed_top()):
                 self.take(Opened(round(sight.at - 0.01, 2), top))  # or a card that matches it would seem not to
+            if isinstance(sight, Laid) and self.clips and not self.paused:
+                self.clips.keep_photo(sight.at, self.watcher.photo_of(sight))
             named = self.eyes.read(sight)
             if isinstance(named, Laid) and self._hearing and not self.paused:
                 self.aligner.see(named)

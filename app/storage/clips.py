@@ -19,7 +19,6 @@ from cocotaki.audio import RATE
 from cocotaki.common.files import write_atomically
 from cocotaki.common.supervision import log
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.observations import Laid
 from cocotaki.referee.records import Record, Verdict, Windows
 from cocotaki.referee.rulings import Reminder
 from cocotaki.vision.cards import flat, quads
@@ -63,18 +62,13 @@ class ClipRecorder:
         self._sounds: deque[tuple[float, np.ndarray]] = deque()
         self._wanted: set[float] = set()
         self._cut: set[float] = set()
-        self._landed: list[float] = []
         self._view: np.ndarray | None = None
         self._encoder = ThreadPoolExecutor(1, "clips")
         self.failure: str | None = None  # why no more clips are kept
         self.room: Room = "ample"
 
     def note(self, record: Record) -> None:
-        if not self.keeps or self.failure:
-            return
-        if isinstance(record, Laid):
-            self._landed.append(record.at)
-        elif isinstance(record, Verdict) and not isinstance(record.ruling, Reminder):
+        if isinstance(record, Verdict) and not isinstance(record.ruling, Reminder):
             self.want(record.at)
 
     def want(self, moment: float) -> None:
@@ -82,11 +76,13 @@ class ClipRecorder:
         if self.keeps and not self.failure and moment not in self._cut:
             self._wanted.add(moment)
 
+    def keep_photo(self, moment: float, card: np.ndarray | None) -> None:
+        """`card` is flattened, as the eyes read it."""
+        if self.keeps and card is not None:
+            self._in_background(self._keep_thumbnail, moment, card)
+
     def see(self, at: float, picture: np.ndarray, top: np.ndarray | None, draw: np.ndarray | None) -> None:
-        """`top` and `draw` are the piles' corners. Call it after the table has seen the same picture."""
-        landed, self._landed = self._landed, []
-        for moment in landed if top is not None else ():
-            self._in_background(self._keep_thumbnail, moment, flat.flatten(picture, np.asarray(top), zoom=2))
+        """`top` and `draw` are the piles' corners."""
         due = not self._frames or at >= self._frames[-1][0] + FRAME_GAP
         if due and (frame := self._framed(picture, top, draw)) is not None:
             _remember(self._frames, at, _jpeg(frame))

@@ -53,6 +53,7 @@ AGAINST_USUAL, AGAINST_SPECK, NOTHING_NEW = 2.15, 1.0, -5.6
 class SeenCard:
     corners: np.ndarray  # in the top view
     face: np.ndarray  # flattened
+    photo: np.ndarray  # the same, larger, for people
     naming: Naming
     before: np.ndarray  # the top view before it came
     after: np.ndarray  # and with it

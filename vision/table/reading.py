@@ -89,7 +89,8 @@ class Reader:
 
     def placed(self, picture: Picture, card: NamedCard, top: np.ndarray, hidden: np.ndarray) -> SeenCard:
         corners, face = quads.upright(self._view.from_picture(card.corners)), flat.flatten(picture.full, card.corners)
-        return SeenCard(corners, face, card.naming, self._scene.rest, top, hidden)
+        photo = flat.flatten(picture.full, card.corners, zoom=2)
+        return SeenCard(corners, face, photo, card.naming, self._scene.rest, top, hidden)
 
     def keep_view(self, card: SeenCard) -> None:
         if not card.hidden[self._view.mask(card.corners)].any():

@@ -14,7 +14,7 @@ from cocotaki.vision.picture import Picture
 from cocotaki.vision.recall import Recall
 from cocotaki.vision.table.arms import ArmFinder
 from cocotaki.vision.table.chords import INNER_RIM, Middle
-from cocotaki.vision.table.config import SightConfig
+from cocotaki.vision.table.config import MEMORY, SightConfig
 from cocotaki.vision.table.discards import DiscardWatch, PileEvent, PileState
 from cocotaki.vision.table.draw_pile import DrawPileWatch
 from cocotaki.vision.table.draws import DrawWatch
@@ -113,6 +113,7 @@ class Tracker:
         first = reader.placed(picture, layout.discard, self.scene.rest, self.hands.cover)
         self.discards = DiscardWatch(self.scene, self.hands, self.owners, reader, first, config)
         self.draws: DrawWatch | None = None
+        self.photos = deque[tuple[Laid, np.ndarray]](maxlen=MEMORY)  # of the latest cards
         self.visibility, self._abandoned = Visibility.BUSY, False
         self.stirred_at: float | None = None  # when a hand came to the piles, while it is there
         self._trigger = Trigger(self.view, picture.size, config.least_difference)
@@ -214,9 +215,11 @@ class Tracker:
             return [TakenBack(at, seats, uncovers=faces)]
         sure = explanation.sure * (1 if event.bringers.came else UNBROUGHT)
         several = explanation.beneath > SEVERAL
-        return [
-            Laid(at, faces, seats, round(sure, DIGITS), several, 0 if several else round(explanation.beneath, DIGITS))
-        ]
+        laid = Laid(
+            at, faces, seats, round(sure, DIGITS), several, 0 if several else round(explanation.beneath, DIGITS)
+        )
+        self.photos.append((laid, event.card.photo))
+        return [laid]
 
     def _visibility(self, at: float, calm: bool) -> Visibility:
         discards = self.discards

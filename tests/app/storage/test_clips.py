@@ -4,10 +4,11 @@ import shutil
 from types import SimpleNamespace
 
 import av
+import cv2
 import numpy as np
 import pytest
 from observed import heard, laid
-from staged import builtin
+from staged import builtin, stage
 from tabletop import Tabletop
 from talk import FILM, Talk
 
@@ -20,9 +21,11 @@ from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.host import Host
 from cocotaki.audio import RATE
 from cocotaki.audio.clips import read_clip
+from cocotaki.datasets.games.nuisances import Nuisances
 from cocotaki.referee.records import Verdict, Windows
 from cocotaki.referee.rulings import Played
-from cocotaki.vision.cards import quads
+from cocotaki.vision.cards import flat, quads
+from cocotaki.vision.picture import Picture
 
 PILE = quads.frame(60, 90) + np.array([290, 135], np.float32)
 
@@ -62,6 +65,19 @@ def test_for_hindsight_a_clip_is_kept_even_of_what_seems_no_move(hindsight):
         talk.table.clips.see(tenth / 10, np.zeros((360, 640, 3), np.uint8), PILE, None)
     talk.tell(CutOff())
     assert (talk.table.referee.verdicts, "6000.mp4" in clips.stored(talk.table.session)) == ([], hindsight)
+
+
+def test_a_photo_shows_its_own_card_though_the_next_has_covered_it():
+    faces, filmed = ["red dog", "green cat", "yellow frog"], stage(seed=1, nuisances=Nuisances(linger=True))
+    for seat, face in enumerate(faces):
+        filmed.lay(1 + 0.55 * seat, seat, face)
+    table = Tabletop().table
+    table.keep_clips(Settings())
+    for frame in range(55):
+        table.see(frame / 15, Picture.of(filmed.frame(frame / 15)))
+    table.close()
+    photos = [cv2.imread(path) for name, path in sorted(clips.stored(table.session).items()) if name.endswith(".jpg")]
+    assert [builtin().read(photo, flat.OUTLINE * 2).naming.likeliest for photo in photos] == faces
 
 
 def test_the_cap_drops_the_oldest_clips_and_nothing_else():
