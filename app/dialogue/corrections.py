@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Protocol
 from pydantic import BaseModel, ConfigDict, Field
 
 from cocotaki.app.dialogue.announcer import Line
-from cocotaki.app.storage.settings import Bearing, PlayerName, check_players
+from cocotaki.app.storage.children import PlayerName
+from cocotaki.app.storage.settings import Bearing, check_players
 from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, SetHand, SetTop, SetTurn, check_order
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import IllegalActError

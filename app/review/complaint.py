@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 
 from cocotaki.app.review.naming import without_names
 from cocotaki.app.storage import clip_cap, clips, home
-from cocotaki.app.storage.settings import Child
+from cocotaki.app.storage.children import Child
 from cocotaki.common.archives import read_arrays
 from cocotaki.common.files import read_bytes
 from cocotaki.common.media import open_media

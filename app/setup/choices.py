@@ -9,8 +9,9 @@ from cocotaki.app.setup.deck_lesson import faces_of
 from cocotaki.app.setup.seating import order_of
 from cocotaki.app.setup.warm_up import calls_of
 from cocotaki.app.storage import home
+from cocotaki.app.storage.animals import ANIMALS
 from cocotaki.app.storage.labels import Label
-from cocotaki.app.storage.settings import Settings
+from cocotaki.app.storage.settings import GENTLE, Settings
 from cocotaki.app.storage.shelves import VOICES
 from cocotaki.audio.voices import Voices, read_takes
 from cocotaki.datasets.deck.builtin import CARDS
@@ -22,8 +23,6 @@ from cocotaki.referee.wording.messages import ENGLISH, Messages, languages
 from cocotaki.referee.wording.names import Names
 
 USUAL_ANIMALS = ("pig", "duck", "horse", "bird")
-# The levels have taken this edition's place, so it is offered only to a family that plays it already.
-GENTLE = "gentle"
 
 VOICE_PICTURES = ("rooster", "cow", "dog", "cat", "sheep", "frog", "donkey", "lion", "pig", "duck", "horse", "bird")
 
@@ -37,11 +36,9 @@ def choices(settings: Settings) -> dict[str, Any]:
         editions[name] = name  # choosing a faulty one tells what is wrong with it
         with suppress(FileError):
             editions[name] = messages.title(load_edition(name, home.editions_folder()))
-    cards = _cards(settings, edition, messages)
-    in_use = {settings.edition, *(box.get("edition") for box in cards["boxes"])}
     return {
         "languages": [asdict(language) for language in languages()],
-        "editions": {name: title for name, title in editions.items() if name != GENTLE or name in in_use},
+        "editions": {name: title for name, title in editions.items() if name != GENTLE or name == settings.edition},
         "options": list(edition.options),
         "symbols": edition.symbols,
         "fine": edition.fine,
@@ -52,8 +49,9 @@ def choices(settings: Settings) -> dict[str, Any]:
         "animals": animals,
         "offered_animals": list(dict.fromkeys([*edition.animals, *USUAL_ANIMALS, *animals])),
         "new_animals": list(filter(Names().is_new, animals)),
-        **cards,
+        **_cards(settings, edition, messages),
         **_sounds(settings, edition, messages),
+        "child_animals": {child.name: ANIMALS[child.animal] for child in settings.children},
         "seats": settings.seats,
         "guessed_seats": settings.guessed_seats,
         "helpers": settings.helpers,

@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from cocotaki.app.storage.settings import Settings, player_name
+from cocotaki.app.storage.children import player_name
+from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.stores import Store, changing
 from cocotaki.audio.voices import read_takes, rename_speaker
 from cocotaki.referee.cards import plain_name
@@ -14,22 +15,26 @@ from cocotaki.referee.wording.messages import Refusal
 
 def rename(settings: Settings, old: str, typed: str) -> dict[str, Any]:
     """Moves the child's stored takes to the new name, and returns the changes that the settings need."""
-    if old not in (player.name for player in settings.players):
+    if (child := settings.child(old)) is None:
         raise Refusal("shelf.gone")
     new = player_name(typed)
     was, now = plain_name(old), plain_name(new)
     # A spelling for the voice would go on saying the old name.
-    renamed = {"name": new} | ({} if was == now else {"said_as": ""})
+    renamed = child.model_copy(update={"name": new, "said_as": child.said_as if was == now else ""})
+    if new.casefold() != child.name.casefold():
+        renamed = renamed.model_copy(update={"former": tuple(dict.fromkeys([*child.former, child.name]))})
+    if settings.child(new) not in (None, child):
+        raise Refusal("terms.name-taken", player=new)
+    seats = [player.model_dump(include={"name", "seat", "helper"}) for player in settings.players]
     changes = {
-        "players": [player.model_dump() | (renamed if player.name == old else {}) for player in settings.players],
-        "absent": [child.model_dump() for child in settings.absent],
+        "players": [seat | {"name": new} if seat["name"] == child.name else seat for seat in seats],
+        "children": [renamed if each == child else each for each in settings.children],
     }
-    settings.changed(changes)  # which refuses the name of another player
     if was != now:
         with changing():
             files = {path: speakers for path, speakers in _speakers().items() if was in speakers}
             # Two children's takes under one name could never be parted again.
-            if settings.child(new) or any(now in speakers for speakers in files.values()):
+            if any(now in speakers for speakers in files.values()):
                 raise Refusal("terms.name-taken", player=new)
             for path in files:
                 rename_speaker(path, was, now)

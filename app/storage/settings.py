@@ -1,7 +1,6 @@
 """What a family has chosen on the pages, remembered for next time. See docs/pages.md."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, replace
 from itertools import takewhile
 from pathlib import Path
@@ -9,9 +8,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
     ValidationError,
     WrapValidator,
@@ -19,21 +15,23 @@ from pydantic import (
 )
 
 from cocotaki.app.storage import home
+from cocotaki.app.storage.children import MOST_GROUPS, TERMS, AnyCase, Child, Group, Keys, Terms, enrolled, unnumbered
 from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.common.files import read_json, write_atomically
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition import DEFAULT, Animal, Edition, Name, Windows, largest_hand
 from cocotaki.referee.edition_files import edition_files, load_edition
 from cocotaki.referee.errors import FileError, InputError, NewerFormatError
-from cocotaki.referee.handicaps import LOWEST_LIMIT, Handicap, Level
+from cocotaki.referee.handicaps import Handicap, Level
 from cocotaki.referee.records import LIVE, Header
 from cocotaki.referee.state import MAX_PLAYERS, Game
 from cocotaki.referee.wording.messages import ENGLISH, Messages, Refusal, find_language
 from cocotaki.vision.table.seats import even_seats
 
-FORMAT = 3
-MAX_NAME, MOST_ANIMALS, MOST_ABSENT = 20, 30, 30
-JOINERS, DIRECTION_MARKS = "\u200c\u200d", "\u200e\u200f"
+FORMAT = 4
+MOST_ANIMALS = 30
+# The levels have taken this edition's place on the pages.
+GENTLE = "gentle"
 MORE_TIME, LONGEST_WINDOW = 1.5, 10
 # The choices that can tell nothing of a family. Any other key is erased with everything, and so is a new one.
 IMPERSONAL = frozenset(
@@ -53,14 +51,6 @@ class _Invalid(Refusal):
         return f"'{self.values['name']}': {self._cause}" if messages.language == ENGLISH else super().told(messages)
 
 
-def player_name(text: str) -> str:
-    """Commas, colons and # would change the meaning of a typed game."""
-    name = " ".join("".join(c for c in unicodedata.normalize("NFC", text) if c not in DIRECTION_MARKS).split())
-    if not 0 < len(name) <= MAX_NAME or any(c in ",:#" or not (c.isprintable() or c in JOINERS) for c in name):
-        raise Refusal("error.name", longest=MAX_NAME)
-    return name
-
-
 def check_players(names: list[str]) -> None:
     if len(names) > MAX_PLAYERS:
         raise Refusal("error.full", most=MAX_PLAYERS)
@@ -76,52 +66,32 @@ def _animal(text: object, check: Callable[[object], str]) -> str:
         raise Refusal("error.animal") from error
 
 
-PlayerName = Annotated[str, AfterValidator(player_name)]
 AnimalName = Annotated[Animal, WrapValidator(_animal)]
 Bearing = Annotated[float, Field(allow_inf_nan=False), AfterValidator(lambda degrees: round(degrees % 360, 1))]
 Share = Annotated[float, Field(ge=0, le=1)]
 Place = tuple[Share, Share]  # across and down the picture
-AnyCase = BeforeValidator(lambda value: plain_name(value) if isinstance(value, str) else value)
 
 
-class _Keys(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Player(Terms):
+    """A child at the table. The terms are always the same as in `children`."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _in_any_spelling(cls, keys: Any) -> Any:
-        return {plain_name(k).replace(" ", "_"): v for k, v in keys.items()} if isinstance(keys, dict) else keys
-
-
-class Child(_Keys):
-    """A name, and the terms that go with it from one game to the next."""
-
-    name: PlayerName
-    level: Annotated[Level, AnyCase] | None = None  # None: as `strictness` says
-    hand: Annotated[int, Field(ge=1, le=99)] | None = None
-    limit: Annotated[int, Field(ge=LOWEST_LIMIT, le=99)] | None = None
-    said_as: Annotated[str, Field(max_length=2 * MAX_NAME)] = ""  # a spelling from which the voice gets the name right
-
-    @property
-    def terms(self) -> dict[str, Any]:
-        """Those that were chosen for this child."""
-        return self.model_dump(include=Child.model_fields.keys() - {"name"}, exclude_defaults=True)
-
-
-class Player(Child):
     seat: Bearing | None = None
     helper: Bearing | None = None  # where the grown-up sits whose arm counts for this child
 
 
-class Settings(_Keys):
-    format: Annotated[Literal[1, 2, 3], AfterValidator(lambda _: FORMAT)] = 3  # earlier versions only lack some keys
+class Settings(Keys):
+    format: Annotated[Literal[1, 2, 3, 4], AfterValidator(lambda _: FORMAT)] = 4
     language: Annotated[str, AfterValidator(lambda name: find_language(name).code)] = ENGLISH
     camera: Annotated[str, Field(min_length=1, max_length=500)] = "0"
     mirrored: bool = False
     microphone: Annotated[str, Field(max_length=500)] | None = ""  # "" is the usual one
     speaker: Literal["", "browser:page", "browser:phone"] = ""
     players: tuple[Player, ...] = ()
-    absent: tuple[Child, ...] = ()  # who has left the table with terms of his own, the latest first
+    children: tuple[Child, ...] = ()  # at the table or not, in the order in which they came
+    groups: Annotated[tuple[Group, ...], Field(max_length=MOST_GROUPS)] = ()
+    absent: tuple[Terms, ...] = Field(
+        default=(), exclude=True
+    )  # version 3's children who were away; they join `children`
     discard: Place | None = None
     draw: Place | None = None
     edition: Name = DEFAULT
@@ -140,8 +110,20 @@ class Settings(_Keys):
     clip_megabytes: Annotated[int, Field(ge=10, le=100_000)] = 500
 
     @model_validator(mode="after")
-    def _players_fit(self) -> Self:
+    def _enrol(self) -> Self:
+        """A term that a player leaves out stays as it is remembered. One that is given, if only as None, changes."""
         check_players([player.name for player in self.players])
+        away = [each for each in self.absent if each.name.casefold() not in self._seated]
+        self.__dict__.update(children=enrolled(self.children, (*self.players, *away), self.animals or ()), absent=())
+        ids = {child.id for child in self.children}
+        members = ([each for each in dict.fromkeys(group.children) if each in ids] for group in self.groups)
+        groups = tuple(
+            Group(name=group.name, children=tuple(own)) for group, own in zip(self.groups, members, strict=True)
+        )
+        names = [group.name.casefold() for group in groups]
+        if twice := [group.name for group in groups if names.count(group.name.casefold()) > 1]:
+            raise Refusal("children.group-twice", name=twice[-1])
+        self.__dict__.update(groups=groups, players=tuple(map(self._with_terms, self.players)))
         return self
 
     @classmethod
@@ -155,31 +137,34 @@ class Settings(_Keys):
         if isinstance(version, int) and version > FORMAT:
             raise NewerFormatError(path, version, FORMAT)
         try:
-            return cls.model_validate(keys)
+            settings = cls.model_validate(keys)
         except ValidationError as error:
             raise FileError(path, str(cause_of(error.errors()[0]))) from error
+        return settings._with_levels_for_gentle() if version < 4 and settings.edition == GENTLE else settings
 
     def save(self, path: Path) -> None:
         write_atomically(path, (self.model_dump_json(indent=2) + "\n").encode())
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """What depended on a changed key follows it, unless it is given too."""
-        keys = self.model_dump()
+        keys = self._keys()
         if changes.get("edition", self.edition) != self.edition:
             keys |= {"animals": None, "box": None}
         if changes.get("strictness", self.strictness) != self.strictness:
-            keys |= {key: [child | {"level": None} for child in keys[key]] for key in ("players", "absent")}
+            keys |= {"children": [child | {"level": None} for child in keys["children"]]}
         if changes.get("camera", self.camera) != self.camera:
             keys |= {"discard": None, "draw": None}
         elif changes.get("mirrored", self.mirrored) != self.mirrored:
             keys |= self._reflection(keys["players"])
         try:
-            before, after = Settings.model_validate(keys), Settings.model_validate(keys | dict(changes))
+            after = Settings.model_validate(keys | dict(changes))
         except ValidationError as error:
             raise cause_of(error.errors()[0]) from error
-        players = tuple(map(before._with_terms, after.players))
-        known = after.absent if "absent" in changes else (*before.players, *before.absent)
-        return after.model_copy(update={"players": players, "absent": _absent(known, players)})
+        return after if "children" in changes else after._without_passers_by(self)
+
+    def merged(self, news: Mapping[str, Any]) -> "Settings":
+        """With another copy's values for some keys. Nothing follows them, but the players' terms."""
+        return Settings.model_validate(self.model_copy(update=news)._keys())
 
     def impersonal(self) -> "Settings":
         """A microphone that was switched off stays off. The family's own editions go, and their options with them."""
@@ -190,19 +175,42 @@ class Settings(_Keys):
         options = load_edition(settings.edition).options
         return settings.changed({"rules": [rule for rule in settings.rules if rule in options]})
 
-    @property
-    def children(self) -> tuple[Child, ...]:
-        """At the table or not."""
-        return *self.players, *self.absent
-
     def child(self, name: str) -> Child | None:
-        """Whoever is remembered by this name in any letter case, whether he is at the table or not."""
+        """Whoever is called so in any letter case, whether he is at the table or not."""
         return next((each for each in self.children if each.name.casefold() == name.casefold()), None)
 
+    @property
+    def _seated(self) -> set[str]:
+        return {player.name.casefold() for player in self.players}
+
+    def _keys(self) -> dict[str, Any]:
+        """Each child's terms are in them only once."""
+        return self.model_dump(exclude={"players": {"__all__": set(TERMS)}})
+
     def _with_terms(self, player: Player) -> Player:
-        """A term that is left out stays as it is remembered. Only one that is given, if only as None, changes."""
-        terms = child.terms if (child := self.child(player.name)) else {}
-        return player.model_copy(update={key: terms[key] for key in terms.keys() - player.model_fields_set})
+        child = self.child(player.name) or player
+        return Player(name=child.name, seat=player.seat, helper=player.helper, **child.terms)
+
+    def _without_passers_by(self, before: "Settings") -> "Settings":
+        """A name that was only typed and taken off the table again is not worth keeping."""
+        known, grouped = (
+            {child.id for child in before.children},
+            {id_ for group in self.groups for id_ in group.children},
+        )
+        children = []
+        for child in self.children:
+            is_new = (child.is_new or child.id not in known) and not child.terms and child.id not in grouped
+            if not is_new or child.name.casefold() in self._seated:
+                children.append(child.model_copy(update={"is_new": is_new}))
+        return self.model_copy(update={"children": tuple(children)})
+
+    def _with_levels_for_gentle(self) -> "Settings":
+        """It halved every fine, so each child goes down a level."""
+        lower = {Level.FULL: Level.EASY, Level.EASY: Level.LEARNING, Level.LEARNING: Level.LEARNING}
+        children = tuple(each.model_copy(update={"level": each.level and lower[each.level]}) for each in self.children)
+        return self.merged(
+            {"edition": DEFAULT, "strictness": lower[Level(self.strictness)].value, "children": children}
+        )
 
     def _reflection(self, players: list[dict[str, Any]]) -> dict[str, Any]:
         piles = {"discard": self.discard, "draw": self.draw}
@@ -237,9 +245,15 @@ class Settings(_Keys):
 
     @property
     def delivery(self) -> Delivery:
-        """The absent are named too: when they leave, and in the evening's score."""
-        children = (*self.absent, *self.players)
-        return Delivery(self.volume / 100, {each.name: each.said_as.strip() or each.name for each in children})
+        """Those who are away are named too: when they leave, and in the evening's score."""
+        said = {child.name: child.said_as.strip() or self._said_plainly(child.name) for child in self.children}
+        return Delivery(self.volume / 100, said)
+
+    def _said_plainly(self, name: str) -> str:
+        """Ben 2 is just Ben, unless another Ben is at the table."""
+        plain = unnumbered(name)
+        others = {unnumbered(each) for each in self._seated - {name.casefold()}}
+        return plain if plain != name and self.child(plain) and plain.casefold() not in others else name
 
     def chosen_edition(self) -> Edition:
         """With this box's animals and size, and with a hand that it can deal."""
@@ -254,14 +268,15 @@ class Settings(_Keys):
         edition = self.chosen_edition()
         rules = frozenset(self.rules) & frozenset(edition.options)
         game = Game(tuple(self.seats), edition.hand, rules, edition, edition.deck_size, timed=True)
-        game = replace(game, level=self._shared_level(), handicaps=self._handicaps(edition.deck_size))
+        game = replace(game, level=self._shared_level(), handicaps=self._handicaps(edition))
         small = tuple(player for player in game.players if game.level_of(player) != Level.FULL)
+        away = (child for child in self.children if child.name not in game.players)
         return Header(
             game,
             windows=_longer(game.edition.windows) if small else game.edition.windows,
             quiet=self.quiet,
             careful=small == game.players,
-            careful_with=(*small, *(each.name for each in self.absent if self._level(each) != Level.FULL)),
+            careful_with=(*small, *(each.name for each in away if self.level_of(each) != Level.FULL)),
             announce_turns=self.announce_turns,
             language=self.language,
             deck=self.deck,
@@ -271,58 +286,57 @@ class Settings(_Keys):
 
     def hands(self, edition: Edition) -> dict[str, int]:
         """The cards that each player is dealt from this box."""
-        handicaps = self._handicaps(edition.deck_size)
+        handicaps = self._handicaps(edition)
         return {player.name: handicaps[player.name].hand or edition.hand for player in self.players}
 
-    def _level(self, player: Child) -> Level:
+    def level_of(self, player: Terms) -> Level:
         return player.level or Level(self.strictness)
 
     def _shared_level(self) -> Level:
         """For someone who joins later."""
-        levels = set(map(self._level, self.players))
+        levels = set(map(self.level_of, self.players))
         return levels.pop() if len(levels) == 1 else Level.FULL
 
-    def _handicaps(self, box: int) -> dict[str, Handicap]:
-        """Those of the absent too, who may join in mid-game."""
-        largest = max(1, largest_hand(box, max(1, len(self.players))))
-        return {
-            player.name: Handicap(self._level(player), player.hand and min(player.hand, largest), player.limit)
-            for player in self.children
-        }
+    def _handicaps(self, edition: Edition) -> dict[str, Handicap]:
+        """Of those who are away too, if they would not join in mid-game on the table's terms."""
+        handicaps = {child.name: self.handicap_of(child, edition) for child in self.children}
+        usual = Handicap(self._shared_level())
+        return {name: own for name, own in handicaps.items() if own != usual or name.casefold() in self._seated}
+
+    def handicap_of(self, child: Terms, edition: Edition) -> Handicap:
+        largest = max(1, largest_hand(edition.deck_size, max(1, len(self.players))))
+        level, hand = self.level_of(child), child.hand and min(child.hand, largest)
+        return Handicap(level, hand, child.limit_at(level, hand or edition.hand))
+
+
+def stored_settings() -> Settings:
+    """What the family has chosen on the pages. Unreadable settings stop no game in the terminal."""
+    try:
+        return Settings.load(home.settings_path())
+    except InputError:
+        return Settings()
 
 
 def stored_delivery() -> Delivery:
-    """How the family has set the voice on the pages. Unreadable settings stop no game in the terminal."""
-    try:
-        return Settings.load(home.settings_path()).delivery
-    except InputError:
-        return Delivery()
+    return stored_settings().delivery
 
 
 def stored_language() -> str:
-    try:
-        return Settings.load(home.settings_path()).language
-    except InputError:
-        return ENGLISH
+    return stored_settings().language
 
 
 def cause_of(error: Mapping[str, Any]) -> InputError:
     """One of pydantic's errors as ours."""
     if isinstance(own := error.get("ctx", {}).get("error"), InputError):
         return own
-    key = next((part for part in reversed(error["loc"]) if isinstance(part, str)), "")
+    # The last part can also be that of a union, such as "constrained-int".
+    keys = [part for part in error["loc"] if isinstance(part, str)]
+    key = "limit" if "limit" in keys else "".join(keys[-1:])
     if error["type"] == "extra_forbidden":
         return Refusal("value.unknown", name=key)
     if key == "animals" and error["type"] in ("too_short", "too_long"):
         return Refusal("value.animals", most=MOST_ANIMALS)
     return _Invalid(key, error["msg"])
-
-
-def _absent(known: Iterable[Child], players: Iterable[Player]) -> tuple[Child, ...]:
-    """A name without terms is not worth keeping."""
-    present = {player.name.casefold() for player in players}
-    away = [Child(name=each.name, **each.terms) for each in known if each.terms and each.name.casefold() not in present]
-    return tuple(away[:MOST_ABSENT])
 
 
 def _longer(windows: Windows) -> Windows:

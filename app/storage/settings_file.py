@@ -27,7 +27,8 @@ class SettingsFile:
         """With what others have stored under these keys since."""
         with suppress(FileError):
             news = {key: value for key, value in _changes(self._known, self._stored()).items() if key in keys}
-            self._known, ours = self._known.model_copy(update=news), ours.model_copy(update=news)
+            if news:
+                self._known, ours = self._known.merged(news), ours.merged(news)
         return ours
 
     def store(self, ours: Settings) -> None:
@@ -40,7 +41,7 @@ class SettingsFile:
             if self.set_aside() is None:
                 raise
             stored = self._known
-        stored.model_copy(update=_changes(self._known, ours)).save(self.path)
+        stored.merged(_changes(self._known, ours)).save(self.path)
         self._known, self.is_behind = ours, False
 
     def set_aside(self) -> Path | None:

@@ -11,8 +11,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from cocotaki.app.storage import home
+from cocotaki.app.storage.children import PlayerName
 from cocotaki.app.storage.clips import RESERVE
-from cocotaki.app.storage.settings import Bearing, PlayerName
+from cocotaki.app.storage.settings import Bearing
 from cocotaki.app.storage.video_copies import VideoCopy
 from cocotaki.app.web.film_job import FilmJob
 from cocotaki.app.web.host import Host

@@ -141,7 +141,9 @@ class Host:
         with stores.changing():
             self._follow_other_copies()
             settings = self.settings
-            self._use(settings.impersonal() if everything else settings.changed({"players": [], "absent": []}))
+            self._use(
+                settings.impersonal() if everything else settings.changed({"players": [], "children": [], "groups": []})
+            )
             self.notice = None  # it may name a file or a child
             home.erase(place for place in Store.SETTINGS.places() if not place.is_dir())
             self._store_settings()
@@ -276,7 +278,7 @@ class Host:
 
     def _follow_other_copies(self) -> None:
         """A game keeps its own camera and players. What the family says about clips holds at once."""
-        keys = ("clips", "clip_megabytes") if self.loop.game else Settings.model_fields
+        keys = ("clips", "clip_megabytes", "children", "groups") if self.loop.game else Settings.model_fields
         if (settings := self._file.followed(self.settings, keys)) != self.settings:
             self._use(settings)
 

@@ -14,9 +14,9 @@ from cocotaki.app.devices.rig import microphones, webcams
 from cocotaki.app.dialogue.corrections import Correction
 from cocotaki.app.setup.card_teaching import CardTeaching
 from cocotaki.app.setup.renaming import rename
-from cocotaki.app.storage.settings import MAX_NAME
+from cocotaki.app.storage.animals import ANIMALS
+from cocotaki.app.storage.children import MAX_NAME
 from cocotaki.app.web.host import Host
-from cocotaki.app.web.report import BADGES
 from cocotaki.datasets.deck.printing import deck_pdf
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import DeviceError
@@ -58,7 +58,7 @@ def words(host: TheHost) -> dict[str, Any]:
         "code": language.code,
         "direction": language.direction,
         "sentences": host.messages.catalogue(),
-        "badges": BADGES,
+        "animals": ANIMALS,
         "mistakes": list(Mistake),
     }
 

@@ -1,5 +1,6 @@
 // The things of the game, and the controls that several pages share.
 import { button, fill, h } from "./dom.js";
+import { view, watch } from "./link.js";
 import { cardName, known, nameOf, partsOf, text, words } from "./words.js";
 
 export const art = (name, selector = "") => h(`img${selector}`, { src: `/art/${encodeURIComponent(name)}`, alt: "" });
@@ -11,13 +12,21 @@ export function card(face) {
   return face === "back" ? h("span.card.back", label) : h(`span.card.${colour ?? "wild"}`, label, art(animal));
 }
 
-/** `places` are everybody's names, in the order that gives each a colour and a badge. */
-export const colourOf = (player, places) => `p${Math.max(0, places.indexOf(player)) % words.badges.length}`;
+const COLOURS = 10;
 
-export function badge(player, places) {
-  const colour = colourOf(player, places);
-  return h(`span.badge.${colour}`, { "aria-hidden": true }, words.badges[colour.slice(1)]);
+/** `places` are everybody's names, in the order that gives each a colour. */
+export const colourOf = (player, places) => `p${Math.max(0, places.indexOf(player)) % COLOURS}`;
+
+/** A child's own, as an emoji. Whoever has none, or the same as an earlier player, borrows one that is free. */
+export function animalOf(player, places) {
+  const known = view.choices.child_animals, names = places.includes(player) ? places : [...places, player];
+  const own = names.map((name) => (Object.hasOwn(known, name) ? known[name] : null));
+  const free = Object.values(words.animals).filter((animal) => !own.includes(animal));
+  return own.map((animal, place) => (animal && own.indexOf(animal) === place ? animal : free.shift() ?? animal))[names.indexOf(player)];
 }
+
+export const badge = (player, places) =>
+  watch(h(`span.badge.${colourOf(player, places)}`, { "aria-hidden": true }), () => animalOf(player, places), (animal, element) => fill(element, animal));
 
 export const who = (player, places) => h("span.who", badge(player, places), h("bdi", player));
 

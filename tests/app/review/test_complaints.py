@@ -16,8 +16,8 @@ from tabletop import AWKWARD_NAMES, Tabletop
 from cocotaki.app.review.complaint import Aliases, Complaint, Wishes
 from cocotaki.app.review.replaying import replay
 from cocotaki.app.storage import clips, home
+from cocotaki.app.storage.children import Child
 from cocotaki.app.storage.clip_cap import make_room
-from cocotaki.app.storage.settings import Child
 from cocotaki.audio import RATE
 from cocotaki.audio.voices import Voices, read_takes
 from cocotaki.datasets.speech.bank import clip_bank

@@ -95,14 +95,20 @@ def test_a_renamed_child_keeps_level_seat_and_voice(client):
     sound = read_takes(files[0])[0][2]
     assert rename(client, "Ann", " Annabel-Zoë ") is None
     now = change(client)
-    assert (now.players[0], now.absent) == (ann | {"name": "Annabel-Zoë", "said_as": ""}, [])
+    assert now.players[0] == ann | {"name": "Annabel-Zoë", "said_as": ""}
+    assert [child["name"] for child in now.children] == ["Annabel-Zoë", "Ben"]
     for path in files:
         assert [speaker for _, speaker, _ in read_takes(path)] == ["annabel zoë", "ben"]
         assert np.array_equal(read_takes(path)[0][2], sound)
 
     change(client, players=[{"name": "Annabel-Zoë"}, {"name": "Cy", "level": "easy"}, {"name": "Dee"}])
     change(client, players=[{"name": "Annabel-Zoë"}, {"name": "Dee"}])
-    for taken, complaint in (("dee", "already"), ("Ben", "another child"), ("Cy", "another child"), (" ", "a name")):
+    for taken, complaint in (
+        ("dee", "another child"),
+        ("Ben", "another child"),
+        ("Cy", "another child"),
+        (" ", "a name"),
+    ):
         assert complaint in rename(client, "Annabel-Zoë", taken)["error"]
     assert "no longer" in rename(client, "Ann", "Anna")["error"], "another screen has renamed her"
     assert [speaker for _, speaker, _ in read_takes(files[0])] == ["annabel zoë", "ben"]

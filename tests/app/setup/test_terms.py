@@ -4,7 +4,7 @@ import pytest
 
 from cocotaki.app.setup.choices import choices
 from cocotaki.app.storage import home
-from cocotaki.app.storage.settings import MOST_ABSENT, Settings
+from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web import film_routes
 from cocotaki.referee.edition import Mistake
 
@@ -51,7 +51,7 @@ def test_a_child_who_comes_back_after_a_restart_has_her_terms_but_not_her_seat(n
     WITHOUT_ZOE.save(home.settings_path())
     back = Settings.load(home.settings_path()).changed({"players": [*FAMILY, {"name": name}]})
     zoe = back.players[-1]
-    assert (zoe.terms, zoe.seat, zoe.helper, back.absent) == (ZOES_TERMS, None, None, ())
+    assert (zoe.terms, zoe.seat, zoe.helper, len(back.children)) == (ZOES_TERMS, None, None, 3)
     assert costs(back) == [0, 4, 2]
 
 
@@ -80,7 +80,7 @@ def test_the_children_in_a_video_have_their_terms():
     seats = [{"name": "zoë", "seat": 0}, {"name": "ANN", "seat": 120}, {"name": "Dee", "seat": 240}]
     film_routes.referee(host, film_routes.Answers(players=seats, hand=6))
     (settings,) = host.film.referee.call_args.args
-    assert (costs(settings), settings.header().game.hands) == ([2, 0, 4], {"zoë": 4, "ANN": 5, "Dee": 6})
+    assert (costs(settings), settings.header().game.hands) == ([2, 0, 4], {"Zoë": 4, "Ann": 5, "Dee": 6})
 
 
 @pytest.mark.parametrize(("settings", "more"), [(WITHOUT_ZOE, {}), (WITH_ZOE, {"players": FAMILY})])
@@ -92,10 +92,18 @@ def test_another_strictness_clears_the_level_of_the_absent_too(settings, more):
     }
 
 
-def test_only_the_latest_to_leave_with_terms_are_remembered():
-    settings, guests = Settings(), [f"Guest {number}" for number in range(MOST_ABSENT + 5)]
+def test_a_name_that_was_only_typed_is_forgotten_and_a_child_with_terms_is_not():
+    settings, guests = Settings(), [f"Guest {number}" for number in range(35)]
     for guest in guests:
         settings = settings.changed({"players": [{"name": guest, "level": "easy"}, {"name": f"{guest}'s dad"}]})
     emptied = settings.changed({"players": []})
-    assert [child.name for child in emptied.absent] == guests[::-1][:MOST_ABSENT]
-    assert emptied.changed({"strictness": "easy"}).absent == ()
+    assert [child.name for child in emptied.children] == guests
+    assert len({child.animal for child in emptied.children}) == len({child.id for child in emptied.children}) == 35
+
+
+@pytest.mark.parametrize(
+    ("level", "hand", "limit"), [("learning", 5, 7), ("easy", 8, 12), ("easy", 4, 8), ("full", 8, None)]
+)
+def test_a_limit_that_goes_by_the_level_follows_the_deal(level, hand, limit):
+    settings = Settings(players=[{"name": "Ann", "level": level, "limit": "Level"}, {"name": "Ben"}], hand=hand)
+    assert settings.header().game.limit_of("Ann") == limit

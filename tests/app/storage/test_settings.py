@@ -21,6 +21,22 @@ def test_settings_of_version_1_open_and_set_up_the_game():
     assert Settings.load(home.settings_path()) == settings
 
 
+def test_version_3s_absent_children_stay_known_and_its_gentle_edition_becomes_their_levels():
+    settings = Settings.load(VERSION_1.parents[1] / "version-3" / "settings.json")
+    assert [(child.name, child.animal, child.terms) for child in settings.children] == [
+        ("Ben", "fox", {}),
+        ("נועה", "panda", {"level": "learning", "hand": 5}),
+        ("Zoë", "octopus", {"level": "learning", "limit": 9, "said_as": "Zo-ee"}),
+        ("Cy", "rabbit", {"level": "learning", "hand": 4}),
+    ]
+    game = settings.header().game
+    assert (settings.edition, game.edition.red_alert, game.hands) == ("rulebook", True, {"Ben": 6, "נועה": 5})
+    assert (game.cost("Ben", "no-sound"), settings.helpers) == (2, {"Ben": 205})
+    settings.save(home.settings_path())
+    assert Settings.load(home.settings_path()) == settings
+    assert "absent" not in home.settings_path().read_text("utf-8")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_settings_are_read_as_notepad_saves_them(encoding, tmp_path):
     text = VERSION_1.read_text("utf-8").replace("\n", "\r\n").replace('"announce_turns"', '"Announce Turns"')
@@ -60,9 +76,9 @@ def test_a_deck_that_has_gone_is_named_in_the_familys_language_without_a_path():
 
 
 def test_newer_settings_are_refused_and_left_alone():
-    home.settings_path().write_text('{"format": 4}')
-    assert "format version 4" in refusal("--no-browser", "--port", 0)
-    assert home.settings_path().read_text() == '{"format": 4}'
+    home.settings_path().write_text('{"format": 5}')
+    assert "format version 5" in refusal("--no-browser", "--port", 0)
+    assert home.settings_path().read_text() == '{"format": 5}'
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def test_every_setting_is_kept():
     Settings.load(home.settings_path()).save(home.settings_path())
     saved = json.loads(home.settings_path().read_bytes())
     saved["players"] = with_fields_of(stored["players"], saved["players"])
-    assert saved.items() >= (stored | {"format": 3}).items()
+    assert saved.items() >= (stored | {"format": 4}).items()
 
 
 def test_each_childs_terms_set_up_the_game():

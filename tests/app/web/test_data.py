@@ -71,7 +71,7 @@ def test_everything_is_erased_but_what_is_not_ours_to_erase(client, host, own_ho
 def test_the_names_of_absent_children_are_shown_and_erased_too(client, part):
     for name in ("Noa", "Cy"):
         client.post("/api/settings", json={"players": [{"name": name, "level": "easy"}]})
-    assert client.get("/api/data").json()["parts"]["players"]["names"] == ["Cy", "Noa"]
+    assert client.get("/api/data").json()["parts"]["players"]["names"] == ["Zoë", "Noa", "Cy"]
     client.post(f"/api/data/{part}/erase")
     assert client.get("/api/data").json()["parts"]["players"]["names"] == []
     assert [name for name in ("Noa", "Cy") if name in home.settings_path().read_text("utf-8")] == []
