@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cocotaki.app.review import summary, unjudged
+from cocotaki.app.review.searching import Search
 from cocotaki.app.storage import clips, home, rescued, unsaved
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import FileError
@@ -51,12 +52,11 @@ class Listed:
     def resumable(self) -> bool:
         return self.cut_off and not self.running
 
-    def mentions(self, words: str) -> bool:
-        known = " ".join([*self.players, self.started[:10], "" if self.source == LIVE else self.source]).casefold()
-        return all(word in known for word in words.casefold().split())
+    def fits(self, search: Search) -> bool:
+        return search.finds(" ".join([*self.players, "" if self.source == LIVE else self.source]), self.started)
 
 
-def games(mentioning: str = "") -> Generator[Listed, None, None]:
+def games(search: Search | None = None) -> Generator[Listed, None, None]:
     """The newest first. A log is read only when its turn comes, so a first page does not wait for the others."""
     folder = home.sessions_folder()
     index, names = _load(folder / INDEX), _names(folder)
@@ -70,11 +70,11 @@ def games(mentioning: str = "") -> Generator[Listed, None, None]:
             game = index.get(name)
             if game is None or (game.size, game.changed_ns) != (status.st_size, status.st_mtime_ns):
                 path = folder / f"{name}.jsonl"
-                if mentioning and not _may_mention(path, mentioning):
+                if search and not _may_fit(path, search):
                     continue
                 game = index[name] = _read(path, status)
                 changed = True
-            if game.mentions(mentioning):
+            if search is None or game.fits(search):
                 yield game
     finally:
         if changed:
@@ -113,14 +113,14 @@ def _save(path: Path, listed: Iterable[Listed]) -> None:
         write_atomically(path, json.dumps({"format": FORMAT, "games": list(map(vars, listed))}).encode())
 
 
-def _may_mention(path: Path, words: str) -> bool:
+def _may_fit(path: Path, search: Search) -> bool:
     """From the header and the newcomers alone, which takes a small part of the time that `_read` does."""
     with suppress(OSError, ValueError, TypeError, KeyError):
         first, _, rest = path.read_bytes().partition(b"\n")
         header = json.loads(first)
         joins = [json.loads(line) for line in rest.splitlines() if b'"join"' in line] if b'"join"' in rest else []
         players = [*header["game"]["players"], *(join["order"]["player"] for join in joins)]
-        return Listed(path.stem, 0, 0, header["started"], header["source"], players=players).mentions(words)
+        return Listed(path.stem, 0, 0, header["started"], header["source"], players=players).fits(search)
     return True
 
 
@@ -140,7 +140,7 @@ def _read(path: Path, status: os.stat_result) -> Listed:
         started=header.started,
         source=header.source,
         simulated=header.simulated,
-        players=list(summary.hands_over_time(session)),
+        players=summary.players(session),
         dealt_to=list(header.game.players),
         winner=result["winner"],
         plays=len(result["plays"]),

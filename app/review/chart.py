@@ -1,47 +1,35 @@
-"""Where the lines and labels of the chart of hand sizes go."""
+"""Each player's hand over the game, as a small chart. All of a game's charts share one scale."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-WIDTH, HEIGHT = 560, 280
-LEFT, RIGHT, TOP, BOTTOM = 36, 500, 20, 248
-BADGE = 28
-
-
-@dataclass(frozen=True)
-class Line:
-    player: str
-    path: str
-    badge: tuple[float, float]
+from cocotaki.app.review.ledger import Entry
 
 
 @dataclass(frozen=True)
 class Chart:
-    lines: list[Line]
-    rows: dict[int, float]  # heights, by number of cards
-    columns: dict[float, float]  # places across, by seconds
+    """It is drawn in seconds across and in cards up."""
 
+    entries: Sequence[Entry]
 
-def chart(hands: dict[str, list[tuple[float, int]]]) -> Chart:
-    end = max(1.0, *(points[-1][0] for points in hands.values()))
-    most = max(1, *(cards for points in hands.values() for _, cards in points))
+    @property
+    def seconds(self) -> float:
+        """With some room at the end, in which the last counts show."""
+        return round(max(1.0, self.entries[-1].at) * 1.04, 2)
 
-    def across(at: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * at / end, 1)
+    @property
+    def most(self) -> int:
+        return max(1, *(cards for entry in self.entries for cards in entry.hands.values()))
 
-    def height(cards: int) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * cards / most, 1)
+    def first(self, player: str) -> int | None:
+        return next((entry.hands[player] for entry in self.entries if player in entry.hands), None)
 
-    lines: list[Line] = []
-    for index, (player, ((start, dealt), *later)) in enumerate(hands.items()):
-        # Equal hands run side by side, not on top of each other.
-        apart = (index - (len(hands) - 1) / 2) * min(4, 14 / len(hands))
-        steps = "".join(f"H{across(at) + apart:.1f}V{height(cards) + apart:.1f}" for at, cards in later)
-        last_at, last = hands[player][-1]
-        x, y = across(last_at) + BADGE * 0.7, height(last)
-        inwards = BADGE if y < HEIGHT / 2 else -BADGE
-        while any(math.dist((x, y), line.badge) < BADGE * 0.8 for line in lines):
-            x, y = (x + BADGE, y) if x + BADGE * 1.5 < WIDTH else (RIGHT - BADGE, y + inwards)
-        lines.append(Line(player, f"M{across(start)} {height(dealt) + apart:.1f}{steps}", (x, y)))
-    rows = {cards: height(cards) for cards in range(0, most + 1, math.ceil(most / 6))}
-    return Chart(lines, rows, {at: across(at) for at in (0, end / 2, end)})
+    def last(self, player: str) -> int | None:
+        """None if he has left."""
+        return self.entries[-1].hands.get(player)
+
+    def path(self, player: str) -> str:
+        """The outline of an area, which has no height while he is not at the table."""
+        steps = groupby(self.entries, lambda entry: entry.hands.get(player, 0))
+        return "M0 0" + "".join(f"H{next(alike).at}V{cards}" for cards, alike in steps) + f"H{self.seconds}V0Z"

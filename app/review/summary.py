@@ -1,6 +1,5 @@
-"""A stored game, arranged for looking back: its moments in plain sentences, the hands over time and the mistakes."""
+"""A stored game, arranged for looking back: its moments in plain sentences, and the mistakes."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,9 +8,11 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from cocotaki.app.review.answers import Answer, answers_in, disowned, waivers_in
+from cocotaki.referee.acts import Join
 from cocotaki.referee.edition import Mistake
-from cocotaki.referee.observations import Deaf, Drew, Laid, TakenBack, likely
-from cocotaki.referee.records import Evidence, Ordered, Outcome, Seated, Standing, Verdict, Withdrawn
+from cocotaki.referee.history.amending import corrections_in, in_force
+from cocotaki.referee.observations import Deaf, Drew, Laid, TakenBack
+from cocotaki.referee.records import Evidence, Ordered, Outcome, Seated, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Parade, Played, Returned, Reversal, Unclear, Win
 from cocotaki.referee.session import Session, binding
 from cocotaki.referee.wording.messages import Messages
@@ -47,12 +48,17 @@ class Moment:
         return [verdict for verdict in self.verdicts if isinstance(verdict.ruling, Fine)]
 
     @property
+    def fine_cards(self) -> int:
+        return sum(v.ruling.cards + v.ruling.parade for v in self.verdicts if isinstance(v.ruling, Fine))
+
+    @property
     def play(self) -> Played | None:
         return next((verdict.ruling for verdict in self.verdicts if isinstance(verdict.ruling, Played)), None)
 
     @property
     def player(self) -> str | None:
-        rulings = sorted((v.ruling for v in (*self.verdicts, *self.overruled)), key=lambda r: not isinstance(r, Fine))
+        """Not he whose fine was withdrawn, if the card has turned out to be somebody else's."""
+        rulings = [verdict.ruling for verdict in (*self.fines, *self.verdicts, *self.overruled)]
         return next(filter(None, (getattr(ruling, "player", None) for ruling in (*rulings, *self.settled))), None)
 
     @property
@@ -87,6 +93,11 @@ class Moment:
     @property
     def is_open(self) -> bool:
         return self.is_unread or bool(self.doubts)
+
+    @property
+    def is_disputed(self) -> bool:
+        """Whether it shows among "only fines and doubts"."""
+        return self.is_open or self.kind in ("fine", "overruled", "doubt", "overlooked")
 
     @property
     def is_nameable(self) -> bool:
@@ -201,51 +212,23 @@ def _by_event(session: Session, verdicts: Iterable[Verdict]) -> dict[tuple[float
     return grouped
 
 
+def players(session: Session) -> list[str]:
+    """Everyone who played, in the order in which they came. A join that was undone brought nobody."""
+    orders = (each.order for each in in_force(corrections_in(session.records)) if isinstance(each, Ordered))
+    joined, outcome = (order.player for order in orders if isinstance(order, Join)), session.outcome
+    moved = (v.ruling.player for v in outcome.verdicts if isinstance(v.ruling, Played | Drawn | Fine | Returned))
+    return list(dict.fromkeys([*session.header.game.players, *joined, *moved, *outcome.standing.hands]))
+
+
 def as_listed(session: Session) -> list[str]:
-    """Everyone who played, in the order that gives each a badge. The seats keep it when another player starts."""
+    """The `players`, in the order that gives each a badge. The seats keep it when another player starts."""
     seated = next((record.seats for record in session.records if isinstance(record, Seated)), {})
-    played = hands_over_time(session)
+    played = players(session)
     return list(dict.fromkeys([*(player for player in seated if player in played), *played]))
 
 
-def hands_over_time(session: Session) -> dict[str, list[tuple[float, int]]]:
-    """For everyone who played, in the order they came: the times and sizes of their hand."""
-    game = session.header.game
-    hands, now = {player: [(0.0, cards)] for player, cards in game.hands.items()}, 0.0
-    for at, player, change in sorted(_changes(session)) if session.in_hindsight else ():
-        points = hands.setdefault(player, [(0.0, game.hand)])
-        points.append((now := at, max(0, points[-1][1] + change)))
-    for record in [session.outcome.standing] if session.in_hindsight else session.records:
-        if not isinstance(record, Standing):
-            now = max(now, getattr(record, "at", 0))
-            continue
-        for player, cards in record.hands.items():
-            hands.setdefault(player, []).append((now, cards))
-    return hands
-
-
-def _changes(session: Session) -> Iterator[tuple[float, str, int]]:
-    """What each hand gained or lost, by hindsight. It stores only the last standing, and its fines deal no cards."""
-    verdicts = session.outcome.verdicts
-    ruled = {verdict.event for verdict in verdicts}
-    pickups = [record for record in session.records if isinstance(record, Drew) and record.id not in ruled]
-    for verdict in verdicts:
-        match verdict.ruling:
-            case Played(player, _, True):
-                yield verdict.at, player, -1
-            case Returned(player):
-                yield verdict.at, player, 1
-            case Drawn(player, cards):
-                yield verdict.at, player, cards
-            case Fine(player, _, cards, parade):
-                moves = (v.at for v in verdicts if isinstance(v.ruling, Played | Drawn) and v.ruling.player == player)
-                until = min((at for at in moves if at > verdict.at), default=math.inf)
-                his = [each.at for each in pickups if verdict.at < each.at < until and likely(each.seats) == player]
-                yield from ((at, player, cards + parade) for at in his[:1])
-
-
 def mistakes(session: Session) -> dict[str, Counter[Mistake]]:
-    counts = defaultdict[str, Counter[Mistake]](Counter, {player: Counter() for player in hands_over_time(session)})
+    counts = defaultdict[str, Counter[Mistake]](Counter, {player: Counter() for player in players(session)})
     for verdict in session.outcome.verdicts:
         if isinstance(verdict.ruling, Fine):
             counts[verdict.ruling.player][verdict.ruling.mistake] += 1

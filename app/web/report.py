@@ -13,8 +13,9 @@ from urllib.parse import quote
 import cv2
 import jinja2
 
-from cocotaki.app.review import overruling, settling, summary, unjudged
-from cocotaki.app.review.chart import chart
+from cocotaki.app.review import dates, overruling, settling, summary, unjudged
+from cocotaki.app.review.chart import Chart
+from cocotaki.app.review.ledger import ledger
 from cocotaki.app.review.summary import narrate
 from cocotaki.app.storage import clips
 from cocotaki.datasets.deck.animals import ANIMALS, portrait
@@ -90,22 +91,24 @@ def _render(
     art: Callable[[str], str],
     **more: Any,
 ) -> str:
-    hands, moments = summary.hands_over_time(session), summary.moments(session)
+    moments = summary.moments(session)
     return (
         _templates()
         .get_template(template)
         .render(
             header=session.header,
+            started=dates.told(session.header.started, messages.language),
             winner=session.outcome.standing.winner,
             damaged=session.damaged,
             ended=session.ended,
             narrate=partial(narrate, messages=messages),
             percent=summary.percent,
             moments=moments,
+            disputed=[number for number, moment in enumerate(moments, 1) if moment.is_disputed],
             unjudged=unjudged.told(unjudged.tally(moments), messages),
             answer_told=partial(settling.told, messages=messages),
             mistakes=summary.mistakes(session),
-            chart=chart(hands),
+            chart=Chart(ledger(session, moments)),
             places={player: index % len(BADGES) for index, player in enumerate(summary.as_listed(session))},
             badges=BADGES,
             messages=messages,

@@ -16,6 +16,7 @@ from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.resuming import unfinished_session
 from cocotaki.app.review import catalogue, overruling, rejudging, settling, unjudged
 from cocotaki.app.review.catalogue import Listed
+from cocotaki.app.review.searching import Search
 from cocotaki.app.review.spreadsheet import spreadsheet
 from cocotaki.app.review.summary import Place
 from cocotaki.app.storage import clips, home, unsaved
@@ -50,7 +51,7 @@ def list_games(
     limit: Annotated[int, Query(ge=0, le=10**9)] = 10**9,
 ) -> JSONResponse:
     """The newest first."""
-    with closing(catalogue.games(find)) as games:
+    with closing(catalogue.games(Search(find, host.messages) if find else None)) as games:
         matching = filter(SHELVES[show], games)
         return JSONResponse([_row(game, host.messages) for game in islice(matching, skip, skip + limit)])
 

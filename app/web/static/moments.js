@@ -13,7 +13,8 @@ addEventListener("keydown", (event) => {
   if (event.target.matches("video, input, textarea")) return;
   const [back, on] = document.dir === "rtl" ? ["ArrowRight", "ArrowLeft"] : ["ArrowLeft", "ArrowRight"];
   const pressed = ["Enter", " "].includes(event.key) && event.target.matches("label[for]") && event.target;
-  const step = pressed || sheet?.querySelector({ [back]: ".previous", [on]: ".next" }[event.key] ?? ":not(*)");
+  const steps = sheet?.querySelectorAll({ [back]: ".previous", [on]: ".next" }[event.key] ?? ":not(*)") ?? [];
+  const step = pressed || [...steps].find((each) => each.offsetParent); // the filter decides which of them shows
   if (!step) return;
   event.preventDefault();
   step.click();

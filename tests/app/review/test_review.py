@@ -13,6 +13,7 @@ from cocotaki.app.cli import record_commands
 from cocotaki.app.evening.events import CutOff
 from cocotaki.app.review import summary
 from cocotaki.app.review.complaint import disputed
+from cocotaki.app.review.ledger import ledger
 from cocotaki.app.review.summary import narrate
 from cocotaki.app.storage import home
 from cocotaki.referee.history.recovery import recover
@@ -44,7 +45,7 @@ def exported(client, game, kind):
 def test_a_review_has_the_moments_the_hands_and_the_mistakes(game):
     moments = [(moment.kind, moment.player) for moment in summary.moments(game.stored)]
     assert moments == [("played", ZOE), ("fine", SUM), ("played", NOA), ("drawn", ZOE), ("fine", ZOE)]
-    assert list(dict.fromkeys(cards for _, cards in summary.hands_over_time(game.stored)[SUM])) == [8, 7, 11]
+    assert [entry.hands[SUM] for entry in ledger(game.stored, summary.moments(game.stored))] == [8, 8, 11, 11, 11, 11]
     assert summary.mistakes(game.stored) == {ZOE: {"false-accusation": 1}, SUM: {"sound-on-silent": 1}, NOA: {}}
 
 
@@ -66,8 +67,9 @@ def test_a_review_in_hindsight_shows_nothing_of_the_first_pass():
     session = Session.read(home.session_path(talk.tell(CutOff()).table.session))
     assert [moment.kind for moment in summary.moments(session)] == ["played", "fine", *["played"] * 15]
     assert [verdict.ruling.kind for verdict in disputed(session.records, 21)] == ["played"]
-    hands = {name: [cards for _, cards in held] for name, held in summary.hands_over_time(session).items()}
-    assert (hands["Ann"], hands["Ben"]) == ([20, 19, 18, 17, 16, 15, 14, 14], [20, 19, 23, 22, 21, 20, 19, 18, 18])
+    entries = ledger(session, summary.moments(session))
+    hands = {name: [entry.cards for entry in entries if entry.player == name] for name in ("Ann", "Ben")}
+    assert (hands["Ann"], hands["Ben"]) == ([19, 18, 17, 16, 15, 14], [23, 22, 21, 20, 19, 18])
 
 
 def test_the_typed_game_is_judged_as_the_table_was(client, game):
