@@ -6,6 +6,7 @@ import time
 from collections.abc import Generator, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from cocotaki.app.review import summary, unjudged
@@ -72,13 +73,23 @@ def games(search: Search | None = None) -> Generator[Listed, None, None]:
                 path = folder / f"{name}.jsonl"
                 if search and not _may_fit(path, search):
                     continue
-                game = index[name] = _read(path, status)
+                game = index[name] = _read(path, status.st_size, status.st_mtime_ns)
                 changed = True
             if search is None or game.fits(search):
                 yield game
     finally:
         if changed:
             _save(folder / INDEX, (index[name] for name in names if name in index))
+
+
+def listed(name: str) -> Listed | None:
+    """As it is now, or None once it has been deleted. It is cheap enough to ask at every turn of a loop."""
+    path = home.sessions_folder() / f"{name}.jsonl"
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return _read_once(path, status.st_size, status.st_mtime_ns)
 
 
 def delete(log: Path) -> None:
@@ -108,9 +119,9 @@ def _load(path: Path) -> dict[str, Listed]:
     return {}
 
 
-def _save(path: Path, listed: Iterable[Listed]) -> None:
+def _save(path: Path, rows: Iterable[Listed]) -> None:
     with suppress(FileError):
-        write_atomically(path, json.dumps({"format": FORMAT, "games": list(map(vars, listed))}).encode())
+        write_atomically(path, json.dumps({"format": FORMAT, "games": list(map(vars, rows))}).encode())
 
 
 def _may_fit(path: Path, search: Search) -> bool:
@@ -124,8 +135,8 @@ def _may_fit(path: Path, search: Search) -> bool:
     return True
 
 
-def _read(path: Path, status: os.stat_result) -> Listed:
-    file, error = (path.stem, status.st_size, status.st_mtime_ns), None
+def _read(path: Path, size: int, changed_ns: int) -> Listed:
+    file, error = (path.stem, size, changed_ns), None
     try:
         session = Session.read(path)
     except FileError as damage:
@@ -149,3 +160,6 @@ def _read(path: Path, status: os.stat_result) -> Listed:
         ended=session.ended,
         error=error,
     )
+
+
+_read_once = lru_cache(256)(_read)

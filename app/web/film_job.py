@@ -13,7 +13,7 @@ from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.app.evening.films import referee_film
 from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.table import Setup, Table
-from cocotaki.app.review import summary, unjudged
+from cocotaki.app.review import catalogue, unjudged
 from cocotaki.app.setup import boxes
 from cocotaki.app.setup.film_survey import Survey, survey
 from cocotaki.app.storage import home
@@ -45,7 +45,7 @@ class FilmJob:
         self.id = secrets.token_hex(8)  # a page's answers hold only for one look at the film
         self._at = 0.0  # the share of the film that has been read
         self._failure: Exception | None = None
-        self._games: list[dict[str, Any]] = []
+        self._games: list[str] = []  # their sessions
         self._notes: list[str] = []  # keys of sentences
         self.survey: Survey | None = None
         self._learnt: str | None = None  # the box that has its new cards
@@ -73,7 +73,7 @@ class FilmJob:
             "percent": round(100 * self._at),
             "pile": survey and survey.pile,
             "box": self._learnt,
-            "games": [game | {"unjudged": unjudged.told(game["unjudged"], messages)} for game in self._games],
+            "games": list(self._listed(messages)),
             "notes": list(dict.fromkeys(self._notes)),
             "failure": self._failure and without_folders(self._explained(self._failure, messages), messages),
         }
@@ -91,11 +91,6 @@ class FilmJob:
         self._is_handed_in = True
         return self._learnt
 
-    def recount(self) -> None:
-        """Its games may have been judged again."""
-        sessions = (game["session"] for game in self._games if home.has_session(game["session"]))
-        self._games = [_counted(name, Session.read(home.session_path(name))) for name in sessions]
-
     def cancel(self) -> None:
         """Games that were refereed to their end are kept."""
         self._stop()
@@ -105,6 +100,13 @@ class FilmJob:
         """The copy stays for the next start, unless its work is done."""
         self._stop()
         self._copy.release()
+
+    def _listed(self, messages: Messages) -> Iterator[dict[str, Any]]:
+        """From the logs as they are now, since people correct and delete games while this page stays."""
+        for number, game in enumerate(map(catalogue.listed, list(self._games)), 1):
+            if game:
+                row = {"session": game.name, "number": number, "winner": game.winner, "plays": game.plays}
+                yield row | {"fines": game.fines, "unjudged": unjudged.told(game.unjudged, messages)}
 
     def _stop(self) -> None:
         self._cancelled.set()
@@ -182,16 +184,10 @@ class FilmJob:
         return "done"
 
     def _keep(self, table: Table) -> bool:
-        game = _counted(table.session, Session.read(table.log.path))
+        was_played = bool(Session.read(table.log.path).outcome.as_json()["plays"])
         self._notes += [f"trouble.{cause}" for cause in table.troubles.met]
         self._notes += ["film.no-clips"] * bool(table.clips_failure) + (
             [table.clips_warning] if table.clips_warning else []
         )
-        self._games += [game] if game["plays"] else []
-        return bool(game["plays"])
-
-
-def _counted(name: str, session: Session) -> dict[str, Any]:
-    result = session.outcome.as_json()
-    counts = {"plays": len(result["plays"]), "fines": len(result["fines"])}
-    return {"session": name, "winner": result["winner"], "unjudged": unjudged.tally(summary.moments(session)), **counts}
+        self._games += [table.session] * was_played
+        return was_played

@@ -57,8 +57,6 @@ def confirm(host: TheHost, box: Box, answers: Annotated[dict[str, Answer], Body(
         return sheet, settled
 
     rejudging.name_pictures(*host.do(keep))  # which takes seconds, and must not hold up a game
-    if film := host.film:
-        host.do(film.recount)
 
 
 def _terms(host: Host, box: str) -> Settings:

@@ -71,10 +71,10 @@ function progress() {
 }
 
 const games = () =>
-  live("ol.stack", (v) => v.film?.games ?? [], (all) => all.map((game, index) =>
+  live("ol.stack", (v) => v.film?.games ?? [], (all) => all.map((game) =>
     h("li.panel.row.between",
       h("div",
-        h("h2", say("film.game", { number: index + 1 }), game.winner && [" ", sign("🏆"), " ", h("bdi", game.winner)]),
+        h("h2", say("film.game", game), game.winner && [" ", sign("🏆"), " ", h("bdi", game.winner)]),
         h("p.hint", say("film.counts", game), " ", game.unjudged)),
       h("a.button.go", { href: `#/review/${encodeURIComponent(game.session)}` }, sign("📖"), text("table.review")))));
 

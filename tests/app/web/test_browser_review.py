@@ -9,6 +9,7 @@ from tabletop import AWKWARD_NAMES, Tabletop
 from waiting import until
 
 from cocotaki.app.storage import home
+from cocotaki.app.web.report import review_file
 
 ZOE, SUM, NOA = AWKWARD_NAMES
 
@@ -133,6 +134,30 @@ def test_the_list_is_paged_and_searched_and_a_hebrew_review_is_stepped_through(b
         expect(page.locator(":popover-open .narration")).to_contain_text("נועה")
         page.goto(server.url + "#/review/2021")
         expect(page.locator(".home h2")).to_be_visible()
+
+
+def test_under_the_filter_steps_lead_from_one_fine_to_the_next_in_a_saved_page_too(browser, tmp_path):
+    cards = [("Ann", "red cow", "cow"), ("Ben", "red dog", None), ("Cy", "red cat", "cat"), ("Ann", "red dog", None)]
+    game = Tabletop()
+    for player, card, call in cards:
+        game.give(laid(game.now + 5, player, card), *[heard(game.now + 5.1, call)] * bool(call), wait=8)
+    (saved := tmp_path / "game.html").write_text(review_file("game", game.stored, game.table.messages, True), "utf-8")
+    with visiting(browser, saved.as_uri()) as page:
+        sheet = page.locator(".evidence:popover-open")
+        page.get_by_label("Only fines and doubts").check()
+        expect(page.locator(".moment > button:visible")).to_have_count(2)
+        page.locator(".moment > button").first.click()
+        press(page, "Next")
+        expect(sheet).to_contain_text("Cy plays red cat")
+        expect(sheet).to_be_visible()
+        expect(page.get_by_role("button", name="Next")).to_have_count(0)
+        page.keyboard.press("ArrowLeft")
+        expect(sheet).to_contain_text("Ann plays red cow")
+        page.keyboard.press("Escape")
+        page.get_by_label("Only fines and doubts").uncheck()
+        page.locator(".moment > button").first.click()
+        page.keyboard.press("ArrowRight")
+        expect(sheet).to_contain_text("Ben plays red dog")
 
 
 def test_an_unread_card_is_named_and_a_doubt_is_settled(browser):

@@ -3,7 +3,9 @@
 from types import SimpleNamespace
 
 import pytest
+from observed import heard, laid
 from pages import client_of
+from stored import store
 from waiting import until
 
 from cocotaki.app.storage import home
@@ -58,6 +60,23 @@ def test_cancelling_an_earlier_film_leaves_the_present_one(job):
     assert dropped == []
     film_routes.cancel(host, job.id)
     assert dropped == [job]
+
+
+def test_its_games_are_listed_as_they_now_are_and_not_once_they_are_deleted(host, client):
+    drop_in(host)
+    for name in ("first", "second", "third"):
+        path = store(laid(2, "Ann", "blue dog"), heard(2.1, "cat"), name=name)
+        untroubled = {"troubles": SimpleNamespace(met=[]), "clips_failure": None, "clips_warning": None}
+        host.film._keep(SimpleNamespace(session=name, log=SimpleNamespace(path=path), **untroubled))
+
+    def listed():
+        host.do(lambda: None)
+        return [(game["number"], game["fines"]) for game in host.view["film"]["games"]]
+
+    assert listed() == [(1, 1), (2, 1), (3, 1)]
+    client.post("/api/games/first/delete")
+    client.post("/api/games/third/overrule", json={"at": 2})
+    assert listed() == [(2, 1), (3, 0)]
 
 
 def test_a_second_copy_leaves_the_first_ones_video_alone(host):
