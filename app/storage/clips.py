@@ -3,7 +3,7 @@
 import io
 import shutil
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
@@ -30,6 +30,8 @@ PILE_SIZE, WHOLE_WIDTH = (480, 360), 640
 AROUND_PILES = 0.45  # card heights
 # Clips leave this many bytes of the disk free, so that the log can always be written.
 RESERVE = 200_000_000
+# The tag of a clip that holds the time of its first frame. MP4 keeps only tags with well-known names.
+BEGINS = "comment"
 
 Timed = list[tuple[float, np.ndarray]]  # frames or samples, each with its time
 
@@ -37,6 +39,18 @@ Timed = list[tuple[float, np.ndarray]]  # frames or samples, each with its time
 def stored(session: str) -> dict[str, Path]:
     """A game's clips and thumbnails, by file name."""
     return {path.name: path for path in files_of(home.clips_folder() / session)}
+
+
+def films(session: str) -> dict[str, Path]:
+    """A game's clips alone, by the names of their moments."""
+    return {path.stem: path for path in stored(session).values() if path.suffix == CLIP}
+
+
+def beginning(tags: Mapping[str, str], moment: float, windows: Windows) -> float:
+    """When a clip begins on the game's clock. One without the tag began at the usual time, or with the game."""
+    with suppress(KeyError, ValueError):
+        return float(tags[BEGINS])
+    return max(0, moment - windows.call_before - MARGIN)
 
 
 def delete(session: str) -> None:
@@ -85,7 +99,7 @@ class ClipRecorder:
         """`top` and `draw` are the piles' corners."""
         due = not self._frames or at >= self._frames[-1][0] + FRAME_GAP
         if due and (frame := self._framed(picture, top, draw)) is not None:
-            _remember(self._frames, at, _jpeg(frame))
+            _remember(self._frames, at, jpeg(frame))
         self.cut_until(at)
 
     def hear(self, at: float, samples: np.ndarray) -> None:
@@ -129,7 +143,7 @@ class ClipRecorder:
         with suppress(OSError):
             return (self._folder / (moment_name(moment) + CLIP)).read_bytes()
         with suppress(av.FFmpegError, ValueError):
-            return _film(frames, _track(sounds, frames[0][0], frames[-1][0])) if len(frames) > 1 else None
+            return encoded(frames, _track(sounds, frames[0][0], frames[-1][0])) if len(frames) > 1 else None
         return None
 
     def _framed(self, picture: np.ndarray, top: np.ndarray | None, draw: np.ndarray | None) -> np.ndarray | None:
@@ -152,10 +166,10 @@ class ClipRecorder:
         matches = self._deck.matches(cv2.resize(card, flat.SIZE, interpolation=cv2.INTER_AREA))
         is_upright = all(match.outline[0, 1] < match.outline[2, 1] for match in matches[:1])
         upright = card if is_upright else cv2.rotate(card, cv2.ROTATE_180)
-        self._keep(moment_name(moment) + THUMBNAIL, _jpeg(upright).tobytes())
+        self._keep(moment_name(moment) + THUMBNAIL, jpeg(upright).tobytes())
 
     def _encode(self, moment: float, frames: Timed, sounds: Timed) -> None:
-        self._keep(moment_name(moment) + CLIP, _film(frames, _track(sounds, frames[0][0], frames[-1][0])))
+        self._keep(moment_name(moment) + CLIP, encoded(frames, _track(sounds, frames[0][0], frames[-1][0])))
 
     def _keep(self, name: str, data: bytes) -> None:
         if self.failure:
@@ -177,7 +191,7 @@ def _remember(ring: deque[tuple[float, np.ndarray]], at: float, item: np.ndarray
         ring.popleft()
 
 
-def _jpeg(picture: np.ndarray) -> np.ndarray:
+def jpeg(picture: np.ndarray) -> np.ndarray:
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
 
 
@@ -191,18 +205,19 @@ def _track(sounds: Timed, start: float, end: float) -> np.ndarray:
     return track
 
 
-def _film(frames: Timed, track: np.ndarray) -> bytes:
+def encoded(frames: Timed, track: np.ndarray) -> bytes:
     """H.264 and AAC, the one pair that every phone plays."""
     buffer, millisecond = io.BytesIO(), Fraction(1, 1000)
     with av.open(buffer, "w", format="mp4") as container:
+        container.metadata[BEGINS] = f"{frames[0][0]:.3f}"
         video = container.add_stream("libx264", rate=12, options={"preset": "ultrafast", "crf": "28", "threads": "1"})
         assert isinstance(video, av.VideoStream)
         video.codec_context.height, video.codec_context.width = cv2.imdecode(frames[0][1], cv2.IMREAD_COLOR).shape[:2]
         video.codec_context.pix_fmt, video.codec_context.time_base = "yuv420p", millisecond
         audio = container.add_stream("aac", rate=RATE, layout="mono", bit_rate=32_000)
         assert isinstance(audio, av.AudioStream)
-        for at, jpeg in frames:
-            frame = av.VideoFrame.from_ndarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), format="bgr24")
+        for at, picture in frames:
+            frame = av.VideoFrame.from_ndarray(cv2.imdecode(picture, cv2.IMREAD_COLOR), format="bgr24")
             frame.pts, frame.time_base = round((at - frames[0][0]) * 1000), millisecond
             container.mux(video.encode(frame))
         sound = av.AudioFrame.from_ndarray(track[None], format="fltp", layout="mono")

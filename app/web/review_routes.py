@@ -85,8 +85,12 @@ def clip(name: str, file: str) -> FileResponse:
 
 
 @router.get("/{name}/export/{kind}")
-def export(host: TheHost, name: str, kind: Literal["html", "html-clips", "csv", "txt"]) -> Response:
+def export(host: TheHost, name: str, kind: Literal["html", "html-clips", "csv", "txt", "mp4"]) -> Response:
     name, session, messages = _open(host, name)
+    if kind == "mp4":
+        from cocotaki.app.review.reel import reel  # only now, since its typesetting is slow to import
+
+        return _download(f"cocotaki-{name}.mp4", reel(name, session, messages), MEDIA_TYPES[clips.CLIP])
     if kind == "csv":
         data = spreadsheet(session, messages)
     elif kind == "txt":
@@ -147,9 +151,9 @@ def delete(host: TheHost, name: str) -> None:
     catalogue.delete(path)
 
 
-def _download(file: str, data: bytes) -> Response:
+def _download(file: str, data: bytes, media_type: str = "application/octet-stream") -> Response:
     headers = {"content-disposition": f"attachment; filename*=utf-8''{quote(file)}"}
-    return Response(data, headers=headers, media_type="application/octet-stream")
+    return Response(data, headers=headers, media_type=media_type)
 
 
 def _on_table(host: Host, path: Path) -> OpenGame | None:

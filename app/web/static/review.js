@@ -9,6 +9,7 @@ import { report } from "./wrong.js";
 
 // Milliseconds after which people are told that a change is still being worked out.
 const SLOW = 1000;
+const SAVED_WITHIN = 60_000;
 
 /** Tells whether people went through with it. */
 export async function deleteGame(name) {
@@ -67,6 +68,21 @@ export function reviewPage(name) {
     if (face) await settle(moment, { kind: "card", card: face });
   }
 
+  /** The film is fetched once, and the same bytes are shown and saved. */
+  async function showBest() {
+    const slow = setTimeout(() => toast(text("best.making")), SLOW);
+    const reply = await request(`games/${name}/export/mp4`).finally(() => clearTimeout(slow));
+    const href = URL.createObjectURL(await reply.blob());
+    if (page.isConnected) {
+      document.querySelector(".toast")?.remove();
+      await ask(text("best.title"), () => [
+        h("video.reel", { src: href, controls: true, autoplay: true, playsinline: true }),
+        h(".choices", h("a.button.go", { href, download: `cocotaki-${decodeURIComponent(name)}.mp4` }, sign("💾"), text("best.save"))),
+      ]);
+    }
+    setTimeout(() => URL.revokeObjectURL(href), SAVED_WITHIN);
+  }
+
   // Back must not lead to the game that is gone.
   const remove = async () => (await deleteGame(name)) && location.replace("#/games");
 
@@ -76,6 +92,7 @@ export function reviewPage(name) {
     if (pressed?.matches(".restore")) busy(pressed, () => overrule("restore", "review.restored", moment));
     if (pressed?.matches(".name")) busy(pressed, () => nameCard(moment));
     if (pressed?.dataset.word) busy(pressed, () => settle(moment, JSON.parse(pressed.dataset.word)));
+    if (pressed?.matches(".best")) busy(pressed, showBest);
     if (pressed?.matches(".delete")) busy(pressed, remove);
     if (target.closest(".report")) report(decodeURIComponent(name), moment ? Number(moment.dataset.at) : undefined);
   });

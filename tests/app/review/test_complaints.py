@@ -35,7 +35,7 @@ FINED_AT = 3
 def keep_clip(session, at, size):
     frame = cv2.imencode(".jpg", np.full((*size[::-1], 3), 99, np.uint8))[1]
     (folder := home.clips_folder() / session).mkdir(parents=True, exist_ok=True)
-    film = clips._film([(0, frame), (0.5, frame)], np.full(RATE // 2, 0.1, np.float32))
+    film = clips.encoded([(0, frame), (0.5, frame)], np.full(RATE // 2, 0.1, np.float32))
     (folder / f"{clips.moment_name(at)}.mp4").write_bytes(film)
 
 

@@ -74,6 +74,12 @@ def look_back(page, folder):
     expect(page.locator(".moment.win video")).to_be_attached()
     plays_a_clip()
     look(page, "review")
+    press(page, "Best moments")
+    until(lambda: page.locator("dialog video").evaluate("film => film.currentTime > 0.3 && film.videoWidth > 0"))
+    with page.expect_download() as download:
+        press(page, "Save the film")
+    assert download.value.suggested_filename.endswith(".mp4")
+    page.keyboard.press("Escape")
     page.locator(".moment.fine > button").click()
     pause_between_taps(page)
     press(page, "Overrule this fine")
