@@ -340,7 +340,7 @@ def bench_evening(
     story: Annotated[bool, typer.Option(help="Also tell all that was done and said.")] = False,
 ) -> None:
     """Play whole evenings with simulated children who listen to the referee and answer it, without a tap."""
-    voice, counts = evening.natural_voice(), Counter[str]()
+    voice, counts, stops = evening.natural_voice(), Counter[str](), list[evening.Stop]()
     answers = evening.real_answers(data) if data else None
     with films.scratch_home():
         for number in range(seed, seed + evenings):
@@ -348,8 +348,9 @@ def bench_evening(
                 number, 3, hand, replace(EVENING, fan=stacks), voice, words_taught=taught_words, answers=answers
             )
             counts += played.counts
+            stops += played.stops
             _tell(played.story if story else ())
-    _tell(evening.summary(counts), "Simulated evenings")
+    _tell(evening.summary(counts, stops), "Simulated evenings")
 
 
 @commands.command("speed")

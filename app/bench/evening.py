@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, product
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 
 from cocotaki.app.bench.room import Room, Voice
+from cocotaki.app.bench.talking import Stop, Stops, hearing, stops_told
 from cocotaki.app.devices.rig import Rig
-from cocotaki.app.dialogue.conversation import SURE_ANSWER
 from cocotaki.app.evening.demo import taught_and_played
 from cocotaki.app.evening.events import CutOff
 from cocotaki.app.evening.game import OpenGame, Plan
@@ -51,6 +51,7 @@ class Played:
     counts: Counter[str]
     winners: list[str | None]  # the true ones
     story: list[str]
+    stops: list[Stop]
 
 
 def play_evening(
@@ -80,19 +81,17 @@ def play_evening(
     setup = Setup(Header(deal.game, source=LIVE, simulated=True), Deck.from_artwork(sprites()), voices, seats)
     counts, messages = family.counts, Messages(deal.game.edition)
 
+    stops, heard = Stops(), list[Heard]()
+
     def show(record: Record) -> None:
+        stops.note(record)
         match record:
             case Verdict():
                 story.append((room.now, f"    {messages.told(record)}"))
             case Withdrawn(_, verdict):
                 story.append((room.now, f"    Withdrawn: {messages.told(verdict)}"))
-            case Heard(at, until, words=words):
-                answers = (sound for sound in family.script.sounds if sound.word in (YES, NO))
-                said = (sound.word for sound in answers if at - 0.5 < sound.at - room.started < until)
-                for word, taken in product(said, (YES, NO)):
-                    counts["answers understood" if word == taken else "answers mistaken"] += (
-                        words.get(taken, 0) > SURE_ANSWER
-                    )
+            case Heard(at, until):
+                heard.append(replace(record, at=room.started + at, until=room.started + until))
 
     declared: list[str | None] = []
     goodbye: list[str] = []
@@ -106,14 +105,14 @@ def play_evening(
         loop.step()
     loop.tell(CutOff())
     counts["games begun"] = len(declared)
-    counts["answers"] = sum(sound.word in (YES, NO) for sound in family.script.sounds)
+    counts.update(hearing(family.script.sounds, heard))
     seconds = round(min(room.now, family.played_until))
     # Only until the last game is over; the idle wait for the podium would flatter the share.
     talked = round(sum(until - at for at, until, _ in room.said if at < family.played_until))
     counts.update(games=games, evenings=1, podiums=bool(goodbye), seconds=seconds, talked=talked)
     counts["slips"] = sum(slip.fine.mistake is not Mistake.FALSE_ACCUSATION for slip in family.script.slips)
     counts["right winners"] = sum(a is not None and a == b for a, b in zip(declared, family.winners, strict=False))
-    return Played(counts, list(family.winners), [*room.story(story), *goodbye])
+    return Played(counts, list(family.winners), [*room.story(story), *goodbye], stops.timed)
 
 
 def real_answers(data_folder: Path) -> dict[str, list[Samples]]:
@@ -126,7 +125,7 @@ def natural_voice() -> Voice:
     return cache(Synthesiser(home.speech_folder()).synthesise)
 
 
-def summary(counts: Counter[str]) -> Iterator[str]:
+def summary(counts: Counter[str], stops: Sequence[Stop]) -> Iterator[str]:
     caught = (
         sum(count for name, count in counts.items() if name.startswith("fined ")) - counts["fined false-accusation"]
     )
@@ -136,9 +135,11 @@ def summary(counts: Counter[str]) -> Iterator[str]:
     yield f"unjust fines: {counts['unjust fines']} of {counts['fines']}; slips fined: {caught} of {counts['slips']}"
     yield f"fines for cards thrown in: {counts['fines for thrown cards']}; taken back: {counts['fines taken back']}"
     yield f"questions asked: {counts['questions']} {asked}"
-    understood, mistaken = counts["answers understood"], counts["answers mistaken"]
+    understood, mistaken = counts["understood"], counts["mistaken"]
     yield f"answers understood: {understood} of {counts['answers']}; taken for their opposite: {mistaken}"
-    yield f"the referee talked for {counts['talked'] / counts['seconds']:.0%} of the time"
+    yield f"the referee talked for {counts['talked'] / counts['seconds']:.1%} of the time"
+    yield from stops_told(stops)
+    yield f"calls missed: {counts['calls missed']} of {counts['calls']}"
     yield f"'Referee!' led to its caller: {counts['protests confirmed']} of {counts['protests']}"
     yield f"'wait' paused: {counts['waits heeded']} of {counts['waits']}; false pauses: {counts['false pauses']}"
     yield f"evenings that ended on the podium: {counts['podiums']} of {counts['evenings']}"

@@ -13,7 +13,7 @@ from cocotaki.app.devices.rig import Shot, Spoken, Status
 from cocotaki.app.dialogue.announcer import Line
 from cocotaki.audio import RATE, Samples
 from cocotaki.audio.speaking.cue import cue
-from cocotaki.audio.speaking.speech import sentences_of
+from cocotaki.audio.speaking.speech import in_one_breath
 from cocotaki.datasets.games.film import ROOM_NOISE, Film, pitched
 from cocotaki.datasets.speech.bank import clip_bank
 from cocotaki.referee.cards import TALK
@@ -112,8 +112,8 @@ class Room:
         return [f"{at:7.1f}  {what}" for at, what in sorted(lines, key=lambda line: line[0])]
 
     def _speak(self, text: str, gives_way: bool, future: Future[Spoken]) -> None:
-        voiced = [cue()] if text == CUE else list(map(self._voice, sentences_of(text))) if self._voice else []
-        spoken = Spoken(self.now, np.concatenate([np.zeros(0, np.float32), *voiced]))
+        voiced = cue() if text == CUE else in_one_breath(text, self._voice) if self._voice else np.zeros(0, np.float32)
+        spoken = Spoken(self.now, voiced)
         self._echoes = [(self.now + late, gain * spoken.samples) for late, gain in ECHOES]
         self._sounds += self._echoes
         self._quiet_at = self.now + (len(spoken.samples) / RATE or _usual_length(text))

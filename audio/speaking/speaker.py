@@ -13,16 +13,15 @@ from typing import Self
 
 import numpy as np
 
-from cocotaki.audio import RATE, Samples
+from cocotaki.audio import Samples
 from cocotaki.audio.speaking.cue import cue
 from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.audio.speaking.outlet import Outlet, SoundCard
-from cocotaki.audio.speaking.speech import Synthesiser, sentences_of, spoken_language
+from cocotaki.audio.speaking.speech import Synthesiser, in_one_breath, sentences_of, spoken_language
 from cocotaki.common.supervision import supervise
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.wording.messages import ENGLISH, in_english
 
-_PAUSE = np.zeros(RATE // 8, np.float32)
 _CACHED_SENTENCES, _PREPARED_SENTENCES = 400, 300
 _IDLE_SECONDS, _RETRY_SECONDS, _CLOSING_SECONDS = 0.05, 5.0, 5.0
 
@@ -224,7 +223,7 @@ class Speaker:
             if order.gives_way and order.cut_short.is_set() and not self._closing.is_set():
                 order.spoken.cancel()
             if not order.spoken.done():
-                order.spoken.set_result(Spoken(self._clock(), _PAUSE[:0]))
+                order.spoken.set_result(Spoken(self._clock(), np.zeros(0, np.float32)))
             self._unfinished.remove(order)
             orders.task_done()
 
@@ -241,10 +240,10 @@ class Speaker:
             if order is None:
                 if self._sentences.load().note:
                     self._sentences.get("Cocotaki.")  # the system may have no voice either
-            elif parts := [part for each in sentences_of(order.text) for part in (self._sentences.get(each), _PAUSE)]:
+            elif len(words := in_one_breath(order.text, self._sentences.get)):
                 while self._to_cue.unfinished_tasks and not self._closing.is_set():
                     time.sleep(_IDLE_SECONDS / 5)
-                self._play(order, np.concatenate(parts))
+                self._play(order, words)
             self.working, self.fault = True, None
 
     def _play(self, order: _Order, sound: Samples) -> None:

@@ -8,14 +8,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cocotaki.audio import Samples
+from cocotaki.audio import RATE, Samples
 from cocotaki.audio.clips import read_clip, resample
 from cocotaki.audio.devices.probe import crash_of
 from cocotaki.common.files import write_atomically
@@ -33,6 +33,7 @@ forbid_telemetry()
 
 VOICE = find_language(ENGLISH).piper
 _REPOSITORY, _REVISION = "rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413"
+_PAUSE = np.zeros(RATE // 8, np.float32)
 _POWERSHELL = ("powershell", "-NoProfile", "-Command")
 _SAPI = (
     "Add-Type -AssemblyName System.Speech; [Console]::InputEncoding = [Text.Encoding]::UTF8;"
@@ -69,6 +70,12 @@ def _download(file: str) -> bytes:
 
 def sentences_of(text: str) -> list[str]:
     return [sentence for sentence in re.split(r"(?<=[.!?])\s+", text.strip()) if re.search(r"\w", sentence)]
+
+
+def in_one_breath(text: str, voice: Callable[[str], Samples]) -> Samples:
+    """Each sentence is made alone, so that it can be kept."""
+    parts = [part for sentence in sentences_of(text) for part in (_PAUSE, voice(sentence))]
+    return np.concatenate([_PAUSE[:0], *parts[1:]])
 
 
 def load_piper(model: Path) -> "PiperVoice":
