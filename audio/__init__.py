@@ -10,6 +10,3 @@ from numpy.typing import NDArray
 RATE = 16_000
 
 Samples = NDArray[np.float32]
-
-# The chime that stops the table, as hertz and seconds. Speaking plays these notes, and hearing filters them out.
-CUE_NOTES = ((2640.0, 0.16), (1760.0, 0.26))

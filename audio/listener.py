@@ -21,6 +21,7 @@ from cocotaki.audio.hearing.running import finished
 from cocotaki.audio.hearing.slaps import Slaps
 from cocotaki.audio.hearing.troubles import Trouble, Troubles
 from cocotaki.audio.played import PlayedCalls
+from cocotaki.audio.tunes import Tune
 from cocotaki.audio.voices import Take, Voices
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.observations import Deaf, Heard, Sound
@@ -103,9 +104,9 @@ class Listener:
         """The latest announcement was broken off after this many samples."""
         self._own_voice.cut(count)
 
-    def own_cue(self, at: float) -> None:
-        """The referee starts to play its cue at about `at`. Say so before feeding the sound that holds it."""
-        self._cue.expect(at)
+    def own_cue(self, at: float, tune: Tune = Tune.SLIP) -> None:
+        """The referee starts to play this tune at about `at`. Say so before feeding the sound that holds it."""
+        self._cue.expect(at, tune)
 
     def lose_microphone(self) -> None:
         """The device is known to be gone, so the silence that follows is not a noise gate's."""
@@ -238,8 +239,8 @@ class LateListener(Listener):
     def own_voice(self, at: float, samples: Samples) -> None:
         super().own_voice(at - self._late_by, samples)
 
-    def own_cue(self, at: float) -> None:
-        super().own_cue(at - self._late_by)
+    def own_cue(self, at: float, tune: Tune = Tune.SLIP) -> None:
+        super().own_cue(at - self._late_by, tune)
 
     def take_of(self, heard: Heard) -> Take | None:
         return super().take_of(_moved(heard, -self._late_by))

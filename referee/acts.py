@@ -38,6 +38,14 @@ class Accuse:
 
 
 @dataclass(frozen=True, slots=True)
+class Protest:
+    """An accusation by nobody knows whom, so nobody pays if it is false."""
+
+    accused: str
+    kind: Literal["protest"] = "protest"
+
+
+@dataclass(frozen=True, slots=True)
 class Penalise:
     """A fine that the people at the table, or the clock, decided."""
 
@@ -85,7 +93,7 @@ class Leave:
 
 
 # What people can tell the referee while they play.
-Order = Accuse | Penalise | SetHand | SetTop | SetTurn | Join | Leave
+Order = Accuse | Protest | Penalise | SetHand | SetTop | SetTurn | Join | Leave
 Act = Play | Draw | Say | Order
 
 
@@ -100,7 +108,7 @@ def check_order(order: Order, players: Collection[str]) -> None:
             raise IllegalActError(f"a game takes at least {MIN_PLAYERS} players")
         case Join(cards=cards) | SetHand(cards=cards) if cards < (1 if isinstance(order, Join) else 0):
             raise IllegalActError(f"a hand cannot have {cards} cards")
-        case Join(after=name) | Accuse(accused=name) if name not in players:
+        case Join(after=name) | Accuse(accused=name) | Protest(name) if name not in players:
             raise IllegalActError(f"'{name}' is not one of the players")
         case Accuse(name) | Penalise(name) | SetHand(name) | SetTurn(name) | Leave(name) if name not in players:
             raise IllegalActError(f"'{name}' is not one of the players")

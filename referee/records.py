@@ -71,6 +71,7 @@ class Announced(Event):
     invites: str | None = None  # who is told that it is his turn
     kind: Literal["announced"] = "announced"
     lifts: str | None = field(default=None, kw_only=True)  # who is asked to lift the top card
+    teaches: str | None = field(default=None, kw_only=True)  # the call that it tells, which children then repeat
 
 
 @dataclass(frozen=True, slots=True)

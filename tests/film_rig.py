@@ -14,6 +14,7 @@ from cocotaki.app.evening.loop import Loop
 from cocotaki.app.evening.sources import Live
 from cocotaki.app.evening.table import Setup
 from cocotaki.audio import RATE
+from cocotaki.audio.tunes import Tune
 from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.games.film import acted_out
 from cocotaki.datasets.games.stage import Stage
@@ -73,8 +74,12 @@ class FilmRig:
         spoken.set_result(Spoken(self.now, np.zeros(0, np.float32)))
         return spoken
 
-    def cue(self):
-        self.cued.append(self.now)
+    def cue(self, tune):
+        if tune is Tune.SLIP:
+            self.cued.append(self.now)
+
+    def hush(self):
+        pass
 
     def prepare(self, texts):
         self.prepared += texts

@@ -12,6 +12,7 @@ from cocotaki.app.evening.loop import Loop
 from cocotaki.app.evening.sources import NO_SOUND, Beat
 from cocotaki.app.evening.table import Setup, Table
 from cocotaki.audio import RATE
+from cocotaki.audio.tunes import Tune
 from cocotaki.audio.voices import Voices
 from cocotaki.referee.observations import Heard, Opened
 from cocotaki.referee.records import LIVE, Announced, Clock, Header
@@ -33,10 +34,14 @@ class Ticking:
     voice, position, lost = None, 0, frozenset()
     now = property(lambda self: self.position)
     open = close = lambda *_: None
-    cues = 0
+    tunes = hushed = ()
+    cues = property(lambda self: self.tunes.count(Tune.SLIP))
 
-    def cue(self):
-        self.cues += 1
+    def cue(self, tune):
+        self.tunes += (tune,)
+
+    def hush(self):
+        self.hushed += (self.now,)
 
     def read(self):
         self.position += 0.25

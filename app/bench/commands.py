@@ -337,6 +337,7 @@ def bench_evening(
     stacks: Annotated[float, typer.Option(min=0, max=1, help="How often two cards are laid as one.")] = 0.3,
     taught_words: Annotated[bool, typer.Option(help='Teach "yes", "no" and the other words too.')] = False,
     data: Annotated[Path | None, typer.Option(help='Real people say "yes" and "no", from its answers/.')] = None,
+    tunes: Annotated[bool, typer.Option(help="Let the referee's short sounds reach the microphone.")] = True,
     story: Annotated[bool, typer.Option(help="Also tell all that was done and said.")] = False,
 ) -> None:
     """Play whole evenings with simulated children who listen to the referee and answer it, without a tap."""
@@ -345,7 +346,14 @@ def bench_evening(
     with films.scratch_home():
         for number in range(seed, seed + evenings):
             played = evening.play_evening(
-                number, 3, hand, replace(EVENING, fan=stacks), voice, words_taught=taught_words, answers=answers
+                number,
+                3,
+                hand,
+                replace(EVENING, fan=stacks),
+                voice,
+                words_taught=taught_words,
+                answers=answers,
+                tunes=tunes,
             )
             counts += played.counts
             stops += played.stops

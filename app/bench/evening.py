@@ -34,7 +34,6 @@ from cocotaki.datasets.speech.bank import word_bank
 from cocotaki.datasets.speech.recordings import recordings
 from cocotaki.datasets.speech.room import knock, trimmed
 from cocotaki.referee.cards import NO, NOISE, YES, Card
-from cocotaki.referee.edition import Mistake
 from cocotaki.referee.observations import Heard
 from cocotaki.referee.records import LIVE, Header, Record, Verdict, Withdrawn
 from cocotaki.referee.state import Game, State
@@ -64,6 +63,7 @@ def play_evening(
     to_the_end: bool = True,
     words_taught: bool = False,
     answers: Mapping[str, list[Samples]] | None = None,
+    tunes: bool = True,
 ) -> Played:
     """Without a `voice`, the children get the referee's words but the microphone does not.
 
@@ -77,7 +77,7 @@ def play_evening(
     stage = EveningStage(rng, sprites(), list(seats.values()), str(deal.top), SIZE, CARD_HEIGHT)
     family = EveningFamily(timing, players, lengths_of(takes), habits, Traits.drawn(traits_rng, PLAYERS, habits))
     steps = chain(family.play_games(games), family.linger() if to_the_end else ())
-    room, story = Room(Film(rng, stage, family, takes), steps, voice), list[tuple[float, str]]()
+    room, story = Room(Film(rng, stage, family, takes), steps, voice, tunes), list[tuple[float, str]]()
     setup = Setup(Header(deal.game, source=LIVE, simulated=True), Deck.from_artwork(sprites()), voices, seats)
     counts, messages = family.counts, Messages(deal.game.edition)
 
@@ -110,7 +110,8 @@ def play_evening(
     # Only until the last game is over; the idle wait for the podium would flatter the share.
     talked = round(sum(until - at for at, until, _ in room.said if at < family.played_until))
     counts.update(games=games, evenings=1, podiums=bool(goodbye), seconds=seconds, talked=talked)
-    counts["slips"] = sum(slip.fine.mistake is not Mistake.FALSE_ACCUSATION for slip in family.script.slips)
+    counts["tuned"] = round(sum(tune.seconds for at, tune in room.played if at < family.played_until) * tunes)
+    counts["slips"] = len(family.script.slips)
     counts["right winners"] = sum(a is not None and a == b for a, b in zip(declared, family.winners, strict=False))
     return Played(counts, list(family.winners), [*room.story(story), *goodbye], stops.timed)
 
@@ -126,20 +127,20 @@ def natural_voice() -> Voice:
 
 
 def summary(counts: Counter[str], stops: Sequence[Stop]) -> Iterator[str]:
-    caught = (
-        sum(count for name, count in counts.items() if name.startswith("fined ")) - counts["fined false-accusation"]
-    )
+    caught = sum(count for name, count in counts.items() if name.startswith("fined "))
     asked = {name: count for name, count in counts.items() if "." in name}
     yield f"{counts['games']} games, {counts['games begun']} begun, {counts['right winners']} with the right winner"
     yield f"{counts['turns']} turns in {counts['seconds'] / 60:.1f} minutes"
     yield f"unjust fines: {counts['unjust fines']} of {counts['fines']}; slips fined: {caught} of {counts['slips']}"
     yield f"fines for cards thrown in: {counts['fines for thrown cards']}; taken back: {counts['fines taken back']}"
-    yield f"questions asked: {counts['questions']} {asked}"
+    yield f"questions asked: {counts['questions']}, or {counts['questions'] / counts['games']:.2f} a game: {asked}"
     understood, mistaken = counts["understood"], counts["mistaken"]
     yield f"answers understood: {understood} of {counts['answers']}; taken for their opposite: {mistaken}"
     yield f"the referee talked for {counts['talked'] / counts['seconds']:.1%} of the time"
+    yield f"its tunes sounded for {counts['tuned'] / counts['seconds']:.1%} of the time"
     yield from stops_told(stops)
     yield f"calls missed: {counts['calls missed']} of {counts['calls']}"
-    yield f"'Referee!' led to its caller: {counts['protests confirmed']} of {counts['protests']}"
+    yield f"'Referee!' was answered: {counts['protests answered']} of {counts['protests']}"
+    yield f"requests answered: {counts['requests answered']} of {counts['requests']}"
     yield f"'wait' paused: {counts['waits heeded']} of {counts['waits']}; false pauses: {counts['false pauses']}"
     yield f"evenings that ended on the podium: {counts['podiums']} of {counts['evenings']}"

@@ -11,7 +11,7 @@ from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.acoustics import echoed, hiss
 from cocotaki.audio.hearing.energy import FRAME
 from cocotaki.audio.listener import Listener
-from cocotaki.audio.speaking.cue import cue
+from cocotaki.audio.tunes import Tune
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.speech.recordings import Utterance
 from cocotaki.datasets.speech.room import hum, overdriven
@@ -80,22 +80,33 @@ def promptness(lessons: Lessons) -> Iterator[str]:
 
 
 def under_the_cue(lessons: Lessons) -> Iterator[str]:
-    """The cue is twice as loud as the calls, up to 0.3 s late, and from a loudspeaker that distorts."""
+    """Each tune is twice as loud as the calls, up to 0.3 s late, and from a loudspeaker that distorts."""
     rng, counts = np.random.default_rng(0), Counter[str]()
     for lesson, rest in lessons:
         stream, spans = in_turn([levelled(take.samples) for take in rest])
         stream, voices = echoed(stream, rng) + _ROOM * hiss(len(stream), rng), _taught(lesson)
-        chimes, heard, times = np.zeros_like(stream), [], [at + rng.uniform(-0.5, 0.1) for at, _ in spans]
-        for at in times:
-            chimes[round((at + rng.uniform(0, 0.3)) * RATE) :][: len(cue())] += overdriven(cue(), 4) * 4 / 3
-        listener, fed = Listener(voices), np.split(stream + echoed(chimes, rng), [round(at * RATE) for at in times])
-        for piece, at in zip(fed, [*times, np.inf], strict=True):
-            heard += [sound for sound in listener.feed(piece) if isinstance(sound, Heard)]
-            listener.own_cue(at)
-        for name, sounds in (("named without it", listen(voices, stream)), ("named with it", heard)):
+        trials = {"none": listen(voices, stream)}
+        for tune in Tune:
+            times = [at + rng.uniform(-0.5, 0.1) for at, _ in spans]
+            trials[tune.name.lower()] = _heard_under(tune, times, stream, voices, rng)
+        for name, sounds in trials.items():
             counts[name] += sum(map(_names, _by_span(sounds, spans), (take.word for take in rest)))
         counts["calls"] += len(rest)
-    yield f"real calls under the cue, room: {dict(counts)}"
+    yield f"real calls named under each tune, room: {dict(counts)}"
+
+
+def _heard_under(
+    tune: Tune, times: list[float], stream: Samples, voices: Voices, rng: np.random.Generator
+) -> list[Heard]:
+    chimes, chime, heard = np.zeros_like(stream), overdriven(tune.samples, 4) * 4 / 3, []
+    for at in times:
+        part = chimes[round((at + rng.uniform(0, 0.3)) * RATE) :][: len(chime)]
+        part += chime[: len(part)]
+    listener, fed = Listener(voices), np.split(stream + echoed(chimes, rng), [round(at * RATE) for at in times])
+    for piece, at in zip(fed, [*times, np.inf], strict=True):
+        heard += [sound for sound in listener.feed(piece) if isinstance(sound, Heard)]
+        listener.own_cue(at, tune)
+    return heard
 
 
 def _taught(lesson: list[Utterance]) -> Voices:

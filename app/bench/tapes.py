@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
 
 from cocotaki.app.devices.recording import Frame
-from cocotaki.app.dialogue.announcer import Line
+from cocotaki.app.dialogue.lines import Line
 from cocotaki.app.evening.films import referee_film
 from cocotaki.app.evening.table import Setup, Table
 from cocotaki.common.files import files_in, read_text, write_atomically

@@ -19,6 +19,7 @@ from cocotaki.app.storage import unsaved
 from cocotaki.app.storage.settings import stored_delivery
 from cocotaki.common import supervision
 from cocotaki.referee.acts import Accuse, SetHand, SetTop, SetTurn
+from cocotaki.referee.cards import REQUESTS
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.records import Amended, Ordered
 from cocotaki.referee.referee import Referee
@@ -89,6 +90,8 @@ def _obey(loop: Loop, typed: queue.SimpleQueue[str]) -> None:
                 loop.tell(GoOn())
             case "yes" | "no" as word if game.asking:
                 loop.answer(word == "yes", game.asking)
+            case word if word in REQUESTS:
+                game.request(word)
             case "":
                 terminal.warn(messages.standing(referee.standing))
             case _ if line == INTERRUPTED:

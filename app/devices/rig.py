@@ -23,6 +23,7 @@ from cocotaki.audio.devices.portaudio import microphones
 from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.audio.speaking.outlet import Outlet, SoundCard
 from cocotaki.audio.speaking.speaker import Speaker, Spoken
+from cocotaki.audio.tunes import Tune
 from cocotaki.common.supervision import supervise
 from cocotaki.vision.camera import Camera, Shot
 from cocotaki.vision.capture import webcams
@@ -241,15 +242,19 @@ class Rig:
     def say(self, text: str, gives_way: bool = False) -> Future[Spoken]:
         """Speak without waiting. The future is settled just before the first sound, or when there will be none.
 
-        Words that `gives_way` marks are broken off by a cue, and their future is cancelled if they have not begun.
+        Words that `gives_way` marks are broken off by `hush`, and their future is cancelled if they have not begun.
         """
         speaker = self._speaker
         return speaker.say(text, gives_way) if speaker else settled(Spoken(self.now, np.zeros(0, np.float32)))
 
-    def cue(self) -> Future[Spoken]:
-        """Sound the cue, ahead of all that is waiting to be said."""
+    def cue(self, tune: Tune = Tune.SLIP) -> Future[Spoken]:
+        """Sound a tune, ahead of all that is waiting to be said. A slip hushes."""
         speaker = self._speaker
-        return speaker.cue() if speaker else settled(Spoken(self.now, np.zeros(0, np.float32)))
+        return speaker.cue(tune) if speaker else settled(Spoken(self.now, np.zeros(0, np.float32)))
+
+    def hush(self) -> None:
+        if speaker := self._speaker:
+            speaker.hush()
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Synthesise these in the background, so that they start at once when they are said."""

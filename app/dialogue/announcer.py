@@ -6,17 +6,20 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from cocotaki.app.dialogue.coaching import Praise, Stall, Tips, skipped
+from cocotaki.app.dialogue.helping import help_told
+from cocotaki.app.dialogue.lines import Line
 from cocotaki.app.dialogue.signals import Signals, Waiting
-from cocotaki.referee.acts import Accuse
-from cocotaki.referee.cards import Card
-from cocotaki.referee.observations import Deaf, Opened
-from cocotaki.referee.records import Announced, Ordered, Record, Signal, Verdict, Withdrawn
+from cocotaki.referee.acts import Accuse, Protest
+from cocotaki.referee.cards import AGAIN, HELP, Card
+from cocotaki.referee.edition import Mistake
+from cocotaki.referee.handicaps import Level
+from cocotaki.referee.observations import Deaf, Drew, Laid, Opened
+from cocotaki.referee.records import Amended, Announced, Ordered, Record, Signal, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Reminder, Ruling, Unclear, Win
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Parade, Played, Reminder, Reversal, Ruling, Unclear, Win
 from cocotaki.referee.wording.messages import Messages, joined
-from cocotaki.referee.wording.phrases import likely_sentences, one, spoken, what_fits, what_to_call
+from cocotaki.referee.wording.phrases import likely_sentences, one, spoken, what_to_call
 
-SECONDS_A_WORD = 0.38
 # Whose turn it is waits for the cards already seen, but not for ever.
 LONGEST_WAIT = 3.0
 # Hearing must have failed for this long before the players are told.
@@ -24,25 +27,11 @@ DEAF_FOR = 3.0
 # No nudge or praise follows a question for this long.
 ANSWER_WITHIN = 8.0
 LONG_PARADE = 3  # cards; a longer one is rare
+ONE_SPEECH = 1.5  # lines with no longer gap between them are repeated together
+HELP_SHOWN = 20.0
 
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    text: str
-    fine: bool = False
-    invites: str | None = None
-    praise: bool = False
-    lifts: str | None = None
-
-    @property
-    def gives_way(self) -> bool:
-        """Whether a cue may break it off, since it only names a turn or praises."""
-        return self.praise or (self.invites is not None and not self.fine)
-
-    def announced(self, at: float, seconds: float | None = None) -> Announced:
-        """Without `seconds`, it takes as long as such a line usually does."""
-        length = SECONDS_A_WORD * len(self.text.split()) if seconds is None else seconds
-        return Announced(round(at, 2), round(at + length, 2), self.text, self.fine, self.invites, lifts=self.lifts)
+# Rules and mistakes that have been told in full this evening, and to whom.
+Explained = frozenset[tuple[str, str | None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +45,10 @@ class _Owed:
 
 def breaks_quiet(ruling: Ruling) -> bool:
     """Whether even a quiet referee speaks of this."""
-    asked = isinstance(ruling, Doubt) and ruling.about in (Unclear.ACCUSATION, Unclear.WIN)
-    return asked or isinstance(ruling, Fine | Win)
-
-
-def is_told(ruling: Ruling, quiet: bool, paused: bool) -> bool:
-    """In a pause, people have other things to do than to answer questions about a card."""
-    return breaks_quiet(ruling) or not (quiet or (paused and isinstance(ruling, Doubt)))
+    match ruling:
+        case Doubt(Unclear.ACCUSATION | Unclear.WIN) | Doubt(_, _, Mistake.FALSE_ACCUSATION) | Fine() | Win():
+            return True
+    return False
 
 
 def _standing(records: Iterable[Record]) -> list[Record]:
@@ -80,19 +66,15 @@ def _cancel(withdrawal: Record, verdict: Record) -> bool:
     return isinstance(withdrawal, Withdrawn) and withdrawal.verdict == verdict
 
 
-def with_card(doubt: Doubt, event: int | None, verdicts: Sequence[Verdict]) -> Doubt:
-    """A question comes seconds after its card, so it must say which one it means."""
-    cards = (each.ruling.card for each in verdicts if each.event == event and isinstance(each.ruling, Played))
-    return replace(doubt, card=doubt.card or next(cards, None))
-
-
 def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
     """What is worth synthesising before it is needed, the most urgent first. `players[0]` starts."""
     text = messages.text
 
     def for_each_player(*keys: str) -> Iterator[str]:
         for key in keys:
-            yield from (messages.varied(key, n, player=name) for n in range(messages.variants(key)) for name in players)
+            yield from (
+                messages.sentence(key, n, player=name) for n in range(messages.variants(key)) for name in players
+            )
 
     yield text("spoken.start", player=players[0])
     yield from likely_sentences(messages, players)
@@ -101,15 +83,18 @@ def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
     if animal := messages.edition.parades:
         for cards, name in product(map(messages.number, range(1, LONG_PARADE + 1)), players):
             yield text("spoken.parade", player=name, animal=one(messages, animal), cards=cards)
-    yield from (text(f"heeded.{key}") for key in ("paused", "going-on", "pardon", "thanks", "never-mind"))
+    yield from (text(f"heeded.{key}") for key in ("paused", "going-on", "pardon", "well-spotted"))
     yield from for_each_player("spoken.win", "spoken.praise", "spoken.nudge")
     troubles = ("no-picture", "no-pile", "picture-back", "no-sound", "sound-back")
-    yield from (text(f"spoken.{key}") for key in ("or-draw", "anything", "put-back", *troubles))
+    yield from (text(f"spoken.{key}") for key in ("put-back", *troubles))
+    yield from (
+        messages.sentence(f"help.{key}", cards=messages.number(1)) for key in ("any", "own-sound", "greet", "or-draw")
+    )
 
 
 class Announcer:
-    def __init__(self, referee: Referee, messages: Messages) -> None:
-        self._referee, self._messages = referee, messages
+    def __init__(self, referee: Referee, messages: Messages, explained: Explained = frozenset()) -> None:
+        self._referee, self._messages, self.explained = referee, messages, explained
         self._started = False
         self._owed: _Owed | None = None
         self._deaf: Deaf | None = None
@@ -119,9 +104,23 @@ class Announcer:
         self._times_said: Counter[str] = Counter()
         self._listening_until = self._fining_until = self._speaking_until = 0.0
         self._upheld: int | None = None  # the latest accusation that was told to be right
+        self._request: str | None = None
+        self._latest: list[Announced] = []  # what was last said, while it still holds
+        self._laid_at = self.helps_until = 0.0
         self._signals, self._waiting = Signals(), Waiting()
         self._stopped = False  # the table has been cued, and has not been told since how to go on
         self._fines_told: set[tuple[float, Fine]] = set()  # each with the time of its mistake
+
+    @property
+    def awaits_a_card(self) -> bool:
+        """One that was lifted for the referee. It is no sign that play has moved on."""
+        return self._signals.is_held_up
+
+    def request(self, what: str, now: float) -> None:
+        """One of REQUESTS. However often it is asked meanwhile, it is answered once, when the referee is free."""
+        self._request = what
+        if what == HELP:
+            self.helps_until = now + HELP_SHOWN
 
     def lines(self, records: Iterable[Record], now: float, move_coming: bool = False) -> list[Line]:
         """What to say about these records. Call it on every tick, also with none.
@@ -132,16 +131,15 @@ class Announcer:
         for record in news:
             self._stall.note(record, now)
             self._signals.note(record)
-            self._waiting.note(record, now)
             self._note_prompt(record, now)
-            if isinstance(record, Announced):
-                self._note_speech(record)
+            self._waiting.note(record, now)
+            self._note_speech(record)
             if line := self._line(record):
                 lines.append(line)
                 if line.fine:
                     self._fining_until = line.announced(max(now, self._fining_until)).until
             elif (call := self._tips.call_to_teach(record)) and not self._referee.header.quiet:
-                lines.append(Line(what_to_call(self._messages, call)))
+                lines.append(Line(what_to_call(self._messages, call), teaches=call, passing=True))
             if isinstance(record, Verdict):
                 verdicts.append(record)
         lines += self._signalled(news, now, any(line.fine for line in lines), move_coming)
@@ -151,6 +149,9 @@ class Announcer:
             self._speaking_until = line.announced(max(now, self._speaking_until)).until
         if now < self._speaking_until:
             return lines  # a child may play meanwhile, and a turn that was queued behind other words would be wrong
+        if answer := self._answer():
+            self._request, self._latest, self._speaking_until = None, [], answer[0].announced(now).until
+            return answer
         if self._referee.deciding or move_coming:
             if self._owed and now > max(self._owed.since, self._speaking_until) + LONGEST_WAIT:
                 self._owed = None
@@ -163,7 +164,12 @@ class Announcer:
         if (player := self._referee.standing.next) and owed and not self._stall.paused:
             lines += self._prompt(owed, player)
         if player and not lines and self._may_chat(now):
-            lines += self._nudge(player) if self._stall.nudge_is_due(now) else self._praised(earner, now)
+            is_slow = self._stall.nudge_is_due(now)
+            lines += (
+                [Line(self._varied("spoken.nudge", player=player), invites=player)]
+                if is_slow
+                else self._praised(earner, now)
+            )
         return lines
 
     def _signalled(self, news: Sequence[Record], now: float, has_fined: bool, move_coming: bool) -> list[Line]:
@@ -190,12 +196,32 @@ class Announcer:
         text = self._messages.text
         return [Line(text(key, player=who), lifts=who if key == "signal.top-card" else None) for key, who in said]
 
-    def _note_speech(self, said: Announced) -> None:
-        self._speaking_until = said.until
-        if said.fine:
-            self._fining_until = said.until
-        if said.text.endswith("?"):
-            self._listening_until = said.until + ANSWER_WITHIN
+    def _answer(self) -> list[Line]:
+        standing, say = self._referee.standing, self._messages.sentence
+        if self._request == AGAIN and self._latest:
+            return [Line.of(said) for said in self._latest if not said.lifts or said is self._latest[-1]]
+        if self._request is None or self._referee.deciding:
+            return []
+        if (player := standing.next) is None:
+            return [Line(say("spoken.win", player=standing.winner), passing=True)]
+        self._owed = None
+        turn = Line(say("spoken.maybe-turn" if standing.unsure_turn else "spoken.turn", player=player), invites=player)
+        helps = help_told(self._referee.header.game, standing, player, self._messages)
+        return [turn, *(helps if self._request == HELP else ())]
+
+    def _note_speech(self, record: Record) -> None:
+        match record:
+            case Announced(at, until, text):
+                goes_on = self._latest and at < self._latest[-1].until + ONE_SPEECH
+                self._latest, self._speaking_until = [*(self._latest if goes_on else ()), record], until
+                if record.fine:
+                    self._fining_until = until
+                if text.endswith("?"):  # the conversation repeats it, for as long as it waits for an answer
+                    self._latest, self._listening_until = [], until + ANSWER_WITHIN
+            case Laid(at):
+                self._latest, self._request, self._laid_at, self.helps_until = [], None, at, 0
+            case Drew() | Amended() | Ordered():
+                self._latest, self.helps_until = [], 0
 
     def _note_prompt(self, record: Record, now: float) -> None:
         """Who is next is told only once the cards already seen have been ruled on."""
@@ -212,7 +238,6 @@ class Announcer:
                     self._skips_told = []
                 turn = header.announce_turns and before != self._passed
                 turn |= bool(self._owed and self._owed.turn and record.at <= self._owed.since)
-                turn |= bool(standing.parade) and not header.quiet
                 self._owed = _Owed(now, turn, player if self._skips(move) and not header.quiet else None)
 
     def _skips(self, move: Played | Drawn) -> bool:
@@ -224,19 +249,32 @@ class Announcer:
         jumped = skipped(owed.skipper, standing) if owed.skipper and not standing.unsure_turn else []
         untold = [name for name in jumped if name not in self._skips_told]
         self._skips_told = [] if player == owed.skipper else [*self._skips_told, *jumped]
+        untold = untold if untold and self._explains("skip", None, *untold, player) else []
         if player == owed.skipper and len(untold) > 1:
             return [Line(self._messages.text("spoken.again", player=player), invites=player)]
         sentences = [self._varied("spoken.skip", player=name) for name in untold]
-        if owed.turn:
-            sentences.append(self._parade(player) or self._varied("spoken.turn", player=player))
+        if parade := self._parade(player):
+            sentences.append(parade)
+        elif owed.turn:
+            sentences.append(self._varied("spoken.turn", player=player))
         return [Line(joined(sentences), invites=player)] if sentences else []
 
     def _parade(self, player: str) -> str | None:
-        game, standing, messages = self._referee.header.game, self._referee.standing, self._messages
-        if not standing.parade or game.edition.parades is None:
+        """A child whose limit lowers the price cannot count it off the pile."""
+        header, standing, messages = self._referee.header, self._referee.standing, self._messages
+        if not (standing.parade and (animal := header.game.edition.parades)) or header.quiet:
             return None
-        cards = messages.number(game.draw(player, standing.hands[player], standing.parade))
-        return messages.text("spoken.parade", player=player, animal=one(messages, game.edition.parades), cards=cards)
+        cards = header.game.draw(player, standing.hands[player], standing.parade)
+        if not (self._explains("parade", None, player) or cards != standing.parade):
+            return None
+        return messages.text("spoken.parade", player=player, animal=one(messages, animal), cards=messages.number(cards))
+
+    def _explains(self, what: str, to: str | None, *concerned: str) -> bool:
+        """Once an evening, and always if it concerns a learner or the family wants every turn told."""
+        header, is_new = self._referee.header, (what, to) not in self.explained
+        self.explained |= {(what, to)}
+        learns = any(header.game.level_of(player) is Level.LEARNING for player in concerned)
+        return is_new or learns or bool(concerned and header.announce_turns)
 
     def _may_chat(self, now: float) -> bool:
         """Under Red Alert, a child who answered would be fined."""
@@ -244,25 +282,15 @@ class Announcer:
         hushed = self._referee.header.quiet or standing.red_alert or standing.unsure_turn
         return not hushed and now >= self._listening_until
 
-    def _nudge(self, player: str) -> list[Line]:
-        text, top = self._messages.text, self._referee.standing.top
-        if parade := self._parade(player):
-            return [Line(parade, invites=player)]
-        sentences = [self._varied("spoken.nudge", player=player)]
-        if top:
-            fits = what_fits(self._messages, Card.parse(top))
-            sentences += [fits, text("spoken.or-draw")] if fits else [text("spoken.anything")]
-        return [Line(joined(sentences), invites=player)]
-
     def _praised(self, player: str | None, now: float) -> list[Line]:
         """Not over a call of "last card" that may be coming."""
         if player is None or self._referee.standing.hands.get(player, 0) <= 1:
             return []
         self._praise.given(player, now)
-        return [Line(self._varied("spoken.praise", player=player), praise=True)]
+        return [Line(self._varied("spoken.praise", player=player), passing=True)]
 
     def _varied(self, key: str, **values: object) -> str:
-        return self._messages.varied(key, self._next_variant(key), **values)
+        return self._messages.sentence(key, self._next_variant(key), **values)
 
     def _next_variant(self, kind: str) -> int:
         self._times_said[kind] += 1
@@ -284,6 +312,26 @@ class Announcer:
         history = self._referee.history
         return replace(history, verdicts=history.stood_before.get(before.id, ())).stands_fined(player)
 
+    def _accused(self, verdict: Verdict) -> str:
+        orders = (each for each in self._referee.history.corrections if isinstance(each, Ordered))
+        return next(
+            each.order.accused for each in orders if each.id == verdict.event and isinstance(each.order, Protest)
+        )
+
+    def _fine(self, verdict: Verdict, fine: Fine) -> Line:
+        """Once play has moved on, the explanation is kept for another time."""
+        self._fines_told.add((verdict.at, fine))
+        is_late = self._laid_at > verdict.at and not self._signals.was_lifted(verdict)
+        brief = is_late or not self._explains(fine.mistake, fine.player)
+        sentences = spoken(
+            self._messages, fine, verdict.why, self._next_variant("fine"), self._stays_put(verdict), brief
+        )
+        if not fine.mistake.forbids_card and self._is_held_up(verdict):
+            sentences.insert(1, self._messages.text("spoken.put-back"))
+        return Line(
+            joined(sentences), fine=True, teaches=None if brief or fine.mistake.forbids_card else verdict.why.call
+        )
+
     def _line(self, record: Record) -> Line | None:
         text = self._messages.text
         match record:
@@ -291,7 +339,7 @@ class Announcer:
                 self._started = True
                 standing = self._referee.standing
                 start = text("heeded.going-on") if standing.unsure_turn else text("spoken.start", player=standing.next)
-                return Line(text("heeded.paused") if self._stall.paused else start)
+                return Line(text("heeded.paused") if self._stall.paused else start, passing=True)
             case Withdrawn(at, Verdict(_, Fine(), why)) if why.by_table and not self._was_corrected(at):
                 return None  # nobody was told of it
             case Verdict(_, Fine(), why) if why.by_table and not self._was_ordered(record):
@@ -302,17 +350,17 @@ class Announcer:
                 return None  # a late correction has brought the fine only now
             case Verdict(_, Doubt(Unclear.ACCUSATION)) if record.event == self._upheld:
                 return None
-            case Verdict(_, ruling, why) if is_told(ruling, self._referee.header.quiet, self._stall.paused):
-                ruling = (
-                    with_card(ruling, record.event, self._referee.verdicts) if isinstance(ruling, Doubt) else ruling
-                )
-                if isinstance(ruling, Fine):
-                    self._fines_told.add((record.at, ruling))
-                buried = isinstance(ruling, Fine) and self._stays_put(record)
-                sentences = spoken(self._messages, ruling, why, self._next_variant(ruling.kind), buried)
-                if isinstance(ruling, Fine) and not ruling.mistake.forbids_card and self._is_held_up(record):
-                    sentences.insert(1, text("spoken.put-back"))
-                return Line(joined(sentences), fine=isinstance(ruling, Fine)) if sentences else None
+            case Verdict(_, Fine() as fine):
+                return self._fine(record, fine)
+            case Verdict(_, Doubt(Unclear.SPEAKER, _, Mistake.FALSE_ACCUSATION)):
+                return Line(text("spoken.innocent", player=self._accused(record)), passing=True)
+            case Verdict(_, ruling) if breaks_quiet(ruling) or not self._referee.header.quiet:
+                sentences = spoken(self._messages, ruling, variant=self._next_variant(ruling.kind))
+                is_rule = isinstance(ruling, Parade | Reversal)  # which has a tune
+                if sentences and (
+                    not is_rule or self._explains(f"{ruling.kind} began", None, *self._referee.standing.hands)
+                ):
+                    return Line(joined(sentences), passing=is_rule)
             case Withdrawn(_, Verdict(_, Fine(player))):
                 return Line(text("spoken.overruled", player=player), fine=True)
             case Withdrawn(_, Verdict(_, Win())) if not self._referee.standing.winner:
@@ -320,6 +368,9 @@ class Announcer:
             case Ordered(_, Accuse(player, accused)) if self._was_fined(accused, record):
                 self._upheld = record.id
                 return Line(text("did.rightly-accused", player=player, accused=accused))
+            case Ordered(_, Protest(accused)) if self._was_fined(accused, record):
+                self._upheld = record.id
+                return Line(text("heeded.well-spotted"), passing=True)
             case Deaf(at, until, "no-signal"):
                 since = self._deaf.at if self._deaf and at - self._deaf.until < DEAF_FOR * 3 else at
                 told = self._deaf is not None and self._deaf.until - since >= DEAF_FOR

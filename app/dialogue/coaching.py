@@ -8,12 +8,21 @@ from cocotaki.referee.cards import GREETING
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.handicaps import Level
 from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Opened, TakenBack
-from cocotaki.referee.records import Evidence, Ordered, Paused, Record, Standing, Verdict, Withdrawn
-from cocotaki.referee.rulings import Doubt, Fine, Overlooked, Played
+from cocotaki.referee.records import (
+    Announced,
+    Answered,
+    Evidence,
+    Ordered,
+    Paused,
+    Record,
+    Standing,
+    Verdict,
+    Withdrawn,
+)
+from cocotaki.referee.rulings import Doubt, Fine, Overlooked, Played, Unclear
 from cocotaki.referee.state import Game
 
-# Seconds of stillness before the first nudge, and then before the second. There is no third.
-NUDGE_AFTER = (15.0, 25.0)
+NUDGE_AFTER = 15.0  # seconds of stillness
 # Seconds between two words of praise, and the cards that a child must first lay rightly.
 PRAISE_EVERY, RIGHT_IN_A_ROW = 90.0, 4
 TIP_EVERY = 15.0
@@ -23,30 +32,25 @@ class Stall:
     """Notices that nobody moves."""
 
     def __init__(self) -> None:
-        self._still_since: float | None = None  # None: there is a reason to wait
-        self._nudges = 0
+        self._still_since: float | None = None  # None: there is a reason to wait, or it has nudged
         self.paused = False
 
     def note(self, record: Record, now: float) -> None:
         match record:
             case Paused(paused=paused):
-                self.paused, self._still_since, self._nudges = paused, now, 0
-            case Blind():
+                self.paused, self._still_since = paused, now
+            case Blind() | Verdict(_, Doubt(Unclear.WIN)):
                 self._still_since = None
-            case Verdict(_, Doubt() as doubt) if doubt.asked:
-                self._still_since = None
-            case Verdict() if self._still_since is not None:
+            case Verdict() | Announced() if self._still_since is not None:
                 self._still_since = now
-            case Opened() | Laid() | Drew() | TakenBack() | Ordered() | Withdrawn():
-                self._still_since, self._nudges = now, 0
+            case Opened() | Laid() | Drew() | TakenBack() | Ordered() | Answered() | Withdrawn():
+                self._still_since = now
 
     def nudge_is_due(self, now: float) -> bool:
-        """True once for each nudge."""
-        if self.paused or self._still_since is None or self._nudges == len(NUDGE_AFTER):
+        """True once in each wait."""
+        if self.paused or self._still_since is None or now < self._still_since + NUDGE_AFTER:
             return False
-        if now < self._still_since + NUDGE_AFTER[self._nudges]:
-            return False
-        self._still_since, self._nudges = now, self._nudges + 1
+        self._still_since = None
         return True
 
 

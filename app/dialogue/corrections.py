@@ -6,10 +6,10 @@ from typing import Annotated, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cocotaki.app.dialogue.announcer import Line
+from cocotaki.app.dialogue.lines import Line
 from cocotaki.app.storage.children import PlayerName
 from cocotaki.app.storage.settings import Bearing, check_players
-from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, SetHand, SetTop, SetTurn, check_order
+from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, Protest, SetHand, SetTop, SetTurn, check_order
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.history.undoing import History, Part, redoing, undoing
@@ -143,6 +143,8 @@ class Correction(BaseModel):
                 return Penalise(player, mistake)
             case Correction(kind="accuse", player=str(player), other=str(accused)) if accused != player:
                 return Accuse(player, accused)
+            case Correction(kind="accuse", player=None, other=str(accused)):
+                return Protest(accused)
             case Correction(kind="join", player=str(player), other=str(after), count=int(count)):
                 return Join(player, after, count)
             case Correction(kind="leave", player=str(player)):

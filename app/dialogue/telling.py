@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, SetHand, SetTop, SetTurn
+from cocotaki.referee.acts import Accuse, Join, Leave, Order, Penalise, Protest, SetHand, SetTop, SetTurn
 from cocotaki.referee.history.amending import Correction
 from cocotaki.referee.history.undoing import History
 from cocotaki.referee.observations import Drew, Laid, likely
@@ -74,5 +74,7 @@ class Teller:
                 return self._text("did.fine", player=player)
             case Accuse(player, accused):
                 return self._text("did.accuse", player=player, accused=accused)
+            case Protest(accused):
+                return self._text("did.protest", accused=accused)
             case SetTurn(player) | Join(player) | Leave(player):
                 return self._text(f"did.{order.kind}", player=player)

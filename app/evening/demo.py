@@ -10,6 +10,7 @@ import numpy as np
 
 from cocotaki.app.devices.recording import Frame
 from cocotaki.app.devices.rig import POLL, Rig
+from cocotaki.app.dialogue.tunes import Tunes
 from cocotaki.app.evening.sources import NO_SOUND, Beat
 from cocotaki.app.evening.table import Setup
 from cocotaki.app.storage import home
@@ -17,6 +18,7 @@ from cocotaki.app.storage.settings import stored_delivery
 from cocotaki.audio import RATE
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.speaking.speaker import Speaker
+from cocotaki.audio.tunes import Tune
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.games.film import Film, acted_out
@@ -24,7 +26,7 @@ from cocotaki.datasets.games.stage import Stage
 from cocotaki.datasets.speech.bank import clip_bank, word_bank
 from cocotaki.referee.cards import TALK
 from cocotaki.referee.observations import Heard
-from cocotaki.referee.records import Announced, Header, Record, Signal
+from cocotaki.referee.records import Announced, Header, Record
 from cocotaki.referee.typed import parse_game
 from cocotaki.vision.deck import Deck
 from cocotaki.vision.picture import Picture
@@ -102,7 +104,10 @@ class PacedFilm:
     def open(self, likely_lines: Iterable[str]) -> None:
         pass
 
-    def cue(self) -> None:
+    def cue(self, tune: Tune) -> None:
+        pass
+
+    def hush(self) -> None:
         pass
 
     def read(self) -> Beat:
@@ -121,23 +126,28 @@ class PacedFilm:
         pass
 
 
-def sound_out(record: Record, speaker: Speaker | Rig) -> None:
-    """The demo's cues and words are for the audience. No microphone hears them."""
-    if isinstance(record, Announced):
-        speaker.say(record.text, gives_way=record.invites is not None and not record.fine)
-    elif isinstance(record, Signal) and record.what == "stop":
-        speaker.cue()
+def sounded_out(speaker: Speaker | Rig) -> Callable[[Record], None]:
+    """The demo's tunes and words are for the audience. No microphone hears them."""
+    tunes = Tunes()
+
+    def sound_out(record: Record) -> None:
+        if isinstance(record, Announced):
+            speaker.say(record.text, gives_way=record.invites is not None)
+        elif tune := tunes.of(record):
+            speaker.cue(tune)
+
+    return sound_out
 
 
 @contextmanager
 def read_aloud(show: Callable[[Record], None], language: str) -> Iterator[Callable[[Record], None]]:
     """Wrap `show` so that announcements are also spoken, if there is a loudspeaker."""
     with Speaker(home.speech_folder(), language=language) as speaker:
-        speaker.delivery = stored_delivery()
+        speaker.delivery, sound_out = stored_delivery(), sounded_out(speaker)
 
         def show_and_say(record: Record) -> None:
             show(record)
-            sound_out(record, speaker)
+            sound_out(record)
             speaker.wait()  # the simulated players can wait, and voice and text stay together
 
         yield show_and_say

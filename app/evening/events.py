@@ -38,7 +38,7 @@ class Terms:
 class Query:
     """A question about the life of the game, by the key of its sentence."""
 
-    key: Literal["guess.playing", "evening.did-you-win", "evening.new-game", "evening.one-more"]
+    key: Literal["evening.playing", "evening.did-you-win", "evening.new-game", "evening.one-more"]
     players: tuple[str, ...] = ()  # who may have won; the first is asked
     opening: str | None = None  # of what may be a new game
     at: float = 0.0  # when that was turned up

@@ -6,18 +6,22 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from cocotaki.app.devices.rig import Spoken
-from cocotaki.app.dialogue.announcer import Line, likely_lines
+from cocotaki.app.dialogue.announcer import likely_lines
 from cocotaki.app.dialogue.conversation import Conversation
+from cocotaki.app.dialogue.lines import Line
 from cocotaki.app.dialogue.telling import Teller
+from cocotaki.app.dialogue.tunes import Tunes
 from cocotaki.app.evening.events import Answer, Ending, Event, GoOn, Hold, Lost, Pause, Query, Ruled, Terms
 from cocotaki.app.evening.lookout import Lookout
 from cocotaki.app.evening.phases import Evening
 from cocotaki.app.evening.sources import Beat, Source
 from cocotaki.app.evening.table import Setup, Table
 from cocotaki.audio import RATE
-from cocotaki.referee.cards import WAIT, WORDS
+from cocotaki.audio.tunes import Tune
+from cocotaki.referee.cards import AGAIN, REQUESTS, WAIT, WORDS
 from cocotaki.referee.history.amending import Correction
-from cocotaki.referee.records import Amended, Ended, Input, Ordered, Record, Signal
+from cocotaki.referee.observations import Laid
+from cocotaki.referee.records import Amended, Announced, Ended, Input, Ordered, Record
 from cocotaki.referee.wording.messages import ENGLISH
 from cocotaki.vision.picture import Picture
 
@@ -47,10 +51,10 @@ class OpenGame:
         self._followers: list[Callable[[Record], None]] = [self._records.append, plan.show]
         self._events: deque[Event] = deque()
         self._unspoken: deque[tuple[Line, Future[Spoken]]] = deque()
-        self._cues: deque[Future[Spoken]] = deque()
-        self._sounding: Spoken | None = None  # the latest words, which a cue may yet break off
+        self._tunes, self._cues = Tunes(setup.header.quiet), deque[tuple[Tune, Future[Spoken]]]()
+        self._sounding: Spoken | None = None  # the latest words, which may yet be broken off
         self._awaited: list[tuple[Correction, Future[str | None]]] = []
-        self._may_cue = True
+        self._may_cue, self._speaks_until = True, 0.0
         self._to_say: list[str] = []
         self._to_ask: Query | None = None
         self.picture: Picture | None = None  # the latest
@@ -73,6 +77,10 @@ class OpenGame:
     def asking(self) -> str | None:
         """The question that was last asked aloud, while it is open."""
         return self._conversation.asking
+
+    @property
+    def is_speaking(self) -> bool:
+        return self.now < self._speaks_until
 
     def news(self) -> Iterator[Event]:
         """What the evening has not been told yet, including whatever comes of telling it."""
@@ -127,6 +135,13 @@ class OpenGame:
     def answer(self, yes: bool) -> None:
         self._conversation.answer(yes)
 
+    def request(self, what: str) -> None:
+        """One of REQUESTS, by voice or by button."""
+        if what == AGAIN and self.asking:
+            self._conversation.repeat()
+        else:
+            self.table.announcer.request(what, self.now)
+
     def decide(self, *items: Input) -> Future[str | None]:
         """Take people's word. The result says what it did, once that is done, unless the page shows it anyway."""
         done: Future[str | None] = Future()
@@ -163,13 +178,21 @@ class OpenGame:
             table.discard()
 
     def _note(self, record: Record) -> None:
-        if isinstance(record, Signal) and record.what == "stop" and self._may_cue and (cue := self.plan.source.cue()):
-            self._cues.append(cue)
+        source = self.plan.source
+        if (tune := self._tunes.of(record)) and self._may_cue and (cue := source.cue(tune)):
+            self._cues.append((tune, cue))
+        if isinstance(record, Laid) and not self.table.announcer.awaits_a_card:
+            source.hush()
+        if isinstance(record, Announced):
+            self._speaks_until = record.until
         for follow in self._followers:
             follow(record)
 
     def _heed(self, word: str, at: float) -> None:
-        self._events.append(Pause(Hold.WAIT, at) if word == WAIT else GoOn(spoken=True))
+        if word in REQUESTS:
+            self.request(word)
+        else:
+            self._events.append(Pause(Hold.WAIT, at) if word == WAIT else GoOn(spoken=True))
 
     def _confirm(self) -> None:
         """An order waits behind any card that came before it, and that may take seconds."""
@@ -188,9 +211,10 @@ class OpenGame:
             self._unspoken.append((line, voice(line.text, line.gives_way)))
 
     def _note_speech(self) -> None:
-        while self._cues and self._cues[0].done():
-            if len((cue := self._cues.popleft().result()).samples):
-                self.table.listener.own_cue(cue.at - self.zero)
+        while self._cues and self._cues[0][1].done():
+            tune, future = self._cues.popleft()
+            if len(future.result().samples):
+                self.table.listener.own_cue(future.result().at - self.zero, tune)
         self._note_cut()
         while self._unspoken and self._unspoken[0][1].done():
             line, future = self._unspoken.popleft()
@@ -208,4 +232,4 @@ class OpenGame:
     def _note_cut(self) -> None:
         if self._sounding and self._sounding.cut.done():
             self.table.listener.own_voice_cut(self._sounding.cut.result())
-            self._sounding = None
+            self._sounding, self._speaks_until = None, self.now

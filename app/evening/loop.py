@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 
+from cocotaki.app.dialogue.announcer import Explained
 from cocotaki.app.dialogue.corrections import Correction
 from cocotaki.app.evening import phases
 from cocotaki.app.evening.events import (
@@ -47,6 +48,7 @@ class Loop:
         self.game: OpenGame | None = None
         self.score, self._podium = score or Score(), podium
         self._heard_well: tuple[str, ...] = ()  # in the evening's latest game
+        self._explained: Explained = frozenset()
         self._faults: deque[float] = deque(maxlen=MOST_FAULTS)
 
     def play(self, plan: Plan, resumes: str | None = None) -> None:
@@ -149,7 +151,7 @@ class Loop:
             case Close(how), OpenGame() as game:
                 self.game = None
                 game.close(how)
-                self._heard_well = game.table.referee.heard_well
+                self._heard_well, self._explained = game.table.referee.heard_well, game.table.announcer.explained
                 if game.plan.terms.scored and how != "replaced":
                     self.score.note(game.table)
                 if how in ("ended", "cut off"):
@@ -163,7 +165,7 @@ class Loop:
                 game.ask(query)
             case Count(), OpenGame() as game:
                 self.score.note(game.table)
-                if game.table.referee.standing.winner and any(self.score.wins.values()):
+                if game.table.referee.standing.winner and sum(self.score.wins.values()) > 1:
                     game.say(self.score.told(game.table.messages))
             case _:
                 raise AssertionError(f"{effect} cannot be done {'with' if self.game else 'without'} an open game")
@@ -176,6 +178,7 @@ class Loop:
         else:
             setup = self.score.seat(plan.setup()) if plan.terms.scored else plan.setup()
             setup = replace(setup, header=replace(setup.header, heard_well=setup.header.heard_well or self._heard_well))
+            setup = replace(setup, explained=self._explained if self.score.games else frozenset())
         if previous and not start.resumes and setup.seats == previous.setup.seats:  # they may have moved in that game
             seated, known = previous.table.seats, setup.seats_known or previous.table.has_seats
             setup = replace(setup, seats=seated.seats, helpers=seated.helpers, seats_known=known)

@@ -135,7 +135,7 @@ class _Turn:
         self._notice_moving_on(event)
         if cards and before.terms.attended and self.evening.phase is Phase.PLAYING:
             self._hold(frozenset({Hold.THROWN}), cards[-1].at)
-            self._ask(Query("guess.playing"))
+            self._ask(Query("evening.playing"))
 
     def hold(self, event: Pause) -> None:
         if event.hold in SPOKEN_HOLDS and not self.evening.holds:
@@ -273,9 +273,9 @@ class _Turn:
 
     def _heed(self, query: Query, yes: bool | None) -> None:
         match query.key, yes:
-            case "guess.playing", False:
+            case "evening.playing", False:
                 self._give_up()
-            case "guess.playing", _:
+            case "evening.playing", _:
                 self._set(trail=self.evening.trail.vouched() if yes else self.evening.trail)
                 self._release(Hold.THROWN)
             case "evening.did-you-win", True:

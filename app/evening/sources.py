@@ -13,6 +13,7 @@ from cocotaki.app.devices.awake import Awake
 from cocotaki.app.devices.recording import Frame
 from cocotaki.app.devices.rig import POLL, Rig, Spoken, Tap
 from cocotaki.audio import RATE, Samples
+from cocotaki.audio.tunes import Tune
 from cocotaki.vision.picture import Picture
 from cocotaki.vision.watcher import FRAME_GAP
 
@@ -22,7 +23,7 @@ SOUND_LAG = 30.0  # a sound track that lags the picture by this much has ended
 INTERLEAVED = 1.0  # a file may hold the sound of a moment this far behind its picture
 NO_SOUND = np.zeros(0, np.float32)
 
-Voice = Callable[[str, bool], Future[Spoken]]  # the words, and whether they give way to a cue
+Voice = Callable[[str, bool], Future[Spoken]]  # the words, and whether they give way
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +53,11 @@ class Source(Protocol):
     def open(self, likely_lines: Iterable[str]) -> None:
         """A game begins."""
 
-    def cue(self) -> Future[Spoken] | None:
-        """Sound the cue that stops the table, at once. None if the microphone cannot hear it."""
+    def cue(self, tune: Tune) -> Future[Spoken] | None:
+        """Sound it at once. None if the microphone cannot hear it."""
+
+    def hush(self) -> None:
+        """Drop the words that give way."""
 
     def read(self) -> Beat | None:
         """None at the end. It waits for a fiftieth of a second at most."""
@@ -82,8 +86,11 @@ class Live:
         self._tap, self._awake = self._rig.listen(), Awake()
         self.position, self._shown_at, self._deaf = self._tap.started, self.now, False
 
-    def cue(self) -> Future[Spoken]:
-        return self._rig.cue()
+    def cue(self, tune: Tune) -> Future[Spoken]:
+        return self._rig.cue(tune)
+
+    def hush(self) -> None:
+        self._rig.hush()
 
     def read(self) -> Beat:
         samples = self._tap.read(POLL)
@@ -121,7 +128,10 @@ class Recorded:
     def open(self, likely_lines: Iterable[str]) -> None:
         pass
 
-    def cue(self) -> None:
+    def cue(self, tune: Tune) -> None:
+        pass
+
+    def hush(self) -> None:
         pass
 
     def read(self) -> Beat | None:

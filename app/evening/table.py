@@ -8,7 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from cocotaki.app.dialogue.announcer import Announcer, Line
+from cocotaki.app.dialogue.announcer import Announcer, Explained
+from cocotaki.app.dialogue.lines import Line
 from cocotaki.app.evening.eyes import Eyes, turned
 from cocotaki.app.evening.learning import Learning
 from cocotaki.app.evening.pupil import Pupil
@@ -106,6 +107,7 @@ class Setup:
     begins_at: float = 0.0  # on its own clock
     hindsight: bool = False  # of a recording: nothing is said, and every move is judged again at its end
     schooling: Schooling | None = None  # if it learns the cards that `deck` does not know
+    explained: Explained = frozenset()  # in the evening's earlier games
     seats_known: bool = True  # if not, they are found by the order in which the players move
 
     @classmethod
@@ -136,7 +138,7 @@ class Table:
         pupil = Pupil(setup.deck, schooling, edition, voices.calls, self._take_of) if schooling else None
         finder = None if setup.seats_known else SeatFinder(header.game.players, header.game.players[0])
         self.eyes = Eyes(setup.deck, setup.seats, finder, pupil)
-        self._announcer, self._show, self._speak = Announcer(self.referee, self.messages), show, speak
+        self.announcer, self._show, self._speak = Announcer(self.referee, self.messages, setup.explained), show, speak
         self.aligner, self.troubles = Aligner(header), Troubles(self.messages)
         self._learning = Learning(lambda at, player: self.eyes.confirm(at, player), self._teach_call)
         self._draws_unseen_since: float | None = None
@@ -302,7 +304,7 @@ class Table:
             self._told_of_learning = True
             if self.eyes.is_learning:
                 self.say(Line(self.messages.text("spoken.learning")), now)
-        for line in self._announcer.lines(news, round(now, 3), self.watcher.sees_a_move_coming):
+        for line in self.announcer.lines(news, round(now, 3), self.watcher.sees_a_move_coming):
             self.say(line, now)
         if (lost := "no-pile" in self.troubles.present) and not self._told_of_pile:
             self.say(Line(self.messages.text("spoken.no-pile")), now)
@@ -371,7 +373,7 @@ class Table:
         recovered = recover(path)
         self.referee, self.earlier, self.began = recovered.referee, recovered.records, recovered.resumes_at
         self.listener = LateListener(voices, self.began, self._played_before)
-        self._announcer = Announcer(self.referee, self.messages)
+        self.announcer = Announcer(self.referee, self.messages)
         self.eyes.seek_afresh(self.referee.standing)
         self.opened = any(isinstance(record, Opened) for record in self.earlier)
         self.played = any(isinstance(record, Laid) for record in self.earlier)

@@ -235,7 +235,7 @@ class Practice:
         return exercise.request(self._words, self.attempt.player or self._words.text("practice.anyone"), self.top)
 
     def _praise(self) -> str:
-        return self._words.varied("practice.right", self.position)
+        return self._words.sentence("practice.right", self.position)
 
     def _say(self, *sentences: str) -> None:
         self.sentence, self._waited = joined(sentences), 0

@@ -16,7 +16,7 @@ import numpy as np
 from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
 from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.devices.rig import POLL, Rig, webcams
-from cocotaki.app.evening.demo import PacedFilm, sound_out, stage_game
+from cocotaki.app.evening.demo import PacedFilm, sounded_out, stage_game
 from cocotaki.app.evening.events import CutOff, EndEvening, EndGame, Hold, Pause, Terms
 from cocotaki.app.evening.game import OpenGame, Plan
 from cocotaki.app.evening.loop import Loop
@@ -192,9 +192,11 @@ class Host:
         self.loop.play(plan, resumes)
 
     def start_demo(self) -> None:
+        sound_out = sounded_out(self.rig)
+
         def show_and_say(record: Record) -> None:
             self._note(record)
-            sound_out(record, self.rig)
+            sound_out(record)
 
         self.free().stop()
         self.rig.use_voice(self.settings.language)

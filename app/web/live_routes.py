@@ -150,6 +150,11 @@ def answer(host: TheHost, yes: Annotated[bool, Body()], question: Annotated[str,
     host.do(lambda: host.loop.answer(yes, question))
 
 
+@router.post("/game/request")
+def request(host: TheHost, what: Annotated[Literal["whose turn", "again", "help"], Body(embed=True)]) -> None:
+    host.do(lambda: host.loop.running().request(what))
+
+
 @router.post("/evening/end")
 def end_evening(host: TheHost) -> None:
     host.do(host.end_evening)

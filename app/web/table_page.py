@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cocotaki.app.dialogue.helping import help_shown
 from cocotaki.app.evening.events import Hold
 from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.phases import Evening, Phase
@@ -64,7 +65,8 @@ class TablePage:
         return None if self.simulated or self._roster == before else self._roster
 
     def view(self, evening: Evening) -> dict[str, Any]:
-        table, edition = self._table, self._table.referee.header.game.edition
+        table, game = self._table, self._table.referee.header.game
+        edition, helps = game.edition, self._game.now < table.announcer.helps_until
         board, finder = self._board.view(table, self._game.now), table.eyes.finder
         is_given_up = evening.phase is Phase.WAITING and not evening.standing.winner
         if evening.asking or is_given_up:
@@ -77,6 +79,8 @@ class TablePage:
             "hold": next((hold for hold in Hold if hold in evening.holds), None),
             "piles": outlines(table.watcher.piles, self.picture),
             "asking": self._game.asking,
+            "speaking": self._game.is_speaking,
+            "help": help_shown(game, table.referee.standing, self._faces) if helps else None,
             "faces": self._faces,
             "met": self._met(),
             "seats_found": None if not (finder and finder.seats) else "likely" if finder.is_sure else "guessed",

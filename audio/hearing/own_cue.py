@@ -1,4 +1,4 @@
-"""Filters the notes of the referee's cue out of the stream. Echo and delay move no note, so it need not be found."""
+"""Filters the notes of the referee's tunes out of the stream. Echo and delay move no note, so none need be found."""
 
 import math
 from functools import cache
@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from cocotaki.audio import CUE_NOTES, RATE, Samples
+from cocotaki.audio import RATE, Samples
 from cocotaki.audio.hearing.energy import FRAME
 from cocotaki.audio.hearing.own_voice import EARLY_SECONDS, LATE_SECONDS
+from cocotaki.audio.tunes import NOTES, Tune
 
 _SIZE = 6 * FRAME  # the filter looks back this far
 # Hertz from a note or an overtone: all is stopped within the first, and all passes beyond the second.
@@ -24,10 +25,10 @@ class CueFilter:
         self._now = self._from = self._until = -math.inf
         self.is_on = False
 
-    def expect(self, at: float) -> None:
+    def expect(self, at: float, tune: Tune) -> None:
         if self._now >= self._until:
             self._from = at - EARLY_SECONDS
-        self._until = at + LATE_SECONDS + sum(seconds for _, seconds in CUE_NOTES) + _RINGING_SECONDS
+        self._until = max(self._until, at + LATE_SECONDS + tune.seconds + _RINGING_SECONDS)
 
     def passed(self, at: float, frame: Samples) -> Samples:
         """Takes each frame in turn. It fades in and out, since a sudden change would click like a card."""
@@ -44,7 +45,7 @@ class CueFilter:
 def _response() -> NDArray:
     """Of minimum phase, made through the cepstrum, so that it delays nothing and needs no sample of the future."""
     size = 8 * _SIZE
-    tones = np.concatenate([np.arange(note, RATE / 2, note) for note, _ in CUE_NOTES])
+    tones = np.concatenate([np.arange(note, RATE / 2, note) for note in NOTES])
     away = np.abs(np.fft.rfftfreq(size, 1 / RATE)[:, None] - tones).min(axis=1)
     gains_db = -_DEPTH_DB * np.cos(np.interp(away, [_STOPPED, _PASSED], [0, np.pi / 2])) ** 2
     cepstrum = np.fft.irfft(gains_db * np.log(10) / 20)

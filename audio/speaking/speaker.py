@@ -14,10 +14,10 @@ from typing import Self
 import numpy as np
 
 from cocotaki.audio import Samples
-from cocotaki.audio.speaking.cue import cue
 from cocotaki.audio.speaking.delivery import Delivery
 from cocotaki.audio.speaking.outlet import Outlet, SoundCard
 from cocotaki.audio.speaking.speech import Synthesiser, in_one_breath, sentences_of, spoken_language
+from cocotaki.audio.tunes import Tune
 from cocotaki.common.supervision import supervise
 from cocotaki.referee.errors import DeviceError
 from cocotaki.referee.wording.messages import ENGLISH, in_english
@@ -39,7 +39,8 @@ class Spoken:
 @dataclass(frozen=True, slots=True, eq=False)
 class _Order:
     text: str = ""
-    gives_way: bool = False  # to a cue
+    gives_way: bool = False
+    tune: Tune = Tune.SLIP
     spoken: Future[Spoken] = field(default_factory=Future)
     cut_short: threading.Event = field(default_factory=threading.Event)
 
@@ -143,17 +144,22 @@ class Speaker:
     def say(self, text: str, gives_way: bool = False) -> Future[Spoken]:
         """Queue the text. The future is settled just before its first sound, or as soon as it fails.
 
-        One that `gives_way` is broken off by a cue, or cancelled if it has not begun.
+        One that `gives_way` is broken off by `hush`, or cancelled if it has not begun.
         """
         return self._order(_Order(self._sayable(text), gives_way), self._to_say)
 
-    def cue(self) -> Future[Spoken]:
-        """Sound the cue ahead of all that is queued. Only words that are under way and do not give way are finished."""
-        spoken = self._order(_Order(), self._to_cue)
+    def cue(self, tune: Tune = Tune.SLIP) -> Future[Spoken]:
+        """Sound a tune ahead of all that is queued, once the words that are under way are over. A slip hushes."""
+        spoken = self._order(_Order(tune=tune), self._to_cue)
+        if tune is Tune.SLIP:
+            self.hush()
+        return spoken
+
+    def hush(self) -> None:
+        """Drop all words that give way."""
         for order in list(self._unfinished):
             if order.gives_way:
                 order.cut_short.set()
-        return spoken
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Synthesise these in the background, so that they start at once. The last must not push the first out."""
@@ -229,7 +235,7 @@ class Speaker:
 
     def _chime(self, order: _Order) -> None:
         with self._noting_faults():
-            self._play(order, cue())
+            self._play(order, order.tune.samples)
 
     def _attempt(self, order: _Order | None) -> None:
         """Without an order, only find out whether speaking would work."""

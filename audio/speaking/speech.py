@@ -159,7 +159,12 @@ class Synthesiser:
     def synthesise(self, text: str) -> Samples:
         if self._piper is None:
             return _say_with_system(text, _system_voice(self._language))
-        sentences = [resample(said.audio_float_array, said.sample_rate) for said in self._piper.synthesize(text)]
+        from piper import SynthesisConfig
+
+        made = self._piper.synthesize(
+            text, SynthesisConfig(length_scale=self._language.pace * self._piper.config.length_scale)
+        )
+        sentences = [resample(said.audio_float_array, said.sample_rate) for said in made]
         _hand_back_memory()
         return 0.8 * np.concatenate([np.zeros(0, np.float32), *sentences])
 

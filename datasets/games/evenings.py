@@ -3,28 +3,24 @@
 import math
 from typing import cast
 
-from cocotaki.datasets.games.family import REACH, Family, Steps
+from cocotaki.datasets.games.family import FINES, REACH, TURNS, Family, Steps
 from cocotaki.datasets.games.habits import Habits
 from cocotaki.datasets.games.players import FreePlayers
-from cocotaki.datasets.games.script import Slip
 from cocotaki.datasets.games.understanding import Blanks
-from cocotaki.referee.acts import Accuse
-from cocotaki.referee.cards import REFEREE, WAIT
-from cocotaki.referee.edition import Mistake
-from cocotaki.referee.records import Verdict
-from cocotaki.referee.rulings import Fine
+from cocotaki.referee.cards import HELP, REFEREE, WAIT, WHOSE_TURN
 
 EVENING = Habits(slip=0.06, fast=1, fan=0.3, chatter=0.2, haste=0.25, protest=0.04, wait=0.04)
 MOST_TURNS = 150
 # Seconds.
 PATIENCE, LONG_PATIENCE = 25.0, 120.0  # for a game to be started or its win told, and for the evening to be ended
 SHUFFLING, DEALING = 6.0, 4.0
-JUST_NOW = 4.0  # an accusation this soon after a mistake is a true one
+RULINGS = (*FINES, "spoken.innocent", "question.accusation", "heeded.well-spotted", "signal.top-card")
 
 
 class EveningFamily(Family):
     played_until = math.inf
     winners: tuple[str | None, ...] = ()
+    _awaited: tuple[str, tuple[str, ...]] | None = None  # what to count, once one of these sentences comes
     _throwing_in = _asked_to_wait = False
 
     def play_games(self, games: int) -> Steps:
@@ -58,17 +54,26 @@ class EveningFamily(Family):
             yield from self._protest(self.players.latest.player)
         elif self._happens(self.habits.wait):
             yield from self._break()
+        elif self._happens(self.habits.request) and not self.players.state.red_alert:
+            yield from self._call_out(
+                "requests", self.players.state.next, str(self._rng.choice([WHOSE_TURN, HELP])), TURNS
+            )
 
     def _protest(self, accused: str) -> Steps:
-        at, game = max(self._now, self._moved_at), self.players.deal.game
-        caller = self._memory.caller = str(self._rng.choice([player for player in game.players if player != accused]))
-        self.counts["protests"] += 1
-        if not any(slip.fine.player == accused and slip.at > at - JUST_NOW for slip in self.script.slips):
-            fine = Fine(caller, Mistake.FALSE_ACCUSATION, game.cost(caller, Mistake.FALSE_ACCUSATION))
-            self.script.verdicts.append(Verdict(round(at, 2), fine))
-            self.script.slips.append(Slip(at, fine, Accuse(caller, accused), at, noticed=False))
-        yield from self._listen(self._mouths.say(caller, REFEREE, at + 1, after=0.6).until + 3)
-        self._memory.caller = ""
+        caller = str(self._rng.choice([player for player in self.players.deal.game.players if player != accused]))
+        yield from self._call_out("protests", caller, REFEREE, RULINGS)
+
+    def _call_out(self, kind: str, player: str, word: str, answers: tuple[str, ...]) -> Steps:
+        self.counts[kind] += 1
+        self._awaited, at = (f"{kind} answered", answers), max(self._now, self._moved_at)
+        yield from self._listen(self._mouths.say(player, word, at + 1, after=0.6).until + 3)
+        self._awaited = None
+
+    def _heed(self, text: str, began: float) -> Steps:
+        if self._awaited and self._understood.find(text, *self._awaited[1]):
+            self.counts[self._awaited[0]] += 1
+            self._awaited = None
+        yield from super()._heed(text, began)
 
     def _break(self) -> Steps:
         self.counts["waits"] += 1

@@ -41,8 +41,9 @@ BLAMED_WITHIN, PATIENCE = 20.0, 12.0  # for a mistake to be fined, and for a win
 # By the names of their gestures on the stage.
 OF_PILE, OF_HANDS = ("nudge", "nudge", "tidy", "reshuffle", "drift"), ("wave", "cup", "hover", "rest_arm")
 FIDGETS = (*OF_PILE, *OF_HANDS, "switch_light", "refocus", "bump")
-TURNS = ("spoken.start", "spoken.turn", "spoken.nudge", "spoken.parade", "spoken.again")
-FINES = ("spoken.oops", "spoken.fine", "spoken.take-named")
+TURNS = ("spoken.start", "spoken.turn", "spoken.maybe-turn", "spoken.nudge", "spoken.parade", "spoken.again")
+FINES = ("spoken.oops", "spoken.take-named")
+CARD_BACK = ("spoken.take-back", "brief.take-back")
 
 
 class Family:
@@ -62,7 +63,7 @@ class Family:
         self.counts = Counter[str]()
         self._rng, self._mouths = rng, Mouths(rng, self.script, lengths, habits)
         self._understood = Understanding(Messages(deal.game.edition), deal.game.players)
-        self._memory = Memory(self._understood, deal.next)
+        self._memory = Memory()
         self._lines: deque[tuple[float, float, str]] = deque()  # the cue has no words
         self._now = self._played_at = self._held_until = 0.0
         self._moved_at = lead_in  # when the latest deed is done, which may be still to come
@@ -199,9 +200,6 @@ class Family:
         self._memory.stack = len(plays)
         for each in plays:
             self._judge(each, at, sounds, hidden=each is not plays[-1])
-            self._memory.laid.append(
-                (play.player, str(each.card), self.players.words(each.card) == each.said - {LAST_CARD})
-            )
 
     def _is_lawful(self, *plays: Play) -> bool:
         state = self.players.state
@@ -244,14 +242,14 @@ class Family:
 
     def _be_fined(self, player: str, text: str) -> None:
         find, slips = self._understood.find, self.script.slips
-        cards = self._understood.cards(find(text, "spoken.take", "spoken.take-back", "spoken.take-named"))
+        cards = self._understood.cards(find(text, *CARD_BACK, "spoken.take", "spoken.take-named", "brief.take"))
         own = (slip for slip in slips if slip.fine.player == player and not slip.told)
         slip = next((slip for slip in own if slip.at > self._now - BLAMED_WITHIN), None)
         self.counts.update(["fines", f"fined {slip.fine.mistake}" if slip else "unjust fines"])
         if slip:
             slip.told = True
         if not (slip and slip.settled):
-            asked_back = self._lifted or find(text, "spoken.take-back", "spoken.pick-up")
+            asked_back = self._lifted or find(text, *CARD_BACK, "spoken.pick-up")
             self._pay(player, cards, slip, bool(asked_back) and self._owner_of_top() == player)
 
     def _pay(self, player: str, cards: int, slip: Slip | None, goes_back: bool, pondering: float = 0) -> None:
@@ -373,7 +371,6 @@ class Family:
     def _answer(self, question: Blanks) -> None:
         yes = self._memory.is_so(question, self.players.state, self._playing)
         self.counts.update(["questions", question["key"]])
-        self.counts["protests confirmed"] += yes and question["key"] == "guess.caller"
         said = self._mouths.say(self._spokesman(), YES if yes else NO, self._now + self._rng.uniform(0.3, 1.2))
         self._held_until = max(self._held_until, said.until + 1.5)
 

@@ -37,6 +37,7 @@ class Habits:
     moo_along: float = 0  # another child repeats a call aloud
     protest: float = 0  # in an evening, somebody shouts "Referee!" after a turn
     wait: float = 0  # or "Wait!"
+    request: float = 0  # or the next child asks whose turn it is, or for help
 
     @staticmethod
     def named(names: str) -> "Habits":

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from string import Formatter
 
-from cocotaki.referee.edition import Mistake
 from cocotaki.referee.state import State
 from cocotaki.referee.wording.messages import COUNTED, Messages, forms
 
@@ -12,10 +11,12 @@ MOST_CARDS = 40
 # A plural form may leave its number out.
 IMPLIED = {"zero": 0, "one": 1, "two": 2}
 QUESTIONS = (
-    *(f"question.{about}{named}" for about in ("win", "hand", "stack") for named in ("", "-card")),
-    *(f"evening.{name}" for name in ("new-game", "one-more", "did-you-win")),
-    *(f"guess.{name}" for name in ("one-left", "hand", "one-laid", "stack", "more", "speaker", "caller", "playing")),
-    *(f"guess.{name}" for name in ("card", "seat", "called", "kept-silent", "called-last", "slipped")),
+    "question.win",
+    "question.win-card",
+    "evening.new-game",
+    "evening.one-more",
+    "evening.did-you-win",
+    "evening.playing",
 )
 Blanks = dict[str, str]
 
@@ -24,8 +25,7 @@ class Understanding:
     def __init__(self, messages: Messages, players: Iterable[str]) -> None:
         self._messages, self._sentences = messages, messages.catalogue()
         self._numbers = {messages.number(cards): cards for cards in range(MOST_CARDS)}
-        reasons = (messages.text(f"reason.{mistake}") for mistake in Mistake)
-        self._blanks = {"player": _one_of(players), "cards": _one_of(self._numbers), "reason": _one_of(reasons)}
+        self._blanks = {"player": _one_of(players), "cards": rf"\b(?i:{_one_of(self._numbers)})"}
         self._patterns: dict[str, list[tuple[re.Pattern[str], Blanks]]] = {}
 
     def find(self, text: str, *keys: str) -> Blanks | None:
@@ -37,7 +37,7 @@ class Understanding:
         return None
 
     def cards(self, found: Blanks | None) -> int:
-        return self._numbers[found["cards"]] if found else 0
+        return self._numbers[found["cards"].lower()] if found else 0
 
     def _patterns_of(self, key: str) -> list[tuple[re.Pattern[str], Blanks]]:
         if key not in self._patterns:
@@ -74,42 +74,16 @@ def _one_of(words: Iterable[str]) -> str:
 class Memory:
     """What they remember of the game, for the referee's questions."""
 
-    def __init__(self, understood: Understanding, first: str) -> None:
-        self._understood = understood
-        self.laid: list[tuple[str, str, bool]] = []  # who, which card, and whether its call was right
+    def __init__(self) -> None:
         self.stack = 1  # how many cards landed last
-        self.caller = ""  # who has just shouted "Referee!"
         self.last_winner: str | None = None
-        self._asked = first  # a further guess does not name the child again
-        self._in_question, self._counts_stack = ("", "", True), False
 
     def is_so(self, question: Blanks, state: State, playing: bool) -> bool:
-        key, player, card = question["key"], question.get("player"), question.get("card")
-        number = self._understood.cards(question) if "cards" in question else 1
-        self._asked = player or self._asked
-        self._counts_stack = "stack" in key or (self._counts_stack and key in ("guess.one-laid", "guess.more"))
-        self._in_question = next((laid for laid in reversed(self.laid) if laid[1] == card), self._in_question)
-        match key:
+        match question["key"]:
             case "question.win" | "question.win-card":
-                return not state.hand(self._asked)
+                return not state.hand(question["player"])
             case "evening.did-you-win":
-                return player == (state.winner if playing else self.last_winner)
-            case "question.hand" | "question.hand-card" | "guess.one-left" | "guess.hand":
-                return state.hand(self._asked) == number
-            case "question.stack" | "question.stack-card":
-                return self.stack == 2
-            case "guess.stack" | "guess.one-laid":
-                return self.stack == number
-            case "guess.more":
-                return (self.stack if self._counts_stack else state.hand(self._asked)) > number
-            case "guess.card":
-                return any(laid[1] == card for laid in self.laid[-1:])
-            case "guess.seat":
-                return self._in_question[0] == player
-            case "guess.called" | "guess.kept-silent" | "guess.called-last" | "guess.slipped":
-                return self._in_question[2] != (key == "guess.slipped")
-            case "guess.playing":
+                return question["player"] == (state.winner if playing else self.last_winner)
+            case "evening.playing":
                 return playing
-            case "guess.caller":
-                return player == self.caller
-        return key == "evening.new-game" and not playing
+        return question["key"] == "evening.new-game" and not playing

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.hypothesis import Moment
 from cocotaki.referee.records import Announced, Evidence, Signal, Verdict, Wanted, Withdrawn
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling, Unclear
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Played, Ruling
 
 # All in seconds.
 NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is known
@@ -31,7 +31,6 @@ class Announcements:
         self.news: list[Verdict | Withdrawn | Signal] = []
         self.new_fines: list[Fine] = []
         self.question_until = self._fines_until = 0.0
-        self.question: Unclear | None = None  # what the latest was about
         self._invitations: list[Announced] = []
         self._lift: _Lift | None = None
         self.latest_card = Moment(0, None)  # that is reported to have come
@@ -71,10 +70,10 @@ class Announcements:
         self._fines_until, self.question_until = max(self._fines_until, self.now + NOMINAL_FINE), 0
 
     def doubt(self, moment: Moment, doubt: Doubt, why: Evidence, matters: bool) -> None:
-        """A question costs attention, so it is asked only if its answer matters and no other is open."""
+        """A doubt is put to people on the page only if its answer matters and no other is open."""
         asked = matters and self.now >= self.question_until
         if asked:
-            self.question, self.question_until = doubt.about, self.now + QUESTION
+            self.question_until = self.now + QUESTION
         self.suspect(doubt.player, moment.at)
         self.rule(moment, replace(doubt, asked=asked), why)
 
@@ -87,8 +86,6 @@ class Announcements:
 
     def announced(self, line: Announced) -> None:
         self.said_until = line.until
-        if line.at < self.question_until and not line.invites:  # one question can lead to the next
-            self.question_until = max(self.question_until, line.until + QUESTION / 2)
         if line.fine:
             self._fines_until = max(self._fines_until, line.until)
         if line.lifts and self.lifter(line.at) != line.lifts:  # people have since corrected the card that it was about

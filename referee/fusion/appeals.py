@@ -3,7 +3,7 @@
 from collections.abc import Container
 from dataclasses import replace
 
-from cocotaki.referee.acts import Accuse, Penalise
+from cocotaki.referee.acts import Accuse, Penalise, Protest
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.fusion.announcements import ACCUSE_WITHIN, Announcements
 from cocotaki.referee.fusion.belief import Belief
@@ -40,7 +40,7 @@ class Appeals:
             case.closed, case.cued_at = True, None
         self._told.fine(moment, fine, Evidence(by_table=True))
 
-    def must_wait(self, accusation: Accuse) -> bool:
+    def must_wait(self, accusation: Accuse | Protest) -> bool:
         """Whether a move of the accused may yet bring a fine."""
         accused, hypotheses, least = accusation.accused, self._belief.hypotheses, self._judge.thresholds.suspect
         on_last_card = probability(hypotheses, lambda each: 1 in each.counts(accused)) > least
@@ -52,15 +52,21 @@ class Appeals:
                 return True
         return False
 
-    def accuse(self, moment: Moment, accusation: Accuse) -> None:
+    def accuse(self, moment: Moment, accusation: Accuse | Protest) -> None:
         belief, told, thresholds, accused = self._belief, self._told, self._judge.thresholds, accusation.accused
         when, mistake, why = told.overlooked.get(accused, (None, Mistake.FALSE_ACCUSATION, Evidence()))
         if when and (moment.at < when.at + ACCUSE_WITHIN or told.is_suspected(accused)):
             told.fine(when, belief.charge(when, Penalise(accused, mistake, may_warn=True)), why)
             return
-        false = probability(belief.hypotheses, lambda each: step(each.unwon({1: 1}).state, accusation)[1])
-        if false > thresholds.suspect and (false < thresholds.fine or told.is_suspected(accused)):
+        # Who accuses makes no difference to whether it is false.
+        act = accusation if isinstance(accusation, Accuse) else Accuse(belief.state.after(accused), accused)
+        false = probability(belief.hypotheses, lambda each: step(each.unwon({1: 1}).state, act)[1])
+        if false <= thresholds.suspect:
+            return
+        if false < thresholds.fine or told.is_suspected(accused):
             told.rule(moment, Doubt(Unclear.ACCUSATION, accused))
-        elif false > thresholds.suspect and moment.event not in self._pardoned:
+        elif isinstance(accusation, Protest):
+            told.rule(moment, Doubt(Unclear.SPEAKER, None, Mistake.FALSE_ACCUSATION))
+        elif moment.event not in self._pardoned:
             fine = belief.charge(moment, Penalise(accusation.player, Mistake.FALSE_ACCUSATION, may_warn=True))
             told.fine(moment, replace(fine, accused=accused), Evidence(probability=round(false, 3)))

@@ -6,7 +6,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import takewhile
 
-from cocotaki.referee.acts import Accuse, Join, Leave, Penalise, SetHand, check_order
+from cocotaki.referee.acts import Accuse, Join, Leave, Penalise, Protest, SetHand, check_order
 from cocotaki.referee.cards import LAST_CARD
 from cocotaki.referee.errors import IllegalActError
 from cocotaki.referee.fusion import lessons, vetoes
@@ -15,7 +15,7 @@ from cocotaki.referee.fusion.appeals import Appeals
 from cocotaki.referee.fusion.belief import Belief, standing
 from cocotaki.referee.fusion.hindsight import Hindsight, HindsightJudge
 from cocotaki.referee.fusion.hypothesis import Hypothesis, Moment, shares
-from cocotaki.referee.fusion.judge import Judge
+from cocotaki.referee.fusion.judge import SAID_AGAIN, Judge
 from cocotaki.referee.fusion.learning import TableModel
 from cocotaki.referee.fusion.model import Prior
 from cocotaki.referee.fusion.senses import Unjudged, overlap
@@ -128,6 +128,8 @@ class Fusion:
     def add(self, item: Observation | Announced | Ordered | Paused) -> None:
         if isinstance(item, Announced) and self._is_live:
             self._told.announced(item)
+            if item.teaches:
+                self._senses.unjudged.append(Unjudged(item.at, item.until + SAID_AGAIN, item.teaches))
         if isinstance(item, Heard | Deaf | Blind | Clear | DrawPile):
             self._senses.add(item)
         if isinstance(item, Heard):
@@ -312,16 +314,16 @@ class Fusion:
         except IllegalActError:
             return  # a correction has changed who plays
         self._told.question_until = 0
-        if not isinstance(order, Accuse):
+        if not isinstance(order, Accuse | Protest):
             self._belief.interrupt()
         if self._wins.winner and not isinstance(order, SetHand):
             return
         self.obeyed[ordered.id] = True
         match order:
-            case Accuse() if self._appeals.must_wait(order):
+            case Accuse() | Protest() if self._appeals.must_wait(order):
                 del self.obeyed[ordered.id]
                 self._accusations.append(ordered)
-            case Accuse():
+            case Accuse() | Protest():
                 self._appeals.accuse(moment, order)
             case Penalise():
                 self._appeals.penalise(moment, order)

@@ -73,8 +73,6 @@ class Wins:
         winner, share = _likeliest_winner(hypotheses)
         if not winner or share <= 0.5:
             return stopped_at + LONG_STANDSTILL if now < stopped_at + LONG_STANDSTILL else math.inf
-        if self._told.question is Unclear.HAND and now < self._told.question_until:
-            return self._told.question_until  # its answer will tell
         self._asked_at, self._told.question_until = now, 0
         moment, card = self._last_card(hypotheses, winner)
         why = Evidence(probability=round(share, 3))

@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from cocotaki.referee.acts import Accuse, Order, Penalise
+from cocotaki.referee.acts import Accuse, Order, Penalise, Protest
 from cocotaki.referee.history.amending import Correction, cancelled_by, in_force, not_cancelled
 from cocotaki.referee.observations import Drew, Laid
 from cocotaki.referee.records import Amended, Ordered, Verdict
@@ -94,7 +94,7 @@ class History:
 
     def has_dealt_with(self, order: Order, now: float) -> bool:
         """Whether this fine or accusation only repeats one, as when it is tapped on two screens or was picked up."""
-        if isinstance(order, Accuse):
+        if isinstance(order, Accuse | Protest):
             moved = max((at for at, move in self._moves() if move.player == order.accused), default=0)
             made = (each for each in in_force(self.corrections) if isinstance(each, Ordered) and each.order == order)
             return any(each.at > max(moved, now - FRESH) for each in made)

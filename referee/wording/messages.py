@@ -39,6 +39,7 @@ class Language:
     direction: str  # "ltr" or "rtl"
     piper: str  # the natural voice to download
     espeak: str  # the spare voice on Linux; empty if there is no usable one
+    pace: float = 1.0  # a factor on the length of the natural voice's sounds
 
 
 class Sentence(str):
@@ -152,10 +153,12 @@ class Messages:
         """A line's other wordings have the keys `key-2`, `key-3` and so on."""
         return next(number for number in count(2) if not self.has(f"{key}-{number}")) - 1
 
-    def varied(self, key: str, variant: int, **values: object) -> str:
-        """Counting `variant` up goes round a line's wordings."""
+    def sentence(self, key: str, variant: int = 0, **values: object) -> str:
+        """With a capital, unless it begins with a child's name. Counting `variant` up goes round its wordings."""
         number = variant % self.variants(key) + 1
-        return self.text(f"{key}-{number}" if number > 1 else key, **values)
+        text = self.text(f"{key}-{number}" if number > 1 else key, **values)
+        is_name = "player" in values and text.startswith(str(values["player"]))
+        return text if is_name else Sentence.of(*(each[:1].upper() + each[1:] for each in (text, in_english(text))))
 
     def number(self, cards: int) -> str:
         both = (self._texts["numbers"], _sentences(ENGLISH)["numbers"])

@@ -5,44 +5,58 @@ that a fine can need are ready before it falls.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
 
 from cocotaki.referee.cards import LAST_CARD, Card, Colour
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.handicaps import Level
 from cocotaki.referee.records import Evidence
-from cocotaki.referee.rulings import Doubt, Fine, Parade, Reminder, Reversal, Ruling, Win
+from cocotaki.referee.rulings import Doubt, Fine, Parade, Reminder, Reversal, Ruling, Unclear, Win
 from cocotaki.referee.wording.messages import Messages
+
+MOST_WORDINGS = 3
+SILENCES = (Mistake.NO_SOUND, Mistake.NO_GREETING, Mistake.NO_LAST_CARD)
 
 
 def spoken(
-    words: Messages, ruling: Ruling, why: Evidence | None = None, variant: int = 0, buried: bool = False
+    words: Messages,
+    ruling: Ruling,
+    why: Evidence | None = None,
+    variant: int = 0,
+    buried: bool = False,
+    brief: bool = False,
 ) -> list[str]:
-    """The sentences to say aloud; most rulings have none. With `why`, a fine tells what would have been right.
+    """The sentences to say aloud; most rulings have none. A fine is a name, a reason and a cost.
 
-    A forbidden card that is `buried` under another, or was lifted already, is not asked back.
+    Unless it is `brief`, it tells from `why` what would have been right. A forbidden card that is `buried` under
+    another, or was lifted already, is not asked back.
     """
+    say = partial(words.sentence, variant=variant)
     match ruling:
         case Fine(player, _, cards, parade) if ruling.accused and cards + parade:
-            take = words.text("spoken.take-named", player=player, cards=words.number(cards + parade))
-            return [words.text("spoken.innocent", player=ruling.accused), take]
+            take = say("spoken.take-named", player=player, cards=words.number(cards + parade))
+            return [say("spoken.innocent", player=ruling.accused), take]
         case Fine(player, mistake):
-            if advice := right_move(words, ruling, why or Evidence()):
-                oops = words.varied("spoken.oops", variant, player=player)
-                return [oops, *_unheard(words, mistake, why or Evidence()), advice, *_price(words, ruling, buried)]
-            reason = words.text("spoken.fine", player=player, reason=words.text(f"reason.{mistake}"))
-            return [reason, *_price(words, ruling, buried)]
+            reasons = [say(f"brief.{mistake}")]
+            if not brief:
+                advice = right_move(words, ruling, why or Evidence())
+                reason = advice or say("spoken.because", reason=words.text(f"reason.{mistake}"))
+                # A fine for silence says no more than the referee knows, so that people can tell when to lift it.
+                reasons = [*reasons, reason] if mistake in SILENCES else [reason]
+            return [say("spoken.oops", player=player), *reasons, *_price(words, ruling, variant, buried, brief)]
         case Parade() if words.edition.parade_lasts == "one round":
-            return [words.text("spoken.parade-round")]
+            return [say("spoken.parade-round")]
         case Reversal():
-            return [words.varied("spoken.reversal", variant)]
+            return [say("spoken.reversal")]
         case Win(player):
-            return [words.varied("spoken.win", variant, player=player)]
+            return [say("spoken.win", player=player)]
         case Reminder(player, cards):
-            return [words.text("spoken.reminder", player=player, cards=words.number(cards))]
-        case Doubt(about, player) if ruling.asked:
-            if ruling.card and words.has(f"question.{about}-card"):
-                return [words.text(f"question.{about}-card", player=player, card=words.card(ruling.card))]
-            return [words.text(f"question.{about}", player=player)] if words.has(f"question.{about}") else []
+            return [say("spoken.reminder", player=player, cards=words.number(cards))]
+        case Doubt(Unclear.WIN, player, card=str(card), asked=True):
+            return [say("question.win-card", player=player, card=words.card(card))]
+        case Doubt(Unclear.WIN | Unclear.ACCUSATION as about, player, asked=True):
+            return [say(f"question.{about}", player=player)]
     return []
 
 
@@ -84,11 +98,12 @@ def one(words: Messages, animal: str) -> str:
 
 def likely_sentences(words: Messages, players: Sequence[str]) -> list[str]:
     """Every sentence of a fine and of the turn after it, the commonest first."""
-    variants = range(max(map(words.variants, ("spoken.oops", "spoken.turn"))))
-    turns = [words.varied("spoken.turn", variant, player=player) for variant in variants for player in players]
-    oops = [words.varied("spoken.oops", variant, player=player) for variant in variants for player in players]
-    fines = [sentence for fine, why in _likely_fines(words, players) for sentence in spoken(words, fine, why, 0)]
-    return list(dict.fromkeys([*turns[: len(players)], *oops, *fines, *turns]))
+    named = [(key, n) for n in range(MOST_WORDINGS) for key in ("spoken.turn", "spoken.oops")]
+    ways = list(product(range(MOST_WORDINGS), (False, True)))
+    sentences = [words.sentence(key, n, player=player) for key, n in named for player in players]
+    for fine, why in _likely_fines(words, players):
+        sentences += (sentence for n, brief in ways for sentence in spoken(words, fine, why, n, brief=brief))
+    return list(dict.fromkeys(sentences))
 
 
 def _likely_fines(words: Messages, players: Sequence[str]) -> Iterator[tuple[Fine, Evidence]]:
@@ -110,17 +125,10 @@ def _likely_fines(words: Messages, players: Sequence[str]) -> Iterator[tuple[Fin
             yield Fine(players[0], mistake, count), Evidence()
 
 
-def _unheard(words: Messages, mistake: Mistake, why: Evidence) -> list[str]:
-    """A fine for silence says no more than the referee knows, so that people can tell when to lift it."""
-    if mistake is Mistake.NO_SOUND and why.call and why.call not in words.edition.calls.values():
-        return [words.text("spoken.unheard", call=words.name(why.call))]
-    is_silence = mistake in (Mistake.NO_SOUND, Mistake.NO_GREETING, Mistake.NO_LAST_CARD)
-    return [words.text("spoken.unheard-words")] * is_silence
-
-
-def _price(words: Messages, fine: Fine, buried: bool) -> list[str]:
+def _price(words: Messages, fine: Fine, variant: int, buried: bool, brief: bool) -> list[str]:
     goes_back = fine.mistake.forbids_card and not buried
     if cards := fine.cards + fine.parade:
-        return [words.text("spoken.take-back" if goes_back else "spoken.take", cards=words.number(cards))]
+        key = f"{'brief' if brief else 'spoken'}.{'take-back' if goes_back else 'take'}"
+        return [words.sentence(key, variant, cards=words.number(cards))]
     applies = {"spoken.pick-up": goes_back, "spoken.warning": fine.warning}
     return [words.text(key) for key in applies if applies[key]]

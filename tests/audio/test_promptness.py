@@ -9,7 +9,7 @@ from cocotaki.audio import RATE
 from cocotaki.audio.hearing.acoustics import echoed, hiss, loudness
 from cocotaki.audio.hearing.energy import FRAME
 from cocotaki.audio.listener import LateListener, Listener
-from cocotaki.audio.speaking.cue import cue
+from cocotaki.audio.tunes import Tune
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.speech.effects import music
 from cocotaki.datasets.speech.room import hum, overdriven, trimmed
@@ -86,32 +86,32 @@ def test_a_humming_room_is_no_faint_voice(taught, hear):
     assert hear(taught, 0.01 * hum(30 * RATE, rng) + 0.002 * hiss(30 * RATE, rng, -6)) == []
 
 
-def cued(voices, stream, at):
+def cued(voices, stream, at, tune):
     listener = LateListener(voices, 100)
     sounds = listener.feed(stream[: round(at * RATE)])
-    listener.own_cue(100 + at)
+    listener.own_cue(100 + at, tune)
     return sounds + listener.feed(stream[round(at * RATE) :]) + listener.flush(), listener.slaps
 
 
-@pytest.mark.parametrize("delay", [0, 0.3, 1.0])
-@pytest.mark.parametrize("drive", [0.1, 3, 8])
-def test_the_cue_is_no_sound_no_slap_and_no_deaf_span(taught, room, delay, drive):
-    chime = overdriven(cue(), drive)
+@pytest.mark.parametrize(("delay", "drive"), [(0, 8), (0.3, 0.1), (1.0, 3), (1.0, 8)])
+@pytest.mark.parametrize("tune", Tune, ids=lambda tune: tune.name)
+def test_a_tune_is_no_sound_no_slap_and_no_deaf_span(taught, room, delay, drive, tune):
+    chime = overdriven(tune.samples, drive)
     stream = room(6, (2 + delay, in_a_room(0.2 * chime / loudness(chime))))
-    assert cued(taught, stream, 2) == ([], [])
+    assert cued(taught, stream, 2, tune) == ([], [])
 
 
-@pytest.mark.parametrize("call", ["dog", "cat", "greeting", "last card"])
-@pytest.mark.parametrize("begun", [1.7, 2.1])
-def test_a_soft_call_is_named_under_the_cue(taught, bank, room, call, begun):
-    stream = room(6, (2.1, in_a_room(1.5 * overdriven(cue(), 3))), (begun, in_a_room(bank[call][2] / 4)))
-    sounds, _ = cued(taught, stream, 2)
+@pytest.mark.parametrize(("call", "begun"), [("dog", 2.1), ("cat", 1.7), ("greeting", 2.1), ("last card", 1.7)])
+@pytest.mark.parametrize("tune", Tune, ids=lambda tune: tune.name)
+def test_a_soft_call_is_named_under_a_tune(taught, bank, room, call, begun, tune):
+    stream = room(6, (2.1, in_a_room(1.5 * overdriven(tune.samples, 3))), (begun, in_a_room(bank[call][2] / 4)))
+    sounds, _ = cued(taught, stream, 2, tune)
     assert [each.calls[call] > 0.8 for each in sounds] == [True]
 
 
 def test_words_that_were_broken_off_leave_the_ears_open_sooner(taught, bank, room):
     said, listener = np.concatenate(bank["talk"][:3]), Listener(taught)
-    stream = room(9, (2, in_a_room(said[:RATE])), (3, in_a_room(cue())), (3.6, bank["cat"][2]))
+    stream = room(9, (2, in_a_room(said[:RATE])), (3, in_a_room(Tune.SLIP.samples)), (3.6, bank["cat"][2]))
     listener.own_voice(2, said)
     sounds = listener.feed(stream[: 3 * RATE])
     listener.own_voice_cut(RATE)

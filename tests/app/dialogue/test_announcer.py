@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -20,7 +19,6 @@ from cocotaki.referee.wording.messages import Messages, in_english, languages
 from cocotaki.referee.wording.phrases import likely_sentences, spoken
 
 PLAYERS = ("Ann", "Ben", "Cy", "Dee")
-UNHEARD = "I didn't hear you call."
 CODES = [language.code for language in languages()]
 
 
@@ -52,15 +50,15 @@ def told(fine, **why):
 @pytest.mark.parametrize(
     ("mistake", "why", "expected"),
     [
-        ("no-sound", {"call": "cow"}, "Oops, Cy. I didn't hear the cow. Cows say moo! Take four."),
-        ("wrong-sound", {"call": "yak"}, "Oops, Cy. Make the yak's sound! Take four."),
-        ("no-greeting", {"call": "greeting"}, f"Oops, Cy. {UNHEARD} Say: Hello, Your Majesty! Take four."),
-        ("no-match", {"top": "yellow cow"}, "Oops, Cy. You need yellow, or a cow. Pick it up, and take four."),
-        ("out-of-turn", {"due": "Ben"}, "Cy, it was not your turn. Pick it up, and take four."),
-        ("out-of-turn", {}, "Cy, it was not your turn. Pick it up, and take four."),
-        ("no-match", {"top": "butterfly"}, "Cy, that card does not match. Pick it up, and take four."),
-        ("not-donkey", {}, "Oops, Cy. You need a donkey. Pick it up, and take four."),
-        ("no-last-card", {}, f"Oops, Cy. {UNHEARD} With one card left, say: Last card! Take four."),
+        ("no-sound", {"call": "cow"}, "Uh-oh, Cy. I heard nothing. Cows say moo! Take four."),
+        ("wrong-sound", {"call": "yak"}, "Uh-oh, Cy. Make the yak's sound! Take four."),
+        ("no-greeting", {"call": "greeting"}, "Uh-oh, Cy. I heard no greeting. Say: Hello, Your Majesty! Take four."),
+        ("no-match", {"top": "yellow cow"}, "Uh-oh, Cy. You need yellow, or a cow. Pick it up, and take four."),
+        ("out-of-turn", {"due": "Ben"}, "Uh-oh, Cy. It was not your turn. Pick it up, and take four."),
+        ("out-of-turn", {}, "Uh-oh, Cy. It was not your turn. Pick it up, and take four."),
+        ("no-match", {"top": "butterfly"}, "Uh-oh, Cy. That card does not match. Pick it up, and take four."),
+        ("not-donkey", {}, "Uh-oh, Cy. You need a donkey. Pick it up, and take four."),
+        ("no-last-card", {}, "Uh-oh, Cy. I heard no call. With one card left, say: Last card! Take four."),
     ],
 )
 def test_a_fine_tells_what_would_have_been_right(mistake, why, expected):
@@ -70,7 +68,7 @@ def test_a_fine_tells_what_would_have_been_right(mistake, why, expected):
 @pytest.mark.parametrize("language", CODES)
 def test_the_live_referee_teaches_in_every_language(language):
     lines = said(laid(3, "Ann", "blue dog"), heard(3, "cat"), language=language)
-    assert [in_english(line) for line in lines] == ["Oops, Ann. Dogs say woof! Take four.", "Ben, your turn."]
+    assert [in_english(line) for line in lines] == ["Uh-oh, Ann. Dogs say woof! Take four.", "Ben, your turn."]
     assert (lines[0] == in_english(lines[0])) == (language == "en")
 
 
@@ -86,7 +84,7 @@ def test_a_true_accusation_is_answered():
 
 def test_a_forbidden_card_is_asked_back_only_while_it_is_on_top():
     assert said(laid(3, "Cy", "blue dog"))[0].endswith("Pick it up, and take four.")
-    assert spoken(Messages(rulebook()), Fine("Ann", Mistake.NO_MATCH, 4), buried=True)[1:] == ["Take four."]
+    assert spoken(Messages(rulebook()), Fine("Ann", Mistake.NO_MATCH, 4), buried=True)[2:] == ["Take four."]
 
 
 def test_nobody_is_told_that_it_is_his_turn_once_he_has_played_during_a_fine():
@@ -95,7 +93,7 @@ def test_nobody_is_told_that_it_is_his_turn_once_he_has_played_during_a_fine():
 
 MISFIT = rightly(3, "Ann", "green dog")
 CARD = 3  # the id of the first card, which follows the opening one and "Let's play"
-LIFT, NEED = "Ann, lift just the top card.", "Oops, Ann. You need blue, or a cow."
+LIFT, NEED = "Ann, lift just the top card.", "Uh-oh, Ann. You need blue, or a cow."
 PLAY_ON = "No fine. Play on!"
 
 
@@ -125,7 +123,7 @@ def test_nobody_is_told_to_play_on_who_was_not_stopped():
 
 
 def test_nobody_is_told_to_play_on_after_a_win():
-    assert said(*MISFIT, Ordered(8, SetHand("Ann", 0)), until=30) == [LIFT, "Ann wins! Well played, everyone."]
+    assert said(*MISFIT, Ordered(8, SetHand("Ann", 0)), until=30) == [LIFT, "Ann wins!"]
 
 
 def test_a_child_who_has_picked_up_the_tables_fine_is_not_told_to_take_it():
@@ -135,9 +133,42 @@ def test_a_child_who_has_picked_up_the_tables_fine_is_not_told_to_take_it():
     assert said(Ordered(3, Penalise("Ann", Mistake.NO_SOUND)))[0].endswith("Take four.")
 
 
-def test_each_frog_names_whom_it_skips():
-    lines = said(*rightly(3, "Ann", "blue frog"), *rightly(7, "Ann", "green frog"))
-    assert lines == ["Ben is skipped.", "Hop, over Cy!"]
+def test_a_skip_is_told_once_but_always_where_every_turn_is_or_a_learner_is_concerned():
+    frogs = [*rightly(3, "Ann", "blue frog"), *rightly(7, "Ann", "green frog")]
+    assert said(*frogs) == ["Ben is skipped."]
+    assert said(*frogs, handicaps={"Cy": Handicap(Level.LEARNING)}) == ["Ben is skipped.", "Hop, over Cy!"]
+    assert said(*frogs, announce_turns=True)[1].startswith("Hop, over Cy!")
+
+
+def test_a_mistake_is_explained_to_each_child_once_and_then_told_briefly_in_varied_words():
+    def round_of(at, *slipping):
+        for turn, player in enumerate(PLAYERS):
+            yield from [laid(at + 12 * turn, player, f"{('green', 'blue')[turn % 2]} dog")]
+            yield heard(at + 12 * turn, "cat" if player in slipping else "dog")
+            yield from [drew(at + 12 * turn + 6, player)] if player in slipping else []
+
+    lines = said(*round_of(3, "Ann"), *round_of(60, "Ann", "Ben"), *round_of(120, "Ann"), start="red dog")
+    assert [line for line in lines if "our." in line] == [
+        "Uh-oh, Ann. Dogs say woof! Take four.",
+        "Oops, Ann. Not that sound. Take four.",
+        "Oh dear, Ben. Dogs say woof! Take four.",
+        "Uh-oh, Ann. Not that sound. Take four.",
+    ]
+
+
+@pytest.mark.parametrize("language", CODES)
+def test_a_brief_fine_is_a_name_a_reason_and_a_cost(language):
+    words = Messages(rulebook(), language)
+    for mistake in Mistake:
+        wordings = {tuple(spoken(words, Fine("Ben", mistake, 4), variant=n, brief=True)) for n in range(6)}
+        assert {len(each) for each in wordings} == {3}
+        assert len({each[1] for each in wordings}) > 1
+    red = spoken(words, Fine("Ben", Mistake.SOUND_ON_SILENT, 4), brief=True)
+    assert " ".join(map(in_english, red)) == "Uh-oh, Ben. Red is quiet. Four."
+
+
+def test_a_name_keeps_its_own_spelling_at_the_start_of_a_sentence():
+    assert Messages(rulebook()).sentence("spoken.turn", player="ann") == "ann, your turn."
 
 
 def test_frogs_that_skip_everybody_give_the_turn_back_in_few_words():
@@ -149,7 +180,7 @@ def test_nudges_praise_skips_and_parades_are_synthesised_ahead():
     moves = [*rightly(3, "Ann", "blue lion"), *rightly(9, "Ben", "blue frog"), *rightly(40, "Dee", "blue donkey")]
     ready = {sentence for line in likely_lines(Messages(rulebook()), PLAYERS) for sentence in sentences_of(line)}
     needed = {sentence for line in said(*moves) for sentence in sentences_of(line)}
-    assert needed >= {"Well done, Ann!", "Cy is skipped.", "Dee, it is your turn.", "Ann, a donkey or take one."}
+    assert needed >= {"Well done, Ann!", "Cy is skipped.", "It is your turn, Dee.", "Ann, a donkey or take one."}
     assert needed <= ready
 
 
@@ -157,21 +188,19 @@ def test_a_fined_frog_skips_nobody_but_a_learners_does():
     wrong = [laid(3, "Ann", "blue frog"), heard(3, "cat")]
     assert said(*wrong)[1:] == ["Ben, your turn."]
     learning = {"Ann": Handicap(Level.LEARNING)}
-    assert said(*wrong, handicaps=learning) == ["Oops, Ann. Frogs say ribbit!", "Ben is skipped. Cy, your turn."]
+    assert said(*wrong, handicaps=learning) == ["Uh-oh, Ann. Frogs say ribbit!", "Ben is skipped. Cy, your turn."]
 
 
-def test_a_parade_tells_the_next_child_his_choice_and_his_own_price():
+def test_a_parade_is_explained_once_but_always_to_a_child_whose_price_is_not_on_the_pile():
     parade = [*rightly(3, "Ann", "blue donkey"), *rightly(9, "Ben", "green donkey")]
-    assert said(*parade, drew(15, "Cy")) == ["Ben, a donkey or take one.", "Cy, a donkey or take two."]
+    assert said(*parade, drew(15, "Cy")) == ["Ben, a donkey or take one."]
+    assert said(*parade, handicaps={"Cy": Handicap(Level.LEARNING)})[-1] == "Cy, a donkey or take two."
     assert said(*parade, handicaps={"Cy": Handicap(limit=9)})[-1] == "Cy, a donkey or take one."
 
 
-def test_a_stalled_player_is_nudged_twice_and_then_left_in_peace():
+def test_a_long_wait_gets_one_gentle_nudge():
     assert said(*rightly(3, "Ann", "blue dog"), until=15) == []
-    assert said(*rightly(3, "Ann", "blue dog"), until=120) == [
-        "Ben, it is your turn. You need blue, or a dog. If you have none, draw a card.",
-        "Are you ready, Ben? You need blue, or a dog. If you have none, draw a card.",
-    ]
+    assert said(*rightly(3, "Ann", "blue dog"), until=120) == ["It is your turn, Ben. Take your time."]
 
 
 @pytest.mark.parametrize(
@@ -203,11 +232,11 @@ def test_a_learner_whose_call_went_unheard_is_told_it_without_blame():
     assert said(laid(3, "Ann", "blue dog"), careful=True) == []
 
 
-def test_a_question_names_its_card_and_one_that_is_only_logged_is_not_asked():
-    stack, say = Doubt(Unclear.STACK, "Ann", card="blue cow"), partial(spoken, Messages(rulebook()))
-    assert say(stack) == ["Ann, did one more card come with the blue cow?"]
-    assert all("blue cow" in say(replace(stack, about=about))[0] for about in (Unclear.WIN, Unclear.HAND))
-    assert say(replace(stack, asked=False)) == []
+def test_only_a_win_is_asked_about_aloud():
+    say = partial(spoken, Messages(rulebook()))
+    asked = [line for about in Unclear for line in say(Doubt(about, "Ann", card="blue cow")) if "?" in line]
+    assert asked == ["Ann, was the blue cow your last card?"]
+    assert say(Doubt(Unclear.WIN, "Ann", asked=False)) == []
 
 
 @pytest.mark.parametrize("language", CODES)
@@ -224,7 +253,7 @@ def test_every_sentence_of_a_fine_is_synthesised_ahead(name, language):
         for mistake, level in ((mistake, level) for mistake in Mistake for level in Level):
             accused = other if mistake is Mistake.FALSE_ACCUSATION else None
             fine = Fine(player, mistake, level.share_of(edition.cost(mistake)), accused=accused)
-            needed |= set(sentences_of(" ".join(spoken(messages, fine, why, turn))))
+            needed |= set(sentences_of(" ".join(spoken(messages, fine, why, turn, brief=turn % 5 == 0))))
     assert len(needed) > 40
     assert needed - ready == set()
 

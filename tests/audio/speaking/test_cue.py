@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from cocotaki.audio.speaking import speaker as speaking
-from cocotaki.audio.speaking.cue import cue
 from cocotaki.audio.speaking.delivery import Delivery
+from cocotaki.audio.tunes import Tune
 from cocotaki.referee.errors import DeviceError
 
 PATIENCE = 60
+CUE = Tune.SLIP.samples
 
 
 class Outlet:
@@ -25,8 +26,8 @@ class Outlet:
 
     def play(self, samples, beginning, cut_short):
         beginning()
-        self.begun.put("cue" if len(samples) == len(cue()) else int(samples[0]))
-        while len(samples) != len(cue()) and not self.finish.is_set():
+        self.begun.put("cue" if len(samples) == len(CUE) else int(samples[0]))
+        while len(samples) != len(CUE) and not self.finish.is_set():
             if cut_short.wait(0.01):
                 return 7
         return len(samples)
@@ -79,7 +80,20 @@ def test_it_follows_the_volume_and_needs_no_voice(speaker, monkeypatch):
     speaker.delivery = Delivery(volume=0.5)
     with speaker:
         words = speaker.say("1.")
-        assert speaker.cue().result(PATIENCE / 2).samples == pytest.approx(cue() / 2)
+        assert speaker.cue().result(PATIENCE / 2).samples == pytest.approx(CUE / 2)
         given_up.set()
         assert len(words.result(PATIENCE).samples) == 0
         assert len(speaker.cue().result(PATIENCE).samples)
+
+
+def test_a_cheerful_tune_breaks_nothing_off_but_a_hush_does(speaker):
+    with speaker:
+        turn, _ = speaker.say("1.", gives_way=True), speaker.say("2.")
+        assert speaker.outlet.next() == [1]
+        cheer = speaker.cue(Tune.WIN)
+        assert not turn.result().cut.done()
+        speaker.hush()
+        assert turn.result().cut.result(PATIENCE) == 7
+        assert cheer.result(PATIENCE).samples == pytest.approx(Tune.WIN.samples)
+        speaker.outlet.finish.set()
+        assert speaker.outlet.next(2) == [0, 2]
