@@ -63,6 +63,7 @@ class Unclear(StrEnum):
     SPEAKER = "speaker"
     WIN = "win"
     ACCUSATION = "accusation"
+    ACCUSER = "accuser"  # who made one that was false
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,6 @@ from cocotaki.app.dialogue.lines import Line
 from cocotaki.app.dialogue.signals import Signals, Waiting
 from cocotaki.referee.acts import Accuse, Protest
 from cocotaki.referee.cards import AGAIN, HELP, Card
-from cocotaki.referee.edition import Mistake
 from cocotaki.referee.handicaps import Level
 from cocotaki.referee.observations import Deaf, Drew, Laid, Opened
 from cocotaki.referee.records import Amended, Announced, Ordered, Record, Signal, Verdict, Withdrawn
@@ -45,10 +44,8 @@ class _Owed:
 
 def breaks_quiet(ruling: Ruling) -> bool:
     """Whether even a quiet referee speaks of this."""
-    match ruling:
-        case Doubt(Unclear.ACCUSATION | Unclear.WIN) | Doubt(_, _, Mistake.FALSE_ACCUSATION) | Fine() | Win():
-            return True
-    return False
+    asked = isinstance(ruling, Doubt) and ruling.about in (Unclear.ACCUSATION, Unclear.ACCUSER, Unclear.WIN)
+    return asked or isinstance(ruling, Fine | Win)
 
 
 def _standing(records: Iterable[Record]) -> list[Record]:
@@ -352,7 +349,7 @@ class Announcer:
                 return None
             case Verdict(_, Fine() as fine):
                 return self._fine(record, fine)
-            case Verdict(_, Doubt(Unclear.SPEAKER, _, Mistake.FALSE_ACCUSATION)):
+            case Verdict(_, Doubt(Unclear.ACCUSER)):
                 return Line(text("spoken.innocent", player=self._accused(record)), passing=True)
             case Verdict(_, ruling) if breaks_quiet(ruling) or not self._referee.header.quiet:
                 sentences = spoken(self._messages, ruling, variant=self._next_variant(ruling.kind))

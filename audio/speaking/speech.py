@@ -33,6 +33,7 @@ forbid_telemetry()
 
 VOICE = find_language(ENGLISH).piper
 _REPOSITORY, _REVISION = "rhasspy/piper-voices", "787e2bde51f316fdd6727dbe37b765f37c766413"
+_PACE = {VOICE: 0.85}  # a factor on the length of sounds. This voice has learnt from audiobooks, and reads slowly
 _PAUSE = np.zeros(RATE // 8, np.float32)
 _POWERSHELL = ("powershell", "-NoProfile", "-Command")
 _SAPI = (
@@ -162,7 +163,7 @@ class Synthesiser:
         from piper import SynthesisConfig
 
         made = self._piper.synthesize(
-            text, SynthesisConfig(length_scale=self._language.pace * self._piper.config.length_scale)
+            text, SynthesisConfig(length_scale=_PACE.get(self._language.piper, 1) * self._piper.config.length_scale)
         )
         sentences = [resample(said.audio_float_array, said.sample_rate) for said in made]
         _hand_back_memory()

@@ -66,7 +66,7 @@ class Appeals:
         if false < thresholds.fine or told.is_suspected(accused):
             told.rule(moment, Doubt(Unclear.ACCUSATION, accused))
         elif isinstance(accusation, Protest):
-            told.rule(moment, Doubt(Unclear.SPEAKER, None, Mistake.FALSE_ACCUSATION))
+            told.rule(moment, Doubt(Unclear.ACCUSER, None, Mistake.FALSE_ACCUSATION))
         elif moment.event not in self._pardoned:
             fine = belief.charge(moment, Penalise(accusation.player, Mistake.FALSE_ACCUSATION, may_warn=True))
             told.fine(moment, replace(fine, accused=accused), Evidence(probability=round(false, 3)))

@@ -39,7 +39,6 @@ class Language:
     direction: str  # "ltr" or "rtl"
     piper: str  # the natural voice to download
     espeak: str  # the spare voice on Linux; empty if there is no usable one
-    pace: float = 1.0  # a factor on the length of the natural voice's sounds
 
 
 class Sentence(str):

@@ -147,7 +147,7 @@ def test_an_overruled_warning_is_not_used_up():
 
 def test_a_warning_is_spoken_as_one():
     said = spoken(Messages(rulebook()), Fine("Ann", Mistake.OUT_OF_TURN, 0, warning=True))
-    assert said == ["Ann, it was not your turn.", "Pick it up.", "That is only a warning."]
+    assert said == ["Uh-oh, Ann.", "It was not your turn.", "Pick it up.", "That is only a warning."]
 
 
 def test_uno_has_a_symbol_of_its_own_for_every_animal():

@@ -68,7 +68,7 @@ def hebrew_fine():
 
 def test_a_sentence_remembers_its_english():
     assert "ארבעה" in hebrew_fine()
-    assert in_english(hebrew_fine()) == "Ann, red cards are silent. Take four."
+    assert in_english(hebrew_fine()) == "Uh-oh, Ann. Red cards are silent. Take four."
 
 
 @needs_espeak
@@ -86,7 +86,7 @@ def test_without_a_hebrew_voice_it_speaks_english_and_says_so(tmp_path, monkeypa
     monkeypatch.setattr(SoundCard, "play", lambda *_: None)
     with Speaker(tmp_path, language="he") as speaker:
         speaker.say(hebrew_fine()).result(60)
-    assert said[-2:] == ["Ann, red cards are silent.", "Take four."]
+    assert said[-2:] == ["Red cards are silent.", "Take four."]
     assert "אדבר באנגלית" in speaker.note
 
 

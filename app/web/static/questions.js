@@ -36,6 +36,7 @@ export function question({ at, event, about, player, suspected, cards, card: inQ
     stack: () => each(numbers(1, 4), (value) => ({ kind: "stack", target: at, event, count: value })),
     hand: () => [...each(numbers(1, 5), count), ...otherCount(text("ask.other"))],
     speaker: () => each(people(), fine),
+    accuser: () => each(people(), fine),
     win: () => [...one([sign("🏆"), text("page.yes")], () => count(0)), ...otherCount(text("page.no"))],
   }[about] ?? allRight;
   return [

@@ -91,7 +91,7 @@ def test_the_page_shows_the_cue_and_each_request_while_it_stands():
 @pytest.mark.parametrize(
     ("then", "text"),
     [
-        (taken_back(8, "Ann"), "Oops, Ann. You need blue, or a cow. Take four."),
+        (taken_back(8, "Ann"), "Uh-oh, Ann. You need blue, or a cow. Take four."),
         (laid(8, "Ann", "blue dog"), "Both cards are fine. Put it back."),
     ],
 )
@@ -107,7 +107,7 @@ def test_the_page_asks_a_soft_child_to_speak_up():
 
 def test_one_tap_lifts_a_fine_for_silence():
     game = Tabletop(laid(2, "Ann", "blue dog"))
-    assert "I didn't hear the dog." in game.view["ruling"]["text"]
+    assert "I heard nothing." in game.view["ruling"]["text"]
     (fine,) = game.view["fines"]
     assert (game.correct("overrule", event=fine["event"]).fines, game.view["hands"]["Ann"]) == ([], 7)
 

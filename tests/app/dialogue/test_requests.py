@@ -89,13 +89,11 @@ def test_in_a_parade_only_a_donkey_helps():
     assert (told[1], told[-1]) == ("You need a donkey.", "If nothing fits, take two.")
 
 
-def test_a_child_who_repeats_the_call_that_help_has_told_is_not_fined_for_it():
-    def fines(asks):
-        talk = Talk(*play(3, "Ann", "blue dog"))
-        answer(talk, *["help"] * asks)
-        return talk.give(laid(20, "Ben", "red dog"), heard(20.1, "dog"), wait=14).fines
-
-    assert (fines(asks=1), fines(asks=0)) == ([], ["Ben sound-on-silent"])
+@pytest.mark.parametrize(("asked", "cues"), [(["help"], 0), ([], 1)])
+def test_a_child_who_repeats_the_call_that_help_has_told_is_not_stopped_for_it(asked, cues):
+    talk = Talk(*play(3, "Ann", "blue dog"))
+    answer(talk, *asked)
+    assert talk.give(laid(20, "Ben", "red dog"), heard(20.1, "dog")).source.cues == cues
 
 
 @pytest.mark.parametrize("what", REQUESTS)

@@ -149,7 +149,7 @@ def test_whoever_was_heard_well_in_one_game_of_the_evening_is_fined_for_silence_
 def test_a_game_that_is_given_up_may_have_been_won_unnoticed():
     talk = thrown_in(hand=2, terms=EVENING).say("no")
     assert talk.asking == "Ann, did you win?"
-    assert (talk.say("yes").give().fines, talk.loop.score.wins["Ann"], talk.said) == ([], 1, "The score: Ann one.")
+    assert (talk.say("yes").give().fines, talk.loop.score.wins["Ann"], talk.said) == ([], 1, "Ann wins!")
 
 
 def test_cards_that_the_losers_throw_in_do_not_cost_the_winner_his_win():

@@ -168,10 +168,19 @@ def test_a_whisperer_leaves_no_trace_but_for_as_long_as_he_speaks_up(cards):
 def test_every_number_of_cards_is_understood_in_every_plural_form(language):
     messages = Messages(rulebook(), language)
     understood = Understanding(messages, ["Ann"])
-    for key in ("spoken.take", "spoken.take-back", "spoken.take-named", "spoken.reminder", "guess.hand", "guess.more"):
+    for key in (
+        "spoken.take",
+        "spoken.take-back",
+        "spoken.take-named",
+        "spoken.reminder",
+        "brief.take",
+        "brief.take-back",
+    ):
         for cards in (1, 2, 4, 11):
             assert (
-                understood.cards(understood.find(messages.text(key, player="Ann", cards=messages.number(cards)), key))
+                understood.cards(
+                    understood.find(messages.sentence(key, player="Ann", cards=messages.number(cards)), key)
+                )
                 == cards
             )
 
