@@ -114,6 +114,7 @@ def _render(
             messages=messages,
             language=find_language(messages.language),
             say=messages.text,
+            has_clips=any(file.endswith(clips.CLIP) for file in files),
             clip=lambda at: files.get(clips.moment_name(at) + clips.CLIP),
             thumbnail=lambda at: files.get(clips.moment_name(at) + clips.THUMBNAIL),
             parse=Card.parse,

@@ -58,11 +58,13 @@ function row(game, reload) {
   const name = encodeURIComponent(game.name);
   const remove = async () => (await deleteGame(name)) && reload();
   const facts = [
-    h("span", h("b", game.started ? dated(game.started, { timeStyle: "short" }) : game.name), h("br"), h("span.hint", say("review.counts", game))),
-    h("span.row", game.players.map((player) => who(player, game.players))),
-    game.video && h("span.chip", sign("🎬"), h("bdi", game.video)),
-    game.simulated && h("span.chip", text("review.simulated")),
-    state(game),
+    h("span.row",
+      h("b", game.started ? dated(game.started, { timeStyle: "short" }) : game.name),
+      state(game),
+      game.video && h("span.chip", sign("🎬"), h("bdi", game.video)),
+      game.simulated && h("span.chip", text("review.simulated")),
+      h("span.hint", say("review.counts", game))),
+    h("span.row.played-by", game.players.map((player) => who(player, game.players))),
     game.unjudged !== "" && h("span.chip.unjudged", sign("❓"), game.unjudged),
   ];
   return h("li.panel",

@@ -129,7 +129,9 @@ def test_a_damaged_clip_is_left_out_and_without_any_a_sentence_says_so(client, g
     films = clips.films("game")
     films["3000"].write_bytes(films["3000"].read_bytes()[:300])
     assert min(shown(client.get(FILM).content).values()) > 4
+    assert "Best moments" in client.get("/api/games/game").text
     clips.delete("game")
+    assert "no clips of them are kept" in client.get("/api/games/game").text
     reply = client.get(FILM)
     assert (reply.status_code, "no clips of them are kept" in reply.json()["error"]) == (400, True)
 
