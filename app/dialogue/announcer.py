@@ -1,21 +1,19 @@
 """Chooses what the referee says, and when."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
-from cocotaki.app.dialogue.coaching import Praise, Stall, Tips, skipped
-from cocotaki.app.dialogue.helping import help_told
-from cocotaki.app.dialogue.lines import Line
+from cocotaki.app.dialogue.coaching import Praise, Stall, Tips
+from cocotaki.app.dialogue.lines import Explained, Line, Manner
+from cocotaki.app.dialogue.requests import Requests
 from cocotaki.app.dialogue.signals import Signals, Waiting
+from cocotaki.app.dialogue.turns import Turns
 from cocotaki.referee.acts import Accuse, Protest
-from cocotaki.referee.cards import AGAIN, HELP, Card
-from cocotaki.referee.handicaps import Level
-from cocotaki.referee.observations import Deaf, Drew, Laid, Opened
-from cocotaki.referee.records import Amended, Announced, Ordered, Record, Signal, Verdict, Withdrawn
+from cocotaki.referee.observations import Deaf, Laid, Opened
+from cocotaki.referee.records import Announced, Ordered, Record, Signal, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Parade, Played, Reminder, Reversal, Ruling, Unclear, Win
+from cocotaki.referee.rulings import Doubt, Fine, Parade, Reminder, Reversal, Ruling, Unclear, Win
 from cocotaki.referee.wording.messages import Messages, joined
 from cocotaki.referee.wording.phrases import likely_sentences, one, spoken, what_to_call
 
@@ -26,20 +24,6 @@ DEAF_FOR = 3.0
 # No nudge or praise follows a question for this long.
 ANSWER_WITHIN = 8.0
 LONG_PARADE = 3  # cards; a longer one is rare
-ONE_SPEECH = 1.5  # lines with no longer gap between them are repeated together
-HELP_SHOWN = 20.0
-
-# Rules and mistakes that have been told in full this evening, and to whom.
-Explained = frozenset[tuple[str, str | None]]
-
-
-@dataclass(frozen=True, slots=True)
-class _Owed:
-    """What is still to be said about the order of play."""
-
-    since: float
-    turn: bool  # who is next
-    skipper: str | None = None  # whose frog has skipped somebody
 
 
 def breaks_quiet(ruling: Ruling) -> bool:
@@ -68,10 +52,8 @@ def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
     text = messages.text
 
     def for_each_player(*keys: str) -> Iterator[str]:
-        for key in keys:
-            yield from (
-                messages.sentence(key, n, player=name) for n in range(messages.variants(key)) for name in players
-            )
+        ways = ((key, n) for key in keys for n in range(messages.variants(key)))
+        return (messages.sentence(key, n, player=name) for key, n in ways for name in players)
 
     yield text("spoken.start", player=players[0])
     yield from likely_sentences(messages, players)
@@ -84,26 +66,20 @@ def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
     yield from for_each_player("spoken.win", "spoken.praise", "spoken.nudge")
     troubles = ("no-picture", "no-pile", "picture-back", "no-sound", "sound-back")
     yield from (text(f"spoken.{key}") for key in ("put-back", *troubles))
-    yield from (
-        messages.sentence(f"help.{key}", cards=messages.number(1)) for key in ("any", "own-sound", "greet", "or-draw")
-    )
+    yield from (text(f"help.{key}", cards=messages.number(1)) for key in ("any", "own-sound", "greet", "or-draw"))
 
 
 class Announcer:
     def __init__(self, referee: Referee, messages: Messages, explained: Explained = frozenset()) -> None:
-        self._referee, self._messages, self.explained = referee, messages, explained
-        self._started = False
-        self._owed: _Owed | None = None
-        self._deaf: Deaf | None = None
-        self._passed: tuple[str, str | None] | None = None
-        self._skips_told: list[str] = []  # in the open turn
+        self._referee, self._messages = referee, messages
+        self.manner, self.requests = Manner(referee.header, messages, explained), Requests(referee, messages)
+        self._turns = Turns(referee, self.manner)
         self._stall, self._praise, self._tips = Stall(), Praise(), Tips(referee.header.game)
-        self._times_said: Counter[str] = Counter()
-        self._listening_until = self._fining_until = self._speaking_until = 0.0
+        self._started = False
+        self._deaf: Deaf | None = None
+        self._listening_until = self._fining_until = self._speaking_until = self._laid_at = 0.0
         self._upheld: int | None = None  # the latest accusation that was told to be right
-        self._request: str | None = None
-        self._latest: list[Announced] = []  # what was last said, while it still holds
-        self._laid_at = self.helps_until = 0.0
+        self._protested: str | None = None  # whom "Referee!" was last called against
         self._signals, self._waiting = Signals(), Waiting()
         self._stopped = False  # the table has been cued, and has not been told since how to go on
         self._fines_told: set[tuple[float, Fine]] = set()  # each with the time of its mistake
@@ -112,12 +88,6 @@ class Announcer:
     def awaits_a_card(self) -> bool:
         """One that was lifted for the referee. It is no sign that play has moved on."""
         return self._signals.is_held_up
-
-    def request(self, what: str, now: float) -> None:
-        """One of REQUESTS. However often it is asked meanwhile, it is answered once, when the referee is free."""
-        self._request = what
-        if what == HELP:
-            self.helps_until = now + HELP_SHOWN
 
     def lines(self, records: Iterable[Record], now: float, move_coming: bool = False) -> list[Line]:
         """What to say about these records. Call it on every tick, also with none.
@@ -128,9 +98,10 @@ class Announcer:
         for record in news:
             self._stall.note(record, now)
             self._signals.note(record)
-            self._note_prompt(record, now)
+            self._turns.note(record, now)
             self._waiting.note(record, now)
-            self._note_speech(record)
+            self.requests.note(record)
+            self._note_time(record)
             if line := self._line(record):
                 lines.append(line)
                 if line.fine:
@@ -146,28 +117,22 @@ class Announcer:
             self._speaking_until = line.announced(max(now, self._speaking_until)).until
         if now < self._speaking_until:
             return lines  # a child may play meanwhile, and a turn that was queued behind other words would be wrong
-        if answer := self._answer():
-            self._request, self._latest, self._speaking_until = None, [], answer[0].announced(now).until
+        if answer := self.requests.answer():
+            self._speaking_until = answer[0].announced(now).until
+            self._turns.owed = None if any(line.invites for line in answer) else self._turns.owed
             return answer
+        owed, player = self._turns.owed, self._referee.standing.next
         if self._referee.deciding or move_coming:
-            if self._owed and now > max(self._owed.since, self._speaking_until) + LONGEST_WAIT:
-                self._owed = None
-            return lines
+            if owed and now > max(owed.since, self._speaking_until) + LONGEST_WAIT:
+                self._turns.owed = None
+            return []
         if now < self._waiting.for_win_until:
-            return lines
-        owed, self._owed = self._owed, None
-        if not (self._stall.paused or self._referee.standing.winner):
-            lines += (Line(self._messages.text("signal.louder", player=name)) for name in self._waiting.too_soft(now))
-        if (player := self._referee.standing.next) and owed and not self._stall.paused:
-            lines += self._prompt(owed, player)
-        if player and not lines and self._may_chat(now):
-            is_slow = self._stall.nudge_is_due(now)
-            lines += (
-                [Line(self._varied("spoken.nudge", player=player), invites=player)]
-                if is_slow
-                else self._praised(earner, now)
-            )
-        return lines
+            return []
+        self._turns.owed = None
+        if self._stall.paused or not player:
+            return []
+        lines = [Line(self._messages.text("signal.louder", player=name)) for name in self._waiting.too_soft(now)]
+        return [*lines, *(self._turns.told(owed, player) if owed else ())] or self._chat(player, earner, now)
 
     def _signalled(self, news: Sequence[Record], now: float, has_fined: bool, move_coming: bool) -> list[Line]:
         """A request is spoken only if it still stands. Every stop gets an end, also one that people settle."""
@@ -189,109 +154,31 @@ class Announcer:
                 if self._signals.is_held_up:
                     said.append(("spoken.put-back", None))
             self._stopped = False
-            self._owed = _Owed(now, True, self._owed.skipper if self._owed else None)
+            self._turns.owe(now)
         text = self._messages.text
         return [Line(text(key, player=who), lifts=who if key == "signal.top-card" else None) for key, who in said]
 
-    def _answer(self) -> list[Line]:
-        standing, say = self._referee.standing, self._messages.sentence
-        if self._request == AGAIN and self._latest:
-            return [Line.of(said) for said in self._latest if not said.lifts or said is self._latest[-1]]
-        if self._request is None or self._referee.deciding:
-            return []
-        if (player := standing.next) is None:
-            return [Line(say("spoken.win", player=standing.winner), passing=True)]
-        self._owed = None
-        turn = Line(say("spoken.maybe-turn" if standing.unsure_turn else "spoken.turn", player=player), invites=player)
-        helps = help_told(self._referee.header.game, standing, player, self._messages)
-        return [turn, *(helps if self._request == HELP else ())]
+    def _note_time(self, record: Record) -> None:
+        if isinstance(record, Laid):
+            self._laid_at = record.at
+        elif isinstance(record, Announced):
+            self._speaking_until = record.until
+            if record.fine:
+                self._fining_until = record.until
+            if record.text.endswith("?"):
+                self._listening_until = record.until + ANSWER_WITHIN
 
-    def _note_speech(self, record: Record) -> None:
-        match record:
-            case Announced(at, until, text):
-                goes_on = self._latest and at < self._latest[-1].until + ONE_SPEECH
-                self._latest, self._speaking_until = [*(self._latest if goes_on else ()), record], until
-                if record.fine:
-                    self._fining_until = until
-                if text.endswith("?"):  # the conversation repeats it, for as long as it waits for an answer
-                    self._latest, self._listening_until = [], until + ANSWER_WITHIN
-            case Laid(at):
-                self._latest, self._request, self._laid_at, self.helps_until = [], None, at, 0
-            case Drew() | Amended() | Ordered():
-                self._latest, self.helps_until = [], 0
-
-    def _note_prompt(self, record: Record, now: float) -> None:
-        """Who is next is told only once the cards already seen have been ruled on."""
-        header, standing = self._referee.header, self._referee.standing
-        match record:
-            case Verdict(_, Fine(_, _, cards)):
-                self._owed = _Owed(now, True, None if cards or not self._owed else self._owed.skipper)
-            case Withdrawn(_, Verdict(_, Fine())):
-                self._owed = _Owed(now, True)
-            case Verdict(_, Played(player) | Drawn(player) as move):
-                # A second card in one turn passes it on only if it changes who is next.
-                before, self._passed = self._passed, (player, standing.next)
-                if before is None or before[0] != player:
-                    self._skips_told = []
-                turn = header.announce_turns and before != self._passed
-                turn |= bool(self._owed and self._owed.turn and record.at <= self._owed.since)
-                self._owed = _Owed(now, turn, player if self._skips(move) and not header.quiet else None)
-
-    def _skips(self, move: Played | Drawn) -> bool:
-        card = move.card if isinstance(move, Played) and move.stays else None
-        return card is not None and Card.parse(card).animal == self._messages.edition.skips
-
-    def _prompt(self, owed: _Owed, player: str) -> list[Line]:
+    def _chat(self, player: str, earner: str | None, now: float) -> list[Line]:
+        """Under Red Alert, a child who answered would be fined. Praise must not cover a call of "last card"."""
         standing = self._referee.standing
-        jumped = skipped(owed.skipper, standing) if owed.skipper and not standing.unsure_turn else []
-        untold = [name for name in jumped if name not in self._skips_told]
-        self._skips_told = [] if player == owed.skipper else [*self._skips_told, *jumped]
-        untold = untold if untold and self._explains("skip", None, *untold, player) else []
-        if player == owed.skipper and len(untold) > 1:
-            return [Line(self._messages.text("spoken.again", player=player), invites=player)]
-        sentences = [self._varied("spoken.skip", player=name) for name in untold]
-        if parade := self._parade(player):
-            sentences.append(parade)
-        elif owed.turn:
-            sentences.append(self._varied("spoken.turn", player=player))
-        return [Line(joined(sentences), invites=player)] if sentences else []
-
-    def _parade(self, player: str) -> str | None:
-        """A child whose limit lowers the price cannot count it off the pile."""
-        header, standing, messages = self._referee.header, self._referee.standing, self._messages
-        if not (standing.parade and (animal := header.game.edition.parades)) or header.quiet:
-            return None
-        cards = header.game.draw(player, standing.hands[player], standing.parade)
-        if not (self._explains("parade", None, player) or cards != standing.parade):
-            return None
-        return messages.text("spoken.parade", player=player, animal=one(messages, animal), cards=messages.number(cards))
-
-    def _explains(self, what: str, to: str | None, *concerned: str) -> bool:
-        """Once an evening, and always if it concerns a learner or the family wants every turn told."""
-        header, is_new = self._referee.header, (what, to) not in self.explained
-        self.explained |= {(what, to)}
-        learns = any(header.game.level_of(player) is Level.LEARNING for player in concerned)
-        return is_new or learns or bool(concerned and header.announce_turns)
-
-    def _may_chat(self, now: float) -> bool:
-        """Under Red Alert, a child who answered would be fined."""
-        standing = self._referee.standing
-        hushed = self._referee.header.quiet or standing.red_alert or standing.unsure_turn
-        return not hushed and now >= self._listening_until
-
-    def _praised(self, player: str | None, now: float) -> list[Line]:
-        """Not over a call of "last card" that may be coming."""
-        if player is None or self._referee.standing.hands.get(player, 0) <= 1:
+        if self._referee.header.quiet or standing.red_alert or standing.unsure_turn or now < self._listening_until:
             return []
-        self._praise.given(player, now)
-        return [Line(self._varied("spoken.praise", player=player), passing=True)]
-
-    def _varied(self, key: str, **values: object) -> str:
-        return self._messages.sentence(key, self._next_variant(key), **values)
-
-    def _next_variant(self, kind: str) -> int:
-        self._times_said[kind] += 1
-        return self._times_said[kind] - 1
+        if self._stall.nudge_is_due(now):
+            return [Line(self.manner.say("spoken.nudge", player=player), invites=player)]
+        if earner is None or standing.hands.get(earner, 0) <= 1:
+            return []
+        self._praise.given(earner, now)
+        return [Line(self.manner.say("spoken.praise", player=earner), passing=True)]
 
     def _was_ordered(self, verdict: Verdict) -> bool:
         return any(each.id == verdict.event for each in self._referee.history.corrections)
@@ -299,35 +186,29 @@ class Announcer:
     def _was_corrected(self, at: float) -> bool:
         return any(each.at == at for each in self._referee.history.corrections)
 
-    def _is_held_up(self, fine: Verdict) -> bool:
-        return self._signals.was_lifted(fine) and not self._referee.history.is_buried(fine)
-
-    def _stays_put(self, fine: Verdict) -> bool:
-        return self._signals.was_lifted(fine) or self._referee.history.is_buried(fine)
-
     def _was_fined(self, player: str, before: Ordered) -> bool:
         history = self._referee.history
         return replace(history, verdicts=history.stood_before.get(before.id, ())).stands_fined(player)
 
-    def _accused(self, verdict: Verdict) -> str:
-        orders = (each for each in self._referee.history.corrections if isinstance(each, Ordered))
-        return next(
-            each.order.accused for each in orders if each.id == verdict.event and isinstance(each.order, Protest)
-        )
-
     def _fine(self, verdict: Verdict, fine: Fine) -> Line:
         """Once play has moved on, the explanation is kept for another time."""
         self._fines_told.add((verdict.at, fine))
-        is_late = self._laid_at > verdict.at and not self._signals.was_lifted(verdict)
-        brief = is_late or not self._explains(fine.mistake, fine.player)
-        sentences = spoken(
-            self._messages, fine, verdict.why, self._next_variant("fine"), self._stays_put(verdict), brief
-        )
-        if not fine.mistake.forbids_card and self._is_held_up(verdict):
+        lifted, buried = self._signals.was_lifted(verdict), self._referee.history.is_buried(verdict)
+        brief = (self._laid_at > verdict.at and not lifted) or not self.manner.explains(fine.mistake, fine.player)
+        sentences = spoken(self._messages, fine, verdict.why, self.manner.variant("fine"), lifted or buried, brief)
+        if fine.mistake.forbids_card:
+            return Line(joined(sentences), fine=True)
+        if lifted and not buried:
             sentences.insert(1, self._messages.text("spoken.put-back"))
-        return Line(
-            joined(sentences), fine=True, teaches=None if brief or fine.mistake.forbids_card else verdict.why.call
-        )
+        return Line(joined(sentences), fine=True, teaches=None if brief else verdict.why.call)
+
+    def _other(self, ruling: Ruling) -> Line | None:
+        """A rule that has a tune needs words only until it is known."""
+        is_rule = isinstance(ruling, Parade | Reversal)
+        if is_rule and not self.manner.explains_rule(ruling.kind, *self._referee.standing.hands):
+            return None
+        sentences = spoken(self._messages, ruling, variant=self.manner.variant(ruling.kind))
+        return Line(joined(sentences), passing=is_rule) if sentences else None
 
     def _line(self, record: Record) -> Line | None:
         text = self._messages.text
@@ -350,14 +231,9 @@ class Announcer:
             case Verdict(_, Fine() as fine):
                 return self._fine(record, fine)
             case Verdict(_, Doubt(Unclear.ACCUSER)):
-                return Line(text("spoken.innocent", player=self._accused(record)), passing=True)
+                return Line(text("spoken.innocent", player=self._protested), passing=True)
             case Verdict(_, ruling) if breaks_quiet(ruling) or not self._referee.header.quiet:
-                sentences = spoken(self._messages, ruling, variant=self._next_variant(ruling.kind))
-                is_rule = isinstance(ruling, Parade | Reversal)  # which has a tune
-                if sentences and (
-                    not is_rule or self._explains(f"{ruling.kind} began", None, *self._referee.standing.hands)
-                ):
-                    return Line(joined(sentences), passing=is_rule)
+                return self._other(ruling)
             case Withdrawn(_, Verdict(_, Fine(player))):
                 return Line(text("spoken.overruled", player=player), fine=True)
             case Withdrawn(_, Verdict(_, Win())) if not self._referee.standing.winner:
@@ -365,9 +241,11 @@ class Announcer:
             case Ordered(_, Accuse(player, accused)) if self._was_fined(accused, record):
                 self._upheld = record.id
                 return Line(text("did.rightly-accused", player=player, accused=accused))
-            case Ordered(_, Protest(accused)) if self._was_fined(accused, record):
-                self._upheld = record.id
-                return Line(text("heeded.well-spotted"), passing=True)
+            case Ordered(_, Protest(accused)):
+                self._protested = accused
+                if self._was_fined(accused, record):
+                    self._upheld = record.id
+                    return Line(text("heeded.well-spotted"), passing=True)
             case Deaf(at, until, "no-signal"):
                 since = self._deaf.at if self._deaf and at - self._deaf.until < DEAF_FOR * 3 else at
                 told = self._deaf is not None and self._deaf.until - since >= DEAF_FOR

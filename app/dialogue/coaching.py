@@ -15,7 +15,6 @@ from cocotaki.referee.records import (
     Ordered,
     Paused,
     Record,
-    Standing,
     Verdict,
     Withdrawn,
 )
@@ -103,12 +102,3 @@ class Tips:
 def was_called(why: Evidence) -> bool:
     """Whether a card was heard to come with its own call."""
     return why.call is not None and any(heard.likeliest == why.call for heard in why.heard)
-
-
-def skipped(player: str, standing: Standing) -> list[str]:
-    """Those who sit between this player and the next."""
-    players = list(standing.hands)[:: 1 if standing.clockwise else -1]
-    if player not in players or standing.next is None:
-        return []
-    following = [*players[players.index(player) + 1 :], *players[: players.index(player) + 1]]
-    return following[: following.index(standing.next)]

@@ -140,7 +140,7 @@ class OpenGame:
         if what == AGAIN and self.asking:
             self._conversation.repeat()
         else:
-            self.table.announcer.request(what, self.now)
+            self.table.announcer.requests.take(what, self.now)
 
     def decide(self, *items: Input) -> Future[str | None]:
         """Take people's word. The result says what it did, once that is done, unless the page shows it anyway."""

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 
-from cocotaki.app.dialogue.announcer import Explained
 from cocotaki.app.dialogue.corrections import Correction
+from cocotaki.app.dialogue.lines import Explained
 from cocotaki.app.evening import phases
 from cocotaki.app.evening.events import (
     Ask,
@@ -151,7 +151,7 @@ class Loop:
             case Close(how), OpenGame() as game:
                 self.game = None
                 game.close(how)
-                self._heard_well, self._explained = game.table.referee.heard_well, game.table.announcer.explained
+                self._heard_well, self._explained = game.table.referee.heard_well, game.table.announcer.manner.explained
                 if game.plan.terms.scored and how != "replaced":
                     self.score.note(game.table)
                 if how in ("ended", "cut off"):

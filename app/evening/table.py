@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from cocotaki.app.dialogue.announcer import Announcer, Explained
-from cocotaki.app.dialogue.lines import Line
+from cocotaki.app.dialogue.announcer import Announcer
+from cocotaki.app.dialogue.lines import Explained, Line
 from cocotaki.app.evening.eyes import Eyes, turned
 from cocotaki.app.evening.learning import Learning
 from cocotaki.app.evening.pupil import Pupil

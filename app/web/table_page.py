@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cocotaki.app.dialogue.helping import help_shown
+from cocotaki.app.dialogue.requests import help_shown
 from cocotaki.app.evening.events import Hold
 from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.phases import Evening, Phase
@@ -66,7 +66,7 @@ class TablePage:
 
     def view(self, evening: Evening) -> dict[str, Any]:
         table, game = self._table, self._table.referee.header.game
-        edition, helps = game.edition, self._game.now < table.announcer.helps_until
+        edition, helps = game.edition, self._game.now < table.announcer.requests.helps_until
         board, finder = self._board.view(table, self._game.now), table.eyes.finder
         is_given_up = evening.phase is Phase.WAITING and not evening.standing.winner
         if evening.asking or is_given_up:

@@ -84,7 +84,7 @@ def test_a_moo_that_comes_with_a_card_is_no_answer_and_no_request():
         Heard(at + late, at + late + 0.4, {"cow": 0.9}, words={word: 0.9}) for late, word in enumerate(["yes", "help"])
     )
     talk.give(laid(at, "Ben", "blue cow"), *moos, wait=1)
-    assert (talk.winner, talk.table.announcer.helps_until) == (None, 0)
+    assert (talk.winner, talk.table.announcer.requests.helps_until) == (None, 0)
 
 
 def test_an_answer_can_be_undone():
