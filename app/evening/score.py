@@ -8,6 +8,7 @@ import hashlib
 import json
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -36,12 +37,14 @@ class Score:
         self._noted_at = time.time()
 
     @classmethod
-    def recall(cls, rotates: bool = False, copy: str = "") -> "Score":
+    def recall(
+        cls, rotates: bool = False, copy: str = "", retold: Callable[[Session], Session] = lambda log: log
+    ) -> "Score":
         """That of the evening which a restart has cut off, if any. Its games count as their logs now tell them."""
         score = cls(rotates, copy)
         for name in _stored_sessions(score._copy):
             with suppress(InputError):  # deleted meanwhile, or damaged
-                session = Session.read(home.session_path(name))
+                session = retold(Session.read(home.session_path(name)))
                 score._games[name], score._starter = session.outcome, session.header.game.players[0]
         return score
 
