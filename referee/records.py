@@ -12,7 +12,7 @@ from cocotaki.referee.observations import Event, Heard, Observation, Odds
 from cocotaki.referee.rulings import Doubt, Fine, Played, Rival, Ruling, Unclear
 from cocotaki.referee.state import Game, State
 
-FORMAT = 3
+FORMAT = 4
 # The source in the header of a game from a camera.
 LIVE = "live"
 
@@ -47,6 +47,20 @@ class Header:
 
     def is_careful(self, player: str) -> bool:
         return self.careful or player in self.careful_with
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    id: str | None  # of a child in the settings; None if he has been erased
+    animal: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Introduced:
+    """Which children these players are, whatever they may be called later. No ruling depends on it."""
+
+    players: dict[str, Identity]
+    kind: Literal["introduced"] = "introduced"
 
 
 @dataclass(frozen=True, slots=True)
@@ -258,7 +272,7 @@ class Standing:
 # What the referee is given; the rest is what it makes of that.
 Afterwards = Ended | Named | Reconsidered
 Input = Observation | Clock | Announced | Ordered | Paused | Amended | Struck | Answered | Seated | Afterwards
-Record = Header | Input | Verdict | Withdrawn | Signal | Standing
+Record = Header | Introduced | Input | Verdict | Withdrawn | Signal | Standing
 
 
 def following(verdicts: Iterable[Verdict], records: Iterable[Record]) -> list[Verdict]:

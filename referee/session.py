@@ -66,6 +66,23 @@ def append_afterwards(path: Path, more: Callable[["Session"], Sequence[Record]])
         return before
 
 
+def rewrite(
+    path: Path, concerns: Callable[[str], bool], change: Callable[[Record], Record], added: Sequence[Record]
+) -> None:
+    """For erasing. It changes the lines that it `concerns`, or drops them if damaged. The `added` follow the header."""
+    with held(path):
+        before, lines = _text_of(path).split("\n"), []
+        for line in before:
+            if not concerns(line):
+                lines.append(line)
+            elif record := _record_or_none(line):
+                encoded, changed = lines_of([record]), lines_of([change(record)])
+                lines.append(line if changed == encoded else changed.decode().rstrip("\n"))
+        lines[1:1] = (lines_of([record]).decode().rstrip("\n") for record in added)
+        if lines != before:
+            write_atomically(path, "\n".join(lines).encode(errors="surrogateescape"))
+
+
 @contextmanager
 def held(path: Path) -> Iterator[None]:
     """Nobody starts or resumes a session under this name meanwhile."""

@@ -10,6 +10,7 @@ from cocotaki.app.setup.seating import order_of
 from cocotaki.app.setup.warm_up import calls_of
 from cocotaki.app.storage import home
 from cocotaki.app.storage.animals import ANIMALS
+from cocotaki.app.storage.children import Child
 from cocotaki.app.storage.labels import Label
 from cocotaki.app.storage.settings import GENTLE, Settings
 from cocotaki.app.storage.shelves import VOICES
@@ -52,11 +53,17 @@ def choices(settings: Settings) -> dict[str, Any]:
         **_cards(settings, edition, messages),
         **_sounds(settings, edition, messages),
         "child_animals": {child.name: ANIMALS[child.animal] for child in settings.children},
+        "child_terms": {child.name: _terms(settings, child, edition) for child in settings.children},
         "seats": settings.seats,
         "guessed_seats": settings.guessed_seats,
         "helpers": settings.helpers,
         "order": order_of(list(settings.seats.values())),
     }
+
+
+def _terms(settings: Settings, child: Child, edition: Edition) -> dict[str, Any]:
+    own = settings.handicap_of(child, edition)
+    return {"level": own.level, "hand": own.hand or edition.hand, "limit": own.limit}
 
 
 def _cards(settings: Settings, edition: Edition, messages: Messages) -> dict[str, Any]:

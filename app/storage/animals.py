@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 # In the order in which they are given out. All are in Emoji 12, which Windows 10 can draw.
 ANIMALS = {
     "fox": "🦊", "panda": "🐼", "octopus": "🐙", "rabbit": "🐰", "turtle": "🐢", "penguin": "🐧", "unicorn": "🦄",
-    "monkey": "🐵", "dolphin": "🐬", "ladybird": "🐞", "elephant": "🐘", "owl": "🦉", "koala": "🐨", "giraffe": "🦒",
-    "bear": "🐻", "crab": "🦀", "hedgehog": "🦔", "dinosaur": "🦕", "mouse": "🐭", "whale": "🐳", "flamingo": "🦩",
+    "monkey": "🐒", "dolphin": "🐬", "ladybird": "🐞", "elephant": "🐘", "owl": "🦉", "koala": "🐨", "giraffe": "🦒",
+    "bear": "🐻", "crab": "🦀", "hedgehog": "🦔", "dinosaur": "🦕", "mouse": "🐁", "whale": "🐳", "flamingo": "🦩",
     "crocodile": "🐊", "snail": "🐌", "kangaroo": "🦘", "fish": "🐠", "raccoon": "🦝", "parrot": "🦜", "shark": "🦈",
     "squirrel": "🐿️", "dragon": "🐲", "camel": "🐫", "hippo": "🦛", "sloth": "🦥", "otter": "🦦", "snake": "🐍",
     "deer": "🦌", "peacock": "🦚", "gorilla": "🦍", "rhino": "🦏", "bat": "🦇",

@@ -34,6 +34,10 @@ def clips_folder() -> Path:
     return Store.CLIPS.path
 
 
+def tally_path(session: str) -> Path:
+    return Store.TALLIES.path / f"{session}.json"
+
+
 def films_folder() -> Path:
     """Copies of videos, while the pages work on them."""
     return Store.FILMS.path

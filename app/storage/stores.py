@@ -46,6 +46,7 @@ class Store(Enum):
     VOICES = "voices", "voices"
     PLAYED = "played-calls", "played"
     SESSIONS = "sessions", "games"
+    TALLIES = "tallies", "games"
     CLIPS = "clips", "clips"
     FILMS = "video-copies", "films"
     SETTINGS = "settings.json", "players", "settings-unreadable-*.json"

@@ -8,6 +8,7 @@ from cocotaki.app.storage import home, played_calls, stores, unsaved, video_copi
 from cocotaki.app.storage.belongings import places, size_of
 from cocotaki.app.storage.shelves import Shelf
 from cocotaki.app.storage.stores import Part
+from cocotaki.app.web.children_routes import erase_children, keep_badges
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.shelf_routes import SHELVES, throw_away
@@ -31,7 +32,8 @@ def stored(host: TheHost) -> dict[str, Any]:
     parts["clips"]["count"] = len(list(home.clips_folder().glob("*/*.mp4")))
     kept = played_calls.by_child()
     parts["played"] |= {"count": kept.total(), "names": [f"{name}: {count}" for name, count in sorted(kept.items())]}
-    parts["players"]["names"] = [child.name for child in host.settings.children]
+    children = host.settings.children
+    parts["players"] |= {"count": len(children), "names": [child.name for child in children]}
     return {"folder": str(home.folder()).encode(errors="replace").decode(), "parts": parts}
 
 
@@ -44,6 +46,8 @@ def erase(request: Request, host: TheHost, part: Part | Literal["everything"]) -
         "voices": ("played", "voices"),
     }
     parts = together.get(part, (part,))
+    if part == "games":
+        keep_badges(host)
     host.do(lambda: _erase(host, parts))
     if part == "everything":
         request.app.state.phone.switch(False)  # or it would still get in, until the next start
@@ -61,6 +65,8 @@ def _erase(host: Host, parts: tuple[Any, ...]) -> None:
         raise Refusal("error.playing")  # in another copy of the program
     if "games" in parts:
         unsaved.give_up()
+    elif "players" in parts:
+        erase_children(host, host.settings.children)
     for part in parts:
         if shelf := SHELVES.get(part):
             for path in shelf.paths():

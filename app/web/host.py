@@ -13,6 +13,8 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from cocotaki.app.children.choosing import updated
+from cocotaki.app.children.identity import Introducer, under_todays_names
 from cocotaki.app.devices.browser.choosing import microphone_for, speaker_for
 from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.devices.rig import POLL, Rig, webcams
@@ -45,6 +47,7 @@ from cocotaki.referee.state import MIN_PLAYERS
 from cocotaki.referee.wording.messages import Messages, Refusal
 
 Result = TypeVar("Result")
+Changes = Mapping[str, Any]
 # Seconds. Outside a game, the camera and the microphone are on only this long after a set-up page has called in.
 ATTENDED_FOR = 10.0
 IDLE_POLL, DISK_POLL, AFTER_FAULT = 0.1, 1.0, 1.0
@@ -68,7 +71,9 @@ class Host:
             self.notice = self.messages.text("error.read-only", cause=cause)
         self.preparing = Preparing(self.rig, self.settings, self.change)
         self.film: FilmJob | None = None
-        self.loop = Loop(Score.recall(copy=copy), self._show_podium)
+        self._copy = copy
+        self.loop = Loop(self._recall_score(), self._show_podium)
+        self._introducer: Introducer | None = None  # of the open game, unless it is a demo
         self._page: TablePage | None = None
         self._podium: list[dict[str, Any]] = []  # of the last evening
         self._podium_games: list[str] = []
@@ -115,12 +120,13 @@ class Host:
             return page.picture
         return shot.picture if (shot := self.rig.frame()) else None
 
-    def change(self, changes: Mapping[str, Any], revision: int | None = None) -> bool:
-        """False, and nothing changes, if the settings have moved on from that `revision`."""
+    def change(self, changes: Changes | Callable[[Settings], Changes], revision: int | None = None) -> bool:
+        """A function gets the latest settings, under the lock. False if they have moved on from that `revision`."""
         with stores.changing():
             self._follow_other_copies()
             if revision not in (None, self.revision):
                 return False
+            changes = changes(self.settings) if callable(changes) else changes
             before, settings = self.settings, self.settings.changed(boxes.completed(self.settings, changes))
             camera = settings.camera
             if camera != before.camera and not (ADDRESS.fullmatch(camera) or camera in ("0", PAGE, PHONE, *webcams())):
@@ -237,9 +243,23 @@ class Host:
 
     def _begin(self, game: OpenGame) -> None:
         self._page, self._podium = TablePage(game, self.settings), []
+        self._introducer = Introducer(game.table.log, game.table.earlier) if self._is_live else None
+        self._introduce()
+
+    def _introduce(self) -> None:
+        """Whoever has played is remembered from then on."""
+        if (game := self.loop.game) and self._introducer:
+            children = self._introducer.introduce(game.table.referee.standing.hands, self.settings)
+            if new := {child.id: dict[str, Any]() for child in children if child.is_new}:
+                self.change(partial(updated, by_id=new))
+
+    def _recall_score(self) -> Score:
+        return Score.recall(copy=self._copy, retold=partial(under_todays_names, settings=self.settings))
 
     def _close(self, game: OpenGame) -> None:
         self._adopt(game.table.referee.header.learns_as)
+        if game.table.earlier and not game.table.unsaved:
+            self.loop.score = self._recall_score()  # a resumed game may know the children by other names
 
     def _note(self, record: Record) -> None:
         if self.page:
@@ -252,9 +272,12 @@ class Host:
             self.rig.say(sentence)
 
     def _follow_roster(self) -> None:
-        if self.page and (roster := self.page.changed_roster()):
+        if self.page and self._introducer and (roster := self.page.changed_roster()):
+            today = partial(self._introducer.name_today, settings=self.settings)  # a resumed game can be old
+            players = [seat | {"name": name} for seat in roster if (name := today(seat["name"]))]
             with suppress(InputError):  # a game from the terminal can have names that the pages do not take
-                self.change({"players": roster})
+                self.change({"players": players})
+            self._introduce()
 
     def _take_settings(self, settings: Settings) -> None:
         self._choices = choices(settings)
@@ -271,6 +294,10 @@ class Host:
         self.preparing.follow(settings)
         if self.page and (settings.discard, settings.draw) != (before.discard, before.draw):
             self.page.point_at_piles(settings)
+        names = {child.id: child.name for child in settings.children}
+        remembered = (child for child in before.children if child.id in names or not child.is_new)
+        if not game and any(names.get(child.id) != child.name for child in remembered):
+            self.loop.score, self._podium = self._recall_score(), []  # somebody has been renamed or erased
 
     def _store_settings(self) -> None:
         try:

@@ -13,7 +13,6 @@ from starlette.requests import HTTPConnection
 from cocotaki.app.devices.rig import microphones, webcams
 from cocotaki.app.dialogue.corrections import Correction
 from cocotaki.app.setup.card_teaching import CardTeaching
-from cocotaki.app.setup.renaming import rename
 from cocotaki.app.storage.animals import ANIMALS
 from cocotaki.app.storage.children import MAX_NAME
 from cocotaki.app.web.host import Host
@@ -83,15 +82,6 @@ def change_settings(
     """Changes that were worked out from an earlier `revision` are not saved, since they would undo what came since."""
     saved, view = host.do(lambda: host.change(changes, revision)), host.view
     return {"saved": saved} | {key: view[key] for key in ("settings", "choices", "revision")}
-
-
-@router.post("/players/rename")
-def rename_player(host: TheHost, name: Annotated[str, Body()], to: Annotated[str, Body(max_length=200)]) -> None:
-    def work() -> None:
-        host.free().stop()  # a warm-up would save the old name again
-        host.change(rename(host.settings, name, to))
-
-    host.do(work)
 
 
 @router.post("/notice/close")

@@ -17,6 +17,7 @@ from cocotaki.app.devices.browser.station import PAGE, PHONE
 from cocotaki.app.storage.settings import cause_of
 from cocotaki.app.web import (
     causes,
+    children_routes,
     complaint_routes,
     data_routes,
     film_routes,
@@ -51,7 +52,7 @@ def site(
     """Phones follow the game here with the `lan_token`. Without one, people can open the port of the `followers`."""
     app = _application(host, "index.html", PAGE)
     app.state.phone = listener = phone or PhoneListener(partial(phone_site, host), LOOPBACK)
-    stored = review_routes, shelf_routes, sheet_routes, data_routes, complaint_routes
+    stored = review_routes, shelf_routes, sheet_routes, data_routes, complaint_routes, children_routes
     for routes in (live_routes, film_routes, voice_routes, *stored):
         app.include_router(routes.router)
 

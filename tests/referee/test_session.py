@@ -81,7 +81,7 @@ def test_damage_in_the_middle_is_named(path):
 
 
 def test_a_newer_format_is_refused(path):
-    path.write_text(json.dumps({"kind": "header", "format": 4}) + "\n")
+    path.write_text(json.dumps({"kind": "header", "format": 5}) + "\n")
     with pytest.raises(NewerFormatError):
         Session.read(path)
 

@@ -1,6 +1,7 @@
 // All that is stored of the children, and the buttons that erase it.
+import { eraseChild } from "./child.js";
 import { button, fill, h, sign } from "./dom.js";
-import { get, post } from "./link.js";
+import { get, post, view } from "./link.js";
 import { confirm, iconButton } from "./pieces.js";
 import { throwAway } from "./shelf.js";
 import { say, text } from "./words.js";
@@ -32,11 +33,13 @@ export function dataPage() {
     const thing = (each) =>
       h("li", h("span", h("bdi", each.title)), h("span.hint", size(each.bytes)),
         iconButton("🗑️", text("data.erase-one", { name: each.title }), () => throwAway(name, each).then(load)));
+    const child = (each) =>
+      h("li.chip", h("bdi", each.name), iconButton("🗑️", text("data.erase-one", each), () => eraseChild(each).then(load)));
     const title = text(`data.${name}`);
     return h("li.panel.stack", { "data-part": name },
       h(".row.between", h("h2", sign(SIGNS[name]), " ", title, count != null && [" ", h("span.chip", count)]), size(bytes)),
       h("p.hint", text(`data.${name}-hint`)),
-      names?.length > 0 && h("p.row", names.map((player) => h("bdi.chip", player))),
+      name === "players" ? h("ul.row.listed", view.settings.children.map(child)) : names?.length > 0 && h("p.row", names.map((player) => h("bdi.chip", player))),
       h("ul.stack.takes", things.map(thing)),
       h(".row",
         button(".small", () => erase(name), { disabled: !bytes, "aria-label": text("data.erase-one", { name: title }) }, sign("🗑️"), text("data.erase")),

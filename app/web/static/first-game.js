@@ -1,5 +1,6 @@
 // The short way to a first game: the names, the camera, and Play. The game itself teaches the rest.
 import { changePlayers, dealing } from "./child-terms.js";
+import { others } from "./children.js";
 import { button, h, sign } from "./dom.js";
 import { start } from "./home.js";
 import { attend, live } from "./link.js";
@@ -22,7 +23,8 @@ export function firstGamePage() {
           h("h2", text("players.title")),
           h("p.hint", text("players.hint")),
           live("ol.stack.roster", namesOf, (/** @type {string[]} */ names) => names.map((player) => row(player, names))),
-          entry(text("players.name"), text("page.add"), (/** @type {string} */ name) => changePlayers((/** @type {object[]} */ all) => [...all, { name }]))),
+          entry(text("players.name"), text("page.add"), (/** @type {string} */ name) => changePlayers((/** @type {object[]} */ all) => [...all, { name }])),
+          others()),
         live(".stack", (/** @type {any} */ v) => namesOf(v).length > 1 && { hand: v.choices.hand, hands: v.choices.hands }, (/** @type {any} */ deal) =>
           deal && h("p.note", dealing(deal), " ", text("first-game.then")))),
       h(".panel.stack", h("h2", text("first-game.camera")), aiming(), meter(), trouble("microphone"), useMyPhone())),

@@ -6,6 +6,7 @@ import { get, live, post, save, view } from "./link.js";
 import { boxCheck } from "./new-cards.js";
 import { phones } from "./phones.js";
 import { card, select, who } from "./pieces.js";
+import { suggestions } from "./suggestions.js";
 import { phoneIsThere } from "./use-my-phone.js";
 import { voiceOffer } from "./voice.js";
 import { text } from "./words.js";
@@ -29,8 +30,10 @@ export function homePage() {
     live(".stack.centred", ({ game, settings, choices }) => ({
       playing: inPlay(game),
       players: settings.players.map((player) => player.name),
+      ids: settings.players.map(({ name }) => settings.children.find((child) => child.name === name).id),
       deal: { hand: choices.hand, hands: choices.hands },
     }), wayIn),
+    suggestions(),
     boxCheck(),
     unfinishedOffer(),
     h(".row",
@@ -62,11 +65,12 @@ export function unfinishedOffer() {
   return offer;
 }
 
-function wayIn({ playing, players, deal }) {
+function wayIn({ playing, players, ids, deal }) {
   if (playing) return h("a.button.go.big", { href: "#/table" }, sign("🃏"), text("page.resume"));
   if (players.length < 2) return h("a.button.go.big", { href: "#/start" }, sign("▶"), text("page.begin"));
   return [
-    h(".row", players.map((player) => who(player, players))),
+    h(".row", players.map((player, place) =>
+      h("a", { href: `#/child/${ids[place]}`, title: text("children.page-of", { player }) }, who(player, players)))),
     h("p.note", dealing(deal)),
     button(".go.big", () => start("start"), sign("▶"), text("page.play")),
   ];

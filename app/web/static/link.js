@@ -1,6 +1,7 @@
 // The link to the referee: its view of things comes in, and requests go out.
 import { fill, h, toast } from "./dom.js";
 
+/** @type {Record<string, any>} */
 export const view = { online: true };
 const watchers = new Set();
 let socket;
@@ -105,8 +106,13 @@ export async function begin(lesson) {
 }
 
 /** Changes settings. `changes` may be a function of the settings as they are once earlier changes are through. */
-export function save(changes) {
-  const saved = saving.then(() => saveNow(changes));
+export const save = (changes) => inTurn(() => saveNow(changes));
+
+/** Changes settings by a route of its own. */
+export const saveBy = (path, body) => inTurn(() => send(path, body));
+
+function inTurn(change) {
+  const saved = saving.then(change);
   saving = saved.catch(() => {});
   return saved.then();
 }

@@ -1,4 +1,6 @@
 // The frame around the pages, and which page the address asks for.
+import { childPage } from "./child.js";
+import { childrenPage, hasChildren } from "./children.js";
 import { dataPage } from "./data.js";
 import { button, fill, h, sign } from "./dom.js";
 import { filmPage } from "./film.js";
@@ -16,7 +18,7 @@ import { loadWords, text, words } from "./words.js";
 
 const PAGES = {
   start: firstGamePage, "set-up": setUpPage, table: tablePage, "new-cards": newCardsPage,
-  games: gamesPage, review: reviewPage, data: dataPage, video: filmPage, key: keyPage,
+  games: gamesPage, review: reviewPage, data: dataPage, video: filmPage, key: keyPage, children: childrenPage, child: childPage,
 };
 
 const deviceNotes = h(".stack");
@@ -24,19 +26,19 @@ const deviceNotes = h(".stack");
 function show() {
   const [, page, part] = location.hash.split("/");
   document.querySelector("dialog")?.close();
-  document.querySelector("nav").replaceWith(live("nav", (v) => Boolean(v.game), (playing) => links(page, playing)));
+  document.querySelector("nav").replaceWith(live("nav", (v) => [Boolean(v.game), hasChildren(v)], (state) => links(page, state)));
   showAlarms();
   fill(document.querySelector("main"), (Object.hasOwn(PAGES, page) ? PAGES[page] : homePage)(part));
   scrollTo(0, 0);
 }
 
-function links(current, playing) {
+function links(current, [playing, anyChildren]) {
   const link = (page, emoji) =>
     h("a", { href: `#/${page}`, "aria-current": page === current ? "page" : null },
       sign(emoji), h("span.label", text(`page.${page}`)));
   return [
     h("a.logo", { href: "#/" }, art("rooster"), letters()),
-    playing && link("table", "🃏"),
+    playing ? link("table", "🃏") : anyChildren && link("children", "🦊"),
     link("set-up", "🧩"),
     link("games", "📖"),
     button(".quit", () => askToQuit(playing), { "aria-label": text("page.quit") }, sign("🚪"), h("span.label", text("page.quit"))),
@@ -99,6 +101,6 @@ watch(document.body, (v) => v.settings.language, (code) => code !== words.code &
 // A game that starts on one screen comes up on all that are waiting for it.
 let session = view.game?.session;
 watch(document.body, (v) => v.game?.session, (now) => {
-  if (now && now !== session && !/^#\/(games|review|data|new-cards)/.test(location.hash)) location.hash = "#/table";
+  if (now && now !== session && !/^#\/(games|review|data|new-cards|child)/.test(location.hash)) location.hash = "#/table";
   session = now;
 });

@@ -1,8 +1,9 @@
-import { changePlayer, changePlayers, termsButton } from "./child-terms.js";
+import { changePlayer, changePlayers, renameChild, termsButton } from "./child-terms.js";
+import { others } from "./children.js";
 import { button, h, sign } from "./dom.js";
 import { begin, live, post, save, view } from "./link.js";
 import { picture } from "./picture.js";
-import { ask, badge, entry, iconButton, who } from "./pieces.js";
+import { badge, entry, iconButton, who } from "./pieces.js";
 import { noCamera } from "./step-camera.js";
 import { say, text } from "./words.js";
 
@@ -29,6 +30,8 @@ export function playersStep() {
       live("ol.stack.roster", (v) => [namesOf(v), v.choices.helpers], ([names, helpers]) =>
         names.map((player, index) => row(player, index, names, Object.hasOwn(helpers, player)))),
       entry(text("players.name"), text("page.add"), (name) => changePlayers((players) => [...players, { name }])),
+      others(),
+      h("p.hint", h("a", { href: "#/children" }, sign("🧒"), " ", h("u", text("children.where")))),
       live(".stack", (v) => v.choices.guessed_seats, (names) =>
         names.length > 0 && h("p.note", say("players.guessed", { players: names.join(", "), count: names.length }))),
       h("p.hint", sign("🤝"), " ", text("players.helped-hint")),
@@ -50,20 +53,12 @@ function row(player, index, names, helped) {
   const moveUp = () => changePlayers((players) => players.toSpliced(index - 1, 2, players[index], players[index - 1]));
   const remove = () => changePlayers((players) => players.filter(({ name }) => name !== player));
   return h("li",
-    button(".bare.name", () => { rename(player); }, { title: text("terms.rename", { player }) }, who(player, names), sign("✏️")),
+    button(".bare.name", () => { renameChild(player); }, { title: text("terms.rename", { player }) }, who(player, names), sign("✏️")),
     termsButton(player, names),
     iconButton("🤝", text("players.helped", { player }), help, { "aria-pressed": helped }),
     iconButton("↑", text("players.earlier", { player }), moveUp, { disabled: index === 0 }),
     iconButton("✕", text("players.remove", { player }), remove),
   );
-}
-
-function rename(player) {
-  return ask(text("terms.rename", { player }), (close) => {
-    const form = entry(text("shelf.new-name"), text("shelf.rename"), (to) => post("players/rename", { name: player, to }).then(close));
-    Object.assign(form.querySelector("input"), { value: player, autofocus: true });
-    return [form, h("p.hint", text("terms.rename-hint"))];
-  });
 }
 
 function reach(lesson, names) {

@@ -3,6 +3,7 @@ import { h } from "./dom.js";
 import { get } from "./link.js";
 import { inflected } from "./plurals.js";
 
+/** @type {Record<string, any>} */
 export const words = {};
 
 export async function loadWords() {

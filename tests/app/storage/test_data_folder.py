@@ -54,7 +54,7 @@ def test_no_marker_outlasts_erasing_everything(family, client, host):
         assert client.post("/api/settings", json=changes).status_code == 200
     ensure_certificate(Store.CERTIFICATE.path, ["127.0.0.1"])
     phones_token()
-    for store in (Store.DECKS, Store.VOICES, Store.PLAYED, Store.SESSIONS, Store.CLIPS, Store.FILMS):
+    for store in (Store.DECKS, Store.VOICES, Store.PLAYED, Store.SESSIONS, Store.TALLIES, Store.CLIPS, Store.FILMS):
         store.path.mkdir(exist_ok=True)
         (store.path / MARKER).write_text(MARKER)
     for name in ("diagnostics.log", "diagnostics.log.1", "settings-unreadable-1.json", ".draft-a1b2c3d4"):
