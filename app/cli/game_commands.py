@@ -247,7 +247,12 @@ def _clip_settings(wanted: bool | None, as_json: bool) -> Settings | None:
 
 
 def _equip(game: OpenGame, clips: Settings | None) -> None:
+    from cocotaki.app.children.identity import Introducer
+    from cocotaki.app.storage.settings import stored_settings
+
     game.table.troubles.tell = terminal.warn
+    if not (referee := game.table.referee).header.simulated:
+        Introducer(game.table.log, game.table.earlier).introduce(referee.standing.hands, stored_settings())
     if clips:
         game.table.keep_clips(clips)
 

@@ -101,6 +101,7 @@ def delete(log: Path) -> None:
         log.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(log, f"cannot be deleted: {error.strerror}") from error
+    home.erase([home.tally_path(log.stem)])
     index = _load(path := home.sessions_folder() / INDEX)
     if index.pop(log.stem, None):
         _save(path, index.values())

@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -23,15 +23,11 @@ from cocotaki.referee.acts import Join
 from cocotaki.referee.cards import plain_name
 from cocotaki.referee.edition_files import edition_files
 from cocotaki.referee.errors import FileError, InputError
-from cocotaki.referee.records import LIVE, Announced, Header, Ordered, Record, Verdict
+from cocotaki.referee.history.aliasing import aliased
+from cocotaki.referee.records import LIVE, Announced, Header, Introduced, Ordered, Record, Verdict
 from cocotaki.referee.rulings import Fine
 from cocotaki.referee.session import Session, binding, lines_of
 from cocotaki.referee.wording.messages import Refusal
-
-# A child may be called Cat. Any other field is searched for names, so a new one cannot give them away.
-NO_PLAYERS = frozenset(
-    {"kind", "via", "cause", "language", "source", "rules", "faces", "card", "top", "call", "calls", "present", "words"}
-)
 
 FORMAT = 1
 COVER, LOG, DECK, VOICES, CLIPS = "report.json", "session.jsonl", "deck.npz", "voices.npz", "clips/"
@@ -76,19 +72,8 @@ class Aliases:
         # A spoken sentence may hold a name in another spelling.
         return self._renamed(replace(record, text="") if isinstance(record, Announced) else record)
 
-    def _renamed(self, value: Any, field: str = "") -> Any:
-        if field in NO_PLAYERS:
-            return value
-        if type(value) is str:
-            return self.speaker(value) if field == "speaker" else self.by_name.get(value, value)
-        if isinstance(value, dict):
-            return {self._renamed(key): self._renamed(each) for key, each in value.items()}
-        if isinstance(value, tuple | list | frozenset):
-            return type(value)(map(self._renamed, value))
-        if is_dataclass(value) and not isinstance(value, type):
-            parts = {each.name: self._renamed(getattr(value, each.name), each.name) for each in fields(value)}
-            return replace(value, **parts)
-        return value
+    def _renamed(self, value: Any) -> Any:
+        return aliased(value, self.by_name, self.speaker)
 
 
 class Cover(BaseModel):
@@ -140,6 +125,7 @@ class Complaint:
             later = self._stored.records[last:]
             later = tuple(takewhile(lambda each: getattr(each, "at", 0) <= moment + LOG_AFTER, later))
             records = self._stored.records[:last] + later
+        records = tuple(record for record in records if not isinstance(record, Introduced))  # with ids and animals
         self.session = Session(self.aliases.header(self._stored.header), tuple(map(self.aliases.record, records)))
         self.cover = Cover(at=wishes.at, note=self.aliases.in_text(wishes.note, family))
 

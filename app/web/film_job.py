@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from cocotaki.app.children.identity import Introducer
 from cocotaki.app.devices.recording import Frame, Recording
 from cocotaki.app.evening.films import referee_film
 from cocotaki.app.evening.game import OpenGame
@@ -165,6 +166,7 @@ class FilmJob:
 
         def begin(game: OpenGame) -> None:
             game.table.keep_clips(settings)
+            Introducer(game.table.log).introduce(header.game.players, settings)
             in_hand[:] = [game.table]
 
         def close(game: OpenGame) -> None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
+from cocotaki.app.children.choosing import remembering
 from cocotaki.app.storage import home
 from cocotaki.app.storage.children import PlayerName
 from cocotaki.app.storage.clips import RESERVE
@@ -117,7 +118,7 @@ def _begin(host: Host, copy: VideoCopy) -> None:
 
 
 def _referee(host: Host, answers: Answers) -> None:
-    """The family's own players and seats stay as they are. A child whom the settings know keeps his terms."""
+    """The family's own players and seats stay as they are. Each child keeps his terms, and a new one is remembered."""
     if host.film is None or host.film.survey is None:
         raise Refusal("error.no-lesson")
     if len(answers.players) < MIN_PLAYERS:
@@ -126,4 +127,6 @@ def _referee(host: Host, answers: Answers) -> None:
     clockwise = sorted(answers.players, key=lambda player: (player.seat - first) % 360)
     players = [player.model_dump() for player in clockwise]
     host.free().stop()
-    host.film.referee(host.settings.changed({"players": players, "hand": answers.hand}))
+    table = {"players": players, "hand": answers.hand}
+    host.change(lambda settings: remembering(settings, table))
+    host.film.referee(host.settings.changed(table))

@@ -21,6 +21,7 @@ from cocotaki.app.review.spreadsheet import spreadsheet
 from cocotaki.app.review.summary import Place
 from cocotaki.app.storage import clips, home, unsaved
 from cocotaki.app.web.causes import without_folders
+from cocotaki.app.web.children_routes import keep_badges
 from cocotaki.app.web.host import Host
 from cocotaki.app.web.live_routes import TheHost
 from cocotaki.app.web.report import MEDIA_TYPES, review_file, review_part
@@ -148,6 +149,7 @@ def delete(host: TheHost, name: str) -> None:
     host.do(lambda: _close(host, path))
     if unsaved.is_played_elsewhere(path):
         raise Refusal("error.playing")  # in another copy of the program
+    keep_badges(host)
     catalogue.delete(path)
 
 

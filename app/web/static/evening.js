@@ -4,6 +4,7 @@ import { start } from "./home.js";
 import { live, post, view } from "./link.js";
 import { boxCheck } from "./new-cards.js";
 import { badge } from "./pieces.js";
+import { suggestions } from "./suggestions.js";
 import { say, text } from "./words.js";
 
 const MEDALS = ["🥇", "🥈", "🥉"];
@@ -27,6 +28,7 @@ export function podium() {
     h("h1", text("evening.podium")),
     h("ol", view.podium.map(column)),
     h("ul.merits", view.podium.map(({ player, praise }) => h("li.panel", badge(player, places), h("span", praise)))),
+    suggestions(),
     h(".row",
       button(".go", () => start("start"), sign("▶"), text("page.play")),
       boxCheck(),

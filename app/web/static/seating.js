@@ -1,4 +1,5 @@
 // In mid-game: somebody joins, leaves or gets a helper, and seats and piles are dragged.
+import { others } from "./children.js";
 import { correct } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
 import { live, save, view } from "./link.js";
@@ -14,9 +15,9 @@ export function seats() {
   const seating = ({ game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers };
 
   function row(player) {
-    const { [player]: helper, ...others } = view.game.helpers;
+    const { [player]: helper, ...rest } = view.game.helpers;
     const helped = helper !== undefined;
-    const help = () => (helped ? reseat({ helpers: others }) : moveSeat("helpers", player, view.game.seats[player] + HELPER_BESIDE));
+    const help = () => (helped ? reseat({ helpers: rest }) : moveSeat("helpers", player, view.game.seats[player] + HELPER_BESIDE));
     return h("li",
       who(player, view.game.places),
       iconButton("🤝", text("players.helped", { player }), help, { "aria-pressed": helped }),
@@ -41,6 +42,7 @@ export function seats() {
         live("ol.stack.roster", ({ game }) => game && [game.players, game.helpers], (picked) => picked?.[0].map(row)),
         h("p.hint", sign("🤝"), " ", text("players.helped-hint")))),
     entry(text("players.name"), text("table.join"), join),
+    others(({ game }) => game?.players ?? [], join),
   ]);
 }
 

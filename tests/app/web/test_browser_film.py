@@ -12,6 +12,7 @@ from staged import builtin
 from stepped import TICK, Clock, stepped_camera
 from whole_evening import write_evening
 
+from cocotaki.app.children.identity import identities
 from cocotaki.app.storage import clips, home
 from cocotaki.datasets.games.tournament import made_up_deck
 from cocotaki.referee.session import Session
@@ -66,6 +67,9 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
         # Red cards come with no call, so nothing has told it their animals.
         expect(page.get_by_text("I could not judge everything: 4 unread cards")).to_be_visible()
         look(page, "film-done")
+        logs = [Session.read(path).records for path in home.sessions_folder().glob("*.jsonl")]
+        ids = [{player: own.id for player, own in identities(records).items()} for records in logs]
+        assert (ids, stored().players) == ([{name: stored().child(name).id for name in ("Ann", "Ben")}] * 2, ())
 
         press(page, "Check 6 new cards")
         rows = page.locator(".new-cards .panel")
