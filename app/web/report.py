@@ -13,11 +13,14 @@ from urllib.parse import quote
 import cv2
 import jinja2
 
+from cocotaki.app.children.identity import animals_in
 from cocotaki.app.review import dates, overruling, settling, summary, unjudged
 from cocotaki.app.review.chart import Chart
 from cocotaki.app.review.ledger import ledger
 from cocotaki.app.review.summary import narrate
 from cocotaki.app.storage import clips
+from cocotaki.app.storage.animals import ANIMALS as EMOJI
+from cocotaki.app.storage.settings import stored_settings
 from cocotaki.datasets.deck.animals import ANIMALS, portrait
 from cocotaki.referee.cards import GREETING, LAST_CARD, NOISE, TALK, Card
 from cocotaki.referee.session import Session
@@ -29,8 +32,7 @@ FIRST_EMOJI = "\U0001f300"
 
 FOLDER = Path(__file__).parent
 STYLES = ("base.css", "pieces.css", "review.css")
-# One for each player, so that colour is never the only sign.
-BADGES = ("⭐", "🚀", "🌈", "⚽", "🍓", "🎸", "🎈", "🌻", "🍦", "🚂")
+COLOURS = 10  # of players, in pieces.css
 MEDIA_TYPES = {clips.CLIP: "video/mp4", clips.THUMBNAIL: "image/jpeg"}
 
 
@@ -109,8 +111,8 @@ def _render(
             answer_told=partial(settling.told, messages=messages),
             mistakes=summary.mistakes(session),
             chart=Chart(ledger(session, moments)),
-            places={player: index % len(BADGES) for index, player in enumerate(summary.as_listed(session))},
-            badges=BADGES,
+            places={player: index % COLOURS for index, player in enumerate(summary.as_listed(session))},
+            animals={player: EMOJI[own] for player, own in animals_in(session, stored_settings()).items()},
             messages=messages,
             language=find_language(messages.language),
             say=messages.text,
