@@ -102,7 +102,7 @@ def _needs_time(host):
         return host.preparing.lesson is None and host.preparing.view()["advice"] is None
     table, evening = game.table, host.loop.evening
     is_searching = not table.opened or table.watcher.piles[0] is None or "camera" in evening.lost
-    waits_for_a_child = any(signal.what == "top-card" for signal in table._announcer._signals.open.values())
+    waits_for_a_child = any(signal.what == "top-card" for signal in table.announcer._signals.open.values())
     is_ruling = table.referee.deciding and not (table.paused or waits_for_a_child)
     return bool(game._awaited) or (evening.in_play and (is_searching or is_ruling))
 
