@@ -111,7 +111,8 @@ def pause_between_taps(page):
 
 
 def more(page, tool):
-    tap(page.locator(".tools").get_by_role("button", name="More"))  # the set-up has a "More" too
+    """One of the tools in the grown-ups' menu."""
+    press(page, "Grown-ups")
     choose(page, tool)
 
 

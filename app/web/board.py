@@ -11,13 +11,14 @@ from cocotaki.app.dialogue.signals import Signals
 from cocotaki.app.dialogue.telling import Teller
 from cocotaki.app.evening.table import Table
 from cocotaki.app.review.summary import is_unheard, percent
+from cocotaki.app.web.lion import Lion
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.history.undoing import History
 from cocotaki.referee.observations import Deaf, Heard, Laid, likely
 from cocotaki.referee.records import Amended, Ordered, Record, Signal, Standing, Verdict, Withdrawn
-from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Unclear, Win
+from cocotaki.referee.rulings import Doubt, Drawn, Fine, Overlooked, Played, Ruling, Unclear, Win
 from cocotaki.referee.wording.messages import Messages
 from cocotaki.referee.wording.phrases import spoken
 
@@ -43,6 +44,7 @@ class Board:
         self._signals = Signals()
         self._signal: tuple[float, Signal] | None = None  # the latest that asks for no waiting
         self._misfit: int | None = None  # the latest card that was asked about because it does not fit
+        self._lion = Lion()
 
     def note(self, record: Record) -> None:
         self._fresh.append(record)
@@ -63,6 +65,9 @@ class Board:
                 self._question, self._misfit = (now, doubt), doubt.event
         if not referee.deciding:
             self._signals.open.clear()
+        self._lion.follow(fresh, referee.header, referee.standing, now)
+        question = self._open_question(table, now)
+        waits = bool(self._signals.open or (question and question["needed"]))
         heard = self._heard if self._heard and now < self._heard.until + HEARD_FOR else None
         unruled, ruling = _unruled_card(history), self._ruling(table, history, now)
         if unruled and not (ruling and "fined" in ruling):
@@ -83,7 +88,8 @@ class Board:
             **offers(history, table.messages, now),
             "stopped": bool(self._signals.open),
             "ruling": self._request(table, now) or ruling,
-            "question": self._open_question(table, now),
+            "question": question,
+            **self._lion.view(referee.standing, now, table.paused, waits),
         }
 
     def _follow(self, record: Record, now: float, quiet: bool) -> None:
@@ -131,34 +137,26 @@ class Board:
         return {"text": table.messages.text(f"signal.{what}", player=player), "signal": what}
 
     def _ruling(self, table: Table, history: History, now: float) -> dict[str, Any] | None:
-        messages, quiet = table.messages, table.referee.header.quiet
+        messages = table.messages
         if (accusation := self._accusation) and now < accusation.at + FINE_FOR and _is_true(accusation, history):
             return {"text": Teller(history, messages).done(accusation)}
         # A correction adds its verdicts at the end, though they may be about old moves.
         recent = sorted(table.referee.verdicts, key=lambda verdict: verdict.at)[-RECENT:]
-        shown = [v for v in recent if not isinstance(v.ruling, Overlooked) and v not in self._unheard]
-        shown = [v for v in shown if not (quiet and isinstance(v.ruling, Doubt)) or breaks_quiet(v.ruling)]
+        shown = [verdict for verdict in recent if _is_for_children(verdict.ruling) and verdict not in self._unheard]
         if self._pardon and now < self._pardon[0] + FINE_FOR:
             return {"text": messages.text("spoken.overruled", player=self._pardon[1])}
         if not shown:
             return None
         lingers = self._fine and now < self._fine[0] + FINE_FOR and not isinstance(shown[-1].ruling, Win)
         lead = self._fine[1] if self._fine and lingers else shown[-1]
-        together = [verdict for verdict in shown if verdict.at == lead.at]
         if not isinstance(fine := lead.ruling, Fine):
-            return {"text": " ".join(map(messages.told, together))}
-        facts = [messages.told(verdict) for verdict in together if isinstance(verdict.ruling, Played)]
-        if calls := [messages.name(heard.likeliest) for heard in lead.why.heard]:
-            facts.append(messages.text("told.heard", calls=", ".join(calls)))
-        if lead.why.probability is not None and not lead.why.by_table:
-            facts.append(messages.text("review.sure", percent=percent(lead.why.probability)))
+            return {"text": " ".join(messages.told(verdict) for verdict in shown if verdict.at == lead.at)}
         stays_put = history.is_buried(lead) or self._signals.was_lifted(lead)
         return {
             "text": " ".join(spoken(messages, fine, lead.why, buried=stays_put)),
             "event": lead.event,
             "mistake": fine.mistake,
             "right": {"due": lead.why.due, "top": lead.why.top, "call": lead.why.call, "accused": fine.accused},
-            "why": " ".join(facts),
             "fined": fine.player,
             "card": lead.why.card,
             "cards": fine.cards + fine.parade,
@@ -175,7 +173,20 @@ class Board:
             return None
         faces = self._laid.faces if self._laid and self._laid.id == verdict.event else {}
         likeliest = sorted(faces, key=faces.__getitem__, reverse=True)[:3]
-        return {**asdict(verdict.ruling), "at": verdict.at, "event": verdict.event, "cards": likeliest}
+        # The game goes on without any other answer.
+        needed = is_of_a_win or (verdict.event is not None and verdict.event == self._misfit)
+        return {
+            **asdict(verdict.ruling),
+            "at": verdict.at,
+            "event": verdict.event,
+            "cards": likeliest,
+            "needed": needed,
+        }
+
+
+def _is_for_children(ruling: Ruling) -> bool:
+    """A doubt is a mark for the grown-ups, unless somebody has accused and waits to hear what comes of it."""
+    return ruling.about is Unclear.ACCUSATION if isinstance(ruling, Doubt) else not isinstance(ruling, Overlooked)
 
 
 def _unruled_card(history: History) -> str | None:
@@ -196,7 +207,7 @@ def _is_moot(question: Verdict, records: Iterable[Record]) -> bool:
 def offers(history: History, messages: Messages, now: float) -> dict[str, Any]:
     teller = Teller(history, messages)
     undo, redo = next(iter(history.undoable(now)), None), history.redoable(now)
-    moves = _moves(history)
+    moves, fines = _moves(history), history.fresh_fines(now)[-MOST_FINES:]
     move = next(iter(moves), None)
     card = next((each for each in moves if isinstance(each, Laid) or isinstance(each.ruling, Played)), None)
     return {
@@ -206,7 +217,7 @@ def offers(history: History, messages: Messages, now: float) -> dict[str, Any]:
         "move": move and {"event": _event(move), "what": teller.name(move)},
         "last_play": card and card.at,
         "last_move": move and move.at,
-        "fines": [_fine(v, v.ruling) for v in history.fresh_fines(now)[-MOST_FINES:] if isinstance(v.ruling, Fine)],
+        "fines": [_fine(v, v.ruling, messages) for v in fines if isinstance(v.ruling, Fine)],
     }
 
 
@@ -221,5 +232,13 @@ def _event(move: Verdict | Laid) -> int | None:
     return move.event if isinstance(move, Verdict) else move.id
 
 
-def _fine(verdict: Verdict, fine: Fine) -> dict[str, Any]:
-    return {"event": verdict.event, "at": verdict.at, "player": fine.player, "mistake": fine.mistake}
+def _fine(verdict: Verdict, fine: Fine, messages: Messages) -> dict[str, Any]:
+    why, facts = verdict.why, []
+    if why.card and fine.mistake.is_of_a_card:
+        facts.append(messages.text("told.played", player=fine.player, card=messages.card(why.card)))
+    if calls := [messages.name(heard.likeliest) for heard in why.heard]:
+        facts.append(messages.text("told.heard", calls=", ".join(calls)))
+    if why.probability is not None and not why.by_table:
+        facts.append(messages.text("review.sure", percent=percent(why.probability)))
+    about = {"event": verdict.event, "at": verdict.at, "player": fine.player, "mistake": fine.mistake}
+    return about | {"why": " ".join(facts)}

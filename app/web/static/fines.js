@@ -3,15 +3,19 @@ import { correct } from "./corrections.js";
 import { button, fill, h, sign } from "./dom.js";
 import { key } from "./keys.js";
 import { request, view, watch } from "./link.js";
-import { ask, choices, who } from "./pieces.js";
+import { ask, choices, iconButton, who } from "./pieces.js";
 import { say, text } from "./words.js";
 import { reportButton } from "./wrong.js";
 
 export const fineRow = (fine) =>
-  h("li",
-    h("span.row", who(fine.player, view.game.places), h("span.hint", text(`mistake.${fine.mistake}`))),
-    button(".small", () => showMe(fine), key("S"), sign("🎬"), text("table.show-me")),
+  h("li", { title: text(`mistake.${fine.mistake}`) },
+    who(fine.player, view.game.places),
+    iconButton("🎬", text("table.show-me"), () => showMe(fine), key("S")),
     button(".small.sun.at-once", () => correct({ kind: "overrule", event: fine.event }), key("F"), text("table.no-fine")));
+
+/** What the referee went by, for the grown-ups. */
+export const fineReasons = ({ player, mistake, why }) =>
+  h("li.note.bad", say("did.fine", { player }), " · ", text(`mistake.${mistake}`), h("small", why));
 
 /** The game pauses, so that neither the replayed calls nor the talk about them is judged. */
 async function showMe({ event, at, player, mistake }) {

@@ -12,7 +12,8 @@ const KEYS = {
   KeyA: ["A", "table.accuse"],
   KeyF: ["F", "table.no-fine"],
   KeyS: ["S", "table.show-me"],
-  KeyM: ["M", "table.more"],
+  KeyM: ["M", "table.grown-ups"],
+  KeyH: ["H", "helping.help"],
   KeyJ: ["J", "page.yes"],
   KeyN: ["N", "page.no"],
 };
@@ -30,11 +31,12 @@ addEventListener("pointerdown", () => (tabbed = false));
 
 addEventListener("keydown", (event) => {
   tabbed ||= event.code === "Tab";
-  const busy = event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]");
+  const busy = event.ctrlKey || event.metaKey || event.altKey;
   // For whoever moves about with Tab, Space still presses the button that has the focus.
   const taken = event.target.matches("input, select, textarea") || (event.code === "Space" && tabbed && event.target !== document.body);
   if (busy || taken || !Object.hasOwn(KEYS, event.code)) return;
-  const target = [...document.querySelectorAll(`.table [aria-keyshortcuts="${KEYS[event.code][0]}"]`)].at(-1);
+  const inFront = [...document.querySelectorAll(".table, dialog[open]")].at(-1);
+  const target = [...(inFront?.querySelectorAll(`[aria-keyshortcuts="${KEYS[event.code][0]}"]`) ?? [])].at(-1);
   if (!target) return;
   event.preventDefault();
   if (!event.repeat) target.click();

@@ -1,10 +1,10 @@
-// The questions that doubts raise.
+// The questions that doubts raise. Only one that the referee needs in order to go on is put to the table.
 import { correct } from "./corrections.js";
 import { button, h, sign } from "./dom.js";
 import { key } from "./keys.js";
-import { post } from "./link.js";
+import { post, watch } from "./link.js";
 import { numbers, people, pickCard, pickCount } from "./pickers.js";
-import { card, choices, iconButton } from "./pieces.js";
+import { ask, card } from "./pieces.js";
 import { say, text } from "./words.js";
 
 /** A question that was asked aloud. Beside a fuller one it is not shown, but its keys still work. */
@@ -13,6 +13,12 @@ export function spokenQuestion(asked, shown) {
     button("", () => post("game/answer", { yes, question: asked }), key(name), sign(emoji), text(yes ? "page.yes" : "page.no"));
   return h(".row", { hidden: !shown }, h("h2", sign("❓"), " ", asked), h(".choices", answer(true, "J", "👍"), answer(false, "N", "✋")));
 }
+
+/** Any other doubt is a small mark. Its question opens for whoever taps it, and closes when the doubt goes. */
+export const doubtMark = (doubt) =>
+  button(".round.unsure", () => ask(text("table.doubt"), (close) =>
+    watch(h(".question", question(doubt)), ({ game }) => game?.question, (now) => JSON.stringify(now) === JSON.stringify(doubt) || close())),
+  { "aria-label": text("table.doubt"), title: text("table.doubt") }, "?");
 
 /** One tap answers it, and it goes away by itself. */
 export function question({ at, event, about, player, suspected, cards, card: inQuestion }) {
@@ -39,11 +45,9 @@ export function question({ at, event, about, player, suspected, cards, card: inQ
     accuser: () => each(people(), fine),
     win: () => [...one([sign("🏆"), text("page.yes")], () => count(0)), ...otherCount(text("page.no"))],
   }[about] ?? allRight;
-  return [
-    h(".row",
-      inQuestion && about !== "card" && card(inQuestion),
-      h("h2", sign("❓"), " ", say(`ask.${about}`, { player })),
-      choices(answers(), (answer) => answer())),
-    iconButton("✕", text("table.ignore"), () => send({ kind: "nothing" })),
-  ];
+  const ignore = button(".ignore", () => send({ kind: "nothing" }), text("table.ignore"));
+  return h(".row",
+    inQuestion && about !== "card" && card(inQuestion),
+    h("h2", sign("❓"), " ", say(`ask.${about}`, { player })),
+    h(".choices", answers().map(([answer, shown]) => button("", answer, shown)), ignore));
 }

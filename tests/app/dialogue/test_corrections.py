@@ -18,7 +18,7 @@ def test_the_page_shows_a_card_before_its_ruling_and_a_fine_with_its_reason():
     game.give(heard(8.3, "cow"), wait=3)
     assert game.view["heard"]["call"] == "cow"
     assert (game.view["ruling"]["fined"], game.view["ruling"]["cards"], game.view["next"]) == ("Ben", 4, "Cy")
-    assert "Heard: cow" in game.view["ruling"]["why"]
+    assert "Heard: cow" in game.view["fines"][-1]["why"]
 
 
 def test_undo_takes_back_the_fine_then_the_card_and_only_appends_to_the_log():

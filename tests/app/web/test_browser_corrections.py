@@ -15,18 +15,20 @@ TAP_UNDO_AS_IT_CHANGES = """void new MutationObserver((_, observer) => {
 
 
 def expect_top(page, card):
-    expect(page.locator(".ruling > button .card")).to_have_attribute("aria-label", card)
+    expect(page.locator(".top .card")).to_have_attribute("aria-label", card)
 
 
 def test_a_fine_is_disputed_undone_and_redone(browser):
     puppets = Puppets()
     with at_table(browser, puppets, clips="off") as page:
-        undo, redo = page.locator(".tools .undo"), page.locator(".tools .redo")
+        undo, redo = page.locator("dialog .undo"), page.locator("dialog .redo")
         press(page, "Play!")
         expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
-        expect(page.locator(".tools button")).to_have_count(5)
+        expect(page.locator(".tools button:visible")).to_have_count(5)
         puppets.do("lay", 2, "green cat")
         expect_hands(page, 8, 8, 12)
+        expect(page.locator(".lion")).to_have_attribute("data-mood", "frowning")
+        assert "%" not in page.inner_text(".table")
         look(page, "fine")
 
         press(page, "Show me")
@@ -34,19 +36,22 @@ def test_a_fine_is_disputed_undone_and_redone(browser):
         until(lambda: page.locator("dialog video").evaluate("clip => clip.currentTime > 0.3 && !clip.muted"))
         look(page, "show-me")
         page.reload()
-        expect(page.locator(".turn")).to_contain_text("A fine is being looked at.")
+        expect(page.locator(".ruling")).to_contain_text("A fine is being looked at.")
         look(page, "show-me-reloaded")
         press(page, "Show me")
         choose(page, "Fine stands")
         expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
 
+        press(page, "Grown-ups")
+        expect(page.locator(".reasons")).to_contain_text("% sure")
         expect(undo).to_contain_text("Cy's fine")
         undo.click()
         expect(undo).to_contain_text("Cy's green cat")
         assert toast(page, "Taken back") == "Taken back: Cy's fine."
         look(page, "redo")
         pause_between_taps(page)
-        redo.click()
+        expect(redo).to_be_visible()
+        page.keyboard.press("R")
         expect_hands(page, 8, 8, 12)
         pause_between_taps(page)
         undo.dblclick(delay=100)
@@ -54,15 +59,16 @@ def test_a_fine_is_disputed_undone_and_redone(browser):
         puppets.clock.run(1)  # a second undo would have taken effect by now
         pause_between_taps(page)
         expect_top(page, "green cat")
+        page.keyboard.press("Escape")
 
         puppets.do("lay", 0, "green dog")
         expect_hands(page, 7, 8, 7)
-        press(page, "That card was…")
+        page.keyboard.press("C")
         expect(page.locator("dialog")).to_contain_text("This changes: Ann's green dog")
         choose(page, "blue dog")
         expect(page.locator(".question")).to_contain_text("How many cards did Ann lay?")
-        expect(undo).to_contain_text("the card was blue dog")
-        undo.click()
+        expect(page.locator(".tools .undo")).to_contain_text("the card was blue dog")
+        page.keyboard.press("U")  # with the menu shut
         expect(page.locator(".question")).to_be_hidden()
         expect_hands(page, 7, 8, 7)
         expect_top(page, "green dog")
@@ -70,7 +76,7 @@ def test_a_fine_is_disputed_undone_and_redone(browser):
         more(page, "Give a fine")
         choose(page, "Cy", "No sound")
         expect_hands(page, 7, 8, 11)
-        press(page, "Accuse")
+        more(page, "Accuse")
         choose(page, "Ann", "Cy")
         expect(page.locator(".ruling")).to_contain_text("Ann is right")
         pause_between_taps(page)
@@ -82,7 +88,7 @@ def test_a_win_is_taken_back_a_newcomer_is_dealt_in_and_a_dialog_ends_with_its_g
     with at_table(browser, Puppets()) as page:
         press(page, "Play!")
         expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
-        press(page, "More")
+        press(page, "Grown-ups")
         look(page, "more")
         choose(page, "Players")
         page.locator("dialog").get_by_role("button", name="Leaves").first.click()
@@ -126,12 +132,12 @@ def test_a_double_tap_answers_no_dialog_and_two_screens_undo_once(browser):
     with at_table(browser, Puppets()) as laptop, visiting(browser, laptop.url + "#/table", PHONE) as phone:
         press(laptop, "Play!")
         expect(phone.locator(".turn h1")).to_contain_text("Ann's turn")
-        touch_twice(phone, phone.locator(".tools").get_by_role("button", name="More"))
+        touch_twice(phone, phone.locator(".tools").get_by_role("button", name="Grown-ups"))
         choose(phone, "Give a fine")
         phone.mouse.dblclick(**middle(phone.locator("dialog").get_by_role("button", name="Cy")), delay=50)
         choose(phone, "No sound")
         expect_hands(laptop, 8, 8, 12)
-        press(phone, "Accuse")
+        more(phone, "Accuse")
         phone.mouse.click(5, 5)
         expect(phone.locator("dialog")).to_have_count(0)
 
@@ -145,8 +151,9 @@ def test_a_double_tap_answers_no_dialog_and_two_screens_undo_once(browser):
         expect_hands(laptop, 5, 8, 12)
         laptop.evaluate(TAP_UNDO_AS_IT_CHANGES)
         pause_between_taps(phone)
-        phone.locator(".tools .undo").click()
-        expect(laptop.locator(".tools .redo")).to_be_visible()
+        press(phone, "Grown-ups")
+        phone.locator("dialog .undo").click()
+        expect(laptop.locator(".tools .redo")).to_be_attached()
         more(laptop, "Set a count")
         choose(laptop, "Ben", "6")
         expect_hands(laptop, 8, 6, 12)

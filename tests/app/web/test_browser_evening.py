@@ -28,7 +28,7 @@ def test_a_fresh_deal_starts_the_next_game_and_the_evening_ends_on_a_podium(brow
         puppets.do("lay", 0, "red cow")
         puppets.clock.run(UNCONTESTED)
         expect(turn).to_contain_text("Ann wins")
-        expect(page.locator(".score")).to_contain_text("Ann1")
+        expect(page.locator(".hands li").first.get_by_role("img", name="Wins: 1")).to_be_visible()
         look(page, "won")
 
         puppets.do("gather", 0)

@@ -58,7 +58,7 @@ def test_a_first_game_takes_two_taps_and_leaves_a_box_and_the_seats(browser):
         press(page, "Keep them")
         expect(page.locator(".met li")).to_have_count(0)
         puppets.do("lay", 0, "green cow")
-        expect(page.locator(".ruling").get_by_role("img", name="green goat")).to_be_visible()
+        expect(page.locator(".top").get_by_role("img", name="green goat")).to_be_visible()
 
     faces = {"back", "blue goat", "red goat", "red dog", "green dog", "green goat"}
     assert (stored().deck, set(map(str, home.load_deck("our cards").faces))) == ("our cards", faces)

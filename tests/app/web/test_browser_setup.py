@@ -193,4 +193,5 @@ def test_other_boxes_and_languages_and_the_demo(browser):
             expect(page).to_have_url(re.compile("#/table"))
             look(page, "table-hebrew")
             puppets.clock.run(5)
-            expect(page.locator(".ruling.fine small")).to_contain_text("נשמע")  # the referee itself heard Ben bark
+            page.locator(".tools .menu").click()
+            expect(page.locator(".reasons small")).to_contain_text("נשמע")  # the referee itself heard Ben bark

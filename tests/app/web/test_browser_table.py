@@ -9,6 +9,15 @@ from tabletop import AWKWARD_NAMES
 from waiting import until
 
 ZOE, SUM, NOA = AWKWARD_NAMES
+TABLET = {"width": 820, "height": 1180}
+ALL_IN_VIEW = """[document.documentElement, document.querySelector(".speech .room")]
+  .every((box) => box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth)"""
+SPLIT_WORDS = """(names) => names.flatMap((name) => [...name.textContent.matchAll(/[^ -]+/g)].filter((word) => {
+  const [range, room] = [new Range(), name.closest(".fitted").getBoundingClientRect()];
+  range.setStart(name.firstChild, word.index);
+  range.setEnd(name.firstChild, word.index + word[0].length);
+  return range.getClientRects().length > 1 || range.getBoundingClientRect().width > room.width;
+}))"""
 
 
 def test_a_game_is_played_and_corrected(browser):
@@ -37,7 +46,7 @@ def play_and_correct(page, puppets):
     puppets.do("lay", 2, "yellow frog")  # a card that was never taught
     puppets.clock.run(1.5)
     expect(page.locator(".met li")).to_have_count(1)  # it is being learnt, so nobody is asked
-    press(page, "That card was")
+    more(page, "That card was…")
     expect(page.locator("dialog").get_by_role("button", name="butterfly")).to_be_visible()  # in the box, but skipped
     choose(page, "green dog")
     expect(page.locator(".ruling")).to_contain_text(f"{NOA} plays green dog")
@@ -90,6 +99,7 @@ def test_a_second_game_is_one_tap_and_survives_a_lost_camera_and_a_crash(browser
             press(page, "Go on")
             choose(page, "👍 Yes")
             expect_hands(page, 7, 8, 8, 8)
+            more(page, "Show the camera")
             expect(page.locator("polygon.discard")).to_be_attached()
             puppets.do("lay", 1, "green dog")
             expect_hands(page, 7, 7, 8, 8)
@@ -109,20 +119,29 @@ def apart(markers):
 def test_ten_players_fit_the_page_and_can_accuse(browser):
     puppets = Puppets()
     with puppets.camera() as camera:
-        names = ["Maximiliane-Charlott", *(f"Child {number}" for number in range(2, 9)), "Alexander B", "Alexander K"]
+        names = ["Maximiliane-Charlott", "Child 2", "Child 3", "W" * 20, "Alexander Konstantin", "Alexander Balthasars"]
+        names += [f"Wolfeschlegelstein{ending}" for ending in ("er", "in", "ma", "ow")]
         remember(camera=camera, players=[{"name": name} for name in names], quiet=True)
         with serving_stepped(camera) as server, visiting(browser, server.url) as page:
             press(page, "Play!")
             expect(page.locator(".turn h1")).to_contain_text("'s turn")
-            press(page, "Accuse")
+            more(page, "Accuse")
             look(page, "accuse")
             choose(page, "Child 2", "Child 3")
             expect(page.locator(".ruling.fine")).to_contain_text("Child 3 did nothing wrong")
             look(page, "ten")
+            expect(page.locator(".picture")).to_have_count(0)
+            for size in (PHONE, TABLET, {"width": TABLET["height"], "height": TABLET["width"]}, LAPTOP):
+                page.set_viewport_size(size)
+                until(lambda: page.evaluate(ALL_IN_VIEW))
+                assert page.locator(".hands bdi, .turn bdi").evaluate_all(SPLIT_WORDS) == []
+            assert min(box["height"] for box in boxes(page.locator(".hands b"))) > 50
+            more(page, "Show the camera")
             for size in (PHONE, LAPTOP):
                 page.set_viewport_size(size)
-                assert page.locator(".hands bdi").evaluate_all("all => all.every(n => n.scrollWidth <= n.clientWidth)")
                 until(lambda: apart(page.locator(".view .marker")))
+            more(page, "Hide the camera")
+            expect(page.locator(".picture")).to_have_count(0)
             page.set_viewport_size(PHONE)
             more(page, "Players")
             handles = page.locator("dialog .marker.who")
