@@ -44,7 +44,7 @@ class Board:
         self._signals = Signals()
         self._signal: tuple[float, Signal] | None = None  # the latest that asks for no waiting
         self._misfit: int | None = None  # the latest card that was asked about because it does not fit
-        self._lion = Lion()
+        self._lion: Lion | None = None
 
     def note(self, record: Record) -> None:
         self._fresh.append(record)
@@ -56,8 +56,10 @@ class Board:
 
     def view(self, table: Table, now: float) -> dict[str, Any]:
         referee, fresh, self._fresh = table.referee, self._fresh, []
+        lion = self._lion = self._lion or Lion(referee.header)
         for record in fresh:
             self._follow(record, now, referee.header.quiet)
+            lion.follow(record, now)
         self._places |= dict.fromkeys([*referee.header.game.players, *referee.standing.hands])
         history = referee.history
         for record in () if referee.header.quiet else fresh:
@@ -65,7 +67,6 @@ class Board:
                 self._question, self._misfit = (now, doubt), doubt.event
         if not referee.deciding:
             self._signals.open.clear()
-        self._lion.follow(fresh, referee.header, referee.standing, now)
         question = self._open_question(table, now)
         waits = bool(self._signals.open or (question and question["needed"]))
         heard = self._heard if self._heard and now < self._heard.until + HEARD_FOR else None
@@ -89,7 +90,7 @@ class Board:
             "stopped": bool(self._signals.open),
             "ruling": self._request(table, now) or ruling,
             "question": question,
-            **self._lion.view(referee.standing, now, table.paused, waits),
+            **lion.view(referee.standing, now, table.paused, waits),
         }
 
     def _follow(self, record: Record, now: float, quiet: bool) -> None:

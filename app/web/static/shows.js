@@ -1,10 +1,9 @@
 // What the page makes a show of: a parade, a turn-round, Red Alert, "last card" and a win.
 import { h, sign } from "./dom.js";
-import { art, badge, card } from "./pieces.js";
+import { art, card } from "./pieces.js";
 import { say, text } from "./words.js";
 
-/** @typedef {{what: string, count?: number, player?: string}} Show */
-/** @typedef {{parades: string, places: string[], clockwise: boolean}} Game */
+/** @typedef {{parades: string, clockwise: boolean, parade: number}} Game */
 
 const MOST_MARCHING = 6;
 const FLAKES = 36;
@@ -12,19 +11,19 @@ const FLAKES = 36;
 /** @param {boolean} clockwise */
 export const arrow = (clockwise) => h(`b.arrow${clockwise ? "" : ".back"}`, { "aria-hidden": true }, clockwise ? "↻" : "↺");
 
-/** The picture of each, and its words. @type {Record<string, (show: Show, game: Game) => [unknown, unknown]>} */
+/** The picture of each, and its words. @type {Record<string, (game: Game) => [unknown, unknown]>} */
 const SHOWS = {
-  parade: ({ count = 1 }, { parades }) =>
+  parade: ({ parade: count, parades }) =>
     [[sign("🥁"), Array.from({ length: Math.min(count, MOST_MARCHING) }, () => art(parades))], say("table.parade", { count })],
-  reversal: (_, { clockwise }) => [arrow(clockwise), text("table.reversal")],
+  "turn-round": ({ clockwise }) => [arrow(clockwise), text("table.reversal")],
   "red-alert": () => [["🚨", "🤫", "🚨"].map(sign), text("table.red-alert")],
-  "last-card": ({ player }, { places }) => [[badge(player, places), sign("☝️"), card("back")], text("table.last-card")],
+  "last-card": () => [[sign("☝️"), card("back")], text("table.last-card")],
 };
 
-/** @param {Show} show @param {Game} game */
+/** @param {string} show @param {Game} game */
 export function showOf(show, game) {
-  const [picture, words] = SHOWS[show.what](show, game);
-  return h(`.show.${show.what}`, h(".rebus", picture), h("p", words));
+  const [picture, words] = SHOWS[show](game);
+  return h(`.show.${show}`, h(".rebus", picture), h("p", words));
 }
 
 /** It falls a few times, and without motion it is not seen at all. */

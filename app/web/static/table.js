@@ -80,15 +80,16 @@ const referee = () =>
     face.classList.toggle("speaking", Boolean(picked.speaking));
   });
 
-const isAsking = (game) => Boolean(game.asking || game.question?.needed);
+/** A question, a fine or a pause comes before help and shows. */
+const isAtEase = (game) => game?.phase === "playing" && !game.asking && !["wondering", "frowning"].includes(game.mood);
 
-/** The lion's speech bubble. A question comes first, then help, then a show, and his words when there is none of these. */
+/** The lion's speech bubble. It holds his words, unless a question, help or a show takes their place. */
 const speech = () =>
   h(".speech",
     shrunkInto(h(".room"), h(".saying",
       part(".ruling", ["ruling", "opened", "hold", "winner", "phase"], ruling),
-      live(".showing", ({ game }) => game && !isAsking(game) && !game.help && game.show, (show) => show && showOf(show, view.game)),
-      live(".helping", ({ game }) => game && !isAsking(game) && game.help, (help) => help && helpOf(help, view.game.symbols)),
+      live(".showing", ({ game }) => isAtEase(game) && !game.help && game.show && [game.show, game.parade], (show) => show && showOf(show[0], view.game)),
+      live(".helping", ({ game }) => isAtEase(game) && game.help, (help) => help && helpOf(help, view.game.symbols)),
       part(".question", ["question", "asking"], ({ question: doubt, asking }) =>
         [doubt?.needed && question(doubt), asking && spokenQuestion(asking, !doubt?.needed)]))),
     part("ul.fines", ["fines"], ({ fines }) => fines.map(fineRow)));

@@ -74,23 +74,28 @@ def test_a_quiet_referee_makes_the_same_face_at_a_mistake():
 
 def test_a_parade_and_a_turn_round_are_cheered():
     parade = watch(laid(6, "Ann", "blue donkey"), heard(6.1, "donkey"))
-    assert changes(parade, "show") == [None, {"what": "parade", "count": 1}, None]
+    assert changes(parade, "show") == [None, "parade", None]
     assert "cheering" in changes(parade, "mood")
     sheep = zip((6, 9, 12), ("Ann", "Ben", "Cy"), ("blue sheep", "green sheep", "yellow sheep"), strict=True)
     moves = [each for at, player, card in sheep for each in (laid(at, player, card), heard(at + 0.1, "sheep"))]
-    assert changes(watch(*moves, rules=["third-sheep"]), "show") == [None, {"what": "reversal"}, None]
+    assert changes(watch(*moves, rules=["third-sheep"]), "show") == [None, "turn-round", None]
+
+
+def test_a_parade_that_begins_with_a_slip_is_not_cheered():
+    views = watch(laid(6, "Ann", "blue donkey"), heard(6.1, "cow"))
+    assert (views[-1]["parade"], changes(views, "show")) == (1, [None])
 
 
 def test_he_keeps_his_mouth_shut_while_red_alert_lasts():
     views = watch(laid(6, "Ann", "red cow"), rules=["red-alert"])
-    assert changes(views, "show") == [None, {"what": "red-alert"}, None]
+    assert changes(views, "show") == [None, "red-alert", None]
     assert views[-1]["mood"] == "hushing"
 
 
 def test_last_card_shows_only_once_it_has_been_called():
     move = laid(6, "Ann", "blue dog"), heard(6.1, "dog")
     called = watch(*move, heard(7.5, "last card"), hand=2)
-    assert changes(called, "show") == [None, {"what": "last-card", "player": "Ann"}, None]
+    assert changes(called, "show") == [None, "last-card", None]
     assert changes(watch(*move, hand=2), "show") == [None]
     assert changes(watch(*move, heard(7.5, "last card"), hand=5), "show") == [None]
 
