@@ -44,9 +44,12 @@ class Rivals:
         if (layout := self._search.see(at, picture)) and self._is_better(layout):
             self._start_from(layout)
         for watcher, held in self._held.items():
-            held += (news := watcher.observe(at, picture))
-            for seen in (seen for seen in news if isinstance(seen, Opened)):
-                self._openings[watcher], self._places[watcher] = likely(seen.faces), _place(watcher)
+            for seen in watcher.observe(at, picture):
+                if isinstance(seen, Opened):
+                    if watcher in self._openings:
+                        held.clear()  # what it took for the pile was a heap that was being dealt
+                    self._openings[watcher], self._places[watcher] = likely(seen.faces), _place(watcher)
+                held.append(seen)
         if (winner := next(filter(self._is_borne_out, self._held), None)) is None:
             self._has_told |= bool(self._openings)
             return [Opened(round(at, 2), {})] if self._has_told and not had_piles else []
@@ -84,10 +87,11 @@ class Rivals:
             return watcher in self._openings
         if min(self._places, key=lambda each: math.dist(self._places[each], _place(watcher))) is not watcher:
             return False  # it has seen a card land on the other pile
-        landed = (
-            likely(seen.faces) for seen in self._held[watcher] if isinstance(seen, Laid) and seen.sure > SURE_LANDING
-        )
-        return any(name not in (None, *self._openings.values()) for name in landed)
+        landed = (seen for seen in self._held[watcher] if isinstance(seen, Laid) and seen.sure > SURE_LANDING)
+        names = {name for seen in landed if (name := likely(seen.faces))}
+        # On a heap that is being dealt, back lands on back, and glare can make one look new.
+        may_be_a_heap = self._openings[watcher] in names or (self._layout is not None and self._layout.draw is None)
+        return len(names - set(self._openings.values())) > may_be_a_heap
 
     def _is_taught(self, face: str | None) -> bool:
         return face is not None and face not in self._deck.pictures
