@@ -55,7 +55,7 @@ def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
         ways = ((key, n) for key in keys for n in range(messages.variants(key)))
         return (messages.sentence(key, n, player=name) for key, n in ways for name in players)
 
-    yield text("spoken.start", player=players[0])
+    yield from (text(key, player=players[0]) for key in ("spoken.start", "spoken.begins"))
     yield from likely_sentences(messages, players)
     yield from (text(f"signal.{key}") for key in ("play-on", "both-stand"))
     yield from for_each_player("signal.top-card", "signal.louder", "spoken.skip", "spoken.again")
@@ -216,7 +216,8 @@ class Announcer:
             case Opened() if not self._started:
                 self._started = True
                 standing = self._referee.standing
-                start = text("heeded.going-on") if standing.unsure_turn else text("spoken.start", player=standing.next)
+                key = "spoken.start" if self.manner.explains("start") else "spoken.begins"
+                start = text("heeded.going-on") if standing.unsure_turn else text(key, player=standing.next)
                 return Line(text("heeded.paused") if self._stall.paused else start, passing=True)
             case Withdrawn(at, Verdict(_, Fine(), why)) if why.by_table and not self._was_corrected(at):
                 return None  # nobody was told of it

@@ -5,7 +5,7 @@ import math
 from cocotaki.audio.tunes import Tune
 from cocotaki.referee.cards import LAST_CARD
 from cocotaki.referee.observations import Heard
-from cocotaki.referee.records import Record, Signal, Standing, Verdict
+from cocotaki.referee.records import Amended, Record, Signal, Standing, Verdict
 from cocotaki.referee.rulings import Played
 
 CALLED_BEFORE = 1.5  # seconds by which "last card" may come ahead of its card
@@ -16,13 +16,15 @@ class Tunes:
 
     def __init__(self, quiet: bool = False) -> None:
         """A `quiet` referee leaves the rules to the players, and only cheers the winner."""
-        self._quiet = quiet
+        self._quiet, self._is_stopped = quiet, False  # a card that is being looked into is not cheered
         self._standing: Standing | None = None
         self._played: tuple[float, str] | None = None  # the latest card, until its "last card" has been cheered
         self._called_at = self._cheered_at = -math.inf
 
     def of(self, record: Record) -> Tune | None:
         tune = None
+        if isinstance(record, Signal | Verdict | Amended):
+            self._is_stopped = isinstance(record, Signal) and record.what in ("stop", "top-card")
         match record:
             case Signal(_, "stop"):
                 return Tune.SLIP
@@ -34,7 +36,7 @@ class Tunes:
                 self._called_at = at
         if isinstance(record, Standing | Heard) and self._has_called_last_card():
             tune, self._played, self._cheered_at = Tune.LAST_CARD, None, self._called_at
-        return tune if tune is Tune.WIN or not self._quiet else None
+        return tune if tune is Tune.WIN or not (self._quiet or self._is_stopped) else None
 
     def _has_called_last_card(self) -> bool:
         """Only after the call, or the tune would do the child's remembering."""

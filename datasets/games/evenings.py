@@ -3,7 +3,7 @@
 import math
 from typing import cast
 
-from cocotaki.datasets.games.family import FINES, REACH, TURNS, Family, Steps
+from cocotaki.datasets.games.family import FINES, REACH, STARTS, TURNS, Family, Steps
 from cocotaki.datasets.games.habits import Habits
 from cocotaki.datasets.games.players import FreePlayers
 from cocotaki.datasets.games.understanding import Blanks
@@ -110,7 +110,7 @@ class EveningFamily(Family):
             super()._be_fined(player, text)
 
     def _be_named(self, turn: Blanks, began: float) -> None:
-        if turn["key"] == "spoken.start":
+        if turn["key"] in STARTS:
             self._playing, self._throwing_in = True, False
         super()._be_named(turn, began)
 

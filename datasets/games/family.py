@@ -41,7 +41,8 @@ BLAMED_WITHIN, PATIENCE = 20.0, 12.0  # for a mistake to be fined, and for a win
 # By the names of their gestures on the stage.
 OF_PILE, OF_HANDS = ("nudge", "nudge", "tidy", "reshuffle", "drift"), ("wave", "cup", "hover", "rest_arm")
 FIDGETS = (*OF_PILE, *OF_HANDS, "switch_light", "refocus", "bump")
-TURNS = ("spoken.start", "spoken.turn", "spoken.maybe-turn", "spoken.nudge", "spoken.parade", "spoken.again")
+STARTS = ("spoken.start", "spoken.begins")
+TURNS = (*STARTS, "spoken.turn", "spoken.maybe-turn", "spoken.nudge", "spoken.parade", "spoken.again")
 FINES = ("spoken.oops", "spoken.take-named")
 CARD_BACK = ("spoken.take-back", "brief.take-back")
 

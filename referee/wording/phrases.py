@@ -16,7 +16,6 @@ from cocotaki.referee.rulings import Doubt, Fine, Parade, Reminder, Reversal, Ru
 from cocotaki.referee.wording.messages import Messages
 
 MOST_WORDINGS = 3
-SILENCES = (Mistake.NO_SOUND, Mistake.NO_GREETING, Mistake.NO_LAST_CARD)
 
 
 def spoken(
@@ -38,13 +37,8 @@ def spoken(
             take = say("spoken.take-named", player=player, cards=words.number(cards + parade))
             return [say("spoken.innocent", player=ruling.accused), take]
         case Fine(player, mistake):
-            reasons = [say(f"brief.{mistake}")]
-            if not brief:
-                advice = right_move(words, ruling, why or Evidence())
-                reason = advice or say("spoken.because", reason=words.text(f"reason.{mistake}"))
-                # A fine for silence says no more than the referee knows, so that people can tell when to lift it.
-                reasons = [*reasons, reason] if mistake in SILENCES else [reason]
-            return [say("spoken.oops", player=player), *reasons, *_price(words, ruling, variant, buried, brief)]
+            reason = say(f"brief.{mistake}") if brief else _explanation(words, ruling, why or Evidence())
+            return [say("spoken.oops", player=player), reason, *_price(words, ruling, variant, buried, brief)]
         case Parade() if words.edition.parade_lasts == "one round":
             return [say("spoken.parade-round")]
         case Reversal():
@@ -60,23 +54,27 @@ def spoken(
     return []
 
 
-def right_move(words: Messages, fine: Fine, why: Evidence) -> str | None:
-    """None where the reason already tells it, or the evidence does not.
+def _explanation(words: Messages, fine: Fine, why: Evidence) -> str:
+    """One sentence. Whose turn it was is not told, since a child who hears his name plays.
 
-    Whose turn it was is not told, since a child who hears his name plays.
+    A fine for silence says no more than the referee knows, so that people can tell when to lift it.
     """
     match fine.mistake:
-        case Mistake.NO_MATCH if why.top:
-            return what_fits(words, Card.parse(why.top))
+        case Mistake.NO_MATCH if why.top and (fits := what_fits(words, Card.parse(why.top))):
+            return fits
         case Mistake.NOT_DONKEY if words.edition.parades:
             return words.text("spoken.only", animal=one(words, words.edition.parades))
-        case Mistake.NO_SOUND | Mistake.WRONG_SOUND | Mistake.NO_GREETING if why.call:
+        case Mistake.WRONG_SOUND if why.call:
             return what_to_call(words, why.call)
+        case Mistake.NO_SOUND | Mistake.NO_GREETING if why.call and words.has(f"sound.{why.call}"):
+            return words.text("spoken.unheard", sound=words.text(f"sound.{why.call}"))
+        case Mistake.NO_SOUND | Mistake.NO_GREETING if why.call:
+            return words.text("spoken.unheard-words", call=words.name(why.call))
         case Mistake.NO_LAST_CARD:
-            return words.text("spoken.one-left", call=words.name(LAST_CARD))
+            return words.text("spoken.unheard-words", call=words.name(LAST_CARD))
         case Mistake.FALSE_ACCUSATION if fine.accused:
             return words.text("spoken.innocent", player=fine.accused)
-    return None
+    return words.sentence("spoken.because", reason=words.text(f"reason.{fine.mistake}"))
 
 
 def what_fits(words: Messages, top: Card) -> str | None:
@@ -110,7 +108,8 @@ def _likely_fines(words: Messages, players: Sequence[str]) -> Iterator[tuple[Fin
     edition, neighbours = words.edition, list(zip(players, [*players[1:], players[0]], strict=True))
     cards = [Card(colour, animal) for animal in edition.animals for colour in Colour]
     for call in dict.fromkeys(filter(None, map(edition.call_for, cards))):
-        yield Fine(players[0], Mistake.NO_SOUND, edition.cost(Mistake.NO_SOUND)), Evidence(call=call)
+        for mistake in (Mistake.NO_SOUND, Mistake.WRONG_SOUND):
+            yield Fine(players[0], mistake, edition.cost(mistake)), Evidence(call=call)
     for level in (Level.FULL, Level.EASY, Level.LEARNING):
         for mistake in Mistake:
             for player, other in neighbours:

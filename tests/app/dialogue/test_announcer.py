@@ -50,15 +50,15 @@ def told(fine, **why):
 @pytest.mark.parametrize(
     ("mistake", "why", "expected"),
     [
-        ("no-sound", {"call": "cow"}, "Uh-oh, Cy. I heard nothing. Cows say moo! Take four."),
+        ("no-sound", {"call": "cow"}, "Uh-oh, Cy. I heard no moo. Take four."),
         ("wrong-sound", {"call": "yak"}, "Uh-oh, Cy. Make the yak's sound! Take four."),
-        ("no-greeting", {"call": "greeting"}, "Uh-oh, Cy. I heard no greeting. Say: Hello, Your Majesty! Take four."),
+        ("no-greeting", {"call": "greeting"}, "Uh-oh, Cy. I didn't hear: Hello, Your Majesty! Take four."),
         ("no-match", {"top": "yellow cow"}, "Uh-oh, Cy. You need yellow, or a cow. Pick it up, and take four."),
         ("out-of-turn", {"due": "Ben"}, "Uh-oh, Cy. It was not your turn. Pick it up, and take four."),
         ("out-of-turn", {}, "Uh-oh, Cy. It was not your turn. Pick it up, and take four."),
         ("no-match", {"top": "butterfly"}, "Uh-oh, Cy. That card does not match. Pick it up, and take four."),
         ("not-donkey", {}, "Uh-oh, Cy. You need a donkey. Pick it up, and take four."),
-        ("no-last-card", {}, "Uh-oh, Cy. I heard no call. With one card left, say: Last card! Take four."),
+        ("no-last-card", {}, "Uh-oh, Cy. I didn't hear: Last card! Take four."),
     ],
 )
 def test_a_fine_tells_what_would_have_been_right(mistake, why, expected):
@@ -94,7 +94,7 @@ def test_nobody_is_told_that_it_is_his_turn_once_he_has_played_during_a_fine():
 MISFIT = rightly(3, "Ann", "green dog")
 CARD = 3  # the id of the first card, which follows the opening one and "Let's play"
 LIFT, NEED = "Ann, lift just the top card.", "Uh-oh, Ann. You need blue, or a cow."
-PLAY_ON = "No fine. Play on!"
+PLAY_ON = "Play on!"
 
 
 @pytest.mark.parametrize(
@@ -296,9 +296,9 @@ def test_no_card_is_asked_for_that_another_is_just_covering(lands, asked_at):
 @pytest.mark.parametrize(
     ("then", "lines"),
     [
-        ([taken_back(8, "Ann"), heard(3.7, "dog")], ["No fine. Play on!", "Put it back.", "Ben, your turn."]),
-        (rightly(5.5, "Ben", "red dog"), ["No fine. Play on!", "Cy, your turn."]),
-        ([Paused(6, True), Paused(20, False)], ["No fine. Play on!", "Ben, your turn."]),
+        ([taken_back(8, "Ann"), heard(3.7, "dog")], ["Play on!", "Put it back.", "Ben, your turn."]),
+        (rightly(5.5, "Ben", "red dog"), ["Play on!", "Cy, your turn."]),
+        ([Paused(6, True), Paused(20, False)], ["Play on!", "Ben, your turn."]),
     ],
     ids=["held up", "covered", "paused"],
 )

@@ -84,7 +84,7 @@ def test_the_page_shows_the_cue_and_each_request_while_it_stands():
     game = Tabletop().give(laid(6, "Ann", "green dog"), heard(6, "dog"), wait=0.5)
     assert game.view["ruling"] == {"text": "Stop!", "signal": "stop"}
     assert game.give(wait=3).view["ruling"] == {"text": "Ann, lift just the top card.", "signal": "top-card"}
-    assert game.give(wait=9).view["ruling"] == {"text": "No fine. Play on!", "signal": "play-on"}
+    assert game.give(wait=9).view["ruling"] == {"text": "Play on!", "signal": "play-on"}
     assert "signal" not in game.give().view["ruling"]
 
 
@@ -107,7 +107,7 @@ def test_the_page_asks_a_soft_child_to_speak_up():
 
 def test_one_tap_lifts_a_fine_for_silence():
     game = Tabletop(laid(2, "Ann", "blue dog"))
-    assert "I heard nothing." in game.view["ruling"]["text"]
+    assert "I heard no woof." in game.view["ruling"]["text"]
     (fine,) = game.view["fines"]
     assert (game.correct("overrule", event=fine["event"]).fines, game.view["hands"]["Ann"]) == ([], 7)
 

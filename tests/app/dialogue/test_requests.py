@@ -119,4 +119,4 @@ def test_a_card_that_lands_hushes_the_referee_but_not_one_that_is_put_back():
 def test_a_fine_that_play_has_overtaken_is_brief_and_is_explained_another_time():
     talk = Talk(laid(3, "Ann", "blue dog"), heard(3.6, "cat"), laid(4.5, "Ben", "red dog"))
     assert talk.lines[1].text == "Uh-oh, Ann. Wrong sound. Four."
-    assert talk.table.announcer.manner.explained == frozenset()
+    assert talk.table.announcer.manner.explained == {("start", None)}

@@ -27,8 +27,9 @@ def test_each_event_has_its_tune_once(inputs, terms, tunes):
     assert list(Talk(*inputs, wait=8, **terms).source.tunes) == tunes
 
 
-def test_a_forbidden_donkey_starts_no_parade():
-    assert Talk(*play(3, "Cy", "blue donkey")).source.tunes == (Tune.SLIP,)
+@pytest.mark.parametrize(("player", "card"), [("Cy", "blue donkey"), ("Ann", "green donkey")])
+def test_a_forbidden_donkey_starts_no_parade(player, card):
+    assert Talk(*play(3, player, card)).source.tunes == (Tune.SLIP,)
 
 
 def test_a_correction_repeats_no_tune():
