@@ -72,8 +72,8 @@ def companions(settings: Settings, child: Child) -> list[Child]:
 
 
 def listed_names(text: str) -> list[str]:
-    """One child on each line, or all on one line with commas. Numbers, dates and empty cells are passed over."""
-    lines = [line for line in text.replace("\ufeff", "").splitlines() if line.strip()]
+    """One on each line, or all on one line with commas. A heading with a colon, numbers and dates are passed over."""
+    lines = [line for line in text.replace("\ufeff", "").splitlines() if line.strip() and line.strip()[-1] != ":"]
     rows = [_CELLS.split(line) for line in lines] if len(lines) != 1 else [[cell] for cell in _CELLS.split(lines[0])]
     names = []
     for row in rows:

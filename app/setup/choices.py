@@ -52,13 +52,19 @@ def choices(settings: Settings) -> dict[str, Any]:
         "new_animals": list(filter(Names().is_new, animals)),
         **_cards(settings, edition, messages),
         **_sounds(settings, edition, messages),
-        "child_animals": {child.name: ANIMALS[child.animal] for child in settings.children},
+        "child_animals": _animals(settings),
         "child_terms": {child.name: _terms(settings, child, edition) for child in settings.children},
         "seats": settings.seats,
         "guessed_seats": settings.guessed_seats,
         "helpers": settings.helpers,
         "order": order_of(list(settings.seats.values())),
     }
+
+
+def _animals(settings: Settings) -> dict[str, str]:
+    """By name, and by earlier names too, which past games keep."""
+    former = {name: ANIMALS[child.animal] for child in settings.children for name in child.former}
+    return former | {child.name: ANIMALS[child.animal] for child in settings.children}
 
 
 def _terms(settings: Settings, child: Child, edition: Edition) -> dict[str, Any]:

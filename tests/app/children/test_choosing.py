@@ -11,7 +11,7 @@ from cocotaki.app.children.choosing import listed_names
     [
         ("Ann\r\n\r\n  Ben  K. \n" + "מיכל", ["Ann", "Ben K.", "מיכל"]),
         ("\ufeffAnn, Ben; Cy,", ["Ann", "Ben", "Cy"]),
-        ("1. Ann\n2) Ben 2\n- Cy\n• Dee", ["Ann", "Ben 2", "Cy", "Dee"]),
+        ("Class 1a:\n1. Ann\n2) Ben 2\n- Cy\n• Dee", ["Ann", "Ben 2", "Cy", "Dee"]),
         ("1\tAnn\tLee\t03.04.2020\tlee@example.org\n2\tBen\t\t", ["Ann Lee", "Ben"]),
         ('"Lee, Ann"\n"Roe";"Ben"', ["Lee Ann", "Roe Ben"]),
         ("Maximilian Schneider-Wolf", ["Maximilian S."]),
