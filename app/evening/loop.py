@@ -165,8 +165,8 @@ class Loop:
                 game.ask(query)
             case Count(), OpenGame() as game:
                 self.score.note(game.table)
-                if game.table.referee.standing.winner and sum(self.score.wins.values()) > 1:
-                    game.say(self.score.told(game.table.messages))
+                if (wins := self.score.wins.get(game.table.referee.standing.winner or "", 0)) > 1:
+                    game.say(game.table.messages.text("evening.nth-win", wins=game.table.messages.number(wins)))
             case _:
                 raise AssertionError(f"{effect} cannot be done {'with' if self.game else 'without'} an open game")
 

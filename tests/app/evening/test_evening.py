@@ -186,7 +186,7 @@ def won_by_ann(score):
 def test_the_score_is_told_and_the_next_player_starts():
     won_by_ann(score := Score())
     talk = won_by_ann(score)
-    assert talk.said == "The score: Ann two."
+    assert talk.said == "Win number two!"
     score.rotates = True
     talk.tell(Gathered(talk.now)).tell(Dealt("green dog", same=True))
     assert (talk.phase, talk.table.referee.header.game.players) == ("playing", ("Ben", "Cy", "Ann"))
