@@ -66,8 +66,8 @@ def _explanation(words: Messages, fine: Fine, why: Evidence) -> str:
             return words.text("spoken.only", animal=one(words, words.edition.parades))
         case Mistake.WRONG_SOUND if why.call:
             return what_to_call(words, why.call)
-        case Mistake.NO_SOUND | Mistake.NO_GREETING if why.call and words.has(f"sound.{why.call}"):
-            return words.text("spoken.unheard", sound=words.text(f"sound.{why.call}"))
+        case Mistake.NO_SOUND | Mistake.NO_GREETING if why.call and words.has(f"cry.{why.call}"):
+            return words.text("spoken.unheard", sound=words.text(f"cry.{why.call}"))
         case Mistake.NO_SOUND | Mistake.NO_GREETING if why.call:
             return words.text("spoken.unheard-words", call=words.name(why.call))
         case Mistake.NO_LAST_CARD:

@@ -63,10 +63,17 @@ def test_a_box_brings_its_edition_and_sizes_unless_flags_say_otherwise(monkeypat
 
 
 def test_a_question_can_be_answered_by_typing():
-    talk, typed = Talk(laid(3, "Ann", "red cow", several=True)), queue.SimpleQueue()
+    talk, typed = Talk(laid(3, "Ann", "red cow", sure=0.6), hand=1, wait=6), queue.SimpleQueue()
     typed.put("Yes")
     keyboard._obey(talk.loop, typed)
-    assert talk.give().counted == 6
+    assert talk.give().winner == "Ann"
+
+
+def test_the_turn_can_be_asked_for_by_typing():
+    talk, typed = Talk(laid(3, "Ann", "red cow")), queue.SimpleQueue()
+    typed.put("Whose turn")
+    keyboard._obey(talk.loop, typed)
+    assert talk.give().said == "Ben, your turn."
 
 
 def test_nothing_that_we_say_is_lost_while_the_sound_library_is_hushed():
