@@ -15,7 +15,7 @@ export const fineRow = (fine) =>
 
 /** What the referee went by, for the grown-ups. */
 export const fineReasons = ({ player, mistake, why }) =>
-  h("li.note.bad", say("did.fine", { player }), " · ", text(`mistake.${mistake}`), h("small", why));
+  h("li.note.bad", h("bdi", player), " · ", text(`mistake.${mistake}`), h("small", why));
 
 /** The game pauses, so that neither the replayed calls nor the talk about them is judged. */
 async function showMe({ event, at, player, mistake }) {

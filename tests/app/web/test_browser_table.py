@@ -1,5 +1,6 @@
 """The table page in Chromium, against the real command and a simulated table."""
 
+import json
 from itertools import combinations
 
 from pages import LAPTOP, PHONE, choose, expect_hands, look, more, press, type_in, visiting
@@ -12,6 +13,7 @@ ZOE, SUM, NOA = AWKWARD_NAMES
 TABLET = {"width": 820, "height": 1180}
 ALL_IN_VIEW = """[document.documentElement, document.querySelector(".speech .room")]
   .every((box) => box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth)"""
+MOVING = "document.getAnimations().map((each) => each.animationName)"
 SPLIT_WORDS = """(names) => names.flatMap((name) => [...name.textContent.matchAll(/[^ -]+/g)].filter((word) => {
   const [range, room] = [new Range(), name.closest(".fitted").getBoundingClientRect()];
   range.setStart(name.firstChild, word.index);
@@ -163,3 +165,36 @@ def test_ten_players_fit_the_page_and_can_accuse(browser):
             more(page, "New game")
             choose(page, "👍 Yes")
             expect(page.get_by_text("Deal 7 cards each")).to_be_visible()
+
+
+def test_a_doubt_is_a_small_mark_and_nothing_moves_under_reduced_motion(browser):
+    """The table stands still, and the test puts the doubt and the show into what the page is told of it."""
+    with at_table(browser, Puppets()) as page:
+        sockets = []
+        page.route_web_socket("**/api/view", lambda socket: sockets.append((socket, socket.connect_to_server())))
+        page.reload()
+        press(page, "Play!")
+        expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
+        game, (socket, referee) = page.evaluate("import('/static/link.js').then(({ view }) => view.game)"), sockets[-1]
+        referee.on_message(lambda _: None)
+
+        def tell(**news):
+            socket.send(json.dumps({"game": game | news}))
+
+        doubt = {"at": 1, "event": 7, "about": "sound", "player": "Ben", "suspected": "no-sound", "needed": False}
+        tell(question=doubt)
+        expect(mark := page.get_by_role("button", name="I am not sure of something")).to_be_visible()
+        assert "all right?" not in page.inner_text("body")
+        mark.click()
+        expect(page.locator("dialog")).to_contain_text("Was Ben's call all right?")
+        page.route("**/api/game/correct", lambda route: route.fulfill(json={"said": None}))
+        with page.expect_request("**/api/game/correct") as sent:
+            choose(page, "No, fine it")
+        assert sent.value.post_data_json == {"kind": "fine", "player": "Ben", "mistake": "no-sound", "doubt": 7}
+
+        tell(mood="cheering", speaking=True, show="parade", parade=2, answer="call")
+        expect(page.locator("dialog")).to_have_count(0)
+        expect(page.locator(".show img")).to_have_count(2)
+        assert page.evaluate(MOVING) == []
+        page.emulate_media(reduced_motion="no-preference")
+        until(lambda: "talk" in page.evaluate(MOVING))
