@@ -11,7 +11,7 @@ from cocotaki.app.dialogue.signals import Signals
 from cocotaki.app.dialogue.telling import Teller
 from cocotaki.app.evening.table import Table
 from cocotaki.app.review.summary import is_unheard, percent
-from cocotaki.app.web.lion import Lion
+from cocotaki.app.web.lion import FROWN_FOR, Lion
 from cocotaki.referee.acts import Accuse
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.edition import Mistake
@@ -148,7 +148,7 @@ class Board:
             return {"text": messages.text("spoken.overruled", player=self._pardon[1])}
         if not shown:
             return None
-        lingers = self._fine and now < self._fine[0] + FINE_FOR and not isinstance(shown[-1].ruling, Win)
+        lingers = self._fine and now < self._fine[0] + FROWN_FOR and not isinstance(shown[-1].ruling, Win)
         lead = self._fine[1] if self._fine and lingers else shown[-1]
         if not isinstance(fine := lead.ruling, Fine):
             return {"text": " ".join(messages.told(verdict) for verdict in shown if verdict.at == lead.at)}

@@ -21,7 +21,7 @@ export const needsCamera = ({ simulated, opened, hold, met, seats_found: seatsFo
   Boolean(simulated || !opened || hold === "camera" || met || seatsFound || troubles.includes("no-pile") || troubles.includes("no-draw-pile"));
 
 export function cameraView() {
-  const seating = (/** @type {any} */ { game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: game.next };
+  const seating = (/** @type {any} */ { game }) => game && { places: game.places, seats: game.seats, helpers: game.helpers, lit: !game.stopped && game.next };
   const found = (/** @type {any} */ { game }) => game?.seats_found && [game.seats_found, game.seats];
   return live(".view", (/** @type {any} */ { game }) => game && (isCameraWanted() || needsCamera(game)), (/** @type {boolean} */ shown) =>
     shown && [

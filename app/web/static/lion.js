@@ -47,7 +47,7 @@ const DRAWING = `<svg viewBox="-4 -2 208 208"><g class="head">
   </g>
   <path class="smile" d="M78 132C83 142 96 141 100 132C104 141 117 142 122 132"/>
   <path class="pout" d="M87 144Q100 133 113 144M100 132V138"/>
-  <ellipse class="inside oh" cx="100" cy="141" rx="6" ry="7.5"/>
+  <ellipse class="inside oh" cx="100" cy="143" rx="8" ry="9"/>
   <path d="M100 124V132"/>
   <path class="nose" d="M100 112C114 112 113 119 100 127C87 119 86 112 100 112Z"/>
   ${pair(`<path class="whiskers" d="M66 134L50 136M68 141L54 147"/>`)}

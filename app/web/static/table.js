@@ -113,6 +113,7 @@ function ruling({ ruling: last, opened, hold, winner, phase }, element) {
 }
 
 const afterTheGame = (winner) => [
+  winner && h(".rebus", sign("🎉"), badge(winner, view.game.places), sign("🎉")),
   !view.game.simulated && h("p", text("evening.deal-on")),
   h(".row",
     h("a.button.go", { href: "#/" }, sign("▶"), text("table.again")),
@@ -133,17 +134,17 @@ function pile() {
 }
 
 function hands() {
-  const standing = taking(["players", "hands", "next", "places", "unsure_hands"]);
+  const standing = taking(["players", "hands", "next", "stopped", "places", "unsure_hands"]);
   return live("ul.hands", (v) => v.game && { ...standing(v), score: v.game.simulated ? [] : v.score }, (picked, element) => {
     element.dataset.players = picked?.players.length;
     return picked?.players.map((player) => h("li", hand(player, picked)));
   });
 }
 
-function hand(player, { hands: held, next, places, unsure_hands: unsure, score }) {
+function hand(player, { hands: held, next, stopped, places, unsure_hands: unsure, score }) {
   const doubted = unsure.includes(player);
   const wins = new Map(score).get(player);
-  const marks = { "aria-current": player === next ? "true" : null, title: doubted ? text("table.unsure-count") : null };
+  const marks = { "aria-current": player === next && !stopped ? "true" : null, title: doubted ? text("table.unsure-count") : null };
   return button(`.${colourOf(player, places)}${doubted ? ".unsure" : ""}`, () => setCount(player), marks,
     badge(player, places),
     h("b", held[player]),
