@@ -12,7 +12,7 @@ from cocotaki.app.storage import home
 from cocotaki.app.storage.animals import ANIMALS
 from cocotaki.app.storage.children import Child
 from cocotaki.app.storage.labels import Label
-from cocotaki.app.storage.settings import GENTLE, Settings
+from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.shelves import VOICES
 from cocotaki.audio.voices import Voices, read_takes
 from cocotaki.datasets.deck.builtin import CARDS
@@ -23,6 +23,8 @@ from cocotaki.referee.errors import FileError, InputError
 from cocotaki.referee.wording.messages import ENGLISH, Messages, languages
 from cocotaki.referee.wording.names import Names
 
+# The levels have taken its place on the pages. None is as kind in every way, so a family that plays it keeps it.
+GENTLE = "gentle"
 USUAL_ANIMALS = ("pig", "duck", "horse", "bird")
 
 VOICE_PICTURES = ("rooster", "cow", "dog", "cat", "sheep", "frog", "donkey", "lion", "pig", "duck", "horse", "bird")

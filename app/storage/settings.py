@@ -30,8 +30,6 @@ from cocotaki.vision.table.seats import even_seats
 
 FORMAT = 4
 MOST_ANIMALS = 30
-# The levels have taken this edition's place on the pages.
-GENTLE = "gentle"
 MORE_TIME, LONGEST_WINDOW = 1.5, 10
 # The choices that can tell nothing of a family. Any other key is erased with everything, and so is a new one.
 IMPERSONAL = frozenset(
@@ -89,9 +87,7 @@ class Settings(Keys):
     players: tuple[Player, ...] = ()
     children: tuple[Child, ...] = ()  # at the table or not, in the order in which they came
     groups: Annotated[tuple[Group, ...], Field(max_length=MOST_GROUPS)] = ()
-    absent: tuple[Terms, ...] = Field(
-        default=(), exclude=True
-    )  # version 3's children who were away; they join `children`
+    absent: tuple[Terms, ...] = Field(default=(), exclude=True)  # they join `children`, and are stored only there
     discard: Place | None = None
     draw: Place | None = None
     edition: Name = DEFAULT
@@ -137,13 +133,18 @@ class Settings(Keys):
         if isinstance(version, int) and version > FORMAT:
             raise NewerFormatError(path, version, FORMAT)
         try:
-            settings = cls.model_validate(keys)
+            return cls.model_validate(keys)
         except ValidationError as error:
             raise FileError(path, str(cause_of(error.errors()[0]))) from error
-        return settings._with_levels_for_gentle() if version < 4 and settings.edition == GENTLE else settings
 
     def save(self, path: Path) -> None:
         write_atomically(path, (self.model_dump_json(indent=2) + "\n").encode())
+
+    def shown(self) -> dict[str, Any]:
+        """As the routes give them. Like `players`, `absent` repeats the terms of some of the children."""
+        away = (child for child in self.children if child.terms and child.name.casefold() not in self._seated)
+        absent = [child.model_dump(mode="json", include=set(Terms.model_fields)) for child in away]
+        return self.model_dump(mode="json") | {"absent": absent}
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """What depended on a changed key follows it, unless it is given too."""
@@ -203,14 +204,6 @@ class Settings(Keys):
             if not is_new or child.name.casefold() in self._seated:
                 children.append(child.model_copy(update={"is_new": is_new}))
         return self.model_copy(update={"children": tuple(children)})
-
-    def _with_levels_for_gentle(self) -> "Settings":
-        """It halved every fine, so each child goes down a level."""
-        lower = {Level.FULL: Level.EASY, Level.EASY: Level.LEARNING, Level.LEARNING: Level.LEARNING}
-        children = tuple(each.model_copy(update={"level": each.level and lower[each.level]}) for each in self.children)
-        return self.merged(
-            {"edition": DEFAULT, "strictness": lower[Level(self.strictness)].value, "children": children}
-        )
 
     def _reflection(self, players: list[dict[str, Any]]) -> dict[str, Any]:
         piles = {"discard": self.discard, "draw": self.draw}

@@ -283,7 +283,7 @@ class Host:
         self._choices = choices(settings)
         self.settings, self.messages = settings, Messages(settings.chosen_edition(), settings.language)
         self.revision += 1
-        self._shown_settings = settings.model_dump(mode="json")
+        self._shown_settings = settings.shown()
         self.rig.use_delivery(settings.delivery)
 
     def _use(self, settings: Settings) -> None:

@@ -6,9 +6,11 @@ from command import refusal
 from cocotaki.app.storage import home
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.host import Host
+from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import FileError, InputError
 
 VERSION_1 = Path(__file__).parents[2] / "fixtures" / "version-1" / "settings.json"
+VERSION_3 = VERSION_1.parents[1] / "version-3" / "settings.json"
 
 
 def test_settings_of_version_1_open_and_set_up_the_game():
@@ -21,20 +23,41 @@ def test_settings_of_version_1_open_and_set_up_the_game():
     assert Settings.load(home.settings_path()) == settings
 
 
-def test_version_3s_absent_children_stay_known_and_its_gentle_edition_becomes_their_levels():
-    settings = Settings.load(VERSION_1.parents[1] / "version-3" / "settings.json")
+def test_version_3s_absent_children_stay_known_on_their_terms():
+    settings = Settings.load(VERSION_3)
     assert [(child.name, child.animal, child.terms) for child in settings.children] == [
         ("Ben", "fox", {}),
-        ("נועה", "panda", {"level": "learning", "hand": 5}),
-        ("Zoë", "octopus", {"level": "learning", "limit": 9, "said_as": "Zo-ee"}),
+        ("נועה", "panda", {"level": "easy", "hand": 5}),
+        ("Zoë", "octopus", {"level": "easy", "limit": 9, "said_as": "Zo-ee"}),
         ("Cy", "rabbit", {"level": "learning", "hand": 4}),
     ]
     game = settings.header().game
-    assert (settings.edition, game.edition.red_alert, game.hands) == ("rulebook", True, {"Ben": 6, "נועה": 5})
+    assert (settings.edition, game.edition.red_alert, game.hands) == ("gentle", True, {"Ben": 6, "נועה": 5})
     assert (game.cost("Ben", "no-sound"), settings.helpers) == (2, {"Ben": 205})
     settings.save(home.settings_path())
     assert Settings.load(home.settings_path()) == settings
     assert "absent" not in home.settings_path().read_text("utf-8")
+
+
+def test_a_family_with_the_gentle_edition_pays_what_it_paid():
+    header = Settings.load(VERSION_3).header()
+    for player, fine in {"Ben": 2, "נועה": 1, "Zoë": 1, "Cy": 0}.items():
+        costs = {mistake: header.game.cost(player, mistake) for mistake in Mistake}
+        assert costs == dict.fromkeys(Mistake, fine) | {Mistake.NO_MATCH: 0}
+    assert (header.game.edition.warnings, header.windows.call_after) == (1, 6)
+
+
+def test_the_route_gives_and_takes_the_absent(client):
+    def change(**keys):
+        return client.post("/api/settings", json=keys).json()["settings"]
+
+    change(players=[{"name": "Zoë", "level": "easy", "limit": 9}, {"name": "Ann", "hand": 4}])
+    given = change(players=[{"name": "Ann"}])
+    assert given["absent"] == [{"name": "Zoë", "level": "easy", "hand": None, "limit": 9, "said_as": ""}]
+    assert change(**given) == given
+    given["absent"][0]["limit"] = 7
+    change(**given)
+    assert change(players=[{"name": "zoë"}])["players"][0]["limit"] == 7
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
