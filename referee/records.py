@@ -321,3 +321,7 @@ class Outcome:
             "next": standing.next,
             "winner": standing.winner,
         }
+
+
+def identities(records: Iterable[Record]) -> dict[str, Identity]:
+    return {name: own for each in records if isinstance(each, Introduced) for name, own in each.players.items()}

@@ -2,16 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from cocotaki.app.review import summary
 from cocotaki.app.storage.animals import at_one_table
 from cocotaki.app.storage.children import Child, unnumbered
 from cocotaki.app.storage.settings import Settings
 from cocotaki.referee.history.aliasing import aliased
-from cocotaki.referee.records import Identity, Introduced, Record, Standing
+from cocotaki.referee.records import Identity, Introduced, Record, Standing, identities
 from cocotaki.referee.session import Session, SessionWriter
-
-
-def identities(records: Iterable[Record]) -> dict[str, Identity]:
-    return {name: own for each in records if isinstance(each, Introduced) for name, own in each.players.items()}
 
 
 def players_of(session: Session) -> list[str]:
@@ -44,6 +41,12 @@ class Register:
         """A simulated player is nobody's child."""
         ids = {player: own.id for player, own in identities(session.records).items()}
         return {} if session.header.simulated else self.children(players_of(session), ids)
+
+    def animals(self, players: Collection[str], logged: Mapping[str, Identity], simulated: bool) -> dict[str, str]:
+        """By player: the animal that he had, or in an older log the one that he has now."""
+        ids = {player: own.id for player, own in logged.items()}
+        had = ({} if simulated else self.children(players, ids)) | dict(logged)
+        return at_one_table({player: had[player].animal if player in had else None for player in players})
 
     def _by_name(self, player: str, players: Collection[str]) -> Child | None:
         """The first who had the name, unless the other players are all in a namesake's group and not in his."""
@@ -82,9 +85,7 @@ class Introducer:
 
 
 def animals_in(session: Session, settings: Settings) -> dict[str, str]:
-    """By player: the animal that he had, or in an older log the one that he has now."""
-    had = Register(settings).children_in(session) | identities(session.records)
-    return at_one_table({player: had[player].animal if player in had else None for player in players_of(session)})
+    return Register(settings).animals(summary.players(session), identities(session.records), session.header.simulated)
 
 
 def under_todays_names(session: Session, settings: Settings) -> Session:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from cocotaki.app.children.identity import identities, players_of
+from cocotaki.app.children.identity import players_of
 from cocotaki.app.review import summary
 from cocotaki.app.storage import home
 from cocotaki.common.files import write_atomically
@@ -15,7 +15,7 @@ from cocotaki.referee.cards import GREETING
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.errors import InputError
 from cocotaki.referee.handicaps import Level
-from cocotaki.referee.records import LIVE
+from cocotaki.referee.records import LIVE, identities
 from cocotaki.referee.rulings import Drawn, Fine, Overlooked, Played
 from cocotaki.referee.session import Session
 

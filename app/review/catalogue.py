@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Generator, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,11 +14,11 @@ from cocotaki.app.review.searching import Search
 from cocotaki.app.storage import clips, home, rescued, unsaved
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import FileError
-from cocotaki.referee.records import LIVE
+from cocotaki.referee.records import LIVE, Identity, identities
 from cocotaki.referee.session import Session, is_running
 
 # The index only saves time: one that is missing, damaged or of another version is made afresh.
-INDEX, FORMAT = ".index.json", 2
+INDEX, FORMAT = ".index.json", 3
 # Seconds. A log that has lain untouched for longer is not asked for its lock, which would take too long for them all.
 MAY_BE_RUNNING = 24 * 3600
 
@@ -33,12 +33,17 @@ class Listed:
     simulated: bool = False
     players: list[str] = field(default_factory=list)
     dealt_to: list[str] = field(default_factory=list)  # without those who joined
+    introduced: dict[str, dict[str, str | None]] = field(default_factory=dict)  # by player, as JSON
     winner: str | None = None
     plays: int = 0
     fines: int = 0
     unjudged: dict[str, int] = field(default_factory=dict)  # moments, by the cause
     ended: bool = False
     error: str | None = None  # the log is damaged; the other fields tell what could still be read
+
+    @property
+    def identities(self) -> dict[str, Identity]:
+        return {player: Identity(**own) for player, own in self.introduced.items()}
 
     @property
     def running(self) -> bool:
@@ -154,6 +159,7 @@ def _read(path: Path, size: int, changed_ns: int) -> Listed:
         simulated=header.simulated,
         players=summary.players(session),
         dealt_to=list(header.game.players),
+        introduced={player: asdict(own) for player, own in identities(session.records).items()},
         winner=result["winner"],
         plays=len(result["plays"]),
         fines=len(result["fines"]),

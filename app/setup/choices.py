@@ -64,7 +64,7 @@ def choices(settings: Settings) -> dict[str, Any]:
 
 
 def _animals(settings: Settings) -> dict[str, str]:
-    """By name, and by earlier names too, which past games keep."""
+    """By name, and by earlier names too, which a resumed game keeps."""
     former = {name: ANIMALS[child.animal] for child in settings.children for name in child.former}
     return former | {child.name: ANIMALS[child.animal] for child in settings.children}
 

@@ -1,6 +1,6 @@
 """Routes for past games."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import closing
 from itertools import islice
@@ -11,6 +11,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 
+from cocotaki.app.children.identity import Register
 from cocotaki.app.dialogue.corrections import Correction
 from cocotaki.app.evening.game import OpenGame
 from cocotaki.app.evening.resuming import unfinished_session
@@ -20,6 +21,7 @@ from cocotaki.app.review.searching import Search
 from cocotaki.app.review.spreadsheet import spreadsheet
 from cocotaki.app.review.summary import Place
 from cocotaki.app.storage import clips, home, unsaved
+from cocotaki.app.storage.animals import ANIMALS
 from cocotaki.app.web.causes import without_folders
 from cocotaki.app.web.children_routes import keep_badges
 from cocotaki.app.web.host import Host
@@ -54,13 +56,13 @@ def list_games(
     """The newest first."""
     with closing(catalogue.games(Search(find, host.messages) if find else None)) as games:
         matching = filter(SHELVES[show], games)
-        return JSONResponse([_row(game, host.messages) for game in islice(matching, skip, skip + limit)])
+        return JSONResponse(list(_rows(host, islice(matching, skip, skip + limit))))
 
 
 @router.get("/latest/unfinished")
 def offered_game(host: TheHost) -> dict[str, Any] | None:
     name = unfinished_session()
-    return next(_row(game, host.messages) for game in catalogue.games() if game.name == name) if name else None
+    return next(_rows(host, (game for game in catalogue.games() if game.name == name))) if name else None
 
 
 @router.get("/unsaved/{number}")
@@ -211,6 +213,13 @@ def _messages(host: Host, session: Session) -> Messages:
 
 def _video(game: Listed) -> str | None:
     return None if game.simulated or game.source in ("", LIVE) else game.source.removeprefix("./")
+
+
+def _rows(host: Host, games: Iterable[Listed]) -> Iterator[dict[str, Any]]:
+    register = Register(host.settings)
+    for game in games:
+        animals = register.animals(game.players, game.identities, game.simulated)
+        yield _row(game, host.messages) | {"animals": {player: ANIMALS[own] for player, own in animals.items()}}
 
 
 def _row(game: Listed, messages: Messages) -> dict[str, Any]:

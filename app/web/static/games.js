@@ -2,7 +2,7 @@
 import { button, fill, h, sign } from "./dom.js";
 import { resume } from "./home.js";
 import { get } from "./link.js";
-import { select, who } from "./pieces.js";
+import { colourOf, select } from "./pieces.js";
 import { deleteGame } from "./review.js";
 import { say, text } from "./words.js";
 
@@ -57,6 +57,8 @@ function days(games, reload) {
 function row(game, reload) {
   const name = encodeURIComponent(game.name);
   const remove = async () => (await deleteGame(name)) && reload();
+  const asThen = (player) =>
+    h("span.who", h(`span.badge.${colourOf(player, game.players)}`, { "aria-hidden": true }, game.animals[player]), h("bdi", player));
   const facts = [
     h("span.row",
       h("b", game.started ? dated(game.started, { timeStyle: "short" }) : game.name),
@@ -64,7 +66,7 @@ function row(game, reload) {
       game.video && h("span.chip", sign("🎬"), h("bdi", game.video)),
       game.simulated && h("span.chip", text("review.simulated")),
       h("span.hint", say("review.counts", game))),
-    h("span.row.played-by", game.players.map((player) => who(player, game.players))),
+    h("span.row.played-by", game.players.map(asThen)),
     game.unjudged !== "" && h("span.chip.unjudged", sign("❓"), game.unjudged),
   ];
   return h("li.panel",

@@ -1,13 +1,14 @@
 """A rename or a second Ben does no harm, wherever a game was played."""
 
 import io
+import re
 import zipfile
 from types import SimpleNamespace
 
 import pytest
 from weeks import add, figures, played, seat
 
-from cocotaki.app.children.identity import animals_in, identities
+from cocotaki.app.children.identity import animals_in
 from cocotaki.app.cli import game_commands
 from cocotaki.app.devices.rig import Rig
 from cocotaki.app.storage import home
@@ -15,7 +16,7 @@ from cocotaki.app.storage.animals import ANIMALS
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.web.host import Host
 from cocotaki.referee.edition_files import edition_files, load_edition
-from cocotaki.referee.records import Header, Standing
+from cocotaki.referee.records import Header, Standing, identities
 from cocotaki.referee.session import Session, SessionWriter
 from cocotaki.referee.state import Game
 
@@ -142,3 +143,15 @@ def test_a_game_shows_the_animals_that_the_children_had_and_no_two_alike():
     settings = Settings(children=[{"name": "Ann", "animal": "owl"}, {"name": "Ben", "animal": "bat"}, {"name": "Cy"}])
     log = played({"Ann": ".", "Ben": ".", "Cy": ".", "Guest": "."}, ids={"Ann": settings.children[0].id})
     assert animals_in(Session.read(log), settings) == {"Ann": "bat", "Ben": "panda", "Cy": "fox", "Guest": "octopus"}
+
+
+def test_the_list_of_games_shows_the_animals_that_the_review_shows(client):
+    seat(client, "Ann", "Ben")
+    ann = figures(client)["Ann"]["id"]
+    log = played({"Ann": ".", "Ben": ".", "Guest": "."}, ids={"Ann": ann})
+    client.post("/api/players/rename", json={"name": "Ben", "to": "Benny"})
+    seat(client, "Ben")
+    for _ in ("from the log", "from the index"):
+        assert client.get("/api/games").json()[0]["animals"] == {"Ann": "🦇", "Ben": "🐼", "Guest": "🦊"}
+    shown = re.findall(r'class="badge"[^>]*>(.)</span><bdi>(\w+)', client.get(f"/api/games/{log.stem}").text)
+    assert set(shown) == {("🦇", "Ann"), ("🐼", "Ben"), ("🦊", "Guest")}

@@ -12,9 +12,9 @@ from staged import builtin
 from stepped import TICK, Clock, stepped_camera
 from whole_evening import write_evening
 
-from cocotaki.app.children.identity import identities
 from cocotaki.app.storage import clips, home
 from cocotaki.datasets.games.tournament import made_up_deck
+from cocotaki.referee.records import identities
 from cocotaki.referee.session import Session
 from cocotaki.vision.cards import flat
 from cocotaki.vision.deck import Deck
