@@ -144,7 +144,7 @@ def test_without_a_speaker_every_line_is_still_settled_and_one_plugged_in_is_use
         becomes(rig, "speaker", "on")
         said = rig.say("Ben, take four.").result(60).samples
         until(lambda: not rig.speaking)
-        assert card.played == pytest.approx(len(said) / RATE) and card.played >= 0.5
+        assert card.played == pytest.approx(0.5) and len(said) == RATE // 2
         card.plugged = []
         assert len(rig.say("Cy, your turn.").result(60).samples) == 0
 

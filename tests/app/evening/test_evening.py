@@ -338,7 +338,7 @@ def test_cards_that_are_laid_while_a_new_game_is_asked_about_leave_its_counts_un
     talk = dealt_again_after_an_unsure_win()
     talk.give(*play(talk.now + 2, "Ann", "blue cat")[: 2 * plays], wait=15).give()
     assert (len(talk.games), talk.counted) == (2, None if plays else 5)
-    assert talk.said == ("Let's play!" if plays else "Let's play! Ann, your turn.")
+    assert talk.said == ("Let's play!" if plays else "Ann begins!")
 
 
 def test_a_count_takes_the_place_of_an_answer_about_a_win():

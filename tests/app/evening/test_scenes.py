@@ -1,5 +1,6 @@
 """The pause card, a fresh deal and a whole evening, from pixels and samples."""
 
+import re
 from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
@@ -121,9 +122,5 @@ def test_a_family_plays_three_games_without_a_tap(words_taught):
     )
     story, counts = "\n".join(played.story), played.counts
     assert (counts["games begun"], counts["right winners"], counts["unjust fines"]) == (3, 3, 0), story
-    assert [line.split()[-3] for line in played.story if "your turn" in line and "Let's" in line] == [
-        "Ann,",
-        "Ben,",
-        "Cy,",
-    ]
+    assert re.findall(r"Let's play! \w+|\w+ begins!", story) == ["Let's play! Ann", "Ben begins!", "Cy begins!"]
     assert counts["questions"], story

@@ -93,7 +93,7 @@ def expect_speech(page, rig):
     """A starved browser rightly drops speech that it gets too late, so this says it until it has been played."""
     page.evaluate(NOTE_PLAYING)
     until(lambda: len(rig.say("Moo.").result(60).samples) and page.evaluate("window.played"))
-    assert page.evaluate("window.played") == pytest.approx([0.625, VOICE], abs=0.001)
+    assert page.evaluate("window.played") == pytest.approx([0.5, VOICE], abs=0.001)
 
 
 def test_without_pyaudio_the_page_hears_and_speaks_and_it_can_be_the_camera(browser, host):

@@ -59,7 +59,7 @@ def test_an_accusation_may_be_about_an_unseen_move():
 
 def test_a_hand_is_in_doubt_until_people_count_it():
     asked = Watched(Blind(2, 8), *play(12, "Ann", "blue dog"), hand=2)
-    assert (asked.fines, asked.doubts) == ([], ["hand"])
+    assert (asked.fines, asked.doubts) == ([], ["hand", "win"])  # nobody plays on, so it may have been her last
     counted = Watched(Blind(2, 8), Ordered(9, SetHand("Ann", 2)), *play(12, "Ann", "blue dog"), hand=2)
     assert counted.fines == ["Ann no-last-card"]
 

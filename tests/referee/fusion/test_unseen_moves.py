@@ -178,7 +178,8 @@ def test_simulated_children_are_refereed_fairly_and_the_tally_shows_faults():
     assert clean["plays"] > 200
     assert clean["unjust"] <= 1
     # A child's first silences may not be fined, so they are counted apart.
-    silences, caught = (clean[f"no-sound{fate}"] + clean[f"no-greeting{fate}"] for fate in ("", " caught"))
+    kinds = ("no-sound", "no-greeting", "no-last-card")
+    silences, caught = (sum(clean[kind + fate] for kind in kinds) for fate in ("", " caught"))
     assert clean["caught"] - caught >= 0.8 * (clean["fines"] - silences)
     assert caught > 0
     assert deaf["unjust"] >= clean["unjust"] + 4
