@@ -102,11 +102,15 @@ def _may_hold_another(heard: Heard, at: float) -> bool:
 
 
 def is_speech(senses: Senses, heard: Heard, moved_at: float) -> bool:
-    """Laughs, knocks and the referee's own voice are nobody's speech, nor is a call for an unseen card."""
+    """Laughs, knocks and the referee's own voice are nobody's speech, nor is a call for an unseen card.
+
+    Nor is a call that the referee has just told, since children repeat it.
+    """
     voice = sum(odds for name, odds in heard.calls.items() if name != NOISE)
     since = min(moved_at, heard.at - USUAL.call_after)
     hidden = overlap([*senses.blind, *senses.pauses], since, heard.until + USUAL.call_before)
-    return voice > PLAIN and not hidden and not overlap(senses.deaf, heard.at, heard.until)
+    is_told = any(each.call and each.holds(heard) for each in senses.unjudged)
+    return voice > PLAIN and not (hidden or is_told) and not overlap(senses.deaf, heard.at, heard.until)
 
 
 def of_speech(heard: Heard, speaker: str | None) -> Unclear | None:
