@@ -14,6 +14,7 @@ from cocotaki.app.evening.table import Setup, Table
 from cocotaki.audio import RATE
 from cocotaki.audio.tunes import Tune
 from cocotaki.audio.voices import Voices
+from cocotaki.referee.edition import rulebook
 from cocotaki.referee.observations import Heard, Opened
 from cocotaki.referee.records import LIVE, Announced, Clock, Header
 from cocotaki.referee.state import Game, parse_rules
@@ -62,7 +63,7 @@ class ToldTable(Table):
 
 class Talk:
     def __init__(self, *inputs, hand=8, rules="", terms=ONE_GAME, score=None, wait=4, hindsight=False, **header):
-        game = Game(PLAYERS, hand, parse_rules(rules), timed=True)
+        game = Game(PLAYERS, hand, parse_rules(rules), header.pop("edition", rulebook()), timed=True)
         header = Header(game, source=LIVE, **{"heard_well": PLAYERS} | header)
         self.setup = Setup(header, builtin(), voices(), even_seats(PLAYERS), hindsight=hindsight)
         self.source, self.records, self.games, self.podiums = Ticking(), [], [], []

@@ -66,7 +66,7 @@ def likely_lines(messages: Messages, players: Sequence[str]) -> Iterator[str]:
     yield from for_each_player("spoken.win", "spoken.praise", "spoken.nudge")
     troubles = ("no-picture", "no-pile", "picture-back", "no-sound", "sound-back")
     yield from (text(f"spoken.{key}") for key in ("put-back", *troubles))
-    yield from (text(f"help.{key}", cards=messages.number(1)) for key in ("any", "own-sound", "greet", "or-draw"))
+    yield from (text(f"help.{key}", cards=messages.number(1)) for key in ("any", "own-sound-or-none", "or-draw"))
 
 
 class Announcer:
@@ -89,10 +89,11 @@ class Announcer:
         """One that was lifted for the referee. It is no sign that play has moved on."""
         return self._signals.is_held_up
 
-    def lines(self, records: Iterable[Record], now: float, move_coming: bool = False) -> list[Line]:
+    def lines(self, records: Iterable[Record], now: float, move_coming: bool = False, busy: bool = False) -> list[Line]:
         """What to say about these records. Call it on every tick, also with none.
 
-        What can wait does so while a move is coming, since words would drown its call and be out of date.
+        What can wait does so while a move is coming, since words would drown its call and be out of date. It also
+        waits while the voice is `busy` with lines that it has not begun.
         """
         lines, verdicts, news = [], [], _standing(records)
         for record in news:
@@ -115,9 +116,10 @@ class Announcer:
         earner = self._praise.earned(verdicts, now)
         for line in lines:
             self._speaking_until = line.announced(max(now, self._speaking_until)).until
-        if now < self._speaking_until:
+        if busy or now < self._speaking_until:
             return lines  # a child may play meanwhile, and a turn that was queued behind other words would be wrong
-        if answer := self.requests.answer():
+        hindrance = "heeded.paused" if self._stall.paused else None if self._started else "table.show-piles"
+        if answer := self.requests.answer(now, hindrance):
             self._speaking_until = answer[0].announced(now).until
             self._turns.owed = None if any(line.invites for line in answer) else self._turns.owed
             return answer

@@ -8,16 +8,7 @@ from cocotaki.referee.cards import GREETING
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.handicaps import Level
 from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Opened, TakenBack
-from cocotaki.referee.records import (
-    Announced,
-    Answered,
-    Evidence,
-    Ordered,
-    Paused,
-    Record,
-    Verdict,
-    Withdrawn,
-)
+from cocotaki.referee.records import Announced, Answered, Evidence, Ordered, Paused, Record, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Fine, Overlooked, Played, Unclear
 from cocotaki.referee.state import Game
 

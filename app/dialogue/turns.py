@@ -6,7 +6,7 @@ from cocotaki.app.dialogue.lines import Line, Manner
 from cocotaki.referee.cards import Card
 from cocotaki.referee.records import Record, Standing, Verdict, Withdrawn
 from cocotaki.referee.referee import Referee
-from cocotaki.referee.rulings import Drawn, Fine, Played
+from cocotaki.referee.rulings import Drawn, Fine, Played, Win
 from cocotaki.referee.wording.messages import joined
 from cocotaki.referee.wording.phrases import one
 
@@ -30,7 +30,7 @@ class Turns:
         match record:
             case Verdict(_, Fine(_, _, cards)):
                 self.owe(now, keeps_skip=not cards)
-            case Withdrawn(_, Verdict(_, Fine())):
+            case Withdrawn(_, Verdict(_, Fine() | Win())):
                 self.owe(now, keeps_skip=False)
             case Verdict(_, Played(player) | Drawn(player) as move):
                 # A second card in one turn passes it on only if it changes who is next.

@@ -9,6 +9,7 @@ from cocotaki.app.devices.rig import Spoken
 from cocotaki.app.dialogue.announcer import likely_lines
 from cocotaki.app.dialogue.conversation import Conversation
 from cocotaki.app.dialogue.lines import Line
+from cocotaki.app.dialogue.requests import overtakes
 from cocotaki.app.dialogue.telling import Teller
 from cocotaki.app.dialogue.tunes import Tunes
 from cocotaki.app.evening.events import Answer, Ending, Event, GoOn, Hold, Lost, Pause, Query, Ruled, Terms
@@ -18,7 +19,7 @@ from cocotaki.app.evening.sources import Beat, Source
 from cocotaki.app.evening.table import Setup, Table
 from cocotaki.audio import RATE
 from cocotaki.audio.tunes import Tune
-from cocotaki.referee.cards import AGAIN, REQUESTS, WAIT, WORDS
+from cocotaki.referee.cards import REQUESTS, WAIT, WORDS
 from cocotaki.referee.history.amending import Correction
 from cocotaki.referee.observations import Laid
 from cocotaki.referee.records import Amended, Announced, Ended, Input, Ordered, Record
@@ -109,7 +110,7 @@ class OpenGame:
         self.table.rule(self.now, blind=not self._lookout.is_watching)
 
     def converse(self) -> None:
-        self.table.announce(self.now)
+        self.table.announce(self.now, bool(self._unspoken))
         self._confirm()
         if self.plan.terms.attended:
             self._conversation.step(self.now)
@@ -125,7 +126,7 @@ class OpenGame:
         """What the evening has to say, once it has heard all the news. The rulings come first, such as an apology."""
         texts, query, self._to_say, self._to_ask = self._to_say, self._to_ask, [], None
         if texts or query:
-            self.table.announce(self.now)
+            self.table.announce(self.now, bool(self._unspoken))
         for text in texts:
             self.table.say(Line(text), self.now)
         if query:
@@ -136,8 +137,8 @@ class OpenGame:
         self._conversation.answer(yes)
 
     def request(self, what: str) -> None:
-        """One of REQUESTS, by voice or by button."""
-        if what == AGAIN and self.asking:
+        """One of REQUESTS, by voice or by button. Nothing goes on without the answer to an open question."""
+        if self.asking:
             self._conversation.repeat()
         else:
             self.table.announcer.requests.take(what, self.now)
@@ -181,12 +182,17 @@ class OpenGame:
         source = self.plan.source
         if (tune := self._tunes.of(record)) and self._may_cue and (cue := source.cue(tune)):
             self._cues.append((tune, cue))
-        if isinstance(record, Laid) and not self.table.announcer.awaits_a_card:
+        if overtakes(record) and self._is_hushed_by(record):
             source.hush()
         if isinstance(record, Announced):
             self._speaks_until = record.until
         for follow in self._followers:
             follow(record)
+
+    def _is_hushed_by(self, record: Record) -> bool:
+        """A card hushes all that gives way. Any other change only breaks off an answer."""
+        announcer = self.table.announcer
+        return not announcer.awaits_a_card if isinstance(record, Laid) else announcer.requests.answering is not None
 
     def _heed(self, word: str, at: float) -> None:
         if word in REQUESTS:

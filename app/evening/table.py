@@ -297,14 +297,14 @@ class Table:
         if self.clips:
             self.clips.cut_until(np.inf if won else now)
 
-    def announce(self, now: float) -> None:
-        """Say what the rulings since the last call need."""
+    def announce(self, now: float, busy: bool = False) -> None:
+        """Say what the rulings since the last call need. The voice is `busy` while lines wait for it."""
         news, self._news = self._news, []
         if self.opened and not (self._told_of_learning or self.played):
             self._told_of_learning = True
             if self.eyes.is_learning:
                 self.say(Line(self.messages.text("spoken.learning")), now)
-        for line in self.announcer.lines(news, round(now, 3), self.watcher.sees_a_move_coming):
+        for line in self.announcer.lines(news, round(now, 3), self.watcher.sees_a_move_coming, busy):
             self.say(line, now)
         if (lost := "no-pile" in self.troubles.present) and not self._told_of_pile:
             self.say(Line(self.messages.text("spoken.no-pile")), now)
