@@ -16,6 +16,7 @@ NOMINAL_FINE = 4.0  # how long a fine takes to say, until the real figure is kno
 REACTION = 0.7  # an arm that is already moving cannot be stopped
 INVITATION = 4.0  # "your turn" excuses a play for this long, even if another child has been quicker
 ACCUSE_WITHIN = 20.0  # reaching for the button takes a while, so a mistake outlives its player's next move
+PROTEST_WITHIN = 8.0  # "Referee!" names nobody, and may mean a move so long ago that others have followed it
 PUT_BACK_WITHIN = 20.0  # of the landing of a card that was asked off the pile
 QUESTION = 10.0  # no other is asked for this long, unless people have answered
 
@@ -83,6 +84,10 @@ class Announcements:
     def is_suspected(self, player: str) -> bool:
         """Whether any card of his latest turn was in doubt, or a move of his may have gone unseen since."""
         return any(self._suspected.get(name, -1) >= self._turn_began.get(player, 0) for name in (player, None))
+
+    def may_be_protested(self, at: float) -> bool:
+        """Whether anybody's recent move was in doubt, or a mistake."""
+        return any(at < when + PROTEST_WITHIN for when in self._suspected.values())
 
     def announced(self, line: Announced) -> None:
         self.said_until = line.until

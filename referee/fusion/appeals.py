@@ -63,7 +63,8 @@ class Appeals:
         false = probability(belief.hypotheses, lambda each: step(each.unwon({1: 1}).state, act)[1])
         if false <= thresholds.suspect:
             return
-        if false < thresholds.fine or told.is_suspected(accused):
+        may_mean_another = isinstance(accusation, Protest) and told.may_be_protested(moment.at)
+        if false < thresholds.fine or told.is_suspected(accused) or may_mean_another:
             told.rule(moment, Doubt(Unclear.ACCUSATION, accused))
         elif isinstance(accusation, Protest):
             told.rule(moment, Doubt(Unclear.ACCUSER, None, Mistake.FALSE_ACCUSATION))
