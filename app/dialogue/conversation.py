@@ -12,9 +12,10 @@ from cocotaki.app.dialogue.lines import Line
 from cocotaki.app.dialogue.questions import is_moot, mover
 from cocotaki.referee.cards import GO_ON, NO, NOISE, REFEREE, REQUESTS, TALK, WAIT, YES
 from cocotaki.referee.errors import InputError
+from cocotaki.referee.fusion.announcements import PROTEST_WITHIN
 from cocotaki.referee.observations import Heard, Laid, Sound, likely
 from cocotaki.referee.records import Announced, Record, Verdict
-from cocotaki.referee.rulings import Doubt, Unclear
+from cocotaki.referee.rulings import Doubt, Fine, Unclear
 from cocotaki.referee.wording.messages import in_english, joined
 from cocotaki.referee.wording.phrases import spoken
 
@@ -139,7 +140,7 @@ class Conversation:
                 self.answer(word == YES)
         elif word == GO_ON or (word == WAIT and table.opened) or (word in REQUESTS and not self._is_a_call(heard)):
             self._heed(word, heard.at)
-        elif word == REFEREE and not table.paused and (accused := self._last_to_move(heard.at)):
+        elif word == REFEREE and not table.paused and (accused := self._accused(heard.at)):
             self._correct(kind="accuse", other=accused)
 
     def _is_own(self, word: str, heard: Heard) -> bool:
@@ -153,10 +154,14 @@ class Conversation:
         with_card = any(abs(card.at - heard.at) < HEARD_WITHIN for card in self._seen)
         return with_card and heard.likeliest not in (TALK, NOISE)
 
-    def _last_to_move(self, before: float) -> str | None:
-        referee = self._table.referee
-        moves = [(verdict.at, player) for verdict in referee.verdicts if (player := mover(verdict))]
-        moves += [(laid.at, likely(laid.seats) or "") for laid in referee.history.unruled if isinstance(laid, Laid)]
+    def _accused(self, before: float) -> str | None:
+        """The latest to move, unless the call comes late for a mistake that the referee has fined by itself."""
+        history, is_quiet = self._table.referee.history, self._table.referee.header.quiet
+        recent = (v for v in history.verdicts if v.at <= before < v.at + PROTEST_WITHIN and not is_quiet)
+        fined = [(v.at, v.ruling.player) for v in recent if isinstance(v.ruling, Fine)]
+        moves = [(verdict.at, player) for verdict in history.verdicts if (player := mover(verdict))]
+        moves += [(laid.at, likely(laid.seats) or "") for laid in history.unruled if isinstance(laid, Laid)]
+        moves = [each for each in fined if history.stands_fined(each[1])] or moves
         return max((move for move in moves if move[0] <= before), default=(0, None))[1]
 
     def _say(self, question: _Question, text: str) -> None:

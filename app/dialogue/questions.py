@@ -1,5 +1,6 @@
 """When a doubt is worth a grown-up's tap, and when play has overtaken it."""
 
+from cocotaki.referee.acts import Protest
 from cocotaki.referee.cards import Card
 from cocotaki.referee.edition import Edition, Mistake
 from cocotaki.referee.history.undoing import History
@@ -41,7 +42,7 @@ def is_moot(record: Record, doubt: Verdict | None, player: str | None, since: fl
         case Verdict(_, Played(_, str(card))) if doubt and record.event == doubt.event and about is Unclear.STACK:
             return getattr(doubt.ruling, "card", None) not in (None, card)  # it was another card after all
         case Ordered() | Verdict(_, Fine() | Win()):
-            return True
+            return not (isinstance(record, Ordered) and isinstance(record.order, Protest))  # a shout settles nothing
         case Verdict(at, ruling) if at > since and (moved := mover(record)):
             is_covered = about is Unclear.CARD and isinstance(ruling, Played)
             return moved == player or about is Unclear.WIN or is_covered

@@ -6,7 +6,7 @@ from typing import Any
 from cocotaki.app.dialogue.lines import Line
 from cocotaki.referee.cards import AGAIN, HELP, LAST_CARD, Card
 from cocotaki.referee.edition import Edition
-from cocotaki.referee.observations import Drew, Laid, TakenBack
+from cocotaki.referee.observations import Drew, Laid, Opened, TakenBack
 from cocotaki.referee.records import Amended, Announced, Ordered, Paused, Record, Standing, Verdict
 from cocotaki.referee.referee import Referee
 from cocotaki.referee.rules import fits
@@ -46,7 +46,7 @@ class Requests:
         if isinstance(record, Announced) and not record.text.endswith("?"):  # the conversation repeats a question
             goes_on = self._latest and record.at < self._latest[-1].until + ONE_SPEECH
             self._latest = [*(self._latest if goes_on else ()), record]
-        elif isinstance(record, Announced | Drew | TakenBack):  # a child who obeyed twice would lose another card
+        elif isinstance(record, Announced | Opened | Drew | TakenBack):  # nobody must obey an order twice
             self._latest = []
         elif overtakes(record):
             self._latest, self.answering, self.helps_until = [], None, 0

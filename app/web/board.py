@@ -12,7 +12,7 @@ from cocotaki.app.dialogue.telling import Teller
 from cocotaki.app.evening.table import Table
 from cocotaki.app.review.summary import is_unheard, percent
 from cocotaki.app.web.lion import FROWN_FOR, Lion
-from cocotaki.referee.acts import Accuse
+from cocotaki.referee.acts import Accuse, Protest
 from cocotaki.referee.cards import NOISE
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.history.undoing import History
@@ -41,6 +41,7 @@ class Board:
         self._pardon: tuple[float, str, float] | None = None  # when it came up, for whom, and the fine's time
         self._question: tuple[float, Verdict] | None = None
         self._accusation: Ordered | None = None
+        self._retort: str | None = None  # the key of what was said to that accusation, unless it was true
         self._signals = Signals()
         self._signal: tuple[float, Signal] | None = None  # the latest that asks for no waiting
         self._misfit: int | None = None  # the latest card that was asked about because it does not fit
@@ -105,7 +106,7 @@ class Board:
             case Verdict() if is_unheard(record, self._silences):
                 self._unheard.append(record)
             case Laid():
-                self._laid, self._signal = record, None
+                self._laid, self._signal, self._accusation = record, None, None
             case Verdict(_, Fine()):
                 self._fine, self._pardon, self._accusation, self._signal = (now, record), None, None, None
             case Signal(_, "top-card", player, event) if self._laid and self._laid.id == event:
@@ -114,10 +115,15 @@ class Board:
             case Verdict(_, Doubt(Unclear.STACK, _, Mistake.NO_MATCH)) if not quiet and record.event != self._misfit:
                 self._question = now, record  # also if it is not spoken, since only people can give this fine
             case Amended():
-                self._misfit = self._signal = None
-            case Ordered(_, Accuse()):
-                self._accusation = record
-            case Verdict(_, Doubt(about, _, suspected) as doubt) if doubt.asked and about is not Unclear.ACCUSATION:
+                self._misfit = self._signal = self._accusation = None
+            case Ordered(_, Accuse() | Protest()):
+                self._accusation, self._retort = record, None
+            case Verdict(_, Doubt(Unclear.ACCUSATION)):
+                self._retort = "question.accusation"
+            case Verdict(_, Doubt(Unclear.ACCUSER)):
+                self._retort = "spoken.innocent"
+                self._question = self._question if self._question and _is_of_a_win(self._question[1]) else (now, record)
+            case Verdict(_, Doubt(_, _, suspected) as doubt) if doubt.asked:
                 # A quiet referee's question must not give a mistake away.
                 if not (quiet and suspected) or breaks_quiet(doubt):
                     self._question = now, record
@@ -139,8 +145,8 @@ class Board:
 
     def _ruling(self, table: Table, history: History, now: float) -> dict[str, Any] | None:
         messages = table.messages
-        if (accusation := self._accusation) and now < accusation.at + FINE_FOR and _is_true(accusation, history):
-            return {"text": Teller(history, messages).done(accusation)}
+        if answer := self._answer_to_accusation(history, messages, now):
+            return {"text": answer}
         # A correction adds its verdicts at the end, though they may be about old moves.
         recent = sorted(table.referee.verdicts, key=lambda verdict: verdict.at)[-RECENT:]
         shown = [verdict for verdict in recent if _is_for_children(verdict.ruling) and verdict not in self._unheard]
@@ -163,12 +169,21 @@ class Board:
             "cards": fine.cards + fine.parade,
         }
 
+    def _answer_to_accusation(self, history: History, messages: Messages, now: float) -> str | None:
+        match self._accusation:
+            case Ordered(at, Accuse(accused=accused) | Protest(accused) as order) as made if now < at + FINE_FOR:
+                if not history.stands_fined(accused):
+                    return self._retort and messages.text(self._retort, player=accused)
+                is_named = isinstance(order, Accuse)
+                return Teller(history, messages).done(made) if is_named else messages.text("heeded.well-spotted")
+        return None
+
     def _open_question(self, table: Table, now: float) -> dict[str, Any] | None:
         """A doubt is raised seconds after its card, so play may have overtaken it already. A win waits for people."""
         if self._question is None or table.referee.standing.winner:
             return None
         asked_at, verdict = self._question
-        is_of_a_win = isinstance(verdict.ruling, Doubt) and verdict.ruling.about is Unclear.WIN
+        is_of_a_win = _is_of_a_win(verdict)
         moves = (each for each in table.referee.verdicts[-RECENT:] if isinstance(each.ruling, Played | Drawn))
         if (now > asked_at + QUESTION_FOR and not is_of_a_win) or _is_moot(verdict, moves):
             return None
@@ -186,8 +201,8 @@ class Board:
 
 
 def _is_for_children(ruling: Ruling) -> bool:
-    """A doubt is a mark for the grown-ups, unless somebody has accused and waits to hear what comes of it."""
-    return ruling.about is Unclear.ACCUSATION if isinstance(ruling, Doubt) else not isinstance(ruling, Overlooked)
+    """A doubt is a mark for the grown-ups."""
+    return not isinstance(ruling, Doubt | Overlooked)
 
 
 def _unruled_card(history: History) -> str | None:
@@ -196,8 +211,8 @@ def _unruled_card(history: History) -> str | None:
     return likely(cards[-1].faces) if cards else None
 
 
-def _is_true(accusation: Ordered, history: History) -> bool:
-    return isinstance(accusation.order, Accuse) and history.stands_fined(accusation.order.accused)
+def _is_of_a_win(verdict: Verdict) -> bool:
+    return isinstance(verdict.ruling, Doubt) and verdict.ruling.about is Unclear.WIN
 
 
 def _is_moot(question: Verdict, records: Iterable[Record]) -> bool:

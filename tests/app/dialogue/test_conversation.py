@@ -148,6 +148,25 @@ def test_a_false_accusation_costs_nothing_until_people_say_who_called(quiet):
     assert talk.fines == ["Cy false-accusation"]
 
 
+@pytest.mark.parametrize(
+    ("quiet", "later", "answer", "fines"),
+    [
+        (False, 1, "Well spotted!", ["Ann wrong-sound"]),
+        (True, 1, "I am not sure. No fine.", []),
+        (False, 8, "Ben did nothing wrong.", ["Ann wrong-sound"]),
+        (True, 8, "Ben did nothing wrong.", []),
+    ],
+)
+def test_a_call_that_is_one_move_late_is_no_false_accusation(quiet, later, answer, fines):
+    moves = laid(3, "Ann", "blue dog"), heard(3, "cat"), *play(6, "Ben", "blue cat")
+    talk = Talk(*moves, wait=later, quiet=quiet).say("referee").give(wait=2)
+    assert (talk.said, talk.fines) == (answer, fines)
+
+
+def test_a_call_for_the_referee_leaves_the_question_about_a_win_open():
+    assert doubtful_win().say("referee", "yes").winner == "Ann"
+
+
 def test_an_accusation_that_is_shouted_twice_is_answered_once():
     talk = Talk(*play(3, "Ann", "blue dog")).say("referee", "referee")
     assert [line.text for line in talk.lines[1:]] == ["Ann did nothing wrong."]

@@ -201,6 +201,24 @@ def test_a_newcomer_takes_the_chair_and_the_turn_of_one_who_left():
     assert game.give(laid(9, "Dee", "blue dog"), heard(9.1, "dog")).fines == []
 
 
+@pytest.mark.parametrize(
+    ("calls", "careful", "text"),
+    [
+        (["dog"], False, "Ann did nothing wrong."),
+        (["cat"], False, "Well spotted!"),
+        ([], True, "I am not sure. No fine."),
+    ],
+)
+def test_the_page_shows_the_answer_to_a_call_for_the_referee(calls, careful, text):
+    game = Tabletop(laid(3, "Ann", "blue dog"), *(heard(3, call) for call in calls), careful=careful)
+    assert game.correct("accuse", other="Ann").view["ruling"] == {"text": text}
+
+
+def test_a_call_for_the_referee_leaves_the_question_about_a_lifted_card_on_the_page():
+    game = Tabletop().give(laid(6, "Ann", "green dog"), heard(6, "dog"), wait=3.5)
+    assert game.correct("accuse", other="Ann").view["question"]["needed"]
+
+
 def test_a_true_accusation_is_confirmed_in_words():
     game = Tabletop(*ANN_MOOS).give(wait=5).correct("accuse", player="Ben", other="Ann")
     assert game.view["ruling"]["text"].startswith("Ben is right.")

@@ -12,7 +12,7 @@ from cocotaki.app.dialogue.requests import help_shown
 from cocotaki.audio import RATE
 from cocotaki.referee.cards import REQUESTS
 from cocotaki.referee.edition_files import load_edition
-from cocotaki.referee.observations import Blind
+from cocotaki.referee.observations import Blind, Opened
 from cocotaki.referee.wording.messages import in_english, languages
 
 FACES = ["blue cat", "blue lion", "green dog", "red dog", "green cat", "green donkey", "red donkey", "butterfly"]
@@ -71,6 +71,8 @@ def test_before_the_piles_are_found_a_request_is_told_how_to_lay_them(monkeypatc
         unopened.setattr(Talk, "give", lambda self, *_, wait: self)
         talk = Talk()
     assert answer(talk, "whose turn") == ["Put the draw pile face down, with one card face up beside it."]
+    talk.give(Opened(talk.now + 1, {"blue cow": 1}))
+    assert answer(talk, "again") == ["Let's play! Ann, your turn."]
 
 
 def test_the_answer_waits_for_a_card_that_is_not_ruled_on_yet():

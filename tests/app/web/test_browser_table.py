@@ -9,6 +9,10 @@ from puppets import Puppets, at_table, awkward_family, remember, serving_stepped
 from tabletop import AWKWARD_NAMES
 from waiting import until
 
+from cocotaki.app.storage import home
+from cocotaki.referee.records import Announced
+from cocotaki.referee.session import Session
+
 ZOE, SUM, NOA = AWKWARD_NAMES
 TABLET = {"width": 820, "height": 1180}
 ALL_IN_VIEW = """[document.documentElement, document.querySelector(".speech .room")]
@@ -29,10 +33,30 @@ def test_a_game_is_played_and_corrected(browser):
         play_and_correct(page, puppets)
 
 
+def answer_to(button, page, puppets):
+    """What the log has of the referee's next words."""
+
+    def said():
+        (path,) = home.sessions_folder().glob("*.jsonl")
+        return [record.text for record in Session.read(path).records if isinstance(record, Announced)]
+
+    before = len(said())
+    with page.expect_response("**/api/game/request"):
+        press(page, button)
+    for _ in range(20):  # he may have to finish other words first
+        puppets.clock.run(0.5)
+        if answer := said()[before:]:
+            break
+    return answer
+
+
 def play_and_correct(page, puppets):
     expect(page.locator(".turn h1")).to_contain_text(f"{ZOE}'s turn")
+    puppets.clock.run(0.5)
+    assert f"Let's play! {ZOE}, your turn." in answer_to("Again", page, puppets)
     puppets.do("lay", 0, "blue dog")
     expect_hands(page, 4, 5, 5)
+    assert answer_to("Whose turn?", page, puppets) == [f"{SUM}, your turn."]
     press(page, "Help")
     puppets.clock.run(0.2)
     offered = page.get_by_role("list", name=f"What {SUM} may lay").get_by_role("listitem")
