@@ -38,14 +38,17 @@ class Register:
         return {player: child for player in players if (child := found[player])}
 
     def children_in(self, session: Session) -> dict[str, Child]:
+        return self.children_of(players_of(session), identities(session.records), session.header.simulated)
+
+    def children_of(
+        self, players: Collection[str], logged: Mapping[str, Identity], simulated: bool
+    ) -> dict[str, Child]:
         """A simulated player is nobody's child."""
-        ids = {player: own.id for player, own in identities(session.records).items()}
-        return {} if session.header.simulated else self.children(players_of(session), ids)
+        return {} if simulated else self.children(players, {player: own.id for player, own in logged.items()})
 
     def animals(self, players: Collection[str], logged: Mapping[str, Identity], simulated: bool) -> dict[str, str]:
         """By player: the animal that he had, or in an older log the one that he has now."""
-        ids = {player: own.id for player, own in logged.items()}
-        had = ({} if simulated else self.children(players, ids)) | dict(logged)
+        had = self.children_of(players, logged, simulated) | dict(logged)
         return at_one_table({player: had[player].animal if player in had else None for player in players})
 
     def _by_name(self, player: str, players: Collection[str]) -> Child | None:

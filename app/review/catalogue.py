@@ -3,14 +3,14 @@
 import json
 import os
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from cocotaki.app.review import summary, unjudged
-from cocotaki.app.review.searching import Search
 from cocotaki.app.storage import clips, home, rescued, unsaved
 from cocotaki.common.files import write_atomically
 from cocotaki.referee.errors import FileError
@@ -58,12 +58,12 @@ class Listed:
     def resumable(self) -> bool:
         return self.cut_off and not self.running
 
-    def fits(self, search: Search) -> bool:
-        return search.finds(" ".join([*self.players, "" if self.source == LIVE else self.source]), self.started)
 
+def games(fits: Callable[[Listed], bool] | None = None) -> Generator[Listed, None, None]:
+    """The newest first. A log is read only when its turn comes, so a first page does not wait for the others.
 
-def games(search: Search | None = None) -> Generator[Listed, None, None]:
-    """The newest first. A log is read only when its turn comes, so a first page does not wait for the others."""
+    `fits` may go only by who played, when, and from which source.
+    """
     folder = home.sessions_folder()
     index, names = _load(folder / INDEX), _names(folder)
     changed = False
@@ -76,11 +76,11 @@ def games(search: Search | None = None) -> Generator[Listed, None, None]:
             game = index.get(name)
             if game is None or (game.size, game.changed_ns) != (status.st_size, status.st_mtime_ns):
                 path = folder / f"{name}.jsonl"
-                if search and not _may_fit(path, search):
+                if fits and not _may_fit(path, fits):
                     continue
                 game = index[name] = _read(path, status.st_size, status.st_mtime_ns)
                 changed = True
-            if search is None or game.fits(search):
+            if fits is None or fits(game):
                 yield game
     finally:
         if changed:
@@ -130,15 +130,20 @@ def _save(path: Path, rows: Iterable[Listed]) -> None:
         write_atomically(path, json.dumps({"format": FORMAT, "games": list(map(vars, rows))}).encode())
 
 
-def _may_fit(path: Path, search: Search) -> bool:
-    """From the header and the newcomers alone, which takes a small part of the time that `_read` does."""
+def _may_fit(path: Path, fits: Callable[[Listed], bool]) -> bool:
+    """From the lines that name the players alone, which takes a small part of the time that `_read` does."""
     with suppress(OSError, ValueError, TypeError, KeyError):
         first, _, rest = path.read_bytes().partition(b"\n")
         header = json.loads(first)
-        joins = [json.loads(line) for line in rest.splitlines() if b'"join"' in line] if b'"join"' in rest else []
-        players = [*header["game"]["players"], *(join["order"]["player"] for join in joins)]
-        return Listed(path.stem, 0, 0, header["started"], header["source"], players=players).fits(search)
+        players = [*header["game"]["players"], *(join["order"]["player"] for join in _lines_with(b'"join"', rest))]
+        introduced = {name: own for line in _lines_with(b'"introduced"', rest) for name, own in line["players"].items()}
+        source, simulated = header["source"], header.get("simulated", False)
+        return fits(Listed(path.stem, 0, 0, header["started"], source, simulated, players, introduced=introduced))
     return True
+
+
+def _lines_with(word: bytes, lines: bytes) -> list[Any]:
+    return [json.loads(line) for line in lines.splitlines() if word in line] if word in lines else []
 
 
 def _read(path: Path, size: int, changed_ns: int) -> Listed:

@@ -31,10 +31,11 @@ class Search:
         except ValueError:
             return False
         parts = dates.PARTS.findall(word)
-        return bool(parts) and all(
-            part in self._fillers or self._recent.get(part) == day or dates.fits(part, day, self._language)
-            for part in parts
-        )
+        return bool(parts) and all(part in self._fillers or self._fits(part, day) for part in parts)
+
+    def _fits(self, part: str, day: date) -> bool:
+        """The Hebrew for today is "the day", which as a name would fit every weekday."""
+        return self._recent[part] == day if part in self._recent else dates.fits(part, day, self._language)
 
 
 def _is_in(word: str, names: str) -> bool:

@@ -54,7 +54,7 @@ def list_games(
     limit: Annotated[int, Query(ge=0, le=10**9)] = 10**9,
 ) -> JSONResponse:
     """The newest first."""
-    with closing(catalogue.games(Search(find, host.messages) if find else None)) as games:
+    with closing(catalogue.games(_finder(host, find) if find else None)) as games:
         matching = filter(SHELVES[show], games)
         return JSONResponse(list(_rows(host, islice(matching, skip, skip + limit))))
 
@@ -213,6 +213,17 @@ def _messages(host: Host, session: Session) -> Messages:
 
 def _video(game: Listed) -> str | None:
     return None if game.simulated or game.source in ("", LIVE) else game.source.removeprefix("./")
+
+
+def _finder(host: Host, typed: str) -> Callable[[Listed], bool]:
+    """A child is found by the name that he had in a game, and by the one that he has now."""
+    search, register = Search(typed, host.messages), Register(host.settings)
+
+    def fits(game: Listed) -> bool:
+        today = (child.name for child in register.children_of(game.players, game.identities, game.simulated).values())
+        return search.finds(" ".join([*game.players, *today, "" if game.source == LIVE else game.source]), game.started)
+
+    return fits
 
 
 def _rows(host: Host, games: Iterable[Listed]) -> Iterator[dict[str, Any]]:

@@ -2,8 +2,11 @@ from datetime import date, timedelta
 
 import pytest
 from stored import store
+from weeks import played, seat
 
+from cocotaki.app.review import catalogue
 from cocotaki.app.review.searching import Search
+from cocotaki.app.storage import home
 from cocotaki.referee.edition import rulebook
 from cocotaki.referee.wording.messages import Messages
 
@@ -39,6 +42,8 @@ def test_a_day_is_found_however_it_is_written(language):
     ("typed", "language", "games"),
     [
         ("Sunday", "en", ["sunday", "week before"]),
+        ("last Sunday", "en", ["sunday", "week before"]),
+        ("letzten Montag", "de", ["spring"]),
         ("20 December", "en", ["week before"]),  # not the 20 of 2026
         ("12.4.", "de", ["spring"]),
         ("4/12", "en", ["spring"]),
@@ -61,9 +66,25 @@ def test_a_word_may_be_a_name_or_a_date(typed, language, games):
     assert found(typed, language) == games
 
 
-def test_today_and_yesterday():
-    search = Search("Gestern", Messages(rulebook(), "de"))
-    assert [search.finds("Ann", str(date.today() - timedelta(days))) for days in range(3)] == [False, True, False]
+@pytest.mark.parametrize(
+    ("language", "words"), [("en", ["today", "yesterday"]), ("de", ["heute", "Gestern"]), ("he", ["היום", "אתמול"])]
+)
+def test_today_and_yesterday(language, words):
+    searches = (Search(word, Messages(rulebook(), language)) for word in words)
+    ago = [[days for days in range(8) if each.finds("Ann", str(date.today() - timedelta(days)))] for each in searches]
+    assert ago == [[0], [1]]
+
+
+def test_a_renamed_child_is_found_by_both_names_and_his_namesake_by_his_own(client, host):
+    seat(client, "Ann", "Ben")
+    older = played({"Ann": ".", "Ben": "."}).stem
+    client.post("/api/players/rename", json={"name": "Ben", "to": "Max"})
+    seat(client, "Ann", "Ben")
+    his, namesakes = (played({"Ann": ".", "Ben": "."}, ids={"Ben": host.settings.child(n).id}) for n in ("Max", "Ben"))
+    for find, games in (("Max", [his.stem, older]), ("Ben", [namesakes.stem, his.stem, older])):
+        (home.sessions_folder() / catalogue.INDEX).unlink(missing_ok=True)
+        for _ in ("from the logs", "from the index"):
+            assert [row["name"] for row in client.get("/api/games", params={"find": find}).json()] == games
 
 
 def test_the_list_is_searched_in_the_language_of_the_pages_with_or_without_its_index(client):
