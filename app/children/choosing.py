@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from cocotaki.app.storage.animals import rarest
 from cocotaki.app.storage.children import MAX_NAME, Child, Group, PlayerName, numbered, player_name, unnumbered
 from cocotaki.app.storage.settings import Settings
 from cocotaki.referee.wording.messages import Refusal
@@ -110,17 +111,22 @@ def proposal(settings: Settings, names: Iterable[str], group: str | None) -> lis
     return rows
 
 
-def with_newcomers(settings: Settings, newcomers: Iterable[Newcomer], group: str | None) -> Changes:
-    """One without an id is another child, even if his name is taken."""
-    names, listed = [child.name for child in settings.children], []
-    for each in newcomers:
-        listed.append(child_with(settings, each.id).name if each.id else numbered(each.name, names))
-        names += [] if each.id else listed[-1:]
-    settings = settings.changed(
-        {"children": [*settings.children, *({"name": name} for name in names[len(settings.children) :])]}
-    )
-    ids = [child.id for name in listed if (child := settings.child(name))]
+def with_newcomers(settings: Settings, newcomers: Sequence[Newcomer], group: str | None) -> Changes:
+    """One without an id is another child, even if his name is taken. His animal is one that the group lacks."""
     joined = _group(settings, group) if group else None
+    known = {each.id: child_with(settings, each.id) for each in newcomers if each.id}
+    mates = [child for child in settings.children if child.id in known or (joined and child.id in joined.children)]
+    children, listed = list(settings.children), []
+    for each in newcomers:
+        if not (child := known.get(each.id or "")):
+            taken = {*(mate.animal for mate in mates), *(settings.animals or ())}
+            name = numbered(each.name, [other.name for other in children])
+            child = Child(name=name, animal=rarest((other.animal for other in children), but=taken))
+            children.append(child)
+            mates.append(child)
+        listed.append(child.name)
+    settings = settings.changed({"children": children})
+    ids = [child.id for name in listed if (child := settings.child(name))]
     groups = [
         Group(name=each.name, children=(*each.children, *ids)) if each == joined else each for each in settings.groups
     ]

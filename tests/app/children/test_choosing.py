@@ -41,6 +41,15 @@ def test_a_class_of_thirty_has_thirty_animals_and_takes_in_those_who_were_known(
     assert host.settings.children == children
 
 
+def test_a_latecomer_gets_an_animal_that_his_group_lacks(client, host):
+    client.post("/api/settings", json={"groups": [{"name": "1a"}, {"name": "1b"}]})
+    for group in ("1a", "1b"):
+        add(client, "\n".join(f"{group} child {number}" for number in range(30)), group)
+    add(client, "Late\nLater", "1a")
+    animals = {child.id: child.animal for child in host.settings.children}
+    assert [len({animals[id_] for id_ in group.children}) for group in host.settings.groups] == [32, 30]
+
+
 def test_a_companions_animal_cannot_be_taken(client, host):
     seat(client, "Ann", "Ben")
     add(client, "Cy")
