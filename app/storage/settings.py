@@ -233,6 +233,11 @@ class Settings(Keys):
         return unmarked if len(unmarked) < len(self.players) else []
 
     @property
+    def knows_seats(self) -> bool:
+        """Guesses are good enough only among more seats that are marked. Otherwise the game must find them all."""
+        return 2 * sum(player.seat is not None for player in self.players) > len(self.players)
+
+    @property
     def helpers(self) -> dict[str, float]:
         return {player.name: player.helper for player in self.players if player.helper is not None}
 

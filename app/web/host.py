@@ -35,7 +35,7 @@ from cocotaki.app.storage import home, rescued, stores, unsaved, video_copies
 from cocotaki.app.storage.settings import Settings
 from cocotaki.app.storage.settings_file import SettingsFile
 from cocotaki.app.storage.stores import Store
-from cocotaki.app.web.causes import without_folders
+from cocotaki.app.web.causes import told, without_folders
 from cocotaki.app.web.film_job import FilmJob
 from cocotaki.app.web.table_page import TablePage
 from cocotaki.common.supervision import describe, log, supervise
@@ -75,6 +75,7 @@ class Host:
         self.loop = Loop(self._recall_score(), self._show_podium)
         self._introducer: Introducer | None = None  # of the open game, unless it is a demo
         self._page: TablePage | None = None
+        self._next_chosen = False  # people have picked other players since the open game began
         self._podium: list[dict[str, Any]] = []  # of the last evening
         self._podium_games: list[str] = []
         self.view: dict[str, Any] = {}
@@ -233,16 +234,17 @@ class Host:
         return self.page is not None and not self.page.simulated
 
     def _next_setup(self) -> Setup:
+        self.require_players()
         settings = self.settings
         self.loop.score.rotates = settings.rotate_starter
-        return replace(Setup.of(settings), seats_known=any(each.seat is not None for each in settings.players))
+        return replace(Setup.of(settings), seats_known=settings.knows_seats)
 
     def _adopt(self, box: str | None) -> None:
         if box:
             self.change(boxes.adopted(self.settings, box))
 
     def _begin(self, game: OpenGame) -> None:
-        self._page, self._podium = TablePage(game, self.settings), []
+        self._page, self._podium, self._next_chosen = TablePage(game, self.settings), [], False
         self._introducer = Introducer(game.table.log, game.table.earlier) if self._is_live else None
         self._introduce()
 
@@ -275,8 +277,10 @@ class Host:
         if self.page and self._introducer and (roster := self.page.changed_roster()):
             today = partial(self._introducer.name_today, settings=self.settings)  # a resumed game can be old
             players = [seat | {"name": name} for seat in roster if (name := today(seat["name"]))]
-            with suppress(InputError):  # a game from the terminal can have names that the pages do not take
-                self.change({"players": players})
+            if not self._next_chosen:
+                with suppress(InputError):  # a game from the terminal can have names that the pages do not take
+                    self.change({"players": players})
+                self._next_chosen = False
             self._introduce()
 
     def _take_settings(self, settings: Settings) -> None:
@@ -291,6 +295,7 @@ class Host:
         self._take_settings(settings)
         if (game := self.loop.game) and settings.camera != before.camera:
             self.loop.tell(Pause(Hold.CAMERA, game.now))  # until people have checked the seats in the new picture
+        self._next_chosen |= list(settings.seats) != list(before.seats)
         self.preparing.follow(settings)
         if self.page and (settings.discard, settings.draw) != (before.discard, before.draw):
             self.page.point_at_piles(settings)
@@ -406,7 +411,7 @@ class Host:
 
     def _recover(self, fault: Exception) -> None:
         expected = isinstance(fault, InputError)
-        cause = str(fault) if expected else describe(fault)
+        cause = told(fault, self.messages) if expected else describe(fault)
         game, in_play = self.loop.game, self.loop.evening.in_play and self._is_live
         if game or not (expected or cause in (self.notice or "")):
             log.error("The host has met a fault.", exc_info=fault)
