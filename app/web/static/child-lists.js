@@ -1,7 +1,7 @@
 // The dialogs that make a group, change it, and add a list of children.
 import { button, fill, h, sign } from "./dom.js";
 import { live, post, save, view } from "./link.js";
-import { ask, confirm, entry, iconButton, toggle, who } from "./pieces.js";
+import { ask, byName, confirm, entry, iconButton, onlyWhile, toggle, who } from "./pieces.js";
 import { say, text } from "./words.js";
 
 /**
@@ -33,7 +33,10 @@ export async function newGroup(open) {
 export function editGroup(name, open) {
   const change = (/** @type {(group: Group) => object} */ part) =>
     changeGroups((groups) => groups.map((group) => (group.name === name ? { ...group, ...part(group) } : group)));
-  const members = (/** @type {any} */ v) => v.settings.groups.find((/** @type {Group} */ group) => group.name === name)?.children ?? [];
+  const members = (/** @type {any} */ v) => v.settings.groups.find((/** @type {Group} */ group) => group.name === name)?.children;
+  // Those who were in it come first, and nobody moves at a tap.
+  const before = members(view), wasIn = (/** @type {Child} */ { id }) => Number(before.includes(id));
+  const everybody = () => byName(view.settings.children).sort((/** @type {Child} */ one, /** @type {Child} */ other) => wasIn(other) - wasIn(one));
   const flip = (/** @type {string} */ id) =>
     change(({ children }) => ({ children: children.includes(id) ? children.filter((each) => each !== id) : [...children, id] }));
   return ask(h("bdi", name), (/** @type {() => void} */ close) => {
@@ -43,33 +46,37 @@ export function editGroup(name, open) {
       open(view.settings.groups[place]?.name ?? "");
       close();
     });
-    renaming.querySelector("input").value = name;
+    const field = Object.assign(renaming.querySelector("input"), { value: name });
+    const done = () => ([name, ""].includes(field.value.trim()) ? close() : renaming.requestSubmit());
     async function remove() {
-      if (!(await confirm(text("children.ask-delete-group", { name })))) return;
-      await changeGroups((groups) => groups.filter((group) => group.name !== name));
-      close();
+      if (await confirm(text("children.ask-delete-group", { name }))) await changeGroups((groups) => groups.filter((group) => group.name !== name));
     }
     return [
+      onlyWhile((/** @type {any} */ v) => Boolean(members(v)), close),
       renaming,
       h("p.hint", text("children.members")),
-      live(".row", members, (/** @type {string[]} */ ids) =>
-        view.settings.children.map((/** @type {Child} */ child) => button(".small", () => flip(child.id), { "aria-pressed": ids.includes(child.id) }, who(child.name, [])))),
-      h(".row.between", button(".danger", remove, sign("🗑️"), text("children.delete-group")), button(".go", () => close(), text("terms.done"))),
+      live(".row", members, (/** @type {string[] | undefined} */ ids) =>
+        ids && everybody().map((/** @type {Child} */ child) => button(".small", () => flip(child.id), { "aria-pressed": ids.includes(child.id) }, who(child.name, [])))),
+      h(".row.between", button(".danger", remove, sign("🗑️"), text("children.delete-group")), button(".go", done, text("terms.done"))),
     ];
   });
 }
 
+/** What was typed for each group and not added. A stray tap beside the dialog must not cost thirty names. @type {Map<string | undefined, string>} */
+const drafts = new Map();
+
 /** The names are shown as they were read, before any is added. @param {string | undefined} group */
 export function addChildren(group) {
   return ask(text("children.add"), (/** @type {() => void} */ close) => {
-    const list = h("textarea", { rows: 8, dir: "auto", autofocus: true, "aria-label": text("children.names") });
+    const oninput = () => drafts.set(group, list.value);
+    const list = h("textarea", { rows: 8, dir: "auto", autofocus: true, "aria-label": text("children.names"), oninput }, drafts.get(group));
     const step = h(".stack");
     const type = () =>
       fill(step, h("p.hint", text("children.paste")), list,
         h(".choices", button(".go", async () => check(await post("children/read", { text: list.value, group })), text("page.next"))));
     /** @param {Row[]} rows */
     function check(rows) {
-      const add = () => post("children", { children: rows, group }).then(close);
+      const add = () => post("children", { children: rows, group }).then(() => drafts.delete(group)).then(close);
       const drop = (/** @type {Row} */ row) => iconButton("✕", text("players.remove", { player: row.name }), () => check(rows.filter((each) => each !== row)));
       fill(step,
         h("ul.row.listed", rows.map((row) => h("li.chip", h("bdi", row.name), drop(row)))),

@@ -1,7 +1,7 @@
 // How kind the referee is to each child: one choice, the level. The hand, the limit and how to say the name lie behind it.
 import { button, h, sign } from "./dom.js";
 import { live, post, save, saveBy, view } from "./link.js";
-import { ask, entry, stepper, toggle, who } from "./pieces.js";
+import { ask, entry, onlyWhile, stepper, toggle, who } from "./pieces.js";
 import { say, text } from "./words.js";
 
 export const LEVELS = { learning: "🐣", easy: "🙂", full: "🧐" };
@@ -31,6 +31,7 @@ function editTerms(name, names) {
   // Not by the limit itself, whose field must stay while it is being changed.
   const limitsCauses = (v) => [termsOf(v, name).limit !== null, termsOf(v, name).level, termsOf(v, name).hand];
   return ask(who(name, names), (close) => [
+    onlyWhile((v) => Object.hasOwn(v.choices.child_terms, name), close),
     live(".options", (v) => termsOf(v, name).level, (chosen) =>
       Object.entries(LEVELS).map(([level, emoji]) =>
         button("", () => change("level")(level), { "aria-pressed": level === chosen },

@@ -2,7 +2,7 @@
 import { eraseChild } from "./child.js";
 import { button, fill, h, sign } from "./dom.js";
 import { get, live, post } from "./link.js";
-import { confirm, iconButton } from "./pieces.js";
+import { byName, confirm, iconButton } from "./pieces.js";
 import { throwAway } from "./shelf.js";
 import { say, text } from "./words.js";
 
@@ -39,7 +39,7 @@ export function dataPage() {
     return h("li.panel.stack", { "data-part": name },
       h(".row.between", h("h2", sign(SIGNS[name]), " ", title, count != null && [" ", h("span.chip", count)]), size(bytes)),
       h("p.hint", text(`data.${name}-hint`)),
-      name === "players" ? live("ul.row.listed", (v) => v.settings.children, (children) => children.map(child)) : names?.length > 0 && h("p.row", names.map((player) => h("bdi.chip", player))),
+      name === "players" ? live("ul.row.listed", (v) => v.settings.children, (children) => byName(children).map(child)) : names?.length > 0 && h("p.row", names.map((player) => h("bdi.chip", player))),
       h("ul.stack.takes", things.map(thing)),
       h(".row",
         button(".small", () => erase(name), { disabled: !bytes, "aria-label": text("data.erase-one", { name: title }) }, sign("🗑️"), text("data.erase")),

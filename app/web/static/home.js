@@ -29,6 +29,7 @@ export function homePage() {
     h("p", text("page.tagline")),
     live(".stack.centred", ({ game, settings, choices }) => ({
       playing: inPlay(game),
+      begins: settings.groups.length > 0 ? "#/children" : "#/start",
       players: settings.players.map((player) => player.name),
       ids: settings.players.map(({ name }) => settings.children.find((child) => child.name === name).id),
       deal: { hand: choices.hand, hands: choices.hands },
@@ -65,9 +66,9 @@ export function unfinishedOffer() {
   return offer;
 }
 
-function wayIn({ playing, players, ids, deal }) {
+function wayIn({ playing, begins, players, ids, deal }) {
   if (playing) return h("a.button.go.big", { href: "#/table" }, sign("🃏"), text("page.resume"));
-  if (players.length < 2) return h("a.button.go.big", { href: "#/start" }, sign("▶"), text("page.begin"));
+  if (players.length < 2) return h("a.button.go.big", { href: begins }, sign("▶"), text("page.begin"));
   return [
     h(".row", players.map((player, place) =>
       h("a", { href: `#/child/${ids[place]}`, title: text("children.page-of", { player }) }, who(player, players)))),

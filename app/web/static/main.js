@@ -38,7 +38,8 @@ function links(current, [playing, anyChildren]) {
       sign(emoji), h("span.label", text(`page.${page}`)));
   return [
     h("a.logo", { href: "#/" }, art("rooster"), letters()),
-    playing ? link("table", "🃏") : anyChildren && link("children", "🦊"),
+    playing && link("table", "🃏"),
+    anyChildren && link("children", "🦊"),
     link("set-up", "🧩"),
     link("games", "📖"),
     button(".quit", () => askToQuit(playing), { "aria-label": text("page.quit") }, sign("🚪"), h("span.label", text("page.quit"))),

@@ -30,6 +30,12 @@ export const badge = (player, places) =>
 
 export const who = (player, places) => h("span.who", badge(player, places), h("bdi", player));
 
+/** In the alphabet of the page's language, with Ben 2 before Ben 10. */
+export function byName(children) {
+  const order = new Intl.Collator(document.documentElement.lang, { numeric: true });
+  return children.toSorted((one, other) => order.compare(one.name, other.name));
+}
+
 /** What people call a sign such as ⇄. A number stays as it is. */
 export const symbolName = (symbol) => (known(`symbol.${symbol}`) ? text(`symbol.${symbol}`) : symbol);
 
@@ -104,6 +110,9 @@ export function ask(title, build) {
     dialog.showModal();
   });
 }
+
+/** Part of a dialog about something that another screen may rename or erase meanwhile. */
+export const onlyWhile = (isThere, close) => watch(h("div"), isThere, (there) => there || close());
 
 /** `options` are pairs of a value and what its button shows. */
 export const choices = (options, choose) =>

@@ -28,12 +28,14 @@ export function fromFigures(build) {
 /** @param {Figures} figures */
 export function suggestion({ id, name, ready_for: level }) {
   if (!level) return false;
+  // With the name, so that a double tap does not also answer for the next child, whose buttons move into this place.
+  const label = (/** @type {string} */ key) => ({ "aria-label": `${text(key)}: ${name}` });
   return h(".note.good.suggestion",
     badge(name, []),
     h("p", say("children.ready", { player: name, level: text(`terms.${level}`) }), h("small", text("children.ready-hint"))),
     h(".row",
-      button(".go", () => post(`children/${id}`, { level }), sign(LEVELS[level]), text("children.move-up")),
-      button("", () => post(`children/${id}/not-yet`), text("children.not-yet"))));
+      button(".go", () => post(`children/${id}`, { level }), label("children.move-up"), sign(LEVELS[level]), text("children.move-up")),
+      button("", () => post(`children/${id}/not-yet`), label("children.not-yet"), text("children.not-yet"))));
 }
 
 /** @param {any} v @returns {string[]} */

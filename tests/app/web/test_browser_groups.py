@@ -1,8 +1,8 @@
 """A teacher's class and a child's page, in Chromium against the real command."""
 
-from pages import choose, look, press, serving, tap, type_in, visiting
+from pages import PHONE, choose, look, press, serving, tap, type_in, visiting
 from playwright.sync_api import expect
-from puppets import remember, stored
+from puppets import Puppets, at_table, remember, stored
 from weeks import played
 
 
@@ -59,3 +59,80 @@ def test_a_teacher_pastes_a_class_taps_a_table_and_moves_a_child_up_and_erases_o
         press(page, "🗑️ Erase")
         expect(page.locator("[data-part=players] li")).to_have_count(30)
         assert "Mia" not in game.read_text("utf-8")
+
+
+def test_a_group_is_changed_and_its_children_are_swapped_on_two_screens(browser):
+    names = ["Ann", "Ben", "Cy", *(f"Child {number}" for number in range(11, 0, -1))]
+    children = [{"name": name, "id": f"c{number}"} for number, name in enumerate(names)]
+    groups = [{"name": "1a", "children": [child["id"] for child in children[:-1]]}, {"name": "1b"}]
+    remember(children=children, groups=groups, camera="unplugged")
+    with (
+        serving() as server,
+        visiting(browser, f"{server.url}#/children") as page,
+        visiting(browser, f"{server.url}#/children", PHONE) as phone,
+    ):
+        for name in ("Ben", "Child 7"):
+            tap(page.locator(".tiles").get_by_role("button", name=name))
+        expect(phone.locator(".today .who bdi")).to_have_text(["Ann", "Child 7", "Cy"])
+
+        for screen in (page, phone):
+            press(screen, "1a")
+            press(screen, "Change the group")
+        choose(page, "Child 1")
+        tap(page.locator("dialog").get_by_role("button", name="Ben"))
+        expect(phone.locator("dialog [aria-pressed=false] bdi")).to_have_text(["Ben"])
+        page.get_by_label("The group's name").fill("2a")
+        choose(page, "Done")
+        expect(page.locator(".groups [aria-pressed=true]")).to_have_text("2a")
+        expect(phone.locator("dialog")).to_have_count(0)
+        expect(page.locator(".tiles li")).to_have_count(13)
+
+        press(page, "Add children")
+        page.get_by_label("Names").fill("Di")
+        page.keyboard.press("Escape")
+        press(page, "Add children")
+        expect(page.get_by_label("Names")).to_have_value("Di")
+
+        phone.goto(f"{server.url}#/start")
+        phone.get_by_text("Other children").click()
+        expect(phone.locator("details bdi").first).to_have_text("Child 1")
+        for count, name in enumerate(("Child 2", "Child 10"), 4):
+            expect(phone.get_by_role("button", name="Ben")).to_have_count(0)  # he is no longer in their group
+            tap(phone.get_by_role("button", name=name))
+            expect(phone.locator(".roster li")).to_have_count(count)
+
+        page.keyboard.press("Escape")
+        press(page, "Change the group")
+        press(page, "Delete the group")
+        choose(page, "👍 Yes")
+        expect(page.locator("dialog")).to_have_count(0)
+        expect(page.locator(".tiles li")).to_have_count(14)
+        assert [group.name for group in stored().groups] == ["1b"]
+
+
+def test_after_a_win_the_podium_suggests_levels_and_the_next_children_are_a_tap_away(browser):
+    for _ in range(5):
+        played({"Ann": "." * 10, "Ben": "." * 10}, "Ann", level="easy")
+    puppets = Puppets(size=(560, 400), card_height=68)
+    with at_table(browser, puppets, hand=1, strictness="easy", clips="off") as page:
+        press(page, "Play!")
+        expect(page.locator(".turn h1")).to_contain_text("Ann's turn")
+        puppets.do("lay", 0, "red cow")
+        puppets.clock.run(4)
+        expect(page.locator(".turn h1")).to_contain_text("Ann wins")
+        press(page, "Children")
+        look(page, "all-links")
+        press(page, "Clear the table")
+        expect(page.locator("nav").get_by_role("link", name="Table")).to_have_count(0)  # it waits for no deal
+        for name in ("Ben", "Ann"):
+            tap(page.locator(".tiles").get_by_role("button", name=name))
+        expect(page.locator(".today .who bdi")).to_have_text(["Ben", "Ann"])
+
+        page.evaluate("import('/static/evening.js').then(({ endEvening }) => endEvening())")
+        page.evaluate("location.hash = '#/table'")
+        expect(page.locator(".podium .suggestion")).to_have_count(2)
+        press(page, "Move up: Ann")
+        expect(page.locator(".podium .suggestion")).to_have_count(1)
+        press(page, "Not yet: Ben")
+        expect(page.locator(".podium .suggestion")).to_have_count(0)
+        assert [stored().level_of(player) for player in stored().players] == ["easy", "full"]
