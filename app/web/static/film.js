@@ -1,6 +1,7 @@
 // A video of a game: drop it in, place the names, and watch the progress.
+import { others } from "./children.js";
 import { button, h, sign, toast } from "./dom.js";
-import { live, post, view, watch } from "./link.js";
+import { live, pickAgain, post, view, watch } from "./link.js";
 import { boxCheck } from "./new-cards.js";
 import { bearingOf, edgeAt, placed, spread } from "./picture.js";
 import { badge, confirm, entry, iconButton, stepper, who } from "./pieces.js";
@@ -109,7 +110,7 @@ function seating() {
         edgeAt(player.seat, view.film.pile, shape()),
         (place) => Object.assign(player, { seat: bearingOf(place, view.film.pile, shape()), placed: true }))));
     roster.replaceChildren(...names.map((player) =>
-      h("li", who(player, names), iconButton("✕", text("players.remove", { player }), () => seat(answers.players.filter(({ name }) => name !== player))))));
+      h("li.between", who(player, names), iconButton("✕", text("players.remove", { player }), () => seat(answers.players.filter(({ name }) => name !== player))))));
     spread(marks);
   }
 
@@ -118,6 +119,7 @@ function seating() {
     const even = !players.some((player) => player.placed);
     answers.players = players.map((player, index) => (even ? { ...player, seat: 180 + (360 * index) / players.length } : player));
     draw();
+    pickAgain();
   }
 
   async function add(name) {
@@ -131,6 +133,7 @@ function seating() {
     h(".panel.stack",
       h("h2", text("film.who")), h("p.hint", text("film.drag")), roster,
       entry(text("players.name"), text("page.add"), add),
+      others(() => answers?.players.map(({ name }) => name) ?? [], add),
       h(".row.between", text("table.dealt"), stepper(text("table.dealt"), answers.hand, [1, 99], (hand) => (answers.hand = hand))),
       h("p.hint", text("film.terms"), " ", h("a.link", { href: "#/set-up/deck" }, text("page.set-up")))));
 }

@@ -43,6 +43,9 @@ function update(news) {
   }
 }
 
+/** For a `pick` that also goes by something which only this page knows. */
+export const pickAgain = () => update({});
+
 /** Calls `react` now and whenever what `pick` takes from the view changes, while `element` is on the page. */
 export function watch(element, pick, react) {
   let shown = null;

@@ -100,7 +100,7 @@ def test_an_untaught_film_of_two_games_makes_a_box_and_two_reviews(browser, vide
 
 
 def test_a_file_that_is_no_video_is_named_and_a_cancelled_one_leaves_nothing(browser, video):
-    remember(camera="unplugged")
+    remember(camera="unplugged", children=[{"name": "Di"}])
     with serving_films() as server, visiting(browser, server.url + "#/video") as page:
         expect(page.get_by_text("or drop it here")).to_be_visible()
         page.locator("h1").dispatch_event("drop", {"dataTransfer": page.evaluate_handle(NO_VIDEO)})
@@ -109,6 +109,9 @@ def test_a_file_that_is_no_video_is_named_and_a_cancelled_one_leaves_nothing(bro
         press(page, "Another video")
         page.locator("input[type=file]").set_input_files(video)
         expect(page.get_by_text("Who played?")).to_be_visible(timeout=WORK)
+        press(page, "Di")
+        expect(page.locator(".film bdi", has_text="Di")).to_have_count(2)  # on the picture and the list, and not offered
+        expect(page.locator(".roster bdi")).to_have_text(["Ann", "Ben", "Cy", "Di"])
         press(page, "Referee it")
         expect(page.get_by_role("heading", name="Refereeing")).to_be_visible()
         press(page, "Cancel")
