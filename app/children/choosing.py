@@ -14,6 +14,7 @@ from cocotaki.referee.wording.messages import Refusal
 
 Changes = dict[str, Any]
 _CELLS = re.compile(r"[,;\t\u060c]")
+_NO_NAME = re.compile(r"@|\d{4}")  # a mail address, or a date with its month in words
 _LIST_MARK = re.compile(r"^\s*(?:#?\d+\s*[.):\-\u2013]?|[-*\u2022\u00b7\u2013])\s*")
 
 
@@ -80,7 +81,7 @@ def listed_names(text: str) -> list[str]:
     for row in rows:
         cells = (_LIST_MARK.sub("", cell.strip().strip('"')) for cell in row)
         if words := [
-            word for cell in cells if any(map(str.isalpha, cell)) and "@" not in cell for word in cell.split()
+            word for cell in cells if any(map(str.isalpha, cell)) and not _NO_NAME.search(cell) for word in cell.split()
         ]:
             try:
                 names.append(player_name(_shortened(words)))

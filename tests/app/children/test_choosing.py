@@ -13,6 +13,7 @@ from cocotaki.app.children.choosing import listed_names
         ("\ufeffAnn, Ben; Cy,", ["Ann", "Ben", "Cy"]),
         ("Class 1a:\n1. Ann\n2) Ben 2\n- Cy\n• Dee", ["Ann", "Ben 2", "Cy", "Dee"]),
         ("1\tAnn\tLee\t03.04.2020\tlee@example.org\n2\tBen\t\t", ["Ann Lee", "Ben"]),
+        ("Ann;3 Apr 2020\nBen;11. Mai 2020", ["Ann", "Ben"]),
         ('"Lee, Ann"\n"Roe";"Ben"', ["Lee Ann", "Roe Ben"]),
         ("Maximilian Schneider-Wolf", ["Maximilian S."]),
     ],

@@ -110,7 +110,9 @@ def test_a_file_that_is_no_video_is_named_and_a_cancelled_one_leaves_nothing(bro
         page.locator("input[type=file]").set_input_files(video)
         expect(page.get_by_text("Who played?")).to_be_visible(timeout=WORK)
         press(page, "Di")
-        expect(page.locator(".film bdi", has_text="Di")).to_have_count(2)  # on the picture and the list, and not offered
+        expect(page.locator(".film bdi", has_text="Di")).to_have_count(
+            2
+        )  # on the picture and the list, and not offered
         expect(page.locator(".roster bdi")).to_have_text(["Ann", "Ben", "Cy", "Di"])
         press(page, "Referee it")
         expect(page.get_by_role("heading", name="Refereeing")).to_be_visible()
