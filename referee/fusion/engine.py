@@ -105,9 +105,10 @@ class Fusion:
 
     @property
     def state(self) -> State:
-        """The likeliest. A win counts only once it has been declared."""
+        """The likeliest. Until a win is declared, its player keeps a card."""
         hypotheses, winner = self._shown or self._belief.hypotheses, self._wins.winner
-        return next((each for each in hypotheses if each.state.winner == winner), hypotheses[0].unwon({1: 1})).state
+        declared = (each for each in hypotheses if winner and each.state.winner == winner)
+        return next(declared, hypotheses[0].unwon({1: 1})).state
 
     @property
     def standing(self) -> Standing:

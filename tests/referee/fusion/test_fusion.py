@@ -195,6 +195,13 @@ def test_a_last_card_wins_though_the_one_before_may_have_been_a_stack():
     assert Watched(*run, hand=2).standing.winner == "Ann"
 
 
+def test_a_child_who_has_probably_won_is_shown_with_one_card_and_no_unseen_fine():
+    before = laid(3, "Ann", "blue dog"), laid(8, "Ben", "green cat"), taken_back(12, "Ben"), laid(20, "Cy", "blue cow")
+    last = laid(26, "Ann", "blue lion")
+    table = Watched(Deaf(0, 90, "no-signal"), *before, last, hand=2, players=("Ann", "Ben", "Cy"), wait=3)
+    assert (table.standing.winner, table.standing.hands["Ann"], table.standing.unsure_hands) == (None, 1, ("Ann",))
+
+
 def test_a_doubtful_win_is_asked_about_and_needs_an_answer():
     last = laid(3, "Ann", "red cow", sure=0.6)
     game = Watched(last, hand=1)
