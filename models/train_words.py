@@ -78,7 +78,7 @@ def save(words: Words, folder: Path) -> None:
 
 
 def main() -> None:
-    options = options_of(__doc__, "vocabulary", "readings", "data_folder", minutes=15)
+    options = options_of(__doc__, "vocabulary", "readings", "data_folder", minutes=5)
     sources = options.vocabulary, options.readings, options.data_folder
     with staging(partial(stage, *sources), MOST_LOTS) as ready:
         layers = torch.from_numpy(np.concatenate([parts[0] for parts in ready])).flatten(0, 1).float()

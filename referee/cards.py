@@ -13,10 +13,11 @@ LAST_CARD = "last card"
 # What can be heard that is no call.
 TALK = "talk"
 NOISE = "noise"
-# What can be said to the referee.
-WORDS = YES, NO, WAIT, GO_ON, REFEREE = "yes", "no", "wait", "go on", "referee"
-# What can be asked of it, by voice or by button.
+# What can be asked of the referee, by voice or by button.
 REQUESTS = WHOSE_TURN, AGAIN, HELP = "whose turn", "again", "help"
+# All that can be said to it.
+YES, NO, WAIT, GO_ON, REFEREE = "yes", "no", "wait", "go on", "referee"
+WORDS = YES, NO, WAIT, GO_ON, REFEREE, *REQUESTS
 # The pattern on the card that pauses a game, inside its black border: ArUco's marker 7 of DICT_5X5_50.
 PAUSE_MARKER = ("#...#", "##.##", "##.#.", "###..", "#.#..")
 # The name of a card that lies face down.

@@ -6,10 +6,12 @@ Two things can happen in the same hundredth of a second, so each event also has 
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
-from cocotaki.referee.cards import NOISE
+from cocotaki.referee.cards import GO_ON, NOISE, REFEREE, WAIT
 
 # Probabilities by name. They add up to at most 1; what is missing is "none of these".
 Odds = dict[str, float]
+# An order changes the game. An answer is expected, and a request that nobody made costs only a sentence.
+SURE_ORDER, SURE_WORD = 0.8, 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,12 @@ class Heard(Event):
     @property
     def likeliest(self) -> str:
         return max(self.calls, key=self.calls.__getitem__, default=NOISE)
+
+    @property
+    def word(self) -> str | None:
+        """The word to the referee, if it is sure enough to be heeded."""
+        sure = (w for w, p in self.words.items() if p > (SURE_ORDER if w in (WAIT, GO_ON, REFEREE) else SURE_WORD))
+        return next(sure, None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,7 +64,7 @@ def figures(data_folder: Path) -> Iterator[str]:
     yield from speaking_over.figures(folds(calls, 1))
     yield from in_play.figures(data_folder, calls, next(folds(calls, 1))[0])
     yield from warm_ups.figures(folds(calls, 1))
-    yield from spotting.words(children, calls)
+    yield from spotting.words(data_folder, children, calls)
     yield from spotting.check_words(words)
     yield from _speakers(calls, words, children)
     yield _cost(calls, tables[0])

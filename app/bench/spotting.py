@@ -4,11 +4,12 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
-from cocotaki.app.dialogue.conversation import SURE_ANSWER, SURE_WORD
 from cocotaki.audio import RATE, Samples
+from cocotaki.audio.clips import SUFFIXES, read_clip
 from cocotaki.audio.hearing.acoustics import loudness
 from cocotaki.audio.hearing.encoder import CHECK_WORDS, encode
 from cocotaki.audio.hearing.energy import passages_of
@@ -16,17 +17,20 @@ from cocotaki.audio.hearing.matching import voiced
 from cocotaki.audio.hearing.words import english, lone_utterances
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
+from cocotaki.common.files import files_in
+from cocotaki.datasets.games.film import pitched
 from cocotaki.datasets.speech import room
 from cocotaki.datasets.speech.bank import clip_bank, word_bank
 from cocotaki.datasets.speech.engines import UNHEARD_VOICES, speak
-from cocotaki.datasets.speech.lines import SPOKEN_WORDS
-from cocotaki.datasets.speech.recordings import Utterance
+from cocotaki.datasets.speech.lines import NOT_REQUESTS, SPOKEN_WORDS
+from cocotaki.datasets.speech.recordings import Utterance, recordings
 from cocotaki.referee.cards import NO, TALK, WORDS, YES
-from cocotaki.referee.observations import Heard
+from cocotaki.referee.observations import SURE_ORDER, Heard
 
 Lessons = Iterable[tuple[list[Utterance], list[Utterance]]]
 
 TALK_ROOMS = (25, 15, 40)  # how far the noise is below the talk, in dB; each room has an echo of its own
+_CHILD_PITCH = 1.25  # how much faster an adult is played
 _GAP_SECONDS = 1.5
 _WINDOW_SECONDS = 0.3  # by which a call may be heard early or late
 _BANDS = (0, 0.01, 0.1, 0.5, 0.9, 1.01)
@@ -59,7 +63,7 @@ def in_chatter(lessons: Lessons, children: list[Utterance], quieter_db: float = 
         yield f"there, calls given {low:.0%} to {min(high, 1):.0%}: {band.sum():.0f} of {len(band)} made"
 
 
-def words(children: list[Utterance], calls: list[Utterance]) -> Iterator[str]:
+def words(data_folder: Path, children: list[Utterance], calls: list[Utterance]) -> Iterator[str]:
     """At tables that have taught nothing, their calls as most do, and the words too."""
     bank = word_bank()
     call_takes = [(call, "table", take) for call, takes in clip_bank().items() if call != TALK for take in takes[:2]]
@@ -68,22 +72,45 @@ def words(children: list[Utterance], calls: list[Utterance]) -> Iterator[str]:
     thorough = Voices(usual.takes + Voices.from_takes(word_takes).takes)
     later = [(word, take) for word, takes in bank.items() for take in takes[2:]]
     unheard = [(word, take) for word, takes in bank.items() for take in takes]
-    for voice in UNHEARD_VOICES:
-        if shutil.which("flite" if voice.startswith("flite") else "espeak-ng"):
-            unheard += [(word, speak(voice, way)) for word, ways in SPOKEN_WORDS.items() for way in ways[:2]]
+    unheard += [(word, take) for word, ways in SPOKEN_WORDS.items() for take in _read_out(ways[:3])]
     tables = (
         ("no teaching", Voices.builtin(), unheard),
         ("calls taught", usual, unheard),
         ("all taught", thorough, later),
     )
     for name, voices, said in tables:
-        found = _words_in([samples for _, samples in said], voices)
-        right = Counter(word for (word, _), each in zip(said, found, strict=True) if word in each)
-        wrong = sum(map(len, found)) - right.total()
-        yield f"synthesised words, {name}, room: of {len(said)}, right {right.total()} {dict(right)}, wrong {wrong}"
-        yield _false_words(calls, "calls", voices, name, TALK_ROOMS[0])
+        yield f"synthesised words, {name}, room: {_understood(said, voices)}"
+        yield f"real, {_false_words([each.samples for each in calls], 'calls', voices, name)}"
         for snr_db in TALK_ROOMS:
-            yield _false_words(children, "children's talk", voices, name, snr_db)
+            talk = [each.samples for each in children]
+            yield "real, " + _false_words(talk, "children's talk", voices, name, snr_db)
+    yield from _untaught_words(data_folder, usual)
+
+
+def _untaught_words(data_folder: Path, voices: Voices) -> Iterator[str]:
+    table, recorded = "calls taught", recordings(data_folder, "answers", trained_on=False)
+    answers = [(each.word, each.samples) for each in recorded if each.word in (YES, NO)]
+    for name, pitch in (("as recorded", 1), ("at a child's pitch", _CHILD_PITCH)):
+        said = [(word, pitched(take, pitch)) for word, take in answers]
+        yield f"real answers {name}, {table}, room: {_understood(said, voices)}"
+    others = [each.samples for each in recorded if each.word not in (YES, NO)]
+    yield f"real, {_false_words(others, 'other lone words', voices, table)}"
+    talk = [read_clip(path) for path in files_in(data_folder / "five-year-old", SUFFIXES)]
+    yield f"real, {_false_words(talk, 'a five-year-old', voices, table)}"
+    yield f"synthesised, {_false_words(_read_out(NOT_REQUESTS), 'near misses', voices, table)}"
+
+
+def _read_out(lines: list[str]) -> list[Samples]:
+    """At a child's pitch, by the voices kept out of training whose engines are installed."""
+    voices = [voice for voice in UNHEARD_VOICES if shutil.which("flite" if voice.startswith("flite") else "espeak-ng")]
+    return [pitched(speak(voice, line, _CHILD_PITCH), _CHILD_PITCH) for voice in voices for line in lines]
+
+
+def _understood(said: list[tuple[str, Samples]], voices: Voices) -> str:
+    found, totals = _words_in([samples for _, samples in said], voices), Counter(word for word, _ in said)
+    right = Counter(word for (word, _), each in zip(said, found, strict=True) if word in each)
+    by_word = ", ".join(f"{word} {right[word]} of {total}" for word, total in totals.items())
+    return f"of {len(said)}, right {right.total()} ({by_word}), wrong {sum(map(len, found)) - right.total()}"
 
 
 def check_words(recorded: list[Utterance]) -> Iterator[str]:
@@ -99,16 +126,16 @@ def check_words(recorded: list[Utterance]) -> Iterator[str]:
         chances.append(np.max(found, axis=0))
     right = np.array([each[names.index(take.word)] for each, take in zip(chances, said, strict=True)])
     counts = {"likeliest": np.sum(right == np.max(chances, axis=1)) - np.sum(np.max(chances, axis=1) == 0)}
-    counts |= {f"over {least:.0%}": np.sum(right > least) for least in (0.25, SURE_WORD)}
+    counts |= {f"over {least:.0%}": np.sum(right > least) for least in (0.25, SURE_ORDER)}
     yield f"real, words learnt from synthesised voices, room: of {len(said)}, " + ", ".join(
         f"{name} {count}" for name, count in counts.items()
     )
 
 
-def _false_words(sounds: list[Utterance], label: str, voices: Voices, table: str, snr_db: int) -> str:
-    false = Counter(word for each in _words_in([sound.samples for sound in sounds], voices, snr_db) for word in each)
-    minutes = sum(len(sound.samples) for sound in sounds) / RATE / 60
-    return f"real, false words in {minutes:.1f} minutes of {label}, {table}, noise at {snr_db} dB: {dict(false)}"
+def _false_words(clips: list[Samples], label: str, voices: Voices, table: str, snr_db: int = TALK_ROOMS[0]) -> str:
+    false = Counter(word for each in _words_in(clips, voices, snr_db) for word in each)
+    amount = f"{len(clips)} clips ({sum(map(len, clips)) / RATE / 60:.1f} minutes)"
+    return f"false words in {amount} of {label}, {table}, noise at {snr_db} dB: {dict(false)}"
 
 
 def levelled(samples: Samples) -> Samples:
@@ -119,11 +146,7 @@ def _words_in(clips: list[Samples], voices: Voices, snr_db: int = 25) -> list[se
     stream, spans = in_turn([levelled(clip) for clip in clips])
     heard = listen(voices, room.in_room(stream, np.random.default_rng(snr_db), snr_db)[RATE // 3 :])
     near = ([each for each in heard if each.at < until and at < each.until] for at, until in spans)
-    return [{word for each in group for word in each.words if _counts(word, each)} for group in near]
-
-
-def _counts(word: str, heard: Heard) -> bool:
-    return heard.words[word] > (SURE_ANSWER if word in (YES, NO) else SURE_WORD)
+    return [{each.word for each in group if each.word} for group in near]
 
 
 def in_turn(clips: list[Samples]) -> tuple[Samples, list[tuple[float, float]]]:

@@ -12,7 +12,6 @@ from cocotaki.referee.records import Announced, Record, Signal, Verdict
 from cocotaki.referee.rulings import Played
 
 EARLY = 0.5  # seconds by which a sound may begin before it is heard to
-UNDERSTOOD = 0.6
 
 
 class Stop(NamedTuple):
@@ -54,7 +53,7 @@ def hearing(made: Sequence[Sound], heard: Sequence[Heard]) -> Counter[str]:
     counts = Counter[str]()
     for sound in made:
         over = [each for each in heard if each.at - EARLY < sound.until and sound.at < each.until]
-        words = {word for each in over for word, odds in each.words.items() if odds > UNDERSTOOD}
+        words = {each.word for each in over}
         if sound.word in (YES, NO):
             counts.update(answers=1, understood=sound.word in words, mistaken=bool({YES, NO} - {sound.word} & words))
         elif sound.word not in (TALK, NOISE, *WORDS):

@@ -19,8 +19,6 @@ from cocotaki.referee.rulings import Doubt, Fine, Unclear
 from cocotaki.referee.wording.messages import in_english, joined
 from cocotaki.referee.wording.phrases import spoken
 
-# A word that comes unasked must be surer than an answer, which is expected.
-SURE_WORD, SURE_ANSWER = 0.8, 0.6
 # Seconds, from the end of a question. Children answer before it is quite over.
 EARLIEST, PROMPT, LATEST = -0.6, 2.0, 6.0
 HEARD_WITHIN = 2.0  # a word is reported only when it has ended
@@ -125,8 +123,8 @@ class Conversation:
         self._open = _Question(joined(spoken(self._table.messages, doubt)), settle, self._now, verdict)
 
     def _word_in(self, heard: Heard) -> str | None:
-        sure = (word for word, odds in heard.words.items() if odds > (SURE_ANSWER if word in (YES, NO) else SURE_WORD))
-        return next((word for word in sure if word in self._known and not self._is_own(word, heard)), None)
+        word = heard.word
+        return word if word and word in self._known and not self._is_own(word, heard) else None
 
     def _may_be_an_answer(self, heard: Heard, asked: _Question) -> bool:
         """A voice right after the question, while nobody plays on, was probably meant for the referee."""

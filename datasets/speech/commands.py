@@ -36,8 +36,16 @@ _LOWEST_FORMANTS, _HIGHEST_FORMANTS = (250, 700, 2200, 3300), (950, 2400, 3100, 
 
 LISTENED_FOR = (*WORDS, *CHECK_WORDS)
 LENGTHS = (20, 28, 38, 52)  # of a scene, in frames
-SOURCES = {"listened for": 0.34, "other word": 0.34, "call": 0.12, "sentence": 0.06, "child": 0.1, "wordless": 0.04}
-_MEN = ("john", "awb", "kal", "+m", "Andy", "klatt")
+SOURCES = {
+    "listened for": 0.36,
+    "near miss": 0.11,
+    "other word": 0.24,
+    "call": 0.11,
+    "sentence": 0.05,
+    "child": 0.09,
+    "wordless": 0.04,
+}
+_MEN = ("john", "norman", "awb", "kal", "+m", "Andy", "klatt")
 
 
 def cries(pitch: float, size: float, rng: np.random.Generator) -> Iterator[Samples]:
@@ -119,7 +127,8 @@ class Speakers:
     def _utterance(self, source: str, rng: np.random.Generator) -> tuple[Utterance, str]:
         if source in ("child", "sentence", "wordless"):
             return Utterance(self._nameless(source, rng), TALK, "", ""), ""
-        names = {"listened for": list(LISTENED_FOR), "call": self._calls}.get(source, self._others)
+        pools = {"listened for": list(LISTENED_FOR), "near miss": lines.NOT_REQUESTS, "call": self._calls}
+        names = pools.get(source, self._others)
         reading = one_of(self._said[name := one_of(names, rng)], rng)
         return replace(reading, samples=_exclaimed(reading, name in lines.LONG, rng)), name
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cocotaki.referee.cards import GO_ON, GREETING, LAST_CARD, NO, REFEREE, WAIT, YES
+from cocotaki.referee.cards import AGAIN, GO_ON, GREETING, HELP, LAST_CARD, NO, REFEREE, WAIT, WHOSE_TURN, YES
 
 
 def _list(text: str) -> list[str]:
@@ -55,6 +55,9 @@ SPOKEN_WORDS = {
     WAIT: ["Wait!", "Wait.", "Wait?", "/w ey t/", "Wait, wait!"],
     GO_ON: ["Go on!", "Go on.", "Go, on!", "/g ow ao n/", "/g ow w aa n/"],
     REFEREE: ["Referee!", "Referee.", "Referee?", "/r eh f ax r iy/", "/r eh f r iy/"],
+    WHOSE_TURN: ["Whose turn?", "Whose turn is it?", "Whose go?", "Whose turn!", "/hh uw z t er n/"],
+    AGAIN: ["Again!", "Say it again.", "Again?", "/ax g eh n/", "/ax g ey n/"],
+    HELP: ["Help!", "Help me!", "Help.", "Help?", "/hh eh l p/"],
 }
 # Other ways of giving the same answer or order.
 CASUAL_WORDS = {
@@ -63,6 +66,10 @@ CASUAL_WORDS = {
     WAIT: ["Wait, wait, wait!"],
     GO_ON: ["Go on?"],
     REFEREE: ["Referee, referee!"],
+    WHOSE_TURN: ["Whose go is it?", "Whose turn is it!", "Whose go!"],
+    # Many rhyme it with "rain", and no training voice does unless it is spelt so.
+    AGAIN: ["Say it again!", "Say that again?", "Again, please.", "A gain!", "A gain?", "A gain.", "Say it a gain!"],
+    HELP: ["Help me.", "Help, please!", "Help, help!"],
 }
 # Calls that are drawn out rather than said twice.
 LONG = {"cow", "cat", "sheep", "lion", "horse", "rooster"}
@@ -91,12 +98,23 @@ NOT_WORDS = _list(
     "there is no more juice|I have no red cards|no one saw it|she said yes to that|yes but I had it first|"
     "we go on Monday|can I go on the swing|the referee was at school|he wants to be a referee|I do not know"
 )
+# The same for the requests. A table says some of these at every turn, so they are practised most.
+# "His turn" is left out: many say "whose turn" just like it, and naming the turn answers it well enough.
+NOT_REQUESTS = _list(
+    "your turn|my turn|her turn|Sam's turn|Lou's turn|Ruth's turn|it's your turn|it's my turn|is it my turn|"
+    "your turn now|miss a turn|you turn|your go|my go|Sue's go|it's your go|is it my go|who won|who's that|whose card|"
+    "whose is it|who is it|what is it|two more|"
+    "a game|good game|the game|a cat|a hen|a pen|a card|a green|agree|against|began|begin|Ben|Ken|Dan|Megan|the end|"
+    "and then|not again|you again|play again|red again|never again|say it|say the name|"
+    "hello|yelp|held|health|hell|helmet|self|elf|Alf|hop|hope|hip|heap|up|half|hey|tell me|not me|it's me|"
+    "don't help|I can help|that helps"
+)
 # What children say on its own, so that the words to the referee are a few among many.
 EVERYDAY = _list(
     "a|and|are|as|at|baby|back|bad|ball|bed|best|big|bike|bird|book|box|boy|bread|but|bye|cake|call|came|can|cat|chair|"
     "cold|come|cow|cup|dad|did|do|dog|doll|done|door|down|draw|drink|duck|eat|egg|end|face|fall|fast|feet|fine|first|"
     "fish|five|food|for|four|friend|frog|fun|game|gate|get|girl|give|goat|got|grass|grey|hand|happy|has|have|he|head|"
-    "help|her|here|hi|him|his|horse|hot|house|how|hungry|ice|if|in|jump|just|keep|kite|lady|last|leg|let|like|lion|"
+    "her|here|hi|him|his|horse|hot|house|how|hungry|ice|if|in|jump|just|keep|kite|lady|last|leg|let|like|lion|"
     "little|long|lose|lost|love|made|make|man|many|may|mess|milk|miss|moon|mouse|much|my|name|near|need|never|next|"
     "night|noon|north|nurse|of|off|old|only|or|ouch|our|out|over|own|paint|pass|pen|pig|play|press|put|queen|quick|"
     "race|read|rest|ride|right|road|room|run|sad|said|same|say|school|see|seven|she|sheep|shoe|show|sing|sit|six|skip|"

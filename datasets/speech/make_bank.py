@@ -1,5 +1,7 @@
 """Make the clips in `clips/`, in a voice that no shipped weight was trained on.
 
+No two readings are alike, and tests and figures rest on these, so only the clips that are missing are made.
+
 python -m cocotaki.datasets.speech.make_bank
 """
 
@@ -39,8 +41,10 @@ _TALK = [
 
 
 def _write(folder: Path, call: str, take: int, samples: Samples) -> None:
+    if (path := folder / f"{call.replace(' ', '-')}__table__{take}.ogg").exists():
+        return
     samples = np.pad(0.5 * samples / np.abs(samples).max(), RATE // 50).astype(np.float32)
-    with av.open(folder / f"{call.replace(' ', '-')}__table__{take}.ogg", "w") as container:
+    with av.open(path, "w") as container:
         stream = container.add_stream("libopus", rate=RATE, layout="mono", bit_rate=32_000)
         frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
         frame.sample_rate = RATE

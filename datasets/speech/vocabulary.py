@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cocotaki.audio.hearing.encoder import CHECK_WORDS
 from cocotaki.datasets.speech import lines
+from cocotaki.datasets.speech.commands import LISTENED_FOR
 from cocotaki.datasets.speech.engines import TRAINING_VOICES, speak
 from cocotaki.datasets.speech.families import one_of
 from cocotaki.datasets.speech.recordings import Utterance, save_utterances
@@ -20,25 +20,28 @@ from cocotaki.referee.cards import TALK, WORDS
 _ACCENTS = ["en-us", "en-gb", "en-gb-scotland", "en-029", "en-gb-x-rp"]
 _VARIANTS = ["f1", "f2", "f3", "f4", "f5", "m1", "m2", "m3", "m4", "m5", "klatt", "klatt2", "klatt3", "Annie", "Andy"]
 _VOICES = {
-    "piper": TRAINING_VOICES["piper"],
+    "piper": [*TRAINING_VOICES["piper"], "en_US-kristin-medium", "en_US-norman-medium"],
     "flite": TRAINING_VOICES["flite"],
     "espeak": [f"{accent}+{variant}" for accent in _ACCENTS for variant in _VARIANTS],
 }
-_READINGS = {"piper": 40, "flite": 15, "espeak": 25}  # of each word that is listened for
-_EVERYDAY_READINGS = {"piper": 2, "flite": 1, "espeak": 1}
+# How often each engine reads a word.
+_READINGS = (
+    dict.fromkeys(lines.EVERYDAY, (4, 1, 1))
+    | dict.fromkeys(lines.NOT_REQUESTS, (8, 3, 3))
+    | dict.fromkeys(LISTENED_FOR, (80, 15, 25))
+)
 
 
 def vocabulary(seed: int = 0) -> Iterator[Utterance]:
     rng = np.random.default_rng(seed)
     ways = {word: lines.SPOKEN_WORDS[word] + lines.CASUAL_WORDS[word] for word in WORDS}
-    for word in (*WORDS, *CHECK_WORDS, *lines.EVERYDAY):
-        is_listened_for = word not in lines.EVERYDAY
-        for engine, count in (_READINGS if is_listened_for else _EVERYDAY_READINGS).items():
+    for word, counts in _READINGS.items():
+        for (engine, names), count in zip(_VOICES.items(), counts, strict=True):
             for index in range(count):
-                voice = f"{engine}:{_VOICES[engine][index % 2] if engine == 'piper' else one_of(_VOICES[engine], rng)}"
+                voice = f"{engine}:{names[index % len(names)] if engine == 'piper' else one_of(names, rng)}"
                 line = one_of(ways.get(word) or [word + mark for mark in "!.?"], rng)
                 sound = trimmed(speak(voice, line, rng.uniform(0.8, 1.7)))
-                yield Utterance(sound, word if is_listened_for else TALK, word, voice)
+                yield Utterance(sound, word if word in LISTENED_FOR else TALK, word, voice)
 
 
 if __name__ == "__main__":

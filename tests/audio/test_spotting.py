@@ -7,7 +7,7 @@ from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.voices import Voices
 from cocotaki.datasets.speech.bank import word_bank
 from cocotaki.datasets.speech.effects import claps, laugh
-from cocotaki.referee.cards import WORDS
+from cocotaki.referee.cards import REQUESTS, WORDS
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,15 @@ def test_half_the_untaught_answers_are_understood_beside_taught_calls_and_none_w
     assert set(pairs) == {("yes", "yes"), ("no", "no")}
 
 
-def test_all_five_words_are_heard_once_taught(taught, said, room, hear):
+@pytest.mark.parametrize("word", REQUESTS)
+def test_half_the_untaught_requests_are_heeded_and_none_is_taken_for_a_call(taught, said, room, hear, word):
+    heard = hear(taught, room(9, *((1 + 2 * i, take) for i, take in enumerate(said[word]))))
+    heeded = [each.word for each in heard if each.word]
+    assert len(heeded) >= len(said[word]) / 2
+    assert (set(heeded), surely(heard, "present")) == ({word}, [])
+
+
+def test_all_words_are_heard_once_taught(taught, said, room, hear):
     lesson = Voices.from_takes((word, "table", take) for word in WORDS for take in said[word][:2])
     heard = hear(Voices(taught.takes + lesson.takes), said_in_turn(said, WORDS, room))
     assert (surely(heard, "words"), surely(heard, "present")) == (list(WORDS), [])

@@ -20,7 +20,8 @@ from cocotaki.audio.voices import Voices
 from cocotaki.datasets.deck.builtin import sprites
 from cocotaki.datasets.games.evenings import EVENING
 from cocotaki.datasets.games.stage import EveningStage
-from cocotaki.referee.cards import Card
+from cocotaki.datasets.speech.bank import word_bank
+from cocotaki.referee.cards import YES, Card
 from cocotaki.referee.records import LIVE, Header
 from cocotaki.referee.session import Session
 from cocotaki.referee.state import Game
@@ -117,9 +118,10 @@ def test_the_old_top_card_after_a_shuffle_is_no_new_game():
 @pytest.mark.parametrize("words_taught", [True, False])
 def test_a_family_plays_three_games_without_a_tap(words_taught):
     cards = [Card.parse(f"{colour} dog") for colour in ("blue", "green", "yellow")]
-    played = play_evening(
-        3, 3, 2, replace(EVENING, slip=0, fan=1), cards=cards, to_the_end=False, words_taught=words_taught
-    )
+    # The synthesiser slurs the other takes, and test_spotting.py has how many of them are understood untaught.
+    answers = None if words_taught else {YES: word_bank()[YES][3:]}
+    habits = replace(EVENING, slip=0, fan=1)
+    played = play_evening(3, 3, 2, habits, cards=cards, to_the_end=False, words_taught=words_taught, answers=answers)
     story, counts = "\n".join(played.story), played.counts
     assert (counts["games begun"], counts["right winners"], counts["unjust fines"]) == (3, 3, 0), story
     assert re.findall(r"Let's play! \w+|\w+ begins!", story) == ["Let's play! Ann", "Ben begins!", "Cy begins!"]
