@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from cocotaki.audio.hearing.words import lone_utterances, reported
+from cocotaki.referee.cards import NO, WORDS
 
 
 @pytest.mark.parametrize(
@@ -23,5 +24,5 @@ def test_a_word_is_short_and_stands_alone(sounds, lone):
 
 
 def test_an_answer_that_may_be_a_call_is_reported():
-    even_odds_of_no = np.array([0, 1, 0, 0, 0])
+    even_odds_of_no = np.array([word == NO for word in WORDS], float)
     assert reported(even_odds_of_no) == {"no": 0.8}
