@@ -198,6 +198,11 @@ class Evidence:
     rival: Rival | None = field(default=None, kw_only=True)  # the best other explanation
     rival_probability: float | None = field(default=None, kw_only=True)
 
+    @property
+    def was_called(self) -> bool:
+        """Whether a card was heard to come with its own call."""
+        return self.call is not None and any(heard.likeliest == self.call for heard in self.heard)
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:

@@ -8,15 +8,13 @@ import numpy as np
 
 from cocotaki.app.bench.spotting import in_turn, levelled
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.clips import SUFFIXES, read_clip
 from cocotaki.audio.hearing.clip_answer import answer_for_clip, answer_for_utterances
 from cocotaki.audio.hearing.recogniser import Recogniser
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.played import listened_to
 from cocotaki.audio.voices import Take, Voices
-from cocotaki.common.files import files_in
 from cocotaki.datasets.speech import room
-from cocotaki.datasets.speech.recordings import Utterance
+from cocotaki.datasets.speech.recordings import Utterance, five_year_old
 from cocotaki.referee.cards import NOISE, TALK
 from cocotaki.referee.fusion.vetoes import PLAIN
 from cocotaki.referee.observations import Heard
@@ -27,7 +25,7 @@ SLIPS = 0.1  # of the calls come with another animal's card, and are all taken f
 
 def figures(data_folder: Path, calls: list[Utterance], lesson: list[Utterance]) -> Iterator[str]:
     """Both speakers sit at one table. `lesson` is the warm-up of one of them."""
-    talk = [read_clip(path) for path in files_in(data_folder / "five-year-old", SUFFIXES)]
+    talk = five_year_old(data_folder)
     warmed_up = Voices.from_takes((take.word, take.speaker, take.samples) for take in lesson)
     rest = [take for take in calls if not any(take is each for each in lesson)]
     for name, voices in (("no warm-up", Voices.builtin()), ("one speaker's warm-up", warmed_up)):

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from cocotaki.audio import RATE, Samples
-from cocotaki.audio.clips import SUFFIXES, read_clip
 from cocotaki.audio.hearing.acoustics import loudness
 from cocotaki.audio.hearing.encoder import CHECK_WORDS, encode
 from cocotaki.audio.hearing.energy import passages_of
@@ -17,13 +16,12 @@ from cocotaki.audio.hearing.matching import voiced
 from cocotaki.audio.hearing.words import english, lone_utterances
 from cocotaki.audio.listener import Listener
 from cocotaki.audio.voices import Voices
-from cocotaki.common.files import files_in
 from cocotaki.datasets.games.film import pitched
 from cocotaki.datasets.speech import room
 from cocotaki.datasets.speech.bank import clip_bank, word_bank
 from cocotaki.datasets.speech.engines import UNHEARD_VOICES, speak
 from cocotaki.datasets.speech.lines import NOT_REQUESTS, SPOKEN_WORDS
-from cocotaki.datasets.speech.recordings import Utterance, recordings
+from cocotaki.datasets.speech.recordings import Utterance, five_year_old, recordings
 from cocotaki.referee.cards import NO, TALK, WORDS, YES
 from cocotaki.referee.observations import SURE_ORDER, Heard
 
@@ -95,7 +93,7 @@ def _untaught_words(data_folder: Path, voices: Voices) -> Iterator[str]:
         yield f"real answers {name}, {table}, room: {_understood(said, voices)}"
     others = [each.samples for each in recorded if each.word not in (YES, NO)]
     yield f"real, {_false_words(others, 'other lone words', voices, table)}"
-    talk = [read_clip(path) for path in files_in(data_folder / "five-year-old", SUFFIXES)]
+    talk = five_year_old(data_folder)
     yield f"real, {_false_words(talk, 'a five-year-old', voices, table)}"
     yield f"synthesised, {_false_words(_read_out(NOT_REQUESTS), 'near misses', voices, table)}"
 

@@ -115,7 +115,7 @@ def _tally(player: str, moments: list[summary.Moment], tally: Tally) -> Tally:
         tally.moves += any(isinstance(each.ruling, Played | Drawn) for each in his)
         if why := next((each.why for each in his if isinstance(each.ruling, Played)), None):
             is_seen = not (moment.is_unread or (moment.laid and (moment.laid.seats_guessed or moment.laid.is_new)))
-            is_called = not made and why.call is not None and any(each.likeliest == why.call for each in why.heard)
+            is_called = not made and why.was_called
             tally.cards += 1
             tally.seen += is_seen
             tally.heard += is_seen and bool(made or is_called or not (moment.deaf or moment.doubts))

@@ -8,7 +8,7 @@ from cocotaki.referee.cards import GREETING
 from cocotaki.referee.edition import Mistake
 from cocotaki.referee.handicaps import Level
 from cocotaki.referee.observations import Blind, Deaf, Drew, Laid, Opened, TakenBack
-from cocotaki.referee.records import Announced, Answered, Evidence, Ordered, Paused, Record, Verdict, Withdrawn
+from cocotaki.referee.records import Announced, Answered, Ordered, Paused, Record, Verdict, Withdrawn
 from cocotaki.referee.rulings import Doubt, Fine, Overlooked, Played, Unclear
 from cocotaki.referee.state import Game
 
@@ -60,7 +60,7 @@ class Praise:
                     why = verdict.why
                     self._right[player] += 1
                     notable = why.call == GREETING or self._right[player] >= RIGHT_IN_A_ROW
-                    earner = player if was_called(why) and notable else None
+                    earner = player if why.was_called and notable else None
                 case Fine(player) | Overlooked(player):
                     self._right[player], earner = RIGHT_IN_A_ROW, None
                 case _:
@@ -88,8 +88,3 @@ class Tips:
                     self._given_at = at
                     return why.call
         return None
-
-
-def was_called(why: Evidence) -> bool:
-    """Whether a card was heard to come with its own call."""
-    return why.call is not None and any(heard.likeliest == why.call for heard in why.heard)

@@ -106,7 +106,7 @@ class Conversation:
                     self._seen.append(card)
                 case Verdict(_, Doubt(Unclear.WIN, asked=True) as doubt) as verdict, _:
                     self._await_win(verdict, doubt)
-                case _, _Question(win=Verdict(at, Doubt(_, player)) as win) if is_moot(record, win, player, at):
+                case _, _Question(win=Verdict() as win) if is_moot(record, win):
                     self._open = None
 
     def _await_win(self, verdict: Verdict, doubt: Doubt) -> None:

@@ -29,23 +29,25 @@ def named_misfit(record: Record, history: History, edition: Edition) -> Verdict 
     return None
 
 
-def is_moot(record: Record, doubt: Verdict | None, player: str | None, since: float) -> bool:
-    """Whether this settles a question about `player`, or changes what it is about. `since` is when that happened."""
-    about = doubt.ruling.about if doubt and isinstance(doubt.ruling, Doubt) else None
+def is_moot(record: Record, doubt: Verdict) -> bool:
+    """Whether this settles the question about a doubt, or changes what it is about."""
+    about = doubt.ruling.about if isinstance(doubt.ruling, Doubt) else None
     match record:
         case Answered() | Amended():
-            return doubt is not None and record.concerns(doubt.event, doubt.at)
+            return record.concerns(doubt.event, doubt.at)
         case Withdrawn(_, verdict):
             return verdict == doubt
         case Signal(_, "both-stand", _, event):
-            return doubt is not None and event == doubt.event
-        case Verdict(_, Played(_, str(card))) if doubt and record.event == doubt.event and about is Unclear.STACK:
+            return event == doubt.event
+        case Verdict(_, Played(_, str(card))) if record.event == doubt.event and about is Unclear.STACK:
             return getattr(doubt.ruling, "card", None) not in (None, card)  # it was another card after all
+        case Ordered(_, Protest()):
+            return False  # a shout settles nothing
         case Ordered() | Verdict(_, Fine() | Win()):
-            return not (isinstance(record, Ordered) and isinstance(record.order, Protest))  # a shout settles nothing
-        case Verdict(at, ruling) if at > since and (moved := mover(record)):
+            return True
+        case Verdict(at, ruling) if at > doubt.at and (moved := mover(record)):
             is_covered = about is Unclear.CARD and isinstance(ruling, Played)
-            return moved == player or about is Unclear.WIN or is_covered
+            return moved == getattr(doubt.ruling, "player", None) or about is Unclear.WIN or is_covered
     return False
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cocotaki.app.dialogue.coaching import was_called
 from cocotaki.app.evening.score import Score
 from cocotaki.referee.cards import GREETING
 from cocotaki.referee.records import Outcome
@@ -69,7 +68,7 @@ def _tally(player: str, game: Outcome) -> Counter[str]:
         ruling, why = verdict.ruling, verdict.why
         match ruling:
             case Played(who, _, True) if who == player:
-                called = was_called(why)
+                called = why.was_called
                 tally.update(cards=1, calls=called, greetings=called and why.call == GREETING)
                 turn += 1
                 # A card that brought a fine or a doubt is not one of a faultless run.

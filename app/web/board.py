@@ -131,7 +131,7 @@ class Board:
                 self._pardon = None
             case Withdrawn(_, Verdict(at, Fine(player))):
                 self._fine, self._pardon = None, (now, player, at)
-        if self._question and _is_moot(self._question[1], [record]):
+        if self._question and is_moot(record, self._question[1]):
             self._question = None
 
     def _request(self, table: Table, now: float) -> dict[str, Any] | None:
@@ -185,7 +185,7 @@ class Board:
         asked_at, verdict = self._question
         is_of_a_win = _is_of_a_win(verdict)
         moves = (each for each in table.referee.verdicts[-RECENT:] if isinstance(each.ruling, Played | Drawn))
-        if (now > asked_at + QUESTION_FOR and not is_of_a_win) or _is_moot(verdict, moves):
+        if (now > asked_at + QUESTION_FOR and not is_of_a_win) or any(is_moot(move, verdict) for move in moves):
             return None
         faces = self._laid.faces if self._laid and self._laid.id == verdict.event else {}
         likeliest = sorted(faces, key=faces.__getitem__, reverse=True)[:3]
@@ -213,11 +213,6 @@ def _unruled_card(history: History) -> str | None:
 
 def _is_of_a_win(verdict: Verdict) -> bool:
     return isinstance(verdict.ruling, Doubt) and verdict.ruling.about is Unclear.WIN
-
-
-def _is_moot(question: Verdict, records: Iterable[Record]) -> bool:
-    player = getattr(question.ruling, "player", None)
-    return any(is_moot(record, question, player, question.at) for record in records)
 
 
 def offers(history: History, messages: Messages, now: float) -> dict[str, Any]:

@@ -48,3 +48,8 @@ def load_utterances(path: Path) -> list[Utterance]:
     with np.load(path) as stored:
         clips = np.split(stored["samples"].astype(np.float32), stored["ends"][:-1])
         return [Utterance(clip, *labels) for clip, labels in zip(clips, stored["labels"].tolist(), strict=True)]
+
+
+def five_year_old(data_folder: Path) -> list[Samples]:
+    """One child's talk and song. Nothing is trained on it."""
+    return [read_clip(path) for path in files_in(data_folder / "five-year-old", SUFFIXES)]
